@@ -1,0 +1,32 @@
+# The compiler options that every target of the project shares, as the target optmc_options.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(optmc_options INTERFACE)
+target_include_directories(optmc_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+# The same bits everywhere: a multiply and an add are fused only where the source says fma.
+set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                -Wno-sign-conversion)
+set(cuda_options --fmad=false -lineinfo --expt-relaxed-constexpr
+                 -Werror=cross-execution-space-call -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(OPTMC_WERROR)
+  list(APPEND cxx_options -Werror)
+  list(APPEND cuda_options -Werror=all-warnings)
+endif()
+if(OPTMC_SANITIZE)
+  list(APPEND cxx_options -fsanitize=${OPTMC_SANITIZE} -fno-sanitize-recover=all
+                          -fno-omit-frame-pointer)
+  target_link_options(optmc_options INTERFACE -fsanitize=${OPTMC_SANITIZE})
+endif()
+target_compile_options(optmc_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
+                                               "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

@@ -1,0 +1,43 @@
+// The pricing engine.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "optmc/errors.hpp"
+#include "optmc/position.hpp"
+#include "optmc/ranks.hpp"
+#include "optmc/result.hpp"
+#include "optmc/settings.hpp"
+
+namespace optmc {
+
+// Keeps its threads, GPU contexts and buffers from call to call. Calls from several threads take
+// turns. With several ranks the constructor, price and batch are collective: every rank passes the
+// same job, and every rank gets the same numbers or the same error.
+class Engine {
+public:
+    Engine();
+    explicit Engine(std::shared_ptr<Ranks> ranks);
+    Engine(Engine&& other) noexcept;
+    Engine& operator=(Engine&& other) noexcept;
+    ~Engine();
+
+    Result price(const Position& position, const Settings& settings = {});
+
+    // Each position gets exactly the numbers that `price` gives for it alone.
+    BatchResult batch(std::span<const Position> positions, const Settings& settings = {});
+
+    // The discounted payoffs of the job's first `count` paths, for histograms and checks. They are
+    // computed on this rank's CPU; for curand_mt19937, which no CPU has, they are mt19937's.
+    std::vector<double> payoffs(const Position& position, const Settings& settings,
+                                std::size_t count);
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace optmc

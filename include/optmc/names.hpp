@@ -1,0 +1,38 @@
+// The name by which users know each choice.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "optmc/position.hpp"
+#include "optmc/settings.hpp"
+
+namespace optmc {
+
+// names<Choice>[i] is the name of the enumerator whose value is i.
+template <class Choice>
+inline constexpr std::array<std::string_view, 0> names{};
+
+template <>
+inline constexpr std::array<std::string_view, 2> names<OptionType>{"call", "put"};
+template <>
+inline constexpr std::array<std::string_view, 3> names<Model>{"black-scholes", "garman-kohlhagen",
+                                                              "black76"};
+template <>
+inline constexpr std::array<std::string_view, 3> names<Generator>{"mt19937", "philox",
+                                                                  "curand-mt19937"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<Precision>{"double", "single"};
+template <>
+inline constexpr std::array<std::string_view, 3> names<Backend>{"auto", "cpu", "cuda"};
+template <>
+inline constexpr std::array<std::string_view, 5> names<Isa>{"auto", "scalar", "avx2", "avx512",
+                                                            "neon"};
+
+template <class Choice>
+constexpr std::string_view name_of(Choice choice) {
+    return names<Choice>.at(static_cast<std::size_t>(choice));
+}
+
+}  // namespace optmc

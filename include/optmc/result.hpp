@@ -1,0 +1,124 @@
+// What a job returns. Every number is finite; what does not exist is an empty optional.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "optmc/settings.hpp"
+
+namespace optmc {
+
+// A 95% confidence interval.
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+// Of the discounted payoff, per unit.
+struct PayoffStatistics {
+    double min = 0;
+    double max = 0;
+    double mean = 0;
+    std::optional<double> stdev{};  // none for one path
+};
+
+// Of quantity * multiplier * (premium - discounted payoff): a loss is positive.
+struct LossStatistics {
+    double min = 0;
+    double max = 0;
+    double mean = 0;
+};
+
+struct Tail {
+    double confidence = 0;
+    double var = 0;                          // the ceil(confidence * paths)-th smallest loss
+    std::optional<Interval> var_interval{};  // none when there are too few paths to bound it
+    double es = 0;                           // the mean of the worst (1 - confidence) * paths
+    std::optional<double> es_std_error{};
+};
+
+struct Greek {
+    double value = 0;
+    std::optional<double> std_error{};
+    std::optional<double> closed_form{};
+};
+
+// Per unit.
+struct Greeks {
+    Greek delta;
+    Greek gamma;
+    Greek vega;   // per 1.00 of vol
+    Greek theta;  // per year
+    Greek rho;    // per 1.00 of rate
+};
+
+// The numbers of one position.
+struct Valuation {
+    double price = 0;
+    std::optional<double> std_error{};
+    std::optional<Interval> price_interval{};
+    std::optional<double> closed_form{};
+    std::optional<double> z_score{};
+    std::uint64_t paths = 0;  // 0, and no figures, where a stopped batch never reached a position
+    bool complete = false;
+    PayoffStatistics payoff{};
+    LossStatistics loss{};
+    std::vector<Tail> tails{};  // in the order of Settings::confidence
+    std::optional<Greeks> greeks{};
+    std::uint64_t digest = 0;  // shown as 16 hexadecimal digits
+    std::vector<std::string> warnings{};
+};
+
+struct RankSeconds {
+    double min = 0;
+    double max = 0;
+    double mean = 0;
+};
+
+// Where rank 0's wall time went, in seconds.
+struct Phases {
+    double simulation = 0;
+    double selection = 0;      // of the quantiles
+    double copies = 0;         // between host and GPU
+    double communication = 0;  // between ranks, waiting included
+    // Simulation, selection and copies on the GPU, by CUDA events.
+    std::optional<double> gpu_events{};
+};
+
+enum class Ending { finished, cancelled, time_limit };
+
+// How the job ran. The hardware is rank 0's.
+struct RunInfo {
+    Backend backend = Backend::cpu;  // never automatic
+    Isa isa = Isa::scalar;           // never automatic
+    unsigned threads = 1;
+    int ranks = 1;
+    std::vector<int> gpus{};
+    std::optional<unsigned> block_size{};
+    std::optional<unsigned> grid_size{};
+    double seconds = 0;          // the whole simulation, quantiles included, start-up not
+    double startup_seconds = 0;  // of CUDA, in this call
+    double paths_per_second = 0;
+    RankSeconds rank_seconds{};  // spent simulating
+    Phases phases{};
+    Ending ending = Ending::finished;
+    std::uint64_t resumed_paths = 0;  // taken from a checkpoint
+    unsigned retries = 0;             // rounds redone after a failed self-check
+    unsigned replays = 0;             // positions redone because a tail bracket missed
+};
+
+// Of Engine::price. Its warnings are the position's and then the run's.
+struct Result : Valuation {
+    RunInfo run{};
+};
+
+// Of Engine::batch.
+struct BatchResult {
+    std::vector<Valuation> positions{};   // in the order given
+    std::vector<std::string> warnings{};  // about the run; each position has its own
+    RunInfo run{};
+};
+
+}  // namespace optmc
