@@ -1,0 +1,221 @@
+// The table of fields.
+#include "io/fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/dates.hpp"
+#include "io/text.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc::io {
+namespace {
+
+constexpr double above_zero = std::numeric_limits<double>::denorm_min();
+constexpr double max_int = std::numeric_limits<int>::max();
+
+constexpr Domain choice(std::span<const std::string_view> choices) {
+    return {.kind = Kind::choice, .unit = "NAME", .choices = choices};
+}
+
+constexpr Domain positive(std::string_view unit) {
+    return {Kind::number, unit, "a number above 0", above_zero};
+}
+
+constexpr Domain not_negative(std::string_view unit) {
+    return {Kind::number, unit, "a number, 0 or more", 0};
+}
+
+constexpr Domain count(std::string_view allowed, double most) {
+    return {Kind::count, "N", allowed, 1, most};
+}
+
+constexpr Domain toggle{Kind::toggle, "", "true or false"};
+constexpr Domain text{Kind::text, "TEXT", "any text"};
+constexpr Domain file{Kind::text, "FILE", "the name of a file"};
+constexpr Domain date{Kind::date, "DATE", "a date with the year first, such as 2027-01-15"};
+constexpr Domain rate{Kind::annual, "RATE", "a fraction or a percentage, such as 0.05 or 5%"};
+constexpr Domain vol{Kind::annual, "VOL", "0 or more, such as 0.2 or 20%", 0};
+constexpr Domain contracts{Kind::number, "N", "a number, negative when written"};
+constexpr Domain seed{Kind::count, "N", "a whole number from 0 to 18446744073709551615", 0};
+constexpr Domain levels{Kind::list, "LIST",
+                        "levels between 0 and 1, such as 0.95,0.99 or 95%,99%, or none"};
+constexpr Domain devices{Kind::list, "LIST", "all, or device numbers such as 0,1"};
+constexpr Domain launch = count("a whole number from 1 to the GPU's limit", max_int);
+
+constexpr std::array<std::string_view, 1> payoffs{"vanilla"};
+constexpr std::array<std::string_view, 1> exercises{"european"};
+
+// clang-format off
+constexpr std::array<FieldInfo, field_count> table{{
+    {Field::type, "type", Group::position, choice(names<OptionType>), "",
+     "the kind of option"},
+    {Field::spot, "spot", Group::position, positive("PRICE"), "",
+     "the underlying's price; under black76, the futures price"},
+    {Field::strike, "strike", Group::position, not_negative("PRICE"), "",
+     "the strike price"},
+    {Field::maturity, "maturity", Group::position, not_negative("YEARS"), "",
+     "years to expiry"},
+    {Field::days, "days", Group::position, not_negative("DAYS"), "",
+     "or calendar days to expiry, at 365 a year"},
+    {Field::expiry, "expiry", Group::position, date, "",
+     "or the expiry date, such as 2027-06-18"},
+    {Field::valuation_date, "valuation_date", Group::position, date, "",
+     "the date from which an expiry date is counted; it never defaults to today"},
+    {Field::day_count, "day_count", Group::position, choice(names<DayCount>), "act/365f",
+     "how an expiry date becomes years"},
+    {Field::rate, "rate", Group::position, rate, "",
+     "interest a year, continuously compounded: 0.05 or 5%"},
+    {Field::vol, "vol", Group::position, vol, "",
+     "volatility a year: 0.2 or 20%"},
+    {Field::dividend, "dividend", Group::position, rate, "0",
+     "continuous yield, under black-scholes"},
+    {Field::foreign_rate, "foreign_rate", Group::position, rate, "",
+     "the foreign currency's rate, which garman-kohlhagen requires"},
+    {Field::model, "model", Group::position, choice(names<Model>), "black-scholes",
+     "for a stock, a currency or a future"},
+    {Field::payoff, "payoff", Group::position, choice(payoffs), "vanilla",
+     "what the option pays"},
+    {Field::exercise, "exercise", Group::position, choice(exercises), "european",
+     "when it may be exercised"},
+    {Field::steps, "steps", Group::position,
+     count("a whole number from 1 to 100,000", max_steps), "1",
+     "equal steps of the random walk; one is exact"},
+    {Field::quantity, "quantity", Group::position, contracts, "1",
+     "contracts, negative when written"},
+    {Field::multiplier, "multiplier", Group::position, positive("N"), "1",
+     "units per contract"},
+    {Field::premium, "premium", Group::position, not_negative("PRICE"), "",
+     "paid or received per unit (default: the simulated price)"},
+    {Field::id, "id", Group::position, text, "",
+     "your name for the position, kept as typed"},
+    {Field::underlying, "underlying", Group::position, text, "",
+     "the underlying's name, kept as typed"},
+
+    {Field::vol_unit, "vol_unit", Group::units, choice(names<Unit>), "",
+     "how to read a vol with no % sign"},
+    {Field::rate_unit, "rate_unit", Group::units, choice(names<Unit>), "",
+     "the same for rates and yields"},
+
+    {Field::paths, "paths", Group::simulation,
+     count("a whole number from 1 to 1e15, such as 2e8 or 200M", static_cast<double>(max_paths)),
+     "1e6", "the total over all ranks: 2e8, 200M or 200,000,000"},
+    {Field::seed, "seed", Group::simulation, seed, "1",
+     "0 to 2^64-1"},
+    {Field::generator, "generator", Group::simulation, choice(names<Generator>), "mt19937",
+     "random numbers, the last on GPUs only"},
+    {Field::precision, "precision", Group::simulation, choice(names<Precision>), "double",
+     "of each path"},
+    {Field::confidence, "confidence", Group::simulation, levels, "0.95",
+     "levels of the loss quantiles, such as 95%,99%, or none"},
+    {Field::greeks, "greeks", Group::simulation, toggle, "false",
+     "add delta, gamma, vega, theta and rho"},
+    {Field::target_error, "target_error", Group::simulation, positive("ERROR"), "",
+     "run until the standard error is this small; paths, if given, is then the cap"},
+
+    {Field::backend, "backend", Group::hardware, choice(names<Backend>), "auto",
+     "where to simulate"},
+    {Field::threads, "threads", Group::hardware,
+     count("a whole number from 1 to 4,096", max_threads), "",
+     "per rank (default: the cores granted)"},
+    {Field::isa, "isa", Group::hardware, choice(names<Isa>), "auto",
+     "instruction set"},
+    {Field::gpus, "gpus", Group::hardware, devices, "all",
+     "device numbers, which may repeat; all shares the GPUs out among a node's ranks"},
+    {Field::block_size, "block_size", Group::hardware, launch, "",
+     "CUDA threads per block (default: tuned)"},
+    {Field::grid_size, "grid_size", Group::hardware, launch, "",
+     "CUDA blocks per launch (default: tuned)"},
+
+    {Field::checkpoint, "checkpoint", Group::long_runs, file, "",
+     "save the run here, and resume it if the file exists"},
+    {Field::checkpoint_every, "checkpoint_every", Group::long_runs, not_negative("SECONDS"), "60",
+     "time between saves"},
+    {Field::time_limit, "time_limit", Group::long_runs, positive("SECONDS"), "",
+     "then stop, save, and report the paths done"},
+    {Field::verify, "verify", Group::long_runs, toggle, "false",
+     "recompute every path on the CPU and compare"},
+
+    {Field::repeats, "repeats", Group::bench,
+     count("a whole number from 1 to 100,000", 100'000), "5",
+     "timed calls of each job on a warm engine"},
+
+    {Field::format, "format", Group::program, choice(names<Format>), "table",
+     "of the result"},
+    {Field::output, "output", Group::program, file, "",
+     "write the result here; .json or .csv sets the format"},
+    {Field::config, "config", Group::program, file, "",
+     "read name = value lines from this file; flags win"},
+    {Field::quiet, "quiet", Group::program, toggle, "false",
+     "only errors on standard error"},
+    {Field::verbose, "verbose", Group::program, toggle, "false",
+     "also say where the time went"},
+}};
+// clang-format on
+
+constexpr bool in_order() {
+    std::size_t index = 0;
+    for (const FieldInfo& row : table) {
+        if (index_of(row.field) != index++) {
+            return false;
+        }
+    }
+    return true;
+}
+static_assert(in_order(), "the table must list every Field, in the enumeration's order");
+
+}  // namespace
+
+const FieldInfo& info(Field field) {
+    return table.at(index_of(field));
+}
+
+std::vector<Field> fields_in(std::span<const Group> groups) {
+    std::vector<Field> fields;
+    for (const FieldInfo& row : table) {
+        if (std::ranges::find(groups, row.group) != groups.end()) {
+            fields.push_back(row.field);
+        }
+    }
+    return fields;
+}
+
+std::optional<Field> find_field(std::string_view name) {
+    for (const FieldInfo& row : table) {
+        if (same_name(row.name, name)) {
+            return row.field;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Field> closest_field(std::string_view name, std::span<const Field> fields) {
+    std::vector<std::string_view> candidates;
+    for (const Field field : fields) {
+        candidates.push_back(info(field).name);
+    }
+    const auto best = closest(name, candidates);
+    return best ? find_field(*best) : std::nullopt;
+}
+
+std::string flag_of(Field field) {
+    std::string flag = fmt::format("--{}", info(field).name);
+    std::ranges::replace(flag, '_', '-');
+    return flag;
+}
+
+std::string allowed(Field field) {
+    const Domain& domain = info(field).domain;
+    return domain.kind == Kind::choice ? one_of(domain.choices) : std::string{domain.allowed};
+}
+
+void refuse(Field field, const std::string& problem) {
+    throw InputError(std::string{info(field).name}, problem);
+}
+
+void refuse_value(Field field, std::string_view text) {
+    refuse(field, fmt::format("{} is not allowed: use {}", in_quotes(text), allowed(field)));
+}
+
+}  // namespace optmc::io
