@@ -1,0 +1,2 @@
+add_library(optmc_rng INTERFACE)
+target_link_libraries(optmc_rng INTERFACE optmc_options)

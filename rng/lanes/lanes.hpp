@@ -1,0 +1,141 @@
+// The lane types that formulas are written over, and plain numbers as the simplest of them.
+//
+// A formula is a template over `Real`: a double or a float on the GPU and in scalar code, a Simd
+// (simd.hpp) elsewhere. Every operation here is exact or correctly rounded, so a formula gives the
+// same bits in every lane of every type of one precision.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+// Always inlined, so that no copy compiled for one instruction set is linked in for another.
+#ifdef __CUDACC__
+#define OPTMC_KERNEL __host__ __device__ __forceinline__
+#else
+#define OPTMC_KERNEL inline __attribute__((always_inline))
+#endif
+
+namespace optmc {
+
+template <class T>
+struct LaneTraits {
+    using Scalar = T;
+    static constexpr int width = 1;
+    template <class Other>
+    using Of = Other;
+};
+
+template <class T>
+using ScalarOf = typename LaneTraits<T>::Scalar;
+
+template <class T>
+inline constexpr int width_of = LaneTraits<T>::width;
+
+template <class Real>
+concept Lanes = std::floating_point<ScalarOf<Real>>;
+
+template <class Real>
+inline constexpr bool is_double = std::same_as<ScalarOf<Real>, double>;
+
+// Unsigned integers of the same size and number as Real's lanes.
+template <class Real>
+using BitsOf = typename LaneTraits<Real>::template Of<
+    std::conditional_t<is_double<Real>, std::uint64_t, std::uint32_t>>;
+
+template <class T>
+struct Pair {
+    T first;
+    T second;
+};
+
+// A double parameter in every lane, rounded to the lanes' precision.
+template <Lanes Real>
+OPTMC_KERNEL Real all(double value) {
+    return Real{static_cast<ScalarOf<Real>>(value)};
+}
+
+template <class To, class From>
+OPTMC_KERNEL To reinterpret(const From& from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(static_cast<void*>(&to), &from, sizeof to);
+    return to;
+}
+
+template <class T>
+requires std::is_arithmetic_v<T> OPTMC_KERNEL T load(const void* from) {
+    T value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+template <class T>
+requires std::is_arithmetic_v<T> OPTMC_KERNEL void store(void* to, T value) {
+    memcpy(to, &value, sizeof value);
+}
+
+OPTMC_KERNEL double fma(double a, double b, double c) {
+    return __builtin_fma(a, b, c);
+}
+
+OPTMC_KERNEL float fma(float a, float b, float c) {
+    return __builtin_fmaf(a, b, c);
+}
+
+OPTMC_KERNEL double sqrt(double x) {
+    return __builtin_sqrt(x);
+}
+
+OPTMC_KERNEL float sqrt(float x) {
+    return __builtin_sqrtf(x);
+}
+
+template <class T>
+requires std::is_arithmetic_v<T> OPTMC_KERNEL T max(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::same_as<T, float>) return fmaxf(a, b);
+#endif
+    return a > b ? a : b;
+}
+
+template <class T>
+requires std::is_arithmetic_v<T> OPTMC_KERNEL T min(T a, T b) {
+    return a < b ? a : b;
+}
+
+template <class T>
+OPTMC_KERNEL T select(bool condition, T if_true, T if_false) {
+    return condition ? if_true : if_false;
+}
+
+// For whole numbers below 2^31.
+OPTMC_KERNEL float to_float(std::uint32_t whole) {
+    return static_cast<float>(static_cast<std::int32_t>(whole));
+}
+
+// The full product of the low 32 bits of each.
+OPTMC_KERNEL std::uint64_t multiply_low_words(std::uint64_t a, std::uint64_t b) {
+    return (a & 0xffffffffU) * (b & 0xffffffffU);
+}
+
+// Takes a and b as one sequence, and returns its even and its odd elements. zip undoes it.
+template <std::unsigned_integral T>
+OPTMC_KERNEL Pair<T> unzip(T a, T b) {
+    return {a, b};
+}
+
+template <std::unsigned_integral T>
+OPTMC_KERNEL Pair<T> zip(T even, T odd) {
+    return {even, odd};
+}
+
+// Appends the lanes that reach `threshold`, and returns the new end. May write a whole lane type.
+template <std::floating_point T>
+OPTMC_KERNEL T* append_at_least(T* end, T value, T threshold) {
+    *end = value;
+    return end + (value >= threshold ? 1 : 0);
+}
+
+}  // namespace optmc
