@@ -1,0 +1,20 @@
+// A position in the terms that Black-Scholes, Garman-Kohlhagen and Black-76 have in common.
+#pragma once
+
+#include "optmc/position.hpp"
+
+namespace optmc {
+
+struct ForwardTerms {
+    double sign;          // +1 for a call, -1 for a put
+    double yield;         // what the asset earns; a future costs nothing to hold, so it is the rate
+    double discount;      // exp(-rate T)
+    double yield_factor;  // exp(-yield T)
+    double asset;         // today's value of the asset delivered at maturity
+    double cash;          // today's value of the strike
+    double total_vol;     // vol sqrt(T)
+};
+
+ForwardTerms forward_terms(const Position& position);
+
+}  // namespace optmc

@@ -1,0 +1,44 @@
+// One path: a model turns normals into prices, and a payoff folds over them. Nothing is stored.
+#pragma once
+
+#include <array>
+
+#include "rng/lanes/lanes.hpp"
+
+namespace optmc {
+
+// This is the shape of every recipe (recipes.hpp): `start`, `advance` once a step, then `settle`
+// into `channels` values whose means are wanted. Channel 0 is the payoff, and is never negative.
+template <class Model, class Payoff>
+struct Path {
+    static constexpr int channels = 1;
+
+    Model model;
+    Payoff payoff;
+
+    template <Lanes Real>
+    struct State {
+        typename Model::template State<Real> market;
+        typename Payoff::template State<Real> record;
+    };
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL State<Real> start() const {
+        return {model.template start<Real>(), payoff.template start<Real>()};
+    }
+
+    // The spot costs nothing here unless the payoff looks at it.
+    template <Lanes Real>
+    OPTMC_KERNEL void advance(State<Real>& state, const Real& normal, int step) const {
+        model.advance(state.market, normal);
+        payoff.observe(state.record, model.spot(state.market, step + 1));
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, channels> settle(const State<Real>& state,
+                                                                 int steps) const {
+        return {payoff.settle(state.record, model.spot(state.market, steps))};
+    }
+};
+
+}  // namespace optmc
