@@ -1,0 +1,153 @@
+#include "engine/checkpoint/format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/checksum.hpp"
+#include "engine/records.hpp"
+#include "engine/self_check.hpp"
+
+namespace optmc {
+
+template <class Archive>
+void fields(Archive& archive, Trait& trait) {
+    transfer(archive, trait.name, trait.value);
+}
+
+template <class Archive>
+void fields(Archive& archive, RunState& state) {
+    WaveState& wave = state.wave;
+    transfer(archive, state.results, wave.members, wave.attempt, wave.chunks_done, wave.narrowed_at,
+             wave.brackets, wave.tallies);
+}
+
+namespace {
+
+constexpr std::string_view magic = "OPTMCCKP";
+constexpr std::size_t checksum_bytes = 8;
+
+void expect(bool holds, const char* problem) {
+    if (!holds) throw MalformedBytes(problem);
+}
+
+// Carried or not, real limbs are far from overflowing.
+bool is_plausible(const Moments& moments) {
+    const auto small = [](std::int64_t limb) { return limb > -(1LL << 61) && limb < 1LL << 61; };
+    return std::ranges::all_of(moments.sum.limbs, small) &&
+           std::ranges::all_of(moments.squares.limbs, small);
+}
+
+void expect_members(const Job& job, const RunState& state) {
+    const std::vector<std::uint32_t>& members = state.wave.members;
+    expect(std::ranges::adjacent_find(members, std::greater_equal{}) == members.end() &&
+               members.back() < job.positions.size(),
+           "its positions are out of order");
+    for (const std::uint32_t member : members) {
+        const Position& position = job.positions[member];
+        expect(state.results[member].paths == 0 && !is_certain(position) &&
+                   position.steps == job.positions[members[0]].steps,
+               "its positions do not belong together");
+    }
+}
+
+// A checksum only shows that the bytes are as written. This shows that they can be worked with.
+void expect_sound_wave(const Job& job, RunState& state) {
+    WaveState& wave = state.wave;
+    expect_members(job, state);
+    cpu::ThreadPool no_threads;
+    Roster roster(job, {.pool = &no_threads, .threads = 1});
+    roster.load(wave.members);
+    Task task = roster.task();
+    task.brackets = wave.brackets;
+    task.levels = job.levels.size();
+    task.chunks = {0, wave.chunks_done};
+
+    Tallies& tallies = wave.tallies;
+    const std::size_t rows = wave.members.size();
+    const auto channels = static_cast<std::size_t>(channels_of(task.subjects[0].recipe));
+    const std::size_t tails = rows * task.levels;
+    expect(tallies.channels == channels && tallies.levels == task.levels &&
+               tallies.paths.size() == rows && tallies.min.size() == rows &&
+               tallies.max.size() == rows && tallies.moments.size() == rows * channels &&
+               tallies.tails.size() == tails && tallies.kept.size() == tails &&
+               wave.brackets.size() == tails,
+           "its channels or levels are not the job's");
+    expect(wave.chunks_done > 0 && wave.chunks_done < task.layout.chunks() &&
+               wave.attempt <= most_attempts && wave.narrowed_at <= job.paths,
+           "its progress is impossible");
+    expect(std::ranges::all_of(tallies.moments, is_plausible) &&
+               std::ranges::all_of(tallies.tails, is_plausible, &TailCounts::beyond),
+           "its sums are impossible");
+    if (const std::string fault = check_tallies(task, tallies); !fault.empty()) {
+        throw MalformedBytes(fault);
+    }
+    const std::uint64_t paths = task.layout.paths_before(wave.chunks_done);
+    for (std::size_t i = 0; i < tails; ++i) {
+        const std::size_t row = i / task.levels;
+        const std::size_t level = i % task.levels;
+        const TailView tail(tallies, row, level, wave.brackets[i], task.subjects[row].grid);
+        expect(wave.brackets[i].low <= wave.brackets[i].high &&
+                   tail.holds(job.levels[level].ranks(paths)),
+               "a bracket does not hold its quantile");
+    }
+}
+
+// What lies between the magic word and the checksum. Every version keeps this envelope.
+std::string_view open_envelope(std::string_view bytes) {
+    expect(bytes.starts_with(magic), "it does not begin as a checkpoint does");
+    expect(bytes.size() >= magic.size() + checksum_bytes, "it ends too soon");
+    const std::string_view body = bytes.substr(0, bytes.size() - checksum_bytes);
+    expect(bytes.substr(body.size()) == to_bytes(checksum(body)), "its checksum is wrong");
+    return body.substr(magic.size());
+}
+
+}  // namespace
+
+std::string encode(const Identity& identity, const RunState& state) {
+    std::string bytes = to_bytes(checkpoint_format, arithmetic_version, identity, state);
+    bytes.insert(0, magic);
+    return bytes += to_bytes(checksum(bytes));
+}
+
+RunState decode(std::string_view bytes, const Job& job, const Identity& identity) {
+    const auto refuse = [&](const std::string& why) {
+        throw InputError("checkpoint", fmt::format("{} {}; it is left as it is",
+                                                   job.settings.checkpoint.string(), why));
+    };
+    ByteReader reader(open_envelope(bytes));
+    std::uint32_t format = 0;
+    std::uint32_t arithmetic = 0;
+    transfer(reader, format, arithmetic);
+    expect(format > 0 && arithmetic > 0, "it has no version");
+    if (format > checkpoint_format || arithmetic > arithmetic_version) {
+        refuse(
+            fmt::format("is from a later version of optmc (format {} and arithmetic {}, where "
+                        "this one knows {} and {}): resume it with that version",
+                        format, arithmetic, checkpoint_format, arithmetic_version));
+    }
+
+    Identity saved;
+    transfer(reader, saved);
+    if (const std::string differs = difference(saved, identity); !differs.empty()) {
+        refuse(fmt::format("is from a different job ({}): run that job, or name another file",
+                           differs));
+    }
+
+    RunState state;
+    transfer(reader, state);
+    expect(reader.at_end(), "it goes on past its end");
+    expect(state.results.size() == job.positions.size(), "it has the wrong number of results");
+    for (const Valuation& result : state.results) {
+        expect(result.paths == 0 ? !result.complete
+                                 : result.paths <= job.paths && std::isfinite(result.price) &&
+                                       result.tails.size() == job.levels.size() &&
+                                       result.greeks.has_value() == job.settings.greeks,
+               "a result is not the job's");
+    }
+    if (!state.wave.members.empty()) expect_sound_wave(job, state);
+    return state;
+}
+
+}  // namespace optmc

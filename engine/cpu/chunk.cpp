@@ -1,0 +1,175 @@
+#include "engine/cpu/chunk.hpp"
+
+#include <algorithm>
+
+#include "engine/cpu/words.hpp"
+
+namespace optmc::cpu {
+namespace {
+
+template <class Scalar>
+const PrecisionStages<Scalar>& stages_in(const Stages& stages) {
+    if constexpr (is_double<Scalar>) {
+        return stages.doubles;
+    } else {
+        return stages.singles;
+    }
+}
+
+// Calls settled(position, values, count) as paths end; `values` has a tile for each channel.
+template <class Scalar, class Settled>
+void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Settled settled) {
+    using GroupState = std::array<Scalar, std::size_t{group_paths} * max_state_scalars>;
+    alignas(64) std::array<Scalar, tile_size> normals;
+    alignas(64) std::array<Scalar, std::size_t{max_channels} * tile_size> values;
+    alignas(64) std::array<GroupState, positions_per_pass> unfinished;
+
+    const int steps = task.layout.steps;
+    const int paths = task.layout.paths_in(chunk);
+    const int all_turns = task.layout.turns_for(paths);
+    Words words(stages, task.streams, chunk);
+    for (int turn = 0, done = 0; turn < all_turns; turn += tile_turns) {
+        const int turns = std::min(tile_turns, all_turns - turn);
+        const int ending = std::min(paths, (turn + turns) / steps * group_paths) - done;
+        stages_in<Scalar>(stages).normals(words.next(turns), turns, normals.data());
+        for (std::size_t position = 0; position < task.subjects.size(); ++position) {
+            stages_in<Scalar>(stages).paths(task.subjects[position].recipe,
+                                            {.normals = normals.data(),
+                                             .turns = turns,
+                                             .steps = steps,
+                                             .first_step = turn % steps,
+                                             .unfinished = unfinished[position].data(),
+                                             .values = values.data()});
+            if (ending > 0) settled(position, values.data(), ending);
+        }
+        done += ending;
+    }
+}
+
+template <class Scalar>
+double tree_sum(const std::array<Scalar, lanes>& by_lane) {
+    std::array<double, lanes> sums{};
+    std::ranges::copy(by_lane, sums.begin());
+    for (int half = lanes / 2; half > 0; half /= 2) {
+        for (int lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
+    }
+    return sums[0];
+}
+
+// Adds a tile's candidates to one level. Those that can be summed in doubles go to `ordinary`.
+void add_to_tail(const Stages& stages, std::span<double> scores, bool all_ordinary,
+                 const Bracket& bracket, const TailGrid& grid, std::uint64_t capacity,
+                 TailCounts& counts, std::vector<double>& kept, Pair<double>& ordinary) {
+    const TailTotals tile =
+        stages.tail(scores.data(), static_cast<int>(scores.size()), bracket, grid);
+    const double from_high = std::min(tile.from_high, tile.over_low);  // equal ends tie at the low
+    counts.at_low += static_cast<std::int64_t>(tile.from_low - tile.over_low);
+    counts.inside += static_cast<std::int64_t>(tile.over_low - from_high);
+    counts.at_high += static_cast<std::int64_t>(from_high - tile.over_high);
+    counts.above += static_cast<std::int64_t>(tile.over_high);
+
+    if (all_ordinary) {
+        ordinary.first += tile.sum;
+        ordinary.second += tile.squares;
+    } else {
+        for (const double score : scores) {
+            if (score > bracket.high) add_term(counts.beyond, grid, score);
+        }
+    }
+    if (tile.over_low > from_high && kept.size() < capacity) {
+        for (const double score : scores) {
+            if (score < bracket.high && score > bracket.low) kept.push_back(score);
+        }
+    }
+}
+
+template <class Scalar>
+void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Delivery& delivery) {
+    Tallies& tallies = delivery.tallies;
+    const std::size_t channels = tallies.channels;
+    const std::size_t levels = task.levels;
+    std::vector<LaneSums<Scalar>> lane_sums(task.subjects.size() * channels);
+    std::vector<Pair<double>> tail_sums(task.subjects.size() * levels);
+    alignas(64) std::array<double, tile_size + tile_slack> scores;
+
+    const auto tally = [&](std::uint64_t position, const Scalar* values, int count) {
+        const Subject& subject = task.subjects[position];
+        for (std::size_t i = 0; i < channels; ++i) {
+            stages_in<Scalar>(stages).moments(values + i * tile_size, count,
+                                              static_cast<Scalar>(subject.shifts[i]),
+                                              lane_sums[position * channels + i]);
+        }
+        const TailGrid& grid = subject.grid;
+        const Bracket* brackets = task.brackets.data() + position * levels;
+        const Sifted sifted = stages_in<Scalar>(stages).sift(
+            values, count, static_cast<Scalar>(grid.side),
+            rounded_up<Scalar>(grid.threshold(brackets, static_cast<int>(levels))), scores.data());
+        tallies.paths[position] += count;
+        tallies.min[position] = std::min(tallies.min[position], sifted.min);
+        tallies.max[position] = std::max(tallies.max[position], sifted.max);
+        if (sifted.candidates == 0) return;
+
+        const double top = grid.side > 0 ? sifted.max : -sifted.min;
+        const bool top_is_ordinary = grid.is_ordinary(top);
+        for (std::size_t i = 0; i < levels; ++i) {
+            const bool ordinary =
+                top <= brackets[i].high || (top_is_ordinary && grid.is_ordinary(brackets[i].high));
+            add_to_tail(stages, std::span(scores).first(sifted.candidates), ordinary, brackets[i],
+                        grid, task.capacity, tallies.tails[position * levels + i],
+                        tallies.kept[position * levels + i], tail_sums[position * levels + i]);
+        }
+    };
+    walk_chunk<Scalar>(stages, task, chunk, tally);
+
+    for (std::size_t position = 0; position < task.subjects.size(); ++position) {
+        ChunkTotals totals;
+        for (std::size_t i = 0; i < channels; ++i) {
+            totals.sums[i] = tree_sum(lane_sums[position * channels + i].sums);
+            totals.squares[i] = tree_sum(lane_sums[position * channels + i].squares);
+            tallies.moments[position * channels + i].sum.add(totals.sums[i]);
+            tallies.moments[position * channels + i].squares.add(totals.squares[i]);
+        }
+        for (std::size_t i = 0; i < levels; ++i) {
+            Moments& beyond = tallies.tails[position * levels + i].beyond;
+            beyond.sum.add(tail_sums[position * levels + i].first);
+            beyond.squares.add(tail_sums[position * levels + i].second);
+        }
+        if (task.witness && task.witness->position == position && task.witness->chunk == chunk) {
+            delivery.witness = totals;
+        }
+        delivery.roll_call += chunk - task.chunks.first + 1;
+    }
+}
+
+}  // namespace
+
+void simulate_chunk(const Stages& stages, const Task& task, std::uint64_t chunk,
+                    Delivery& delivery) {
+    (task.precision == Precision::float64 ? simulate<double> : simulate<float>)(stages, task, chunk,
+                                                                                delivery);
+}
+
+ChunkTotals witness_totals(const Stages& stages, const Task& task, const Witness& witness) {
+    Task alone = task.part({witness.position, witness.position + 1});
+    alone.brackets = {};
+    alone.levels = 0;
+    alone.witness = Witness{.position = 0, .chunk = witness.chunk};
+    Delivery delivery;
+    delivery.tallies.reset(1, channels_of(alone.subjects[0].recipe), 0);
+    simulate_chunk(stages, alone, witness.chunk, delivery);
+    return delivery.witness;
+}
+
+void append_payoffs(const Stages& stages, const Task& task, std::uint64_t chunk,
+                    std::vector<double>& payoffs) {
+    const auto append = [&](std::uint64_t /*position*/, const auto* values, int count) {
+        payoffs.insert(payoffs.end(), values, values + count);
+    };
+    if (task.precision == Precision::float64) {
+        walk_chunk<double>(stages, task, chunk, append);
+    } else {
+        walk_chunk<float>(stages, task, chunk, append);
+    }
+}
+
+}  // namespace optmc::cpu

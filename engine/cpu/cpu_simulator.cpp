@@ -1,0 +1,50 @@
+#include "engine/cpu/cpu_simulator.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/stopwatch.hpp"
+
+namespace optmc::cpu {
+
+void CpuSimulator::finish(const Task& task, Delivery& delivery) {
+    const Stopwatch stopwatch;
+    const std::size_t positions = task.subjects.size();
+    const std::size_t channels = channels_of(task.subjects[0].recipe);
+    const std::uint64_t passes = (positions + positions_per_pass - 1) / positions_per_pass;
+    const std::uint64_t items = passes * task.chunks.size();
+    delivery.tallies.reset(positions, channels, task.levels);
+    delivery.roll_call = 0;
+    delivery.witness = {};
+
+    std::atomic<std::uint64_t> next_item = 0;
+    std::mutex handing_in;
+    const auto threads = static_cast<unsigned>(std::min<std::uint64_t>(crew_.threads, items));
+    crew_.pool->run(threads, [&](unsigned) {
+        // A thread tallies one pass's positions at a time, so its memory stays in the cache.
+        Delivery own;
+        std::uint64_t item = next_item++;
+        while (item < items) {
+            const std::uint64_t pass = item / task.chunks.size();
+            const std::size_t first = pass * positions_per_pass;
+            const Task part = task.part({first, std::min(positions, first + positions_per_pass)});
+            own.tallies.reset(part.subjects.size(), channels, task.levels);
+            own.roll_call = 0;
+            bool witnessed = false;
+            for (; item / task.chunks.size() == pass; item = next_item++) {
+                const std::uint64_t chunk = task.chunks.first + item % task.chunks.size();
+                simulate_chunk(stages_, part, chunk, own);
+                witnessed = witnessed || (part.witness && part.witness->chunk == chunk);
+            }
+            const std::lock_guard lock(handing_in);
+            delivery.tallies.absorb(own.tallies, first);
+            delivery.roll_call += own.roll_call;
+            if (witnessed) delivery.witness = own.witness;
+        }
+    });
+    delivery.phases = {.simulation = stopwatch.seconds()};
+}
+
+}  // namespace optmc::cpu

@@ -1,0 +1,246 @@
+// The stages' bodies. CMake compiles this file once per instruction set, naming the table it
+// defines in OPTMC_STAGES. All else here must have internal linkage or be always inlined: the
+// linker could hand a shared symbol's AVX-512 copy to a CPU that lacks it. A test checks that.
+#include "engine/cpu/stages.hpp"
+
+#include <algorithm>
+
+#include "rng/box_muller.hpp"
+#include "rng/mt19937.hpp"
+#include "rng/philox.hpp"
+
+#ifdef OPTMC_SIMD
+#include "rng/lanes/simd.hpp"
+#endif
+
+namespace optmc::cpu {
+namespace {
+
+#ifdef OPTMC_SIMD
+template <class T, int Registers = 4>
+using Pack = Simd<T, std::min<int>(lanes, Registers* registers::bytes / sizeof(T))>;
+#else
+template <class T, int Registers = 4>
+using Pack = T;
+#endif
+
+template <class Real, class Combine>
+OPTMC_KERNEL ScalarOf<Real> across_lanes(const Real& values, Combine combine) {
+    std::array<ScalarOf<Real>, width_of<Real>> each;
+    store(each.data(), values);
+#pragma GCC unroll 8
+    for (int half = width_of<Real> / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; ++i) each[i] = combine(each[i], each[i + half]);
+    }
+    return each[0];
+}
+
+void generator_philox(std::uint64_t seed, std::uint64_t chunk, std::uint64_t first_word, int count,
+                      std::uint32_t* words) {
+    using Wide = Pack<std::uint64_t>;
+    constexpr int width = width_of<Wide>;
+    std::array<std::uint64_t, width> first_blocks{};
+    for (int i = 0; i < width; ++i) first_blocks[i] = first_word / 4 + i;
+    Wide blocks = load<Wide>(first_blocks.data());
+    for (int i = 0; i < count; i += 4 * width, blocks = blocks + width) {
+        const auto [early, late] = philox(seed, chunk, blocks);
+        const auto [left, right] = zip(early, late);
+        store(words + i, left);
+        store(words + i + 2 * width, right);
+    }
+}
+
+void generator_mt19937(std::uint32_t* state, int count, std::uint32_t* words) {
+    using Words = Pack<std::uint32_t, 2>;
+    for (int i = 0; i < count; i += width_of<Words>) {
+        const Words next = mt19937::twist(load<Words>(state + i), load<Words>(state + i + 1),
+                                          load<Words>(state + i + mt19937::middle));
+        store(state + i + mt19937::state_words, next);
+        store(words + i, mt19937::temper(next));
+    }
+    memmove(state, state + count, mt19937::state_words * sizeof *state);
+}
+
+template <class Bits>
+OPTMC_KERNEL Pair<Bits> load_unzipped(const std::uint32_t* words) {
+    return unzip(load<Bits>(words), load<Bits>(words + sizeof(Bits) / sizeof *words));
+}
+
+template <class Real>
+OPTMC_KERNEL void store_rows(ScalarOf<Real>* row, const Pair<Real>& normals) {
+    store(row, normals.first);
+    store(row + lanes, normals.second);
+}
+
+template <class Scalar>
+void box_muller_normals(const std::uint32_t* words, int turns, Scalar* normals) {
+    using Real = Pack<Scalar>;
+    using Bits = BitsOf<Real>;
+    for (int turn = 0; turn < turns; ++turn, words += group_paths, normals += group_paths) {
+        for (int lane = 0; lane < lanes; lane += width_of<Real>) {
+            const Pair<Bits> halves = load_unzipped<Bits>(words + 4 * lane);
+            if constexpr (is_double<Real>) {
+                store_rows(normals + lane, box_muller<Real>(halves.first));
+                store_rows(normals + 2 * lanes + lane, box_muller<Real>(halves.second));
+            } else {
+                const Pair<Bits> more = load_unzipped<Bits>(words + 4 * lane + 2 * width_of<Real>);
+                const Pair<Bits> low = unzip(halves.first, more.first);
+                const Pair<Bits> high = unzip(halves.second, more.second);
+                store_rows(normals + lane, box_muller<Real>(low.first, high.first));
+                store_rows(normals + 2 * lanes + lane, box_muller<Real>(low.second, high.second));
+            }
+        }
+    }
+}
+
+template <class Real, std::size_t Channels>
+OPTMC_KERNEL void store_channels(ScalarOf<Real>* values,
+                                 const std::array<Real, Channels>& settled) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Channels; ++i) store(values + i * tile_size, settled[i]);
+}
+
+// The recipe and the tile come by value, so that no store can be thought to change them.
+template <class Scalar, class Kind>
+OPTMC_KERNEL void walk(const Kind recipe, const PathTile<Scalar> tile) {
+    using Real = Pack<Scalar>;
+    using State = typename Kind::template State<Real>;
+    constexpr int width = width_of<Real>;
+    static_assert(sizeof(State) <= max_state_scalars * sizeof(Real));
+
+    if (tile.steps == 1) {
+        for (int path = 0; path < tile.turns * group_paths; path += width) {
+            State state = recipe.template start<Real>();
+            recipe.advance(state, load<Real>(tile.normals + path), 0);
+            store_channels(tile.values + path, recipe.settle(state, 1));
+        }
+        return;
+    }
+    for (int path = 0; path < group_paths; path += width) {
+        Scalar* unfinished = tile.unfinished + path * max_state_scalars;
+        Scalar* values = tile.values + path;
+        State state = recipe.template start<Real>();
+        if (tile.first_step > 0) memcpy(static_cast<void*>(&state), unfinished, sizeof state);
+        for (int turn = 0, step = tile.first_step; turn < tile.turns; ++turn) {
+            recipe.advance(state, load<Real>(tile.normals + turn * group_paths + path), step);
+            if (++step < tile.steps) continue;
+            store_channels(values, recipe.settle(state, tile.steps));
+            values += group_paths;
+            state = recipe.template start<Real>();
+            step = 0;
+        }
+        memcpy(unfinished, &state, sizeof state);
+    }
+}
+
+template <class Scalar, std::size_t Kind = 0>
+void path_payoffs(const Recipe& recipe, const PathTile<Scalar>& tile) {
+    if (const auto* one = std::get_if<Kind>(&recipe)) return walk(*one, tile);
+    if constexpr (Kind + 1 < std::variant_size_v<Recipe>)
+        path_payoffs<Scalar, Kind + 1>(recipe, tile);
+}
+
+template <class Real, class Scalar>
+OPTMC_KERNEL void add_to_lanes(const Scalar* values, int count, Scalar shift,
+                               LaneSums<Scalar>& totals) {
+    for (int lane = 0; lane < lanes; lane += width_of<Real>) {
+        Real sum = load<Real>(&totals.sums[lane]);
+        Real squares = load<Real>(&totals.squares[lane]);
+        for (int path = lane; path < count; path += lanes) {
+            const Real deviation = load<Real>(values + path) - shift;
+            sum = sum + deviation;
+            squares = fma(deviation, deviation, squares);
+        }
+        store(&totals.sums[lane], sum);
+        store(&totals.squares[lane], squares);
+    }
+}
+
+template <class Scalar>
+void statistics_moments(const Scalar* values, int count, Scalar shift, LaneSums<Scalar>& totals) {
+    const int whole = count - count % lanes;
+    add_to_lanes<Pack<Scalar>>(values, whole, shift, totals);
+    if (whole < count) add_to_lanes<Scalar>(values + whole, count - whole, shift, totals);
+}
+
+template <class Real, class Scalar>
+OPTMC_KERNEL Scalar* sift_into(Scalar* end, const Scalar* payoffs, int count, Scalar side,
+                               Scalar threshold, Sifted& sifted) {
+    Real least = all<Real>(sifted.min);
+    Real most = all<Real>(sifted.max);
+    for (int path = 0; path < count; path += width_of<Real>) {
+        const Real payoff = load<Real>(payoffs + path);
+        least = min(least, payoff);
+        most = max(most, payoff);
+        end = append_at_least(end, payoff * side, Real{threshold});
+    }
+    sifted.min = across_lanes(least, [](Scalar a, Scalar b) { return min(a, b); });
+    sifted.max = across_lanes(most, [](Scalar a, Scalar b) { return max(a, b); });
+    return end;
+}
+
+template <class Scalar>
+Sifted statistics_sift(const Scalar* payoffs, int count, Scalar side, Scalar threshold,
+                       double* scores) {
+    std::array<float, tile_size + tile_slack> singles;  // NOLINT(*-member-init): written first
+    Scalar* first = nullptr;
+    if constexpr (is_double<Scalar>) {
+        first = scores;
+    } else {
+        first = singles.data();
+    }
+    const int whole = count - count % lanes;
+    Sifted sifted{.min = infinity, .max = -infinity, .candidates = 0};
+    Scalar* end = sift_into<Pack<Scalar, 2>>(first, payoffs, whole, side, threshold, sifted);
+    end = sift_into<Scalar>(end, payoffs + whole, count - whole, side, threshold, sifted);
+    sifted.candidates = static_cast<int>(end - first);
+    if constexpr (!is_double<Scalar>) {
+        using Doubles = Pack<double, 2>;
+        store(end, Pack<float, 1>{0});
+        for (int i = 0; i < sifted.candidates; i += width_of<Doubles>) {
+            for (int j = i; j < i + width_of<Doubles>; ++j) scores[j] = singles[j];
+        }
+    }
+    return sifted;
+}
+
+TailTotals statistics_tail(double* scores, int count, const Bracket& bracket,
+                           const TailGrid& grid) {
+    using Real = Pack<double, 1>;
+    const Real zero{0};
+    const Real one{1};
+    store(scores + count, Real{__builtin_nan("")});  // pads with what no comparison counts
+    std::array<Real, 6> totals{zero, zero, zero, zero, zero, zero};
+    auto& [from_low, over_low, from_high, over_high, sum, squares] = totals;
+    for (int i = 0; i < count; i += width_of<Real>) {
+        const Real score = load<Real>(scores + i);
+        const Real term = select(score > bracket.high, grid.term(score), zero);
+        from_low = from_low + select(score >= bracket.low, one, zero);
+        over_low = over_low + select(score > bracket.low, one, zero);
+        from_high = from_high + select(score >= bracket.high, one, zero);
+        over_high = over_high + select(score > bracket.high, one, zero);
+        sum = sum + term;
+        squares = squares + TailGrid::square(term);
+    }
+    const auto plus = [](double a, double b) { return a + b; };
+    return {across_lanes(from_low, plus),  across_lanes(over_low, plus),
+            across_lanes(from_high, plus), across_lanes(over_high, plus),
+            across_lanes(sum, plus),       across_lanes(squares, plus)};
+}
+
+template <class Scalar>
+constexpr PrecisionStages<Scalar> precision_stages{.normals = box_muller_normals<Scalar>,
+                                                   .paths = path_payoffs<Scalar>,
+                                                   .moments = statistics_moments<Scalar>,
+                                                   .sift = statistics_sift<Scalar>};
+
+}  // namespace
+
+extern const Stages OPTMC_STAGES;
+constinit const Stages OPTMC_STAGES{.philox = generator_philox,
+                                    .twister = generator_mt19937,
+                                    .doubles = precision_stages<double>,
+                                    .singles = precision_stages<float>,
+                                    .tail = statistics_tail};
+
+}  // namespace optmc::cpu

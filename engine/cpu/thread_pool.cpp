@@ -1,0 +1,81 @@
+#include "engine/cpu/thread_pool.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <system_error>
+#include <utility>
+
+#include "optmc/errors.hpp"
+
+namespace optmc::cpu {
+
+ThreadPool::~ThreadPool() {
+    {
+        const std::lock_guard lock(mutex_);
+        closing_ = true;
+    }
+    posted_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::run(unsigned count, const std::function<void(unsigned)>& work) {
+    if (count <= 1) return work(0);
+    try {
+        while (threads_.size() + 1 < count) {
+            threads_.emplace_back(&ThreadPool::serve, this, threads_.size() + 1, job_);
+        }
+    } catch (const std::system_error& error) {
+        throw RunError(fmt::format("could not start {} threads: {}", count, error.what()));
+    }
+    std::unique_lock lock(mutex_);
+    work_ = &work;
+    wanted_ = count;
+    busy_ = count;
+    ++job_;
+    lock.unlock();
+    posted_.notify_all();
+
+    attempt(0);
+    lock.lock();
+    done_.wait(lock, [this] { return busy_ == 0; });
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
+    constexpr std::size_t helping = 128;  // worth waking a thread for
+    std::atomic<std::size_t> next = 0;
+    pool->run(static_cast<unsigned>(std::min<std::size_t>(threads, count / helping)),
+              [&](unsigned) {
+                  for (std::size_t first = 0; (first = next.fetch_add(helping)) < count;) {
+                      for (std::size_t i = first; i < std::min(count, first + helping); ++i)
+                          work(i);
+                  }
+              });
+}
+
+void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
+    while (true) {
+        std::unique_lock lock(mutex_);
+        posted_.wait(lock, [&] { return closing_ || (job_ != last_job && index < wanted_); });
+        if (closing_) return;
+        last_job = job_;
+        lock.unlock();
+        attempt(index);
+    }
+}
+
+void ThreadPool::attempt(unsigned index) {
+    std::exception_ptr failure;
+    try {
+        (*work_)(index);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    const std::lock_guard lock(mutex_);
+    if (failure) failure_ = std::move(failure);
+    if (--busy_ == 0) done_.notify_one();
+}
+
+}  // namespace optmc::cpu

@@ -1,0 +1,50 @@
+// Threads that are started when first needed, and sleep between jobs.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace optmc::cpu {
+
+class ThreadPool {
+public:
+    ThreadPool() = default;
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+    ~ThreadPool();
+
+    // Calls work(0) to work(count - 1) at once, the first on this thread, and waits for them all.
+    // If any throws, so does this.
+    void run(unsigned count, const std::function<void(unsigned)>& work);
+
+private:
+    void serve(unsigned index, std::uint64_t last_job);
+    void attempt(unsigned index);
+
+    std::mutex mutex_;
+    std::condition_variable posted_;
+    std::condition_variable done_;
+    const std::function<void(unsigned)>* work_ = nullptr;
+    std::uint64_t job_ = 0;
+    unsigned wanted_ = 0;
+    unsigned busy_ = 0;
+    bool closing_ = false;
+    std::exception_ptr failure_;
+    std::vector<std::thread> threads_;
+};
+
+// The threads that one job may use.
+struct Crew {
+    ThreadPool* pool;
+    unsigned threads;
+
+    // Calls work(i) for each i below `count`, on several threads where there are enough.
+    void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
+};
+
+}  // namespace optmc::cpu

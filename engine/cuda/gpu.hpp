@@ -1,0 +1,28 @@
+// All that the engine knows of CUDA. A build without it links absent.cpp behind this header.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/task.hpp"
+#include "optmc/machine.hpp"
+
+namespace optmc::cuda {
+
+std::string toolkit_version();  // empty without CUDA
+
+GpuList find();
+
+// Creates the device's context. Throws RunError.
+std::unique_ptr<Simulator> open(const GpuInfo& gpu);
+
+// A named range on a GPU profiler's timeline (NVTX).
+class Marker {
+public:
+    explicit Marker(const char* name);
+    Marker(const Marker&) = delete;
+    Marker& operator=(const Marker&) = delete;
+    ~Marker();  // NOLINT(performance-trivially-destructible): only in a build without CUDA
+};
+
+}  // namespace optmc::cuda

@@ -1,0 +1,250 @@
+// A round: rank 0 writes an order, every rank simulates its share, the tallies are reduced, and
+// rank 0 adds them in, saves and reports. The work done is therefore always a prefix of the chunks.
+#include "engine/driver.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/checkpoint/checkpoint.hpp"
+#include "engine/cuda/gpu.hpp"
+#include "engine/exchange.hpp"
+#include "engine/records.hpp"
+#include "engine/schedule.hpp"
+#include "engine/stopwatch.hpp"
+
+namespace optmc {
+
+template <class Archive>
+void fields(Archive& archive, Order& order) {
+    transfer(archive, order.members, order.brackets, order.capacity, order.chunks.first,
+             order.chunks.end, order.by_position, order.bounds);
+}
+
+template <class Archive>
+void fields(Archive& archive, Progress& progress) {
+    transfer(archive, progress.share_done, progress.paths, progress.seconds,
+             progress.paths_per_second, progress.seconds_left, progress.price, progress.std_error);
+}
+
+namespace {
+
+constexpr double round_seconds = 0.2;
+constexpr double shortest_round = 0.01;
+constexpr std::size_t most_retries_told = 10;
+
+// Adds the time that it lives to a phase, and marks it for GPU profilers.
+class Timed {
+public:
+    Timed(const char* name, double& seconds) : marker_(name), seconds_(seconds) {}
+    Timed(const Timed&) = delete;
+    Timed& operator=(const Timed&) = delete;
+    ~Timed() { seconds_ += stopwatch_.seconds(); }
+
+private:
+    cuda::Marker marker_;
+    double& seconds_;
+    Stopwatch stopwatch_;
+};
+
+// What only rank 0 keeps.
+struct Lead {
+    Lead(const Job& job, Roster& roster, const TeamSetup& team, std::vector<double> speeds)
+        : checkpoint(job, team.gpus.empty() ? Backend::cpu : Backend::cuda),
+          schedule(job, roster, team.crew, checkpoint.load()),
+          pace(std::move(speeds), job.settings.generator == Generator::curand_mt19937),
+          at_start(schedule.progress()) {}
+
+    Checkpoint checkpoint;
+    Schedule schedule;
+    Pace pace;
+    Progress at_start;
+};
+
+class Driver {
+public:
+    Driver(const Job& job, Ranks& ranks, Team& team)
+        : job_(job), ranks_(ranks), team_(team), roster_(job, team.setup().crew) {}
+
+    BatchResult run() {
+        std::vector<double> speeds = gather(ranks_, team_.setup().speed);
+        on_rank_0([&] {
+            lead_.emplace(job_, roster_, team_.setup(), std::move(speeds));
+            finished_ = lead_->schedule.finished();
+        });
+        broadcast(ranks_, finished_);
+        while (!finished_) {
+            play_round();
+            if (!finished_ && agreed_to_stop()) break;
+        }
+        return conclude();
+    }
+
+private:
+    template <class Step>
+    void on_rank_0(Step step) {
+        all_or_none(ranks_, [&] {
+            if (ranks_.rank() == 0) step();
+        });
+    }
+
+    [[nodiscard]] double next_round_seconds() const {
+        const Settings& settings = job_.settings;
+        double seconds =
+            std::min(round_seconds, settings.time_limit.value_or(infinity) - clock_.seconds());
+        if (!settings.checkpoint.empty()) seconds = std::min(seconds, settings.checkpoint_every);
+        return std::max(seconds, shortest_round);
+    }
+
+    void play_round() {
+        Order order;
+        on_rank_0([&] {
+            const Timed timed("selection", team_.log().phases.selection);
+            order = lead_->schedule.next_order(lead_->pace, next_round_seconds());
+        });
+        broadcast(ranks_, order);
+
+        Tallies* tallies = nullptr;
+        double seconds = 0;
+        double with_waiting = 0;
+        {
+            const Timed round("round", with_waiting);
+            all_or_none(ranks_, [&] {
+                const Stopwatch own;
+                tallies = &simulate_share(order);
+                seconds = own.seconds();
+            });
+        }
+        busy_seconds_ += seconds;
+        std::vector<double> seconds_by_rank{seconds};
+        if (ranks_.size() > 1) {
+            team_.log().phases.communication += with_waiting - seconds;
+            const Timed timed("communication", team_.log().phases.communication);
+            reduce(ranks_, *tallies);
+            seconds_by_rank = gather(ranks_, seconds);
+        }
+
+        on_rank_0([&] { absorb(order, *tallies, seconds_by_rank); });
+        broadcast(ranks_, finished_);
+    }
+
+    // Returns tallies with a row for every member.
+    Tallies& simulate_share(const Order& order) {
+        roster_.load(order.members);
+        const auto rank = static_cast<std::size_t>(ranks_.rank());
+        Task task = roster_.task();
+        task.brackets = order.brackets;
+        task.levels = job_.levels.size();
+        task.capacity = order.capacity;
+        task.chunks = order.chunks_of(rank);
+        task.continues = order.chunks.first > 0 && has_simulated_;
+        const Range rows = order.rows_of(rank);
+        const bool has_work = rows.size() > 0 && task.chunks.size() > 0;
+        has_simulated_ = task.continues || has_work;
+
+        std::vector<QuantileRanks> final_ranks;
+        if (ranks_.size() == 1 && task.chunks.size() == task.layout.chunks()) {
+            for (const Level& level : job_.levels) final_ranks.push_back(level.ranks(job_.paths));
+            task.final_ranks = final_ranks;
+        }
+        if (has_work && rows.size() == order.members.size()) return team_.simulate(task);
+        padded_.reset(order.members.size(), channels_of(task.subjects[0].recipe), task.levels);
+        if (has_work) padded_.absorb(team_.simulate(task.part(rows)), rows.first);
+        return padded_;
+    }
+
+    void absorb(const Order& order, Tallies& tallies, const std::vector<double>& seconds) {
+        const Layout layout = roster_.layout();
+        for (std::size_t rank = 0; rank < seconds.size(); ++rank) {
+            const Range chunks = order.chunks_of(rank);
+            const auto paths = layout.paths_before(chunks.end) - layout.paths_before(chunks.first);
+            const double cost = path_cost(order.rows_of(rank).size(), layout.steps);
+            lead_->pace.record(rank, cost * static_cast<double>(paths), seconds[rank]);
+        }
+        {
+            const Timed timed("selection", team_.log().phases.selection);
+            lead_->schedule.absorb(order, tallies);
+        }
+        finished_ = lead_->schedule.finished();
+        lead_->checkpoint.advanced();
+        if (!finished_) lead_->checkpoint.save_when_due(lead_->schedule.state());
+    }
+
+    [[nodiscard]] Progress progress() const {
+        Progress now = lead_->schedule.progress();
+        const Progress& start = lead_->at_start;
+        now.seconds = clock_.seconds();
+        now.paths_per_second =
+            static_cast<double>(now.paths - std::min(now.paths, start.paths)) / now.seconds;
+        const double gained = now.share_done - start.share_done;
+        if (gained > 0) now.seconds_left = now.seconds * (1 - now.share_done) / gained;
+        return now;
+    }
+
+    bool agreed_to_stop() {
+        Progress now;
+        if (lead_) now = progress();
+        broadcast(ranks_, now);
+        bool go_on = true;
+        all_or_none(ranks_, [&] {
+            if (job_.settings.on_progress) go_on = job_.settings.on_progress(now);
+        });
+        const std::vector<std::uint8_t> votes = gather<std::uint8_t>(ranks_, go_on ? 1 : 0);
+        if (ending_ == Ending::finished && lead_) {
+            if (std::ranges::count(votes, 0) > 0) ending_ = Ending::cancelled;
+            if (clock_.seconds() >= job_.settings.time_limit.value_or(infinity))
+                ending_ = Ending::time_limit;
+        }
+        broadcast(ranks_, ending_);
+        return ending_ != Ending::finished && now.paths > 0;  // a replay has no figures yet
+    }
+
+    BatchResult conclude() {
+        BatchResult result;
+        RunInfo& run = result.run;
+        for (const std::vector<std::string>& retries : gather(ranks_, team_.log().retries)) {
+            for (const std::string& retry : retries) {
+                if (++run.retries <= most_retries_told) result.warnings.push_back(retry);
+            }
+        }
+        on_rank_0([&] {
+            lead_->checkpoint.save_last(lead_->schedule.state(), result.warnings);
+            run.resumed_paths = lead_->checkpoint.resumed() ? lead_->at_start.paths : 0;
+            run.replays = lead_->schedule.replays();
+            const std::uint64_t paths = lead_->schedule.progress().paths;
+            result.positions = lead_->schedule.take_results();
+            run.seconds = clock_.seconds();
+            run.paths_per_second =
+                static_cast<double>(paths - std::min(paths, run.resumed_paths)) / run.seconds;
+        });
+        run.ending = finished_ ? Ending::finished : ending_;
+        run.ranks = ranks_.size();
+        run.rank_seconds = reduce_seconds(ranks_, busy_seconds_);
+        run.phases = team_.log().phases;
+        run.block_size = team_.log().shape.block_size;
+        run.grid_size = team_.log().shape.grid_size;
+        broadcast(ranks_, result.positions, result.warnings, run.retries, run.resumed_paths,
+                  run.replays, run.seconds, run.paths_per_second, run.rank_seconds.min,
+                  run.rank_seconds.max, run.rank_seconds.mean);
+        return result;
+    }
+
+    const Job& job_;
+    Ranks& ranks_;
+    Team& team_;
+    Stopwatch clock_;
+    Roster roster_;
+    std::optional<Lead> lead_;
+    Tallies padded_;
+    double busy_seconds_ = 0;
+    bool has_simulated_ = false;  // in this wave
+    bool finished_ = false;
+    Ending ending_ = Ending::finished;
+};
+
+}  // namespace
+
+BatchResult run_job(const Job& job, Ranks& ranks, Team& team) {
+    return Driver(job, ranks, team).run();
+}
+
+}  // namespace optmc

@@ -1,0 +1,14 @@
+// Runs a job in rounds, on all ranks together.
+#pragma once
+
+#include "engine/job.hpp"
+#include "engine/team.hpp"
+#include "optmc/ranks.hpp"
+#include "optmc/result.hpp"
+
+namespace optmc {
+
+// Collective. Leaves the description of the hardware in the result's `run` to the caller.
+BatchResult run_job(const Job& job, Ranks& ranks, Team& team);
+
+}  // namespace optmc

@@ -1,0 +1,136 @@
+#include "optmc/engine.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/driver.hpp"
+#include "engine/exchange.hpp"
+#include "engine/hardware.hpp"
+#include "engine/roster.hpp"
+#include "pricing/analytic/black.hpp"
+#include "pricing/require.hpp"
+
+namespace optmc {
+namespace {
+
+// Reports the first bad position, whichever thread meets one.
+void validate_all(std::span<const Position> positions, cpu::Crew crew) {
+    require(positions.size() <= max_positions, "positions", positions.size(), "at most 10000000");
+    try {
+        crew.for_each(positions.size(), [&](std::size_t i) { validate(positions[i]); });
+    } catch (const InputError&) {
+        for (std::size_t i = 0; i < positions.size() && positions.size() > 1; ++i) {
+            try {
+                validate(positions[i]);
+            } catch (const InputError& error) {
+                throw InputError(error.field(),
+                                 fmt::format("{} (at index {})", error.problem(), i));
+            }
+        }
+        throw;
+    }
+}
+
+// In single precision the CPU and the GPU give different bits, which must not be mixed by chance.
+void require_one_kind_of_backend(Ranks& ranks, Backend own) {
+    const std::vector<Backend> backends = gather(ranks, own);
+    all_or_none(ranks, [&] {
+        if (std::ranges::count(backends, own) == std::ssize(backends)) return;
+        throw RunError(
+            "some ranks have a GPU and some do not, which in single precision would mix their "
+            "roundings: use the cpu backend, or double precision");
+    });
+}
+
+}  // namespace
+
+class Engine::Implementation {
+public:
+    explicit Implementation(std::shared_ptr<Ranks> ranks)
+        : ranks_(std::move(ranks)), hardware_(*ranks_) {}
+
+    BatchResult run(std::span<const Position> positions, const Settings& settings) {
+        const std::lock_guard lock(mutex_);
+        std::optional<Job> job;
+        Placement placement;
+        all_or_none(*ranks_, [&] {
+            validate(settings);
+            validate_all(positions, hardware_.crew(settings));
+            placement = hardware_.place(job.emplace(positions, settings));
+        });
+        const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
+        if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);
+
+        Team team(placement.team);
+        BatchResult result = run_job(job.value(), *ranks_, team);
+        RunInfo& info = result.run;
+        info.backend = backend;
+        info.isa = placement.isa;
+        info.threads = placement.team.crew.threads;
+        info.gpus = std::move(placement.gpus);
+        info.startup_seconds = placement.startup_seconds;
+        broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus, placement.warnings);
+        result.warnings.insert(result.warnings.end(), placement.warnings.begin(),
+                               placement.warnings.end());
+        return result;
+    }
+
+    std::vector<double> payoffs(const Position& position, const Settings& settings,
+                                std::size_t count) {
+        const std::lock_guard lock(mutex_);
+        validate(settings);
+        validate(position);
+        Job job({&position, 1}, settings);
+        job.paths = std::min<std::uint64_t>(job.paths, count);
+        std::vector<double> values;
+        if (is_certain(position)) {
+            values.assign(job.paths, black_price(forward_terms(position)));
+            return values;
+        }
+        Roster roster(job, hardware_.crew(settings));
+        roster.load({0});
+        const Task task = roster.task();
+        for (std::uint64_t chunk = 0; chunk < task.layout.chunks(); ++chunk) {
+            cpu::append_payoffs(cpu::stages_for(hardware_.isa(settings)), task, chunk, values);
+        }
+        for (double& value : values) value *= roster.prepared(0).unit;
+        return values;
+    }
+
+private:
+    std::mutex mutex_;
+    std::shared_ptr<Ranks> ranks_;
+    Hardware hardware_;
+};
+
+Engine::Engine() : Engine(nullptr) {}
+
+Engine::Engine(std::shared_ptr<Ranks> ranks)
+    : implementation_(std::make_unique<Implementation>(ranks ? std::move(ranks)
+                                                             : std::make_shared<SingleRank>())) {}
+
+Engine::Engine(Engine&& other) noexcept = default;
+Engine& Engine::operator=(Engine&& other) noexcept = default;
+Engine::~Engine() = default;
+
+Result Engine::price(const Position& position, const Settings& settings) {
+    BatchResult batch = implementation_->run({&position, 1}, settings);
+    Result result{std::move(batch.positions[0]), std::move(batch.run)};
+    result.warnings.insert(result.warnings.end(), batch.warnings.begin(), batch.warnings.end());
+    return result;
+}
+
+BatchResult Engine::batch(std::span<const Position> positions, const Settings& settings) {
+    require(settings.generator != Generator::curand_mt19937, "generator",
+            "curand-mt19937 for a book",
+            "mt19937 or philox, whose streams every position can share");
+    return implementation_->run(positions, settings);
+}
+
+std::vector<double> Engine::payoffs(const Position& position, const Settings& settings,
+                                    std::size_t count) {
+    return implementation_->payoffs(position, settings, count);
+}
+
+}  // namespace optmc

@@ -1,0 +1,48 @@
+// The threads and GPUs that an Engine keeps, and the choice among them for a job.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/job.hpp"
+#include "engine/node.hpp"
+#include "engine/team.hpp"
+#include "optmc/machine.hpp"
+
+namespace optmc {
+
+struct Placement {
+    TeamSetup team;
+    Isa isa = Isa::scalar;
+    std::vector<int> gpus;
+    double startup_seconds = 0;
+    std::vector<std::string> warnings;
+};
+
+class Hardware {
+public:
+    explicit Hardware(Ranks& ranks);  // collective
+
+    // Throws InputError for hardware that does not exist, and RunError for hardware that fails.
+    Placement place(const Job& job);
+
+    [[nodiscard]] cpu::Crew crew(const Settings& settings);
+    [[nodiscard]] Isa isa(const Settings& settings) const;
+
+private:
+    [[nodiscard]] bool gpu_would_pay(const Job& job, double cpu_speed) const;
+    void place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement);
+
+    Ranks& ranks_;
+    NodeShare node_;
+    std::vector<Isa> isas_;
+    cpu::ThreadPool pool_;
+    std::optional<GpuList> gpus_;
+    std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;  // a device may serve twice
+    std::uint64_t witnesses_ = 0;
+};
+
+}  // namespace optmc

@@ -1,0 +1,60 @@
+#include "engine/roster.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace optmc {
+namespace {
+
+// The median path is near enough to the mean to be the shift, and needs no closed form.
+Subject subject_of(const Prepared& prepared, const Position& position, Precision precision) {
+    const bool single = precision == Precision::float32;
+    Subject subject{.recipe = prepared.recipe,
+                    .shifts = straight_path(prepared.recipe, static_cast<int>(position.steps), 0),
+                    .grid = {}};
+    // Rounding alone moves a payoff by a few of its last bits.
+    const double rounding = std::max(subject.shifts[0], 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
+    const double scale = std::ldexp(0.5, -std::ilogb(std::max(prepared.spread, rounding)));
+    // A shift of few bits adds exactly. Otherwise every payoff of 0 would round its sum the same
+    // way, which in single precision biases the mean.
+    subject.shifts[0] = std::round(subject.shifts[0] * scale * 8) / (scale * 8);
+    if (single) {
+        for (double& shift : subject.shifts) shift = static_cast<float>(shift);
+    }
+    const double side = position.quantity < 0 ? 1 : -1;
+    subject.grid = {.side = side, .scale = scale, .offset = -scale * side * subject.shifts[0]};
+    return subject;
+}
+
+}  // namespace
+
+bool is_certain(const Position& position) {
+    return position.vol * std::sqrt(position.maturity) == 0;
+}
+
+void Roster::load(const std::vector<std::uint32_t>& members) {
+    if (members == members_) return;
+    members_ = members;
+    prepared_.resize(members.size());
+    subjects_.resize(members.size());
+    crew_.for_each(members.size(), [&](std::size_t i) {
+        const Position& position = job_.positions[members[i]];
+        prepared_[i] = prepare(position, job_.settings.greeks);
+        subjects_[i] = subject_of(prepared_[i], position, job_.settings.precision);
+    });
+}
+
+Layout Roster::layout() const {
+    return {.steps = static_cast<int>(job_.positions[members_[0]].steps), .paths = job_.paths};
+}
+
+Task Roster::task() const {
+    return {
+        .subjects = subjects_,
+        .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
+        .precision = job_.settings.precision,
+        .layout = layout(),
+        .shape = {.block_size = job_.settings.block_size, .grid_size = job_.settings.grid_size}};
+}
+
+}  // namespace optmc

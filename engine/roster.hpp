@@ -1,0 +1,40 @@
+// The positions now being simulated, prepared on this rank.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/job.hpp"
+#include "engine/task.hpp"
+#include "pricing/prepare.hpp"
+
+namespace optmc {
+
+// A position with no volatility left has one payoff, and is never simulated.
+bool is_certain(const Position& position);
+
+class Roster {
+public:
+    Roster(const Job& job, cpu::Crew crew) : job_(job), crew_(crew) {}
+
+    // Takes these of the job's positions, which have the same steps. Free if they are the same.
+    void load(const std::vector<std::uint32_t>& members);
+
+    [[nodiscard]] const Prepared& prepared(std::size_t i) const { return prepared_[i]; }
+    [[nodiscard]] std::span<const Subject> subjects() const { return subjects_; }
+    [[nodiscard]] Layout layout() const;
+
+    // A task for all of them, with no chunks and no tails yet.
+    [[nodiscard]] Task task() const;
+
+private:
+    const Job& job_;
+    cpu::Crew crew_;
+    std::vector<std::uint32_t> members_;
+    std::vector<Prepared> prepared_;
+    std::vector<Subject> subjects_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,141 @@
+#include "engine/schedule.hpp"
+
+#include <algorithm>
+
+#include "engine/target.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr std::uint64_t most_members = 16'384;
+constexpr double most_kept = 3e7;  // scores in one wave
+
+std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
+    return a + std::min(b, ~a);
+}
+
+}  // namespace
+
+Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState state)
+    : job_(job), roster_(roster), state_(std::move(state)), wave_(job, roster, crew, state_.wave) {
+    state_.results.resize(job.positions.size());
+    roster_.load(state_.wave.members);
+    std::vector<bool> under_way(job.positions.size());
+    for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
+
+    for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
+        Valuation& result = state_.results[i];
+        if (is_certain(job.positions[i])) {
+            const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
+            result = certain_valuation(job, job.positions[i], std::min(enough, job.paths));
+            result.complete = true;
+        }
+        if (result.paths > 0) {
+            ++ended_positions_;
+            ended_paths_ = saturated_sum(ended_paths_, result.paths);
+        } else if (!under_way[i]) {
+            waiting_.push_back(i);
+        }
+    }
+    const auto steps_of = [&](std::uint32_t i) { return job.positions[i].steps; };
+    if (!std::ranges::is_sorted(waiting_, {}, steps_of)) {
+        std::ranges::stable_sort(waiting_, {}, steps_of);
+    }
+}
+
+bool Schedule::finished() const {
+    return ended_positions_ == job_.positions.size();
+}
+
+// As many positions as one round can finish, since their tails then need no narrowing; but enough
+// to share the cost of their normals, and few enough that what they keep stays small.
+void Schedule::begin_wave(double budget) {
+    if (!missed_.empty()) {
+        wave_.begin(std::move(missed_.front().members), missed_.front().attempt);
+        missed_.pop_front();
+        return;
+    }
+    const std::uint32_t steps = job_.positions[waiting_[next_waiting_]].steps;
+    const std::uint64_t paths =
+        job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
+    const double each =
+        static_cast<double>(paths) * path_cost(1024, static_cast<int>(steps)) / 1024;
+    double kept = 1;
+    for (const Level& level : job_.levels) {
+        kept += 2 * bracket_reach(level, paths, job_.policy.margin);
+    }
+    const double size = std::min({std::max<double>(budget / each, cpu::positions_per_pass),
+                                  static_cast<double>(most_members), most_kept / kept});
+
+    std::vector<std::uint32_t> members;
+    do {
+        members.push_back(waiting_[next_waiting_++]);
+    } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
+             job_.positions[waiting_[next_waiting_]].steps == steps);
+    wave_.begin(std::move(members), 0);
+}
+
+Order Schedule::next_order(const Pace& pace, double seconds) {
+    const double budget = pace.budget(seconds);
+    if (state_.wave.members.empty()) begin_wave(budget);
+    const std::uint64_t members = state_.wave.members.size();
+    const Layout layout = roster_.layout();
+    const double chunk_cost = layout.chunk_paths() * path_cost(members, layout.steps);
+    const Range chunks = wave_.plan(static_cast<std::uint64_t>(std::max(1.0, budget / chunk_cost)));
+    const bool by_position = members / cpu::positions_per_pass > chunks.size();
+    return {.members = state_.wave.members,
+            .brackets = state_.wave.brackets,
+            .capacity = wave_.capacity(chunks),
+            .chunks = chunks,
+            .by_position = by_position,
+            .bounds = pace.share_out(by_position ? Range{0, members} : chunks)};
+}
+
+void Schedule::absorb(const Order& order, Tallies& tallies) {
+    std::vector<std::uint32_t> missed = wave_.absorb(order.chunks, tallies, state_.results);
+    for (const std::uint32_t member : order.members) {
+        ended_positions_ += state_.results[member].paths > 0 ? 1 : 0;
+        ended_paths_ = saturated_sum(ended_paths_, state_.results[member].paths);
+    }
+    if (missed.empty()) return;
+    if (state_.wave.attempt >= most_attempts) {
+        throw RunError("a loss quantile escaped even the widest bracket: the paths do not repeat");
+    }
+    replays_ += static_cast<unsigned>(missed.size());
+    missed_.push_back({.members = std::move(missed), .attempt = state_.wave.attempt + 1});
+}
+
+Progress Schedule::progress() const {
+    Progress progress{.paths = ended_paths_};
+    auto positions_done = static_cast<double>(ended_positions_);
+    const bool alone = job_.positions.size() == 1;
+    for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
+        const Sample payoff = wave_.evidence(row).sample(0);
+        const double unit = roster_.prepared(row).unit;
+        const double error = payoff.error(unit).value_or(0);
+        double share = static_cast<double>(payoff.paths) / static_cast<double>(job_.paths);
+        if (job_.settings.target_error && error > *job_.settings.target_error) {
+            const double ratio = *job_.settings.target_error / error;
+            share = std::max(share, ratio * ratio);
+        }
+        positions_done += share;
+        progress.paths = saturated_sum(progress.paths, payoff.paths);
+        if (alone) {
+            progress.price = unit * payoff.mean;
+            progress.std_error = payoff.error(unit);
+        }
+    }
+    progress.share_done =
+        finished() ? 1 : positions_done / static_cast<double>(job_.positions.size());
+    return progress;
+}
+
+std::vector<Valuation> Schedule::take_results() {
+    for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
+        state_.results[state_.wave.members[row]] = wave_.valuation(row);
+    }
+    return std::move(state_.results);
+}
+
+}  // namespace optmc

@@ -1,0 +1,56 @@
+// Exact order statistics from a bracket's counts and kept scores, and the narrowing of brackets.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/stats/level.hpp"
+#include "engine/stats/tallies.hpp"
+
+namespace optmc {
+
+// In scores.
+struct TailAnswer {
+    double lower = 0;  // the interval's ends, held to the smallest and the largest score
+    double quantile = 0;
+    double upper = 0;
+    double excess = 0;          // the sum of score - quantile over the scores above it
+    double excess_squares = 0;  // and of its square
+};
+
+// How far to either side of a level's rank a bracket for n paths reaches, in ranks. With `margin`
+// at 7 it misses about once in a million.
+double bracket_reach(const Level& level, std::uint64_t n, double margin);
+
+// One level of one position in some tallies. It reorders the kept scores as it works.
+class TailView {
+public:
+    TailView(Tallies& tallies, std::size_t position, std::size_t level, Bracket& bracket,
+             const TailGrid& grid);
+
+    // The proof: by the counts, all three ranks lie in the bracket, and nothing inside was dropped.
+    [[nodiscard]] bool holds(const QuantileRanks& ranks) const;
+
+    // These two need a bracket that holds.
+    TailAnswer answer(const QuantileRanks& ranks);
+    void narrow(const Level& level, double margin);
+
+private:
+    [[nodiscard]] std::int64_t ties_at_low() const;
+    [[nodiscard]] std::int64_t ranked_under_inside() const;
+    [[nodiscard]] std::int64_t clamped(std::int64_t rank) const;
+    [[nodiscard]] Place place_of_rank(std::int64_t rank) const;
+    double score_at(std::int64_t rank, std::size_t pick = 0);
+
+    std::int64_t paths_;
+    double least_score_;
+    TailCounts& counts_;
+    std::vector<double>& kept_;
+    const Picks* picks_;
+    Bracket& bracket_;
+    const TailGrid& grid_;
+    std::size_t placed_ = 0;  // the kept scores before this are the smallest
+};
+
+}  // namespace optmc

@@ -1,0 +1,103 @@
+// The work that the driver hands to a backend, and what comes back.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/layout.hpp"
+#include "engine/stats/level.hpp"
+#include "engine/stats/tallies.hpp"
+#include "optmc/result.hpp"
+#include "pricing/recipes.hpp"
+
+namespace optmc {
+
+// A position, as a backend sees it.
+struct Subject {
+    Recipe recipe;
+    // Taken off each channel before summing, or a small variance would cancel to nonsense.
+    std::array<double, max_channels> shifts{};
+    TailGrid grid;
+};
+
+struct Streams {
+    Generator generator = Generator::mt19937;
+    std::uint64_t seed = 0;
+};
+
+// The sums of one chunk of one position: each lane's in path order, then the 32 lanes in a tree
+// (l with l + 16, then with l + 8, and so on) in double precision.
+struct ChunkTotals {
+    std::array<double, max_channels> sums{};
+    std::array<double, max_channels> squares{};
+};
+
+// A chunk of one of a task's positions.
+struct Witness {
+    std::size_t position = 0;
+    std::uint64_t chunk = 0;
+};
+
+struct LaunchShape {
+    std::optional<unsigned> block_size{};
+    std::optional<unsigned> grid_size{};
+};
+
+// Positions with the same steps and kind of recipe, over a range of chunks.
+struct Task {
+    std::span<const Subject> subjects{};
+    std::span<const Bracket> brackets{};  // position by position, `levels` each
+    std::size_t levels = 0;
+    std::uint64_t capacity = 0;  // scores worth keeping in one bracket; past it they are dropped
+    Streams streams{};
+    Precision precision = Precision::float64;
+    Layout layout{};
+    Range chunks{};
+    LaunchShape shape{};
+    bool continues = false;  // an earlier task, for a generator that cannot jump to a chunk
+    std::optional<Witness> witness{};  // whose totals to return, for the self-check
+    // Given when these chunks are the whole run: the backend may then return picks, not scores.
+    std::span<const QuantileRanks> final_ranks{};
+
+    // The same task for some of its positions.
+    [[nodiscard]] Task part(Range positions) const {
+        Task part = *this;
+        part.subjects = subjects.subspan(positions.first, positions.size());
+        part.brackets = brackets.subspan(positions.first * levels, positions.size() * levels);
+        part.witness.reset();
+        if (witness && witness->position >= positions.first && witness->position < positions.end) {
+            part.witness = {.position = witness->position - positions.first,
+                            .chunk = witness->chunk};
+        }
+        return part;
+    }
+};
+
+struct Delivery {
+    Tallies tallies;
+    ChunkTotals witness{};
+    // The sum, over every position and chunk done, of the chunk's place in the task from 1.
+    std::uint64_t roll_call = 0;
+    Phases phases{};
+    LaunchShape shape{};
+};
+
+// A CPU's threads, or one GPU.
+class Simulator {
+public:
+    Simulator() = default;
+    Simulator(const Simulator&) = delete;
+    Simulator& operator=(const Simulator&) = delete;
+    virtual ~Simulator() = default;
+
+    [[nodiscard]] virtual std::string name() const = 0;
+
+    // A GPU works between these two calls. The task must outlive them.
+    virtual void start(const Task& task) = 0;
+    virtual void finish(const Task& task, Delivery& delivery) = 0;
+};
+
+}  // namespace optmc

@@ -1,0 +1,124 @@
+#include "engine/team.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/cuda/gpu.hpp"
+#include "engine/self_check.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr int most_failures = 3;  // in a row
+constexpr std::uint64_t cpu_chunks_per_witness = 1000;
+constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;  // 2^64 / the golden ratio
+
+// Strides of a prime far larger than any count visit every place before they repeat one.
+Witness witness_number(std::uint64_t number, const Task& task) {
+    constexpr std::uint64_t stride = 2'654'435'761;
+    const std::uint64_t step = (number & 0xffffffffU) * stride;
+    return {.position = step / task.chunks.size() % task.subjects.size(),
+            .chunk = task.chunks.first + step % task.chunks.size()};
+}
+
+}  // namespace
+
+Team::Team(TeamSetup setup) : setup_(std::move(setup)), cpu_(*setup_.stages, setup_.crew) {
+    for (Simulator* gpu : setup_.gpus) members_.push_back({.simulator = gpu});
+    if (members_.empty()) members_.push_back({.simulator = &cpu_});
+}
+
+Task Team::share_of(const Task& task, std::size_t index) const {
+    Task share = task;
+    share.chunks = task.chunks.piece(index, members_.size());
+    if (members_.size() > 1 || setup_.verify) share.final_ranks = {};
+    if (task.streams.generator == Generator::curand_mt19937) {
+        share.streams.seed += (static_cast<std::uint64_t>(setup_.rank) << 32 | index) * golden;
+    }
+    return share;
+}
+
+// Every GPU launch has a witness, as the CPU is idle meanwhile. On the CPU one costs time.
+void Team::start(Member& member, bool suspect) {
+    member.unchecked_chunks += member.task.chunks.size() * member.task.subjects.size();
+    const bool due =
+        !setup_.gpus.empty() || suspect || member.unchecked_chunks >= cpu_chunks_per_witness;
+    member.task.witness.reset();
+    if (due && member.task.streams.generator != Generator::curand_mt19937) {
+        member.task.witness = witness_number(++*setup_.witnesses, member.task);
+        member.unchecked_chunks = 0;
+    }
+    member.simulator->start(member.task);
+}
+
+void Team::recompute_witness(Member& member) const {
+    if (!member.task.witness) return;
+    const cuda::Marker marker("self-check");
+    member.expected = cpu::witness_totals(*setup_.stages, member.task, *member.task.witness);
+}
+
+std::string Team::finish(Member& member) {
+    const Task& task = member.task;
+    member.simulator->finish(task, member.delivery);
+    const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
+    std::string fault = check_accounts(task, member.delivery);
+    if (fault.empty() && task.witness) {
+        fault = check_witness(task, *task.witness, member.delivery.witness, member.expected, exact);
+    }
+    if (fault.empty() && setup_.verify) {
+        Delivery again;
+        cpu_.finish(task, again);
+        fault = check_everything(task, member.delivery.tallies, again.tallies, exact);
+    }
+    return fault;
+}
+
+void Team::finish_or_redo(Member& member) {
+    const bool can_redo = member.task.streams.generator != Generator::curand_mt19937;
+    for (int failures = 1;; ++failures) {
+        const std::string fault = finish(member);
+        if (fault.empty()) return;
+        const std::string where = fmt::format("rank {}, {}", setup_.rank, member.simulator->name());
+        if (failures == most_failures || !can_redo) {
+            throw RunError(fmt::format("self-check failed on {}{}: {}", where,
+                                       can_redo ? ", three times in a row" : "", fault));
+        }
+        log_.retries.push_back(
+            fmt::format("self-check failed on {}: {}; that work was redone", where, fault));
+        start(member, true);
+        recompute_witness(member);
+    }
+}
+
+Tallies& Team::simulate(const Task& task) {
+    const cuda::Marker marker("simulation");
+    std::vector<Member*> busy;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+        members_[i].task = share_of(task, i);
+        if (members_[i].task.chunks.size() == 0) continue;
+        start(members_[i], false);
+        busy.push_back(&members_[i]);
+    }
+    for (Member* member : busy) recompute_witness(*member);
+    for (Member* member : busy) finish_or_redo(*member);
+
+    Phases slowest;
+    for (Member* member : busy) {
+        const Phases& phases = member->delivery.phases;
+        if (phases.simulation >= slowest.simulation) slowest = phases;
+        if (member != busy[0]) busy[0]->delivery.tallies.absorb(member->delivery.tallies);
+    }
+    log_.phases.simulation += slowest.simulation;
+    log_.phases.selection += slowest.selection;
+    log_.phases.copies += slowest.copies;
+    if (slowest.gpu_events) {
+        log_.phases.gpu_events = log_.phases.gpu_events.value_or(0) + *slowest.gpu_events;
+    }
+    log_.shape = busy[0]->delivery.shape;
+    return busy[0]->delivery.tallies;
+}
+
+}  // namespace optmc

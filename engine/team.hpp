@@ -1,0 +1,63 @@
+// One rank's devices: shares a task among them, checks what each delivers, and has it redone.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/cpu/cpu_simulator.hpp"
+#include "engine/task.hpp"
+
+namespace optmc {
+
+struct TeamSetup {
+    std::vector<Simulator*> gpus;  // none: the CPU does the work
+    const cpu::Stages* stages = nullptr;
+    cpu::Crew crew{};
+    int rank = 0;
+    double speed = 0;  // a guess, in one-step paths a second
+    bool verify = false;
+    // Counts the witnesses chosen, beyond this job: a stale answer must not fit the next one.
+    std::uint64_t* witnesses = nullptr;
+};
+
+// Of the rounds so far.
+struct TeamLog {
+    Phases phases;
+    LaunchShape shape;
+    std::vector<std::string> retries;  // what went wrong, once for each
+};
+
+class Team {
+public:
+    explicit Team(TeamSetup setup);
+
+    // For a task with some work in it; the tallies are good until the next call.
+    // Throws RunError when a device keeps failing.
+    Tallies& simulate(const Task& task);
+
+    [[nodiscard]] const TeamSetup& setup() const { return setup_; }
+    [[nodiscard]] TeamLog& log() { return log_; }
+
+private:
+    struct Member {
+        Simulator* simulator;
+        Task task{};
+        ChunkTotals expected{};
+        Delivery delivery{};
+        std::uint64_t unchecked_chunks = 0;
+    };
+
+    [[nodiscard]] Task share_of(const Task& task, std::size_t index) const;
+    void start(Member& member, bool suspect);
+    void recompute_witness(Member& member) const;
+    std::string finish(Member& member);
+    void finish_or_redo(Member& member);
+
+    TeamSetup setup_;
+    cpu::CpuSimulator cpu_;
+    std::vector<Member> members_;
+    TeamLog log_;
+};
+
+}  // namespace optmc
