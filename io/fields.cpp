@@ -100,7 +100,7 @@ constexpr std::array<FieldInfo, field_count> table{{
 
     {Field::paths, "paths", Group::simulation,
      count("a whole number from 1 to 1e15, such as 2e8 or 200M", static_cast<double>(max_paths)),
-     "1e6", "the total over all ranks: 2e8, 200M or 200,000,000"},
+     "1e6", "the total over all ranks, such as 2e8 or 200M"},
     {Field::seed, "seed", Group::simulation, seed, "1",
      "0 to 2^64-1"},
     {Field::generator, "generator", Group::simulation, choice(names<Generator>), "mt19937",
@@ -139,7 +139,7 @@ constexpr std::array<FieldInfo, field_count> table{{
 
     {Field::repeats, "repeats", Group::bench,
      count("a whole number from 1 to 100,000", 100'000), "5",
-     "timed calls of each job on a warm engine"},
+     "cold calls of each job, and as many warm ones"},
 
     {Field::format, "format", Group::program, choice(names<Format>), "table",
      "of the result"},

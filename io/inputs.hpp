@@ -42,6 +42,13 @@ public:
         return input ? value_as<Type>(parse_value(field, input->text)) : std::nullopt;
     }
 
+    // For a field whose default is in the table of fields alone.
+    template <class Type>
+    [[nodiscard]] Type get_or_default(Field field) const {
+        const std::string given = text(field).value_or(std::string{info(field).fallback});
+        return value_as<Type>(parse_value(field, given)).value();
+    }
+
     // The error's message with its field named as the user gave it: "--vol: ..." or
     // "job.ini, line 3: vol: ...".
     [[nodiscard]] std::string explain(const InputError& error) const;

@@ -75,24 +75,6 @@ bool is_control(char32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
-std::string cleaned(std::string_view text, bool spell_controls) {
-    std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        const auto character = first_character(text);
-        if (!character) {
-            result += "\xef\xbf\xbd";
-        } else if (spell_controls && is_control(character->code)) {
-            const unsigned code = character->code;
-            result += code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:x}", code);
-        } else {
-            result += text.substr(0, character->bytes);
-        }
-        text.remove_prefix(character ? character->bytes : 1);
-    }
-    return result;
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -155,12 +137,40 @@ std::string one_of(std::span<const std::string_view> words) {
     return fmt::format("{} or {}", fmt::join(words.first(words.size() - 1), ", "), words.back());
 }
 
-std::string valid_utf8(std::string_view text) {
-    return cleaned(text, false);
+bool is_utf8(std::string_view text) {
+    while (!text.empty()) {
+        const auto character = first_character(text);
+        if (!character) {
+            return false;
+        }
+        text.remove_prefix(character->bytes);
+    }
+    return true;
+}
+
+std::string spell_controls(std::string_view text, std::string (*spell)(char32_t)) {
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const auto character = first_character(text);
+        if (!character) {
+            result += "\ufffd";
+        } else if (is_control(character->code)) {
+            result += spell(character->code);
+        } else {
+            result += text.substr(0, character->bytes);
+        }
+        text.remove_prefix(character ? character->bytes : 1);
+    }
+    return result;
+}
+
+std::string escape_of(char32_t code) {
+    return fmt::format("\\{}{:02x}", code < 0x100 ? 'x' : 'u', unsigned{code});
 }
 
 std::string printable(std::string_view text) {
-    return cleaned(text, true);
+    return spell_controls(text, escape_of);
 }
 
 std::string in_quotes(std::string_view text) {

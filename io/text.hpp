@@ -25,10 +25,16 @@ std::optional<std::string_view> closest(std::string_view name,
 // "a, b or c".
 std::string one_of(std::span<const std::string_view> words);
 
-// With U+FFFD in place of each byte that is not part of valid UTF-8.
-std::string valid_utf8(std::string_view text);
+bool is_utf8(std::string_view text);
 
-// Valid UTF-8 that cannot steer a terminal: control characters are spelt out, as in \x1b.
+// With `spell(code)` in place of each control character, and U+FFFD in place of each byte that is
+// not part of valid UTF-8.
+std::string spell_controls(std::string_view text, std::string (*spell)(char32_t));
+
+// The usual spelling of a control character: \x1b, \u202e.
+std::string escape_of(char32_t code);
+
+// Valid UTF-8 that cannot steer a terminal: control characters are spelt out.
 std::string printable(std::string_view text);
 
 // For a message: printable, cut short if long, and in single quotes.

@@ -1,3 +1,9 @@
 optmc_add_test(io_tests
-  SOURCES dates_test.cpp inputs_test.cpp numbers_test.cpp text_test.cpp
+  SOURCES
+    config_test.cpp
+    dates_test.cpp
+    inputs_test.cpp
+    numbers_test.cpp
+    text_test.cpp
+    writers_test.cpp
   LIBRARIES optmc_io)

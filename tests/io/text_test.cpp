@@ -26,11 +26,11 @@ TEST_CASE("control characters are spelt out and letters are kept") {
 }
 
 TEST_CASE("bytes that are not UTF-8 are replaced") {
-    CHECK(valid_utf8("Z\xfcrich") == "Z\ufffdrich");
-    CHECK(valid_utf8("\xc0\xaf") == "\ufffd\ufffd");                      // overlong
-    CHECK(valid_utf8("\xed\xa0\x80") == "\ufffd\ufffd\ufffd");            // a surrogate
-    CHECK(valid_utf8("\xf4\x90\x80\x80") == "\ufffd\ufffd\ufffd\ufffd");  // past U+10FFFF
-    CHECK(valid_utf8("\xe2\x82") == "\ufffd\ufffd");                      // cut short
+    CHECK(printable("Z\xfcrich") == "Z\ufffdrich");
+    CHECK(printable("\xc0\xaf") == "\ufffd\ufffd");                      // overlong
+    CHECK(printable("\xed\xa0\x80") == "\ufffd\ufffd\ufffd");            // a surrogate
+    CHECK(printable("\xf4\x90\x80\x80") == "\ufffd\ufffd\ufffd\ufffd");  // past U+10FFFF
+    CHECK(printable("\xe2\x82") == "\ufffd\ufffd");                      // cut short
 }
 
 TEST_CASE("no bytes at all leave a control character in printable text") {

@@ -1,0 +1,48 @@
+// A position's result as JSON and as a row of CSV.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "io/json_writer.hpp"
+#include "io/records.hpp"
+#include "io/terms.hpp"
+#include "optmc/result.hpp"
+#include "optmc/settings.hpp"
+
+namespace optmc::io {
+
+struct NamedGreek {
+    std::string_view name;
+    Greek Greeks::*member;
+    std::string_view position_column;  // the position's Greek, in the desk's units,
+    double divisor;                    // which are this many times smaller
+};
+
+inline constexpr std::array<NamedGreek, 5> named_greeks{{
+    {"delta", &Greeks::delta, "position_delta", 1},
+    {"gamma", &Greeks::gamma, "position_gamma", 1},
+    {"vega", &Greeks::vega, "position_vega_per_point", 100},
+    {"theta", &Greeks::theta, "position_theta_per_day", 365},
+    {"rho", &Greeks::rho, "position_rho_per_bp", 10'000},
+}};
+
+// 16 hexadecimal digits.
+std::string format_digest(std::uint64_t digest);
+
+// The keys from "price" to "warnings", as fields of the object that `json` is in.
+void write_valuation(JsonWriter& json, const Valuation& valuation);
+
+// The objects "input" (every resolved field, and the settings that change the numbers) and "run".
+void write_input(JsonWriter& json, const Holding& holding, const Settings& settings);
+void write_run(JsonWriter& json, const RunInfo& run);
+
+// The whole result of `optmc price`.
+std::string to_json(const Holding& holding, const Settings& settings, const Result& result);
+
+// The columns depend on `settings` alone. A valuation of no paths has no figures.
+Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation);
+
+}  // namespace optmc::io

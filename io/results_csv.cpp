@@ -1,0 +1,51 @@
+// A position's result as a row of CSV.
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <utility>
+
+#include "io/numbers.hpp"
+#include "io/results.hpp"
+
+namespace optmc::io {
+
+Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation) {
+    const double units = holding.position.quantity * holding.position.multiplier;
+    Record record{{"id", holding.id}, {"underlying", holding.underlying}};
+    const auto figure = [&](std::string_view name, Cell cell) {
+        record.push_back({std::string{name}, valuation.paths > 0 ? std::move(cell) : Cell{}});
+    };
+
+    figure("price", valuation.price);
+    figure("std_error", cell_of(valuation.std_error));
+    figure("closed_form", cell_of(valuation.closed_form));
+    figure("position_value", units * valuation.price);
+    figure("loss_min", valuation.loss.min);
+    figure("loss_max", valuation.loss.max);
+    figure("loss_mean", valuation.loss.mean);
+    for (std::size_t i = 0; i < settings.confidence.size(); ++i) {
+        const double percent = move_point(settings.confidence[i], 2);
+        const bool known = i < valuation.tails.size();
+        figure(fmt::format("var_{}", percent), known ? valuation.tails[i].var : Cell{});
+        figure(fmt::format("es_{}", percent), known ? valuation.tails[i].es : Cell{});
+    }
+    record.push_back({"paths", valuation.paths});
+    figure("digest", format_digest(valuation.digest));
+    record.push_back({"warnings", fmt::to_string(fmt::join(valuation.warnings, " | "))});
+    record.push_back({"error", {}});
+    if (settings.greeks) {
+        const Greeks greeks = valuation.greeks.value_or(Greeks{});
+        for (const NamedGreek& named : named_greeks) {
+            const Greek& greek = greeks.*named.member;
+            figure(named.name, greek.value);
+            figure(fmt::format("{}_std_error", named.name), cell_of(greek.std_error));
+        }
+        for (const NamedGreek& named : named_greeks) {
+            figure(named.position_column, units * (greeks.*named.member).value / named.divisor);
+        }
+    }
+    record.push_back({"complete", valuation.complete});
+    return record;
+}
+
+}  // namespace optmc::io

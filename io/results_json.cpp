@@ -1,0 +1,197 @@
+// A position's result as JSON.
+#include <fmt/format.h>
+
+#include "io/fields.hpp"
+#include "io/results.hpp"
+#include "optmc/machine.hpp"
+
+namespace optmc::io {
+namespace {
+
+constexpr auto lines = JsonWriter::Layout::lines;
+constexpr auto one_line = JsonWriter::Layout::one_line;
+
+std::optional<std::vector<double>> ends_of(const std::optional<Interval>& interval) {
+    return interval ? std::optional{std::vector{interval->low, interval->high}} : std::nullopt;
+}
+
+template <class Statistics>
+void write_min_max_mean(JsonWriter& json, const Statistics& statistics) {
+    json.field("min", statistics.min);
+    json.field("max", statistics.max);
+    json.field("mean", statistics.mean);
+}
+
+void write_tail(JsonWriter& json, const Tail& tail) {
+    json.object(one_line, [&] {
+        json.field("confidence", tail.confidence);
+        json.field("var", tail.var);
+        json.field("var_interval", ends_of(tail.var_interval));
+        json.field("es", tail.es);
+        json.field("es_std_error", tail.es_std_error);
+    });
+}
+
+void write_greeks(JsonWriter& json, const Greeks& greeks) {
+    json.key("greeks").object(lines, [&] {
+        for (const NamedGreek& named : named_greeks) {
+            const Greek& greek = greeks.*named.member;
+            json.key(named.name).object(one_line, [&] {
+                json.field("value", greek.value);
+                json.field("std_error", greek.std_error);
+                json.field("closed_form", greek.closed_form);
+            });
+        }
+    });
+}
+
+template <class Type>
+void write_field(JsonWriter& json, Field field, const Type& value) {
+    if constexpr (std::is_enum_v<Type>) {
+        json.field(info(field).name, name_of(value));
+    } else {
+        json.field(info(field).name, value);
+    }
+}
+
+void write_holding(JsonWriter& json, const Holding& holding) {
+    const Position& position = holding.position;
+    if (!holding.id.empty()) {
+        write_field(json, Field::id, holding.id);
+    }
+    if (!holding.underlying.empty()) {
+        write_field(json, Field::underlying, holding.underlying);
+    }
+    write_field(json, Field::type, position.type);
+    write_field(json, Field::spot, position.spot);
+    write_field(json, Field::strike, position.strike);
+    write_field(json, Field::maturity, position.maturity);
+    if (holding.days) {
+        write_field(json, Field::days, holding.days);
+    }
+    if (holding.dates) {
+        write_field(json, Field::expiry, format_date(holding.dates->expiry));
+        write_field(json, Field::valuation_date, format_date(holding.dates->valuation_date));
+        write_field(json, Field::day_count, holding.dates->day_count);
+    }
+    write_field(json, Field::rate, position.rate);
+    write_field(json, Field::vol, position.vol);
+    if (position.model == Model::black_scholes) {
+        write_field(json, Field::dividend, position.dividend);
+    }
+    if (position.foreign_rate) {
+        write_field(json, Field::foreign_rate, position.foreign_rate);
+    }
+    write_field(json, Field::model, position.model);
+    write_field(json, Field::payoff, info(Field::payoff).fallback);
+    write_field(json, Field::exercise, info(Field::exercise).fallback);
+    write_field(json, Field::steps, position.steps);
+    write_field(json, Field::quantity, position.quantity);
+    write_field(json, Field::multiplier, position.multiplier);
+    write_field(json, Field::premium, position.premium);
+}
+
+std::string_view name_of_ending(Ending ending) {
+    switch (ending) {
+        case Ending::cancelled: return "cancelled";
+        case Ending::time_limit: return "time_limit";
+        default: return "finished";
+    }
+}
+
+}  // namespace
+
+std::string format_digest(std::uint64_t digest) {
+    return fmt::format("{:016x}", digest);
+}
+
+void write_valuation(JsonWriter& json, const Valuation& valuation) {
+    const auto figures = [&](std::string_view name, const auto& write) {
+        json.key(name);
+        valuation.paths > 0 ? write() : json.value(std::monostate{});
+    };
+    figures("price", [&] { json.value(valuation.price); });
+    json.field("std_error", valuation.std_error);
+    json.field("price_interval", ends_of(valuation.price_interval));
+    json.field("closed_form", valuation.closed_form);
+    json.field("z_score", valuation.z_score);
+    json.field("paths", valuation.paths);
+    json.field("complete", valuation.complete);
+    figures("payoff", [&] {
+        json.object(one_line, [&] {
+            write_min_max_mean(json, valuation.payoff);
+            json.field("stdev", valuation.payoff.stdev);
+        });
+    });
+    figures("loss",
+            [&] { json.object(one_line, [&] { write_min_max_mean(json, valuation.loss); }); });
+    json.key("tails").array(lines, [&] {
+        for (const Tail& tail : valuation.tails) {
+            write_tail(json, tail);
+        }
+    });
+    if (valuation.greeks) {
+        write_greeks(json, *valuation.greeks);
+    }
+    figures("digest", [&] { json.value(format_digest(valuation.digest)); });
+    json.field("warnings", valuation.warnings);
+}
+
+void write_input(JsonWriter& json, const Holding& holding, const Settings& settings) {
+    json.key("input").object(lines, [&] {
+        write_holding(json, holding);
+        write_field(
+            json, Field::paths,
+            settings.target_error ? settings.paths : settings.paths.value_or(default_paths));
+        write_field(json, Field::seed, settings.seed);
+        write_field(json, Field::generator, settings.generator);
+        write_field(json, Field::precision, settings.precision);
+        write_field(json, Field::confidence, settings.confidence);
+        write_field(json, Field::greeks, settings.greeks);
+        write_field(json, Field::target_error, settings.target_error);
+    });
+}
+
+void write_run(JsonWriter& json, const RunInfo& run) {
+    const BuildInfo build = build_info();
+    json.key("run").object(lines, [&] {
+        json.field("version", build.version);
+        json.field("commit", build.commit);
+        write_field(json, Field::backend, run.backend);
+        write_field(json, Field::isa, run.isa);
+        write_field(json, Field::threads, run.threads);
+        json.field("ranks", run.ranks);
+        write_field(json, Field::gpus, run.gpus);
+        write_field(json, Field::block_size, run.block_size);
+        write_field(json, Field::grid_size, run.grid_size);
+        json.field("seconds", run.seconds);
+        json.field("startup_seconds", run.startup_seconds);
+        json.field("paths_per_second", run.paths_per_second);
+        json.key("rank_seconds").object(one_line, [&] {
+            write_min_max_mean(json, run.rank_seconds);
+        });
+        json.key("phase_seconds").object(one_line, [&] {
+            json.field("simulation", run.phases.simulation);
+            json.field("selection", run.phases.selection);
+            json.field("copies", run.phases.copies);
+            json.field("communication", run.phases.communication);
+            json.field("gpu_events", run.phases.gpu_events);
+        });
+        json.field("ending", name_of_ending(run.ending));
+        json.field("resumed_paths", run.resumed_paths);
+        json.field("retries", run.retries);
+        json.field("replays", run.replays);
+    });
+}
+
+std::string to_json(const Holding& holding, const Settings& settings, const Result& result) {
+    JsonWriter json;
+    json.object(lines, [&] {
+        write_valuation(json, result);
+        write_input(json, holding, settings);
+        write_run(json, result.run);
+    });
+    return json.take();
+}
+
+}  // namespace optmc::io
