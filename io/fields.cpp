@@ -42,7 +42,8 @@ constexpr Domain seed{Kind::count, "N", "a whole number from 0 to 18446744073709
 constexpr Domain levels{Kind::list, "LIST",
                         "levels between 0 and 1, such as 0.95,0.99 or 95%,99%, or none"};
 constexpr Domain devices{Kind::list, "LIST", "all, or device numbers such as 0,1"};
-constexpr Domain launch = count("a whole number from 1 to the GPU's limit", max_int);
+constexpr Domain block = count("a multiple of 32 from 32 to 1,024", 1024);
+constexpr Domain grid = count("a whole number from 1 to 2,147,483,647", max_int);
 
 constexpr std::array<std::string_view, 1> payoffs{"vanilla"};
 constexpr std::array<std::string_view, 1> exercises{"european"};
@@ -53,7 +54,7 @@ constexpr std::array<FieldInfo, field_count> table{{
      "the kind of option"},
     {Field::spot, "spot", Group::position, positive("PRICE"), "",
      "the underlying's price; under black76, the futures price"},
-    {Field::strike, "strike", Group::position, not_negative("PRICE"), "",
+    {Field::strike, "strike", Group::position, positive("PRICE"), "",
      "the strike price"},
     {Field::maturity, "maturity", Group::position, not_negative("YEARS"), "",
      "years to expiry"},
@@ -123,9 +124,9 @@ constexpr std::array<FieldInfo, field_count> table{{
      "instruction set"},
     {Field::gpus, "gpus", Group::hardware, devices, "all",
      "device numbers, which may repeat; all shares the GPUs out among a node's ranks"},
-    {Field::block_size, "block_size", Group::hardware, launch, "",
+    {Field::block_size, "block_size", Group::hardware, block, "",
      "CUDA threads per block (default: tuned)"},
-    {Field::grid_size, "grid_size", Group::hardware, launch, "",
+    {Field::grid_size, "grid_size", Group::hardware, grid, "",
      "CUDA blocks per launch (default: tuned)"},
 
     {Field::checkpoint, "checkpoint", Group::long_runs, file, "",

@@ -1,0 +1,36 @@
+# The optmc program. It needs no shared library of fmt or Boost, so it can be copied to a cluster.
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+
+add_executable(optmc
+  commands/bench.cpp
+  commands/bench_report.cpp
+  commands/bench_sweep.cpp
+  commands/check.cpp
+  commands/check_cases.cpp
+  commands/devices.cpp
+  commands/price.cpp
+  commands/price_table.cpp
+  console.cpp
+  descriptors.cpp
+  figures.cpp
+  flags.cpp
+  help.cpp
+  histogram.cpp
+  launcher.cpp
+  layout.cpp
+  main.cpp
+  output.cpp
+  program.cpp
+  progress.cpp
+  run_notes.cpp
+  signals.cpp)
+target_link_libraries(optmc PRIVATE optmc_io Boost::program_options)
+
+if(OPTMC_HAS_MPI)
+  target_sources(optmc PRIVATE mpi_runtime.cpp)
+  target_link_libraries(optmc PRIVATE optmc_mpi MPI::MPI_CXX)
+else()
+  target_sources(optmc PRIVATE mpi_absent.cpp)
+endif()

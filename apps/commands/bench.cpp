@@ -1,0 +1,139 @@
+// optmc bench: times jobs over lists of settings.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "apps/command.hpp"
+#include "apps/commands/bench_report.hpp"
+#include "apps/commands/bench_sweep.hpp"
+#include "apps/output.hpp"
+#include "engine/stopwatch.hpp"
+#include "optmc/engine.hpp"
+
+namespace optmc::apps {
+namespace {
+
+using io::Field;
+
+struct Call {
+    double seconds = 0;
+    Result result;
+};
+
+template <class Price>
+Call timed(Ranks& ranks, const Price& price) {
+    all_or_none(ranks, [] {});  // so that the ranks start together
+    const Stopwatch stopwatch;
+    Result result = price();
+    return {stopwatch.seconds(), std::move(result)};
+}
+
+// Sorts the calls by time.
+Spread spread_of(std::vector<Call>& calls) {
+    std::ranges::sort(calls, {}, &Call::seconds);
+    return {.min = calls.front().seconds,
+            .median = std::midpoint(calls[(calls.size() - 1) / 2].seconds,
+                                    calls[calls.size() / 2].seconds),
+            .max = calls.back().seconds};
+}
+
+// Cold and warm calls alternate, so that a drift in the machine's speed falls on both alike.
+Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ranks>& ranks) {
+    std::vector<Call> cold;
+    std::vector<Call> warm;
+    for (unsigned i = 0; i < repeats; ++i) {
+        std::optional<Engine> engine;
+        const auto price = [&] {
+            return (engine ? *engine : engine.emplace(ranks))
+                .price(job.holding.position, job.settings);
+        };
+        cold.push_back(timed(*ranks, price));
+        warm.push_back(timed(*ranks, price));
+    }
+    Timing timing{.job = job, .cold = spread_of(cold), .warm = spread_of(warm)};
+    timing.startup_seconds = cold.back().result.run.startup_seconds;
+    timing.run = warm[(warm.size() - 1) / 2].result.run;
+    timing.digest = warm.front().result.digest;
+    const auto agrees = [&](const Call& call) { return call.result.digest == timing.digest; };
+    timing.repeatable = std::ranges::all_of(cold, agrees) && std::ranges::all_of(warm, agrees);
+    return timing;
+}
+
+// Only the engine knows what the hardware refuses, and the user should not wait long to hear it.
+// So CPU jobs are first tried on one path. That would spoil a GPU's cold time, so GPU jobs, which
+// are quick, are timed before the others instead.
+std::vector<std::size_t> running_order(const std::vector<BenchJob>& jobs, Engine engine) {
+    std::vector<std::size_t> order(jobs.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto on_cpu = std::ranges::stable_partition(
+        order, [&](std::size_t i) { return jobs[i].settings.backend == Backend::cuda; });
+    for (const std::size_t i : on_cpu) {
+        Settings trial = jobs[i].settings;
+        trial.paths = 1;
+        if (trial.isa != Isa::automatic) {
+            engine.price(jobs[i].holding.position, trial);
+        }
+    }
+    return order;
+}
+
+ExitCode run_bench(const Invocation& invocation) {
+    Console& console = invocation.console;
+    std::vector<BenchJob> jobs;
+    std::vector<std::string> warnings;
+    unsigned repeats = 0;
+    all_or_none(*invocation.ranks, [&] {
+        jobs = read_sweep(invocation.inputs, warnings);
+        repeats = invocation.inputs.get_or_default<unsigned>(Field::repeats);
+    });
+    const Output output{invocation.inputs, *invocation.ranks};
+    for (const std::string& warning : warnings) {
+        console.warning(warning);
+    }
+
+    std::vector<Timing> timings(jobs.size());
+    std::size_t started = 0;
+    for (const std::size_t i : running_order(jobs, Engine{invocation.ranks})) {
+        const std::string status = fmt::format("timing job {} of {}", ++started, jobs.size());
+        Console::is_live() ? console.status(status) : console.detail(status);
+        timings[i] = time_job(jobs[i], repeats, invocation.ranks);
+    }
+    console.clear_status();
+
+    invocation.on_first_rank([&] {
+        output.write(bench_report(timings, output.format(), invocation.mpi_startup_seconds));
+        if (const auto disagreement = find_disagreement(timings)) {
+            throw RunError("digests that must agree differ: " + *disagreement);
+        }
+    });
+    return ExitCode::done;
+}
+
+}  // namespace
+
+Command bench_command() {
+    using enum io::Group;
+    auto fields = io::fields_in(std::array{position, units, simulation, hardware, bench, program});
+    std::erase(fields, Field::target_error);
+    return {
+        .name = "bench",
+        .summary = "time jobs over lists of settings",
+        .description =
+            "Times every combination of comma lists of --paths, --steps, --generator, --precision, "
+            "--backend, --isa, --threads, --block-size and --grid-size, and fails if digests that "
+            "must agree do not. Commas only separate values here. In place of the defaults below, "
+            "the job is 2e8 paths of one written call: spot and strike 100, maturity 1, rate 5%, "
+            "vol 20%.",
+        .example = "optmc bench --paths 1e6,1e7 --precision double,single --threads 1,2",
+        .fields = std::move(fields),
+        .run = run_bench,
+    };
+}
+
+}  // namespace optmc::apps

@@ -1,0 +1,39 @@
+// The timings of `optmc bench`: what follows from them, and how they are shown.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "apps/commands/bench_sweep.hpp"
+#include "io/fields.hpp"
+#include "optmc/result.hpp"
+
+namespace optmc::apps {
+
+// Of the wall times of whole calls, in seconds.
+struct Spread {
+    double min = 0;
+    double median = 0;
+    double max = 0;
+};
+
+struct Timing {
+    BenchJob job;
+    Spread cold{};               // the first calls of fresh Engines
+    Spread warm{};               // later calls
+    double startup_seconds = 0;  // of CUDA, in the slowest cold call
+    RunInfo run{};               // of the median warm call
+    std::uint64_t digest = 0;
+    bool repeatable = true;  // every call gave that digest
+};
+
+// Names the first jobs that must have the same digest and do not.
+std::optional<std::string> find_disagreement(std::span<const Timing> timings);
+
+// `timings` is not empty.
+std::string bench_report(std::span<const Timing> timings, io::Format format,
+                         double mpi_startup_seconds);
+
+}  // namespace optmc::apps

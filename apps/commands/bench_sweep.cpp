@@ -1,0 +1,128 @@
+// The jobs that the comma lists of `optmc bench` describe.
+#include "apps/commands/bench_sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <set>
+#include <utility>
+
+#include "io/text.hpp"
+
+namespace optmc::apps {
+namespace {
+
+using io::Field;
+
+// The last varies fastest.
+constexpr std::array swept{Field::paths,     Field::steps,      Field::generator,
+                           Field::precision, Field::backend,    Field::isa,
+                           Field::threads,   Field::block_size, Field::grid_size};
+
+constexpr std::size_t most_jobs = 10'000;
+
+io::Inputs headline_job() {
+    io::Inputs job;
+    job.add(Field::type, {"call"});
+    job.add(Field::spot, {"100"});
+    job.add(Field::strike, {"100"});
+    job.add(Field::maturity, {"1"});
+    job.add(Field::rate, {"5%"});
+    job.add(Field::vol, {"20%"});
+    job.add(Field::quantity, {"-1"});
+    job.add(Field::paths, {"2e8"});
+    return job;
+}
+
+std::vector<io::Inputs> with_each_value(const std::vector<io::Inputs>& jobs, Field field,
+                                        const std::string& list) {
+    const auto values = io::split(list, ',');
+    if (jobs.size() * values.size() > most_jobs) {
+        io::refuse(field, fmt::format("{} makes over 10,000 jobs: use shorter lists",
+                                      io::in_quotes(list)));
+    }
+    for (const std::string_view value : values) {
+        if (values.size() > 1 && value.size() == 3 && value.starts_with('0')) {
+            io::refuse(field, fmt::format("{} is not allowed: in bench commas only separate "
+                                          "values, so write a count as 2e8, 200M or 200_000_000",
+                                          io::in_quotes(list)));
+        }
+        io::parse_value(field, value);  // even if no backend in the sweep would come to use it
+    }
+    std::vector<io::Inputs> product;
+    for (const io::Inputs& job : jobs) {
+        for (const std::string_view value : values) {
+            product.push_back(job);
+            product.back().replace(field, io::Input{std::string{value}});
+        }
+    }
+    return product;
+}
+
+std::optional<Backend> backend_of(const io::Inputs& job) {
+    return job.get<Backend>(Field::backend);
+}
+
+// Takes from each backend's jobs what is meant for the other backend's.
+void separate_backends(std::vector<io::Inputs>& jobs) {
+    const auto all_on = [&](Backend backend) {
+        return std::ranges::all_of(jobs,
+                                   [&](const auto& job) { return backend_of(job) == backend; });
+    };
+    if (all_on(Backend::cpu) || all_on(Backend::cuda)) {
+        return;
+    }
+    std::erase_if(jobs, [](const io::Inputs& job) {
+        return backend_of(job) == Backend::cpu &&
+               job.get<Generator>(Field::generator) == Generator::curand_mt19937;
+    });
+    for (io::Inputs& job : jobs) {
+        if (backend_of(job) == Backend::cpu) {
+            job.replace(Field::gpus, std::nullopt);
+            job.replace(Field::block_size, std::nullopt);
+            job.replace(Field::grid_size, std::nullopt);
+        } else if (backend_of(job) == Backend::cuda) {
+            job.replace(Field::isa, std::nullopt);
+            job.replace(Field::threads, std::nullopt);
+        }
+    }
+}
+
+std::vector<std::string> swept_values(const io::Inputs& job) {
+    std::vector<std::string> values;
+    values.reserve(swept.size());
+    for (const Field field : swept) {
+        values.push_back(job.text(field).value_or(""));
+    }
+    return values;
+}
+
+}  // namespace
+
+std::vector<BenchJob> read_sweep(const io::Inputs& inputs, std::vector<std::string>& warnings) {
+    std::vector combinations{inputs};
+    combinations.front().fill_from(headline_job());
+    for (const Field field : swept) {
+        if (const auto list = inputs.text(field)) {
+            combinations = with_each_value(combinations, field, *list);
+        }
+    }
+    separate_backends(combinations);
+
+    std::vector<BenchJob> jobs;
+    std::set<std::vector<std::string>> seen;
+    for (const io::Inputs& combination : combinations) {
+        if (seen.insert(swept_values(combination)).second) {
+            std::vector<std::string> repeated;  // every job would warn alike
+            jobs.push_back({io::read_holding(combination, jobs.empty() ? warnings : repeated),
+                            io::read_settings(combination)});
+            validate(jobs.back().holding.position);
+            validate(jobs.back().settings);
+        }
+    }
+    return jobs;
+}
+
+}  // namespace optmc::apps

@@ -1,0 +1,152 @@
+// The jobs with known answers that `optmc check` runs.
+#include "apps/commands/check_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "apps/figures.hpp"
+#include "io/results.hpp"
+#include "optmc/names.hpp"
+
+namespace optmc::apps {
+namespace {
+
+constexpr Position written_call{
+    .spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2, .quantity = -1};
+
+// Of written_call in double precision, with seed 1 and the 95% tail. They change only with the
+// arithmetic; a failing `optmc check` prints the digests that it got.
+struct KnownDigest {
+    Generator generator;
+    std::uint32_t steps;
+    std::uint64_t paths;
+    std::uint64_t digest;
+};
+
+constexpr std::array<KnownDigest, 4> known_digests{{
+    {Generator::mt19937, 1, 300'007, 0x175f27edc6bf8d1b},
+    {Generator::mt19937, 12, 30'011, 0x68e12ba6a3ef31e9},
+    {Generator::philox, 1, 300'007, 0x8dcf7dfda421931d},
+    {Generator::philox, 12, 30'011, 0xc22148f7fb6662f2},
+}};
+
+struct ClosedForm {
+    std::string_view name;
+    Position position;
+    double price;
+    std::optional<double> var{};  // at 95%
+    std::optional<double> es{};
+};
+
+constexpr std::array<ClosedForm, 3> closed_forms{{
+    {"written call", written_call, 10.450583572, 30.6287, 42.9255},
+    {"put at a negative rate",
+     {.type = OptionType::put,
+      .spot = 3576.1,
+      .strike = 3575,
+      .maturity = 0.139726,
+      .rate = -0.00618873,
+      .vol = 0.2},
+     107.660950},
+    {"call with no vol",
+     {.spot = 100, .strike = 102, .maturity = 1, .rate = 0.05, .vol = 0, .dividend = 0.02},
+     0.994466032},
+}};
+
+constexpr std::array precisions{Precision::float64, Precision::float32};
+
+class Examiner {
+public:
+    Examiner(Engine& engine, const Settings& hardware) : engine_(&engine), hardware_(&hardware) {}
+
+    void examine(const KnownDigest& known) {
+        Position position = written_call;
+        position.steps = known.steps;
+        Settings settings = *hardware_;
+        settings.generator = known.generator;
+        settings.paths = known.paths;
+        const std::string name =
+            fmt::format("{}, {}", name_of(known.generator), counted(known.steps, "step"));
+        if (const Result result = run(name, position, settings); result.digest != known.digest) {
+            faults_.push_back(fmt::format("{}: digest {}, not {}", name,
+                                          io::format_digest(result.digest),
+                                          io::format_digest(known.digest)));
+        }
+    }
+
+    void examine(const ClosedForm& known, Precision precision) {
+        Position position = known.position;
+        position.premium = known.price;
+        Settings settings = *hardware_;
+        settings.precision = precision;
+        settings.paths = 250'000;
+        const std::string name = fmt::format("{}, {}", known.name, name_of(precision));
+        const Result result = run(name, position, settings);
+
+        // The figures above have 9 digits or so, and a float has 7 of the spot.
+        const double rounding = position.spot * (precision == Precision::float64 ? 1e-9 : 1e-6);
+        const auto compare = [&](std::string_view figure, std::optional<double> value,
+                                 std::optional<double> error, std::optional<double> exact) {
+            const double allowed = 4 * error.value_or(0) + rounding;
+            if (exact && !(value && std::abs(*value - *exact) <= allowed)) {
+                faults_.push_back(fmt::format("{}: {} {}, not {}", name, figure,
+                                              value ? with_error(*value, error) : "none", *exact));
+            }
+        };
+        compare("price", result.price, result.std_error, known.price);
+        compare("closed form", result.closed_form, 0, known.price);
+        const Tail& tail = result.tails.at(0);
+        compare("VaR", tail.var, error_of(tail.var_interval), known.var);
+        compare("shortfall", tail.es, tail.es_std_error, known.es);
+    }
+
+    [[nodiscard]] const std::vector<std::string>& faults() const { return faults_; }
+
+private:
+    // A fault that a retry healed is still a fault of the installation.
+    Result run(const std::string& name, const Position& position, const Settings& settings) {
+        Result result = engine_->price(position, settings);
+        if (result.run.retries > 0) {
+            faults_.push_back(
+                fmt::format("{}: {}", name, counted(result.run.retries, "failed self-check")));
+        }
+        return result;
+    }
+
+    Engine* engine_;
+    const Settings* hardware_;
+    std::vector<std::string> faults_;
+};
+
+}  // namespace
+
+std::vector<std::string> find_faults(Engine& engine, const Settings& hardware) {
+    Examiner examiner{engine, hardware};
+    try {
+        for (const KnownDigest& known : known_digests) {
+            examiner.examine(known);
+        }
+        for (const ClosedForm& known : closed_forms) {
+            for (const Precision precision : precisions) {
+                examiner.examine(known, precision);
+            }
+        }
+    } catch (const Error& error) {  // one broken device must not hide the state of the others
+        std::vector<std::string> faults = examiner.faults();
+        faults.emplace_back(error.what());
+        return faults;
+    }
+    return examiner.faults();
+}
+
+std::string known_answers() {
+    return fmt::format("{} and {}", counted(known_digests.size(), "digest"),
+                       counted(closed_forms.size() * precisions.size(), "closed form"));
+}
+
+}  // namespace optmc::apps

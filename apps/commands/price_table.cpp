@@ -1,0 +1,197 @@
+// The result of `optmc price` on one screen.
+#include "apps/commands/price_table.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "apps/figures.hpp"
+#include "apps/histogram.hpp"
+#include "apps/layout.hpp"
+#include "io/numbers.hpp"
+#include "io/results.hpp"
+#include "io/text.hpp"
+
+namespace optmc::apps {
+namespace {
+
+double units_of(const Position& position) {
+    return position.quantity * position.multiplier;
+}
+
+std::optional<double> times(double factor, std::optional<double> error) {
+    return error ? std::optional{std::abs(factor) * *error} : std::nullopt;
+}
+
+std::string heading(const io::Holding& holding) {
+    const Position& position = holding.position;
+    std::string text = holding.id.empty() ? "" : io::printable(holding.id) + ": ";
+    text +=
+        fmt::format("{} {}", position.quantity < 0 ? "Written" : "Long", name_of(position.type));
+    if (!holding.underlying.empty()) {
+        text += " on " + io::printable(holding.underlying);
+    }
+    text += fmt::format(", strike {}, {} {} to expiry, quantity {}", position.strike,
+                        significant(position.maturity, 6),
+                        position.maturity == 1 ? "year" : "years", position.quantity);
+    if (position.multiplier != 1) {
+        text += fmt::format(" x {}", position.multiplier);
+    }
+    std::string market =
+        fmt::format("{}: spot {}, vol {}, rate {}", name_of(position.model), position.spot,
+                    io::as_percent(position.vol), io::as_percent(position.rate));
+    if (position.dividend != 0) {
+        market += ", dividend " + io::as_percent(position.dividend);
+    }
+    if (position.foreign_rate) {
+        market += ", foreign rate " + io::as_percent(*position.foreign_rate);
+    }
+    if (position.steps > 1) {
+        market += ", " + counted(position.steps, "step");
+    }
+    return paragraph(text) + paragraph(market);
+}
+
+std::string price_lines(const Result& result) {
+    std::vector<Row> rows{{"Price per unit", with_error(result.price, result.std_error),
+                           result.price_interval
+                               ? "95% interval " + from_to(*result.price_interval, result.std_error)
+                               : "no error can be estimated"}};
+    if (result.closed_form) {
+        rows.push_back({"Closed form", significant(*result.closed_form, 8),
+                        result.z_score ? fmt::format("z-score {:+.2f}", *result.z_score) : ""});
+    }
+    return columns(rows, "<<<");
+}
+
+std::string greek_lines(const Greeks& greeks) {
+    std::vector<Row> rows{{"Per unit"}, {"Simulated"}, {"+/-"}, {"Closed form"}};
+    for (const io::NamedGreek& named : io::named_greeks) {
+        const Greek& greek = greeks.*named.member;
+        const auto error = greek.std_error;
+        rows[0].emplace_back(named.name);
+        rows[1].push_back(rounded(greek.value, error));
+        rows[2].push_back(error ? rounded(*error, error) : "-");
+        rows[3].push_back(greek.closed_form ? significant(*greek.closed_form, 6) : "-");
+    }
+    return columns(rows, "<>>>>>") + "Vega and rho are per 1.00 of vol and rate, theta per year.\n";
+}
+
+std::string statistics_lines(const Position& position, const Result& result) {
+    const PayoffStatistics& payoff = result.payoff;
+    const double units = units_of(position);
+    // An extreme is one path's value, and is far rougher than the mean, unless that path paid
+    // nothing: its loss is then the premium.
+    const auto rough = times(0.1, payoff.stdev);
+    const auto least_paid = times(units, payoff.min == 0 ? result.std_error : rough);
+    const auto most_paid = times(units, rough);
+    return columns(
+        {{"", "min", "mean", "max", "stdev"},
+         {"Discounted payoff per unit", rounded(payoff.min, rough),
+          rounded(payoff.mean, result.std_error), rounded(payoff.max, rough),
+          payoff.stdev ? rounded(*payoff.stdev, result.std_error) : "-"},
+         {"Loss of the position", rounded(result.loss.min, units < 0 ? least_paid : most_paid),
+          rounded(result.loss.mean, times(units, result.std_error)),
+          rounded(result.loss.max, units < 0 ? most_paid : least_paid)}},
+        "<>>>>");
+}
+
+std::string meaning_of_loss(const Position& position) {
+    const std::string premium =
+        position.premium ? fmt::format("{} a unit", *position.premium) : "the simulated price";
+    return paragraph(
+        position.quantity < 0
+            ? fmt::format("The loss is the discounted payoff that you owe, less the premium that "
+                          "you received ({}). A negative loss is a gain.",
+                          premium)
+            : fmt::format("The loss is the premium that you paid ({}), less the discounted payoff "
+                          "that you get. A negative loss is a gain.",
+                          premium));
+}
+
+// Paths that pay nothing all have the same loss, so a quantile among them is just the premium.
+std::string meaning_of_ties(const Position& position, const Result& result) {
+    const bool written = position.quantity < 0;
+    const double worthless = written ? result.loss.min : result.loss.max;
+    std::vector<std::string> levels;
+    for (const Tail& tail : result.tails) {
+        if (result.payoff.min == 0 && result.loss.min < result.loss.max && tail.var == worthless) {
+            levels.push_back(io::as_percent(tail.confidence));
+        }
+    }
+    if (levels.empty()) {
+        return {};
+    }
+    return paragraph(fmt::format(
+        "At {} the quantile falls among the paths that expire worthless, which all tie: {}.",
+        fmt::join(levels, " and "),
+        written ? "VaR is a gain of the whole premium"
+                : "VaR and shortfall both equal the premium, the most that you can lose"));
+}
+
+std::string tail_lines(const Position& position, const Result& result) {
+    std::vector<Row> rows{
+        {"Confidence", "Loss quantile (VaR)", "95% interval", "Expected shortfall"}};
+    for (const Tail& tail : result.tails) {
+        const auto error = tail.var_interval ? error_of(tail.var_interval)
+                                             : times(units_of(position), result.std_error);
+        rows.push_back({io::as_percent(tail.confidence), rounded(tail.var, error),
+                        tail.var_interval ? from_to(*tail.var_interval, error) : "too few paths",
+                        with_error(tail.es, tail.es_std_error)});
+    }
+    return columns(rows, "<>>>") + meaning_of_ties(position, result);
+}
+
+std::string histogram_lines(const Position& position, const Settings& settings,
+                            const Result& result, std::span<const double> payoffs) {
+    std::vector<double> losses;
+    for (const double payoff : payoffs) {
+        losses.push_back(units_of(position) * (position.premium.value_or(result.price) - payoff));
+    }
+    const std::string bars = histogram(std::move(losses));
+    if (bars.empty()) {
+        return {};
+    }
+    return fmt::format("Loss on the first {}{}\n{}", counted(payoffs.size(), "path"),
+                       settings.generator == Generator::curand_mt19937 ? " of mt19937" : "", bars);
+}
+
+std::string run_lines(const Settings& settings, const Result& result) {
+    const RunInfo& run = result.run;
+    const std::string resumed =
+        run.resumed_paths == 0
+            ? ""
+            : fmt::format(" ({} from the checkpoint)", io::with_commas(run.resumed_paths));
+    return paragraph(fmt::format("{}{} in {}, {} a second, on {}", counted(result.paths, "path"),
+                                 resumed, duration(run.seconds), abbreviated(run.paths_per_second),
+                                 hardware_of(run))) +
+           paragraph(fmt::format("{}, {} precision, seed {}, digest {}",
+                                 name_of(settings.generator), name_of(settings.precision),
+                                 settings.seed, io::format_digest(result.digest)));
+}
+
+}  // namespace
+
+std::string price_table(const io::Holding& holding, const Settings& settings, const Result& result,
+                        std::span<const double> first_payoffs) {
+    const Position& position = holding.position;
+    std::vector<std::string> sections{heading(holding)};
+    if (!result.complete) {
+        sections.back() +=
+            fmt::format("PARTIAL RESULT: stopped after {}\n", counted(result.paths, "path"));
+    }
+    if (result.paths > 0) {
+        sections.push_back(price_lines(result));
+        sections.push_back(result.greeks ? greek_lines(*result.greeks) : "");
+        sections.push_back(statistics_lines(position, result) + meaning_of_loss(position));
+        sections.push_back(result.tails.empty() ? "" : tail_lines(position, result));
+        sections.push_back(histogram_lines(position, settings, result, first_payoffs));
+        sections.push_back(run_lines(settings, result));
+    }
+    std::erase(sections, "");
+    return fmt::to_string(fmt::join(sections, "\n"));
+}
+
+}  // namespace optmc::apps

@@ -1,0 +1,15 @@
+// What signals do to the program.
+#pragma once
+
+namespace optmc::apps {
+
+// A closed pipe or a file-size limit then fails the write, which can be reported, instead of
+// killing the process.
+void survive_failed_writes();
+
+// From now on SIGINT, SIGTERM and SIGUSR1 only ask for a stop. A second SIGINT stops at once.
+void catch_stop_signals();
+
+bool stop_requested();
+
+}  // namespace optmc::apps
