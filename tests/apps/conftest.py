@@ -1,0 +1,26 @@
+"""What the end-to-end tests share. They find the program by the environment variable OPTMC."""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("program")
+
+from program import result_of, run  # noqa: E402 (its assertions are rewritten only if it comes later)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs a CUDA GPU, and is skipped without one")
+    if not os.environ.get("OPTMC"):
+        raise pytest.UsageError("set OPTMC to the program's path, such as build/release/bin/optmc")
+
+
+@pytest.fixture(scope="session")
+def devices():
+    return result_of(run(["devices", "--format", "json"]))
+
+
+@pytest.fixture(autouse=True)
+def skip_without_gpu(request, devices):
+    if request.node.get_closest_marker("gpu") and not devices["gpus"]:
+        pytest.skip("no GPU: " + devices["why_no_gpu"])
