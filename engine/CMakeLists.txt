@@ -39,6 +39,8 @@ if(OPTMC_HAS_CUDA)
   target_sources(optmc_engine PRIVATE cuda/curand_twister.cpp cuda/devices.cpp cuda/gpu_simulator.cpp
                                       cuda/normals.cu cuda/select.cu cuda/simulate.cu)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  set_source_files_properties(cuda/curand_twister.cpp PROPERTIES COMPILE_DEFINITIONS
+                              OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 else()
   target_sources(optmc_engine PRIVATE cuda/absent.cpp)
 endif()

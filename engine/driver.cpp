@@ -136,10 +136,9 @@ private:
         task.levels = job_.levels.size();
         task.capacity = order.capacity;
         task.chunks = order.chunks_of(rank);
-        task.continues = order.chunks.first > 0 && has_simulated_;
+        task.continues = order.chunks.first > 0;
         const Range rows = order.rows_of(rank);
         const bool has_work = rows.size() > 0 && task.chunks.size() > 0;
-        has_simulated_ = task.continues || has_work;
 
         std::vector<QuantileRanks> final_ranks;
         if (ranks_.size() == 1 && task.chunks.size() == task.layout.chunks()) {
@@ -236,7 +235,6 @@ private:
     std::optional<Lead> lead_;
     Tallies padded_;
     double busy_seconds_ = 0;
-    bool has_simulated_ = false;  // in this wave
     bool finished_ = false;
     Ending ending_ = Ending::finished;
 };

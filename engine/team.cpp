@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
@@ -46,6 +47,7 @@ void Team::start(Member& member, bool suspect) {
     member.unchecked_chunks += member.task.chunks.size() * member.task.subjects.size();
     const bool due =
         !setup_.gpus.empty() || suspect || member.unchecked_chunks >= cpu_chunks_per_witness;
+    member.task.continues = std::exchange(member.has_worked, true) && member.task.continues;
     member.task.witness.reset();
     if (due && member.task.streams.generator != Generator::curand_mt19937) {
         member.task.witness = witness_number(++*setup_.witnesses, member.task);

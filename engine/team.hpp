@@ -46,6 +46,7 @@ private:
         ChunkTotals expected{};
         Delivery delivery{};
         std::uint64_t unchecked_chunks = 0;
+        bool has_worked = false;
     };
 
     [[nodiscard]] Task share_of(const Task& task, std::size_t index) const;

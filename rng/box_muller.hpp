@@ -24,13 +24,14 @@ OPTMC_KERNEL Pair<Real> from_polar(const Real& radius, const Real& half_turns,
 
 template <Lanes Real>
 OPTMC_KERNEL Real box_muller_radius(const BitsOf<Real>& bits) {
-    using F = Format<Real>;
-    const Real k_and_a_half =
-        reinterpret<Real>((bits & 0xff'ffff'ffffU) | F::whole_bits) - (F::whole - 0.5);
+    constexpr std::uint64_t bits_of_2_to_12 = 0x40b0'0000'0000'0000;  // its last bit is worth 2^-40
 #ifdef __CUDA_ARCH__
-    return gpu::root(minus_two_log<-40>(k_and_a_half));
+    const auto high = blend_bits<std::uint32_t>(0xff, bits >> 32, bits_of_2_to_12 >> 32);
+    return gpu::root(minus_two_log(__hiloint2double(high, bits) - (0x1p12 - 0x1p-41)));
 #else
-    return sqrt(minus_two_log<-40>(k_and_a_half));
+    const Real u =
+        reinterpret<Real>((bits & 0xff'ffff'ffffU) | bits_of_2_to_12) - (0x1p12 - 0x1p-41);
+    return sqrt(minus_two_log(u));
 #endif
 }
 
@@ -58,10 +59,11 @@ OPTMC_KERNEL Pair<Real> box_muller(const BitsOf<Real>& low, const BitsOf<Real>& 
     return {radius * __sinf(angle), -radius * __cosf(angle)};
 #else
     const Real top = to_float(((high & 0xffU) << 23) | (low >> 9));
-    const Real k_and_a_half = fma(top, Real{512}, to_float(low & 0x1ffU) + 0.5F);
+    const Real u =
+        fma(top, Real{0x1p-31F}, fma(to_float(low & 0x1ffU), Real{0x1p-40F}, Real{0x1p-41F}));
     const Real half_turns =
         fma(to_float(high & 0x7fff'ff00U), Real{0x1p-31F}, Real{0x1p-24F - 0.5F});
-    return from_polar(sqrt(minus_two_log<-40>(k_and_a_half)), half_turns, high & 0x8000'0000U);
+    return from_polar(sqrt(minus_two_log(u)), half_turns, high & 0x8000'0000U);
 #endif
 }
 

@@ -12,8 +12,8 @@ inline constexpr int middle = 397;
 // can be made at once. Word is one or more lanes of 32-bit integers.
 template <class Word>
 OPTMC_KERNEL Word twist(const Word& oldest, const Word& next, const Word& middle_word) {
-    const Word joined = next ^ ((oldest ^ next) & 0x80000000U);
-    return middle_word ^ (joined >> 1) ^ ((0U - (next & 1U)) & 0x9908b0dfU);
+    const Word joined = blend_bits(0x80000000U, oldest, next);
+    return middle_word ^ (joined >> 1) ^ where_odd(next, 0x9908b0dfU);
 }
 
 template <class Word>

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] double rank_deviation(std::uint64_t n) const;
 
 private:
-    __extension__ using Wide = unsigned __int128;
+    using Wide = __uint128_t;
 
     double confidence_;
     Wide numerator_ = 0;

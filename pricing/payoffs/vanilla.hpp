@@ -23,7 +23,7 @@ struct Vanilla {
     // max(sign (spot - strike), 0)
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real settle(const State<Real>& /*state*/, const Real& spot) const {
-        return max(fma(all<Real>(sign), spot, all<Real>(-sign * strike)), Real{0});
+        return positive_part(fma(all<Real>(sign), spot, all<Real>(-sign * strike)));
     }
 };
 

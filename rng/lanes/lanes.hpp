@@ -105,6 +105,41 @@ requires std::is_arithmetic_v<T> OPTMC_KERNEL T min(T a, T b) {
     return a < b ? a : b;
 }
 
+// max(x, 0), which nvcc would spell in seven instructions.
+template <Lanes Real>
+OPTMC_KERNEL Real positive_part(const Real& x) {
+#ifdef __CUDA_ARCH__
+    if constexpr (is_double<Real>) return __double2hiint(x) < 0 ? 0 : x;
+#endif
+    return max(x, Real{0});
+}
+
+// The bits of `ones` where the mask has them, and of `zeros` elsewhere. nvcc knows the instruction
+// for this, but splits it in two when the mask is a constant.
+template <class Word>
+OPTMC_KERNEL Word blend_bits(ScalarOf<Word> mask, const Word& ones, const Word& zeros) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(Word) == 4) {
+        Word blend;
+        asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(blend) : "r"(mask), "r"(ones), "r"(zeros));
+        return blend;
+    }
+#endif
+    return zeros ^ ((ones ^ zeros) & mask);
+}
+
+// `constant` where the lowest bit is set, and 0 elsewhere.
+template <class Word>
+OPTMC_KERNEL Word where_odd(const Word& x, std::uint32_t constant) {
+#ifdef __CUDA_ARCH__
+    Word product;  // a multiplication, to spare the busier logic unit
+    asm("mul.lo.u32 %0, %1, %2;" : "=r"(product) : "r"(x & 1U), "r"(constant));
+    return product;
+#else
+    return (0U - (x & 1U)) & constant;
+#endif
+}
+
 template <class T>
 OPTMC_KERNEL T select(bool condition, T if_true, T if_false) {
     return condition ? if_true : if_false;

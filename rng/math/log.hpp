@@ -8,21 +8,28 @@
 
 namespace optmc {
 
-// -2 ln(x 2^Exponent) for a positive normal x, within 4 ulp. On a GPU, x has at most 48
-// significant bits (see gpu::divide).
-template <int Exponent = 0, Lanes Real>
-OPTMC_KERNEL Real minus_two_log(const Real& x) {
+// m and p of x = m 2^p, with m between the square roots of 1/2 and 2.
+template <Lanes Real>
+OPTMC_KERNEL Pair<Real> split_power(const Real& x) {
     using F = Format<Real>;
     using Word = typename F::Word;
-    constexpr Word one = Word{F::bias} << F::fraction_bits;
     constexpr auto root_half = static_cast<Word>(is_double<Real> ? 0x3fe6a09e00000000 : 0x3f3504f3);
-
-    // x = 2^power m, with m between the square roots of 1/2 and 2.
+#ifdef __CUDA_ARCH__
+    const int power = (__double2hiint(x) - static_cast<int>(root_half >> 32)) >> 20;
+    return {gpu::scale(x, -power), static_cast<Real>(power)};
+#else
+    constexpr Word one = Word{F::bias} << F::fraction_bits;
     const BitsOf<Real> bits = reinterpret<BitsOf<Real>>(x) + (one - root_half);
-    const Real m = reinterpret<Real>((bits & F::fraction_mask) + root_half);
-    const Real power = reinterpret<Real>((bits >> F::fraction_bits) | F::whole_bits) -
-                       (F::whole + F::bias - Exponent);
+    return {reinterpret<Real>((bits & F::fraction_mask) + root_half),
+            reinterpret<Real>((bits >> F::fraction_bits) | F::whole_bits) - (F::whole + F::bias)};
+#endif
+}
 
+// -2 ln(x) for a positive normal x, within 4 ulp. On a GPU, x has at most 48 significant bits
+// (see gpu::divide).
+template <Lanes Real>
+OPTMC_KERNEL Real minus_two_log(const Real& x) {
+    const auto [m, power] = split_power(x);
     const Real numerator = fma(m, Real{-2}, Real{2});
 #ifdef __CUDA_ARCH__
     const Real s = gpu::divide(numerator, m + 1);

@@ -1,0 +1,151 @@
+// Where a warp's normals come from. Each source gives a lane its four of one turn (layout.hpp).
+#pragma once
+
+#include <curand_kernel.h>
+
+#include <array>
+#include <cstdint>
+
+#include "engine/layout.hpp"
+#include "rng/box_muller.hpp"
+#include "rng/mt19937.hpp"
+
+namespace optmc::cuda {
+
+inline constexpr int paths_per_lane = group_paths / lanes;
+inline constexpr unsigned whole_warp = 0xffffffff;
+
+template <class Scalar>
+struct alignas(16) Normals : std::array<Scalar, paths_per_lane> {};
+
+__device__ inline int lane() {
+    return static_cast<int>(threadIdx.x % lanes);
+}
+
+// What curand_init(seed, chunk, 4 block) and curand4 give, without the state between them.
+__device__ inline uint4 philox_block(std::uint64_t seed, std::uint64_t chunk, unsigned block) {
+    return curand_Philox4x32_10(
+        make_uint4(block, 0, static_cast<unsigned>(chunk), static_cast<unsigned>(chunk >> 32)),
+        make_uint2(static_cast<unsigned>(seed), static_cast<unsigned>(seed >> 32)));
+}
+
+class PhiloxWords {
+public:
+    struct Shared {};
+
+    __device__ PhiloxWords(Shared& /*shared*/, std::uint64_t seed, std::uint64_t chunk)
+        : seed_(seed), chunk_(chunk), block_(lane()) {}
+
+    __device__ uint4 next() {
+        block_ += lanes;
+        return philox_block(seed_, chunk_, block_ - lanes);
+    }
+
+private:
+    std::uint64_t seed_;
+    std::uint64_t chunk_;
+    unsigned block_;
+};
+
+// The state is a ring of five turns in shared memory, counted here in quads of four words. Its
+// first quads are repeated after its end, so that no read has to wrap.
+class TwisterWords {
+    static constexpr int ring = 5 * lanes;
+    static constexpr int repeated = 8;
+    static constexpr int state = mt19937::state_words / 4;
+    static constexpr int oldest = ring - state;  // from the quad being written
+    // Word 397 is the second of its quad, which is this far past the turn written two turns ago.
+    static constexpr int middle = oldest + mt19937::middle / 4 - 3 * lanes;
+
+public:
+    using Shared = std::array<uint4, ring + repeated>;
+
+    __device__ TwisterWords(Shared& shared, std::uint64_t seed, std::uint64_t chunk)
+        : quads_(shared.data() + lane()) {
+        __syncwarp();
+        for (int block = lane(); block < state; block += lanes) {
+            shared[oldest + block] = philox_block(seed, chunk, block);
+        }
+    }
+
+    __device__ uint4 next() {
+        uint4* const now = quads_ + turn_;
+        const uint4* const earlier =
+            quads_ + (turn_ < 2 * lanes ? turn_ + 3 * lanes : turn_ - 2 * lanes);
+        __syncwarp();
+        const uint4 old = now[oldest];
+        const unsigned after_old = now[oldest + 1].x;
+        const uint4 mid = earlier[middle];
+        const unsigned after_mid = earlier[middle + 1].x;
+        __syncwarp();
+
+        using mt19937::temper;
+        using mt19937::twist;
+        const uint4 fresh{twist(old.x, old.y, mid.y), twist(old.y, old.z, mid.z),
+                          twist(old.z, old.w, mid.w), twist(old.w, after_old, after_mid)};
+        *now = fresh;
+        if (turn_ + lane() < repeated) now[ring] = fresh;
+        turn_ = turn_ == ring - lanes ? 0 : turn_ + lanes;
+        return {temper(fresh.x), temper(fresh.y), temper(fresh.z), temper(fresh.w)};
+    }
+
+private:
+    uint4* quads_;
+    int turn_ = 0;  // its first quad
+};
+
+template <class Scalar>
+__device__ Normals<Scalar> normals_of(uint4 words) {
+    const auto pair = [](unsigned low, unsigned high) {
+        if constexpr (is_double<Scalar>) {
+            return box_muller<double>(std::uint64_t{high} << 32 | low);
+        } else {
+            return box_muller<float>(low, high);
+        }
+    };
+    const Pair<Scalar> early = pair(words.x, words.y);
+    const Pair<Scalar> late = pair(words.z, words.w);
+    return {{early.first, early.second, late.first, late.second}};
+}
+
+struct DrawSetup {
+    std::uint64_t seed;
+    const void* stored;  // normals, from `first_chunk` on
+    std::uint64_t first_chunk;
+    int chunk_turns;
+};
+
+template <class Scalar, class Words>
+class FreshDraws {
+public:
+    using Shared = typename Words::Shared;
+
+    __device__ FreshDraws(Shared& shared, const DrawSetup& setup, std::uint64_t chunk)
+        : words_(shared, setup.seed, chunk) {}
+
+    __device__ Normals<Scalar> next() { return normals_of<Scalar>(words_.next()); }
+
+private:
+    Words words_;
+};
+
+// Stored turn by turn, then lane by lane.
+template <class Scalar>
+class StoredDraws {
+public:
+    struct Shared {};
+
+    __device__ StoredDraws(Shared& /*shared*/, const DrawSetup& setup, std::uint64_t chunk)
+        : next_(static_cast<const Normals<Scalar>*>(setup.stored) +
+                (chunk - setup.first_chunk) * setup.chunk_turns * lanes + lane()) {}
+
+    __device__ Normals<Scalar> next() {
+        next_ += lanes;
+        return next_[-lanes];
+    }
+
+private:
+    const Normals<Scalar>* next_;
+};
+
+}  // namespace optmc::cuda

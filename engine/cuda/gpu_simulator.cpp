@@ -1,0 +1,211 @@
+// The CUDA backend: one stream on one GPU, with buffers that last from call to call.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "engine/cuda/curand_twister.hpp"
+#include "engine/cuda/gpu.hpp"
+#include "engine/cuda/kernels.hpp"
+#include "engine/cuda/runtime.hpp"
+#include "engine/stopwatch.hpp"
+
+namespace optmc::cuda {
+namespace {
+
+constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
+constexpr std::size_t most_stored_bytes = 256 << 20;  // of normals
+constexpr std::size_t fewest_sharers = 8;             // positions, for stored normals to pay
+constexpr std::uint64_t items_that_fill_a_gpu = 4096;
+
+class GpuSimulator final : public Simulator {
+public:
+    explicit GpuSimulator(GpuInfo gpu) : gpu_(std::move(gpu)) {
+        const DeviceScope scope(gpu_.number);
+        stream_ = make_stream();
+        for (Event& event : events_) event = make_event();
+    }
+
+    [[nodiscard]] std::string name() const override {
+        return fmt::format("GPU {} ({})", gpu_.number, gpu_.name);
+    }
+
+    void start(const Task& task) override {
+        on_device([&] { enqueue(task); });
+    }
+
+    void finish(const Task& task, Delivery& delivery) override {
+        on_device([&] { collect(task, delivery); });
+    }
+
+private:
+    enum Mark { began, uploaded, simulated, selected, downloaded, marks };
+
+    template <class Step>
+    void on_device(Step step) {
+        try {
+            const DeviceScope scope(gpu_.number);
+            step();
+        } catch (const RunError& error) {
+            throw RunError(fmt::format("{}: {}", name(), error.what()));
+        }
+    }
+
+    void mark(Mark which) { OPTMC_CUDA(cudaEventRecord(events_[which].get(), stream_.get())); }
+
+    [[nodiscard]] double seconds_between(Mark from, Mark to) const {
+        float milliseconds = 0;
+        OPTMC_CUDA(cudaEventElapsedTime(&milliseconds, events_[from].get(), events_[to].get()));
+        return milliseconds / 1e3;
+    }
+
+    void enqueue(const Task& task) {
+        cudaStream_t stream = stream_.get();
+        // An error elsewhere may have left the last task uncollected, and its buffers in use.
+        if (std::exchange(in_flight_, true)) OPTMC_CUDA(cudaStreamSynchronize(stream));
+        stopwatch_ = {};
+        const std::size_t bytes = Ledger(nullptr, task).bytes;
+        const Ledger host(host_ledger_.reserve(bytes), task);
+        const Ledger device(device_ledger_.reserve(bytes), task);
+        kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
+        std::ranges::copy(task.subjects, host.subjects);
+        std::ranges::copy(task.brackets, host.brackets);
+
+        // For one position a single copy, zeros and all, is quicker than a copy and a fill.
+        const std::size_t output_bytes = bytes - host.input_bytes;
+        const bool small = task.subjects.size() == 1;
+        if (small) std::memset(static_cast<void*>(host.receipt), 0, output_bytes);
+        mark(began);
+        OPTMC_CUDA(cudaMemcpyAsync(device.subjects, host.subjects, small ? bytes : host.input_bytes,
+                                   cudaMemcpyHostToDevice, stream));
+        if (!small) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
+        mark(uploaded);
+        simulate(task, device);
+        mark(simulated);
+        if (!task.final_ranks.empty()) {
+            const Marker marker("selection");
+            launch_selection(task, device, kept_scores(task), stream);
+        }
+        mark(selected);
+        OPTMC_CUDA(cudaMemcpyAsync(host.receipt, device.receipt, output_bytes,
+                                   cudaMemcpyDeviceToHost, stream));
+        mark(downloaded);
+    }
+
+    [[nodiscard]] KeptScores kept_scores(const Task& task) const {
+        return {.scores = reinterpret_cast<double*>(kept_.get()), .capacity = task.capacity};
+    }
+
+    void simulate(const Task& task, const Ledger& ledger) {
+        const std::uint64_t positions = task.subjects.size();
+        const std::size_t chunk_words =
+            static_cast<std::size_t>(task.layout.turns_for(task.layout.chunk_paths())) *
+            group_paths;
+        const std::size_t chunk_bytes =
+            chunk_words * (task.precision == Precision::float64 ? 8 : 4);
+        const std::uint64_t storable = std::max<std::uint64_t>(1, most_stored_bytes / chunk_bytes);
+        const bool curand = task.streams.generator == Generator::curand_mt19937;
+        const bool shares =
+            positions >= fewest_sharers &&
+            (storable >= task.chunks.size() || storable * positions >= items_that_fill_a_gpu);
+        const bool stores = curand || shares;
+        const std::uint64_t stride =
+            std::min(most_items / positions, stores ? storable : most_items);
+        if (curand && (!task.continues || !curand_))
+            curand_.emplace(task.streams.seed, stream_.get());
+
+        for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += stride) {
+            const Range chunks{first, std::min(task.chunks.end, first + stride)};
+            void* normals = stores ? normals_.reserve(chunks.size() * chunk_bytes) : nullptr;
+            std::uint32_t* words = nullptr;
+            if (curand && curand_) {
+                const std::size_t count = chunks.size() * chunk_words;
+                words = reinterpret_cast<std::uint32_t*>(words_.reserve(count * sizeof *words));
+                curand_->generate(words, count);
+            }
+            if (stores) launch_normals(task, chunks, words, normals, stream_.get());
+            shape_ = launch_simulation(task, chunks, normals, ledger, kept_scores(task), gpu_,
+                                       stream_.get());
+        }
+    }
+
+    void collect(const Task& task, Delivery& delivery) {
+        OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
+        in_flight_ = false;
+        const double waited = stopwatch_.seconds();
+
+        const Marker marker("copies");
+        const Ledger ledger(host_ledger_.get(), task);
+        const std::size_t positions = task.subjects.size();
+        Tallies& tallies = delivery.tallies;
+        tallies.reset(0, ledger.channels, task.levels);
+        for (const PositionCounts& counts : std::span(ledger.positions, positions)) {
+            tallies.paths.push_back(static_cast<std::int64_t>(counts.paths));
+            tallies.min.push_back(counts.min());
+            tallies.max.push_back(counts.max());
+        }
+        tallies.moments.assign(ledger.moments, ledger.moments + positions * ledger.channels);
+        tallies.tails.assign(ledger.tails, ledger.tails + task.brackets.size());
+        tallies.picks.assign(ledger.picks, ledger.picks + task.brackets.size());
+        fetch_unpicked_scores(task, tallies);
+        delivery.roll_call = ledger.receipt->roll_call;
+        delivery.witness = ledger.receipt->witness;
+        delivery.shape = shape_;
+
+        const double selection = seconds_between(simulated, selected);
+        const double transfers =
+            seconds_between(began, uploaded) + seconds_between(selected, downloaded);
+        delivery.phases = {.simulation = std::max(waited - selection - transfers, 0.0),
+                           .selection = selection,
+                           .copies = transfers + stopwatch_.seconds() - waited,
+                           .gpu_events = seconds_between(began, downloaded)};
+    }
+
+    // In one copy, however many positions need it.
+    void fetch_unpicked_scores(const Task& task, Tallies& tallies) {
+        const std::size_t rows = tallies.tails.size();
+        const auto count_in = [&](std::size_t row) {
+            const auto inside = static_cast<std::uint64_t>(tallies.tails[row].inside);
+            return tallies.picks[row].valid != 0 || inside > task.capacity ? 0 : inside;
+        };
+        tallies.kept.resize(rows);
+        std::size_t widest = 0;
+        for (std::size_t row = 0; row < rows; ++row) widest = std::max(widest, count_in(row));
+        if (widest == 0) return;
+
+        const std::size_t width = widest * sizeof(double);
+        const auto* scores = reinterpret_cast<const double*>(host_kept_.reserve(rows * width));
+        OPTMC_CUDA(cudaMemcpy2DAsync(host_kept_.get(), width, kept_.get(),
+                                     task.capacity * sizeof(double), width, rows,
+                                     cudaMemcpyDeviceToHost, stream_.get()));
+        OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
+        for (std::size_t row = 0; row < rows; ++row) {
+            tallies.kept[row].assign(scores + row * widest, scores + row * widest + count_in(row));
+        }
+    }
+
+    GpuInfo gpu_;
+    Stream stream_;
+    std::array<Event, marks> events_;
+    PinnedBuffer host_ledger_;
+    PinnedBuffer host_kept_;
+    DeviceBuffer device_ledger_;
+    DeviceBuffer kept_;
+    DeviceBuffer normals_;
+    DeviceBuffer words_;
+    std::optional<CurandTwister> curand_;
+    LaunchShape shape_;
+    Stopwatch stopwatch_;
+    bool in_flight_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulator> open(const GpuInfo& gpu) {
+    return std::make_unique<GpuSimulator>(gpu);
+}
+
+}  // namespace optmc::cuda

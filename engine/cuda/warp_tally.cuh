@@ -1,0 +1,260 @@
+// A warp's statistics for one chunk of one position.
+//
+// Most payoffs matter only to the mean: they are no record, and far from the tail. So the hot loop
+// makes one integer test of each, and queues the few that fail it in shared memory. The extremes,
+// the brackets and the tail sums are dealt with when a queue fills, for any number of levels.
+#pragma once
+
+#include <cub/warp/warp_reduce.cuh>
+
+#include "engine/cuda/draws.cuh"
+#include "engine/cuda/kernels.hpp"
+
+namespace optmc::cuda {
+
+template <class Integer>
+__device__ std::uint64_t add_atomically(Integer& total, std::int64_t amount) {
+    static_assert(sizeof total == sizeof(unsigned long long));
+    return atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
+}
+
+__device__ inline void add_atomically(ExactSum& sum, double term) {
+    ExactSum::split(
+        term, [&](int limb, std::int64_t amount) { add_atomically(sum.limbs[limb], amount); });
+}
+
+__device__ inline void raise_atomically(std::uint64_t& most, std::uint64_t candidate) {
+    atomicMax(reinterpret_cast<unsigned long long*>(&most), candidate);
+}
+
+// The tree of ChunkTotals; every lane gets the result.
+template <class Combine>
+__device__ double across_warp(double value, Combine combine) {
+    for (int half = lanes / 2; half > 0; half /= 2) {
+        value = combine(value, __shfl_xor_sync(whole_warp, value, half));
+    }
+    return value;
+}
+
+__device__ inline double warp_sum(double value) {
+    return across_warp(value, [](double a, double b) { return a + b; });
+}
+
+// The top 32 bits, which rise with a value that is not negative.
+__device__ inline int key_of(double value) {
+    return __double2hiint(value);
+}
+
+__device__ inline int key_of(float value) {
+    return __float_as_int(value);
+}
+
+template <class Scalar>
+class WarpTally {
+    static constexpr int depth = is_double<Scalar> ? 16 : 28;
+    static constexpr unsigned step = lanes * sizeof(Scalar);
+    static constexpr int count_bits = 10;  // for all that a warp can have queued
+    static_assert(depth * lanes < 1 << count_bits);
+    enum Count { at_low, at_high, above, counts_per_level };
+
+public:
+    struct Shared {
+        std::array<Scalar, depth * lanes> queue;
+        // Sums and squares in turn: the channels', then the levels'.
+        std::array<double, 2 * (max_channels + max_confidence_levels)> sums;
+        std::array<int, counts_per_level * max_confidence_levels> counts;
+        double min;
+        double max;
+    };
+
+    __device__ WarpTally(Shared& shared, const Ledger& ledger, const KeptScores& kept,
+                         unsigned position)
+        : shared_(shared),
+          ledger_(ledger),
+          kept_(kept),
+          position_(position),
+          first_(__cvta_generic_to_shared(&shared.queue[lane()])),
+          end_(first_) {
+        __syncwarp();
+        if (lane() < static_cast<int>(shared.sums.size())) shared.sums[lane()] = 0;
+        if (lane() < static_cast<int>(shared.counts.size())) shared.counts[lane()] = 0;
+        // The records that other warps have set, however stale, are as good as our own.
+        if (lane() == 0) {
+            const volatile PositionCounts& so_far = ledger.positions[position];
+            const std::uint64_t inverted_min = so_far.inverted_min_bits;
+            shared.min = inverted_min == 0 ? infinity : reinterpret<double>(~inverted_min);
+            shared.max = reinterpret<double>(std::uint64_t{so_far.max_bits});
+        }
+        __syncwarp();
+        set_window();
+    }
+
+    __device__ void see(Scalar payoff) {
+        if (static_cast<unsigned>(key_of(payoff) - window_start_) >= window_size_) {
+            queued(end_) = payoff;
+            end_ += step;
+        }
+    }
+
+    __device__ void make_room_for_a_turn() {
+        if (__any_sync(whole_warp, end_ > first_ + (depth - paths_per_lane) * step)) drain();
+    }
+
+    // Takes a lane's sums of a channel.
+    __device__ void add_channel(int channel, double sum, double squares) {
+        sum = warp_sum(sum);
+        squares = warp_sum(squares);
+        if (lane() == 0) {
+            shared_.sums[2 * channel] = sum;
+            shared_.sums[2 * channel + 1] = squares;
+        }
+    }
+
+    // Adds the chunk to the ledger, a lane to each figure.
+    __device__ void hand_in(bool is_witness) {
+        if (__any_sync(whole_warp, end_ != first_)) drain();
+        __syncwarp();
+        const int pair = lane() / 2;
+        const bool squares = lane() % 2 == 1;
+        const int level = pair - max_channels;
+        if (pair < ledger_.channels || (level >= 0 && level < ledger_.levels)) {
+            Moments& moments = level >= 0 ? tail(level).beyond
+                                          : ledger_.moments[position_ * ledger_.channels + pair];
+            add_atomically(squares ? moments.squares : moments.sum, shared_.sums[lane()]);
+        }
+        if (is_witness && pair < ledger_.channels) {
+            ChunkTotals& witness = ledger_.receipt->witness;
+            (squares ? witness.squares : witness.sums)[pair] = shared_.sums[lane()];
+        }
+        if (lane() < counts_per_level * ledger_.levels && shared_.counts[lane()] != 0) {
+            TailCounts& counts = tail(lane() / counts_per_level);
+            const int which = lane() % counts_per_level;
+            add_atomically(which == at_low    ? counts.at_low
+                           : which == at_high ? counts.at_high
+                                              : counts.above,
+                           shared_.counts[lane()]);
+        }
+    }
+
+private:
+    static __device__ Scalar& queued(unsigned address) {
+        return *static_cast<Scalar*>(__cvta_shared_to_generic(address));
+    }
+    __device__ const TailGrid& grid() const { return ledger_.subjects[position_].grid; }
+    __device__ unsigned row(int level) const { return position_ * ledger_.levels + level; }
+    __device__ TailCounts& tail(int level) const { return ledger_.tails[row(level)]; }
+
+    // The keys of the payoffs that are surely within the records and short of every bracket.
+    __device__ void set_window() {
+        const auto least = static_cast<Scalar>(shared_.min);
+        int start = key_of(least);
+        int end = key_of(static_cast<Scalar>(shared_.max));
+        if constexpr (is_double<Scalar>) {
+            start += __double2loint(least) != 0 ? 1 : 0;
+        } else {
+            end += 1;
+        }
+        const Scalar threshold =
+            rounded_up<Scalar>(grid().threshold(ledger_.brackets + row(0), ledger_.levels));
+        if (grid().side > 0) {
+            end = min(end, max(key_of(threshold), 0));
+        } else {
+            start = max(start, key_of(Scalar{0} - threshold) + 1);
+        }
+        window_start_ = start;
+        window_size_ = max(end - start, 0);
+    }
+
+    __device__ void drain() {
+        update_records();
+        for (int level = 0; level < ledger_.levels; ++level) update_tail(level);
+        end_ = first_;
+    }
+
+    __device__ void update_records() {
+        const auto least = static_cast<Scalar>(shared_.min);
+        const auto most = static_cast<Scalar>(shared_.max);
+        bool record = false;
+#pragma unroll 1
+        for (unsigned at = first_; at != end_; at += step) {
+            record |= queued(at) < least || queued(at) > most;
+        }
+        if (!__any_sync(whole_warp, record)) return;
+
+        double low = least;
+        double high = most;
+#pragma unroll 1
+        for (unsigned at = first_; at != end_; at += step) {
+            low = min<double>(low, queued(at));
+            high = max<double>(high, queued(at));
+        }
+        low = across_warp(low, [](double a, double b) { return min(a, b); }) + 0.0;
+        high = across_warp(high, [](double a, double b) { return max(a, b); }) + 0.0;
+        __syncwarp();
+        if (lane() == 0) {
+            shared_.min = low;
+            shared_.max = high;
+            PositionCounts& counts = ledger_.positions[position_];
+            raise_atomically(counts.inverted_min_bits, ~reinterpret<std::uint64_t>(low));
+            raise_atomically(counts.max_bits, reinterpret<std::uint64_t>(high));
+        }
+        __syncwarp();
+        set_window();
+    }
+
+    __device__ void update_tail(int level) {
+        const TailGrid own_grid = grid();
+        const Bracket bracket = ledger_.brackets[row(level)];
+        unsigned counts = 0;
+        double sum = 0;
+        double squares = 0;
+#pragma unroll 1
+        for (unsigned at = first_; at != end_; at += step) {
+            const double score = own_grid.side * queued(at);
+            const double term = own_grid.term(score);
+            if (score > bracket.high && fabs(term) < TailGrid::ordinary) {
+                counts += 1 << count_bits * above;
+                sum += term;
+                squares += TailGrid::square(term);
+            } else if (score == bracket.low) {
+                counts += 1 << count_bits * at_low;
+            } else if (score > bracket.low) {
+                counts += tally_rare(level, score, term, bracket.high);
+            }
+        }
+        cub::WarpReduce<unsigned>::TempStorage unused;  // a whole warp needs only shuffles
+        counts = cub::WarpReduce<unsigned>(unused).Sum(counts);
+        sum = warp_sum(sum);
+        squares = warp_sum(squares);
+        if (lane() != 0) return;
+        shared_.sums[2 * (max_channels + level)] += sum;
+        shared_.sums[2 * (max_channels + level) + 1] += squares;
+        for (int which = 0; which < counts_per_level; ++which, counts >>= count_bits) {
+            shared_.counts[counts_per_level * level + which] += counts % (1 << count_bits);
+        }
+    }
+
+    // For a score inside the bracket, at its top, or too large to be summed in a double.
+    __device__ unsigned tally_rare(int level, double score, double term, double high) const {
+        if (score == high) return 1 << count_bits * at_high;
+        if (score < high) {
+            const std::uint64_t slot = add_atomically(tail(level).inside, 1);
+            if (slot < kept_.capacity) kept_.scores[row(level) * kept_.capacity + slot] = score;
+            return 0;
+        }
+        add_atomically(tail(level).beyond.sum, term);
+        add_atomically(tail(level).beyond.squares, TailGrid::square(term));
+        return 1 << count_bits * above;
+    }
+
+    Shared& shared_;
+    const Ledger& ledger_;
+    const KeptScores& kept_;
+    unsigned position_;
+    unsigned first_;  // this lane's queue, as addresses in shared memory: a pointer takes 64 bits
+    unsigned end_;
+    int window_start_;
+    unsigned window_size_;
+};
+
+}  // namespace optmc::cuda
