@@ -1,4 +1,4 @@
-# The optmc program. It needs no shared library of fmt or Boost, so it can be copied to a cluster.
+# The optmc program. Boost is linked statically, as its shared libraries change name with each release.
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)

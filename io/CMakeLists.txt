@@ -14,4 +14,4 @@ add_library(optmc_io STATIC
   terms.cpp
   text.cpp
   values.cpp)
-target_link_libraries(optmc_io PUBLIC optmc_options optmc_engine fmt::fmt-header-only)
+target_link_libraries(optmc_io PUBLIC optmc_options optmc_engine fmt::fmt)
