@@ -1,5 +1,7 @@
 # The compiler options that every target of the project shares, as the target optmc_options.
 
+# The hot code asks for -O3 itself; the rest builds sooner without it.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -19,6 +21,9 @@ set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wsha
                 -Wno-sign-conversion)
 set(cuda_options --fmad=false -lineinfo --expt-relaxed-constexpr
                  -Werror=cross-execution-space-call -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND cxx_options -Wno-restrict)  # g++ 12 raises it falsely inside std::string
+endif()
 if(OPTMC_WERROR)
   list(APPEND cxx_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings)

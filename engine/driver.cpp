@@ -73,7 +73,12 @@ public:
         });
         broadcast(ranks_, finished_);
         while (!finished_) {
-            play_round();
+            try {
+                play_round();
+            } catch (const RunError&) {
+                save_last_good_state();
+                throw;
+            }
             if (!finished_ && agreed_to_stop()) break;
         }
         return conclude();
@@ -85,6 +90,12 @@ private:
         all_or_none(ranks_, [&] {
             if (ranks_.rank() == 0) step();
         });
+    }
+
+    // A failed round changes nothing, so the rounds before it are worth keeping.
+    void save_last_good_state() {
+        std::vector<std::string> unheard;
+        if (lead_) lead_->checkpoint.save_last(lead_->schedule.state(), unheard);
     }
 
     [[nodiscard]] double next_round_seconds() const {

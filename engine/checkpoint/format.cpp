@@ -74,8 +74,8 @@ void expect_sound_wave(const Job& job, RunState& state) {
                tallies.tails.size() == tails && tallies.kept.size() == tails &&
                wave.brackets.size() == tails,
            "its channels or levels are not the job's");
-    expect(wave.chunks_done > 0 && wave.chunks_done < task.layout.chunks() &&
-               wave.attempt <= most_attempts && wave.narrowed_at <= job.paths,
+    expect(wave.chunks_done < task.layout.chunks() && wave.attempt <= most_attempts &&
+               wave.narrowed_at <= job.paths,
            "its progress is impossible");
     expect(std::ranges::all_of(tallies.moments, is_plausible) &&
                std::ranges::all_of(tallies.tails, is_plausible, &TailCounts::beyond),
@@ -146,6 +146,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
                                        result.greeks.has_value() == job.settings.greeks,
                "a result is not the job's");
     }
+    if (state.wave.chunks_done == 0) state.wave = {};  // its first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
     return state;
 }

@@ -7,15 +7,6 @@
 namespace optmc::cpu {
 namespace {
 
-template <class Scalar>
-const PrecisionStages<Scalar>& stages_in(const Stages& stages) {
-    if constexpr (is_double<Scalar>) {
-        return stages.doubles;
-    } else {
-        return stages.singles;
-    }
-}
-
 // Calls settled(position, values, count) as paths end; `values` has a tile for each channel.
 template <class Scalar, class Settled>
 void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Settled settled) {
@@ -31,15 +22,15 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Set
     for (int turn = 0, done = 0; turn < all_turns; turn += tile_turns) {
         const int turns = std::min(tile_turns, all_turns - turn);
         const int ending = std::min(paths, (turn + turns) / steps * group_paths) - done;
-        stages_in<Scalar>(stages).normals(words.next(turns), turns, normals.data());
+        stages.in<Scalar>().normals(words.next(turns), turns, normals.data());
         for (std::size_t position = 0; position < task.subjects.size(); ++position) {
-            stages_in<Scalar>(stages).paths(task.subjects[position].recipe,
-                                            {.normals = normals.data(),
-                                             .turns = turns,
-                                             .steps = steps,
-                                             .first_step = turn % steps,
-                                             .unfinished = unfinished[position].data(),
-                                             .values = values.data()});
+            stages.in<Scalar>().paths(task.subjects[position].recipe,
+                                      {.normals = normals.data(),
+                                       .turns = turns,
+                                       .steps = steps,
+                                       .first_step = turn % steps,
+                                       .unfinished = unfinished[position].data(),
+                                       .values = values.data()});
             if (ending > 0) settled(position, values.data(), ending);
         }
         done += ending;
@@ -95,13 +86,13 @@ void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Deliv
     const auto tally = [&](std::uint64_t position, const Scalar* values, int count) {
         const Subject& subject = task.subjects[position];
         for (std::size_t i = 0; i < channels; ++i) {
-            stages_in<Scalar>(stages).moments(values + i * tile_size, count,
-                                              static_cast<Scalar>(subject.shifts[i]),
-                                              lane_sums[position * channels + i]);
+            stages.in<Scalar>().moments(values + i * tile_size, count,
+                                        static_cast<Scalar>(subject.shifts[i]),
+                                        lane_sums[position * channels + i]);
         }
         const TailGrid& grid = subject.grid;
         const Bracket* brackets = task.brackets.data() + position * levels;
-        const Sifted sifted = stages_in<Scalar>(stages).sift(
+        const Sifted sifted = stages.in<Scalar>().sift(
             values, count, static_cast<Scalar>(grid.side),
             rounded_up<Scalar>(grid.threshold(brackets, static_cast<int>(levels))), scores.data());
         tallies.paths[position] += count;

@@ -61,34 +61,44 @@ void generator_mt19937(std::uint32_t* state, int count, std::uint32_t* words) {
     memmove(state, state + count, mt19937::state_words * sizeof *state);
 }
 
-template <class Bits>
-OPTMC_KERNEL Pair<Bits> load_unzipped(const std::uint32_t* words) {
-    return unzip(load<Bits>(words), load<Bits>(words + sizeof(Bits) / sizeof *words));
+// Leaves u and the angle's bits in the two places of each pair of normals.
+template <class Scalar>
+OPTMC_KERNEL void split_words(const std::uint32_t* words, Scalar* turn) {
+    using Real = Pack<Scalar, 1>;
+    for (int lane = 0; lane < lanes; lane += width_of<Real>) {
+        const auto columns = load_columns<BitsOf<Real>>(words + 4 * lane);
+#pragma GCC unroll 2
+        for (int pair = 0; pair < 2; ++pair) {
+            Scalar* place = turn + 2 * lanes * pair + lane;
+            if constexpr (is_double<Real>) {
+                store(place, radius_uniform<Real>(columns[pair]));
+                store(place + lanes, columns[pair]);
+            } else {
+                store(place, radius_uniform<Real>(columns[2 * pair], columns[2 * pair + 1]));
+                store(place + lanes, columns[2 * pair + 1]);
+            }
+        }
+    }
 }
 
-template <class Real>
-OPTMC_KERNEL void store_rows(ScalarOf<Real>* row, const Pair<Real>& normals) {
-    store(row, normals.first);
-    store(row + lanes, normals.second);
-}
-
+// In three short passes: a core cannot look far enough ahead to overlap one long chain with the
+// next.
 template <class Scalar>
 void box_muller_normals(const std::uint32_t* words, int turns, Scalar* normals) {
     using Real = Pack<Scalar>;
-    using Bits = BitsOf<Real>;
-    for (int turn = 0; turn < turns; ++turn, words += group_paths, normals += group_paths) {
-        for (int lane = 0; lane < lanes; lane += width_of<Real>) {
-            const Pair<Bits> halves = load_unzipped<Bits>(words + 4 * lane);
-            if constexpr (is_double<Real>) {
-                store_rows(normals + lane, box_muller<Real>(halves.first));
-                store_rows(normals + 2 * lanes + lane, box_muller<Real>(halves.second));
-            } else {
-                const Pair<Bits> more = load_unzipped<Bits>(words + 4 * lane + 2 * width_of<Real>);
-                const Pair<Bits> low = unzip(halves.first, more.first);
-                const Pair<Bits> high = unzip(halves.second, more.second);
-                store_rows(normals + lane, box_muller<Real>(low.first, high.first));
-                store_rows(normals + 2 * lanes + lane, box_muller<Real>(low.second, high.second));
-            }
+    const int count = turns * group_paths;
+    for (int turn = 0; turn < count; turn += group_paths) split_words(words + turn, normals + turn);
+    for (Scalar* row = normals; row < normals + count; row += 2 * lanes) {
+        for (Scalar* place = row; place < row + lanes; place += width_of<Real>) {
+            store(place, minus_two_log(load<Real>(place)));
+        }
+    }
+    for (Scalar* row = normals; row < normals + count; row += 2 * lanes) {
+        for (Scalar* place = row; place < row + lanes; place += width_of<Real>) {
+            const auto [first, second] =
+                from_polar(sqrt(load<Real>(place)), load<BitsOf<Real>>(place + lanes));
+            store(place, first);
+            store(place + lanes, second);
         }
     }
 }

@@ -70,6 +70,15 @@ struct Stages {
     PrecisionStages<float> singles;
     // For ordinary scores (see TailGrid).
     TailTotals (*tail)(double* scores, int count, const Bracket& bracket, const TailGrid& grid);
+
+    template <class Scalar>
+    [[nodiscard]] const PrecisionStages<Scalar>& in() const {
+        if constexpr (is_double<Scalar>) {
+            return doubles;
+        } else {
+            return singles;
+        }
+    }
 };
 
 std::vector<Isa> built_isas();

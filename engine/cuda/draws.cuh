@@ -96,15 +96,8 @@ private:
 
 template <class Scalar>
 __device__ Normals<Scalar> normals_of(uint4 words) {
-    const auto pair = [](unsigned low, unsigned high) {
-        if constexpr (is_double<Scalar>) {
-            return box_muller<double>(std::uint64_t{high} << 32 | low);
-        } else {
-            return box_muller<float>(low, high);
-        }
-    };
-    const Pair<Scalar> early = pair(words.x, words.y);
-    const Pair<Scalar> late = pair(words.z, words.w);
+    const Pair<Scalar> early = box_muller<Scalar>(words.x, words.y);
+    const Pair<Scalar> late = box_muller<Scalar>(words.z, words.w);
     return {{early.first, early.second, late.first, late.second}};
 }
 

@@ -5,6 +5,7 @@
 // same bits in every lane of every type of one precision.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -155,12 +156,15 @@ OPTMC_KERNEL std::uint64_t multiply_low_words(std::uint64_t a, std::uint64_t b) 
     return (a & 0xffffffffU) * (b & 0xffffffffU);
 }
 
-// Takes a and b as one sequence, and returns its even and its odd elements. zip undoes it.
+// Reads a row of 16 bytes for each lane, and returns the columns.
 template <std::unsigned_integral T>
-OPTMC_KERNEL Pair<T> unzip(T a, T b) {
-    return {a, b};
+OPTMC_KERNEL std::array<T, 16 / sizeof(T)> load_columns(const void* rows) {
+    std::array<T, 16 / sizeof(T)> columns;
+    memcpy(&columns, rows, sizeof columns);
+    return columns;
 }
 
+// The lanes of both in turn, as one sequence of twice the length.
 template <std::unsigned_integral T>
 OPTMC_KERNEL Pair<T> zip(T even, T odd) {
     return {even, odd};

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 
 #include "rng/lanes/lanes.hpp"
 #include "rng/lanes/registers.hpp"
+#include "rng/lanes/shuffles.hpp"
 
 // The body of a function that returns a `Result` whose part i is the expression.
 #define OPTMC_EACH_PART(Result, ...)                                  \
@@ -105,28 +105,6 @@ OPTMC_KERNEL To reinterpret(const Simd<T, Width>& from) {
     OPTMC_EACH_PART(To, reinterpret<typename To::Register>(from.part[i]));
 }
 
-namespace registers {
-
-template <class Register>
-OPTMC_KERNEL Register load(const void* from, int index) {
-    Register value;
-    memcpy(&value, static_cast<const std::byte*>(from) + index * sizeof value, sizeof value);
-    return value;
-}
-
-template <int First, class Register, int... Lane>
-OPTMC_KERNEL Register every_other(Register a, Register b, std::integer_sequence<int, Lane...>) {
-    return __builtin_shufflevector(a, b, (First + 2 * Lane)...);
-}
-
-template <int Half, class Register, int... Lane>
-OPTMC_KERNEL Register in_turn(Register a, Register b, std::integer_sequence<int, Lane...>) {
-    constexpr int count = sizeof...(Lane);
-    return __builtin_shufflevector(a, b, (Half * count / 2 + Lane / 2 + Lane % 2 * count)...);
-}
-
-}  // namespace registers
-
 template <class Values>
 OPTMC_KERNEL std::enable_if_t<(width_of<Values> > 1), Values> load(const void* from) {
     OPTMC_EACH_PART(Values, registers::load<typename Values::Register>(from, i));
@@ -139,32 +117,30 @@ OPTMC_KERNEL Simd<float, Width> to_float(const Simd<std::uint32_t, Width>& whole
                                                     registers::F32));
 }
 
-template <class T, int Width>
-OPTMC_KERNEL Pair<Simd<T, Width>> unzip(const Simd<T, Width>& a, const Simd<T, Width>& b) {
-    constexpr int parts = Simd<T, Width>::parts;
-    constexpr auto indices = std::make_integer_sequence<int, Width / parts>{};
-    Pair<Simd<T, Width>> result;
+template <class Values, int Count = 16 / sizeof(ScalarOf<Values>)>
+OPTMC_KERNEL std::enable_if_t<(width_of<Values> > 1), std::array<Values, Count>> load_columns(
+    const void* rows) {
+    std::array<Values, Count> columns;
 #pragma GCC unroll 8
-    for (int i = 0; i < parts; ++i) {
-        const auto left = (2 * i < parts ? a : b).part[2 * i % parts];
-        const auto right = (2 * i + 1 < parts ? a : b).part[(2 * i + 1) % parts];
-        result.first.part[i] = registers::every_other<0>(left, right, indices);
-        result.second.part[i] = registers::every_other<1>(left, right, indices);
+    for (int i = 0; i < Values::parts; ++i) {
+        const auto some = registers::load_columns<typename Values::Register, Count>(
+            static_cast<const std::byte*>(rows) + i * Count * registers::bytes);
+#pragma GCC unroll 4
+        for (int column = 0; column < Count; ++column) columns[column].part[i] = some[column];
     }
-    return result;
+    return columns;
 }
 
 template <class T, int Width>
 OPTMC_KERNEL Pair<Simd<T, Width>> zip(const Simd<T, Width>& even, const Simd<T, Width>& odd) {
     constexpr int parts = Simd<T, Width>::parts;
-    constexpr auto indices = std::make_integer_sequence<int, Width / parts>{};
     Pair<Simd<T, Width>> result;
 #pragma GCC unroll 8
     for (int i = 0; i < parts; ++i) {
         (2 * i < parts ? result.first : result.second).part[2 * i % parts] =
-            registers::in_turn<0>(even.part[i], odd.part[i], indices);
+            registers::in_turn<0>(even.part[i], odd.part[i]);
         (2 * i + 1 < parts ? result.first : result.second).part[(2 * i + 1) % parts] =
-            registers::in_turn<1>(even.part[i], odd.part[i], indices);
+            registers::in_turn<1>(even.part[i], odd.part[i]);
     }
     return result;
 }
