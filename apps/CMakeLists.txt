@@ -3,7 +3,7 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
-add_executable(optmc
+add_library(optmc_apps STATIC
   commands/bench.cpp
   commands/bench_report.cpp
   commands/bench_sweep.cpp
@@ -20,17 +20,19 @@ add_executable(optmc
   histogram.cpp
   launcher.cpp
   layout.cpp
-  main.cpp
   output.cpp
   program.cpp
   progress.cpp
   run_notes.cpp
   signals.cpp)
-target_link_libraries(optmc PRIVATE optmc_io Boost::program_options)
+target_link_libraries(optmc_apps PUBLIC optmc_io PRIVATE Boost::program_options)
 
 if(OPTMC_HAS_MPI)
-  target_sources(optmc PRIVATE mpi_runtime.cpp)
-  target_link_libraries(optmc PRIVATE optmc_mpi MPI::MPI_CXX)
+  target_sources(optmc_apps PRIVATE mpi_runtime.cpp)
+  target_link_libraries(optmc_apps PRIVATE optmc_mpi MPI::MPI_CXX)
 else()
-  target_sources(optmc PRIVATE mpi_absent.cpp)
+  target_sources(optmc_apps PRIVATE mpi_absent.cpp)
 endif()
+
+add_executable(optmc main.cpp)
+target_link_libraries(optmc PRIVATE optmc_apps)

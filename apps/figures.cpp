@@ -19,6 +19,18 @@ int leading_place(double value, int digits) {
     return std::stoi(text.substr(text.find('e') + 1));
 }
 
+// Long runs of digits are hard to count.
+std::string with_thousands(std::string text) {
+    const std::size_t first = text.starts_with('-') ? 1 : 0;
+    std::size_t end = std::min(text.find('.'), text.size());
+    if (end - first > 5) {
+        for (; end > first + 3; end -= 3) {
+            text.insert(end - 3, 1, ',');
+        }
+    }
+    return text;
+}
+
 // Rounded to a multiple of 10^place, as far as a double has such digits.
 std::string to_place(double value, int place) {
     constexpr int most_digits = 15;
@@ -31,8 +43,8 @@ std::string to_place(double value, int place) {
         return fmt::format("{:.{}e}", value, std::max(leading - place, 0));
     }
     const double unit = std::pow(10, place);
-    return place > 0 ? fmt::format("{:.0f}", std::round(value / unit) * unit)
-                     : fmt::format("{:.{}f}", value, -place);
+    return with_thousands(place > 0 ? fmt::format("{:.0f}", std::round(value / unit) * unit)
+                                    : fmt::format("{:.{}f}", value, -place));
 }
 
 struct Multiple {

@@ -29,17 +29,17 @@ std::string_view take_line(std::string_view& text) {
     return line;
 }
 
-// A comment starts at a # or ; after a blank. In free text it needs a blank after it too, so that
-// "Trade #5" stays whole.
+// `text` is trimmed. A comment starts at a # or ; after a blank. In free text it needs a blank
+// after it too, so that "Trade #5" stays whole.
 std::string_view without_comment(std::string_view text, bool free_text) {
-    const auto blank_at = [&](std::size_t at) {
-        return at >= text.size() || text[at] == ' ' || text[at] == '\t';
-    };
     for (std::size_t at = text.find_first_of("#;"); at != npos;
          at = text.find_first_of("#;", at + 1)) {
-        const bool after_blank = at == 0 || blank_at(at - 1);
-        if (after_blank && (!free_text || blank_at(at + 1))) {
-            return trim(text.substr(0, at));
+        const std::string_view before = trim(text.substr(0, at));
+        const std::string_view after = text.substr(at + 1);
+        const bool blank_before = at == 0 || before.size() < at;
+        const bool blank_after = after.empty() || trim(after).size() < after.size();
+        if (blank_before && (blank_after || !free_text)) {
+            return before;
         }
     }
     return text;

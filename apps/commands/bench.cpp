@@ -66,18 +66,17 @@ Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ran
 }
 
 // Only the engine knows what the hardware refuses, and the user should not wait long to hear it.
-// So CPU jobs are first tried on one path. That would spoil a GPU's cold time, so GPU jobs, which
-// are quick, are timed before the others instead.
+// So each instruction set asked for is first tried on one path. A trial would spoil a GPU's cold
+// time, so GPU jobs, which are quick, are timed before the others instead.
 std::vector<std::size_t> running_order(const std::vector<BenchJob>& jobs, Engine engine) {
     std::vector<std::size_t> order(jobs.size());
     std::iota(order.begin(), order.end(), 0);
-    const auto on_cpu = std::ranges::stable_partition(
-        order, [&](std::size_t i) { return jobs[i].settings.backend == Backend::cuda; });
-    for (const std::size_t i : on_cpu) {
-        Settings trial = jobs[i].settings;
-        trial.paths = 1;
-        if (trial.isa != Isa::automatic) {
-            engine.price(jobs[i].holding.position, trial);
+    std::stable_partition(order.begin(), order.end(),
+                          [&](std::size_t i) { return jobs[i].settings.backend == Backend::cuda; });
+    for (const BenchJob& job : jobs) {
+        if (Settings trial = job.settings; trial.isa != Isa::automatic) {
+            trial.paths = 1;
+            engine.price(job.holding.position, trial);
         }
     }
     return order;

@@ -89,7 +89,7 @@ std::string devices_table(const CpuInfo& cpu, const GpuList& list) {
             "<<");
     }
     if (list.gpus.empty()) {
-        text += "\n" + paragraph(list.why_none, "No GPU: ");
+        text.append("\n").append(paragraph(list.why_none, "No GPU: "));
     }
     return text;
 }

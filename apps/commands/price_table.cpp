@@ -54,16 +54,25 @@ std::string heading(const io::Holding& holding) {
     return paragraph(text) + paragraph(market);
 }
 
+// To `digits` digits, or to as many as the simulated figure beside it if that has more.
+std::string exact(double value, int digits, std::optional<double> error) {
+    const std::string beside = rounded(value, error);
+    const std::string alone = significant(value, digits);
+    return beside.size() > alone.size() ? beside : alone;
+}
+
 std::string price_lines(const Result& result) {
-    std::vector<Row> rows{{"Price per unit", with_error(result.price, result.std_error),
-                           result.price_interval
-                               ? "95% interval " + from_to(*result.price_interval, result.std_error)
-                               : "no error can be estimated"}};
-    if (result.closed_form) {
-        rows.push_back({"Closed form", significant(*result.closed_form, 8),
-                        result.z_score ? fmt::format("z-score {:+.2f}", *result.z_score) : ""});
+    std::vector<Row> rows{{"Price per unit", with_error(result.price, result.std_error)}};
+    if (result.payoff.max == 0 && result.closed_form != 0) {
+        rows[0][1] = "0, as no path paid; its error is unknown";
+    } else if (result.price_interval) {
+        rows.push_back({"95% interval", from_to(*result.price_interval, result.std_error)});
     }
-    return columns(rows, "<<<");
+    if (result.closed_form) {
+        rows.push_back({"Closed form", exact(*result.closed_form, 8, result.std_error)});
+        rows.back()[1] += result.z_score ? fmt::format(" (z-score {:+.2f})", *result.z_score) : "";
+    }
+    return columns(rows, "<<");
 }
 
 std::string greek_lines(const Greeks& greeks) {
@@ -74,7 +83,7 @@ std::string greek_lines(const Greeks& greeks) {
         rows[0].emplace_back(named.name);
         rows[1].push_back(rounded(greek.value, error));
         rows[2].push_back(error ? rounded(*error, error) : "-");
-        rows[3].push_back(greek.closed_form ? significant(*greek.closed_form, 6) : "-");
+        rows[3].push_back(greek.closed_form ? exact(*greek.closed_form, 6, error) : "-");
     }
     return columns(rows, "<>>>>>") + "Vega and rho are per 1.00 of vol and rate, theta per year.\n";
 }
@@ -89,10 +98,10 @@ std::string statistics_lines(const Position& position, const Result& result) {
     const auto most_paid = times(units, rough);
     return columns(
         {{"", "min", "mean", "max", "stdev"},
-         {"Discounted payoff per unit", rounded(payoff.min, rough),
-          rounded(payoff.mean, result.std_error), rounded(payoff.max, rough),
+         {"Payoff per unit", rounded(payoff.min, rough), rounded(payoff.mean, result.std_error),
+          rounded(payoff.max, rough),
           payoff.stdev ? rounded(*payoff.stdev, result.std_error) : "-"},
-         {"Loss of the position", rounded(result.loss.min, units < 0 ? least_paid : most_paid),
+         {"Position's loss", rounded(result.loss.min, units < 0 ? least_paid : most_paid),
           rounded(result.loss.mean, times(units, result.std_error)),
           rounded(result.loss.max, units < 0 ? most_paid : least_paid)}},
         "<>>>>");

@@ -97,7 +97,9 @@ def test_any_table_fits_the_screen_and_rounds_the_price_to_its_error():
         text, result = table(**changes), price(**changes)
         assert max(map(len, text.splitlines())) <= 80, text
         assert len(text.splitlines()) <= 36, text
-        value, error = re.search(r"Price per unit +(\S+) \+/- (\S+)", text).groups()
+        value, error = re.search(
+            r"Price per unit +(\S+) \+/- (\S+)", text.replace(",", "")
+        ).groups()
         assert float(error) == float(f"{result['std_error']:.1e}"), text
         assert abs(float(value) - result["price"]) <= 0.05 * float(error), text
         assert len(value.split("e")[0].replace(".", "").strip("0")) <= 5, text
@@ -108,6 +110,10 @@ def test_a_table_with_nothing_to_draw_has_no_histogram(changes):
     text = table(**changes)
     assert "Price per unit" in text
     assert not re.search("#|nan|inf", text)
+
+
+def test_the_table_never_shows_a_bare_zero_for_a_price_too_small_to_see():
+    assert re.search("Price per unit +0, as no path paid", table(strike=300))
 
 
 def test_quiet_moves_warnings_into_the_table_and_verbose_adds_phases():

@@ -4,9 +4,11 @@ import csv
 import io
 import itertools
 import os
+import sys
+from pathlib import Path
 
 import pytest
-from program import error_of, flags, price, result_of, run
+from program import error_of, flags, price, program, result_of, run, run_command
 
 
 def bench(ranks=None, **fields):
@@ -108,6 +110,19 @@ def test_check_passes_on_every_device(devices):
     assert done.returncode == 0, done.stdout
     for place in places_on(devices):
         assert f"pass  {place} " in done.stdout
+
+
+def test_check_fails_when_a_digest_is_not_the_known_one(tmp_path, devices):
+    digest = price(quantity=-1, paths=300_007)["digest"]
+    known, binary = int(digest, 16).to_bytes(8, sys.byteorder), Path(program()).read_bytes()
+    assert known in binary
+    altered = tmp_path / "optmc"
+    altered.write_bytes(binary.replace(known, bytes(8)))
+    altered.chmod(0o700)
+    done = run_command([altered, "check"])
+    assert done.returncode == 1
+    assert done.stdout.count("FAIL") >= len(places_on(devices))
+    assert f"mt19937, 1 step: digest {digest}, not 0000000000000000" in done.stdout
 
 
 def test_check_passes_on_every_rank_and_on_all_together(devices):

@@ -35,7 +35,8 @@ std::string refusal_of(const std::string& bytes) {
 
 TEST_CASE("a line may be written in any of the usual ways") {
     for (const std::string text :
-         {"foreign_rate=4%", "Foreign Rate : 4%\r\n", "# euros\r[job]\r--foreign-rate = '4%'\r",
+         {"foreign_rate=4%", "foreign_rate\u00a0=\u00a04%\u00a0;\u00a0euros",
+          "Foreign Rate : 4%\r\n", "# euros\r[job]\r--foreign-rate = '4%'\r",
           "\xef\xbb\xbf\tforeign_rate\t=\t4%  ; euros\n\n",
           "foreign_rate = \u201c4%\u201d #euros"}) {
         CAPTURE(text);
