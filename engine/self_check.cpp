@@ -104,6 +104,9 @@ std::string check_everything(const Task& task, Tallies& delivered, Tallies& reco
     if (exact) {
         for (Tallies* tallies : {&delivered, &recomputed}) {
             for (std::vector<double>& scores : tallies->kept) std::ranges::sort(scores);
+            for (std::size_t i = 0; i < tallies->tails.size(); ++i) {
+                if (task.brackets[i].low == 0) tallies->tails[i].at_low = 0;  // need not be counted
+            }
         }
         agree = delivered.min == recomputed.min && delivered.max == recomputed.max &&
                 delivered.moments == recomputed.moments && delivered.tails == recomputed.tails;

@@ -40,7 +40,7 @@ FITS = [
         log_series,
         TINY,
         0.1178,
-        {"double": 8, "float": 3},
+        {"double": 8, "float": 4},
     ),
     Fit(
         "sin",
@@ -56,7 +56,7 @@ FITS = [
         lambda square: mp.cospi(mp.sqrt(square)) / (0.25 - square),
         0,
         0.25 - TINY,
-        {"double": 8, "float": 4},
+        {"double": 8, "float": 5},
     ),
 ]
 

@@ -1,17 +1,62 @@
 find_package(doctest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-add_library(optmc_test_main OBJECT support/main.cpp)
-target_link_libraries(optmc_test_main PUBLIC doctest::doctest optmc_options)
-target_compile_definitions(optmc_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Tests spend their time in the engine, so their own code is only lightly optimised, to build sooner.
+add_library(optmc_test_support STATIC support/backend.cpp support/main.cpp support/reference.cpp)
+target_link_libraries(optmc_test_support PUBLIC doctest::doctest optmc_engine)
+target_compile_definitions(optmc_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(optmc_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 # A test program runs in this folder, so that it finds data/ on whichever machine it is taken to.
 function(optmc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
-  target_link_libraries(${name} PRIVATE optmc_test_main ${test_LIBRARIES})
+  target_link_libraries(${name} PRIVATE optmc_test_support ${test_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
 endfunction()
 
+# The same program with the cuda backend under test. Without a GPU it reports a skip.
+function(optmc_add_gpu_run name program)
+  add_test(NAME ${name} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OPTMC_TEST_BACKEND=cuda SKIP_RETURN_CODE 77)
+endfunction()
+
+function(optmc_add_pytest name folder)
+  add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider tests/${folder})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
+optmc_add_test(formula_tests SOURCES
+  pricing/closed_form_test.cpp rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp)
+target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+optmc_add_test(engine_tests SOURCES
+  engine/checkpoint_test.cpp engine/edge_cases_test.cpp engine/reference_test.cpp
+  engine/same_bits_test.cpp engine/self_check_test.cpp engine/sort_test.cpp engine/stats_test.cpp
+  engine/stopping_test.cpp)
+if(OPTMC_HAS_CUDA)
+  target_sources(engine_tests PRIVATE gpu/device_test.cu)
+  target_link_libraries(engine_tests PRIVATE CUDA::cudart_static)
+endif()
+optmc_add_gpu_run(engine_tests_on_gpu engine_tests)
+
+if(NOT OPTMC_SANITIZE)
+  add_executable(portability_probe portability/probe.cpp)
+  target_link_libraries(portability_probe PRIVATE optmc_engine)
+  get_target_property(stages optmc_engine SOURCES)
+  list(FILTER stages INCLUDE REGEX TARGET_OBJECTS)
+  list(JOIN stages : stages)
+  optmc_add_pytest(portability_tests portability
+                   OPTMC_PROBE=$<TARGET_FILE:portability_probe> OPTMC_STAGES=${stages})
+endif()
+
 if(OPTMC_PROGRAM)
   add_subdirectory(io)
+  set(program_environment OPTMC=$<TARGET_FILE:optmc>)
+  if(OPTMC_HAS_MPI)
+    list(APPEND program_environment OPTMC_MPIRUN=${MPIEXEC_EXECUTABLE})
+  endif()
+  optmc_add_pytest(program_tests apps ${program_environment})
 endif()

@@ -34,13 +34,14 @@ struct Coefficients<float> {
     // 2^x on [-1/2, 1/2]; relative error 7.5e-08
     std::array<float, 6> exp2{0x1.000002p+0F, 0x1.62e428p-1F, 0x1.ebf918p-3F,
                               0x1.c6b6e4p-5F, 0x1.3d0c52p-7F, 0x1.5c08e4p-10F};
-    // -2 ln(m) / s in s^2, where s = 2 (1 - m) / (1 + m); relative error 1.2e-07
-    std::array<float, 3> log{0x1.000002p+1F, 0x1.554262p-3F, 0x1.a6e17ap-6F};
+    // -2 ln(m) / s in s^2, where s = 2 (1 - m) / (1 + m); relative error 6.9e-10
+    std::array<float, 4> log{0x1.000000p+1F, 0x1.555588p-3F, 0x1.995778p-6F, 0x1.3271e4p-8F};
     // sin(pi x) / x in x^2; relative error 5.3e-09
     std::array<float, 5> sin{0x1.921fb6p+1F, -0x1.4abbc2p+2F, 0x1.4668b0p+1F, -0x1.324ccap-1F,
                              0x1.3daff6p-4F};
-    // cos(pi x) / (1/4 - x^2) in x^2; relative error 2.1e-07
-    std::array<float, 4> cos{0x1.fffffap+1F, -0x1.de9b12p+1F, 0x1.46aa54p+0F, -0x1.bb5d2ep-3F};
+    // cos(pi x) / (1/4 - x^2) in x^2; relative error 9.8e-10
+    std::array<float, 5> cos{0x1.000000p+2F, -0x1.de9e5ep+1F, 0x1.472a56p+0F, -0x1.d474e0p-3F,
+                             0x1.8bbda0p-6F};
 };
 
 }  // namespace optmc

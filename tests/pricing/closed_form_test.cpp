@@ -1,0 +1,69 @@
+// The closed forms against the reference table, and what makes a position or settings invalid.
+#include "pricing/analytic/black.hpp"
+#include "tests/support/backend.hpp"
+#include "tests/support/reference.hpp"
+
+namespace optmc::test {
+namespace {
+
+TEST_CASE("Black's price and Greeks match every reference row") {
+    for (const ReferenceRow& row : european_rows()) {
+        CAPTURE(row.cells.at("id"));
+        const ForwardTerms terms = forward_terms(row.position());
+        CHECK(black_price(terms) == near(row["ref_price"], row["ref_error"]));
+        const GreekValues greeks = black_greeks(row.position(), terms);
+        const std::array columns{"ref_delta", "ref_gamma", "ref_vega", "ref_theta", "ref_rho"};
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            CHECK(greeks[i] == near(row[columns[i]], 1e-10 * std::abs(row[columns[i]])));
+        }
+    }
+}
+
+template <class Input>
+void check_refused(const Input& input, const std::string& start) {
+    const std::string message = message_of<InputError>([&] { validate(input); });
+    CAPTURE(message);
+    CHECK(message.starts_with(start));
+    CHECK(mentions(message, "use "));
+}
+
+TEST_CASE("a bad position is refused with the field, the value and what is allowed") {
+    const Position good = written_call;
+    check_refused(Position{}, "spot: is missing");
+    check_refused(with(good, &Position::spot, -1), "spot: -1 ");
+    check_refused(with(good, &Position::strike, 0), "strike: 0 ");
+    check_refused(with(good, &Position::maturity, -0.5), "maturity: -0.5 ");
+    check_refused(with(good, &Position::rate, HUGE_VAL), "rate: inf ");
+    check_refused(with(good, &Position::rate, 500), "rate: 500 ");
+    check_refused(with(good, &Position::vol, std::nan("")), "vol: is missing or NaN");
+    check_refused(with(good, &Position::vol, -0.2), "vol: -0.2 ");
+    check_refused(with(good, &Position::steps, 0), "steps: 0 ");
+    check_refused(with(good, &Position::steps, 100'001), "steps: 100001 ");
+    check_refused(with(good, &Position::multiplier, -100), "multiplier: -100 ");
+    check_refused(with(good, &Position::premium, -3), "premium: -3 ");
+    check_refused(with(good, &Position::quantity, 1e305), "quantity: 1e+305 ");
+    check_refused(with(good, &Position::foreign_rate, 0.01), "foreign_rate: 0.01 is not used");
+    check_refused(with(good, &Position::model, Model::garman_kohlhagen),
+                  "foreign_rate: is missing");
+    check_refused(with(with(good, &Position::model, Model::black76), &Position::dividend, 0.02),
+                  "dividend: 0.02 is not used");
+}
+
+TEST_CASE("bad settings are refused with the field, the value and what is allowed") {
+    check_refused(Settings{.paths = 0}, "paths: 0 ");
+    check_refused(Settings{.paths = max_paths + 1}, "paths: 1000000000000001 ");
+    check_refused(Settings{.confidence = {1}}, "confidence: 1 ");
+    check_refused(Settings{.confidence = {0.9, 0.9}}, "confidence: 0.9 twice");
+    check_refused(Settings{.confidence = std::vector(9, 0.5)}, "confidence: a list of 9");
+    check_refused(Settings{.target_error = 0}, "target_error: 0 ");
+    check_refused(Settings{.threads = 0}, "threads: 0 ");
+    check_refused(Settings{.block_size = 100}, "block_size: 100 ");
+    check_refused(Settings{.block_size = 2048}, "block_size: 2048 ");
+    check_refused(Settings{.grid_size = 0}, "grid_size: 0 ");
+    check_refused(Settings{.time_limit = -1}, "time_limit: -1 ");
+    check_refused(Settings{.generator = Generator::curand_mt19937, .checkpoint = "file"},
+                  "generator: curand-mt19937 with a checkpoint");
+}
+
+}  // namespace
+}  // namespace optmc::test
