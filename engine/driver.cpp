@@ -63,7 +63,10 @@ struct Lead {
 class Driver {
 public:
     Driver(const Job& job, Ranks& ranks, Team& team)
-        : job_(job), ranks_(ranks), team_(team), roster_(job, team.setup().crew) {}
+        : job_(job),
+          ranks_(ranks),
+          team_(team),
+          roster_(job, team.setup().crew, team.setup().workspace->roster) {}
 
     BatchResult run() {
         std::vector<double> speeds = gather(ranks_, team_.setup().speed);

@@ -88,7 +88,7 @@ public:
             values.assign(job.paths, black_price(forward_terms(position)));
             return values;
         }
-        Roster roster(job, hardware_.crew(settings));
+        Roster roster(job, hardware_.crew(settings), hardware_.workspace().roster);
         roster.load({0});
         const Task task = roster.task();
         for (std::uint64_t chunk = 0; chunk < task.layout.chunks(); ++chunk) {

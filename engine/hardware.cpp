@@ -48,10 +48,9 @@ const GpuInfo& gpu_numbered(int number, const GpuList& found) {
 
 // Witnesses start anywhere, so that repeated runs of a job check different chunks.
 Hardware::Hardware(Ranks& ranks)
-    : ranks_(ranks),
-      node_(survey_node(ranks)),
-      isas_(cpu::usable_isas()),
-      witnesses_(std::random_device{}()) {}
+    : ranks_(ranks), node_(survey_node(ranks)), isas_(cpu::usable_isas()) {
+    workspace_.witnesses = std::random_device{}();
+}
 
 cpu::Crew Hardware::crew(const Settings& settings) {
     return {.pool = &pool_, .threads = settings.threads.value_or(node_.threads)};
@@ -125,7 +124,7 @@ Placement Hardware::place(const Job& job) {
     team.rank = ranks_.rank();
     team.speed = thread_speed(placement.isa) * std::min(team.crew.threads, node_.threads);
     team.verify = settings.verify;
-    team.witnesses = &witnesses_;
+    team.workspace = &workspace_;
 
     const bool automatic = settings.backend == Backend::automatic;
     const bool needs_gpu = settings.backend == Backend::cuda ||

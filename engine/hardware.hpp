@@ -30,6 +30,7 @@ public:
     Placement place(const Job& job);
 
     [[nodiscard]] cpu::Crew crew(const Settings& settings);
+    [[nodiscard]] Workspace& workspace() { return workspace_; }
     [[nodiscard]] Isa isa(const Settings& settings) const;
 
 private:
@@ -42,7 +43,7 @@ private:
     cpu::ThreadPool pool_;
     std::optional<GpuList> gpus_;
     std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;  // a device may serve twice
-    std::uint64_t witnesses_ = 0;
+    Workspace workspace_;
 };
 
 }  // namespace optmc

@@ -35,8 +35,8 @@ bool is_certain(const Position& position) {
 void Roster::load(const std::vector<std::uint32_t>& members) {
     if (members == members_) return;
     members_ = members;
-    prepared_.resize(members.size());
-    subjects_.resize(members.size());
+    prepared_.resize(std::max(prepared_.size(), members.size()));
+    subjects_.resize(prepared_.size());
     crew_.for_each(members.size(), [&](std::size_t i) {
         const Position& position = job_.positions[members[i]];
         prepared_[i] = prepare(position, job_.settings.greeks);
@@ -50,7 +50,7 @@ Layout Roster::layout() const {
 
 Task Roster::task() const {
     return {
-        .subjects = subjects_,
+        .subjects = subjects(),
         .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
         .precision = job_.settings.precision,
         .layout = layout(),

@@ -15,15 +15,23 @@ namespace optmc {
 // A position with no volatility left has one payoff, and is never simulated.
 bool is_certain(const Position& position);
 
+struct RosterMemory {
+    std::vector<Prepared> prepared;
+    std::vector<Subject> subjects;
+};
+
 class Roster {
 public:
-    Roster(const Job& job, cpu::Crew crew) : job_(job), crew_(crew) {}
+    Roster(const Job& job, cpu::Crew crew, RosterMemory& memory)
+        : job_(job), crew_(crew), prepared_(memory.prepared), subjects_(memory.subjects) {}
 
     // Takes these of the job's positions, which have the same steps. Free if they are the same.
     void load(const std::vector<std::uint32_t>& members);
 
     [[nodiscard]] const Prepared& prepared(std::size_t i) const { return prepared_[i]; }
-    [[nodiscard]] std::span<const Subject> subjects() const { return subjects_; }
+    [[nodiscard]] std::span<const Subject> subjects() const {
+        return std::span(subjects_).first(members_.size());
+    }
     [[nodiscard]] Layout layout() const;
 
     // A task for all of them, with no chunks and no tails yet.
@@ -33,8 +41,8 @@ private:
     const Job& job_;
     cpu::Crew crew_;
     std::vector<std::uint32_t> members_;
-    std::vector<Prepared> prepared_;
-    std::vector<Subject> subjects_;
+    std::vector<Prepared>& prepared_;
+    std::vector<Subject>& subjects_;
 };
 
 }  // namespace optmc

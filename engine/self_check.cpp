@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 namespace optmc {
@@ -47,38 +48,44 @@ bool close_in_single(double paths, Pair<double> delivered, Pair<double> recomput
            std::abs(std::sqrt(delivered.second / paths) - size) <= bound;
 }
 
-}  // namespace
-
-std::string check_tallies(const Task& task, const Tallies& tallies) {
+std::string check_row(const Task& task, const Tallies& tallies, std::size_t row) {
     const auto paths = static_cast<std::int64_t>(paths_of(task));
-    for (std::size_t row = 0; row < task.subjects.size(); ++row) {
-        if (tallies.paths[row] != paths) {
-            return fmt::format("it counted {} paths of {}", tallies.paths[row], paths);
-        }
-        const double low = tallies.min[row];
-        const double high = tallies.max[row];
-        const auto moments =
-            std::span(tallies.moments).subspan(row * tallies.channels, tallies.channels);
-        if (!std::isfinite(low) || !std::isfinite(high) ||
-            std::ranges::any_of(moments, is_spoilt)) {
-            return "a statistic is not finite";
-        }
-        const double shift = task.subjects[row].shifts[0];
-        if (low < 0 || low > high ||
-            !moments_in_order(moments[0], static_cast<double>(paths), low - shift, high - shift)) {
-            return "the minimum, mean and maximum are out of order";
-        }
-        for (std::size_t i = row * task.levels; i < (row + 1) * task.levels; ++i) {
-            if (!tail_in_order(tallies.tails[i], tallies.kept[i], task.brackets[i], paths)) {
-                return "a tail's counts or values are impossible";
-            }
+    if (tallies.paths[row] != paths) {
+        return fmt::format("it counted {} paths of {}", tallies.paths[row], paths);
+    }
+    const double low = tallies.min[row];
+    const double high = tallies.max[row];
+    const auto moments =
+        std::span(tallies.moments).subspan(row * tallies.channels, tallies.channels);
+    if (!std::isfinite(low) || !std::isfinite(high) || std::ranges::any_of(moments, is_spoilt)) {
+        return "a statistic is not finite";
+    }
+    const double shift = task.subjects[row].shifts[0];
+    if (low < 0 || low > high ||
+        !moments_in_order(moments[0], static_cast<double>(paths), low - shift, high - shift)) {
+        return "the minimum, mean and maximum are out of order";
+    }
+    for (std::size_t i = row * task.levels; i < (row + 1) * task.levels; ++i) {
+        if (!tail_in_order(tallies.tails[i], tallies.kept[i], task.brackets[i], paths)) {
+            return "a tail's counts or values are impossible";
         }
     }
     return {};
 }
 
-std::string check_accounts(const Task& task, const Delivery& delivery) {
-    if (std::string fault = check_tallies(task, delivery.tallies); !fault.empty()) return fault;
+}  // namespace
+
+std::string check_tallies(const Task& task, const Tallies& tallies, cpu::Crew crew) {
+    std::atomic<std::size_t> suspect = 0;
+    crew.for_each(task.subjects.size(), [&](std::size_t row) {
+        if (!check_row(task, tallies, row).empty()) suspect = row;
+    });
+    return check_row(task, tallies, suspect);
+}
+
+std::string check_accounts(const Task& task, const Delivery& delivery, cpu::Crew crew) {
+    if (std::string fault = check_tallies(task, delivery.tallies, crew); !fault.empty())
+        return fault;
     const std::uint64_t chunks = task.chunks.size();
     if (delivery.roll_call != task.subjects.size() * (chunks * (chunks + 1) / 2)) {
         return "a chunk was skipped or done twice";

@@ -3,15 +3,16 @@
 
 #include <string>
 
+#include "engine/cpu/thread_pool.hpp"
 #include "engine/task.hpp"
 
 namespace optmc {
 
 // Every path is accounted for, and every statistic is finite and in order.
-std::string check_tallies(const Task& task, const Tallies& tallies);
+std::string check_tallies(const Task& task, const Tallies& tallies, cpu::Crew crew);
 
 // The same, and every chunk was done once.
-std::string check_accounts(const Task& task, const Delivery& delivery);
+std::string check_accounts(const Task& task, const Delivery& delivery, cpu::Crew crew);
 
 // `exact` asks for the same bits; otherwise the payoff's sums agree to single precision.
 std::string check_witness(const Task& task, const Witness& witness, const ChunkTotals& delivered,

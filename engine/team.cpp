@@ -28,8 +28,12 @@ Witness witness_number(std::uint64_t number, const Task& task) {
 }  // namespace
 
 Team::Team(TeamSetup setup) : setup_(std::move(setup)), cpu_(*setup_.stages, setup_.crew) {
-    for (Simulator* gpu : setup_.gpus) members_.push_back({.simulator = gpu});
-    if (members_.empty()) members_.push_back({.simulator = &cpu_});
+    std::vector<Delivery>& deliveries = setup_.workspace->deliveries;
+    deliveries.resize(std::max<std::size_t>(1, setup_.gpus.size()));
+    for (std::size_t i = 0; i < deliveries.size(); ++i) {
+        members_.push_back(
+            {.simulator = setup_.gpus.empty() ? &cpu_ : setup_.gpus[i], .delivery = deliveries[i]});
+    }
 }
 
 Task Team::share_of(const Task& task, std::size_t index) const {
@@ -50,7 +54,7 @@ void Team::start(Member& member, bool suspect) {
     member.task.continues = std::exchange(member.has_worked, true) && member.task.continues;
     member.task.witness.reset();
     if (due && member.task.streams.generator != Generator::curand_mt19937) {
-        member.task.witness = witness_number(++*setup_.witnesses, member.task);
+        member.task.witness = witness_number(++setup_.workspace->witnesses, member.task);
         member.unchecked_chunks = 0;
     }
     member.simulator->start(member.task);
@@ -66,7 +70,7 @@ std::string Team::finish(Member& member) {
     const Task& task = member.task;
     member.simulator->finish(task, member.delivery);
     const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
-    std::string fault = check_accounts(task, member.delivery);
+    std::string fault = check_accounts(task, member.delivery, setup_.crew);
     if (fault.empty() && task.witness) {
         fault = check_witness(task, *task.witness, member.delivery.witness, member.expected, exact);
     }

@@ -6,9 +6,16 @@
 #include <vector>
 
 #include "engine/cpu/cpu_simulator.hpp"
-#include "engine/task.hpp"
+#include "engine/roster.hpp"
 
 namespace optmc {
+
+// What outlasts a job. Fresh memory would cost a large book more than its simulation on a GPU.
+struct Workspace {
+    RosterMemory roster;
+    std::vector<Delivery> deliveries;
+    std::uint64_t witnesses = 0;  // chosen so far: a stale answer must not fit the next job either
+};
 
 struct TeamSetup {
     std::vector<Simulator*> gpus;  // none: the CPU does the work
@@ -17,8 +24,7 @@ struct TeamSetup {
     int rank = 0;
     double speed = 0;  // a guess, in one-step paths a second
     bool verify = false;
-    // Counts the witnesses chosen, beyond this job: a stale answer must not fit the next one.
-    std::uint64_t* witnesses = nullptr;
+    Workspace* workspace = nullptr;
 };
 
 // Of the rounds so far.
@@ -42,9 +48,9 @@ public:
 private:
     struct Member {
         Simulator* simulator;
+        Delivery& delivery;
         Task task{};
         ChunkTotals expected{};
-        Delivery delivery{};
         std::uint64_t unchecked_chunks = 0;
         bool has_worked = false;
     };

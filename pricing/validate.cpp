@@ -45,6 +45,11 @@ void validate_yields(const Position& position) {
 // Every figure must stay finite even on a path nine standard deviations out.
 void validate_sizes(const Position& position) {
     constexpr double largest = 1e306;
+    const auto [least, most] =
+        std::minmax({position.spot, position.strike, position.multiplier,
+                     1 + std::abs(position.quantity), 1 + position.premium.value_or(0)});
+    if (least > 1e-50 && most < 1e50) return;  // the usual case, spared the exponentials
+
     const ForwardTerms terms = forward_terms(position);
     const double vol = std::min(terms.total_vol, 9.0);
     const double farthest = terms.sign > 0 ? std::exp(9 * vol - vol * vol / 2) : 1;

@@ -19,8 +19,10 @@ void fields(Archive& archive, Trait& trait) {
 template <class Archive>
 void fields(Archive& archive, RunState& state) {
     WaveState& wave = state.wave;
-    transfer(archive, state.results, wave.members, wave.attempt, wave.chunks_done, wave.narrowed_at,
-             wave.brackets, wave.tallies);
+    transfer(archive, state.results, wave.members);
+    if (wave.members.empty()) return;
+    transfer(archive, wave.attempt, wave.chunks_done, wave.narrowed_at, wave.brackets,
+             wave.tallies);
 }
 
 namespace {
@@ -57,7 +59,9 @@ void expect_sound_wave(const Job& job, RunState& state) {
     WaveState& wave = state.wave;
     expect_members(job, state);
     cpu::ThreadPool no_threads;
-    Roster roster(job, {.pool = &no_threads, .threads = 1});
+    const cpu::Crew alone{.pool = &no_threads, .threads = 1};
+    RosterMemory memory;
+    Roster roster(job, alone, memory);
     roster.load(wave.members);
     Task task = roster.task();
     task.brackets = wave.brackets;
@@ -80,7 +84,7 @@ void expect_sound_wave(const Job& job, RunState& state) {
     expect(std::ranges::all_of(tallies.moments, is_plausible) &&
                std::ranges::all_of(tallies.tails, is_plausible, &TailCounts::beyond),
            "its sums are impossible");
-    if (const std::string fault = check_tallies(task, tallies); !fault.empty()) {
+    if (const std::string fault = check_tallies(task, tallies, alone); !fault.empty()) {
         throw MalformedBytes(fault);
     }
     const std::uint64_t paths = task.layout.paths_before(wave.chunks_done);

@@ -18,6 +18,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
     delivery.tallies.reset(positions, channels, task.levels);
     delivery.roll_call = 0;
     delivery.witness = {};
+    delivery.shape = {};
 
     std::atomic<std::uint64_t> next_item = 0;
     std::mutex handing_in;

@@ -7,9 +7,20 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/stopwatch.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::cpu {
+namespace {
+
+// Going to sleep and waking take longer than the gaps between the steps of a short job.
+template <class Ready>
+void linger_until(Ready ready) {
+    const Stopwatch waited;
+    while (!ready() && waited.seconds() < 5e-4) std::this_thread::yield();
+}
+
+}  // namespace
 
 ThreadPool::~ThreadPool() {
     {
@@ -24,7 +35,7 @@ void ThreadPool::run(unsigned count, const std::function<void(unsigned)>& work) 
     if (count <= 1) return work(0);
     try {
         while (threads_.size() + 1 < count) {
-            threads_.emplace_back(&ThreadPool::serve, this, threads_.size() + 1, job_);
+            threads_.emplace_back(&ThreadPool::serve, this, threads_.size() + 1, job_.load());
         }
     } catch (const std::system_error& error) {
         throw RunError(fmt::format("could not start {} threads: {}", count, error.what()));
@@ -38,13 +49,14 @@ void ThreadPool::run(unsigned count, const std::function<void(unsigned)>& work) 
     posted_.notify_all();
 
     attempt(0);
+    linger_until([this] { return busy_ == 0; });
     lock.lock();
     done_.wait(lock, [this] { return busy_ == 0; });
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
-    constexpr std::size_t helping = 128;  // worth waking a thread for
+    constexpr std::size_t helping = 64;  // worth waking a thread for
     std::atomic<std::size_t> next = 0;
     pool->run(static_cast<unsigned>(std::min<std::size_t>(threads, count / helping)),
               [&](unsigned) {
@@ -57,6 +69,7 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& w
 
 void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
     while (true) {
+        linger_until([&] { return job_ != last_job; });
         std::unique_lock lock(mutex_);
         posted_.wait(lock, [&] { return closing_ || (job_ != last_job && index < wanted_); });
         if (closing_) return;

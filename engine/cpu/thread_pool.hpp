@@ -1,6 +1,7 @@
 // Threads that are started when first needed, and sleep between jobs.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -30,9 +31,9 @@ private:
     std::condition_variable posted_;
     std::condition_variable done_;
     const std::function<void(unsigned)>* work_ = nullptr;
-    std::uint64_t job_ = 0;
+    std::atomic<std::uint64_t> job_ = 0;
     unsigned wanted_ = 0;
-    unsigned busy_ = 0;
+    std::atomic<unsigned> busy_ = 0;
     bool closing_ = false;
     std::exception_ptr failure_;
     std::vector<std::thread> threads_;

@@ -8,8 +8,6 @@
 namespace optmc::cuda {
 namespace {
 
-constexpr unsigned default_block_size = 512;
-
 struct Work {
     Ledger ledger;
     KeptScores kept;
@@ -141,8 +139,7 @@ LaunchShape launch_simulation(const Task& task, Range chunks, const void* normal
     OPTMC_CUDA(
         cudaFuncSetAttribute(chosen.function, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
 
-    const unsigned block =
-        task.shape.block_size.value_or(std::min(default_block_size, gpu.max_block_size));
+    const unsigned block = task.shape.block_size.value_or(gpu.max_block_size);
     const std::size_t shared_bytes = block / lanes * chosen.shared_bytes;
     int resident = 0;
     OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(

@@ -95,7 +95,7 @@ TEST_CASE("the stored checkpoint of format 1 still ends in its digest") {
     fs::copy_file("data/checkpoints/format-1.ckpt", scratch / "run");
     const Result result = price(written_call, saving_to(scratch / "run"));
     CHECK(result.run.resumed_paths == 3 * max_chunk_paths);
-    CHECK(result.digest == 0x1);
+    CHECK(result.digest == 0xb10ca5d702f0423a);
     CHECK(identical(result, price(written_call, job)));
 }
 
@@ -203,7 +203,8 @@ TEST_CASE_FIXTURE(Interrupted,
         const std::string bytes = mutated(saved, random);
         if (bytes != saved) CHECK_THROWS_AS(decode(bytes, asked, identity), MalformedBytes);
         try {
-            Roster roster(asked, crew);
+            RosterMemory memory;
+            Roster roster(asked, crew, memory);
             Schedule schedule(asked, roster, crew, decode(resealed(bytes), asked, identity));
             if (schedule.state().wave.members.empty()) continue;  // it starts again
             schedule.next_order(Pace({1e9}, false), 0.1);

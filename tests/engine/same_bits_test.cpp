@@ -166,6 +166,28 @@ TEST_SUITE("gpu") {
         }
     }
 
+    TEST_CASE("curand-mt19937 on a few long paths prices rightly") {
+        const Result result = price(with(written_call, &Position::steps, 20),
+                                    {.paths = 10'001, .generator = Generator::curand_mt19937});
+        CHECK(result.price == within_errors(5, {call_price, call_stdev / 100}));
+    }
+
+    TEST_CASE("a small book has the CPU's bits, from either generator") {
+        const std::vector<Position> book = random_book(40);
+        for (const Generator generator : {Generator::mt19937, Generator::philox}) {
+            const Settings on_cpu{.paths = 17'000, .generator = generator, .backend = Backend::cpu};
+            CHECK(std::ranges::equal(
+                engine().batch(book, with(on_cpu, &Settings::backend, Backend::cuda)).positions,
+                engine().batch(book, on_cpu).positions, identical));
+        }
+    }
+
+    TEST_CASE("a million paths have the CPU's bits, where a large block selects") {
+        const Settings on_cpu{.paths = 1'500'000, .confidence = {0.5}, .backend = Backend::cpu};
+        CHECK(identical(price(written_call, with(on_cpu, &Settings::backend, Backend::cuda)),
+                        price(written_call, on_cpu)));
+    }
+
     TEST_CASE("a GPU that does not exist is refused by number") {
         CHECK(message_of<InputError>([] {
                   price(written_call, {.gpus = {99}});

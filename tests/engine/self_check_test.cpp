@@ -38,7 +38,7 @@ public:
                    .crew = crew_,
                    .speed = 1e9,
                    .verify = settings.verify,
-                   .witnesses = &witness_count_});
+                   .workspace = &workspace_});
         SingleRank alone;
         return run_job(Job({&written_call, 1}, settings), alone, team);
     }
@@ -54,7 +54,7 @@ private:
     Range faulty_calls_;
     Delivery previous_;
     std::uint64_t calls_ = 0;
-    std::uint64_t witness_count_ = 0;
+    Workspace workspace_;
 };
 
 constexpr Range once{2, 3};

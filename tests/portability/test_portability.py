@@ -35,7 +35,9 @@ def needs(*tools):
     return pytest.mark.skipif(not usable, reason=f"needs x86-64 with {', '.join(tools)}")
 
 
-@pytest.mark.parametrize("stages", os.environ["OPTMC_STAGES"].split(":"), ids=lambda path: Path(path).parts[-3])
+@pytest.mark.parametrize(
+    "stages", os.environ["OPTMC_STAGES"].split(":"), ids=lambda path: Path(path).parts[-3]
+)
 def test_code_for_one_instruction_set_exports_only_its_table(stages):
     exported = output_of("nm", "--demangle", "--defined-only", "--extern-only", stages)
     symbols = [line.split(maxsplit=2)[1:] for line in exported.splitlines()]
@@ -50,14 +52,23 @@ def test_a_cpu_with_neither_avx_nor_fma_gives_the_same_bits():
 
 @needs("qemu-aarch64", "aarch64-linux-gnu-g++")
 def test_arm_gives_the_same_bits_with_and_without_neon(tmp_path):
-    compiler = ["aarch64-linux-gnu-g++", "-std=c++20", "-O1", "-ffp-contract=off", "-I.", "-Iinclude"]
+    compiler = [
+        "aarch64-linux-gnu-g++",
+        "-std=c++20",
+        "-O1",
+        "-ffp-contract=off",
+        "-I.",
+        "-Iinclude",
+    ]
     units = [[source] for source in PROBE_SOURCES] + [
         ["engine/cpu/stages.cpp", "-O3", "-DOPTMC_STAGES=portable_stages"],
         ["engine/cpu/stages.cpp", "-O3", "-DOPTMC_STAGES=neon_stages", "-DOPTMC_SIMD"],
     ]
     objects = [tmp_path / f"{number}.o" for number in range(len(units))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda unit, out: output_of(*compiler, "-c", *unit, "-o", out), units, objects))
+        list(
+            pool.map(lambda unit, out: output_of(*compiler, "-c", *unit, "-o", out), units, objects)
+        )
     output_of(*compiler, "-static", *objects, "-o", tmp_path / "probe")
 
     native = hashes(PROBE)["scalar"]
