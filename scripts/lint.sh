@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs every linter on all the code. Needs the compile commands that scripts/test.sh leaves.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+install_packages clang-format clang-tidy shellcheck python3-venv
+tools=build/linters
+if [[ ! -x $tools/bin/mypy ]]; then
+    python3 -m venv "$tools"
+    "$tools/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 numpy matplotlib
+fi
+
+echo "clang-format"
+git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+echo "ruff"
+"$tools/bin/ruff" check --quiet
+"$tools/bin/ruff" format --check --quiet
+echo "mypy"
+git ls-files -z '*.py' ':!tests' | xargs -0 "$tools/bin/mypy"
+echo "shellcheck"
+git ls-files -z '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
+echo "clang-tidy"
+python3 scripts/tidy.py build/release build/sanitizers

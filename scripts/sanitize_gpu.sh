@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Runs the GPU's kernels under compute-sanitizer's memcheck and racecheck.
+# Usage: scripts/sanitize_gpu.sh [ENGINE_TESTS]; by default, the one that scripts/test.sh built.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+tests=$(realpath "${1:-$root/build/release/bin/engine_tests}")
+
+# Between them these reach every kernel: each generator and precision, books, selection, ties.
+cases='the GPU gives*,a small book*,a million paths*,curand-mt19937 on a few*'
+cd "$root/tests"
+for tool in memcheck racecheck; do
+    OPTMC_TEST_BACKEND=cuda compute-sanitizer --tool "$tool" --error-exitcode 1 \
+        "$tests" --test-case="$cases"
+done

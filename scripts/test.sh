@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test.
+# Usage: scripts/test.sh [PRESET [CMAKE_FLAGS...]]; `cmake --list-presets` names the presets.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+preset=${1:-release}
+test_packages=(doctest-dev librandom123-dev python3-pytest python3-numpy python3-matplotlib)
+[[ $(uname -m) != x86_64 ]] || test_packages+=(qemu-user g++-aarch64-linux-gnu)
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+
+# The system's Python has the packages above, even where another comes first on the PATH.
+python=/usr/bin/python3
+"$python" -c 'import pytest' 2>/dev/null || python=$(command -v python3)
+
+configure "$preset" -DOPTMC_TESTS=ON -DPython3_EXECUTABLE="$python" "${@:2}"
+echo "Building $preset" >&2
+build "$preset"
+cd "$root"
+ctest --preset "$preset" --parallel 2 --no-tests=error
