@@ -32,7 +32,7 @@ constexpr Domain count(std::string_view allowed, double most) {
 }
 
 constexpr Domain toggle{Kind::toggle, "", "true or false"};
-constexpr Domain text{Kind::text, "TEXT", "any text"};
+constexpr Domain label{Kind::text, "TEXT", "any text"};
 constexpr Domain file{Kind::text, "FILE", "the name of a file"};
 constexpr Domain date{Kind::date, "DATE", "a date with the year first, such as 2027-01-15"};
 constexpr Domain rate{Kind::annual, "RATE", "a fraction or a percentage, such as 0.05 or 5%"};
@@ -89,9 +89,9 @@ constexpr std::array<FieldInfo, field_count> table{{
      "units per contract"},
     {Field::premium, "premium", Group::position, not_negative("PRICE"), "",
      "paid or received per unit (default: the simulated price)"},
-    {Field::id, "id", Group::position, text, "",
+    {Field::id, "id", Group::position, label, "",
      "your name for the position, kept as typed"},
-    {Field::underlying, "underlying", Group::position, text, "",
+    {Field::underlying, "underlying", Group::position, label, "",
      "the underlying's name, kept as typed"},
 
     {Field::vol_unit, "vol_unit", Group::units, choice(names<Unit>), "",

@@ -3,10 +3,7 @@
 import os
 
 import pytest
-
-pytest.register_assert_rewrite("program")
-
-from program import result_of, run  # noqa: E402 (its assertions are rewritten only if it comes later)
+from program import result_of, run
 
 
 def pytest_configure(config):
