@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "io/books/spelt_date.hpp"
+#include "io/books/spelt_number.hpp"
 #include "io/dates.hpp"
 #include "io/text.hpp"
 #include "optmc/errors.hpp"
@@ -34,6 +36,7 @@ constexpr Domain count(std::string_view allowed, double most) {
 constexpr Domain toggle{Kind::toggle, "", "true or false"};
 constexpr Domain label{Kind::text, "TEXT", "any text"};
 constexpr Domain file{Kind::text, "FILE", "the name of a file"};
+constexpr Domain naming{Kind::text, "FIELD=HEADER", "a field, = and a header, such as vol=IV"};
 constexpr Domain date{Kind::date, "DATE", "a date with the year first, such as 2027-01-15"};
 constexpr Domain rate{Kind::annual, "RATE", "a fraction or a percentage, such as 0.05 or 5%"};
 constexpr Domain vol{Kind::annual, "VOL", "0 or more, such as 0.2 or 20%", 0};
@@ -98,6 +101,19 @@ constexpr std::array<FieldInfo, field_count> table{{
      "how to read a vol with no % sign"},
     {Field::rate_unit, "rate_unit", Group::units, choice(names<Unit>), "",
      "the same for rates and yields"},
+
+    {Field::book, "book", Group::books, file, "",
+     "the book, which needs no flag before it"},
+    {Field::market, "market", Group::books, file, "",
+     "a row for each underlying, with the spot, vol or yield that its positions lack"},
+    {Field::column, "column", Group::books, naming, "",
+     "name a field's column outright, or with no header say that it has none; may be repeated"},
+    {Field::decimal, "decimal", Group::books, choice(names<DecimalMark>), "",
+     "the decimal mark, where the book leaves it open"},
+    {Field::date_order, "date_order", Group::books, choice(names<DateOrder>), "",
+     "day or month first, where the book leaves it open"},
+    {Field::keep_going, "keep_going", Group::books, toggle, "false",
+     "skip bad rows, price the rest and exit 3"},
 
     {Field::paths, "paths", Group::simulation,
      count("a whole number from 1 to 1e15, such as 2e8 or 200M", static_cast<double>(max_paths)),

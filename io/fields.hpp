@@ -41,6 +41,13 @@ enum class Field {
     // Group::units
     vol_unit,
     rate_unit,
+    // Group::books
+    book,
+    market,
+    column,
+    decimal,
+    date_order,
+    keep_going,
     // Group::simulation
     paths,
     seed,
@@ -80,6 +87,7 @@ inline constexpr std::size_t field_count = index_of(Field::verbose) + 1;
 enum class Group {
     position,
     units,
+    books,
     simulation,  // the settings that change the numbers
     hardware,
     long_runs,

@@ -12,7 +12,9 @@
 namespace optmc::io {
 
 void Inputs::add(Field field, Input input) {
-    if (const auto& earlier = find(field)) {
+    if (const auto& earlier = find(field); earlier && field == Field::column) {
+        input.text.insert(0, earlier->text + '\n');
+    } else if (earlier) {
         const bool is_flag = input.place.empty();
         const std::string name =
             is_flag ? flag_of(field) : fmt::format("{}: {}", input.place, info(field).name);

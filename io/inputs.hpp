@@ -21,7 +21,8 @@ struct Input {
 
 class Inputs {
 public:
-    // Throws InputError if the field has a value already.
+    // Throws InputError if the field has a value already, but for `column`, which keeps a line for
+    // each.
     void add(Field field, Input input);
     void replace(Field field, std::optional<Input> input);
 

@@ -29,11 +29,22 @@ inline constexpr std::array<NamedGreek, 5> named_greeks{{
     {"rho", &Greeks::rho, "position_rho_per_bp", 10'000},
 }};
 
+// Not so for a position that a stopped batch never reached. A stock has figures with no paths.
+inline bool has_figures(const Valuation& valuation) {
+    return valuation.paths > 0 || valuation.complete;
+}
+
+double position_value(const Position& position, const Valuation& valuation);
+double position_greek(const Position& position, const Greeks& greeks, const NamedGreek& named);
+
 // 16 hexadecimal digits.
 std::string format_digest(std::uint64_t digest);
 
 // The keys from "price" to "warnings", as fields of the object that `json` is in.
 void write_valuation(JsonWriter& json, const Valuation& valuation);
+
+// "id" and "underlying", where they are not empty.
+void write_labels(JsonWriter& json, const Holding& holding);
 
 // The objects "input" (every resolved field, and the settings that change the numbers) and "run".
 void write_input(JsonWriter& json, const Holding& holding, const Settings& settings);
@@ -42,7 +53,7 @@ void write_run(JsonWriter& json, const RunInfo& run);
 // The whole result of `optmc price`.
 std::string to_json(const Holding& holding, const Settings& settings, const Result& result);
 
-// The columns depend on `settings` alone. A valuation of no paths has no figures.
+// The columns depend on `settings` alone.
 Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation);
 
 }  // namespace optmc::io

@@ -9,17 +9,25 @@
 
 namespace optmc::io {
 
+double position_value(const Position& position, const Valuation& valuation) {
+    return 0 + position.quantity * position.multiplier * valuation.price;  // never -0
+}
+
+double position_greek(const Position& position, const Greeks& greeks, const NamedGreek& named) {
+    return 0 +
+           position.quantity * position.multiplier * (greeks.*named.member).value / named.divisor;
+}
+
 Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation) {
-    const double units = holding.position.quantity * holding.position.multiplier;
     Record record{{"id", holding.id}, {"underlying", holding.underlying}};
     const auto figure = [&](std::string_view name, Cell cell) {
-        record.push_back({std::string{name}, valuation.paths > 0 ? std::move(cell) : Cell{}});
+        record.push_back({std::string{name}, has_figures(valuation) ? std::move(cell) : Cell{}});
     };
 
     figure("price", valuation.price);
     figure("std_error", cell_of(valuation.std_error));
     figure("closed_form", cell_of(valuation.closed_form));
-    figure("position_value", units * valuation.price);
+    figure("position_value", position_value(holding.position, valuation));
     figure("loss_min", valuation.loss.min);
     figure("loss_max", valuation.loss.max);
     figure("loss_mean", valuation.loss.mean);
@@ -30,7 +38,7 @@ Record to_record(const Holding& holding, const Settings& settings, const Valuati
         figure(fmt::format("es_{}", percent), known ? valuation.tails[i].es : Cell{});
     }
     record.push_back({"paths", valuation.paths});
-    figure("digest", format_digest(valuation.digest));
+    figure("digest", valuation.paths > 0 ? format_digest(valuation.digest) : Cell{});
     record.push_back({"warnings", fmt::to_string(fmt::join(valuation.warnings, " | "))});
     record.push_back({"error", {}});
     if (settings.greeks) {
@@ -41,7 +49,7 @@ Record to_record(const Holding& holding, const Settings& settings, const Valuati
             figure(fmt::format("{}_std_error", named.name), cell_of(greek.std_error));
         }
         for (const NamedGreek& named : named_greeks) {
-            figure(named.position_column, units * (greeks.*named.member).value / named.divisor);
+            figure(named.position_column, position_greek(holding.position, greeks, named));
         }
     }
     record.push_back({"complete", valuation.complete});

@@ -56,12 +56,7 @@ void write_field(JsonWriter& json, Field field, const Type& value) {
 
 void write_holding(JsonWriter& json, const Holding& holding) {
     const Position& position = holding.position;
-    if (!holding.id.empty()) {
-        write_field(json, Field::id, holding.id);
-    }
-    if (!holding.underlying.empty()) {
-        write_field(json, Field::underlying, holding.underlying);
-    }
+    write_labels(json, holding);
     write_field(json, Field::type, position.type);
     write_field(json, Field::spot, position.spot);
     write_field(json, Field::strike, position.strike);
@@ -108,7 +103,7 @@ std::string format_digest(std::uint64_t digest) {
 void write_valuation(JsonWriter& json, const Valuation& valuation) {
     const auto figures = [&](std::string_view name, const auto& write) {
         json.key(name);
-        valuation.paths > 0 ? write() : json.value(std::monostate{});
+        has_figures(valuation) ? write() : json.value(std::monostate{});
     };
     figures("price", [&] { json.value(valuation.price); });
     json.field("std_error", valuation.std_error);
@@ -133,8 +128,18 @@ void write_valuation(JsonWriter& json, const Valuation& valuation) {
     if (valuation.greeks) {
         write_greeks(json, *valuation.greeks);
     }
-    figures("digest", [&] { json.value(format_digest(valuation.digest)); });
+    json.field("digest",
+               valuation.paths > 0 ? std::optional{format_digest(valuation.digest)} : std::nullopt);
     json.field("warnings", valuation.warnings);
+}
+
+void write_labels(JsonWriter& json, const Holding& holding) {
+    if (!holding.id.empty()) {
+        write_field(json, Field::id, holding.id);
+    }
+    if (!holding.underlying.empty()) {
+        write_field(json, Field::underlying, holding.underlying);
+    }
 }
 
 void write_input(JsonWriter& json, const Holding& holding, const Settings& settings) {

@@ -57,20 +57,6 @@ void require_terms(const Terms& terms) {
     refuse(first, problem);
 }
 
-void refuse_second_maturity(const Terms& terms) {
-    std::optional<Field> first;
-    for (const Field field : maturity_fields) {
-        if (terms.has(field) && first) {
-            refuse(field, fmt::format("cannot be given with {}: use one of maturity, days and "
-                                      "expiry",
-                                      info(*first).name));
-        }
-        if (terms.has(field)) {
-            first = field;
-        }
-    }
-}
-
 std::optional<Dates> dates_of(const Terms& terms) {
     const auto expiry = terms.get<Date>(Field::expiry);
     const auto valuation_date = terms.get<Date>(Field::valuation_date);
@@ -104,12 +90,34 @@ std::optional<double> fraction_of(Field field, const Terms& terms) {
 
 }  // namespace
 
+TermSet Terms::given() const {
+    TermSet set;
+    for (const Field field : term_fields) {
+        set[index_of(field)] = has(field);
+    }
+    return set;
+}
+
 void Terms::fill_from(const Terms& fallback) {
     const bool keep_maturity = has_maturity(*this);
     for (std::size_t index = 0; index < term_count; ++index) {
         const auto field = static_cast<Field>(index);
         if (!has(field) && !(keep_maturity && std::ranges::count(maturity_fields, field) > 0)) {
             set(field, fallback.values_.at(index));
+        }
+    }
+}
+
+void refuse_second_maturity(const Terms& terms) {
+    std::optional<Field> first;
+    for (const Field field : maturity_fields) {
+        if (terms.has(field) && first) {
+            refuse(field, fmt::format("cannot be given with {}: use one of maturity, days and "
+                                      "expiry",
+                                      info(*first).name));
+        }
+        if (terms.has(field)) {
+            first = field;
         }
     }
 }
@@ -134,13 +142,16 @@ Position to_position(const Terms& terms) {
     };
 }
 
-TermSet unused_terms(const Terms& terms) {
-    TermSet unused;
-    for (std::size_t index = 0; index < term_count; ++index) {
-        const auto field = static_cast<Field>(index);
-        unused[index] = terms.has(field) && !is_used(field, terms);
+TermSet usable_terms(const Terms& terms) {
+    TermSet usable;
+    for (const Field field : term_fields) {
+        usable[index_of(field)] = is_used(field, terms);
     }
-    return unused;
+    return usable;
+}
+
+TermSet unused_terms(const Terms& terms) {
+    return terms.given() & ~usable_terms(terms);
 }
 
 std::string why_unused(Field field, const Terms& terms) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <variant>
@@ -18,8 +19,24 @@ namespace optmc::io {
 // The terms are the fields of a position but for its labels, `id` and `underlying`.
 inline constexpr std::size_t term_count = index_of(Field::id);
 
+inline constexpr auto term_fields = [] {
+    std::array<Field, term_count> fields{};
+    for (std::size_t index = 0; index < term_count; ++index) {
+        fields.at(index) = static_cast<Field>(index);
+    }
+    return fields;
+}();
+
 // Indexed by index_of(field).
 using TermSet = std::bitset<term_count>;
+
+constexpr TermSet term_set(std::initializer_list<Field> fields) {
+    unsigned long long bits = 0;
+    for (const Field field : fields) {
+        bits |= 1ULL << index_of(field);
+    }
+    return bits;
+}
 
 // A flat array that never allocates, so that one can be filled for each row of a large book.
 class Terms {
@@ -31,6 +48,8 @@ public:
     [[nodiscard]] bool has(Field field) const {
         return !std::holds_alternative<std::monostate>(values_.at(index_of(field)));
     }
+
+    [[nodiscard]] TermSet given() const;
 
     template <class Type>
     [[nodiscard]] std::optional<Type> get(Field field) const {
@@ -46,12 +65,18 @@ private:
 
 // The three ways to say when an option expires.
 inline constexpr std::array maturity_fields{Field::maturity, Field::days, Field::expiry};
+inline constexpr TermSet maturity_terms = term_set({Field::maturity, Field::days, Field::expiry});
+
+// Throws InputError if there are two of them.
+void refuse_second_maturity(const Terms& terms);
 
 // Throws InputError for a required term that is missing, for two of maturity, days and expiry, and
 // for an expiry in the past. Terms that the position has no use for are passed over: unused_terms
 // lists them. Units are for check_unit, and the library's own limits for validate.
 Position to_position(const Terms& terms);
 
+// Those that the position would use if it had them, and those that it has and does not use.
+TermSet usable_terms(const Terms& terms);
 TermSet unused_terms(const Terms& terms);
 
 // Why a term among unused_terms(terms) is there: "it goes only with an expiry date".

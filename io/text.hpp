@@ -1,6 +1,7 @@
 // Users' text: comparing it, suggesting what was meant, and showing it safely.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,9 @@
 #include <vector>
 
 namespace optmc::io {
+
+// Takes a long text piece by piece.
+using Sink = std::function<void(std::string_view)>;
 
 // Without the blanks at either end, no-break spaces included.
 std::string_view trim(std::string_view text);

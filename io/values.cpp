@@ -66,11 +66,6 @@ std::optional<double> size_of(const Value& value) {
     return std::nullopt;
 }
 
-bool in_range(const Domain& domain, const Value& value) {
-    const auto size = size_of(value);
-    return !size || (*size >= domain.least && *size <= domain.most);
-}
-
 // Names the cause where the words of the field's domain would leave the user guessing.
 [[noreturn]] void refuse_text(Field field, std::string_view text) {
     const Kind kind = info(field).domain.kind;
@@ -90,6 +85,11 @@ bool in_range(const Domain& domain, const Value& value) {
 }
 
 }  // namespace
+
+bool in_range(const Domain& domain, const Value& value) {
+    const auto size = size_of(value);
+    return !size || (*size >= domain.least && *size <= domain.most);
+}
 
 Value parse_value(Field field, std::string_view text, std::optional<Unit> unit) {
     const Domain& domain = info(field).domain;

@@ -50,6 +50,8 @@ std::optional<Type> value_as(const Value& value) {
     }
 }
 
+bool in_range(const Domain& domain, const Value& value);
+
 // Checks the range too. `unit` applies to an annual field whose text has no percent sign.
 Value parse_value(Field field, std::string_view text, std::optional<Unit> unit = {});
 

@@ -7,3 +7,5 @@ optmc_add_test(io_tests
     text_test.cpp
     writers_test.cpp
   LIBRARIES optmc_io)
+
+add_subdirectory(books)

@@ -1,0 +1,163 @@
+// Follows where each position's terms came from, and warns of what was passed over.
+#include "io/books/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// Sorting hashes takes a third of the time and memory of a set of a million ids.
+void warn_of_repeated_ids(const Book& book, Remarks& remarks) {
+    std::vector<std::pair<std::size_t, std::size_t>> by_hash;
+    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
+        if (!is_missing(book.id(entry))) {
+            by_hash.emplace_back(std::hash<std::string_view>{}(book.id(entry)), entry);
+        }
+    }
+    std::ranges::sort(by_hash);
+    std::vector<std::size_t> repeats;
+    for (std::size_t i = 1; i < by_hash.size(); ++i) {
+        if (by_hash[i].first == by_hash[i - 1].first &&
+            book.id(by_hash[i].second) == book.id(by_hash[i - 1].second)) {
+            repeats.push_back(by_hash[i].second);
+        }
+    }
+    std::ranges::sort(repeats);
+    Occurrences where;
+    for (const std::size_t entry : repeats) {
+        where.add(book.entries[entry].line);
+    }
+    if (where) {
+        remarks.warnings.push_back(
+            fmt::format("{}, {}: an id is repeated, first {}; each row is a position of its own",
+                        book.name, where.lines(), in_quotes(book.id(repeats.front()))));
+    }
+}
+
+}  // namespace
+
+void Audit::add(const Provenance& position) {
+    const RowTerms& row = position.row;
+    const TermSet own = row.terms.given();
+    const TermSet in_market = position.market != nullptr ? position.market->given() : TermSet{};
+    const TermSet usable = row.is_stock ? stock_terms & (own | ~term_set({Field::multiplier}))
+                                        : usable_terms(position.resolved);
+    const TermSet used = position.resolved.given() & usable;
+    used_from_rows_ |= used & own;
+    used_from_market_ |= used & ~own & in_market;
+    used_from_flags_ |= used & ~own & ~in_market;
+
+    const TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
+    const TermSet missing = sheet_->terms() & usable & ~answered;
+    for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
+        if (missing[index]) {
+            missing_.at(index).add(position.line);
+        }
+    }
+    for (const Field yield : {Field::dividend, Field::foreign_rate}) {
+        if (!usable[index_of(yield)] &&
+            row.terms.get<Annual>(yield).value_or(Annual{}).fraction != 0) {
+            unused_.at(index_of(yield)).add(position.line);
+        }
+    }
+    if (position.market == nullptr && (market_->terms & usable & ~answered).any()) {
+        first_not_in_market_ =
+            not_in_market_ ? first_not_in_market_ : std::string{position.underlying};
+        not_in_market_.add(position.line);
+    }
+    for (const auto& [happened, occurrences] :
+         {std::pair{row.is_listed && !position.resolved.has(Field::exercise), &maybe_american_},
+          std::pair{
+              has_symbols_ && !row.is_listed && !row.is_stock && !used[index_of(Field::multiplier)],
+              &unlisted_},
+          std::pair{position.maturities_differ, &maturities_differ_},
+          std::pair{row.has_strike, &stock_with_strike_}}) {
+        if (happened) {
+            occurrences->add(position.line);
+        }
+    }
+}
+
+void Audit::report(const Book& book, Remarks& remarks) const {
+    warn_of_repeated_ids(book, remarks);
+    report_rows(remarks);
+    if (book.bad_rows() < book.entries.size()) {
+        report_unused(remarks);
+    }
+}
+
+void Audit::report_rows(Remarks& remarks) const {
+    const auto warn = [&](const Occurrences& where, std::string_view what) {
+        if (where) {
+            remarks.warnings.push_back(
+                fmt::format("{}, {}: {}", sheet_->table().name, where.lines(), what));
+        }
+    };
+    for (const Field field : term_fields) {
+        const std::string label = sheet_->label(role_of(field));
+        const Occurrences& missing = missing_.at(index_of(field));
+        warn(missing,
+             fmt::format(
+                 "{}: {} missing, and filled from the market file, the flag or "
+                 "the default",
+                 label,
+                 missing.count() == 1 ? "1 cell is" : with_commas(missing.count()) + " cells are"));
+        if (used_from_rows_[index_of(field)]) {
+            warn(unused_.at(index_of(field)), label + ": not used by the row's model");
+        }
+    }
+    warn(not_in_market_,
+         fmt::format("the underlying is not in {}, first {}, so flags and defaults apply",
+                     market_->name, in_quotes(first_not_in_market_)));
+    warn(
+        maturities_differ_,
+        "expiry, days and maturity differ by over a day; the first of these that is given is used");
+    warn(unlisted_, "no OCC symbol, so the multiplier is 1, and not 100 as in rows that have one");
+    warn(stock_with_strike_, "priced as stock, though it has a strike");
+    warn(maybe_american_,
+         "listed options may be American, and are priced as European; if that is right, give "
+         "--exercise european");
+}
+
+void Audit::report_unused(Remarks& remarks) const {
+    const auto warn = [&](const std::string& what) {
+        remarks.warnings.push_back(what + " is used by no position");
+    };
+    if (!market_->name.empty() && used_from_market_.none()) {
+        warn(market_->name);
+    }
+    for (const Field field : term_fields) {
+        const std::size_t index = index_of(field);
+        if (sheet_->terms()[index] && !used_from_rows_[index] && !missing_.at(index)) {
+            warn(fmt::format("{}: {}", sheet_->table().name, sheet_->label(role_of(field))));
+        }
+        if (market_->terms[index] && !used_from_market_[index] && used_from_market_.any()) {
+            warn(fmt::format("{}: the column for {}", market_->name, role_of(field)));
+        }
+        if (options_->terms.has(field) && !used_from_flags_[index]) {
+            warn(flag_of(field));
+        }
+    }
+    const TermSet used = used_from_rows_ | used_from_market_ | used_from_flags_;
+    if (options_->vol_unit && !used[index_of(Field::vol)]) {
+        warn(flag_of(Field::vol_unit));
+    }
+    if (options_->rate_unit && !used[index_of(Field::rate)]) {
+        warn(flag_of(Field::rate_unit));
+    }
+    if (options_->conventions.date_order &&
+        ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
+            .none()) {
+        warn(flag_of(Field::date_order));
+    }
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,59 @@
+// Follows where each position's terms came from, so that nothing typed is silently ignored.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "io/books/market.hpp"
+#include "io/books/row_terms.hpp"
+
+namespace optmc::io {
+
+// One position, as it was put together.
+struct Provenance {
+    std::size_t line = 0;
+    std::string_view underlying{};
+    const RowTerms& row;
+    const Terms* market = nullptr;  // its underlying's row, if there is one
+    const Terms& resolved;
+    bool maturities_differ = false;
+};
+
+class Audit {
+public:
+    Audit(const Sheet& sheet, const Market& market, const BookOptions& options)
+        : sheet_(&sheet),
+          market_(&market),
+          options_(&options),
+          has_symbols_(sheet.columns().find(symbol_role).has_value()) {}
+
+    void add(const Provenance& position);
+
+    // One warning for each kind of thing, however many rows it happened in.
+    void report(const Book& book, Remarks& remarks) const;
+
+private:
+    void report_rows(Remarks& remarks) const;
+    void report_unused(Remarks& remarks) const;
+
+    const Sheet* sheet_;
+    const Market* market_;
+    const BookOptions* options_;
+    bool has_symbols_;
+
+    TermSet used_from_rows_;
+    TermSet used_from_market_;
+    TermSet used_from_flags_;
+    std::array<Occurrences, term_count> missing_{};
+    std::array<Occurrences, term_count> unused_{};
+    Occurrences not_in_market_;
+    std::string first_not_in_market_;
+    Occurrences maybe_american_;
+    Occurrences unlisted_;
+    Occurrences maturities_differ_;
+    Occurrences stock_with_strike_;
+};
+
+}  // namespace optmc::io

@@ -1,0 +1,69 @@
+// A book of positions as it was read, held compactly: there may be millions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/terms.hpp"
+#include "optmc/position.hpp"
+
+namespace optmc::io {
+
+inline constexpr std::size_t max_underlyings = 5000;
+
+struct RowError {
+    std::size_t line = 0;
+    std::string field{};    // empty when no one field is at fault
+    std::string message{};  // the column, the value and what is allowed
+};
+
+// "book.csv, line 3: column 'strike': ...".
+std::string describe(const RowError& error, std::string_view file);
+
+struct Stock {
+    double spot = 0;
+    double quantity = 1;
+    double multiplier = 1;
+    std::optional<double> premium{};
+};
+
+// One row of the file.
+struct Entry {
+    enum class Kind : std::uint8_t { option, stock, bad };
+
+    std::size_t line = 0;
+    std::size_t id_end = 0;        // in Book::ids
+    std::uint32_t underlying = 0;  // in Book::underlyings
+    std::uint32_t index = 0;       // in Book::options, Book::stocks or Book::errors, by kind
+    std::optional<double> days{};
+    std::optional<Dates> dates{};
+    Kind kind = Kind::bad;
+    std::uint8_t error_count = 0;
+};
+
+struct Book {
+    std::string name{};  // of the file
+    std::vector<Entry> entries{};
+    std::vector<Position> options{};  // valid, and ready for Engine::batch
+    std::vector<Stock> stocks{};
+    std::vector<RowError> errors{};
+    std::vector<std::string> underlyings{};  // in order of appearance; one may be empty
+    std::string ids{};                       // end to end
+
+    [[nodiscard]] std::string_view id(std::size_t entry) const;
+    [[nodiscard]] std::span<const RowError> errors_of(const Entry& entry) const;
+    [[nodiscard]] std::size_t bad_rows() const {
+        return entries.size() - options.size() - stocks.size();
+    }
+
+    // A stock's position has only its spot and size, and a bad row's has nothing.
+    [[nodiscard]] Position position(std::size_t entry) const;
+    [[nodiscard]] Holding holding(std::size_t entry) const;
+};
+
+}  // namespace optmc::io

@@ -1,0 +1,32 @@
+// Headers mislead. This weighs what one column's header says against the values under it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "io/books/columns.hpp"
+
+namespace optmc::io {
+
+bool holds_occ_symbols(const Table& table, std::size_t column);
+
+// Nothing but exercise styles, and some that are not European.
+bool holds_early_exercise(const Table& table, std::size_t column);
+
+// "maturity" may hold dates, and "Expiry (days)" does not.
+Role by_kind_of_time(Role role, const Table& table, std::size_t column);
+
+// The role that the column claims, if any.
+std::optional<Meaning> claim_of(const Table& table, std::size_t column,
+                                const ColumnContext& context);
+
+// Whether most of the column's values are of the kind that the role takes.
+bool values_fit(Role role, const Table& table, std::size_t column);
+
+// Whole numbers under "Vol".
+bool may_be_volume(const Table& table, std::size_t column);
+
+// Whether the header's unit, if any, is one that the role can be read in.
+bool unit_fits(Role role, HeaderUnit unit);
+
+}  // namespace optmc::io

@@ -1,0 +1,67 @@
+// Reads a market file.
+#include "io/books/market.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/books/sheet.hpp"
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& market,
+             std::vector<RowError>& errors) {
+    const Table& table = sheet.table();
+    if (table.is_faulty(row)) {
+        throw InputError("", table.fault(row));
+    }
+    Terms terms = sheet.read(row, TermSet{}.set(), errors);
+    keep_one_maturity(terms);
+    const auto name = text_of(table.cell(row, names), role_of(Field::underlying));
+    if (!name) {
+        refuse(Field::underlying, "missing: give each row the name of its underlying");
+    }
+    if (!market.underlyings.emplace(*name, terms).second) {
+        refuse(Field::underlying,
+               fmt::format("{} is repeated: use one row for each underlying", in_quotes(*name)));
+    }
+}
+
+}  // namespace
+
+Market read_market(Source source, const BookOptions& options, Remarks& remarks) {
+    const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
+    const Table table = read_table(std::move(source), knows, remarks);
+    if (table.rows() > max_underlyings) {
+        table.refuse(fmt::format("{} rows are over the limit of {} underlyings",
+                                 with_commas(table.rows()), with_commas(max_underlyings)));
+    }
+    const Sheet sheet{table, {.named = options.columns, .is_market = true}, options, remarks};
+    const auto names = sheet.columns().find(Field::underlying);
+    if (!names) {
+        table.refuse("no column is underlying: add one, or give --column underlying=HEADER");
+    }
+
+    Market market{.name = table.name, .terms = sheet.terms(), .headers = table.headers};
+    std::vector<RowError> errors;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        try {
+            add_row(sheet, row, *names, market, errors);
+        } catch (const InputError& error) {
+            errors.push_back(sheet.error_in(row, error));
+        }
+    }
+    std::vector<std::string> messages;
+    for (const RowError& error : errors) {
+        messages.push_back(describe(error, table.name));
+    }
+    if (!messages.empty()) {
+        throw InputError("", fmt::to_string(fmt::join(messages, "; ")));
+    }
+    return market;
+}
+
+}  // namespace optmc::io

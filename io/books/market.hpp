@@ -1,0 +1,31 @@
+// A market file: terms that all the positions on one underlying share.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/books/options.hpp"
+#include "io/books/read_table.hpp"
+#include "io/terms.hpp"
+
+namespace optmc::io {
+
+struct Market {
+    std::string name{};  // of the file; empty when there is none
+    std::map<std::string, Terms, std::less<>> underlyings{};
+    TermSet terms{};                     // those that have a column
+    std::vector<std::string> headers{};  // as the file has them
+
+    [[nodiscard]] const Terms* find(std::string_view underlying) const {
+        const auto found = underlyings.find(underlying);
+        return found == underlyings.end() ? nullptr : &found->second;
+    }
+};
+
+// Throws InputError, with every bad row, if there is any: one row here may serve many positions.
+Market read_market(Source source, const BookOptions& options, Remarks& remarks);
+
+}  // namespace optmc::io

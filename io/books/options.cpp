@@ -1,0 +1,48 @@
+// What the flags say about how to read a book.
+#include "io/books/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+std::vector<NamedColumn> parse_columns(std::string_view lines) {
+    std::vector<NamedColumn> columns;
+    for (const std::string_view text : split(lines, '\n')) {
+        const std::size_t equals = text.find('=');
+        const auto role = find_role(trim(text.substr(0, equals)));
+        if (equals == std::string_view::npos || !role) {
+            refuse_value(Field::column, text);
+        }
+        if (std::ranges::count(columns, *role, &NamedColumn::role) > 0) {
+            refuse(Field::column, fmt::format("{} is named twice: name it once", *role));
+        }
+        columns.push_back({*role, std::string{trim(text.substr(equals + 1))}});
+    }
+    return columns;
+}
+
+}  // namespace
+
+BookOptions read_book_options(const Inputs& inputs, std::vector<std::string>& warnings) {
+    const auto columns = inputs.text(Field::column);
+    BookOptions options{
+        .terms = read_terms(inputs, warnings),
+        .id = inputs.text(Field::id),
+        .underlying = inputs.text(Field::underlying),
+        .columns = columns ? parse_columns(*columns) : std::vector<NamedColumn>{},
+        .conventions = {.decimal = inputs.get<DecimalMark>(Field::decimal),
+                        .date_order = inputs.get<DateOrder>(Field::date_order)},
+        .vol_unit = inputs.get<Unit>(Field::vol_unit),
+        .rate_unit = inputs.get<Unit>(Field::rate_unit),
+    };
+    refuse_second_maturity(options.terms);
+    return options;
+}
+
+}  // namespace optmc::io

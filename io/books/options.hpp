@@ -1,0 +1,28 @@
+// What the flags say about how to read a book, and about the terms that it lacks.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/books/columns.hpp"
+#include "io/books/conventions.hpp"
+#include "io/inputs.hpp"
+#include "io/terms.hpp"
+
+namespace optmc::io {
+
+struct BookOptions {
+    Terms terms{};
+    std::optional<std::string> id{};
+    std::optional<std::string> underlying{};
+    std::vector<NamedColumn> columns{};
+    StatedConventions conventions{};
+    std::optional<Unit> vol_unit{};
+    std::optional<Unit> rate_unit{};
+};
+
+// Throws InputError for the field at fault. Adds to `warnings`.
+BookOptions read_book_options(const Inputs& inputs, std::vector<std::string>& warnings);
+
+}  // namespace optmc::io

@@ -1,0 +1,264 @@
+// From a table to positions.
+#include "io/books/read_book.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "io/books/audit.hpp"
+#include "io/books/row_terms.hpp"
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// A row's fault that every row like it would have, for want of a column or a flag.
+class NoSource : public InputError {
+public:
+    using InputError::InputError;
+};
+
+bool is_missing_term(const InputError& error) {
+    return error.problem().starts_with("missing");
+}
+
+Stock to_stock(const Terms& resolved, const Terms& own) {
+    const auto spot = resolved.get<double>(Field::spot);
+    if (!spot) {
+        refuse(Field::spot, fmt::format("missing: give {}", allowed(Field::spot)));
+    }
+    const Stock stock{.spot = *spot,
+                      .quantity = resolved.get<double>(Field::quantity).value_or(1),
+                      .multiplier = own.get<double>(Field::multiplier).value_or(1),
+                      .premium = resolved.get<double>(Field::premium)};
+    const double largest = std::max(stock.spot, stock.premium.value_or(0));
+    if (!std::isfinite(stock.quantity * stock.multiplier * largest)) {
+        refuse(Field::quantity,
+               fmt::format("{} is not allowed: use a quantity and multiplier whose "
+                           "value stays below 1e308",
+                           stock.quantity));
+    }
+    return stock;
+}
+
+// In calendar days, whatever the day count; but years are held against years.
+bool differs_by_over_a_day(double days, const Holding& holding) {
+    const double by_years = holding.position.maturity * 365;
+    const double by_calendar =
+        holding.dates ? 365 * years_between(holding.dates->valuation_date, holding.dates->expiry,
+                                            DayCount::actual_365)
+                      : by_years;
+    return std::min(std::abs(days - by_years), std::abs(days - by_calendar)) > 1 + 1e-9;
+}
+
+class BookReader {
+public:
+    BookReader(const Sheet& sheet, const Market& market, const BookOptions& options)
+        : sheet_(&sheet),
+          market_(&market),
+          options_(&options),
+          rows_(sheet),
+          audit_(sheet, market, options) {}
+
+    Book read(Remarks& remarks) {
+        const Table& table = sheet_->table();
+        book_.name = table.name;
+        book_.entries.reserve(table.rows());
+        book_.options.reserve(table.rows());
+        for (std::size_t row = 0; row < table.rows(); ++row) {
+            add_entry(row);
+        }
+        audit_.report(book_, remarks);
+        for (const auto& [field, given, used] :
+             {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
+              std::tuple{Field::underlying, options_->underlying.has_value(), name_flag_used_}}) {
+            if (given && !used) {
+                remarks.warnings.push_back(flag_of(field) + " is used by no position");
+            }
+        }
+        return std::move(book_);
+    }
+
+private:
+    void add_entry(std::size_t row) {
+        const Table& table = sheet_->table();
+        // The cells of a faulty row may be under the wrong headers, so it claims no underlying.
+        const std::string_view underlying =
+            table.is_faulty(row)
+                ? ""
+                : or_flag(rows_.underlying(row), options_->underlying, name_flag_used_);
+        book_.ids += or_flag(rows_.id(row), options_->id, id_flag_used_);
+        Entry entry{.line = table.line(row),
+                    .id_end = book_.ids.size(),
+                    .underlying = number_of(underlying, row)};
+        const std::size_t first_error = book_.errors.size();
+        try {
+            if (table.is_faulty(row)) {
+                throw InputError("", table.fault(row));
+            }
+            RowTerms own = rows_.read(row, book_.errors);
+            if (book_.errors.size() == first_error) {
+                add_position(row, own, underlying, entry);
+            }
+        } catch (const NoSource&) {
+            throw;
+        } catch (const InputError& error) {
+            book_.errors.push_back(sheet_->error_in(row, error));
+        }
+        if (entry.kind == Entry::Kind::bad) {
+            entry.index = static_cast<std::uint32_t>(first_error);
+            entry.error_count = static_cast<std::uint8_t>(book_.errors.size() - first_error);
+        }
+        book_.entries.push_back(entry);
+    }
+
+    static std::string_view or_flag(std::string_view own, const std::optional<std::string>& flag,
+                                    bool& flag_used) {
+        flag_used = flag_used || own.empty();
+        return own.empty() && flag ? *flag : own;
+    }
+
+    std::uint32_t number_of(std::string_view underlying, std::size_t row) {
+        if (const auto known = numbers_.find(underlying); known != numbers_.end()) {
+            return known->second;
+        }
+        const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
+        numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
+        if (numbers_.size() - numbers_.count("") > max_underlyings) {
+            sheet_->table().refuse_line(
+                sheet_->table().line(row),
+                fmt::format("over the limit of {} underlyings", with_commas(max_underlyings)));
+        }
+        return number;
+    }
+
+    void add_position(std::size_t row, RowTerms& own, std::string_view underlying, Entry& entry) {
+        const std::vector<double> beaten_days = keep_one_maturity(own.terms);
+        const Terms* const market = market_->find(underlying);
+        Terms terms = own.terms;
+        if (market != nullptr) {
+            terms.fill_from(*market);
+        }
+        terms.fill_from(options_->terms);
+        if (own.is_sold) {
+            terms.set(Field::quantity,
+                      0 - std::abs(terms.get<double>(Field::quantity).value_or(1)));
+        }
+        Provenance provenance{entry.line, underlying, own, market, terms};
+        try {
+            if (own.is_stock) {
+                book_.stocks.push_back(to_stock(terms, own.terms));
+                entry.kind = Entry::Kind::stock;
+                entry.index = static_cast<std::uint32_t>(book_.stocks.size() - 1);
+            } else {
+                const Holding holding = add_option(terms, entry);
+                provenance.maturities_differ = std::ranges::any_of(
+                    beaten_days, [&](double days) { return differs_by_over_a_day(days, holding); });
+            }
+        } catch (const InputError& error) {
+            if (is_missing_term(error)) {
+                explain_missing(error, rows_.symbol(row), underlying);
+            }
+            throw;
+        }
+        audit_.add(provenance);
+    }
+
+    Holding add_option(const Terms& terms, Entry& entry) {
+        Holding holding = to_holding(terms);
+        validate(holding.position);
+        entry.kind = Entry::Kind::option;
+        entry.index = static_cast<std::uint32_t>(book_.options.size());
+        entry.days = holding.days;
+        entry.dates = holding.dates;
+        book_.options.push_back(holding.position);
+        return holding;
+    }
+
+    // Throws a better error, where there is one.
+    void explain_missing(const InputError& error, std::string_view symbol,
+                         std::string_view underlying) const {
+        const Field field = find_field(error.field()).value_or(Field::type);
+        const TermSet wanted = field == Field::maturity ? maturity_terms : term_set({field});
+        constexpr TermSet symbol_terms = term_set({Field::type, Field::strike, Field::expiry});
+        const TermSet in_book =
+            sheet_->terms() | term_set({Field::foreign_rate});  // few rows need it
+        if (sheet_->columns().find(symbol_role) && (wanted & symbol_terms).any()) {
+            refuse(field, fmt::format("{}; {} is not an OCC symbol, such as ACME270319C00130000",
+                                      error.problem(), in_quotes(symbol)));
+        }
+        if ((wanted & (in_book | market_->terms)).none()) {
+            throw NoSource(
+                "",
+                fmt::format("{0}: {1} is {2}. It has no column here or in a --market file: give "
+                            "{3}, or name its column with --column {1}=HEADER",
+                            book_.name, role_of(field), error.problem(), flag_of(field)));
+        }
+        if ((wanted & market_->terms).any()) {
+            refuse(field, fmt::format("{}; {} has {} for the underlying {}{}", error.problem(),
+                                      market_->name,
+                                      market_->find(underlying) != nullptr ? "none" : "no row",
+                                      in_quotes(underlying), near_name(underlying)));
+        }
+    }
+
+    [[nodiscard]] std::string near_name(std::string_view underlying) const {
+        for (const auto& [name, terms] : market_->underlyings) {
+            if (name != underlying && same_name(name, underlying)) {
+                return fmt::format(" (it has {})", in_quotes(name));
+            }
+        }
+        return {};
+    }
+
+    const Sheet* sheet_;
+    const Market* market_;
+    const BookOptions* options_;
+    RowReader rows_;
+    Audit audit_;
+    Book book_;
+    std::map<std::string, std::uint32_t, std::less<>> numbers_;  // of the underlyings
+    bool id_flag_used_ = false;
+    bool name_flag_used_ = false;
+};
+
+void require_named_columns(const Table& table, const Market& market, const BookOptions& options) {
+    for (const auto& [role, header] : options.columns) {
+        if (!header.empty() && !find_header(table.headers, header) &&
+            !find_header(market.headers, header)) {
+            refuse(Field::column, fmt::format("{} has no column {}: use one of {}", table.name,
+                                              in_quotes(header), quoted_list(table.headers)));
+        }
+    }
+}
+
+}  // namespace
+
+Book read_book(const Table& table, const Market& market, const BookOptions& options,
+               Remarks& remarks) {
+    if (table.rows() == 0) {
+        table.refuse("it has no positions: use a header, and a row for each position below it");
+    }
+    require_named_columns(table, market, options);
+    const ColumnContext context{
+        .named = options.columns,
+        .spot_elsewhere = options.terms.has(Field::spot) || market.terms[index_of(Field::spot)],
+        .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
+    };
+    const Sheet sheet{table, context, options, remarks};
+    return BookReader{sheet, market, options}.read(remarks);
+}
+
+Book read_book(Source source, const Market& market, const BookOptions& options, Remarks& remarks) {
+    const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
+    const Table table = read_table(std::move(source), knows, remarks);
+    return read_book(table, market, options, remarks);
+}
+
+}  // namespace optmc::io

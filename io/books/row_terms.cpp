@@ -1,0 +1,159 @@
+// What one row of a book says by itself.
+#include "io/books/row_terms.hpp"
+
+#include <fmt/format.h>
+
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+[[noreturn]] void refuse_cell(Role role, std::string_view text, std::string_view advice) {
+    throw InputError(std::string{role},
+                     fmt::format("{} is not allowed: {}", in_quotes(text), advice));
+}
+
+}  // namespace
+
+RowReader::RowReader(const Sheet& sheet) : sheet_(&sheet) {
+    const auto place = [&](Role role) { return Place{role, sheet.columns().find(role)}; };
+    id_ = place(role_of(Field::id));
+    underlying_ = place(role_of(Field::underlying));
+    symbol_ = place(symbol_role);
+    type_ = place(role_of(Field::type));
+    asset_class_ = place(asset_class_role);
+    side_ = place(side_role);
+    strike_ = place(role_of(Field::strike));
+}
+
+std::string_view RowReader::raw(std::size_t row, Place place) const {
+    return place.column ? sheet_->table().cell(row, *place.column).text : std::string_view{};
+}
+
+std::optional<std::string_view> RowReader::text(std::size_t row, Place place) const {
+    return text_of({raw(row, place)}, place.role);
+}
+
+std::string_view RowReader::id(std::size_t row) const {
+    return raw(row, id_);
+}
+
+std::string_view RowReader::symbol(std::size_t row) const {
+    return raw(row, symbol_);
+}
+
+std::string_view RowReader::underlying(std::size_t row) const {
+    const std::string_view name = raw(row, underlying_);
+    if (!is_missing(name) && underlying_.column != symbol_.column) {
+        return trim(name);
+    }
+    const std::string_view symbol = raw(row, symbol_);
+    if (const auto occ = parse_occ(symbol)) {
+        return occ->root;
+    }
+    constexpr std::size_t longest_ticker = 12;
+    return is_missing(symbol) || trim(symbol).size() > longest_ticker ? "" : trim(symbol);
+}
+
+// Stock, call or put, where the row's own words say.
+std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol) const {
+    const auto type = text(row, type_);
+    const auto asset_class = text(row, asset_class_);
+    const auto by_type = type ? instrument_of(*type) : std::nullopt;
+    const auto by_class = asset_class ? instrument_of(*asset_class) : std::nullopt;
+    if (type && !by_type) {
+        refuse_cell(type_.role, *type, "use call, put or stock");
+    }
+    if (asset_class && !by_class && !by_type && !has_symbol) {
+        refuse_cell(asset_class_.role, *asset_class, "only options and stock are priced");
+    }
+    if (by_type && by_class && (by_type == Instrument::stock) != (by_class == Instrument::stock)) {
+        refuse_cell(type_.role, type.value_or(""),
+                    fmt::format("it contradicts {}", in_quotes(asset_class.value_or(""))));
+    }
+    const auto found = by_type ? by_type : by_class;
+    if (found == Instrument::stock && has_symbol) {
+        refuse_cell(
+            type ? type_.role : asset_class_.role, type.value_or(asset_class.value_or("")),
+            fmt::format("it contradicts the option symbol {}", in_quotes(raw(row, symbol_))));
+    }
+    return found == Instrument::option ? std::nullopt : found;
+}
+
+void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& terms) const {
+    const auto contradict = [&](Field field, std::string_view says) {
+        const Role role = role_of(field);
+        refuse_cell(role, raw(row, {role, sheet_->columns().find(role)}),
+                    fmt::format("it contradicts the symbol {}, which says {}",
+                                in_quotes(raw(row, symbol_)), says));
+    };
+    if (!symbol.expiry) {
+        refuse_cell(symbol_role, raw(row, symbol_), "its date is no day of the calendar");
+    }
+    if (terms.get<OptionType>(Field::type).value_or(symbol.type) != symbol.type) {
+        contradict(Field::type, name_of(symbol.type));
+    }
+    if (terms.get<double>(Field::strike).value_or(symbol.strike) != symbol.strike) {
+        contradict(Field::strike, fmt::to_string(symbol.strike));
+    }
+    if (terms.get<Date>(Field::expiry).value_or(*symbol.expiry) != *symbol.expiry) {
+        contradict(Field::expiry, format_date(*symbol.expiry));
+    }
+    if (underlying_.column && !is_root_of(symbol.root, underlying(row))) {
+        contradict(Field::underlying, symbol.root);
+    }
+    terms.set(Field::type, choice_of(symbol.type));
+    terms.set(Field::strike, symbol.strike);
+    terms.set(Field::expiry, *symbol.expiry);
+    if (!terms.has(Field::multiplier)) {
+        terms.set(Field::multiplier, occ_multiplier);
+    }
+}
+
+// Statements show a sale as "Sell, 10" or as "Sell, -10".
+void RowReader::apply_side(std::size_t row, RowTerms& found) const {
+    const auto side = text(row, side_);
+    const int sign = side ? sign_of_side(*side).value_or(0) : 0;
+    const double quantity = found.terms.get<double>(Field::quantity).value_or(1);
+    if (side_.column && sign == 0 && (side || quantity > 0)) {
+        refuse_cell(side_role, raw(row, side_), "use buy, sell, long or short");
+    }
+    if (sign == 1 && quantity < 0) {
+        refuse_cell(side_role, raw(row, side_),
+                    fmt::format("it contradicts the quantity {}", quantity));
+    }
+    found.is_sold = sign == -1;
+}
+
+RowTerms RowReader::read(std::size_t row, std::vector<RowError>& errors) const {
+    const auto symbol = parse_occ(text(row, symbol_).value_or(""));
+    const auto kind = instrument(row, symbol.has_value());
+    const bool is_stock = kind == Instrument::stock;
+    const std::size_t earlier_errors = errors.size();
+    RowTerms found{
+        .terms = sheet_->read(row, is_stock ? stock_terms : ~term_set({Field::type}), errors),
+        .is_stock = is_stock,
+        .is_listed = symbol.has_value(),
+        .has_strike = is_stock && raw(row, strike_).find_first_of("123456789") != std::string::npos,
+    };
+    for (const Place label : {id_, underlying_}) {
+        static_cast<void>(text(row, label));  // a spreadsheet's error is no name
+    }
+    if (kind && !is_stock) {
+        const OptionType type = kind == Instrument::call ? OptionType::call : OptionType::put;
+        found.terms.set(Field::type, choice_of(type));
+    }
+    if (errors.size() > earlier_errors) {
+        return found;
+    }
+    if (sheet_->terms()[index_of(Field::quantity)] && !found.terms.has(Field::quantity)) {
+        refuse(Field::quantity, fmt::format("missing: give {}", allowed(Field::quantity)));
+    }
+    apply_side(row, found);
+    if (symbol) {
+        apply_symbol(row, *symbol, found.terms);
+    }
+    return found;
+}
+
+}  // namespace optmc::io

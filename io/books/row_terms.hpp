@@ -1,0 +1,61 @@
+// What one row of a book says by itself, before anything falls back to the market or the flags.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "io/books/occ.hpp"
+#include "io/books/sheet.hpp"
+#include "io/books/words.hpp"
+
+namespace optmc::io {
+
+// The terms that a stock can use. A stock's multiplier comes from its row alone.
+inline constexpr TermSet stock_terms =
+    term_set({Field::spot, Field::quantity, Field::multiplier, Field::premium});
+
+struct RowTerms {
+    Terms terms{};
+    bool is_stock = false;
+    bool is_listed = false;   // it has an OCC symbol
+    bool is_sold = false;     // by its side, with a quantity still to come
+    bool has_strike = false;  // though it is stock
+};
+
+class RowReader {
+public:
+    explicit RowReader(const Sheet& sheet);
+
+    // As typed, even in a bad row.
+    [[nodiscard]] std::string_view id(std::size_t row) const;
+    [[nodiscard]] std::string_view symbol(std::size_t row) const;
+    [[nodiscard]] std::string_view underlying(std::size_t row) const;
+
+    // Each bad cell adds an error; cells that contradict each other throw InputError.
+    RowTerms read(std::size_t row, std::vector<RowError>& errors) const;
+
+private:
+    struct Place {
+        Role role;
+        std::optional<std::size_t> column;
+    };
+
+    [[nodiscard]] std::string_view raw(std::size_t row, Place place) const;
+    [[nodiscard]] std::optional<std::string_view> text(std::size_t row, Place place) const;
+    [[nodiscard]] std::optional<Instrument> instrument(std::size_t row, bool has_symbol) const;
+    void apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& terms) const;
+    void apply_side(std::size_t row, RowTerms& found) const;
+
+    const Sheet* sheet_;
+    Place id_;
+    Place underlying_;
+    Place symbol_;
+    Place type_;
+    Place asset_class_;
+    Place side_;
+    Place strike_;
+};
+
+}  // namespace optmc::io

@@ -1,0 +1,117 @@
+// A table whose columns are known as fields.
+#include "io/books/sheet.hpp"
+
+#include <fmt/format.h>
+
+#include "io/books/occ.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// From the first date with two readings of which its row's symbol has one.
+std::optional<DateOrder> order_by_symbols(const Table& table, const Columns& columns) {
+    const auto symbols = columns.find(symbol_role);
+    const auto expiries = columns.find(Field::expiry);
+    for (std::size_t row = 0; symbols && expiries && row < table.rows(); ++row) {
+        const auto [day_first, month_first] = scan_date(table.cell(row, *expiries).text);
+        const auto symbol =
+            day_first == month_first ? std::nullopt : parse_occ(table.cell(row, *symbols).text);
+        if (symbol && symbol->expiry &&
+            (symbol->expiry == day_first || symbol->expiry == month_first)) {
+            return symbol->expiry == day_first ? DateOrder::dmy : DateOrder::mdy;
+        }
+    }
+    return std::nullopt;
+}
+
+// A term beside the list may be meant for every row, and to pass over it would change the prices.
+void check_outer_keys(const Table& table, const BookOptions& options, Remarks& remarks) {
+    for (const std::string& key : table.outer_keys) {
+        const auto meaning = meaning_of_header(key);
+        const auto field = meaning && meaning->strength == Strength::sure
+                               ? find_field(meaning->role)
+                               : std::nullopt;
+        if (field && index_of(*field) < term_count && !options.terms.has(*field)) {
+            table.refuse(
+                fmt::format("the key {} is outside the list: put it in each object, or "
+                            "give {}",
+                            in_quotes(key), flag_of(*field)));
+        }
+    }
+    if (!table.outer_keys.empty()) {
+        remarks.warnings.push_back(fmt::format("{}: keys outside the list are ignored: {}",
+                                               table.name, quoted_list(table.outer_keys)));
+    }
+}
+
+}  // namespace
+
+Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions& options,
+             Remarks& remarks)
+    : table_(&table), columns_(table, context, remarks) {
+    check_outer_keys(table, options, remarks);
+    std::vector<std::size_t> labels;
+    for (const Role role : {role_of(Field::id), role_of(Field::underlying), symbol_role}) {
+        if (const auto column = columns_.find(role)) {
+            labels.push_back(*column);
+        }
+    }
+    // The flags describe the book. A market file often comes from another system.
+    StatedConventions stated = options.conventions;
+    stated.binding = !context.is_market;
+    const Conventions conventions{table, stated, labels};
+    const auto date_order = order_by_symbols(table, columns_);
+
+    for (const Field field : term_fields) {
+        if (const auto column = columns_.find(field)) {
+            const auto unit = field == Field::vol ? options.vol_unit : options.rate_unit;
+            term_columns_.emplace_back(table, field, *column,
+                                       TermColumn::Known{conventions, unit, date_order}, remarks);
+            terms_.set(index_of(field));
+        }
+    }
+}
+
+Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<RowError>& errors) const {
+    Terms terms;
+    for (const TermColumn& column : term_columns_) {
+        try {
+            if (wanted[index_of(column.field())]) {
+                terms.set(column.field(), column.read(row));
+            }
+        } catch (const InputError& error) {
+            errors.push_back(error_in(row, error));
+        }
+    }
+    return terms;
+}
+
+RowError Sheet::error_in(std::size_t row, const InputError& error) const {
+    return {.line = table_->line(row),
+            .field = error.field(),
+            .message = error.field().empty()
+                           ? error.problem()
+                           : fmt::format("{}: {}", label(error.field()), error.problem())};
+}
+
+std::string Sheet::label(Role role) const {
+    const auto column = columns_.find(role);
+    return column ? column_label(*table_, *column, role) : std::string{role};
+}
+
+std::vector<double> keep_one_maturity(Terms& terms) {
+    std::vector<double> beaten;
+    if (const auto years = terms.get<double>(Field::maturity);
+        years && (terms.has(Field::days) || terms.has(Field::expiry))) {
+        beaten.push_back(*years * 365);
+        terms.erase(Field::maturity);
+    }
+    if (const auto days = terms.get<double>(Field::days); days && terms.has(Field::expiry)) {
+        beaten.push_back(*days);
+        terms.erase(Field::days);
+    }
+    return beaten;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,193 @@
+// One column of a book or market file, read as one term of a position.
+#include "io/books/term_column.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/books/claims.hpp"
+#include "io/books/occ.hpp"
+#include "io/books/words.hpp"
+#include "io/text.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc::io {
+namespace {
+
+std::optional<int> shift_of(HeaderUnit header, std::optional<Unit> flag) {
+    switch (header) {
+        case HeaderUnit::percent: return -2;
+        case HeaderUnit::basis_points: return -4;
+        case HeaderUnit::fraction: return 0;
+        default: return flag ? std::optional{flag == Unit::percent ? -2 : 0} : std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::string column_label(const Table& table, std::size_t column, Role role) {
+    const std::string& header = table.headers[column];
+    return header == role ? fmt::format("column {}", in_quotes(header))
+                          : fmt::format("column {} ({})", in_quotes(header), role);
+}
+
+std::optional<std::string_view> text_of(TableCell cell, Role role) {
+    if (is_missing(cell.text)) {
+        return std::nullopt;
+    }
+    if (is_spreadsheet_error(cell.text)) {
+        throw InputError(std::string{role},
+                         fmt::format("{} is a spreadsheet's error: mend its formula, or put in a "
+                                     "value",
+                                     in_quotes(cell.text)));
+    }
+    return trim(cell.text);
+}
+
+TermColumn::TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
+                       Remarks& remarks)
+    : table_(&table), field_(field), kind_(info(field).domain.kind), column_(column) {
+    const HeaderUnit unit = unit_of_header(table.headers[column]);
+    if (kind_ == Kind::date && (unit == HeaderUnit::day_first || unit == HeaderUnit::month_first)) {
+        order_ = unit == HeaderUnit::day_first ? DateOrder::dmy : DateOrder::mdy;
+    } else if (kind_ == Kind::date) {
+        order_ = known.conventions.date_order(column, known.date_order);
+    } else if (kind_ != Kind::choice) {
+        mark_ = known.conventions.decimal_mark(column);
+    }
+    if (kind_ == Kind::annual) {
+        shift_ = shift_of(unit, known.unit);
+        check_units(remarks);
+    }
+    if (field == Field::maturity && unit != HeaderUnit::years) {
+        check_years(remarks);
+    }
+}
+
+DecimalMark TermColumn::mark_of(TableCell cell) const {
+    return cell.is_number ? DecimalMark::point : mark_;
+}
+
+std::optional<Annual> TermColumn::annual(TableCell cell) const {
+    const auto spelt = scan_number(cell.text);
+    if (!spelt || spelt->currency) {  // a dividend in dollars is no yield
+        return std::nullopt;
+    }
+    const auto fraction = spelt->value(mark_of(cell), spelt->percent ? -2 : shift_.value_or(0));
+    return fraction ? std::optional{Annual{*fraction, spelt->percent || shift_}} : std::nullopt;
+}
+
+std::optional<double> TermColumn::number(TableCell cell) const {
+    const auto spelt = scan_number(cell.text);
+    if (!spelt && field_ == Field::multiplier && key_of(cell.text) == "regular") {
+        return occ_multiplier;
+    }
+    if (!spelt || spelt->percent ||
+        (spelt->currency && !unit_fits(role_of(field_), HeaderUnit::currency))) {
+        return std::nullopt;
+    }
+    return spelt->value(mark_of(cell));
+}
+
+Value TermColumn::read(std::size_t row) const {
+    const TableCell cell = table_->cell(row, column_);
+    const auto text = text_of(cell, role_of(field_));
+    if (!text) {
+        return {};
+    }
+    const auto checked = [&](const auto& found) {
+        if (!found || !in_range(info(field_).domain, *found)) {
+            refuse_cell(*text);
+        }
+        return Value{*found};
+    };
+    switch (kind_) {
+        case Kind::annual: return checked(annual(cell));
+        case Kind::number: return checked(number(cell));
+        case Kind::date: return checked(scan_date(*text).value(order_));
+        case Kind::choice: return parse_value(field_, our_name(field_, *text));
+        default: {
+            const auto count = number(cell);
+            return parse_value(field_, count ? fmt::to_string(*count) : std::string{*text});
+        }
+    }
+}
+
+void TermColumn::refuse_cell(std::string_view text) const {
+    const auto refuse_with = [&](std::string_view advice) {
+        refuse(field_, fmt::format("{} is not allowed: {}", in_quotes(text), advice));
+    };
+    if (kind_ == Kind::date && is_date(text)) {
+        refuse_with(fmt::format("this column has the {} first (see --date-order)",
+                                order_ == DateOrder::dmy ? "day" : "month"));
+    } else if (kind_ == Kind::date) {
+        refuse_with("use a day of the calendar, such as 2027-03-19, 19 Mar 2027 or 3/19/2027");
+    }
+    if (const auto spelt = scan_number(text); spelt && is_number(text) && !spelt->fits(mark_)) {
+        refuse_with(fmt::format("this column has decimal {}s (see --decimal)", name_of(mark_)));
+    }
+    refuse_value(field_, text);
+}
+
+void TermColumn::check_units(Remarks& remarks) const {
+    const std::string label = column_label(*table_, column_, role_of(field_));
+    const std::string or_volume =
+        may_be_volume(*table_, column_) ? "; if the column is volume, give --column vol=" : "";
+    Occurrences doubtful;
+    Occurrences bare;
+    std::string doubt;
+    bool any_sign = false;
+    double largest_bare = 0;
+    table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
+        const auto value = annual(cell);
+        const bool has_sign = cell.text.find('%') != std::string_view::npos;
+        any_sign = any_sign || has_sign;
+        if (!value || has_sign || value->fraction == 0) {
+            return;
+        }
+        bare.add(table_->line(row));
+        largest_bare = std::max(largest_bare, std::abs(value->fraction));
+        try {
+            if (const auto warning = check_unit(field_, *value)) {
+                doubtful.add(table_->line(row));
+                doubt = doubt.empty() ? *warning : doubt;
+            }
+        } catch (const InputError& error) {
+            table_->refuse_line(table_->line(row),
+                                fmt::format("{}: {}{}", label, error.problem(), or_volume));
+        }
+    });
+    const auto warn = [&](const Occurrences& where, std::string_view what) {
+        remarks.warnings.push_back(
+            fmt::format("{}, {}: {}: {}", table_->name, where.lines(), label, what));
+    };
+    if (doubtful) {
+        warn(doubtful, doubt + or_volume);
+    } else if (bare && !shift_ && any_sign) {
+        warn(bare, "read as fractions, having no % sign, though other cells have one");
+    } else if (bare && !shift_ && !or_volume.empty()) {
+        warn(bare, "whole numbers, read as 100% or more a year" + or_volume);
+    } else if (bare && shift_ == -2 && field_ == Field::vol && largest_bare <= 0.01) {
+        warn(bare, "read as percentages, which makes every vol 1% or less");
+    }
+}
+
+// Few options run for 30 years, and many for 30 days.
+void TermColumn::check_years(Remarks& remarks) const {
+    Occurrences long_dated;
+    table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
+        if (number(cell) >= 30) {
+            long_dated.add(table_->line(row));
+        }
+    });
+    if (long_dated) {
+        remarks.warnings.push_back(fmt::format(
+            "{}, {}: {}: read as 30 years or more: if these are days, give --column "
+            "days={}",
+            table_->name, long_dated.lines(), column_label(*table_, column_, role_of(field_)),
+            in_quotes(table_->headers[column_])));
+    }
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,58 @@
+// One column of a book or market file, read as one term of a position.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/books/conventions.hpp"
+#include "io/books/headers.hpp"
+#include "io/books/remarks.hpp"
+#include "io/books/table.hpp"
+#include "io/values.hpp"
+
+namespace optmc::io {
+
+// "column 'IV' (vol)", or "column 'vol'".
+std::string column_label(const Table& table, std::size_t column, Role role);
+
+// The cell's text, unless it is missing. Throws InputError for a spreadsheet's error.
+std::optional<std::string_view> text_of(TableCell cell, Role role);
+
+class TermColumn {
+public:
+    struct Known {
+        const Conventions& conventions;
+        std::optional<Unit> unit{};             // by its flag
+        std::optional<DateOrder> date_order{};  // by OCC symbols
+    };
+
+    // Decides the column's convention and unit. Throws InputError if the convention is open, or if
+    // any cell is too large to be a fraction and nothing says that it is a percentage.
+    TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
+               Remarks& remarks);
+
+    [[nodiscard]] Field field() const { return field_; }
+
+    // Nothing for a missing cell. Throws InputError for the field.
+    [[nodiscard]] Value read(std::size_t row) const;
+
+private:
+    [[nodiscard]] std::optional<Annual> annual(TableCell cell) const;
+    [[nodiscard]] std::optional<double> number(TableCell cell) const;
+    [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
+    [[noreturn]] void refuse_cell(std::string_view text) const;
+    void check_units(Remarks& remarks) const;
+    void check_years(Remarks& remarks) const;
+
+    const Table* table_;
+    Field field_;
+    Kind kind_;
+    std::size_t column_;
+    DecimalMark mark_ = DecimalMark::point;
+    DateOrder order_ = DateOrder::dmy;
+    std::optional<int> shift_;  // of a number with no percent sign, where a unit is stated
+};
+
+}  // namespace optmc::io

@@ -1,0 +1,18 @@
+// A priced book as CSV and as JSON, a row at a time: the whole may be gigabytes.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/books/priced_book.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+
+// A row for each row of the book, bad ones too, in the book's order.
+void write_csv(const PricedBook& priced, const Sink& sink);
+
+// `warnings` are about the book and the run; each position carries its own.
+void write_json(const PricedBook& priced, std::span<const std::string> warnings, const Sink& sink);
+
+}  // namespace optmc::io
