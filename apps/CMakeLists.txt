@@ -4,6 +4,8 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 add_library(optmc_apps STATIC
+  commands/batch.cpp
+  commands/batch_table.cpp
   commands/bench.cpp
   commands/bench_report.cpp
   commands/bench_sweep.cpp

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -36,14 +37,16 @@ struct Command {
     std::string_view summary;      // for the list of commands
     std::string_view description;  // a paragraph for its own help
     std::string_view example;
-    std::vector<io::Field> fields;  // the flags that it takes
-    bool stops_gracefully = false;  // it looks at stop_requested()
+    std::vector<io::Field> fields;       // the flags that it takes
+    std::optional<io::Field> operand{};  // the one that a word with no flag gives
+    bool stops_gracefully = false;       // it looks at stop_requested()
 
     // Runs on every rank, and may throw an Error only on all of them together: see all_or_none.
     ExitCode (*run)(const Invocation&) = nullptr;
 };
 
 Command price_command();
+Command batch_command();
 Command devices_command();
 Command bench_command();
 Command check_command();

@@ -96,9 +96,15 @@ const Command& find_command(std::span<const Command> commands, const std::string
 io::Inputs parse_flags(const Command& command, const std::vector<std::string>& words) {
     io::Inputs inputs;
     for (const po::option& option : tokenise(command, words)) {
+        const std::string& word = option.original_tokens.front();
+        if (command.operand && !inputs.has(*command.operand) &&
+            (word == "-" || !word.starts_with('-'))) {
+            inputs.add(*command.operand, {word});
+            continue;
+        }
         const auto field = option.unregistered ? std::nullopt : io::find_field(option.string_key);
         if (!field) {
-            refuse_word(command, option.original_tokens.front());
+            refuse_word(command, word);
         }
         const std::string& value = option.value.front();
         if (option.original_tokens.size() > 1 && value.starts_with("--")) {

@@ -17,6 +17,7 @@ std::string_view heading_of(io::Group group) {
     switch (group) {
         case io::Group::position: return "Position";
         case io::Group::units: return "Units";
+        case io::Group::books: return "Books";
         case io::Group::simulation: return "Simulation (these change the numbers)";
         case io::Group::hardware: return "Hardware (in double precision these change no bit)";
         case io::Group::long_runs: return "Long runs";
@@ -55,7 +56,8 @@ std::string program_help(std::span<const Command> commands) {
 }
 
 std::string command_help(const Command& command) {
-    std::string text = fmt::format("Usage: optmc {} [FLAGS]\n\n{}\nExample:\n  {}\n", command.name,
+    std::string text = fmt::format("Usage: optmc {}{} [FLAGS]\n\n{}\nExample:\n  {}\n",
+                                   command.name, command.operand ? " BOOK" : "",
                                    paragraph(command.description), command.example);
     std::optional<io::Group> group;
     for (const io::Field field : command.fields) {

@@ -43,6 +43,26 @@ bool is_open_as(const struct stat& file, int descriptor) {
            open.st_ino == file.st_ino;
 }
 
+// In blocks, and no further once a write has failed.
+std::error_code write_pieces(int descriptor, const Producer& text) {
+    constexpr std::size_t block_size = 1 << 16;
+    std::string block;
+    try {
+        text([&](std::string_view piece) {
+            if ((block += piece).size() < block_size) {
+                return;
+            }
+            if (const std::error_code error = write_all(descriptor, block)) {
+                throw std::system_error(error);
+            }
+            block.clear();
+        });
+    } catch (const std::system_error& failure) {
+        return failure.code();
+    }
+    return write_all(descriptor, block);
+}
+
 // A new file beside another, removed unless it is renamed to that other.
 class Draft {
 public:
@@ -67,14 +87,14 @@ public:
 
     [[nodiscard]] std::error_code error() const { return error_; }
 
-    std::error_code replace(const fs::path& target, std::string_view text) {
+    std::error_code replace(const fs::path& target, const Producer& text) {
         if (error_) {
             return error_;
         }
         if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
             ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
         }
-        if (const std::error_code error = write_all(descriptor_, text)) {
+        if (const std::error_code error = write_pieces(descriptor_, text)) {
             return error;
         }
         const bool flushed = ::fsync(descriptor_) == 0 || errno == EINVAL;  // or it has no fsync
@@ -89,12 +109,12 @@ private:
     bool renamed_ = false;
 };
 
-std::error_code append_to(const std::string& name, std::string_view text) {
+std::error_code append_to(const std::string& name, const Producer& text) {
     const int descriptor = ::open(name.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0) {
         return last_error();
     }
-    const std::error_code error = write_all(descriptor, text);
+    const std::error_code error = write_pieces(descriptor, text);
     ::close(descriptor);
     return error;
 }
@@ -117,7 +137,7 @@ Output::Output(const io::Inputs& inputs, Ranks& ranks) {
             return;
         }
         choose_way();
-        for (const Field other : {Field::config, Field::checkpoint}) {
+        for (const Field other : {Field::config, Field::checkpoint, Field::book, Field::market}) {
             if (const auto file = inputs.text(other);
                 file && is_file() && followed(*file) == target_) {
                 io::refuse(Field::output, fmt::format("{} is also the {} file: use another name",
@@ -149,16 +169,20 @@ void Output::choose_way() {
     refuse_if(Draft{target_}.error(), name_);
 }
 
-std::error_code Output::try_write(std::string_view text) const {
+std::error_code Output::try_write(const Producer& text) const {
     switch (way_) {
-        case Way::standard_error: return write_all(STDERR_FILENO, text);
+        case Way::standard_error: return write_pieces(STDERR_FILENO, text);
         case Way::append: return append_to(name_, text);
         case Way::replace: return Draft{target_}.replace(target_, text);
-        default: return write_all(STDOUT_FILENO, text);
+        default: return write_pieces(STDOUT_FILENO, text);
     }
 }
 
 void Output::write(std::string_view text) const {
+    stream([&](const io::Sink& sink) { sink(text); });
+}
+
+void Output::stream(const Producer& text) const {
     const std::error_code error = try_write(text);
     if (!error) {
         return;
@@ -171,9 +195,9 @@ void Output::write(std::string_view text) const {
     if (to_stdout && error == std::errc::broken_pipe) {
         throw RunError(message);
     }
-    if (!to_stdout && !write_all(STDOUT_FILENO, text)) {
+    if (!to_stdout && !write_pieces(STDOUT_FILENO, text)) {
         message += ": the result is on standard output instead";
-    } else if (!write_all(STDERR_FILENO, text)) {
+    } else if (!write_pieces(STDERR_FILENO, text)) {
         message += ": the result is on standard error instead";
     }
     throw RunError(message);

@@ -2,15 +2,20 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <system_error>
 
 #include "io/fields.hpp"
 #include "io/inputs.hpp"
+#include "io/text.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps {
+
+// Gives a text to a sink. After a failed write it is asked again, and gives the same.
+using Producer = std::function<void(const io::Sink&)>;
 
 class Output {
 public:
@@ -28,6 +33,9 @@ public:
     // standard output or error, so that it is not lost, and throws RunError.
     void write(std::string_view text) const;
 
+    // The same, for a text too long to hold.
+    void stream(const Producer& text) const;
+
 private:
     enum class Way {
         standard_output,
@@ -37,7 +45,7 @@ private:
     };
 
     void choose_way();
-    [[nodiscard]] std::error_code try_write(std::string_view text) const;
+    [[nodiscard]] std::error_code try_write(const Producer& text) const;
 
     io::Format format_ = io::Format::table;
     Way way_ = Way::standard_output;
