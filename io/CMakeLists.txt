@@ -11,6 +11,7 @@ add_library(optmc_io STATIC
   books/conventions.cpp
   books/csv_scanner.cpp
   books/headers.cpp
+  books/in_order.cpp
   books/market.cpp
   books/occ.cpp
   books/options.cpp

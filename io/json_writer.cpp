@@ -1,8 +1,11 @@
 // Writes JSON straight into a string.
 #include "io/json_writer.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "io/text.hpp"
@@ -11,7 +14,7 @@ namespace optmc::io {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
     value(name);
-    text_ += ": ";
+    (text_ += ':') += ' ';
     after_key_ = true;
     return *this;
 }
@@ -21,7 +24,9 @@ void JsonWriter::value(std::monostate /*none*/) {
 }
 
 void JsonWriter::value(double number) {
-    literal(std::isfinite(number) ? fmt::to_string(number) : "null");
+    std::array<char, 32> digits{};
+    const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
+    literal(std::isfinite(number) ? std::string_view{digits.data(), end} : "null");
 }
 
 void JsonWriter::value(std::uint64_t count) {
@@ -30,6 +35,12 @@ void JsonWriter::value(std::uint64_t count) {
 }
 
 void JsonWriter::value(std::string_view text) {
+    literal("\"");
+    const auto is_plain = [](char c) { return c >= ' ' && c < '\x7f' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(text, is_plain)) {  // as every key is
+        text_.append(text).push_back('"');
+        return;
+    }
     std::string escaped;
     for (const char c : text) {
         if (c == '"' || c == '\\') {
@@ -37,7 +48,6 @@ void JsonWriter::value(std::string_view text) {
         }
         escaped += c;
     }
-    literal("\"");
     text_ += spell_controls(escaped,
                             [](char32_t code) { return fmt::format("\\u{:04x}", unsigned{code}); });
     text_ += '"';
@@ -66,7 +76,10 @@ void JsonWriter::literal(std::string_view text) {
     if (!std::exchange(after_key_, false) && !levels_.empty()) {
         Level& level = levels_.back();
         if (!std::exchange(level.empty, false)) {
-            text_ += level.layout == Layout::lines ? "," : ", ";
+            text_ += ',';
+            if (level.layout == Layout::one_line) {
+                text_ += ' ';
+            }
         }
         if (level.layout == Layout::lines) {
             new_line();

@@ -65,6 +65,9 @@ public:
     // What has been written since the last call. A finished document ends in a newline.
     std::string take() { return std::exchange(text_, {}); }
 
+    // As the next value, a document that another writer has finished.
+    void embed(std::string_view document) { literal(document.substr(0, document.size() - 1)); }
+
 private:
     struct Level {
         Layout layout;

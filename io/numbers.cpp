@@ -23,7 +23,7 @@ struct Decimal {
 };
 
 bool take(std::string_view& text, std::string_view prefix) {
-    const bool found = text.starts_with(prefix);
+    const bool found = !text.empty() && text[0] == prefix[0] && text.starts_with(prefix);
     text.remove_prefix(found ? prefix.size() : 0);
     return found;
 }

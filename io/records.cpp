@@ -1,8 +1,10 @@
 // Flat rows of named cells, written as CSV or as JSON objects.
 #include "io/records.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "io/text.hpp"
@@ -23,7 +25,9 @@ std::string csv_cell(std::uint64_t count) {
 }
 
 std::string csv_cell(double number) {
-    return std::isfinite(number) ? fmt::to_string(number) : "";
+    std::array<char, 32> digits{};
+    char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
+    return std::isfinite(number) ? std::string{digits.data(), end} : "";
 }
 
 std::string csv_cell(const std::string& typed) {
@@ -48,6 +52,7 @@ std::string csv_cell(const std::string& typed) {
 template <class TextOf>
 std::string csv_line(const Record& record, const TextOf& text_of) {
     std::string line;
+    line.reserve(20 * record.size());
     for (const Column& column : record) {
         line += text_of(column);
         line += &column == &record.back() ? '\n' : ',';

@@ -19,7 +19,10 @@ double position_greek(const Position& position, const Greeks& greeks, const Name
 }
 
 Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation) {
-    Record record{{"id", holding.id}, {"underlying", holding.underlying}};
+    Record record;
+    record.reserve(32);
+    record.push_back({"id", holding.id});
+    record.push_back({"underlying", holding.underlying});
     const auto figure = [&](std::string_view name, Cell cell) {
         record.push_back({std::string{name}, has_figures(valuation) ? std::move(cell) : Cell{}});
     };

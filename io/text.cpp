@@ -11,6 +11,10 @@
 namespace optmc::io {
 namespace {
 
+bool is_visible_ascii(char c) {
+    return c > ' ' && c < '\x7f';
+}
+
 char folded(char c) {
     if (c == '-' || c == ' ') {
         return '_';
@@ -78,6 +82,9 @@ bool is_control(char32_t code) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
+    if (!text.empty() && is_visible_ascii(text.front()) && is_visible_ascii(text.back())) {
+        return text;  // as nearly every cell of a book
+    }
     constexpr std::string_view no_break_space = "\xc2\xa0";
     const auto blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
     while (!text.empty() && (blank(text.front()) || text.starts_with(no_break_space))) {
@@ -138,17 +145,22 @@ std::string one_of(std::span<const std::string_view> words) {
 }
 
 bool is_utf8(std::string_view text) {
-    while (!text.empty()) {
-        const auto character = first_character(text);
+    while (true) {
+        const auto ascii =
+            std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; }) - text.begin();
+        text.remove_prefix(ascii);
+        const auto character = text.empty() ? std::nullopt : first_character(text);
         if (!character) {
-            return false;
+            return text.empty();
         }
         text.remove_prefix(character->bytes);
     }
-    return true;
 }
 
 std::string spell_controls(std::string_view text, std::string (*spell)(char32_t)) {
+    if (std::ranges::all_of(text, [](char c) { return c == ' ' || is_visible_ascii(c); })) {
+        return std::string{text};
+    }
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {

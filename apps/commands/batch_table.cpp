@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
+#include "io/books/in_order.hpp"
 #include "io/numbers.hpp"
 
 namespace optmc::apps {
@@ -37,8 +39,8 @@ std::string name_cell(std::string_view name) {
 
 // A total has no error to round by: cents, or four digits of what is smaller.
 std::string amount(double value) {
-    const double size = std::abs(value);
-    return size >= 10 && size < 1e12 ? fmt::format("{:.2f}", value) : significant(value, 4);
+    constexpr double to_cents = 0.1;  // the error whose second digit is a cent
+    return std::abs(value) >= 10 ? rounded(value, to_cents) : significant(value, 4);
 }
 
 // A position's figure, to the digits that the error of its unit's figure supports.
@@ -51,23 +53,27 @@ std::string lines_of(const std::vector<Row>& rows, std::size_t on_the_left) {
     return columns(rows, alignment.replace(0, on_the_left, on_the_left, '<')) + '\n';
 }
 
-template <class RowOf>
-void write_pages(const io::Book& book, const Row& headings, std::size_t on_the_left,
-                 const RowOf& row_of, const io::Sink& sink) {
-    std::vector<Row> rows{headings};
-    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-        const std::string_view id = book.id(entry);
-        Row& row = rows.emplace_back();
-        row.reserve(headings.size());
-        row.push_back(id.empty() ? fmt::format("line {}", book.entries[entry].line)
-                                 : name_cell(id));
-        row.push_back(name_cell(book.underlyings[book.entries[entry].underlying]));
-        row_of(entry, row);
-        if (rows.size() > rows_a_page || entry + 1 == book.entries.size()) {
-            sink(lines_of(rows, on_the_left));
-            rows.resize(1);
+// `add_cells` completes an entry's row, after its id and underlying.
+void write_pages(const io::PricedBook& priced, const Row& headings, std::size_t on_the_left,
+                 const std::function<void(std::size_t, Row&)>& add_cells, const io::Sink& sink) {
+    const io::Book& book = priced.book;
+    const auto text_of = [&](std::size_t page) {
+        std::vector<Row> rows{headings};
+        const std::size_t end = std::min((page + 1) * rows_a_page, book.entries.size());
+        for (std::size_t entry = page * rows_a_page; entry < end; ++entry) {
+            const std::string_view id = book.id(entry);
+            Row& row = rows.emplace_back();
+            row.reserve(headings.size());
+            row.push_back(id.empty() ? fmt::format("line {}", book.entries[entry].line)
+                                     : name_cell(id));
+            row.push_back(name_cell(book.underlyings[book.entries[entry].underlying]));
+            add_cells(entry, row);
         }
-    }
+        return lines_of(rows, on_the_left);
+    };
+    const std::size_t pages = (book.entries.size() + rows_a_page - 1) / rows_a_page;
+    io::render_in_order({.count = pages, .batch = 1, .threads = priced.result.run.threads}, text_of,
+                        sink);
 }
 
 void add_figures(const io::PricedBook& priced, std::size_t entry, Row& row) {
@@ -103,14 +109,14 @@ void write_positions(const io::PricedBook& priced, const io::Sink& sink) {
         headings.push_back("var " + io::as_percent(level));
         headings.push_back("es " + io::as_percent(level));
     }
-    const auto row_of = [&](std::size_t entry, Row& row) { add_figures(priced, entry, row); };
-    write_pages(priced.book, headings, 3, row_of, sink);
+    const auto add_cells = [&](std::size_t entry, Row& row) { add_figures(priced, entry, row); };
+    write_pages(priced, headings, 3, add_cells, sink);
 }
 
 void write_greeks(const io::PricedBook& priced, const io::Sink& sink) {
     Row headings{"id", "underlying"};
     headings.insert(headings.end(), greek_headings.begin(), greek_headings.end());
-    const auto row_of = [&](std::size_t entry, Row& row) {
+    const auto add_cells = [&](std::size_t entry, Row& row) {
         const Position position = priced.book.position(entry);
         const auto greeks = priced.valuation(entry).greeks;
         for (std::size_t i = 0; greeks && i < named_greeks.size(); ++i) {
@@ -121,7 +127,7 @@ void write_greeks(const io::PricedBook& priced, const io::Sink& sink) {
         }
     };
     sink("Greeks of each whole position:\n");
-    write_pages(priced.book, headings, 2, row_of, sink);
+    write_pages(priced, headings, 2, add_cells, sink);
 }
 
 void write_totals(const io::PricedBook& priced, const io::Sink& sink) {

@@ -5,9 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <map>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "io/books/audit.hpp"
@@ -125,7 +124,7 @@ private:
     }
 
     std::uint32_t number_of(std::string_view underlying, std::size_t row) {
-        if (const auto known = numbers_.find(underlying); known != numbers_.end()) {
+        if (const auto known = numbers_.find(std::string{underlying}); known != numbers_.end()) {
             return known->second;
         }
         const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
@@ -223,7 +222,7 @@ private:
     RowReader rows_;
     Audit audit_;
     Book book_;
-    std::map<std::string, std::uint32_t, std::less<>> numbers_;  // of the underlyings
+    std::unordered_map<std::string, std::uint32_t> numbers_;  // of the underlyings
     bool id_flag_used_ = false;
     bool name_flag_used_ = false;
 };

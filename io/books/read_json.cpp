@@ -264,13 +264,15 @@ std::string_view take_line(std::string_view& text) {
     return trim(line);
 }
 
-// In one object, the second line can start another only after a colon or inside a list.
+// The first line is a whole object, or the second starts one that cannot be inside the first.
 bool is_json_lines(std::string_view text) {
     const std::string_view first = take_line(text);
     const std::string_view second = take_line(text);
+    const bool is_closed =
+        first.ends_with('}') && std::ranges::count(first, '{') == std::ranges::count(first, '}');
     return first.starts_with('{') && !second.empty() &&
-           (nlohmann::json::accept(first) ||
-            (second.starts_with('{') && first.find('[') == std::string_view::npos));
+           (is_closed || (second.starts_with('{') &&
+                          (first.ends_with('}') || first.find('[') == std::string_view::npos)));
 }
 
 }  // namespace

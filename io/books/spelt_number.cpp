@@ -29,13 +29,17 @@ constexpr auto group_marks = std::to_array<std::string_view>(
     {",", ".", " ", "'", "_", "\u00a0", "\u202f", "\u2009", "\u2019"});
 
 bool take_front(std::string_view& text, Signs signs) {
-    const auto sign = std::ranges::find_if(signs, [&](auto s) { return text.starts_with(s); });
+    const auto sign = std::ranges::find_if(signs, [&](auto s) {
+        return !text.empty() && text.front() == s.front() && text.starts_with(s);
+    });
     text = sign == signs.end() ? text : trim(text.substr(sign->size()));
     return sign != signs.end();
 }
 
 bool take_back(std::string_view& text, Signs signs) {
-    const auto sign = std::ranges::find_if(signs, [&](auto s) { return text.ends_with(s); });
+    const auto sign = std::ranges::find_if(signs, [&](auto s) {
+        return !text.empty() && text.back() == s.back() && text.ends_with(s);
+    });
     text = sign == signs.end() ? text : trim(text.substr(0, text.size() - sign->size()));
     return sign != signs.end();
 }
@@ -110,8 +114,11 @@ bool SpeltNumber::fits(DecimalMark mark) const {
 }
 
 std::optional<double> SpeltNumber::value(DecimalMark mark, int shift) const {
-    const auto plain = plain_form(digits, mark);
-    const auto size = plain ? parse_number(*plain, shift) : std::nullopt;
+    // Most numbers need no rewriting.
+    auto size = mark == DecimalMark::point ? parse_number(digits, shift) : std::nullopt;
+    if (const auto plain = size ? std::nullopt : plain_form(digits, mark)) {
+        size = parse_number(*plain, shift);
+    }
     return size && negative && *size != 0 ? -*size : size;
 }
 

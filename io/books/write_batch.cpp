@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "io/books/in_order.hpp"
+
 namespace optmc::io {
 namespace {
 
@@ -25,6 +27,19 @@ std::string error_cell(std::span<const RowError> errors) {
     return text;
 }
 
+Rendering rows_of(const PricedBook& priced) {
+    return {.count = priced.book.entries.size(), .threads = priced.result.run.threads};
+}
+
+std::string csv_of(const PricedBook& priced, std::size_t entry) {
+    const Book& book = priced.book;
+    Record record = to_record(book.holding(entry), priced.settings, priced.valuation(entry));
+    if (const auto errors = book.errors_of(book.entries[entry]); !errors.empty()) {
+        std::ranges::find(record, "error", &Column::name)->cell = error_cell(errors);
+    }
+    return csv_row(record);
+}
+
 void write_stock_input(JsonWriter& json, const Holding& holding) {
     json.key("input").object(lines, [&] {
         write_labels(json, holding);
@@ -36,8 +51,13 @@ void write_stock_input(JsonWriter& json, const Holding& holding) {
     });
 }
 
-void write_position(JsonWriter& json, const PricedBook& priced, std::size_t index) {
+// Empty for a bad row.
+std::string json_of(const PricedBook& priced, std::size_t index) {
     const Entry& entry = priced.book.entries[index];
+    if (entry.kind == Entry::Kind::bad) {
+        return {};
+    }
+    JsonWriter json;
     const Holding holding = priced.book.holding(index);
     const Valuation valuation = priced.valuation(index);
     json.object(one_line, [&] {
@@ -54,6 +74,7 @@ void write_position(JsonWriter& json, const PricedBook& priced, std::size_t inde
             write_input(json, holding, priced.settings);
         }
     });
+    return json.take();
 }
 
 void write_total(JsonWriter& json, const Total& total, bool with_greeks) {
@@ -84,17 +105,9 @@ void write_totals(JsonWriter& json, const PricedBook& priced) {
 }  // namespace
 
 void write_csv(const PricedBook& priced, const Sink& sink) {
-    const Book& book = priced.book;
-    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-        Record record = to_record(book.holding(entry), priced.settings, priced.valuation(entry));
-        if (const auto errors = book.errors_of(book.entries[entry]); !errors.empty()) {
-            std::ranges::find(record, "error", &Column::name)->cell = error_cell(errors);
-        }
-        if (entry == 0) {
-            sink(csv_header(record));
-        }
-        sink(csv_row(record));
-    }
+    sink(csv_header(to_record({}, priced.settings, {})));
+    render_in_order(
+        rows_of(priced), [&](std::size_t entry) { return csv_of(priced, entry); }, sink);
 }
 
 void write_json(const PricedBook& priced, std::span<const std::string> warnings, const Sink& sink) {
@@ -102,12 +115,13 @@ void write_json(const PricedBook& priced, std::span<const std::string> warnings,
     JsonWriter json;
     json.object(lines, [&] {
         json.key("positions").array(lines, [&] {
-            for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-                if (book.entries[entry].kind != Entry::Kind::bad) {
-                    write_position(json, priced, entry);
+            const auto text_of = [&](std::size_t entry) { return json_of(priced, entry); };
+            render_in_order(rows_of(priced), text_of, [&](std::string_view position) {
+                if (!position.empty()) {
+                    json.embed(position);
                     sink(json.take());
                 }
-            }
+            });
         });
         write_totals(json, priced);
         json.field("complete", priced.is_complete());

@@ -132,7 +132,7 @@ def test_totals_add_up_the_rows():
         assert part["position_delta"] == summed("position_delta", part["underlying"])
     table = batch(book, format="table", **words).stdout.splitlines()
     [line] = [line for line in table if line.startswith("whole book")]
-    assert line.split()[2:4] == ["9", f"{total['value']:.2f}"]
+    assert line.split()[2:4] == ["9", f"{total['value']:,.2f}"]
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
@@ -159,6 +159,17 @@ def test_the_output_is_never_the_book(tmp_path):
 def test_a_long_result_survives_a_full_disk():
     done = batch(None, text="type,spot\n" + "stock,1\n" * 1000, output="/dev/full")
     assert result_of(done, code=1)["total"]["value"] == 1000
+
+
+def test_a_long_book_keeps_its_order_on_any_threads():
+    text = "id,type,spot\n" + "".join(f"{n},stock,{n}\n" for n in range(1, 3502))
+    ids = [str(n) for n in range(1, 3502)]
+    as_json, as_csv, table = (
+        batch(None, text=text, format=form, threads=3) for form in ("json", "csv", "table")
+    )
+    assert [position["id"] for position in result_of(as_json)["positions"]] == ids
+    assert [row["id"] for row in rows_of(as_csv.stdout)] == ids
+    assert [line.split()[0] for line in table.stdout.splitlines() if "stock" in line] == ids
 
 
 def test_a_book_that_cannot_be_read_is_named(tmp_path):
