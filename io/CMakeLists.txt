@@ -9,6 +9,7 @@ add_library(optmc_io STATIC
   books/claims.cpp
   books/columns.cpp
   books/conventions.cpp
+  books/csv_lines.cpp
   books/csv_scanner.cpp
   books/headers.cpp
   books/in_order.cpp

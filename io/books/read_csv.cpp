@@ -7,34 +7,14 @@
 #include <tuple>
 #include <vector>
 
+#include "io/books/csv_lines.hpp"
 #include "io/books/csv_scanner.hpp"
 #include "io/books/read_table.hpp"
-#include "io/books/spelt_number.hpp"
 #include "io/text.hpp"
+#include "optmc/settings.hpp"
 
 namespace optmc::io {
 namespace {
-
-using Cells = std::span<const TableCell>;
-
-bool is_filled(TableCell cell) {
-    return !is_missing(cell.text);
-}
-
-bool has_number(Cells cells) {
-    return std::ranges::any_of(cells, [](TableCell cell) { return is_number(cell.text); });
-}
-
-std::size_t filled_in(Cells cells) {
-    return std::ranges::count_if(cells, is_filled);
-}
-
-// Nothing but separators, or a rule drawn with dashes.
-bool is_blank(Cells cells) {
-    return std::ranges::all_of(cells, [](TableCell cell) {
-        return trim(cell.text).find_first_not_of("-=:") == std::string_view::npos;
-    });
-}
 
 struct HeaderRow {
     char separator = ',';
@@ -86,28 +66,15 @@ HeaderRow find_header(std::string_view text, const KnowsHeader& knows) {
     return best;
 }
 
-// "Total", "Grand total", "ACME Total", beside nothing but numbers.
-bool looks_like_totals(Cells cells) {
-    constexpr std::string_view words =
-        "total totals subtotal sum summe gesamt gesamtsumme gesamtergebnis zwischensumme totale "
-        "totaal somme";
-    const auto is_figure = [](TableCell cell) {
-        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);
-    };
-    const auto label = std::ranges::find_if_not(cells, is_figure);
-    if (label == cells.end() || !std::all_of(label + 1, cells.end(), is_figure)) {
-        return false;
+// Before any row is kept, which would take ten times as long.
+void refuse_too_many_rows(std::string_view text, HeaderRow header, const Table& table) {
+    const std::size_t lines =
+        std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+    CsvScanner scanner{text, header.separator};
+    for (std::size_t rows = 0; lines > max_positions && scanner.next();) {
+        rows += scanner.line() > header.line && !is_blank(scanner.cells()) ? 1 : 0;
+        table.limit_rows(rows, scanner.line());
     }
-    const auto parts = split(trim(label->text), ' ');
-    return parts.size() <= 3 &&
-           (is_among(key_of(parts.front()), words) || is_among(key_of(parts.back()), words));
-}
-
-bool is_unit(TableCell cell) {
-    const std::string_view text = trim(cell.text);
-    const bool bracketed = text.find_first_of("([") == 0 && !is_number(text);
-    return !is_filled(cell) || bracketed || text.starts_with('%') || is_currency(text) ||
-           is_among(key_of(text), "percent pct bp bps years days date text contracts units");
 }
 
 class CsvReader {
@@ -207,19 +174,17 @@ private:
                });
     }
 
-    // A sentence in the first cell, and next to nothing beside it.
-    [[nodiscard]] bool is_prose(std::size_t row) const {
+    [[nodiscard]] bool is_footer(std::size_t row) const {
         std::vector<TableCell> cells;
         for (std::size_t column = 0; column < table_->width(row); ++column) {
             cells.push_back(table_->cell(row, column));
         }
-        return split(trim(cells[0].text), ' ').size() >= 3 && !has_number(cells) &&
-               2 * filled_in(cells) <= header_.filled;
+        return is_prose(cells, header_.filled);
     }
 
     void drop_footer() {
         std::vector<std::size_t> lines;
-        for (; table_->rows() > 0 && is_prose(table_->rows() - 1); table_->drop_last_row()) {
+        for (; table_->rows() > 0 && is_footer(table_->rows() - 1); table_->drop_last_row()) {
             lines.push_back(table_->line(table_->rows() - 1));
         }
         std::for_each(lines.rbegin(), lines.rend(), [&](std::size_t line) { comments_.add(line); });
@@ -285,7 +250,9 @@ private:
 }  // namespace
 
 void read_csv(std::string_view text, const KnowsHeader& knows, Table& table, Remarks& remarks) {
-    CsvReader{text, find_header(text, knows), table}.read(remarks);
+    const HeaderRow header = find_header(text, knows);
+    refuse_too_many_rows(text, header, table);
+    CsvReader{text, header, table}.read(remarks);
 }
 
 }  // namespace optmc::io

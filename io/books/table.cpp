@@ -11,12 +11,16 @@
 
 namespace optmc::io {
 
-void Table::add_row(std::size_t line, std::span<const TableCell> cells) {
-    constexpr std::size_t longest_row = 0x7fff'ffff;
-    if (rows() == max_positions) {
+void Table::limit_rows(std::size_t rows, std::size_t line) const {
+    if (rows > max_positions) {
         refuse_line(line, fmt::format("over the limit of {} positions: split the file",
                                       with_commas(max_positions)));
     }
+}
+
+void Table::add_row(std::size_t line, std::span<const TableCell> cells) {
+    constexpr std::size_t longest_row = 0x7fff'ffff;
+    limit_rows(rows() + 1, line);
     const std::size_t start = text_.size();
     rows_.push_back({start, ends_.size(), line, static_cast<std::uint32_t>(cells.size()), false});
     for (const TableCell& cell : cells) {

@@ -36,7 +36,8 @@ public:
     char separator = ',';
     std::vector<std::string> outer_keys;  // of a JSON object around the list of rows
 
-    // Throws InputError past max_positions rows.
+    // Both throw InputError past max_positions rows.
+    void limit_rows(std::size_t rows, std::size_t line) const;
     void add_row(std::size_t line, std::span<const TableCell> cells);
     void drop_last_row();
 

@@ -45,6 +45,7 @@ TEST_CASE("what may be a position is never passed over") {
     CHECK(read(header + "Total,call,130,0.25,1\n").book.options.size() == 1);
     CHECK(read(header + row + "T5\n").faults() == "3 ; ");
     CHECK(read(header + "a line of words\n" + row).faults() == "2 ; ");
+    CHECK(read("id,underlying,spot,strike,vol\n7,Total,50,55,\n").book.options.size() == 1);
     CHECK(read(row + header + row).faults() == "1 ; ");
     CHECK(read("id,strike,quantity\nA,1,2\nTotal,1,2\n").faults() == "3 ; ");
 }
@@ -101,6 +102,8 @@ TEST_CASE("input past a limit, or of another kind, is refused by name") {
     }
     CHECK(read(many).book.underlyings.size() == 5000);
     check_refused(many + "V\n", "5,000 underlyings");
+    CHECK(contains(refusal_of([] { Table{}.limit_rows(10'000'001, 2); }), "10,000,000 positions"));
+    CHECK_NOTHROW(Table{}.limit_rows(10'000'000, 2));
     check_refused("PK\x03\x04", "workbook");
     check_refused(" \n", "empty");
     check_refused(header, "no positions");
