@@ -120,7 +120,7 @@ def draw_scaling(points: Sequence[Point], path: Path) -> None:
         paths = scientific(max(point.paths for point in points))
         speed.set(title=f"Strong scaling, {paths} paths", ylabel="speed-up")
         speed.set_yscale("log", base=2)
-        speed.set_yticks(counts, map(str, counts))
+        speed.set_yticks(counts, [str(count) for count in counts])
         speed.legend(frameon=False)
         strong.set_title(f"Strong scaling, {paths} paths")
         weak.set_title(f"Weak scaling, up to {paths} paths")
@@ -130,7 +130,7 @@ def draw_scaling(points: Sequence[Point], path: Path) -> None:
             panel.set(ylabel="efficiency, %", ylim=(0, top))
         for panel in (speed, strong, weak):
             panel.set_xscale("log", base=2)
-            panel.set_xticks(counts, map(str, counts))
+            panel.set_xticks(counts, [str(count) for count in counts])
             panel.set_xlabel("workers")
             panel.minorticks_off()
             panel.grid(alpha=0.3)
