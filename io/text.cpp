@@ -121,6 +121,10 @@ std::optional<std::string_view> closest(std::string_view name,
     std::optional<std::string_view> best;
     std::size_t best_distance = name.size() <= 4 ? 2 : 3;
     for (const std::string_view candidate : candidates) {
+        if (name.size() >= candidate.size() + best_distance ||
+            candidate.size() >= name.size() + best_distance) {
+            continue;
+        }
         if (const std::size_t distance = edit_distance(name, candidate); distance < best_distance) {
             best = candidate;
             best_distance = distance;

@@ -13,7 +13,8 @@ constexpr auto npos = std::string_view::npos;
 std::size_t line_ends_in(std::string_view text) {
     std::size_t count = 0;
     for (std::size_t at = 0; at < text.size(); ++at) {
-        count += text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n"));
+        const bool lone_return = text[at] == '\r' && !text.substr(at).starts_with("\r\n");
+        count += text[at] == '\n' || lone_return ? 1 : 0;
     }
     return count;
 }

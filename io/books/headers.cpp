@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <iterator>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -78,22 +80,30 @@ constexpr auto units = std::to_array<std::pair<HeaderUnit, std::string_view>>({
     {HeaderUnit::none, "annual annualised annualized pa continuous contracts units signed"},
 });
 
-std::optional<Meaning> meaning_of_key(std::string_view key) {
+using Meanings = std::map<std::string, Meaning, std::less<>>;
+
+Meanings all_meanings() {
+    Meanings meanings;
     for (const Field field : fields_in(std::array{Group::position})) {
-        if (key == key_of(role_of(field))) {
-            return Meaning{role_of(field), Strength::sure};
-        }
+        meanings[key_of(role_of(field))] = {role_of(field), Strength::sure};
     }
     for (const Aliases& row : aliases) {
         for (const auto& [keys, strength] :
              {std::pair{row.sure, Strength::sure}, std::pair{row.weak, Strength::weak},
               std::pair{row.hint, Strength::hint}}) {
-            if (is_among(key, keys)) {
-                return Meaning{row.role, strength};
+            for (const std::string_view key : split(keys, ' ')) {
+                meanings.emplace(key, Meaning{row.role, strength});
             }
         }
     }
-    return std::nullopt;
+    meanings.erase("");
+    return meanings;
+}
+
+std::optional<Meaning> meaning_of_key(std::string_view key) {
+    static const Meanings meanings = all_meanings();
+    const auto found = meanings.find(key);
+    return found == meanings.end() ? std::nullopt : std::optional{found->second};
 }
 
 HeaderUnit listed_unit(std::string_view key) {
@@ -138,13 +148,18 @@ Header parse_header(std::string_view text) {
         return header;
     }
     // A unit with no brackets: vol_pct, Vol in %.
-    for (std::size_t size = header.key.size(); size > 1; --size) {
-        const std::string stem = header.key.substr(0, size - 1);
-        const std::string suffix = header.key.substr(size - 1);
-        const HeaderUnit unit = suffix == "in" ? header.unit : listed_unit(suffix);
-        const bool is_unit = unit != HeaderUnit::unknown && (suffix != "in" || has_percent);
-        if (is_unit && stem.size() > 1 && suffix.size() > 1 && meaning_of_key(stem)) {
-            return {stem, has_percent ? HeaderUnit::percent : unit};
+    constexpr std::size_t longest_unit = 12;
+    const std::string_view key = header.key;
+    for (std::size_t size = 2; size <= longest_unit && size + 2 <= key.size(); ++size) {
+        const std::string_view stem = key.substr(0, key.size() - size);
+        const std::string_view suffix = key.substr(stem.size());
+        if (!meaning_of_key(stem)) {
+            continue;
+        }
+        if (const HeaderUnit unit =
+                has_percent && suffix == "in" ? header.unit : listed_unit(suffix);
+            unit != HeaderUnit::unknown) {
+            return {std::string{stem}, header.unit == HeaderUnit::none ? unit : header.unit};
         }
     }
     return header;

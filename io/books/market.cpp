@@ -55,6 +55,7 @@ Market read_market(Source source, const BookOptions& options, Remarks& remarks) 
         }
     }
     std::vector<std::string> messages;
+    messages.reserve(errors.size());
     for (const RowError& error : errors) {
         messages.push_back(describe(error, table.name));
     }

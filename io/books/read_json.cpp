@@ -31,7 +31,7 @@ public:
     // Of the last character read.
     std::size_t line() {
         for (; counted_ + 1 < gptr(); ++counted_) {
-            line_ += *counted_ == '\n' || (*counted_ == '\r' && counted_[1] != '\n');
+            line_ += *counted_ == '\n' || (*counted_ == '\r' && counted_[1] != '\n') ? 1 : 0;
         }
         return line_;
     }

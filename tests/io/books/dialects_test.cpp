@@ -117,7 +117,7 @@ private:
     }
 
     [[nodiscard]] std::string line(Words cells) const {
-        std::ranges::rotate(cells, cells.begin() + first_column_);
+        std::rotate(cells.begin(), cells.begin() + first_column_, cells.end());
         for (std::string& cell : cells) {
             if (quote_all_ || cell.find_first_of(separator_ + "\"\n") != std::string::npos) {
                 std::string quoted = "\"";
