@@ -36,5 +36,7 @@ else()
   target_sources(optmc_apps PRIVATE mpi_absent.cpp)
 endif()
 
+optmc_precompile(optmc_apps)
+
 add_executable(optmc main.cpp)
 target_link_libraries(optmc PRIVATE optmc_apps)

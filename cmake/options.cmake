@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(optmc_options INTERFACE)
+target_compile_features(optmc_options INTERFACE cxx_std_20)
 target_include_directories(optmc_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 # The same bits everywhere: a multiply and an add are fused only where the source says fma.
@@ -35,3 +36,11 @@ if(OPTMC_SANITIZE)
 endif()
 target_compile_options(optmc_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
                                                "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+
+# Parsing these takes half of most files' compile time. The linter reads the files without them.
+function(optmc_precompile target)
+  set(headers <fmt/format.h> <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map>
+              <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
+  list(TRANSFORM headers REPLACE "(.+)>" "$<$<COMPILE_LANGUAGE:CXX>:\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()

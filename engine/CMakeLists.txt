@@ -5,6 +5,7 @@ add_library(optmc_engine STATIC
   checksum.cpp driver.cpp engine.cpp exchange.cpp hardware.cpp machine.cpp node.cpp roster.cpp
   schedule.cpp self_check.cpp settings.cpp team.cpp valuation.cpp warnings.cpp wave.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)
+optmc_precompile(optmc_engine)
 
 set(build_header ${CMAKE_CURRENT_BINARY_DIR}/optmc_build.hpp)
 add_custom_target(optmc_build_header

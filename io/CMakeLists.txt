@@ -45,3 +45,4 @@ add_library(optmc_io STATIC
   values.cpp)
 target_link_libraries(optmc_io PUBLIC optmc_options optmc_engine fmt::fmt
                                PRIVATE nlohmann_json::nlohmann_json)
+optmc_precompile(optmc_io)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the GPU's kernels under compute-sanitizer's memcheck and racecheck.
+# Runs our GPU kernels (cuRAND's would take many minutes) under compute-sanitizer's memcheck and racecheck.
 # Usage: scripts/sanitize_gpu.sh [ENGINE_TESTS]; by default, the one that scripts/test.sh built.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -10,5 +10,6 @@ cases='the GPU gives*,a small book*,a million paths*,curand-mt19937 on a few*'
 cd "$root/tests"
 for tool in memcheck racecheck; do
     OPTMC_TEST_BACKEND=cuda compute-sanitizer --tool "$tool" --error-exitcode 1 \
+        --kernel-name kns=optmc \
         "$tests" --test-case="$cases"
 done

@@ -7,6 +7,7 @@ CUDA sources are left to nvcc's warnings, as this clang cannot read the toolkit'
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,8 @@ def compile_commands(builds: list[str]) -> list[dict[str, str]]:
         for entry in json.loads(database.read_text()) if database.exists() else []:
             if entry["file"] not in chosen or "-mavx2" in entry["command"]:
                 chosen[entry["file"]] = entry
+    for entry in chosen.values():  # g++'s precompiled headers are no use to clang
+        entry["command"] = re.sub(r"-include \S*cmake_pch\.hxx", "", entry["command"])
     return [entry for name, entry in chosen.items() if name.endswith(".cpp")]
 
 
