@@ -159,9 +159,12 @@ private:
             for (const Level& level : job_.levels) final_ranks.push_back(level.ranks(job_.paths));
             task.final_ranks = final_ranks;
         }
-        if (has_work && rows.size() == order.members.size()) return team_.simulate(task);
+        const auto meanwhile = [&] {
+            if (lead_) lead_->schedule.make_room();
+        };
+        if (has_work && rows.size() == order.members.size()) return team_.simulate(task, meanwhile);
         padded_.reset(order.members.size(), channels_of(task.subjects[0].recipe), task.levels);
-        if (has_work) padded_.absorb(team_.simulate(task.part(rows)), rows.first);
+        if (has_work) padded_.absorb(team_.simulate(task.part(rows), meanwhile), rows.first);
         return padded_;
     }
 

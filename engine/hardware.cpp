@@ -16,13 +16,29 @@ namespace optmc {
 namespace {
 
 // From the size study in docs/performance.md. Speeds are in one-step paths a second.
-constexpr double gpu_speed = 2e11;
-constexpr double gpu_startup_seconds = 0.4;
+constexpr double gpu_startup_seconds = 0.35;
 constexpr double gpu_call_seconds = 1e-4;
 
 double thread_speed(Isa isa) {
-    if (isa == Isa::scalar) return 6e7;
-    return isa == Isa::neon ? 2e8 : 5e8;
+    if (isa == Isa::scalar) return 5e7;
+    return isa == Isa::neon ? 2e8 : 4e8;
+}
+
+// Only compute capabilities x.0 below 12 have a full set of double-precision units.
+double gpu_speed(const GpuInfo& gpu) {
+    const std::string& capability = gpu.compute_capability;
+    const bool full = capability.ends_with(".0") && capability != "12.0";
+    return gpu.multiprocessors * (full ? 1.6e9 : 1e8);
+}
+
+// Under an emulator or a sanitizer a thread may be hundreds of times slower than that, and a first
+// round sized for it would hold up a stop. So one chunk is timed.
+double timed_thread_speed(const cpu::Stages& stages) {
+    const Subject subject{.recipe = Path<Lognormal, Vanilla>{{0, 0, 0.3}, {1, 1}}, .grid = {}};
+    const Task task{.subjects = {&subject, 1}, .layout = {.steps = 1, .paths = max_chunk_paths}};
+    const Stopwatch stopwatch;
+    cpu::witness_totals(stages, task, {});
+    return max_chunk_paths / stopwatch.seconds();
 }
 
 // Under a target error, from the rough size of the payoff's moves.
@@ -31,6 +47,20 @@ double expected_paths(const Job& job, const Position& position) {
     if (!job.settings.target_error) return cap;
     const double moves = position.spot * position.vol * std::sqrt(position.maturity) / 2;
     return std::min(cap, std::pow(moves / *job.settings.target_error, 2));
+}
+
+// In one-step paths, from a sample of a large book.
+double expected_cost(const Job& job) {
+    const std::size_t count = job.positions.size();
+    const std::size_t stride = count / 256 + 1;
+    double cost = 0;
+    for (std::size_t i = 0; i < count; i += stride) {
+        const Position& position = job.positions[i];
+        if (is_certain(position)) continue;
+        cost += expected_paths(job, position) * path_cost(count, static_cast<int>(position.steps));
+    }
+    return cost * static_cast<double>(stride) /
+           static_cast<double>(std::max<std::size_t>(count, 1));
 }
 
 const GpuInfo& gpu_numbered(int number, const GpuList& found) {
@@ -66,20 +96,11 @@ Isa Hardware::isa(const Settings& settings) const {
     return settings.isa;
 }
 
-bool Hardware::gpu_would_pay(const Job& job, double cpu_speed) const {
-    const Settings& settings = job.settings;
+bool Hardware::gpu_would_pay(const Settings& settings, double cpu_seconds) const {
     if (settings.precision == Precision::float32) return true;  // its bits differ by backend
     if (settings.block_size || settings.grid_size) return true;
     if (settings.isa != Isa::automatic || settings.verify) return false;
 
-    const auto count = static_cast<double>(job.positions.size());
-    double cost = 0;
-    for (const Position& position : job.positions) {
-        if (position.vol == 0 || position.maturity == 0) continue;
-        cost += expected_paths(job, position) *
-                path_cost(job.positions.size(), static_cast<int>(position.steps)) / count;
-    }
-    const double cpu_seconds = cost / cpu_speed / ranks_.size();
     return cpu_seconds > (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
 }
 
@@ -92,6 +113,7 @@ void Hardware::place_on_gpus(const Settings& settings, const GpuList& found, Pla
     std::vector<int> own = node_.own_gpus(devices);
     std::vector<Simulator*> simulators;
     std::map<int, std::size_t> uses;
+    double speed = 0;
     for (const int number : own) {
         const GpuInfo& gpu = gpu_numbered(number, found);
         if (settings.block_size > gpu.max_block_size) {
@@ -99,6 +121,7 @@ void Hardware::place_on_gpus(const Settings& settings, const GpuList& found, Pla
                    fmt::format("a multiple of 32 up to {} on GPU {}", gpu.max_block_size, number));
         }
         const std::size_t use = uses[number]++;
+        if (use == 0) speed += gpu_speed(gpu);
         if (!opened_.contains(number) || opened_[number].size() == use) {
             std::unique_ptr<Simulator> simulator = cuda::open(gpu);
             opened_[number].push_back(std::move(simulator));
@@ -107,8 +130,7 @@ void Hardware::place_on_gpus(const Settings& settings, const GpuList& found, Pla
     }
     if (!settings.verify) {
         const auto sharers = std::max<std::size_t>(1, node_.gpu_ranks / devices.size());
-        placement.team.speed =
-            gpu_speed * static_cast<double>(uses.size()) / static_cast<double>(sharers);
+        placement.team.speed = speed / static_cast<double>(sharers);
     }
     placement.team.gpus = std::move(simulators);
     placement.gpus = std::move(own);
@@ -126,11 +148,12 @@ Placement Hardware::place(const Job& job) {
     team.verify = settings.verify;
     team.workspace = &workspace_;
 
+    const double cost = expected_cost(job);
     const bool automatic = settings.backend == Backend::automatic;
     const bool needs_gpu = settings.backend == Backend::cuda ||
                            settings.generator == Generator::curand_mt19937 ||
                            (automatic && !settings.gpus.empty());
-    if (needs_gpu || (automatic && gpu_would_pay(job, team.speed))) {
+    if (needs_gpu || (automatic && gpu_would_pay(settings, cost / team.speed / ranks_.size()))) {
         const cuda::Marker marker("start-up");
         const Stopwatch startup;
         if (!gpus_) gpus_ = cuda::find();
@@ -150,6 +173,10 @@ Placement Hardware::place(const Job& job) {
         placement.startup_seconds = startup.seconds();
     }
 
+    if (cost > default_paths && (team.gpus.empty() || settings.verify)) {
+        team.speed *=
+            std::min(1.0, 2 * timed_thread_speed(*team.stages) / thread_speed(placement.isa));
+    }
     if (team.gpus.empty() &&
         (settings.block_size || settings.grid_size || !settings.gpus.empty())) {
         placement.warnings.emplace_back(

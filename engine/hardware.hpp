@@ -34,7 +34,7 @@ public:
     [[nodiscard]] Isa isa(const Settings& settings) const;
 
 private:
-    [[nodiscard]] bool gpu_would_pay(const Job& job, double cpu_speed) const;
+    [[nodiscard]] bool gpu_would_pay(const Settings& settings, double cpu_seconds) const;
     void place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement);
 
     Ranks& ranks_;

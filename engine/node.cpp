@@ -61,6 +61,9 @@ NodeShare survey_node(Ranks& ranks) {
     }
     share.threads = std::max(
         1U, std::min(static_cast<unsigned>(own.cpus.size()) / on_own_cpus, cpu::quota() / on_host));
+    // Where SLURM binds nothing, only this says how much of the node is ours.
+    const auto per_task = std::strtoul(environment("SLURM_CPUS_PER_TASK").c_str(), nullptr, 10);
+    if (per_task > 0 && per_task < share.threads) share.threads = static_cast<unsigned>(per_task);
     if (!environment("OMPI_COMM_WORLD_SIZE").empty()) {
         const std::size_t offered =
             std::min<std::size_t>(cpu::affinity(::getppid()).size(), cpu::quota());

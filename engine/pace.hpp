@@ -25,9 +25,9 @@ public:
     // Each rank's guess of its speed, in cost a second. A `steady` pace never changes.
     Pace(std::vector<double> speeds, bool steady) : speeds_(std::move(speeds)), steady_(steady) {}
 
-    // The cost that takes this long. Until a speed has been measured, a tenth of that.
+    // The cost that takes this long. Until a speed has been measured, half of that.
     [[nodiscard]] double budget(double seconds) const {
-        return total() * (steady_ ? 0.02 : measured_ ? seconds : seconds / 10);
+        return total() * (steady_ ? 0.05 : measured_ ? seconds : seconds / 2);
     }
 
     // Where each rank's share of the range begins, and then its end.

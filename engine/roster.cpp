@@ -49,12 +49,12 @@ Layout Roster::layout() const {
 }
 
 Task Roster::task() const {
-    return {
-        .subjects = subjects(),
-        .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
-        .precision = job_.settings.precision,
-        .layout = layout(),
-        .shape = {.block_size = job_.settings.block_size, .grid_size = job_.settings.grid_size}};
+    return {.subjects = subjects(),
+            .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
+            .precision = job_.settings.precision,
+            .layout = layout(),
+            .shape = {.block_size = job_.settings.block_size, .grid_size = job_.settings.grid_size},
+            .crew = crew_};
 }
 
 }  // namespace optmc

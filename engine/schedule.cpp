@@ -19,21 +19,21 @@ std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
 
 Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState state)
     : job_(job), roster_(roster), state_(std::move(state)), wave_(job, roster, crew, state_.wave) {
-    state_.results.resize(job.positions.size());
     roster_.load(state_.wave.members);
     std::vector<bool> under_way(job.positions.size());
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
 
     for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
-        Valuation& result = state_.results[i];
         if (is_certain(job.positions[i])) {
+            make_room();
+            Valuation& result = state_.results[i];
             const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
             result = certain_valuation(job, job.positions[i], std::min(enough, job.paths));
             result.complete = true;
         }
-        if (result.paths > 0) {
+        if (!state_.results.empty() && state_.results[i].paths > 0) {
             ++ended_positions_;
-            ended_paths_ = saturated_sum(ended_paths_, result.paths);
+            ended_paths_ = saturated_sum(ended_paths_, state_.results[i].paths);
         } else if (!under_way[i]) {
             waiting_.push_back(i);
         }
@@ -93,10 +93,13 @@ Order Schedule::next_order(const Pace& pace, double seconds) {
 }
 
 void Schedule::absorb(const Order& order, Tallies& tallies) {
+    make_room();
+    const std::uint64_t paths = roster_.layout().paths_before(order.chunks.end);
     std::vector<std::uint32_t> missed = wave_.absorb(order.chunks, tallies, state_.results);
-    for (const std::uint32_t member : order.members) {
-        ended_positions_ += state_.results[member].paths > 0 ? 1 : 0;
-        ended_paths_ = saturated_sum(ended_paths_, state_.results[member].paths);
+    for (std::size_t left = state_.wave.members.size() + missed.size(); left < order.members.size();
+         ++left) {
+        ++ended_positions_;
+        ended_paths_ = saturated_sum(ended_paths_, paths);
     }
     if (missed.empty()) return;
     if (state_.wave.attempt >= most_attempts) {

@@ -45,7 +45,14 @@ public:
     Order next_order(const Pace& pace, double seconds);
     void absorb(const Order& order, Tallies& tallies);
 
-    [[nodiscard]] const RunState& state() const { return state_; }
+    // Makes the empty results, if they do not exist yet. For a large book that takes long enough to
+    // be worth doing while a GPU works.
+    void make_room() { state_.results.resize(job_.positions.size()); }
+
+    const RunState& state() {
+        make_room();
+        return state_;
+    }
     [[nodiscard]] unsigned replays() const { return replays_; }
 
     // Without the times.

@@ -75,17 +75,16 @@ std::string check_row(const Task& task, const Tallies& tallies, std::size_t row)
 
 }  // namespace
 
-std::string check_tallies(const Task& task, const Tallies& tallies, cpu::Crew crew) {
+std::string check_tallies(const Task& task, const Tallies& tallies) {
     std::atomic<std::size_t> suspect = 0;
-    crew.for_each(task.subjects.size(), [&](std::size_t row) {
+    task.crew.for_each(task.subjects.size(), [&](std::size_t row) {
         if (!check_row(task, tallies, row).empty()) suspect = row;
     });
     return check_row(task, tallies, suspect);
 }
 
-std::string check_accounts(const Task& task, const Delivery& delivery, cpu::Crew crew) {
-    if (std::string fault = check_tallies(task, delivery.tallies, crew); !fault.empty())
-        return fault;
+std::string check_accounts(const Task& task, const Delivery& delivery) {
+    if (std::string fault = check_tallies(task, delivery.tallies); !fault.empty()) return fault;
     const std::uint64_t chunks = task.chunks.size();
     if (delivery.roll_call != task.subjects.size() * (chunks * (chunks + 1) / 2)) {
         return "a chunk was skipped or done twice";

@@ -3,16 +3,15 @@
 
 #include <string>
 
-#include "engine/cpu/thread_pool.hpp"
 #include "engine/task.hpp"
 
 namespace optmc {
 
 // Every path is accounted for, and every statistic is finite and in order.
-std::string check_tallies(const Task& task, const Tallies& tallies, cpu::Crew crew);
+std::string check_tallies(const Task& task, const Tallies& tallies);
 
 // The same, and every chunk was done once.
-std::string check_accounts(const Task& task, const Delivery& delivery, cpu::Crew crew);
+std::string check_accounts(const Task& task, const Delivery& delivery);
 
 // `exact` asks for the same bits; otherwise the payoff's sums agree to single precision.
 std::string check_witness(const Task& task, const Witness& witness, const ChunkTotals& delivered,

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "engine/cpu/thread_pool.hpp"
 #include "engine/layout.hpp"
 #include "engine/stats/level.hpp"
 #include "engine/stats/tallies.hpp"
@@ -57,6 +58,7 @@ struct Task {
     Layout layout{};
     Range chunks{};
     LaunchShape shape{};
+    cpu::Crew crew{};        // the host's threads
     bool continues = false;  // an earlier task, for a generator that cannot jump to a chunk
     std::optional<Witness> witness{};  // whose totals to return, for the self-check
     // Given when these chunks are the whole run: the backend may then return picks, not scores.

@@ -27,7 +27,7 @@ Witness witness_number(std::uint64_t number, const Task& task) {
 
 }  // namespace
 
-Team::Team(TeamSetup setup) : setup_(std::move(setup)), cpu_(*setup_.stages, setup_.crew) {
+Team::Team(TeamSetup setup) : setup_(std::move(setup)), cpu_(*setup_.stages) {
     std::vector<Delivery>& deliveries = setup_.workspace->deliveries;
     deliveries.resize(std::max<std::size_t>(1, setup_.gpus.size()));
     for (std::size_t i = 0; i < deliveries.size(); ++i) {
@@ -70,7 +70,7 @@ std::string Team::finish(Member& member) {
     const Task& task = member.task;
     member.simulator->finish(task, member.delivery);
     const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
-    std::string fault = check_accounts(task, member.delivery, setup_.crew);
+    std::string fault = check_accounts(task, member.delivery);
     if (fault.empty() && task.witness) {
         fault = check_witness(task, *task.witness, member.delivery.witness, member.expected, exact);
     }
@@ -99,7 +99,7 @@ void Team::finish_or_redo(Member& member) {
     }
 }
 
-Tallies& Team::simulate(const Task& task) {
+Tallies& Team::simulate(const Task& task, const std::function<void()>& meanwhile) {
     const cuda::Marker marker("simulation");
     std::vector<Member*> busy;
     for (std::size_t i = 0; i < members_.size(); ++i) {
@@ -109,6 +109,7 @@ Tallies& Team::simulate(const Task& task) {
         busy.push_back(&members_[i]);
     }
     for (Member* member : busy) recompute_witness(*member);
+    meanwhile();
     for (Member* member : busy) finish_or_redo(*member);
 
     Phases slowest;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -40,7 +41,8 @@ public:
 
     // For a task with some work in it; the tallies are good until the next call.
     // Throws RunError when a device keeps failing.
-    Tallies& simulate(const Task& task);
+    // Calls `meanwhile` once the GPUs are busy.
+    Tallies& simulate(const Task& task, const std::function<void()>& meanwhile);
 
     [[nodiscard]] const TeamSetup& setup() const { return setup_; }
     [[nodiscard]] TeamLog& log() { return log_; }

@@ -104,9 +104,12 @@ Greeks greeks_of(const Evidence& evidence) {
 }
 
 std::uint64_t digest_of(const Valuation& valuation) {
-    const PayoffStatistics& payoff = valuation.payoff;
+    std::uint64_t paths = valuation.paths;
+    PayoffStatistics payoff = valuation.payoff;
     ByteWriter writer;
-    writer.bytes = to_bytes(valuation.paths, payoff.min, payoff.max, payoff.mean, payoff.stdev);
+    writer.bytes.reserve(sizeof paths + sizeof payoff +
+                         valuation.tails.size() * sizeof(Pair<double>));
+    transfer(writer, paths, payoff.min, payoff.max, payoff.mean, payoff.stdev);
     for (Tail tail : valuation.tails) transfer(writer, tail.var, tail.es);
     return checksum(writer.bytes);
 }

@@ -194,9 +194,11 @@ std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
     }
     keep_rows(state_.members, 1, staying);
     keep_rows(state_.brackets, job_.levels.size(), staying);
-    state_.tallies.keep_only(staying);
-    if (staying.empty() && round.first == 0)
+    if (staying.empty() && round.first == 0) {
         std::swap(state_.tallies, tallies);  // gives the memory back
+    } else {
+        state_.tallies.keep_only(staying);
+    }
     roster_.load(state_.members);
     return missed;
 }

@@ -58,10 +58,8 @@ void expect_members(const Job& job, const RunState& state) {
 void expect_sound_wave(const Job& job, RunState& state) {
     WaveState& wave = state.wave;
     expect_members(job, state);
-    cpu::ThreadPool no_threads;
-    const cpu::Crew alone{.pool = &no_threads, .threads = 1};
     RosterMemory memory;
-    Roster roster(job, alone, memory);
+    Roster roster(job, {}, memory);
     roster.load(wave.members);
     Task task = roster.task();
     task.brackets = wave.brackets;
@@ -84,7 +82,7 @@ void expect_sound_wave(const Job& job, RunState& state) {
     expect(std::ranges::all_of(tallies.moments, is_plausible) &&
                std::ranges::all_of(tallies.tails, is_plausible, &TailCounts::beyond),
            "its sums are impossible");
-    if (const std::string fault = check_tallies(task, tallies, alone); !fault.empty()) {
+    if (const std::string fault = check_tallies(task, tallies); !fault.empty()) {
         throw MalformedBytes(fault);
     }
     const std::uint64_t paths = task.layout.paths_before(wave.chunks_done);

@@ -22,8 +22,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
 
     std::atomic<std::uint64_t> next_item = 0;
     std::mutex handing_in;
-    const auto threads = static_cast<unsigned>(std::min<std::uint64_t>(crew_.threads, items));
-    crew_.pool->run(threads, [&](unsigned) {
+    task.crew.together(items, [&] {
         // A thread tallies one pass's positions at a time, so its memory stays in the cache.
         Delivery own;
         std::uint64_t item = next_item++;

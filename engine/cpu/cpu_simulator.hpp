@@ -1,16 +1,13 @@
 // The CPU backend: threads take chunks as they come free.
 #pragma once
 
-#include <vector>
-
 #include "engine/cpu/stages.hpp"
-#include "engine/cpu/thread_pool.hpp"
 
 namespace optmc::cpu {
 
 class CpuSimulator final : public Simulator {
 public:
-    CpuSimulator(const Stages& stages, Crew crew) : stages_(stages), crew_(crew) {}
+    explicit CpuSimulator(const Stages& stages) : stages_(stages) {}
 
     [[nodiscard]] std::string name() const override { return "the CPU"; }
     void start(const Task& /*task*/) override {}
@@ -18,7 +15,6 @@ public:
 
 private:
     const Stages& stages_;
-    Crew crew_;
 };
 
 }  // namespace optmc::cpu

@@ -17,7 +17,7 @@ namespace {
 template <class Ready>
 void linger_until(Ready ready) {
     const Stopwatch waited;
-    while (!ready() && waited.seconds() < 5e-4) std::this_thread::yield();
+    while (!ready() && waited.seconds() < 2e-3) std::this_thread::yield();
 }
 
 }  // namespace
@@ -31,8 +31,7 @@ ThreadPool::~ThreadPool() {
     for (std::thread& thread : threads_) thread.join();
 }
 
-void ThreadPool::run(unsigned count, const std::function<void(unsigned)>& work) {
-    if (count <= 1) return work(0);
+void ThreadPool::run(unsigned count, const std::function<void()>& work) {
     try {
         while (threads_.size() + 1 < count) {
             threads_.emplace_back(&ThreadPool::serve, this, threads_.size() + 1, job_.load());
@@ -48,23 +47,27 @@ void ThreadPool::run(unsigned count, const std::function<void(unsigned)>& work) 
     lock.unlock();
     posted_.notify_all();
 
-    attempt(0);
+    attempt();
     linger_until([this] { return busy_ == 0; });
     lock.lock();
     done_.wait(lock, [this] { return busy_ == 0; });
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
+void Crew::together(std::uint64_t most, const std::function<void()>& work) const {
+    const auto count = static_cast<unsigned>(std::min<std::uint64_t>(threads, most));
+    if (count <= 1) return work();
+    pool->run(count, work);
+}
+
 void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
     constexpr std::size_t helping = 64;  // worth waking a thread for
     std::atomic<std::size_t> next = 0;
-    pool->run(static_cast<unsigned>(std::min<std::size_t>(threads, count / helping)),
-              [&](unsigned) {
-                  for (std::size_t first = 0; (first = next.fetch_add(helping)) < count;) {
-                      for (std::size_t i = first; i < std::min(count, first + helping); ++i)
-                          work(i);
-                  }
-              });
+    together(count / helping, [&] {
+        for (std::size_t first = 0; (first = next.fetch_add(helping)) < count;) {
+            for (std::size_t i = first; i < std::min(count, first + helping); ++i) work(i);
+        }
+    });
 }
 
 void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
@@ -75,14 +78,14 @@ void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
         if (closing_) return;
         last_job = job_;
         lock.unlock();
-        attempt(index);
+        attempt();
     }
 }
 
-void ThreadPool::attempt(unsigned index) {
+void ThreadPool::attempt() {
     std::exception_ptr failure;
     try {
-        (*work_)(index);
+        (*work_)();
     } catch (...) {
         failure = std::current_exception();
     }

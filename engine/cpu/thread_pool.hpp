@@ -19,18 +19,18 @@ public:
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
 
-    // Calls work(0) to work(count - 1) at once, the first on this thread, and waits for them all.
+    // Calls `work` on `count` threads at once, this one among them, and waits for them all.
     // If any throws, so does this.
-    void run(unsigned count, const std::function<void(unsigned)>& work);
+    void run(unsigned count, const std::function<void()>& work);
 
 private:
     void serve(unsigned index, std::uint64_t last_job);
-    void attempt(unsigned index);
+    void attempt();
 
     std::mutex mutex_;
     std::condition_variable posted_;
     std::condition_variable done_;
-    const std::function<void(unsigned)>* work_ = nullptr;
+    const std::function<void()>* work_ = nullptr;
     std::atomic<std::uint64_t> job_ = 0;
     unsigned wanted_ = 0;
     std::atomic<unsigned> busy_ = 0;
@@ -41,8 +41,11 @@ private:
 
 // The threads that one job may use.
 struct Crew {
-    ThreadPool* pool;
-    unsigned threads;
+    ThreadPool* pool = nullptr;
+    unsigned threads = 1;
+
+    // Calls `work` on each thread at once, but on no more than `most`, and on one at least.
+    void together(std::uint64_t most, const std::function<void()>& work) const;
 
     // Calls work(i) for each i below `count`, on several threads where there are enough.
     void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;

@@ -1,4 +1,4 @@
-// Which GPUs there are, and the marks that profilers see.
+// The CUDA runtime's small services: which GPUs there are, errors, and marks for profilers.
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -30,6 +30,12 @@ GpuInfo describe(int number, const cudaDeviceProp& device) {
 }
 
 }  // namespace
+
+void check(cudaError_t status, const char* call) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // or the next launch would be blamed for it
+    throw RunError(fmt::format("{} failed: {}", call, cudaGetErrorString(status)));
+}
 
 std::string toolkit_version() {
     return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);

@@ -21,6 +21,12 @@ constexpr std::size_t most_stored_bytes = 256 << 20;  // of normals
 constexpr std::size_t fewest_sharers = 8;             // positions, for stored normals to pay
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
+// One thread would take longer over a large book's copies than the bus does.
+template <class T>
+void copy_together(cpu::Crew crew, const T* from, std::size_t count, T* to) {
+    crew.for_each(count, [=](std::size_t i) { to[i] = from[i]; });
+}
+
 class GpuSimulator final : public Simulator {
 public:
     explicit GpuSimulator(GpuInfo gpu) : gpu_(std::move(gpu)) {
@@ -71,7 +77,7 @@ private:
         const Ledger host(host_ledger_.reserve(bytes), task);
         const Ledger device(device_ledger_.reserve(bytes), task);
         kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
-        std::ranges::copy(task.subjects, host.subjects);
+        copy_together(task.crew, task.subjects.data(), task.subjects.size(), host.subjects);
         std::ranges::copy(task.brackets, host.brackets);
 
         // For one position a single copy, zeros and all, is quicker than a copy and a fill.
@@ -141,15 +147,16 @@ private:
         const Ledger ledger(host_ledger_.get(), task);
         const std::size_t positions = task.subjects.size();
         Tallies& tallies = delivery.tallies;
-        tallies.reset(0, ledger.channels, task.levels);
-        for (const PositionCounts& counts : std::span(ledger.positions, positions)) {
-            tallies.paths.push_back(static_cast<std::int64_t>(counts.paths));
-            tallies.min.push_back(counts.min());
-            tallies.max.push_back(counts.max());
+        tallies.resize(positions, ledger.channels, task.levels);
+        for (std::size_t i = 0; i < positions; ++i) {
+            tallies.paths[i] = static_cast<std::int64_t>(ledger.positions[i].paths);
+            tallies.min[i] = ledger.positions[i].min();
+            tallies.max[i] = ledger.positions[i].max();
         }
-        tallies.moments.assign(ledger.moments, ledger.moments + positions * ledger.channels);
-        tallies.tails.assign(ledger.tails, ledger.tails + task.brackets.size());
-        tallies.picks.assign(ledger.picks, ledger.picks + task.brackets.size());
+        tallies.picks.resize(tallies.tails.size());
+        copy_together(task.crew, ledger.moments, tallies.moments.size(), tallies.moments.data());
+        copy_together(task.crew, ledger.tails, tallies.tails.size(), tallies.tails.data());
+        copy_together(task.crew, ledger.picks, tallies.picks.size(), tallies.picks.data());
         fetch_unpicked_scores(task, tallies);
         delivery.roll_call = ledger.receipt->roll_call;
         delivery.witness = ledger.receipt->witness;
@@ -171,7 +178,6 @@ private:
             const auto inside = static_cast<std::uint64_t>(tallies.tails[row].inside);
             return tallies.picks[row].valid != 0 || inside > task.capacity ? 0 : inside;
         };
-        tallies.kept.resize(rows);
         std::size_t widest = 0;
         for (std::size_t row = 0; row < rows; ++row) widest = std::max(widest, count_in(row));
         if (widest == 0) return;

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <type_traits>
 
 #include "optmc/errors.hpp"
@@ -14,11 +13,8 @@
 
 namespace optmc::cuda {
 
-inline void check(cudaError_t status, const char* call) {
-    if (status == cudaSuccess) return;
-    cudaGetLastError();  // or the next launch would be blamed for it
-    throw RunError(std::string(call) + " failed: " + cudaGetErrorString(status));
-}
+// Throws RunError, naming the call.
+void check(cudaError_t status, const char* call);
 
 // Makes a device current for a while, and leaves the caller's as it was.
 class DeviceScope {

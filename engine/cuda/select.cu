@@ -15,24 +15,37 @@ namespace {
 constexpr int targets = 3;  // the interval's lower end, the quantile, the upper end
 constexpr int quantile = 1;
 constexpr int most_in_a_bin = 1024;
-constexpr std::int64_t most_scores = 1 << 24;  // whose sums in grid steps fit 64 bits
+constexpr std::int64_t most_scores = 1 << 23;  // whose sums in grid steps fit 64 bits
 
 using AllRanks = std::array<QuantileRanks, max_confidence_levels>;
 
+// In steps of the grid.
+struct Sums {
+    std::int64_t count;
+    std::int64_t sum;
+    std::int64_t squares;
+
+    __device__ Sums operator+(const Sums& other) const {
+        return {count + other.count, sum + other.sum, squares + other.squares};
+    }
+};
+
+// A thread sees no more scores than a chunk has, so its doubles stay exact.
 struct Above {
-    std::int64_t count = 0;
-    std::int64_t sum = 0;
-    std::int64_t squares = 0;
+    int count = 0;
+    double sum = 0;
+    double squares = 0;
 
     __device__ void add(const TailGrid& grid, double score) {
         const double term = grid.term(score);
         ++count;
-        sum += static_cast<std::int64_t>(term * (1 / TailGrid::term_step));
-        squares += static_cast<std::int64_t>(TailGrid::square(term) * (1 / TailGrid::square_step));
+        sum += term;
+        squares += TailGrid::square(term);
     }
 
-    __device__ Above operator+(const Above& other) const {
-        return {count + other.count, sum + other.sum, squares + other.squares};
+    __device__ Sums in_steps() const {
+        return {count, static_cast<std::int64_t>(sum * (1 / TailGrid::term_step)),
+                static_cast<std::int64_t>(squares * (1 / TailGrid::square_step))};
     }
 };
 
@@ -75,7 +88,7 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
     const __grid_constant__ Ledger ledger, KeptScores kept,
     const __grid_constant__ AllRanks ranks) {
     using Scan = cub::BlockScan<int, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
-    using Reduce = cub::BlockReduce<Above, Threads>;
+    using Reduce = cub::BlockReduce<Sums, Threads>;
     __shared__ typename Scan::TempStorage scan_storage;
     __shared__ typename Reduce::TempStorage reduce_storage;
     __shared__ std::array<int, Threads> bins;
@@ -136,6 +149,7 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
     for_each_score<Threads>(scores, count, [&](double score) {
         const int bin = bin_of(score);
         if (bin > chosen[quantile]) above.add(grid, score);
+        if (bin != chosen[0] && bin != chosen[1] && bin != chosen[2]) return;
         for (int i = 0; i < targets; ++i) {
             if (bin == chosen[i]) wanted[i].scores[atomicAdd(&wanted[i].filled, 1)] = score;
         }
@@ -148,13 +162,13 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
     for (int i = threadIdx.x; i < middle.filled; i += Threads) {
         if (middle.scores[i] > middle.value) above.add(grid, middle.scores[i]);
     }
-    above = Reduce(reduce_storage).Sum(above);
+    const Sums total = Reduce(reduce_storage).Sum(above.in_steps());
     if (threadIdx.x != 0) return;
     ledger.picks[row] = {.valid = 1,
                          .values = {wanted[0].value, wanted[1].value, wanted[2].value},
-                         .count = above.count,
-                         .sum = above.sum,
-                         .squares = above.squares};
+                         .count = total.count,
+                         .sum = total.sum,
+                         .squares = total.squares};
 }
 
 }  // namespace

@@ -41,26 +41,33 @@ struct LaneSums {
     }
 };
 
-// Plain chunks, of one step and no missing path, get a loop with nothing else in it.
-template <bool Plain, class Kind, class Draws, class Scalar>
+// Chunks of one step and no missing path get a loop with nothing else in it.
+enum class Loop { general, plain, plain_without_tails };
+
+template <Loop Which, class Kind, class Draws, class Scalar>
 __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
                      LaneSums<Scalar, Kind::channels>& sums, WarpTally<Scalar>& tally) {
+    constexpr bool plain = Which != Loop::general;
 #pragma unroll 1
     for (int left = paths; left > 0; left -= group_paths) {
         std::array<typename Kind::template State<Scalar>, paths_per_lane> states;
         for (auto& state : states) state = recipe.template start<Scalar>();
 #pragma unroll 1
-        for (int step = 0; step < (Plain ? 1 : steps); ++step) {
+        for (int step = 0; step < (plain ? 1 : steps); ++step) {
             const Normals<Scalar> normals = draws.next();
             for (int i = 0; i < paths_per_lane; ++i) recipe.advance(states[i], normals[i], step);
         }
+        const auto exists = [&](int i) { return plain || i * lanes + lane() < left; };
+        std::array<Scalar, paths_per_lane> payoffs;
 #pragma unroll
         for (int i = 0; i < paths_per_lane; ++i) {
-            const auto values = recipe.settle(states[i], Plain ? 1 : steps);
-            if (Plain || i * lanes + lane() < left) {
-                sums.add(values);
-                tally.see(values[0]);
-            }
+            const auto values = recipe.settle(states[i], plain ? 1 : steps);
+            if (exists(i)) sums.add(values);
+            payoffs[i] = values[0];
+        }
+        if (Which == Loop::plain_without_tails && !tally.any_to_see(payoffs)) continue;
+        for (int i = 0; i < paths_per_lane; ++i) {
+            if (exists(i)) tally.see(payoffs[i]);
         }
         tally.make_room_for_a_turn();
     }
@@ -89,10 +96,13 @@ __global__ __launch_bounds__(1024) void simulate_paths(const __grid_constant__ W
             sums.shifts[i] = static_cast<Scalar>(subject.shifts[i]);
         WarpTally<Scalar> tally(shared.tally, work.ledger, work.kept, position);
         Draws draws(shared.draws, work.draws, chunk);
-        if (work.layout.steps == 1 && paths % group_paths == 0) {
-            walk<true>(recipe, 1, paths, draws, sums, tally);
+        if (work.layout.steps > 1 || paths % group_paths != 0) {
+            walk<Loop::general>(recipe, work.layout.steps, paths, draws, sums, tally);
+        } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.ledger.levels == 0) {
+            // Worth a third loop only where no generator outweighs the queueing.
+            walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
         } else {
-            walk<false>(recipe, work.layout.steps, paths, draws, sums, tally);
+            walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
         }
 
         for (int i = 0; i < Kind::channels; ++i)

@@ -89,8 +89,19 @@ public:
         set_window();
     }
 
+    // Whether any lane has a payoff to queue. With no tails that is rare, and this is quicker.
+    __device__ bool any_to_see(const std::array<Scalar, paths_per_lane>& payoffs) const {
+        int least = key_of(payoffs[0]);
+        int most = least;
+        for (int i = 1; i < paths_per_lane; ++i) {
+            least = ::min(least, key_of(payoffs[i]));
+            most = ::max(most, key_of(payoffs[i]));
+        }
+        return __any_sync(whole_warp, outside_window(least) || outside_window(most));
+    }
+
     __device__ void see(Scalar payoff) {
-        if (static_cast<unsigned>(key_of(payoff) - window_start_) >= window_size_) {
+        if (outside_window(key_of(payoff))) {
             queued(end_) = payoff;
             end_ += step;
         }
@@ -143,6 +154,10 @@ private:
     __device__ const TailGrid& grid() const { return ledger_.subjects[position_].grid; }
     __device__ unsigned row(int level) const { return position_ * ledger_.levels + level; }
     __device__ TailCounts& tail(int level) const { return ledger_.tails[row(level)]; }
+
+    __device__ bool outside_window(int key) const {
+        return static_cast<unsigned>(key - window_start_) >= window_size_;
+    }
 
     // The keys of the payoffs that are surely within the records and short of every bracket.
     __device__ void set_window() {

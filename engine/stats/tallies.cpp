@@ -15,17 +15,23 @@ void add_product(ExactSum& sum, double a, double b) {
 
 }  // namespace
 
-void Tallies::reset(std::size_t positions, std::size_t channel_count, std::size_t level_count) {
+void Tallies::resize(std::size_t positions, std::size_t channel_count, std::size_t level_count) {
     channels = channel_count;
     levels = level_count;
     paths.assign(positions, 0);
     min.assign(positions, infinity);
     max.assign(positions, -infinity);
-    moments.assign(positions * channels, {});
-    tails.assign(positions * levels, {});
+    moments.resize(positions * channels);
+    tails.resize(positions * levels);
     kept.resize(positions * levels);
     for (std::vector<double>& scores : kept) scores.clear();
     picks.clear();
+}
+
+void Tallies::reset(std::size_t positions, std::size_t channel_count, std::size_t level_count) {
+    moments.clear();
+    tails.clear();
+    resize(positions, channel_count, level_count);
 }
 
 void Tallies::absorb(Tallies& other, std::size_t first) {

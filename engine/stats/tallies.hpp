@@ -37,6 +37,9 @@ struct Tallies {
     // Empties them, keeping the memory.
     void reset(std::size_t positions, std::size_t channel_count, std::size_t level_count);
 
+    // The same, for a caller that will overwrite every count and sum.
+    void resize(std::size_t positions, std::size_t channel_count, std::size_t level_count);
+
     [[nodiscard]] std::size_t size() const { return paths.size(); }
 
     // Adds `other`, whose position 0 is `first` here, leaving it in no particular state.

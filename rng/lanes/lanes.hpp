@@ -106,11 +106,16 @@ requires std::is_arithmetic_v<T> OPTMC_KERNEL T min(T a, T b) {
     return a < b ? a : b;
 }
 
-// max(x, 0), which nvcc would spell in seven instructions.
+// max(x, 0), which nvcc would spell in seven instructions, and g++ with an unpredictable branch.
 template <Lanes Real>
 OPTMC_KERNEL Real positive_part(const Real& x) {
 #ifdef __CUDA_ARCH__
     if constexpr (is_double<Real>) return __double2hiint(x) < 0 ? 0 : x;
+#else
+    if constexpr (width_of<Real> == 1) {
+        const auto bits = reinterpret<BitsOf<Real>>(x);
+        return reinterpret<Real>(bits & ((bits >> (8 * sizeof bits - 1)) - 1));
+    }
 #endif
     return max(x, Real{0});
 }

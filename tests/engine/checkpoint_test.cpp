@@ -194,8 +194,6 @@ TEST_CASE_FIXTURE(Interrupted,
                   "fuzzing: any change is noticed, or with a forged checksum is harmless") {
     const Job asked({&written_call, 1}, settings);
     const Identity identity = identity_of(asked, Backend::cpu);
-    cpu::ThreadPool pool;
-    const cpu::Crew crew{.pool = &pool, .threads = 1};
     std::mt19937_64 random(8);
     int refused = 0;
     constexpr int trials = 3000;
@@ -204,8 +202,8 @@ TEST_CASE_FIXTURE(Interrupted,
         if (bytes != saved) CHECK_THROWS_AS(decode(bytes, asked, identity), MalformedBytes);
         try {
             RosterMemory memory;
-            Roster roster(asked, crew, memory);
-            Schedule schedule(asked, roster, crew, decode(resealed(bytes), asked, identity));
+            Roster roster(asked, {}, memory);
+            Schedule schedule(asked, roster, {}, decode(resealed(bytes), asked, identity));
             if (schedule.state().wave.members.empty()) continue;  // it starts again
             schedule.next_order(Pace({1e9}, false), 0.1);
             CHECK(schedule.take_results()[0].paths == partial.paths);

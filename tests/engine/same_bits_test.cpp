@@ -97,6 +97,7 @@ TEST_CASE("a position in a book has the numbers that it has alone") {
     for (const Settings& settings :
          {Settings{.paths = 20'000, .confidence = {0.95, 0.99}},
           Settings{.paths = 3000, .precision = Precision::float32, .greeks = true},
+          Settings{.paths = 40'000, .confidence = {}},
           Settings{.paths = 100'000, .target_error = 0.08}}) {
         const BatchResult batch = engine().batch(book, tested(settings));
         REQUIRE(batch.positions.size() == book.size());

@@ -35,7 +35,7 @@ public:
         settings.target_error = 0.05;
         Team team({.gpus = {this},
                    .stages = &stages_,
-                   .crew = crew_,
+
                    .speed = 1e9,
                    .verify = settings.verify,
                    .workspace = &workspace_});
@@ -47,9 +47,7 @@ public:
 
 private:
     const cpu::Stages& stages_ = cpu::stages_for(cpu::usable_isas().back());
-    cpu::ThreadPool pool_;
-    cpu::Crew crew_{.pool = &pool_, .threads = 1};
-    cpu::CpuSimulator honest_{stages_, crew_};
+    cpu::CpuSimulator honest_{stages_};
     Fault fault_;
     Range faulty_calls_;
     Delivery previous_;
