@@ -96,7 +96,9 @@ const Command& find_command(std::span<const Command> commands, const std::string
 io::Inputs parse_flags(const Command& command, const std::vector<std::string>& words) {
     io::Inputs inputs;
     for (const po::option& option : tokenise(command, words)) {
-        const std::string& word = option.original_tokens.front();
+        // Boost keeps no token for a bare toggle.
+        const std::string word = option.original_tokens.empty() ? "--" + option.string_key
+                                                                : option.original_tokens.front();
         if (command.operand && !inputs.has(*command.operand) &&
             (word == "-" || !word.starts_with('-'))) {
             inputs.add(*command.operand, {word});
