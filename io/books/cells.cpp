@@ -48,6 +48,21 @@ std::string key_of(std::string_view text) {
     return key;
 }
 
+std::vector<std::string> words_of(std::string_view text) {
+    std::vector<std::string> words;
+    char previous = ' ';
+    for (const char c : text) {
+        if (is_letter(c)) {
+            if (!is_letter(previous) || (previous >= 'a' && c < 'a')) {
+                words.emplace_back();
+            }
+            words.back() += static_cast<char>(c | 0x20);
+        }
+        previous = c;
+    }
+    return words;
+}
+
 bool is_among(std::string_view word, std::string_view words) {
     if (word.empty()) {
         return false;

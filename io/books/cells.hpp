@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace optmc::io {
 
@@ -27,5 +28,8 @@ std::string key_of(std::string_view text);
 
 // Whether `word` is in `words`, which are separated by single blanks.
 bool is_among(std::string_view word, std::string_view words);
+
+// The keys of a text's words, which end at blanks, punctuation and a camelCase capital.
+std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace optmc::io

@@ -103,9 +103,24 @@ bool holds_occ_symbols(const Table& table, std::size_t column) {
 
 bool holds_early_exercise(const Table& table, std::size_t column) {
     const auto is_early = [](std::string_view text) {
-        return !is_digit(text.back()) && is_among(key_of(text), "american bermudan");
+        return text.size() >= std::string_view{"american"}.size() && !is_digit(text.back()) &&
+               is_among(our_name(Field::exercise, text), "american bermudan");
     };
-    return table.share(column, is_early).any() && table.share(column, is_style_in_full).all();
+    return table.share(column, is_early).any();
+}
+
+bool mentions_a_sale(const Table& table, std::size_t column) {
+    const auto is_sale = [](const std::string& word) {
+        return word.size() > 3 && sign_of_side(word) == -1;
+    };
+    const auto has_sale = [&](std::string_view text) {
+        return !is_digit(text.back()) && std::ranges::any_of(words_of(text), is_sale);
+    };
+    return table.share(column, has_sale).any();
+}
+
+bool holds_sides(const Table& table, std::size_t column) {
+    return mentions_a_sale(table, column) && table.share(column, is_side).all();
 }
 
 Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
@@ -154,10 +169,15 @@ std::optional<Meaning> claim_of(const Table& table, std::size_t column,
 bool values_fit(Role role, const Table& table, std::size_t column) {
     const auto most = [&](const auto& test) { return table.share(column, test).most(); };
     if (role == role_of(Field::type) || role == asset_class_role) {
-        return most([](std::string_view text) { return instrument_of(text).has_value(); });
+        const Share share =
+            table.share(column, [](auto text) { return instrument_of(text).has_value(); });
+        return role == asset_class_role ? share.any() : share.most();
     }
-    if (role == role_of(Field::exercise) || role == side_role) {
-        return most(role == side_role ? is_side : is_style);
+    if (role == role_of(Field::exercise)) {
+        return most(is_style);
+    }
+    if (role == side_role) {  // a bad row for an unknown word is better than a sale read as a buy
+        return most(is_side) || mentions_a_sale(table, column);
     }
     const auto field = find_field(role);
     switch (field ? info(*field).domain.kind : Kind::text) {
@@ -178,6 +198,9 @@ bool may_be_volume(const Table& table, std::size_t column) {
 bool unit_fits(Role role, HeaderUnit unit) {
     const auto field = find_field(role);
     const Kind kind = field ? info(*field).domain.kind : Kind::text;
+    if (unit == HeaderUnit::short_year_first) {
+        return false;
+    }
     if (unit == HeaderUnit::none || (kind != Kind::annual && kind != Kind::number)) {
         return true;
     }

@@ -10,8 +10,14 @@ namespace optmc::io {
 
 bool holds_occ_symbols(const Table& table, std::size_t column);
 
-// Nothing but exercise styles, and some that are not European.
+// Some cell says, in full, that its option is not European.
 bool holds_early_exercise(const Table& table, std::size_t column);
+
+// Some cell has a word such as "short" or "sold".
+bool mentions_a_sale(const Table& table, std::size_t column);
+
+// Nothing but buys and sales, and some sales.
+bool holds_sides(const Table& table, std::size_t column);
 
 // "maturity" may hold dates, and "Expiry (days)" does not.
 Role by_kind_of_time(Role role, const Table& table, std::size_t column);

@@ -168,12 +168,15 @@ private:
         if (plain_symbols_ && !is_taken(*plain_symbols_) && is_open(role_of(Field::id))) {
             roles_[role_of(Field::id)] = *plain_symbols_;
         }
-        // These values speak for themselves, and an American option must never pass as European
-        // for want of a header that we know.
+        // These values speak for themselves, and an American option must never pass as European,
+        // nor a sale as a purchase, for want of a header that we know.
         const Role exercise = role_of(Field::exercise);
         for (std::size_t column = 0; column < table_->headers.size(); ++column) {
             if (is_open(exercise) && !is_taken(column) && holds_early_exercise(*table_, column)) {
                 roles_[exercise] = column;
+            } else if (is_open(side_role) && !is_taken(column) && !context_->is_market &&
+                       holds_sides(*table_, column)) {
+                roles_[side_role] = column;
             } else if (is_open(symbol_role) && !is_taken(column) && !context_->is_market &&
                        holds_occ_symbols(*table_, column)) {
                 roles_[symbol_role] = column;
@@ -200,6 +203,16 @@ void warn_if_near_miss(const Table& table, std::size_t column, const Roles& role
         remarks.warnings.push_back(
             fmt::format("{}: column {} is ignored: only vanilla options are priced", table.name,
                         in_quotes(header)));
+    } else if (!roles.contains(side_role) && mentions_a_sale(table, column)) {
+        remarks.warnings.push_back(
+            fmt::format("{}: column {} is ignored, but speaks of a sale: only a negative quantity, "
+                        "or a column of buy and sell, makes a position short",
+                        table.name, in_quotes(header)));
+    } else if (meaning && role == role_of(Field::quantity) && has(Field::quantity) &&
+               meaning->strength == Strength::weak) {
+        remarks.warnings.push_back(fmt::format(
+            "{}: column {} is ignored: every row's quantity is read from {}", table.name,
+            in_quotes(header), header_of(table, roles.at(role_of(Field::quantity)))));
     } else if (role && !roles.contains(*role) && role != symbol_role &&
                !(is_time && (has(Field::maturity) || has(Field::days) || has(Field::expiry))) &&
                (!meaning || meaning->strength == Strength::hint)) {

@@ -68,6 +68,19 @@ Poll poll_of(const Table& table, std::size_t column, Voter voter) {
     return poll;
 }
 
+// 14.01 and 9.30 are no evidence of a decimal point.
+bool is_about_time(std::string_view header) {
+    const std::string key = key_of(header);
+    return key.ends_with("date") || key.ends_with("datum") || key.ends_with("time") ||
+           key.ends_with("zeit");
+}
+
+// 27-03-29 may be 29 March 2027, as well as 27 March 2029.
+bool may_be_year_first(std::string_view text) {
+    return text.size() == 8 && text[2] == '-' && text >= "25" &&
+           is_date(std::string{"20"}.append(text));
+}
+
 template <class Convention>
 std::optional<Convention> from_file(const Table& table, const Poll& own, std::size_t own_column,
                                     const std::vector<std::size_t>& labels, Voter voter) {
@@ -77,7 +90,8 @@ std::optional<Convention> from_file(const Table& table, const Poll& own, std::si
     bool first = false;
     bool second = false;
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
-        if (column != own_column && std::ranges::count(labels, column) == 0) {
+        const bool misleads = voter == number_vote && is_about_time(table.headers[column]);
+        if (column != own_column && std::ranges::count(labels, column) == 0 && !misleads) {
             const Poll other = poll_of(table, column, voter);
             first = first || (other.readable.most() && other.first > 0);
             second = second || (other.readable.most() && other.second > 0);
@@ -126,6 +140,13 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
         return *stated_.date_order;
     }
     const Poll poll = poll_of(*table_, column, date_vote);
+    if (!stated_.date_order && !implied && table_->share(column, may_be_year_first).all()) {
+        table_->refuse(
+            fmt::format("column {}: {} may begin with its year or its day: write four-digit years, "
+                        "or give --date-order dmy",
+                        in_quotes(table_->headers[column]),
+                        in_quotes(table_->cell(poll.last_decided_row, column).text)));
+    }
     const auto shown = from_file<DateOrder>(*table_, poll, column, labels_, date_vote);
     for (const auto order : {shown, implied, stated_.date_order}) {
         if (order) {

@@ -48,11 +48,11 @@ constexpr auto aliases = std::to_array<Aliases>({
     {"foreign_rate", "foreigninterestrate"},
     {"model", "pricingmodel"},
     {"payoff", "payofftype"},
-    {"exercise", "exercisestyle exercisetype optionstyle americaneuropean", "style ae"},
+    {"exercise", "exercisestyle exercisetype optionstyle americaneuropean", "style ae", "american"},
     {"quantity", "qty holding position contracts netqty netquantity netposition positionsize "
                  "numberofcontracts anzahl menge st\u00fcck",
      "lots shares pos holdings", "size amount units notional"},
-    {"multiplier", "contractsize contractmultiplier mult", "lotsize"},
+    {"multiplier", "contractsize contractmultiplier mult sharespercontract", "lotsize"},
     {"premium", "premiumpaid optionpremium"},
     {"id", "tradeid positionid dealid",
      "contractsymbol contractname instrumentname instrument contract trade name"},
@@ -76,6 +76,7 @@ constexpr auto units = std::to_array<std::pair<HeaderUnit, std::string_view>>({
     {HeaderUnit::days, "indays calendardays days d"},
     {HeaderUnit::day_first, "ddmmyyyy ddmmyy ttmmjjjj"},
     {HeaderUnit::month_first, "mmddyyyy mmddyy"},
+    {HeaderUnit::short_year_first, "yymmdd"},
     {HeaderUnit::currency, "usd eur gbp chf jpy"},
     {HeaderUnit::none, "annual annualised annualized pa continuous contracts units signed"},
 });
@@ -198,8 +199,17 @@ std::optional<Role> near_miss(std::string_view header) {
                              [](std::string_view alias) { return alias.size() > 2; });
     }
     const auto best = closest(key, candidates);
-    const auto meaning = best ? meaning_of_key(key_of(*best)) : std::nullopt;
-    return meaning ? std::optional{meaning->role} : std::nullopt;
+    if (const auto meaning = best ? meaning_of_key(key_of(*best)) : std::nullopt) {
+        return meaning->role;
+    }
+    for (const std::string& word : words_of(header)) {
+        const auto meaning = word.size() > 1 ? meaning_of_key(word) : std::nullopt;
+        const bool counts = meaning && (meaning->strength != Strength::hint || word == "american");
+        if (counts && !is_among(meaning->role, "id underlying symbol type")) {
+            return meaning->role;
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace optmc::io

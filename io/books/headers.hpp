@@ -30,6 +30,7 @@ enum class HeaderUnit {
     days,
     day_first,
     month_first,
+    short_year_first,  // yy/mm/dd, which is not read
     currency,
     unknown,
 };
@@ -50,7 +51,7 @@ struct Meaning {
 
 std::optional<Meaning> meaning_of_header(std::string_view header);
 
-// The role that an unknown header is most likely a slip for.
+// The role that an unknown header is most likely a slip for, or has among its words.
 std::optional<Role> near_miss(std::string_view header);
 
 }  // namespace optmc::io

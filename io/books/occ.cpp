@@ -49,7 +49,11 @@ bool is_root_of(std::string_view root, std::string_view underlying) {
     if (root_key.size() > 1 && is_digit(root_key.back())) {  // of an adjusted contract: ACME1
         root_key.pop_back();
     }
-    return root_key.starts_with(name) || name.starts_with(root_key);
+    // A series adds a letter to an index (SPXW), and a vendor adds words to a ticker (ACME US).
+    const bool is_series =
+        name.size() >= 3 && root_key.size() == name.size() + 1 && root_key.starts_with(name);
+    const std::string first_word = key_of(underlying.substr(0, underlying.find_first_of(" .:")));
+    return name.empty() || root_key == name || root_key == first_word || is_series;
 }
 
 }  // namespace optmc::io

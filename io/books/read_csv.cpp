@@ -79,8 +79,8 @@ void refuse_too_many_rows(std::string_view text, HeaderRow header, const Table& 
 
 class CsvReader {
 public:
-    CsvReader(std::string_view text, HeaderRow header, Table& table)
-        : scanner_(text, header.separator), header_(header), table_(&table) {}
+    CsvReader(std::string_view text, HeaderRow header, const KnowsHeader& knows, Table& table)
+        : scanner_(text, header.separator), header_(header), knows_(&knows), table_(&table) {}
 
     void read(Remarks& remarks) {
         table_->separator = header_.separator;
@@ -118,7 +118,11 @@ private:
             add_row(fmt::format("this looks like a row, but the header is below it, on line {}",
                                 header_.line));
         } else {
-            titles_.add(scanner_.line());
+            const auto is_term = [&](TableCell name, TableCell value) {
+                return (*knows_)(name.text) && !value.text.empty() && is_digit(value.text[0]);
+            };
+            (std::ranges::adjacent_find(cells, is_term) == cells.end() ? titles_ : terms_)
+                .add(scanner_.line());
         }
     }
 
@@ -153,15 +157,30 @@ private:
             take_units();
         } else if (std::ranges::equal(cells, header_as_typed_, same_header)) {
             repeats_.add(scanner_.line());
+        } else if (is_another_header(cells)) {
+            table_->refuse_line(scanner_.line(),
+                                "a second header, unlike the first: give each table its own file");
         } else if (cells[0].text.starts_with("# ") && cells.size() < named_width_) {
             comments_.add(scanner_.line());
         } else if (!looks_like_totals(cells)) {
             add_row();
         } else if (filled_in(cells) < header_.filled) {
-            totals_.add(scanner_.line());
+            (2 * filled_in(cells) <= header_.filled ? totals_ : full_totals_).add(scanner_.line());
         } else {
             add_row("this may be a row of totals or a position: delete it, or rename it");
         }
+    }
+
+    // The rows below it would be read under the wrong names.
+    [[nodiscard]] bool is_another_header(Cells cells) const {
+        if (std::ranges::any_of(cells, [](TableCell cell) {
+                return !cell.text.empty() && is_digit(cell.text[0]);
+            })) {
+            return false;
+        }
+        const std::size_t known =
+            std::ranges::count_if(cells, [&](TableCell cell) { return (*knows_)(cell.text); });
+        return known >= 3 && 2 * known > filled_in(cells);
     }
 
     // Two stray quotes, lines apart, make one well-formed cell of all that is between them.
@@ -229,14 +248,20 @@ private:
             remarks.notes.push_back(
                 fmt::format("{}: not rows: {}", table_->name, fmt::join(parts, "; ")));
         }
-        if (comments_) {
-            remarks.warnings.push_back(fmt::format("{}, {}: passed over as a comment or a footer",
-                                                   table_->name, comments_.lines()));
+        for (const auto& [lines, what] :
+             {std::pair{&comments_, "a comment or a footer"},
+              std::pair{&full_totals_, "totals, though it has enough figures to be a row"},
+              std::pair{&terms_, "a title: give the terms that it states as flags"}}) {
+            if (*lines) {
+                remarks.warnings.push_back(
+                    fmt::format("{}, {}: passed over as {}", table_->name, lines->lines(), what));
+            }
         }
     }
 
     CsvScanner scanner_;
     HeaderRow header_;
+    const KnowsHeader* knows_;
     Table* table_;
     std::vector<std::string> header_as_typed_;
     std::size_t named_width_ = 0;  // up to the last header that is not empty
@@ -244,6 +269,8 @@ private:
     Occurrences units_;
     Occurrences repeats_;
     Occurrences totals_;
+    Occurrences full_totals_;
+    Occurrences terms_;
     Occurrences comments_;
 };
 
@@ -252,7 +279,7 @@ private:
 void read_csv(std::string_view text, const KnowsHeader& knows, Table& table, Remarks& remarks) {
     const HeaderRow header = find_header(text, knows);
     refuse_too_many_rows(text, header, table);
-    CsvReader{text, header, table}.read(remarks);
+    CsvReader{text, header, knows, table}.read(remarks);
 }
 
 }  // namespace optmc::io

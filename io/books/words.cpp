@@ -22,8 +22,10 @@ constexpr auto spellings = std::to_array<Spellings>({
     {Field::type, "option",
      "option options opt optn equityoption equityoptions stockoption indexoption etfoption "
      "equityandindexoptions optidx optstk"},
-    {Field::exercise, "european", "e eu eur euro european"},
-    {Field::exercise, "american", "a am amer american"},
+    {Field::exercise, "european",
+     "e eu eur euro european europeanoption europeanstyle europeancall europeanput"},
+    {Field::exercise, "american",
+     "a am amer american americanoption americanstyle americancall americanput"},
     {Field::exercise, "bermudan", "b bermuda bermudan"},
     {Field::model, "black-scholes", "bs bsm blackscholes blackscholesmerton"},
     {Field::model, "garman-kohlhagen", "gk garmankohlhagen"},
@@ -58,10 +60,13 @@ std::optional<Instrument> instrument_of(std::string_view text) {
 
 std::optional<int> sign_of_side(std::string_view text) {
     const std::string key = key_of(text);
-    if (is_among(key, "b l buy long bought bot bto buytoopen kauf")) {
+    if (is_among(key,
+                 "b l buy long bought bot bto buytoopen boughttoopen purchase purchased kauf")) {
         return 1;
     }
-    if (is_among(key, "s sell short sold sld sto selltoopen write written verkauf")) {
+    if (is_among(key,
+                 "s sell short sold sld sto selltoopen soldtoopen sellshort soldshort sale write "
+                 "written verkauf")) {
         return -1;
     }
     return std::nullopt;

@@ -3,6 +3,7 @@ optmc_add_test(book_tests
     columns_test.cpp
     dialects_test.cpp
     invariants.cpp
+    misreads_test.cpp
     mutation_test.cpp
     positions_test.cpp
     spellings_test.cpp
