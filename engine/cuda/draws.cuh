@@ -122,7 +122,8 @@ private:
     Words words_;
 };
 
-// Stored turn by turn, then lane by lane.
+// Stored turn by turn, then lane by lane. Single precision has too little arithmetic to hide a
+// load behind, so it reads a turn ahead: there must be room for one past the end.
 template <class Scalar>
 class StoredDraws {
 public:
@@ -134,11 +135,18 @@ public:
 
     __device__ Normals<Scalar> next() {
         next_ += lanes;
-        return next_[-lanes];
+        if constexpr (is_double<Scalar>) {
+            return next_[-lanes];
+        } else {
+            const Normals<Scalar> now = ahead_;
+            ahead_ = *next_;
+            return now;
+        }
     }
 
 private:
     const Normals<Scalar>* next_;
+    Normals<Scalar> ahead_ = *next_;
 };
 
 }  // namespace optmc::cuda

@@ -19,6 +19,7 @@ namespace {
 constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
 constexpr std::size_t most_stored_bytes = 256 << 20;  // of normals
 constexpr std::size_t fewest_sharers = 8;             // positions, for stored normals to pay
+constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
 // One thread would take longer over a large book's copies than the bus does.
@@ -125,7 +126,8 @@ private:
 
         for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += stride) {
             const Range chunks{first, std::min(task.chunks.end, first + stride)};
-            void* normals = stores ? normals_.reserve(chunks.size() * chunk_bytes) : nullptr;
+            void* normals =
+                stores ? normals_.reserve(chunks.size() * chunk_bytes + read_ahead_bytes) : nullptr;
             std::uint32_t* words = nullptr;
             if (curand && curand_) {
                 const std::size_t count = chunks.size() * chunk_words;
