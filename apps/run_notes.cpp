@@ -16,11 +16,12 @@ void report_run(const RunInfo& run, const Settings& settings, Console& console) 
             fmt::format("resumed {} from {}", counted(run.resumed_paths, "path"), checkpoint));
     }
     if (run.ending != Ending::finished) {
-        console.note(fmt::format(
-            "stopped {}, so the result is partial; {}",
-            run.ending == Ending::time_limit ? "at the time limit" : "by a signal",
-            settings.checkpoint.empty() ? "with --checkpoint FILE a run can be resumed"
-                                        : "the same command resumes it from " + checkpoint));
+        console.note(
+            fmt::format("stopped {}, so the result is partial; {}",
+                        run.ending == Ending::time_limit ? "at the time limit" : "by a signal",
+                        settings.checkpoint.empty() ? "with --checkpoint FILE a run can be resumed"
+                        : run.unsaved               ? "it could not be saved to " + checkpoint
+                                      : "the same command resumes it from " + checkpoint));
     }
     console.detail(fmt::format("ran on {}", hardware_of(run)));
     if (run.block_size && run.grid_size) {
@@ -39,6 +40,13 @@ void report_run(const RunInfo& run, const Settings& settings, Console& console) 
     }
     console.detail(fmt::format("retries after a self-check {}, replays for a tail {}", run.retries,
                                run.replays));
+}
+
+ExitCode exit_code_of(const RunInfo& run, bool complete) {
+    if (run.unsaved && run.ending != Ending::finished) {
+        return ExitCode::failed;
+    }
+    return complete ? ExitCode::done : ExitCode::partial;
 }
 
 }  // namespace optmc::apps

@@ -223,7 +223,7 @@ private:
             }
         }
         on_rank_0([&] {
-            lead_->checkpoint.save_last(lead_->schedule.state(), result.warnings);
+            run.unsaved = !lead_->checkpoint.save_last(lead_->schedule.state(), result.warnings);
             run.resumed_paths = lead_->checkpoint.resumed() ? lead_->at_start.paths : 0;
             run.replays = lead_->schedule.replays();
             const std::uint64_t paths = lead_->schedule.progress().paths;
@@ -238,9 +238,9 @@ private:
         run.phases = team_.log().phases;
         run.block_size = team_.log().shape.block_size;
         run.grid_size = team_.log().shape.grid_size;
-        broadcast(ranks_, result.positions, result.warnings, run.retries, run.resumed_paths,
-                  run.replays, run.seconds, run.paths_per_second, run.rank_seconds.min,
-                  run.rank_seconds.max, run.rank_seconds.mean);
+        broadcast(ranks_, result.positions, result.warnings, run.unsaved, run.retries,
+                  run.resumed_paths, run.replays, run.seconds, run.paths_per_second,
+                  run.rank_seconds.min, run.rank_seconds.max, run.rank_seconds.mean);
         return result;
     }
 

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
+
+#include "rng/math/log.hpp"
 
 namespace optmc {
 namespace {
@@ -10,15 +13,11 @@ namespace {
 // The first of the reasons to doubt the price's error, which all have the same remedy.
 std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
                               const Valuation& valuation) {
-    // A call's variance comes from paths 2 s standard deviations out, a put's from s / 2 out, and n
-    // paths reach about sqrt(2 ln n).
-    const double s = prepared.terms.total_vol;
-    const double needed = prepared.terms.sign > 0 ? 2 * s : s / 2 + 1;
-    if (s > 1 && needed * needed > 2 * std::log(static_cast<double>(payoff.paths))) {
+    if (!reaches_variance(prepared, payoff.paths)) {
         return fmt::format(
             "the error bar cannot be trusted: with vol * sqrt(maturity) = {:.3g}, much of the "
             "payoff's variance lies in paths rarer than any of the {} drawn",
-            s, payoff.paths);
+            prepared.terms.total_vol, payoff.paths);
     }
     if (valuation.payoff.max == 0) {
         return fmt::format(
@@ -35,6 +34,19 @@ std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
 }
 
 }  // namespace
+
+// With s = vol sqrt(T), the asset's variance comes from paths 2 s standard deviations out. A put's
+// comes from there too, or from just past the strike if that is nearer. n paths reach about
+// sqrt(2 ln n).
+bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
+    const ForwardTerms& terms = prepared.terms;
+    const double s = terms.total_vol;
+    if (s <= 1) return true;
+    const double past_strike =
+        max(log2(terms.cash) - log2(terms.asset), 0.0) * std::numbers::ln2 / s + s / 2 + 1;
+    const double needed = terms.sign > 0 ? 2 * s : min(2 * s, past_strike);
+    return needed * needed <= -minus_two_log(static_cast<double>(paths));
+}
 
 void add_warnings(const Job& job, const Prepared& prepared, const Sample& payoff,
                   Valuation& valuation) {

@@ -143,7 +143,7 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
     if (!job_.settings.target_error) {
         if (state_.chunks_done == roster_.layout().chunks()) verdict = Verdict::reached;
     } else if (at_milestone) {
-        verdict = judge_error(job_, evidence(row).sample(0), roster_.prepared(row).unit);
+        verdict = judge_error(job_, evidence(row).sample(0), roster_.prepared(row));
     }
     if (verdict == Verdict::go_on) return std::nullopt;
 

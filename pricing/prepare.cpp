@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "optmc/errors.hpp"
 #include "rng/math/exp.hpp"
 #include "rng/math/log.hpp"
 
@@ -45,6 +46,12 @@ void add_greeks(Prepared& prepared, const Position& position, double forward) {
         position.model == Model::black76
             ? Estimator{Channel::value_channel, -position.maturity * prepared.unit}
             : Estimator{Channel::exercise_channel, sign * position.maturity * terms.cash}};
+    for (const Estimator& greek : prepared.greeks) {
+        if (std::abs(greek.scale) < 1e305) continue;
+        throw InputError("greeks",
+                         "they would overflow for this spot, vol and maturity: leave them out, or "
+                         "use terms of a less extreme size");
+    }
 }
 
 }  // namespace

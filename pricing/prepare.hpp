@@ -28,7 +28,8 @@ struct Prepared {
     std::array<Estimator, 5> greeks{};  // delta, gamma, vega, theta, rho; when asked for
 };
 
-// For a valid position that has some volatility left.
+// For a valid position that has some volatility left. Throws InputError if its Greeks would
+// overflow.
 Prepared prepare(const Position& position, bool greeks);
 
 // The channels of the path whose normals are all equal, and add up to z standard deviations.

@@ -25,7 +25,7 @@ install_packages() {
     ((EUID == 0)) || as_root=(sudo)
     if ! { "${as_root[@]}" apt-get update -qq &&
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2 </dev/null; then
+            apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}"; } >&2 </dev/null; then
         echo "Could not install them; trying without." >&2
         wanted_packages+=("${missing[@]}")
     fi
@@ -36,7 +36,7 @@ wanted_packages=()
 configure() {
     if ! (cd "$root" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null; then
         rm -f "$root/build/$1/build.ninja"
-        echo "optmc needs g++ 12 or later, CMake 3.25 or later, Ninja, and the libraries in README.md." >&2
+        echo "optmc needs g++ 12 or later, CMake 3.25, Ninja 1.11, and the libraries in README.md." >&2
         if ((${#wanted_packages[@]} > 0)); then
             echo "Install your system's equivalents of these Debian packages: ${wanted_packages[*]}" >&2
         fi

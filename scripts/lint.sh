@@ -5,7 +5,8 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
-install_packages clang-format clang-tidy shellcheck python3-venv
+# Other versions of the clang tools format and find differently.
+install_packages git clang-format-14 clang-tidy-14 shellcheck python3-venv
 tools=build/linters
 if [[ ! -x $tools/bin/mypy ]]; then
     python3 -m venv "$tools"
@@ -13,7 +14,7 @@ if [[ ! -x $tools/bin/mypy ]]; then
 fi
 
 echo "clang-format"
-git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
 echo "ruff"
 "$tools/bin/ruff" check --quiet
 "$tools/bin/ruff" format --check --quiet

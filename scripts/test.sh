@@ -6,9 +6,10 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 preset=${1:-release}
-test_packages=(doctest-dev librandom123-dev python3-pytest python3-numpy python3-matplotlib)
-[[ $(uname -m) != x86_64 ]] || test_packages+=(qemu-user g++-aarch64-linux-gnu)
-install_packages "${build_packages[@]}" "${test_packages[@]}"
+install_packages "${build_packages[@]}" doctest-dev librandom123-dev python3-pytest python3-numpy \
+    python3-matplotlib
+# Apart, as these can conflict with gcc-multilib; two tests are then skipped.
+[[ $(uname -m) != x86_64 ]] || install_packages qemu-user g++-aarch64-linux-gnu
 
 # The system's Python has the packages above, even where another comes first on the PATH.
 python=/usr/bin/python3

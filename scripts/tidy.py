@@ -36,7 +36,13 @@ def compile_commands(builds: list[str]) -> list[dict[str, str]]:
 
 
 def passes(source: str, database: str) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-Wno-unknown-warning-option"]
+    command = [
+        "clang-tidy-14",
+        "--quiet",
+        "-p",
+        database,
+        "--extra-arg=-Wno-unknown-warning-option",
+    ]
     run = subprocess.run([*command, source], capture_output=True, text=True, check=False)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)

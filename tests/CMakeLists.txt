@@ -62,6 +62,11 @@ if(OPTMC_PROGRAM)
   endif()
   if(NOT OPTMC_SANITIZE)
     optmc_add_pytest(profile_tests profiles)
+    add_test(NAME more_paths_than_32_bits_count
+             COMMAND optmc price --config ${PROJECT_SOURCE_DIR}/profiles/headline.ini --paths 5e9
+                     --precision single --format json)
+    set_tests_properties(more_paths_than_32_bits_count PROPERTIES PASS_REGULAR_EXPRESSION
+                         "\"std_error\": 0\\.000208.*\"paths\": 5000000000,")
   endif()
   optmc_add_pytest(program_tests apps ${program_environment})
 endif()

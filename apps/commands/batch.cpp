@@ -158,7 +158,7 @@ ExitCode run_batch(const Invocation& invocation) {
     invocation.on_first_rank([&] { write_result(job, result, output, console); });
     std::string partial = io::PricedBook{job.book, job.settings, result}.is_complete() ? "" : "yes";
     ranks.broadcast(partial);  // only rank 0 knows of skipped rows
-    return partial.empty() ? ExitCode::done : ExitCode::partial;
+    return exit_code_of(result.run, partial.empty());
 }
 
 }  // namespace

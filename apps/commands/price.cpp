@@ -84,7 +84,7 @@ ExitCode run_price(const Invocation& invocation) {
             output.write(table_of(engine, job, result, warnings_unseen));
         }
     });
-    return result.complete ? ExitCode::done : ExitCode::partial;
+    return exit_code_of(result.run, result.complete);
 }
 
 }  // namespace

@@ -59,13 +59,15 @@ void Checkpoint::save_when_due(const RunState& state) {
     if (since_saved_.seconds() >= job_.settings.checkpoint_every) save(state);
 }
 
-void Checkpoint::save_last(const RunState& state, std::vector<std::string>& warnings) {
+bool Checkpoint::save_last(const RunState& state, std::vector<std::string>& warnings) {
     warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
     try {
         save(state);
     } catch (const RunError& error) {
         warnings.emplace_back(error.what());
+        return false;
     }
+    return true;
 }
 
 }  // namespace optmc

@@ -26,8 +26,8 @@ public:
     // Throws RunError if it cannot write: a long run must not go on unprotected.
     void save_when_due(const RunState& state);
 
-    // At the end there are figures to deliver, so a failure only adds a warning.
-    void save_last(const RunState& state, std::vector<std::string>& warnings);
+    // At the end there are figures to deliver, so a failure only adds a warning and returns false.
+    bool save_last(const RunState& state, std::vector<std::string>& warnings);
 
 private:
     void save(const RunState& state);

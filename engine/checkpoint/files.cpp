@@ -72,7 +72,7 @@ void write_flushed(const fs::path& path, std::string_view bytes) {
 
 // Makes `to` a twin of `from` in one step: a second name if the file system allows, else a copy.
 void duplicate(const fs::path& from, const fs::path& to) {
-    const fs::path aside = to.string() + ".tmp";
+    const fs::path aside = to.string() + ".optmc-tmp";
     fs::remove(aside);
     std::error_code no_links;
     fs::create_hard_link(from, aside, no_links);
@@ -139,17 +139,17 @@ std::optional<std::string> CheckpointFiles::read_previous() const {
 
 void CheckpointFiles::replace(const std::string& bytes) const {
     try {
-        write_flushed(beside(".tmp"), bytes);
+        write_flushed(beside(".optmc-tmp"), bytes);
         if (fs::exists(path_)) {
             duplicate(path_, beside(".prev"));
         } else {
             fs::remove(beside(".prev"));  // of a run that its user has given up
         }
-        fs::rename(beside(".tmp"), path_);
+        fs::rename(beside(".optmc-tmp"), path_);
         // Not every file system can flush a folder; the file itself is safe either way.
         ::fsync(Descriptor(fs::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).get());
     } catch (const std::system_error& error) {
-        ::unlink(beside(".tmp").c_str());
+        ::unlink(beside(".optmc-tmp").c_str());
         throw RunError(
             fmt::format("the checkpoint {} could not be saved ({}); any earlier one is "
                         "intact",
@@ -161,8 +161,8 @@ void CheckpointFiles::restore_previous() const {
     try {
         duplicate(path_, beside(".bad"));
         // A copy, so that later damage to one cannot reach the other.
-        write_flushed(beside(".tmp"), read_previous().value_or(""));
-        fs::rename(beside(".tmp"), path_);
+        write_flushed(beside(".optmc-tmp"), read_previous().value_or(""));
+        fs::rename(beside(".optmc-tmp"), path_);
     } catch (const std::system_error& error) {
         throw RunError(fmt::format("the damaged checkpoint {} could not be set aside ({})",
                                    path_.string(), error.code().message()));

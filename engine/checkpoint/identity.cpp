@@ -38,7 +38,8 @@ void add_field(Identity& identity, const char* name, std::span<const Position> p
         column += column.empty() ? text : "," + text;
     }
     if (all_usual) return;
-    if (positions.size() > 1) column = fmt::format("the column {:016x}", checksum(column));
+    if (positions.size() > 1)
+        column = fmt::format("a column with checksum {:016x}", checksum(column));
     identity.push_back({name, column});
 }
 

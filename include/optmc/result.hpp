@@ -105,6 +105,7 @@ struct RunInfo {
     Phases phases{};
     Ending ending = Ending::finished;
     std::uint64_t resumed_paths = 0;  // taken from a checkpoint
+    bool unsaved = false;             // the last save of the checkpoint failed; a warning says why
     unsigned retries = 0;             // rounds redone after a failed self-check
     unsigned replays = 0;             // positions redone because a tail bracket missed
 };

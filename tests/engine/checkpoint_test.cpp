@@ -169,12 +169,15 @@ TEST_CASE_FIXTURE(Interrupted, "a full disk fails the run and keeps the last goo
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &tiny);
     const std::string message = message_of<RunError>([&] { price(written_call, settings); });
+    const Result stopped =
+        price(written_call, stopping_after(1, with(settings, &Settings::checkpoint_every, 60)));
     setrlimit(RLIMIT_FSIZE, &usual);
     std::signal(SIGXFSZ, handler);
 
     CHECK(mentions(message, "could not be saved"));
+    CHECK(stopped.run.unsaved);
     CHECK(read_file(file) == saved);
-    CHECK_FALSE(fs::exists(scratch / "run.tmp"));
+    CHECK_FALSE(fs::exists(scratch / "run.optmc-tmp"));
     CHECK(identical(price(written_call, settings), price(written_call, job)));
 }
 

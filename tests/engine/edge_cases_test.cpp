@@ -62,6 +62,9 @@ TEST_CASE("a price that the sample cannot see comes with a warning") {
             CHECK(std::isfinite(result.price + *result.std_error + result.tails[0].es));
         }
     }
+    const Position wild_put{
+        .type = OptionType::put, .spot = 1, .strike = 100, .maturity = 10, .rate = 0, .vol = 2};
+    CHECK(mentions(price(wild_put, {.paths = 10'000}).warnings, "cannot be trusted"));
     CHECK(price(written_call, {}).warnings.empty());
 }
 
@@ -97,6 +100,12 @@ TEST_CASE("a spot out of all proportion to the strike gives the right price and 
         CHECK(put.greeks->delta.value == within_errors(5, {-1, 0.202e-3}));
         CHECK(std::isfinite(put.greeks->gamma.value));
     }
+}
+
+TEST_CASE("Greeks that would overflow are refused") {
+    const Position extreme{.spot = 1e-300, .strike = 1e6, .maturity = 1, .rate = 0, .vol = 1e-17};
+    CHECK(
+        message_of<InputError>([&] { price(extreme, {.greeks = true}); }).starts_with("greeks: "));
 }
 
 TEST_CASE("a bought option whose quantile is on the zero payoff risks exactly its premium") {

@@ -35,6 +35,11 @@ TEST_CASE("an error of 0 because no path pays never reaches a target") {
     CHECK_FALSE(result.complete);
 }
 
+TEST_CASE("an error that cannot be trusted never reaches a target") {
+    const Position wild = with(with(written_call, &Position::vol, 1.5), &Position::maturity, 10);
+    CHECK_FALSE(price(wild, {.paths = 3'000'000, .target_error = 50}).complete);
+}
+
 TEST_CASE("progress rises, and shows the running price") {
     std::vector<Progress> reports;
     Settings settings{.target_error = 0.02};
