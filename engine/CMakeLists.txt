@@ -23,7 +23,7 @@ function(optmc_add_stages name)
   add_library(optmc_${name}_stages OBJECT cpu/stages.cpp)
   target_link_libraries(optmc_${name}_stages PRIVATE optmc_rng)
   target_compile_definitions(optmc_${name}_stages PRIVATE OPTMC_STAGES=${name}_stages)
-  target_compile_options(optmc_${name}_stages PRIVATE $<IF:$<BOOL:${OPTMC_SANITIZE}>,-O1,-O3> ${ARGN})
+  target_compile_options(optmc_${name}_stages PRIVATE -O3 ${ARGN})
   target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_${name}_stages>)
 endfunction()
 

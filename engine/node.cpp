@@ -45,13 +45,13 @@ NodeShare survey_node(Ranks& ranks) {
     std::vector<Whereabouts> everyone = gather(ranks, own);
     broadcast(ranks, everyone);
 
-    NodeShare share{.gpu_ranks = 0};
-    unsigned on_host = 0;
-    unsigned on_own_cpus = 0;
-    std::set<int> cpus_in_use;
+    NodeShare share;
+    unsigned on_host = 1;
+    unsigned on_own_cpus = 1;
+    std::set<int> cpus_in_use(own.cpus.begin(), own.cpus.end());
     for (int rank = 0; rank < ranks.size(); ++rank) {
         const Whereabouts& other = everyone[rank];
-        if (other.host != own.host) continue;
+        if (rank == ranks.rank() || other.host != own.host) continue;
         ++on_host;
         on_own_cpus += other.cpus == own.cpus ? 1 : 0;
         cpus_in_use.insert(other.cpus.begin(), other.cpus.end());

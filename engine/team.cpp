@@ -47,7 +47,7 @@ Task Team::share_of(const Task& task, std::size_t index) const {
 }
 
 // Every GPU launch has a witness, as the CPU is idle meanwhile. On the CPU one costs time.
-void Team::start(Member& member, bool suspect) {
+void Team::start(Member& member, bool suspect) const {
     member.unchecked_chunks += member.task.chunks.size() * member.task.subjects.size();
     const bool due =
         !setup_.gpus.empty() || suspect || member.unchecked_chunks >= cpu_chunks_per_witness;

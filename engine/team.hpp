@@ -58,7 +58,7 @@ private:
     };
 
     [[nodiscard]] Task share_of(const Task& task, std::size_t index) const;
-    void start(Member& member, bool suspect);
+    void start(Member& member, bool suspect) const;
     void recompute_witness(Member& member) const;
     std::string finish(Member& member);
     void finish_or_redo(Member& member);

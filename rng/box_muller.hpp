@@ -68,7 +68,7 @@ OPTMC_KERNEL Pair<Scalar> box_muller(std::uint32_t low, std::uint32_t high) {
         return from_polar(sqrt(minus_two_log(radius_uniform<double>(bits))), bits);
 #endif
     } else {
-        const float u = radius_uniform<float>(low, high);
+        const auto u = radius_uniform<float>(low, high);
 #ifdef __CUDA_ARCH__
         constexpr float pi = std::numbers::pi_v<float>;
         const float radius = gpu::root(fabsf(gpu::log2(u)) * (2 * std::numbers::ln2_v<float>));
