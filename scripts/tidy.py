@@ -15,6 +15,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+# The analyzer's deep mode would take CI past half an hour on two cores.
+CLANG_FLAGS = [
+    "-Wno-unknown-warning-option",
+    "-Xclang",
+    "-analyzer-config",
+    "-Xclang",
+    "mode=shallow",
+]
 
 
 def tracked_sources() -> list[str]:
@@ -36,13 +44,8 @@ def compile_commands(builds: list[str]) -> list[dict[str, str]]:
 
 
 def passes(source: str, database: str) -> bool:
-    command = [
-        "clang-tidy-14",
-        "--quiet",
-        "-p",
-        database,
-        "--extra-arg=-Wno-unknown-warning-option",
-    ]
+    command = ["clang-tidy-14", "--quiet", "-p", database]
+    command += [f"--extra-arg={flag}" for flag in CLANG_FLAGS]
     run = subprocess.run([*command, source], capture_output=True, text=True, check=False)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)

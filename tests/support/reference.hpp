@@ -51,9 +51,8 @@ struct Within {
     double errors;
 
     friend bool operator==(double actual, const Within& within) {
-        const Estimate& expected = within.expected;
-        return std::abs(actual - expected.value) <=
-               within.errors * expected.std_error + expected.rounding;
+        const auto& [value, std_error, rounding] = within.expected;
+        return std::abs(actual - value) <= within.errors * std_error + rounding;
     }
 
     friend std::ostream& operator<<(std::ostream& out, const Within& within) {
