@@ -29,7 +29,7 @@ void check_against_sort(const Valuation& result, const Position& position,
     std::vector<double> losses = engine().payoffs(position, settings, result.paths);
     REQUIRE(losses.size() == result.paths);
     const bool single = settings.precision == Precision::float32;
-    const double mean =
+    const auto mean =
         static_cast<double>(std::accumulate(losses.begin(), losses.end(), 0.0L) / losses.size());
     CHECK(result.payoff.min == std::ranges::min(losses));
     CHECK(result.payoff.max == std::ranges::max(losses));
