@@ -24,6 +24,8 @@ set(cuda_options --fmad=false -lineinfo --expt-relaxed-constexpr
                  -Werror=cross-execution-space-call -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND cxx_options -Wno-restrict)  # g++ 12 raises it falsely inside std::string
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND cxx_options -Wno-array-bounds -Wno-stringop-overflow)  # and g++ 13 these, inside fmt 9
 endif()
 if(OPTMC_WERROR)
   list(APPEND cxx_options -Werror)

@@ -4,11 +4,12 @@ import os
 import pty
 import re
 import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from program import ENDLESS, job, price, result_of, run, running, saving
+from program import ENDLESS, job, mpirun, price, process_options, result_of, run, running, saving
 
 
 def assert_is_a_prefix(result):
@@ -46,8 +47,21 @@ def test_a_second_interrupt_stops_at_once(tmp_path):
         assert started.finish().returncode == -signal.SIGINT
 
 
+def mpirun_forwards_sigusr1():
+    """To a plain shell. Some builds of Open MPI do not."""
+    script = "trap 'echo heard; kill $!; exit' USR1; sleep 5 & echo ready; wait"
+    with subprocess.Popen(
+        [*mpirun(), "-np", "1", "sh", "-c", script], **process_options()
+    ) as shell:
+        shell.stdout.readline()
+        shell.send_signal(signal.SIGUSR1)
+        return "heard" in shell.stdout.read()
+
+
 @pytest.mark.parametrize("whom", ["last rank", "mpirun"])
 def test_sigusr1_to_one_process_stops_and_saves_the_whole_job(tmp_path, whom):
+    if whom == "mpirun" and not mpirun_forwards_sigusr1():
+        pytest.skip("this mpirun does not forward SIGUSR1")
     checkpoint = tmp_path / "run"
     with running(saving(checkpoint, paths=ENDLESS, quantity=-1), ranks=3) as started:
         started.wait_until(checkpoint.exists)
