@@ -63,9 +63,10 @@ TEST_CASE("a row of units belongs to the header") {
 TEST_CASE("JSON may be a list, a list inside an object, one object, or an object a line") {
     const std::string a = R"({"strike": 4.400, "tags": {"strike": [1]}})";
     const std::string b = R"({"vol": "25%", "strike": "5"})";
-    for (const std::string& text :
-         {"[" + a + ",\n" + b + "]", a + "\n" + b + "\n",
-          R"({"desk": "x", "positions": [)" + a + ",\n" + b + "], \"n\": [2]}"}) {
+    const std::string list = "[" + a + ",\n" + b + "]";
+    const std::string lines = a + "\n" + b + "\n";
+    const std::string wrapped = R"({"desk": "x", "positions": )" + list + R"(, "n": [2]})";
+    for (const std::string& text : {list, lines, wrapped}) {
         const Reading reading = read(text);
         REQUIRE(reading.book.entries.size() == 2);
         CHECK(reading.option(0).strike == 4.4);
