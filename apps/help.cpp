@@ -18,6 +18,8 @@ std::string_view heading_of(io::Group group) {
         case io::Group::position: return "Position";
         case io::Group::units: return "Units";
         case io::Group::books: return "Books";
+        case io::Group::risk: return "Risk";
+        case io::Group::report: return "Report";
         case io::Group::simulation: return "Simulation (these change the numbers)";
         case io::Group::hardware: return "Hardware (in double precision these change no bit)";
         case io::Group::long_runs: return "Long runs";

@@ -57,7 +57,8 @@ double expected_cost(const Job& job) {
     for (std::size_t i = 0; i < count; i += stride) {
         const Position& position = job.positions[i];
         if (is_certain(position)) continue;
-        cost += expected_paths(job, position) * path_cost(count, static_cast<int>(position.steps));
+        cost +=
+            expected_paths(job, position) * path_cost(count, static_cast<int>(steps_of(position)));
     }
     return cost * static_cast<double>(stride) /
            static_cast<double>(std::max<std::size_t>(count, 1));

@@ -9,9 +9,10 @@ namespace {
 // The median path is near enough to the mean to be the shift, and needs no closed form.
 Subject subject_of(const Prepared& prepared, const Position& position, Precision precision) {
     const bool single = precision == Precision::float32;
-    Subject subject{.recipe = prepared.recipe,
-                    .shifts = straight_path(prepared.recipe, static_cast<int>(position.steps), 0),
-                    .grid = {}};
+    Subject subject{
+        .recipe = prepared.recipe,
+        .shifts = straight_path(prepared.recipe, static_cast<int>(steps_of(position)), 0),
+        .grid = {}};
     // Rounding alone moves a payoff by a few of its last bits.
     const double rounding = std::max(subject.shifts[0], 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
     const double scale = std::ldexp(0.5, -std::ilogb(std::max(prepared.spread, rounding)));
@@ -45,7 +46,7 @@ void Roster::load(const std::vector<std::uint32_t>& members) {
 }
 
 Layout Roster::layout() const {
-    return {.steps = static_cast<int>(job_.positions[members_[0]].steps), .paths = job_.paths};
+    return {.steps = static_cast<int>(steps_of(job_.positions[members_[0]])), .paths = job_.paths};
 }
 
 Task Roster::task() const {

@@ -38,9 +38,9 @@ Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState stat
             waiting_.push_back(i);
         }
     }
-    const auto steps_of = [&](std::uint32_t i) { return job.positions[i].steps; };
-    if (!std::ranges::is_sorted(waiting_, {}, steps_of)) {
-        std::ranges::stable_sort(waiting_, {}, steps_of);
+    const auto steps = [&](std::uint32_t i) { return steps_of(job.positions[i]); };
+    if (!std::ranges::is_sorted(waiting_, {}, steps)) {
+        std::ranges::stable_sort(waiting_, {}, steps);
     }
 }
 
@@ -56,7 +56,7 @@ void Schedule::begin_wave(double budget) {
         missed_.pop_front();
         return;
     }
-    const std::uint32_t steps = job_.positions[waiting_[next_waiting_]].steps;
+    const std::uint32_t steps = steps_of(job_.positions[waiting_[next_waiting_]]);
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
     const double each =
@@ -72,7 +72,7 @@ void Schedule::begin_wave(double budget) {
     do {
         members.push_back(waiting_[next_waiting_++]);
     } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
-             job_.positions[waiting_[next_waiting_]].steps == steps);
+             steps_of(job_.positions[waiting_[next_waiting_]]) == steps);
     wave_.begin(std::move(members), 0);
 }
 

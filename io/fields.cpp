@@ -115,6 +115,23 @@ constexpr std::array<FieldInfo, field_count> table{{
     {Field::keep_going, "keep_going", Group::books, toggle, "false",
      "skip bad rows, price the rest and exit 3"},
 
+    {Field::horizon_days, "horizon_days", Group::risk,
+     count("a whole number of trading days from 1 to 2,520", 2'520), "1",
+     "trading days to the horizon, at 252 a year"},
+    {Field::factors, "factors", Group::risk, file, "",
+     "each underlying's vol, drift and correlations"},
+    {Field::history, "history", Group::risk, file, "",
+     "or closing prices: a date column, and a column for each underlying"},
+    {Field::method, "method", Group::risk, choice(names<Method>), "monte-carlo",
+     "simulate the moves, or replay the history's"},
+    {Field::factor_vol, "factor_vol", Group::risk, vol, "",
+     "or, for a book on one underlying, the vol of its moves"},
+    {Field::scenarios, "scenarios", Group::risk, file, "",
+     "write every scenario's loss here, as CSV"},
+
+    {Field::report, "report", Group::report, file, "",
+     "also write an HTML page with charts, which needs no network"},
+
     {Field::paths, "paths", Group::simulation,
      count("a whole number from 1 to 1e15, such as 2e8 or 200M", static_cast<double>(max_paths)),
      "1e6", "the total over all ranks, such as 2e8 or 200M"},

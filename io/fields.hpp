@@ -48,6 +48,15 @@ enum class Field {
     decimal,
     date_order,
     keep_going,
+    // Group::risk
+    horizon_days,
+    factors,
+    history,
+    method,
+    factor_vol,
+    scenarios,
+    // Group::report
+    report,
     // Group::simulation
     paths,
     seed,
@@ -88,6 +97,8 @@ enum class Group {
     position,
     units,
     books,
+    risk,
+    report,
     simulation,  // the settings that change the numbers
     hardware,
     long_runs,
@@ -150,6 +161,8 @@ std::string allowed(Field field);
 // How a rate, yield or vol with no percent sign is to be read.
 enum class Unit { fraction, percent };
 
+enum class Method { monte_carlo, historical };
+
 enum class Format { table, json, csv };
 
 }  // namespace optmc::io
@@ -158,6 +171,8 @@ namespace optmc {
 
 template <>
 inline constexpr std::array<std::string_view, 2> names<io::Unit>{"fraction", "percent"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<io::Method>{"monte-carlo", "historical"};
 template <>
 inline constexpr std::array<std::string_view, 3> names<io::Format>{"table", "json", "csv"};
 

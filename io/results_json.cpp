@@ -80,7 +80,7 @@ void write_holding(JsonWriter& json, const Holding& holding) {
     write_field(json, Field::model, position.model);
     write_field(json, Field::payoff, info(Field::payoff).fallback);
     write_field(json, Field::exercise, info(Field::exercise).fallback);
-    write_field(json, Field::steps, position.steps);
+    write_field(json, Field::steps, steps_of(position));
     write_field(json, Field::quantity, position.quantity);
     write_field(json, Field::multiplier, position.multiplier);
     write_field(json, Field::premium, position.premium);

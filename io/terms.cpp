@@ -135,7 +135,7 @@ Position to_position(const Terms& terms) {
         .dividend = fraction_of(Field::dividend, terms).value_or(usual.dividend),
         .foreign_rate = fraction_of(Field::foreign_rate, terms),
         .model = model_of(terms),
-        .steps = terms.get<std::uint32_t>(Field::steps).value_or(usual.steps),
+        .steps = terms.get<std::uint32_t>(Field::steps),
         .quantity = terms.get<double>(Field::quantity).value_or(usual.quantity),
         .multiplier = terms.get<double>(Field::multiplier).value_or(usual.multiplier),
         .premium = terms.get<double>(Field::premium),

@@ -5,7 +5,7 @@
 namespace optmc {
 
 ForwardTerms forward_terms(const Position& position) {
-    const double yield = position.model == Model::black76
+    const double yield = position.model == Model::black76 || position.model == Model::bachelier
                              ? position.rate
                              : position.foreign_rate.value_or(position.dividend);
     const double discount = exp(-position.rate * position.maturity);

@@ -17,4 +17,13 @@ struct ForwardTerms {
 
 ForwardTerms forward_terms(const Position& position);
 
+inline bool is_lognormal(Model model) {
+    return model == Model::black_scholes || model == Model::garman_kohlhagen ||
+           model == Model::black76;
+}
+
+inline bool is_lognormal_vanilla(const Position& position) {
+    return is_lognormal(position.model) && position.payoff == Payoff::vanilla;
+}
+
 }  // namespace optmc

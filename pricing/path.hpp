@@ -9,17 +9,17 @@ namespace optmc {
 
 // This is the shape of every recipe (recipes.hpp): `start`, `advance` once a step, then `settle`
 // into `channels` values whose means are wanted. Channel 0 is the payoff, and is never negative.
-template <class Model, class Payoff>
+template <class Dynamics, class Contract>
 struct Path {
     static constexpr int channels = 1;
 
-    Model model;
-    Payoff payoff;
+    Dynamics model;
+    Contract payoff;
 
     template <Lanes Real>
     struct State {
-        typename Model::template State<Real> market;
-        typename Payoff::template State<Real> record;
+        typename Dynamics::template State<Real> market;
+        typename Contract::template State<Real> record;
     };
 
     template <Lanes Real>

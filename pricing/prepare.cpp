@@ -32,7 +32,7 @@ void add_greeks(Prepared& prepared, const Position& position, double forward) {
 
     prepared.recipe = VanillaGreeks{std::get<Path<Lognormal, Vanilla>>(prepared.recipe),
                                     1 / forward,
-                                    1 / sqrt(static_cast<double>(position.steps)),
+                                    1 / sqrt(static_cast<double>(steps_of(position))),
                                     terms.total_vol,
                                     per_share / decay,
                                     per_swing / decay,
@@ -66,7 +66,7 @@ Prepared prepare(const Position& position, bool greeks) {
                  least_log_forward - log_growth);
     const double forward = exp2(log_spot + log_growth);
     const double variance = terms.total_vol * terms.total_vol;
-    const double steps = position.steps;
+    const double steps = steps_of(position);
 
     const Lognormal model{.log_spot = log_spot,
                           .drift = (log_growth - variance / 2 * log2e) / steps,

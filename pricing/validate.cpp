@@ -75,8 +75,8 @@ void validate(const Position& position) {
     require(position.vol * std::sqrt(position.maturity) <= 100, "vol", position.vol,
             "a volatility with vol * sqrt(maturity) at most 100");
     validate_yields(position);
-    require(position.steps >= 1 && position.steps <= max_steps, "steps", position.steps,
-            "1 to 100000");
+    const std::uint32_t steps = position.steps.value_or(1);
+    require(steps >= 1 && steps <= max_steps, "steps", steps, "1 to 100000");
     require_within("quantity", position.quantity, -largest_double, largest_double,
                    "a finite number, negative when written");
     require_within("multiplier", position.multiplier, 1e-300, largest_double, "a number above 0");

@@ -29,7 +29,7 @@ double paths_per_second(const Timing& timing) {
 // The swept settings that change the numbers.
 auto work_of(const Timing& timing) {
     const Settings& settings = timing.job.settings;
-    return std::tuple{paths_of(timing), timing.job.holding.position.steps, settings.generator,
+    return std::tuple{paths_of(timing), steps_of(timing.job.holding.position), settings.generator,
                       settings.precision};
 }
 

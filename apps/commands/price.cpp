@@ -38,7 +38,8 @@ std::vector<double> first_payoffs(Engine& engine, const Job& job, const Result& 
     constexpr std::uint64_t most_paths = 65'536;
     constexpr std::uint64_t most_steps = 512 * most_paths;
     const Position& position = job.holding.position;
-    const std::uint64_t count = std::min({result.paths, most_paths, most_steps / position.steps});
+    const std::uint64_t count =
+        std::min({result.paths, most_paths, most_steps / steps_of(position)});
     return engine.payoffs(position, job.settings, count);
 }
 

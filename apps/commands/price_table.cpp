@@ -48,8 +48,8 @@ std::string heading(const io::Holding& holding) {
     if (position.foreign_rate) {
         market += ", foreign rate " + io::as_percent(*position.foreign_rate);
     }
-    if (position.steps > 1) {
-        market += ", " + counted(position.steps, "step");
+    if (steps_of(position) > 1) {
+        market += ", " + counted(steps_of(position), "step");
     }
     return paragraph(text) + paragraph(market);
 }

@@ -49,7 +49,7 @@ void expect_members(const Job& job, const RunState& state) {
     for (const std::uint32_t member : members) {
         const Position& position = job.positions[member];
         expect(state.results[member].paths == 0 && !is_certain(position) &&
-                   position.steps == job.positions[members[0]].steps,
+                   steps_of(position) == steps_of(job.positions[members[0]]),
                "its positions do not belong together");
     }
 }

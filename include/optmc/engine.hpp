@@ -10,13 +10,14 @@
 #include "optmc/position.hpp"
 #include "optmc/ranks.hpp"
 #include "optmc/result.hpp"
+#include "optmc/risk.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc {
 
 // Keeps its threads, GPU contexts and buffers from call to call. Calls from several threads take
-// turns. With several ranks the constructor, price and batch are collective: every rank passes the
-// same job, and every rank gets the same numbers or the same error.
+// turns. With several ranks the constructor, price, batch and risk are collective: every rank
+// passes the same job, and every rank gets the same numbers or the same error.
 class Engine {
 public:
     Engine();
@@ -29,6 +30,12 @@ public:
 
     // Each position gets exactly the numbers that `price` gives for it alone.
     BatchResult batch(std::span<const Position> positions, const Settings& settings = {});
+
+    // Revalues the whole book in every scenario. Refuses the settings that serve only a price:
+    // greeks, antithetic, control_variate, target_error, and the generators sobol and
+    // curand_mt19937.
+    RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
+                    const Settings& settings = {});
 
     // The discounted payoffs of the job's first `count` paths, for histograms and checks. They are
     // computed on this rank's CPU; for curand_mt19937, which no CPU has, they are mt19937's.

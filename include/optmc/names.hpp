@@ -17,11 +17,19 @@ inline constexpr std::array<std::string_view, 0> names{};
 template <>
 inline constexpr std::array<std::string_view, 2> names<OptionType>{"call", "put"};
 template <>
-inline constexpr std::array<std::string_view, 3> names<Model>{"black-scholes", "garman-kohlhagen",
-                                                              "black76"};
+inline constexpr std::array<std::string_view, 6> names<Model>{
+    "black-scholes", "garman-kohlhagen", "black76", "bachelier", "heston", "merton"};
 template <>
-inline constexpr std::array<std::string_view, 3> names<Generator>{"mt19937", "philox",
-                                                                  "curand-mt19937"};
+inline constexpr std::array<std::string_view, 6> names<Payoff>{
+    "vanilla", "digital", "asian", "asian-geometric", "barrier", "lookback"};
+template <>
+inline constexpr std::array<std::string_view, 4> names<BarrierType>{"up-in", "up-out", "down-in",
+                                                                    "down-out"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<Monitoring>{"continuous", "discrete"};
+template <>
+inline constexpr std::array<std::string_view, 4> names<Generator>{"mt19937", "philox",
+                                                                  "curand-mt19937", "sobol"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<Precision>{"double", "single"};
 template <>

@@ -16,7 +16,7 @@ struct Interval {
     double high = 0;
 };
 
-// Of the discounted payoff, per unit.
+// Of the discounted payoff, per unit; or of a book's loss.
 struct PayoffStatistics {
     double min = 0;
     double max = 0;

@@ -10,7 +10,7 @@
 
 namespace optmc {
 
-enum class Generator { mt19937, philox, curand_mt19937 };
+enum class Generator { mt19937, philox, curand_mt19937, sobol };
 enum class Precision { float64, float32 };  // "double" and "single"
 enum class Backend { automatic, cpu, cuda };
 enum class Isa { automatic, scalar, avx2, avx512, neon };
@@ -42,6 +42,8 @@ struct Settings {
     Precision precision = Precision::float64;
     std::vector<double> confidence{0.95};  // each read as its shortest decimal; empty: no tails
     bool greeks = false;
+    bool antithetic = false;       // each odd path mirrors the one before; needs an even `paths`
+    bool control_variate = false;  // adjusts the price, and leaves the payoff's statistics alone
     std::optional<double> target_error{};
 
     // These do not, in double precision.

@@ -1,0 +1,100 @@
+// The loss of a whole book over a horizon: what Engine::risk takes and returns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "optmc/position.hpp"
+#include "optmc/result.hpp"
+
+namespace optmc {
+
+inline constexpr std::size_t max_underlyings = 5'000;
+inline constexpr double trading_days_a_year = 252;
+
+struct Stock {
+    double spot = required;
+    double quantity = 1;
+    double multiplier = 1;
+};
+
+// Entries on one underlying have one spot. An option's `premium` plays no part.
+struct BookEntry {
+    std::string id{};
+    std::string underlying{};
+    std::variant<Position, Stock> terms{};
+};
+
+// Over h years the spot moves to spot exp((drift - vol^2 / 2) h + vol sqrt(h) Z).
+struct Factor {
+    std::string underlying{};
+    double vol = required;
+    double drift = 0;
+};
+
+// Their order changes no result, and nor do those that the book has no position on.
+struct Factors {
+    std::vector<Factor> factors{};
+    std::vector<double> correlations{};  // row by row, in that order; may be empty for one factor
+};
+
+// Closing prices on consecutive trading days, with no gaps.
+struct History {
+    std::vector<std::string> underlyings{};
+    std::vector<double> closes{};  // day by day, the oldest first; in a day, in that order
+};
+
+// The sample vols and correlations of the daily log returns. Drifts are 0: a few years of prices
+// say almost nothing about them. Throws InputError for fewer than three days, or a bad price.
+Factors estimate_factors(const History& history);
+
+struct RiskRequest {
+    // Factors are simulated. A History is replayed: scenario i is the move from day i to day
+    // i + horizon_days, and Settings::paths, seed and generator play no part.
+    std::variant<Factors, History> moves{};
+    std::uint32_t horizon_days = 1;  // trading days
+    std::size_t worst = 10;          // scenarios to return, at most 1,000
+
+    // Given each scenario's loss once, in order, some at a time; `first` counts from 0. Called on
+    // rank 0 alone, on the calling thread, once the tails are known: a run that is stopped gives
+    // only the earlier ones, or none.
+    std::function<void(std::uint64_t first, std::span<const double> losses)> on_scenarios{};
+};
+
+// The mean loss of each part of the book in a tail's scenarios. Each list adds up to `es`.
+struct RiskTail : Tail {
+    std::vector<double> contributions{};             // in the book's order
+    std::vector<double> underlying_contributions{};  // in the order of RiskResult::underlyings
+};
+
+struct Scenario {
+    std::uint64_t number = 0;  // from 0
+    double loss = 0;
+    std::vector<double> moves{};  // new spot / spot - 1, in the order of RiskResult::underlyings
+};
+
+// A loss is the book's value today less its value at the horizon, not discounted.
+struct RiskResult {
+    double value = 0;                        // today
+    std::vector<double> position_values{};   // in the book's order
+    std::vector<std::string> underlyings{};  // the book's, by name
+    std::uint64_t paths = 0;                 // scenarios
+    // Otherwise the run was stopped, and there are no contributions and no worst scenarios.
+    bool complete = false;
+    PayoffStatistics loss{};
+    std::vector<RiskTail> tails{};  // in the order of Settings::confidence
+    std::vector<Scenario> worst{};  // the worst first
+    std::uint64_t digest = 0;
+    std::vector<std::string> warnings{};
+    RunInfo run{};
+};
+
+// Throws InputError unless the position is valid and has a closed form at this horizon.
+void validate_for_risk(const Position& position, std::uint32_t horizon_days);
+
+}  // namespace optmc
