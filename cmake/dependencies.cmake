@@ -1,8 +1,44 @@
 # Finds what the library needs, and sets OPTMC_HAS_CUDA and OPTMC_HAS_MPI.
 
 find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(Boost 1.74 REQUIRED CONFIG)
+
+# All that is missing is named at once, as pip shows its user little more than this message.
+set(missing "")
+macro(optmc_find target debian_package)
+  if(NOT TARGET ${target})
+    find_package(${ARGN} QUIET CONFIG)
+  endif()
+  if(NOT TARGET ${target})
+    string(APPEND missing " ${debian_package}")
+  endif()
+endmacro()
+optmc_find(fmt::fmt-header-only libfmt-dev fmt 9)
+optmc_find(Boost::headers libboost-dev Boost 1.74)
+optmc_find(nlohmann_json::nlohmann_json nlohmann-json3-dev nlohmann_json 3.10)
+optmc_find(Eigen3::Eigen libeigen3-dev Eigen3)
+if(OPTMC_PROGRAM)
+  set(Boost_USE_STATIC_LIBS ON)
+  optmc_find(Boost::program_options libboost-program-options-dev
+             Boost 1.74 COMPONENTS program_options)
+endif()
+if(missing)
+  message(FATAL_ERROR "optmc cannot be built without some libraries. On Debian or Ubuntu, run\n"
+                      "  sudo apt-get install${missing}\n"
+                      "Elsewhere install their equivalents, and name their folder in "
+                      "CMAKE_PREFIX_PATH.")
+endif()
+
+# fmt is compiled in, so that nothing installed needs it. Used as headers alone it would slow the
+# build of every file, but what has to be compiled apart differs between its versions.
+if(fmt_VERSION_MAJOR EQUAL 9)
+  add_library(optmc_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt9.cpp)
+  target_include_directories(optmc_fmt SYSTEM PUBLIC
+                             $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(optmc_fmt PRIVATE optmc_options)
+else()
+  add_library(optmc_fmt INTERFACE)
+  target_link_libraries(optmc_fmt INTERFACE fmt::fmt-header-only)
+endif()
 
 set(OPTMC_HAS_CUDA OFF)
 if(OPTMC_CUDA STREQUAL "AUTO")

@@ -10,6 +10,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -17,9 +21,10 @@ add_library(optmc_options INTERFACE)
 target_compile_features(optmc_options INTERFACE cxx_std_20)
 target_include_directories(optmc_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
-# The same bits everywhere: a multiply and an add are fused only where the source says fma.
-set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                -Wno-sign-conversion)
+# The same bits everywhere: a multiply and an add are fused only where the source says fma. The
+# first two undo what a parent project or a packager may ask for.
+set(cxx_options -fno-fast-math -fno-lto -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic
+                -Wshadow -Wconversion -Wno-sign-conversion)
 set(cuda_options --fmad=false -lineinfo --expt-relaxed-constexpr
                  -Werror=cross-execution-space-call -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -157,7 +157,7 @@ Placement Hardware::place(const Job& job) {
     if (needs_gpu || (automatic && gpu_would_pay(settings, cost / team.speed / ranks_.size()))) {
         const cuda::Marker marker("start-up");
         const Stopwatch startup;
-        if (!gpus_) gpus_ = cuda::find();
+        if (!gpus_ || cuda::lost_to_fork()) gpus_ = cuda::find();
         if (needs_gpu && gpus_->gpus.empty()) {
             throw RunError(fmt::format("{} needs a GPU, and none is usable: {}",
                                        settings.generator == Generator::curand_mt19937

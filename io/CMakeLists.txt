@@ -43,6 +43,6 @@ add_library(optmc_io STATIC
   terms.cpp
   text.cpp
   values.cpp)
-target_link_libraries(optmc_io PUBLIC optmc_options optmc_engine fmt::fmt
+target_link_libraries(optmc_io PUBLIC optmc_options optmc_engine optmc_fmt
                                PRIVATE nlohmann_json::nlohmann_json)
 optmc_precompile(optmc_io)

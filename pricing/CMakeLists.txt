@@ -3,4 +3,4 @@ add_library(optmc_pricing STATIC
   validate.cpp
 
   forward.cpp prepare.cpp steps.cpp)
-target_link_libraries(optmc_pricing PUBLIC optmc_rng fmt::fmt)
+target_link_libraries(optmc_pricing PUBLIC optmc_rng optmc_fmt)

@@ -1,10 +1,12 @@
 #include "engine/cpu/thread_pool.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "engine/stopwatch.hpp"
@@ -23,6 +25,22 @@ void linger_until(Ready ready) {
 }  // namespace
 
 ThreadPool::~ThreadPool() {
+    abandon_inherited_workers();
+}
+
+void ThreadPool::run(unsigned count, const std::function<void()>& work) {
+    abandon_inherited_workers();
+    if (!workers_) workers_ = std::make_unique<Workers>();
+    workers_->run(count, work);
+}
+
+// They cannot even be destroyed: that would wait for threads which do not exist here.
+void ThreadPool::abandon_inherited_workers() {
+    const pid_t process = ::getpid();
+    if (std::exchange(process_, process) != process) std::ignore = workers_.release();
+}
+
+ThreadPool::Workers::~Workers() {
     {
         const std::lock_guard lock(mutex_);
         closing_ = true;
@@ -31,10 +49,10 @@ ThreadPool::~ThreadPool() {
     for (std::thread& thread : threads_) thread.join();
 }
 
-void ThreadPool::run(unsigned count, const std::function<void()>& work) {
+void ThreadPool::Workers::run(unsigned count, const std::function<void()>& work) {
     try {
         while (threads_.size() + 1 < count) {
-            threads_.emplace_back(&ThreadPool::serve, this, threads_.size() + 1, job_.load());
+            threads_.emplace_back(&Workers::serve, this, threads_.size() + 1, job_.load());
         }
     } catch (const std::system_error& error) {
         throw RunError(fmt::format("could not start {} threads: {}", count, error.what()));
@@ -70,7 +88,7 @@ void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& w
     });
 }
 
-void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
+void ThreadPool::Workers::serve(unsigned index, std::uint64_t last_job) {
     while (true) {
         linger_until([&] { return job_ != last_job; });
         std::unique_lock lock(mutex_);
@@ -82,7 +100,7 @@ void ThreadPool::serve(unsigned index, std::uint64_t last_job) {
     }
 }
 
-void ThreadPool::attempt() {
+void ThreadPool::Workers::attempt() {
     std::exception_ptr failure;
     try {
         (*work_)();

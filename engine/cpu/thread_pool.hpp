@@ -1,17 +1,21 @@
 // Threads that are started when first needed, and sleep between jobs.
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 namespace optmc::cpu {
 
+// A forked child has none of its parent's threads, and starts its own.
 class ThreadPool {
 public:
     ThreadPool() = default;
@@ -24,19 +28,31 @@ public:
     void run(unsigned count, const std::function<void()>& work);
 
 private:
-    void serve(unsigned index, std::uint64_t last_job);
-    void attempt();
+    class Workers {
+    public:
+        ~Workers();
+        void run(unsigned count, const std::function<void()>& work);
 
-    std::mutex mutex_;
-    std::condition_variable posted_;
-    std::condition_variable done_;
-    const std::function<void()>* work_ = nullptr;
-    std::atomic<std::uint64_t> job_ = 0;
-    unsigned wanted_ = 0;
-    std::atomic<unsigned> busy_ = 0;
-    bool closing_ = false;
-    std::exception_ptr failure_;
-    std::vector<std::thread> threads_;
+    private:
+        void serve(unsigned index, std::uint64_t last_job);
+        void attempt();
+
+        std::mutex mutex_;
+        std::condition_variable posted_;
+        std::condition_variable done_;
+        const std::function<void()>* work_ = nullptr;
+        std::atomic<std::uint64_t> job_ = 0;
+        unsigned wanted_ = 0;
+        std::atomic<unsigned> busy_ = 0;
+        bool closing_ = false;
+        std::exception_ptr failure_;
+        std::vector<std::thread> threads_;
+    };
+
+    void abandon_inherited_workers();
+
+    std::unique_ptr<Workers> workers_;
+    pid_t process_ = 0;  // in which they run
 };
 
 // The threads that one job may use.

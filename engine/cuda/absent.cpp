@@ -12,6 +12,10 @@ GpuList find() {
     return {.gpus = {}, .why_none = "this build has no CUDA support"};
 }
 
+bool lost_to_fork() {
+    return false;
+}
+
 std::unique_ptr<Simulator> open(const GpuInfo& /*gpu*/) {
     throw RunError(find().why_none);
 }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "engine/cuda/runtime.hpp"
 #include "optmc/errors.hpp"
 
 #define OPTMC_CURAND_FUNCTION(name) find_function<decltype(&(name))>(library_, #name)
@@ -37,7 +38,9 @@ void check(curandStatus_t status, const char* call) {
 }  // namespace
 
 CurandTwister::CurandTwister(std::uint64_t seed, cudaStream_t stream)
-    : library_(load_library()), destroy_(OPTMC_CURAND_FUNCTION(curandDestroyGenerator)) {
+    : device_(current_device()),
+      library_(load_library()),
+      destroy_(OPTMC_CURAND_FUNCTION(curandDestroyGenerator)) {
     OPTMC_CURAND(curandCreateGenerator, &generator_, CURAND_RNG_PSEUDO_MT19937);
     try {
         OPTMC_CURAND(curandSetGeneratorOrdering, generator_, CURAND_ORDERING_PSEUDO_LEGACY);
@@ -50,7 +53,7 @@ CurandTwister::CurandTwister(std::uint64_t seed, cudaStream_t stream)
 }
 
 CurandTwister::~CurandTwister() {
-    destroy_(generator_);
+    release_on(device_, [this] { destroy_(generator_); });
 }
 
 void CurandTwister::generate(std::uint32_t* words, std::size_t count) {

@@ -22,6 +22,7 @@ public:
     void generate(std::uint32_t* words, std::size_t count);
 
 private:
+    int device_;
     void* library_;
     decltype(&curandDestroyGenerator) destroy_;
     curandGenerator_t generator_ = nullptr;

@@ -13,6 +13,9 @@ std::string toolkit_version();  // empty without CUDA
 
 GpuList find();
 
+// Whether this process is a forked child of one that called find(). It can use no GPU.
+bool lost_to_fork();
+
 // Creates the device's context. Throws RunError.
 std::unique_ptr<Simulator> open(const GpuInfo& gpu);
 

@@ -16,30 +16,44 @@ namespace optmc::cuda {
 // Throws RunError, naming the call.
 void check(cudaError_t status, const char* call);
 
-// Makes a device current for a while, and leaves the caller's as it was.
+// Makes a device current for a while, and leaves the calling thread with the context that it had,
+// or with none. Throws RunError, also in a process that has lost CUDA to a fork.
 class DeviceScope {
 public:
-    explicit DeviceScope(int device) : device_(device) {
-        OPTMC_CUDA(cudaGetDevice(&callers_));
-        if (callers_ != device_) OPTMC_CUDA(cudaSetDevice(device_));
-    }
+    explicit DeviceScope(int device);
     DeviceScope(const DeviceScope&) = delete;
     DeviceScope& operator=(const DeviceScope&) = delete;
-    ~DeviceScope() {
-        if (callers_ != device_) cudaSetDevice(callers_);
-    }
+    ~DeviceScope();
 
 private:
-    int device_;
-    int callers_ = 0;
+    void* callers_context_ = nullptr;
 };
 
-// A destructor has no one to report to, so these alone go unchecked.
+inline int current_device() {
+    int device = 0;
+    OPTMC_CUDA(cudaGetDevice(&device));
+    return device;
+}
+
+// Outside a scope even a release would make a context on GPU 0. A destructor has no one to report
+// to, so these calls alone go unchecked.
+template <class Step>
+void release_on(int device, Step step) noexcept {
+    try {
+        const DeviceScope scope(device);
+        step();
+    } catch (const RunError&) {
+        return;  // the context is gone, and the resource with it
+    }
+}
+
 template <auto release>
 struct Release {
+    int device = 0;
+
     template <class Resource>
     void operator()(Resource* resource) const {
-        release(resource);
+        release_on(device, [resource] { release(resource); });
     }
 };
 
@@ -49,13 +63,13 @@ using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Release<cudaEv
 inline Stream make_stream() {
     cudaStream_t stream = nullptr;
     OPTMC_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    return Stream(stream);
+    return {stream, {current_device()}};
 }
 
 inline Event make_event() {
     cudaEvent_t event = nullptr;
     OPTMC_CUDA(cudaEventCreate(&event));
-    return Event(event);
+    return {event, {current_device()}};
 }
 
 // Memory that grows on demand, forgetting what it held.
@@ -68,7 +82,7 @@ public:
             size_ = 0;
             void* memory = nullptr;
             OPTMC_CUDA(allocate_memory(&memory, bytes + bytes / 4));
-            memory_.reset(static_cast<std::byte*>(memory));
+            memory_ = Memory(static_cast<std::byte*>(memory), {current_device()});
             size_ = bytes + bytes / 4;
         }
         return memory_.get();
@@ -77,7 +91,9 @@ public:
     [[nodiscard]] std::byte* get() const { return memory_.get(); }
 
 private:
-    std::unique_ptr<std::byte, Release<release>> memory_;
+    using Memory = std::unique_ptr<std::byte, Release<release>>;
+
+    Memory memory_;
     std::size_t size_ = 0;
 };
 

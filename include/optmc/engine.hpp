@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "optmc/errors.hpp"
+#include "optmc/export.h"
 #include "optmc/position.hpp"
 #include "optmc/ranks.hpp"
 #include "optmc/result.hpp"
@@ -18,29 +19,32 @@ namespace optmc {
 // Keeps its threads, GPU contexts and buffers from call to call. Calls from several threads take
 // turns. With several ranks the constructor, price, batch and risk are collective: every rank
 // passes the same job, and every rank gets the same numbers or the same error.
+//
+// A forked child may use an Engine of one rank if no call was running at the fork. It cannot use
+// a GPU if the parent had started CUDA: `automatic` then takes the CPU, and `cuda` is an error.
 class Engine {
 public:
-    Engine();
-    explicit Engine(std::shared_ptr<Ranks> ranks);
-    Engine(Engine&& other) noexcept;
-    Engine& operator=(Engine&& other) noexcept;
-    ~Engine();
+    OPTMC_API Engine();
+    OPTMC_API explicit Engine(std::shared_ptr<Ranks> ranks);
+    OPTMC_API Engine(Engine&& other) noexcept;
+    OPTMC_API Engine& operator=(Engine&& other) noexcept;
+    OPTMC_API ~Engine();
 
-    Result price(const Position& position, const Settings& settings = {});
+    OPTMC_API Result price(const Position& position, const Settings& settings = {});
 
     // Each position gets exactly the numbers that `price` gives for it alone.
-    BatchResult batch(std::span<const Position> positions, const Settings& settings = {});
+    OPTMC_API BatchResult batch(std::span<const Position> positions, const Settings& settings = {});
 
     // Revalues the whole book in every scenario. Refuses the settings that serve only a price:
     // greeks, antithetic, control_variate, target_error, and the generators sobol and
     // curand_mt19937.
-    RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
-                    const Settings& settings = {});
+    OPTMC_API RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
+                              const Settings& settings = {});
 
     // The discounted payoffs of the job's first `count` paths, for histograms and checks. They are
     // computed on this rank's CPU; for curand_mt19937, which no CPU has, they are mt19937's.
-    std::vector<double> payoffs(const Position& position, const Settings& settings,
-                                std::size_t count);
+    OPTMC_API std::vector<double> payoffs(const Position& position, const Settings& settings,
+                                          std::size_t count);
 
 private:
     class Implementation;

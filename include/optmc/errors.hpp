@@ -4,15 +4,17 @@
 #include <stdexcept>
 #include <string>
 
+#include "optmc/export.h"
+
 namespace optmc {
 
-class Error : public std::runtime_error {
+class OPTMC_API Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
 // Something the caller asked for is not allowed. Thrown before any simulation.
-class InputError : public Error {
+class OPTMC_API InputError : public Error {
 public:
     // `problem` carries the value and what is allowed: "-3 is not allowed: use a number above 0".
     // what() is "<field>: <problem>", or the problem alone when no one field is at fault.
@@ -30,7 +32,7 @@ private:
 };
 
 // The input was good but the run failed: a device, the disk, a rank or a self-check.
-class RunError : public Error {
+class OPTMC_API RunError : public Error {
 public:
     using Error::Error;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "optmc/export.h"
 #include "optmc/settings.hpp"
 
 namespace optmc {
@@ -41,8 +42,8 @@ struct GpuList {
     std::string why_none;  // when there is no usable GPU
 };
 
-BuildInfo build_info();
-CpuInfo cpu_info();
-GpuList find_gpus();  // starts the CUDA driver
+OPTMC_API BuildInfo build_info();
+OPTMC_API CpuInfo cpu_info();
+OPTMC_API GpuList find_gpus();  // starts the CUDA driver
 
 }  // namespace optmc

@@ -5,6 +5,8 @@
 #include <limits>
 #include <optional>
 
+#include "optmc/export.h"
+
 namespace optmc {
 
 enum class OptionType { call, put };
@@ -70,9 +72,9 @@ struct Position {
 };
 
 // Throws InputError for the first field that is missing, out of range or not used by the position.
-void validate(const Position& position);
+OPTMC_API void validate(const Position& position);
 
 // A valid position's `steps` or, where they are not given, the number that the engine takes.
-std::uint32_t steps_of(const Position& position);
+OPTMC_API std::uint32_t steps_of(const Position& position);
 
 }  // namespace optmc

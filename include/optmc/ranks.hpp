@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "optmc/export.h"
+
 namespace optmc {
 
 // Every operation is collective: all ranks call it, in the same order.
-class Ranks {
+class OPTMC_API Ranks {
 public:
     Ranks() = default;
     Ranks(const Ranks&) = delete;
@@ -45,6 +47,6 @@ public:
 
 // Collective. Runs `step` on this rank; if it throws on any rank, throws on all of them (the lowest
 // such rank's InputError, or else a RunError with its message), so that none is left waiting.
-void all_or_none(Ranks& ranks, const std::function<void()>& step);
+OPTMC_API void all_or_none(Ranks& ranks, const std::function<void()>& step);
 
 }  // namespace optmc

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "optmc/export.h"
 #include "optmc/position.hpp"
 #include "optmc/result.hpp"
 
@@ -51,7 +52,7 @@ struct History {
 
 // The sample vols and correlations of the daily log returns. Drifts are 0: a few years of prices
 // say almost nothing about them. Throws InputError for fewer than three days, or a bad price.
-Factors estimate_factors(const History& history);
+OPTMC_API Factors estimate_factors(const History& history);
 
 struct RiskRequest {
     // Factors are simulated. A History is replayed: scenario i is the move from day i to day
@@ -95,6 +96,6 @@ struct RiskResult {
 };
 
 // Throws InputError unless the position is valid and has a closed form at this horizon.
-void validate_for_risk(const Position& position, std::uint32_t horizon_days);
+OPTMC_API void validate_for_risk(const Position& position, std::uint32_t horizon_days);
 
 }  // namespace optmc

@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "optmc/export.h"
+
 namespace optmc {
 
 enum class Generator { mt19937, philox, curand_mt19937, sobol };
@@ -66,6 +68,6 @@ struct Settings {
 
 // Throws InputError for the first setting that is out of range or contradicts another.
 // What depends on the hardware (a GPU's limits, an instruction set) is checked by the Engine.
-void validate(const Settings& settings);
+OPTMC_API void validate(const Settings& settings);
 
 }  // namespace optmc
