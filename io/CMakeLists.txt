@@ -28,6 +28,7 @@ add_library(optmc_io STATIC
   books/spelt_number.cpp
   books/table.cpp
   books/term_column.cpp
+  books/vols.cpp
   books/words.cpp
   books/write_batch.cpp
   config.cpp

@@ -40,6 +40,12 @@ constexpr Domain naming{Kind::text, "FIELD=HEADER", "a field, = and a header, su
 constexpr Domain date{Kind::date, "DATE", "a date with the year first, such as 2027-01-15"};
 constexpr Domain rate{Kind::annual, "RATE", "a fraction or a percentage, such as 0.05 or 5%"};
 constexpr Domain vol{Kind::annual, "VOL", "0 or more, such as 0.2 or 20%", 0};
+constexpr Domain price{Kind::number, "PRICE", "a number above 0, or any under bachelier"};
+// Beside other models, theta and rho may be Greeks of any size, so their ranges wait for validate.
+constexpr Domain variance{Kind::number, "VARIANCE", "a variance, such as 0.04 for a vol of 20%"};
+constexpr Domain correlation{Kind::number, "NUMBER", "a number from -1 to 1"};
+constexpr Domain log_jump{Kind::number, "NUMBER", "a number from -3 to 3, such as -0.1", -3, 3};
+constexpr Domain jump_spread{Kind::number, "NUMBER", "a number from 0 to 2, such as 0.15", 0, 2};
 constexpr Domain contracts{Kind::number, "N", "a number, negative when written"};
 constexpr Domain seed{Kind::count, "N", "a whole number from 0 to 18446744073709551615", 0};
 constexpr Domain levels{Kind::list, "LIST",
@@ -48,17 +54,16 @@ constexpr Domain devices{Kind::list, "LIST", "all, or device numbers such as 0,1
 constexpr Domain block = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid = count("a whole number from 1 to 2,147,483,647", max_int);
 
-constexpr std::array<std::string_view, 1> payoffs{"vanilla"};
 constexpr std::array<std::string_view, 1> exercises{"european"};
 
 // clang-format off
 constexpr std::array<FieldInfo, field_count> table{{
     {Field::type, "type", Group::position, choice(names<OptionType>), "",
      "the kind of option"},
-    {Field::spot, "spot", Group::position, positive("PRICE"), "",
-     "the underlying's price; under black76, the futures price"},
-    {Field::strike, "strike", Group::position, positive("PRICE"), "",
-     "the strike price"},
+    {Field::spot, "spot", Group::position, price, "",
+     "the underlying's price; under black76 and bachelier, the futures or forward price"},
+    {Field::strike, "strike", Group::position, price, "",
+     "the strike price; a lookback has none"},
     {Field::maturity, "maturity", Group::position, not_negative("YEARS"), "",
      "years to expiry"},
     {Field::days, "days", Group::position, not_negative("DAYS"), "",
@@ -72,26 +77,49 @@ constexpr std::array<FieldInfo, field_count> table{{
     {Field::rate, "rate", Group::position, rate, "",
      "interest a year, continuously compounded: 0.05 or 5%"},
     {Field::vol, "vol", Group::position, vol, "",
-     "volatility a year: 0.2 or 20%"},
+     "volatility a year: 0.2 or 20%; in units of the price under bachelier; none under heston"},
     {Field::dividend, "dividend", Group::position, rate, "0",
-     "continuous yield, under black-scholes"},
+     "continuous yield, under black-scholes, heston and merton"},
     {Field::foreign_rate, "foreign_rate", Group::position, rate, "",
      "the foreign currency's rate, which garman-kohlhagen requires"},
     {Field::model, "model", Group::position, choice(names<Model>), "black-scholes",
-     "for a stock, a currency or a future"},
-    {Field::payoff, "payoff", Group::position, choice(payoffs), "vanilla",
+     "how the price moves"},
+    {Field::payoff, "payoff", Group::position, choice(names<Payoff>), "vanilla",
      "what the option pays"},
     {Field::exercise, "exercise", Group::position, choice(exercises), "european",
      "when it may be exercised"},
     {Field::steps, "steps", Group::position,
-     count("a whole number from 1 to 100,000", max_steps), "1",
-     "equal steps of the random walk; one is exact"},
+     count("a whole number from 1 to 100,000", max_steps), "",
+     "equal steps of the walk, and the dates that an Asian or discrete monitoring requires "
+     "(default: 1, or under heston 16 or more a year)"},
     {Field::quantity, "quantity", Group::position, contracts, "1",
      "contracts, negative when written"},
     {Field::multiplier, "multiplier", Group::position, positive("N"), "1",
      "units per contract"},
     {Field::premium, "premium", Group::position, not_negative("PRICE"), "",
      "paid or received per unit (default: the simulated price)"},
+    {Field::barrier, "barrier", Group::position, price, "",
+     "a barrier's level; a spot at or past it counts as hit"},
+    {Field::barrier_type, "barrier_type", Group::position, choice(names<BarrierType>), "",
+     "where the barrier lies, and what a hit does"},
+    {Field::monitoring, "monitoring", Group::position, choice(names<Monitoring>), "",
+     "whether a barrier or lookback watches always, or on the dates alone"},
+    {Field::v0, "v0", Group::position, variance, "",
+     "heston: today's variance, such as 0.04"},
+    {Field::kappa, "kappa", Group::position, not_negative("NUMBER"), "",
+     "heston: how fast the variance reverts, a year"},
+    {Field::theta, "theta", Group::position, variance, "",
+     "heston: the long-run variance"},
+    {Field::xi, "xi", Group::position, not_negative("NUMBER"), "",
+     "heston: the volatility of the variance"},
+    {Field::rho, "rho", Group::position, correlation, "",
+     "heston: the correlation of the variance with the spot"},
+    {Field::jump_intensity, "jump_intensity", Group::position, not_negative("NUMBER"), "",
+     "merton: jumps a year"},
+    {Field::jump_mean, "jump_mean", Group::position, log_jump, "",
+     "merton: the mean of a jump's logarithm"},
+    {Field::jump_vol, "jump_vol", Group::position, jump_spread, "",
+     "merton: the standard deviation of a jump's logarithm"},
     {Field::id, "id", Group::position, label, "",
      "your name for the position, kept as typed"},
     {Field::underlying, "underlying", Group::position, label, "",
@@ -138,13 +166,17 @@ constexpr std::array<FieldInfo, field_count> table{{
     {Field::seed, "seed", Group::simulation, seed, "1",
      "0 to 2^64-1"},
     {Field::generator, "generator", Group::simulation, choice(names<Generator>), "mt19937",
-     "random numbers, the last on GPUs only"},
+     "random or quasi-random numbers, cuRAND's on GPUs only"},
     {Field::precision, "precision", Group::simulation, choice(names<Precision>), "double",
      "of each path"},
     {Field::confidence, "confidence", Group::simulation, levels, "0.95",
      "levels of the loss quantiles, such as 95%,99%, or none"},
     {Field::greeks, "greeks", Group::simulation, toggle, "false",
      "add delta, gamma, vega, theta and rho"},
+    {Field::antithetic, "antithetic", Group::simulation, toggle, "false",
+     "pair each path with its mirror image; paths must be even"},
+    {Field::control_variate, "control_variate", Group::simulation, toggle, "false",
+     "adjust the price by a related payoff whose value is known"},
     {Field::target_error, "target_error", Group::simulation, positive("ERROR"), "",
      "run until the standard error is this small; paths, if given, is then the cap"},
 

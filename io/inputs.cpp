@@ -73,7 +73,7 @@ Terms read_terms(const Inputs& inputs, std::vector<std::string>& warnings) {
             continue;
         }
         terms.set(field, parse_value(field, input->text, inputs.get<Unit>(unit_setting(field))));
-        if (info(field).domain.kind != Kind::annual) {
+        if (info(field).domain.kind != Kind::annual || field == Field::vol) {
             continue;
         }
         if (auto warning = check_unit(field, terms.get<Annual>(field).value_or(Annual{}))) {
@@ -92,6 +92,11 @@ Holding read_holding(const Inputs& inputs, std::vector<std::string>& warnings) {
             refuse(field, fmt::format("{} would not be used: {}",
                                       in_quotes(inputs.text(field).value_or("")),
                                       why_unused(field, terms)));
+        }
+    }
+    if (const auto vol = terms.get<Annual>(Field::vol)) {
+        if (auto warning = check_vol(*vol, model_of(terms))) {
+            warnings.push_back(std::move(*warning));
         }
     }
     holding.id = inputs.text(Field::id).value_or("");
@@ -116,6 +121,8 @@ Settings read_settings(const Inputs& inputs) {
         .precision = inputs.get<Precision>(Field::precision).value_or(usual.precision),
         .confidence = confidence ? parse_confidence(*confidence) : usual.confidence,
         .greeks = inputs.get<bool>(Field::greeks).value_or(usual.greeks),
+        .antithetic = inputs.get<bool>(Field::antithetic).value_or(usual.antithetic),
+        .control_variate = inputs.get<bool>(Field::control_variate).value_or(usual.control_variate),
         .target_error = inputs.get<double>(Field::target_error),
         .backend = inputs.get<Backend>(Field::backend).value_or(usual.backend),
         .threads = inputs.get<unsigned>(Field::threads),

@@ -58,7 +58,8 @@ private:
     std::array<std::optional<Input>, field_count> inputs_{};
 };
 
-// Whichever terms were given, with their units applied and checked. Adds to `warnings`.
+// Whichever terms were given, with their units applied. Those of rates and yields are checked,
+// which adds to `warnings`; a vol waits for check_vol, as a book may say what its model is.
 Terms read_terms(const Inputs& inputs, std::vector<std::string>& warnings);
 
 // One whole position. Refuses a term that it has no use for.

@@ -4,6 +4,7 @@
 #include "io/fields.hpp"
 #include "io/results.hpp"
 #include "optmc/machine.hpp"
+#include "pricing/uses.hpp"
 
 namespace optmc::io {
 namespace {
@@ -54,12 +55,37 @@ void write_field(JsonWriter& json, Field field, const Type& value) {
     }
 }
 
+void write_exotic_terms(JsonWriter& json, const Position& position, const Uses& uses) {
+    if (uses.barrier) {
+        write_field(json, Field::barrier, position.barrier);
+        write_field(json, Field::barrier_type, position.barrier_type.value());
+    }
+    if (uses.monitoring) {
+        write_field(json, Field::monitoring, position.monitoring.value());
+    }
+    if (uses.variance) {
+        write_field(json, Field::v0, position.v0);
+        write_field(json, Field::kappa, position.kappa);
+        write_field(json, Field::theta, position.theta);
+        write_field(json, Field::xi, position.xi);
+        write_field(json, Field::rho, position.rho);
+    }
+    if (uses.jumps) {
+        write_field(json, Field::jump_intensity, position.jump_intensity);
+        write_field(json, Field::jump_mean, position.jump_mean);
+        write_field(json, Field::jump_vol, position.jump_vol);
+    }
+}
+
 void write_holding(JsonWriter& json, const Holding& holding) {
     const Position& position = holding.position;
+    const Uses uses = uses_of(position.model, position.payoff);
     write_labels(json, holding);
     write_field(json, Field::type, position.type);
     write_field(json, Field::spot, position.spot);
-    write_field(json, Field::strike, position.strike);
+    if (uses.strike) {
+        write_field(json, Field::strike, position.strike);
+    }
     write_field(json, Field::maturity, position.maturity);
     if (holding.days) {
         write_field(json, Field::days, holding.days);
@@ -70,20 +96,23 @@ void write_holding(JsonWriter& json, const Holding& holding) {
         write_field(json, Field::day_count, holding.dates->day_count);
     }
     write_field(json, Field::rate, position.rate);
-    write_field(json, Field::vol, position.vol);
-    if (position.model == Model::black_scholes) {
+    if (uses.vol) {
+        write_field(json, Field::vol, position.vol);
+    }
+    if (uses.dividend) {
         write_field(json, Field::dividend, position.dividend);
     }
     if (position.foreign_rate) {
         write_field(json, Field::foreign_rate, position.foreign_rate);
     }
     write_field(json, Field::model, position.model);
-    write_field(json, Field::payoff, info(Field::payoff).fallback);
+    write_field(json, Field::payoff, position.payoff);
     write_field(json, Field::exercise, info(Field::exercise).fallback);
     write_field(json, Field::steps, steps_of(position));
     write_field(json, Field::quantity, position.quantity);
     write_field(json, Field::multiplier, position.multiplier);
     write_field(json, Field::premium, position.premium);
+    write_exotic_terms(json, position, uses);
 }
 
 std::string_view name_of_ending(Ending ending) {
@@ -153,6 +182,8 @@ void write_input(JsonWriter& json, const Holding& holding, const Settings& setti
         write_field(json, Field::precision, settings.precision);
         write_field(json, Field::confidence, settings.confidence);
         write_field(json, Field::greeks, settings.greeks);
+        write_field(json, Field::antithetic, settings.antithetic);
+        write_field(json, Field::control_variate, settings.control_variate);
         write_field(json, Field::target_error, settings.target_error);
     });
 }

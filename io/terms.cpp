@@ -7,35 +7,58 @@
 #include <cstdint>
 #include <vector>
 
+#include "pricing/uses.hpp"
+
 namespace optmc::io {
 namespace {
 
-Model model_of(const Terms& terms) {
-    return terms.get<Model>(Field::model).value_or(Position{}.model);
+Payoff payoff_of(const Terms& terms) {
+    return terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff);
 }
 
 bool has_maturity(const Terms& terms) {
     return std::ranges::any_of(maturity_fields, [&](Field field) { return terms.has(field); });
 }
 
-bool is_used(Field field, const Terms& terms) {
+// Null for a field that no model or payoff does without.
+constexpr Use use_of(Field field) {
     switch (field) {
-        case Field::dividend: return model_of(terms) == Model::black_scholes;
-        case Field::foreign_rate: return model_of(terms) == Model::garman_kohlhagen;
-        case Field::valuation_date:
-        case Field::day_count: return terms.has(Field::expiry);
-        default: return true;
+        case Field::strike: return &Uses::strike;
+        case Field::vol: return &Uses::vol;
+        case Field::dividend: return &Uses::dividend;
+        case Field::foreign_rate: return &Uses::foreign_rate;
+        case Field::barrier:
+        case Field::barrier_type: return &Uses::barrier;
+        case Field::monitoring: return &Uses::monitoring;
+        case Field::v0:
+        case Field::kappa:
+        case Field::theta:
+        case Field::xi:
+        case Field::rho: return &Uses::variance;
+        case Field::jump_intensity:
+        case Field::jump_mean:
+        case Field::jump_vol: return &Uses::jumps;
+        default: return nullptr;
     }
 }
 
+TermSet required_terms(const Terms& terms, TermSet usable) {
+    constexpr TermSet optional = term_set(
+        {Field::days, Field::expiry, Field::day_count, Field::dividend, Field::model, Field::payoff,
+         Field::exercise, Field::steps, Field::quantity, Field::multiplier, Field::premium});
+    TermSet needed = usable & ~optional;
+    needed[index_of(Field::maturity)] = !has_maturity(terms);
+    needed[index_of(Field::steps)] =
+        has_dates(payoff_of(terms), terms.get<Monitoring>(Field::monitoring));
+    return needed;
+}
+
 // Names all that is missing at once, so that nobody finds it out one run at a time.
-void require_terms(const Terms& terms) {
+void require_terms(const Terms& terms, TermSet usable) {
+    const TermSet needed = required_terms(terms, usable);
     std::vector<Field> missing;
-    for (const Field field :
-         {Field::type, Field::spot, Field::strike, Field::maturity, Field::valuation_date,
-          Field::rate, Field::vol, Field::foreign_rate}) {
-        const bool given = field == Field::maturity ? has_maturity(terms) : terms.has(field);
-        if (!given && is_used(field, terms)) {
+    for (const Field field : term_fields) {
+        if (needed[index_of(field)] && !terms.has(field)) {
             missing.push_back(field);
         }
     }
@@ -48,8 +71,11 @@ void require_terms(const Terms& terms) {
         problem = "missing: give it in years, or give days or an expiry date";
     } else if (first == Field::valuation_date) {
         problem += " (an expiry date is counted from it, and it never defaults to today)";
-    } else if (first == Field::foreign_rate) {
-        problem += " (garman-kohlhagen requires it)";
+    } else if (first == Field::steps) {
+        problem += " (the number of dates on which the payoff looks at the price)";
+    } else if (first != Field::strike && first != Field::vol && use_of(first) != nullptr) {
+        problem += fmt::format(" ({} requires it)",
+                               decider_of(use_of(first), model_of(terms), payoff_of(terms)).name);
     }
     for (std::size_t i = 1; i < missing.size(); ++i) {
         problem += fmt::format("{}{}", i == 1 ? "; also missing: " : ", ", info(missing[i]).name);
@@ -83,11 +109,6 @@ double maturity_of(const Terms& terms) {
     return terms.get<double>(Field::maturity).value_or(required);
 }
 
-std::optional<double> fraction_of(Field field, const Terms& terms) {
-    const auto annual = terms.get<Annual>(field);
-    return annual && is_used(field, terms) ? std::optional{annual->fraction} : std::nullopt;
-}
-
 }  // namespace
 
 TermSet Terms::given() const {
@@ -108,6 +129,10 @@ void Terms::fill_from(const Terms& fallback) {
     }
 }
 
+Model model_of(const Terms& terms) {
+    return terms.get<Model>(Field::model).value_or(Position{}.model);
+}
+
 void refuse_second_maturity(const Terms& terms) {
     std::optional<Field> first;
     for (const Field field : maturity_fields) {
@@ -123,31 +148,54 @@ void refuse_second_maturity(const Terms& terms) {
 }
 
 Position to_position(const Terms& terms) {
-    require_terms(terms);
+    const TermSet usable = usable_terms(terms);
+    require_terms(terms, usable);
+    const auto used = [&]<class Type>(Field field, Type /*of*/) {
+        return usable[index_of(field)] ? terms.get<Type>(field) : std::nullopt;
+    };
+    const auto number = [&](Field field) { return used(field, 0.0).value_or(required); };
+    const auto fraction = [&](Field field) {
+        const auto annual = used(field, Annual{});
+        return annual ? std::optional{annual->fraction} : std::nullopt;
+    };
     const Position usual;
     return {
         .type = terms.get<OptionType>(Field::type).value_or(usual.type),
-        .spot = terms.get<double>(Field::spot).value_or(required),
-        .strike = terms.get<double>(Field::strike).value_or(required),
+        .spot = number(Field::spot),
+        .strike = number(Field::strike),
         .maturity = maturity_of(terms),
-        .rate = fraction_of(Field::rate, terms).value_or(required),
-        .vol = fraction_of(Field::vol, terms).value_or(required),
-        .dividend = fraction_of(Field::dividend, terms).value_or(usual.dividend),
-        .foreign_rate = fraction_of(Field::foreign_rate, terms),
+        .rate = fraction(Field::rate).value_or(required),
+        .vol = fraction(Field::vol).value_or(required),
+        .dividend = fraction(Field::dividend).value_or(usual.dividend),
+        .foreign_rate = fraction(Field::foreign_rate),
         .model = model_of(terms),
+        .payoff = payoff_of(terms),
         .steps = terms.get<std::uint32_t>(Field::steps),
         .quantity = terms.get<double>(Field::quantity).value_or(usual.quantity),
         .multiplier = terms.get<double>(Field::multiplier).value_or(usual.multiplier),
         .premium = terms.get<double>(Field::premium),
+        .barrier = number(Field::barrier),
+        .barrier_type = used(Field::barrier_type, BarrierType{}),
+        .monitoring = used(Field::monitoring, Monitoring{}),
+        .v0 = number(Field::v0),
+        .kappa = number(Field::kappa),
+        .theta = number(Field::theta),
+        .xi = number(Field::xi),
+        .rho = number(Field::rho),
+        .jump_intensity = number(Field::jump_intensity),
+        .jump_mean = number(Field::jump_mean),
+        .jump_vol = number(Field::jump_vol),
     };
 }
 
 TermSet usable_terms(const Terms& terms) {
+    const Uses uses = uses_of(model_of(terms), payoff_of(terms));
     TermSet usable;
     for (const Field field : term_fields) {
-        usable[index_of(field)] = is_used(field, terms);
+        usable[index_of(field)] = use_of(field) == nullptr || uses.*use_of(field);
     }
-    return usable;
+    return terms.has(Field::expiry) ? usable
+                                    : usable & ~term_set({Field::valuation_date, Field::day_count});
 }
 
 TermSet unused_terms(const Terms& terms) {
@@ -158,9 +206,8 @@ std::string why_unused(Field field, const Terms& terms) {
     if (field == Field::valuation_date || field == Field::day_count) {
         return "it goes only with an expiry date";
     }
-    const Model user = field == Field::dividend ? Model::black_scholes : Model::garman_kohlhagen;
-    return fmt::format("the model is {}, and it goes only with {}", name_of(model_of(terms)),
-                       name_of(user));
+    const auto [kind, name, users] = decider_of(use_of(field), model_of(terms), payoff_of(terms));
+    return fmt::format("the {} is {}, and it goes only with {}", kind, name, users);
 }
 
 Holding to_holding(const Terms& terms) {

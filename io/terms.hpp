@@ -63,6 +63,9 @@ private:
     std::array<Value, term_count> values_{};
 };
 
+// The one given, or the default.
+Model model_of(const Terms& terms);
+
 // The three ways to say when an option expires.
 inline constexpr std::array maturity_fields{Field::maturity, Field::days, Field::expiry};
 inline constexpr TermSet maturity_terms = term_set({Field::maturity, Field::days, Field::expiry});

@@ -22,7 +22,7 @@ Value or_nothing(const std::optional<Type>& value) {
 std::optional<Annual> parse_annual(std::string_view text, std::optional<Unit> unit) {
     const bool percent = strip_percent(text) || unit == Unit::percent;
     const auto fraction = parse_number(text, percent ? -2 : 0);
-    return fraction ? std::optional{Annual{*fraction, percent || unit}} : std::nullopt;
+    return fraction ? std::optional{Annual{*fraction, percent || unit, percent}} : std::nullopt;
 }
 
 std::optional<Choice> parse_choice(std::string_view text, std::span<const std::string_view> names) {
@@ -126,6 +126,19 @@ std::optional<std::string> check_unit(Field field, Annual value) {
         refuse(field, advice);
     }
     return fmt::format("{} {}", info(field).name, advice);
+}
+
+std::optional<std::string> check_vol(Annual value, Model model) {
+    if (model != Model::bachelier) {
+        return check_unit(Field::vol, value);
+    }
+    if (!value.is_percent || value.fraction == 0) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "vol {0} is read as {1} in units of the price, as bachelier's vol is absolute: for {0} of "
+        "the spot, give that amount",
+        as_percent(value.fraction), value.fraction);
 }
 
 std::vector<double> parse_confidence(std::string_view text) {

@@ -19,6 +19,7 @@ namespace optmc::io {
 struct Annual {
     double fraction = 0;
     bool unit_stated = false;  // by a percent sign or a Unit: its size then raises no doubt
+    bool is_percent = false;
 };
 
 // An index into the field's choices, which is also the value of the enumerator.
@@ -61,6 +62,10 @@ void check_range(Field field, const Value& value);
 // Size cannot tell a percentage from a fraction. So when no unit was stated, this refuses a vol
 // above 5 and a rate or yield from ±1 on, and gives a warning for one above 2 or beyond ±0.25.
 std::optional<std::string> check_unit(Field field, Annual value);
+
+// The same for a vol under `model`. Bachelier's is in units of the price, so any size is right, and
+// it is a percentage that gives a warning.
+std::optional<std::string> check_vol(Annual value, Model model);
 
 // vol_unit or rate_unit: the setting that states the unit of an annual field.
 Field unit_setting(Field field);

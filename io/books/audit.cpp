@@ -42,6 +42,15 @@ void warn_of_repeated_ids(const Book& book, Remarks& remarks) {
     }
 }
 
+// Books often fill a cell that does not apply with 0.
+bool is_zero(const Terms& terms, Field field) {
+    switch (info(field).domain.kind) {
+        case Kind::annual: return terms.get<Annual>(field).value_or(Annual{}).fraction == 0;
+        case Kind::number: return terms.get<double>(field) == 0.0;
+        default: return false;
+    }
+}
+
 }  // namespace
 
 void Audit::add(const Provenance& position) {
@@ -56,16 +65,19 @@ void Audit::add(const Provenance& position) {
     used_from_flags_ |= used & ~own & ~in_market;
 
     const TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
-    const TermSet missing = sheet_->terms() & usable & ~answered;
+    TermSet missing = sheet_->terms() & usable & ~answered;
+    if (!position.resolved.has(Field::steps)) {
+        missing.reset(index_of(Field::steps));  // beside Asians, a vanilla leaves it empty
+    }
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
         if (missing[index]) {
             missing_.at(index).add(position.line);
         }
     }
-    for (const Field yield : {Field::dividend, Field::foreign_rate}) {
-        if (!usable[index_of(yield)] &&
-            row.terms.get<Annual>(yield).value_or(Annual{}).fraction != 0) {
-            unused_.at(index_of(yield)).add(position.line);
+    const TermSet unused = own & ~usable & ~term_set({Field::valuation_date, Field::day_count});
+    for (std::size_t index = 0; unused.any() && index < term_count; ++index) {
+        if (unused[index] && !is_zero(row.terms, static_cast<Field>(index))) {
+            unused_.at(index).add(position.line);
         }
     }
     if (position.market == nullptr && (market_->terms & usable & ~answered).any()) {
@@ -111,7 +123,7 @@ void Audit::report_rows(Remarks& remarks) const {
                  label,
                  missing.count() == 1 ? "1 cell is" : with_commas(missing.count()) + " cells are"));
         if (used_from_rows_[index_of(field)]) {
-            warn(unused_.at(index_of(field)), label + ": not used by the row's model");
+            warn(unused_.at(index_of(field)), label + ": not used by the row's model or payoff");
         }
     }
     warn(not_in_market_,

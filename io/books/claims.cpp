@@ -109,6 +109,20 @@ bool holds_early_exercise(const Table& table, std::size_t column) {
     return table.share(column, is_early).any();
 }
 
+bool mentions_an_exotic(const Table& table, std::size_t column) {
+    const auto is_exotic = [](std::string_view text) {
+        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
+                                                  "digital asian asiangeometric barrier lookback");
+    };
+    return table.share(column, is_exotic).any();
+}
+
+bool has_greeks(const Table& table) {
+    return std::ranges::any_of(table.headers, [](const std::string& header) {
+        return is_among(key_of(header.substr(0, header.find_first_of("(["))), "delta gamma vega");
+    });
+}
+
 bool mentions_a_sale(const Table& table, std::size_t column) {
     const auto is_sale = [](const std::string& word) {
         return word.size() > 3 && sign_of_side(word) == -1;
@@ -148,11 +162,21 @@ std::optional<Meaning> claim_of(const Table& table, std::size_t column,
         return std::nullopt;
     }
     const auto [role, strength] = *meaning;
+    if ((role == role_of(Field::theta) || role == role_of(Field::rho)) &&
+        !unit_fits(role, unit_of_header(table.headers[column]))) {
+        return std::nullopt;  // "Theta (per day)"
+    }
+    if (role == role_of(Field::barrier) && !table.share(column, is_number).any()) {
+        return std::nullopt;  // a column of yes and no
+    }
     if (role == role_of(Field::type)) {
         return claim_of_type(*meaning, table, column);
     }
     if (role == side_role && table.share(column, is_call_or_put).most()) {
         return Meaning{role_of(Field::type), strength};
+    }
+    if ((key.starts_with("theta") || key.starts_with("rho")) && has_greeks(table)) {
+        return std::nullopt;
     }
     if (key == "position" && table.share(column, is_side).most()) {
         return Meaning{side_role, strength};
@@ -211,7 +235,8 @@ bool unit_fits(Role role, HeaderUnit unit) {
         case HeaderUnit::years: return field == Field::maturity;
         case HeaderUnit::days: return field == Field::days;
         case HeaderUnit::currency:
-            return field == Field::spot || field == Field::strike || field == Field::premium;
+            return field == Field::spot || field == Field::strike || field == Field::premium ||
+                   field == Field::barrier;
         default: return false;
     }
 }

@@ -13,6 +13,12 @@ bool holds_occ_symbols(const Table& table, std::size_t column);
 // Some cell says, in full, that its option is not European.
 bool holds_early_exercise(const Table& table, std::size_t column);
 
+// Some cell names a payoff other than the vanilla.
+bool mentions_an_exotic(const Table& table, std::size_t column);
+
+// A column is headed delta, gamma or vega: theta and rho are then Greeks too, and not Heston's.
+bool has_greeks(const Table& table);
+
 // Some cell has a word such as "short" or "sold".
 bool mentions_a_sale(const Table& table, std::size_t column);
 

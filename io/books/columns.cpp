@@ -199,10 +199,18 @@ void warn_if_near_miss(const Table& table, std::size_t column, const Roles& role
     const auto has = [&](Field field) { return roles.contains(role_of(field)); };
     const bool is_time = role == role_of(Field::maturity) || role == role_of(Field::days) ||
                          role == role_of(Field::expiry);
-    if (key_of(header).starts_with("barrier")) {
+    if (key_of(header).starts_with("rebate")) {
         remarks.warnings.push_back(
-            fmt::format("{}: column {} is ignored: only vanilla options are priced", table.name,
+            fmt::format("{}: column {} is ignored: barriers are priced with no rebate", table.name,
                         in_quotes(header)));
+    } else if (!has(Field::payoff) && mentions_an_exotic(table, column)) {
+        remarks.warnings.push_back(fmt::format(
+            "{0}: column {1} is ignored, but names a payoff: to read it, give --column payoff={1}",
+            table.name, in_quotes(header)));
+    } else if (key_of(header).starts_with("barrier") && !has(Field::barrier)) {
+        remarks.warnings.push_back(fmt::format(
+            "{0}: column {1} is ignored: if it is a barrier's level, give --column barrier={1}",
+            table.name, in_quotes(header)));
     } else if (!roles.contains(side_role) && mentions_a_sale(table, column)) {
         remarks.warnings.push_back(
             fmt::format("{}: column {} is ignored, but speaks of a sale: only a negative quantity, "

@@ -54,6 +54,19 @@ constexpr auto aliases = std::to_array<Aliases>({
      "lots shares pos holdings", "size amount units notional"},
     {"multiplier", "contractsize contractmultiplier mult sharespercontract", "lotsize"},
     {"premium", "premiumpaid optionpremium"},
+    {"steps", "timesteps numsteps numberofsteps nsteps fixings numfixings numberoffixings",
+     "", "observations"},
+    {"barrier", "barrierlevel barrierprice", "", "knockout knockin trigger"},
+    {"barrier_type", "barrierkind barrierstyle knocktype"},
+    {"monitoring", "barriermonitoring monitoringtype"},
+    {"v0", "hestonv0 initialvariance"},
+    {"kappa", "hestonkappa meanreversion"},
+    {"theta", "hestontheta longrunvariance longtermvariance"},
+    {"xi", "hestonxi volofvol volvol volofvariance"},
+    {"rho", "hestonrho"},
+    {"jump_intensity", "jumprate jumpsperyear"},
+    {"jump_mean", "meanjump"},
+    {"jump_vol", "jumpvolatility jumpstdev"},
     {"id", "tradeid positionid dealid",
      "contractsymbol contractname instrumentname instrument contract trade name"},
     {"underlying", "ticker underlyingsymbol underlyingticker underlier basiswert",
@@ -198,6 +211,7 @@ std::optional<Role> near_miss(std::string_view header) {
         std::ranges::copy_if(split(row.sure, ' '), std::back_inserter(candidates),
                              [](std::string_view alias) { return alias.size() > 2; });
     }
+    std::erase_if(candidates, [](auto name) { return is_among(name, "v0 xi theta rho"); });
     const auto best = closest(key, candidates);
     if (const auto meaning = best ? meaning_of_key(key_of(*best)) : std::nullopt) {
         return meaning->role;
@@ -205,7 +219,7 @@ std::optional<Role> near_miss(std::string_view header) {
     for (const std::string& word : words_of(header)) {
         const auto meaning = word.size() > 1 ? meaning_of_key(word) : std::nullopt;
         const bool counts = meaning && (meaning->strength != Strength::hint || word == "american");
-        if (counts && !is_among(meaning->role, "id underlying symbol type")) {
+        if (counts && !is_among(meaning->role, "id underlying symbol type theta rho")) {
             return meaning->role;
         }
     }

@@ -34,18 +34,24 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
 
 Market read_market(Source source, const BookOptions& options, Remarks& remarks) {
     const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
-    const Table table = read_table(std::move(source), knows, remarks);
+    Market market;
+    market.table = std::make_shared<Table>(read_table(std::move(source), knows, remarks));
+    const Table& table = *market.table;
     if (table.rows() > max_underlyings) {
         table.refuse(fmt::format("{} rows are over the limit of {} underlyings",
                                  with_commas(table.rows()), with_commas(max_underlyings)));
     }
-    const Sheet sheet{table, {.named = options.columns, .is_market = true}, options, remarks};
+    const ColumnContext context{.named = options.columns, .is_market = true};
+    market.sheet = std::make_shared<Sheet>(table, context, options, remarks);
+    const Sheet& sheet = *market.sheet;
     const auto names = sheet.columns().find(Field::underlying);
     if (!names) {
         table.refuse("no column is underlying: add one, or give --column underlying=HEADER");
     }
 
-    Market market{.name = table.name, .terms = sheet.terms(), .headers = table.headers};
+    market.name = table.name;
+    market.terms = sheet.terms();
+    market.headers = table.headers;
     std::vector<RowError> errors;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         try {

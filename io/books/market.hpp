@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,11 +14,17 @@
 
 namespace optmc::io {
 
+class Sheet;
+
 struct Market {
     std::string name{};  // of the file; empty when there is none
     std::map<std::string, Terms, std::less<>> underlyings{};
     TermSet terms{};                     // those that have a column
     std::vector<std::string> headers{};  // as the file has them
+
+    // Kept until a book says under which models the vols are read.
+    std::shared_ptr<const Table> table{};
+    std::shared_ptr<const Sheet> sheet{};
 
     [[nodiscard]] const Terms* find(std::string_view underlying) const {
         const auto found = underlyings.find(underlying);

@@ -10,7 +10,9 @@
 #include <utility>
 
 #include "io/books/audit.hpp"
+#include "io/books/claims.hpp"
 #include "io/books/row_terms.hpp"
+#include "io/books/vols.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
@@ -30,7 +32,10 @@ bool is_missing_term(const InputError& error) {
 Stock to_stock(const Terms& resolved, const Terms& own) {
     const auto spot = resolved.get<double>(Field::spot);
     if (!spot) {
-        refuse(Field::spot, fmt::format("missing: give {}", allowed(Field::spot)));
+        refuse(Field::spot, "missing: give a number above 0");
+    }
+    if (*spot <= 0) {
+        refuse(Field::spot, fmt::format("{} is not allowed: use a number above 0", *spot));
     }
     const Stock stock{.spot = *spot,
                       .quantity = resolved.get<double>(Field::quantity).value_or(1),
@@ -186,13 +191,21 @@ private:
         const Field field = find_field(error.field()).value_or(Field::type);
         const TermSet wanted = field == Field::maturity ? maturity_terms : term_set({field});
         constexpr TermSet symbol_terms = term_set({Field::type, Field::strike, Field::expiry});
-        const TermSet in_book =
-            sheet_->terms() | term_set({Field::foreign_rate});  // few rows need it
+        constexpr TermSet common =
+            term_set({Field::type, Field::spot, Field::strike, Field::maturity,
+                      Field::valuation_date, Field::rate, Field::vol});
         if (sheet_->columns().find(symbol_role) && (wanted & symbol_terms).any()) {
             refuse(field, fmt::format("{}; {} is not an OCC symbol, such as ACME270319C00130000",
                                       error.problem(), in_quotes(symbol)));
         }
-        if ((wanted & (in_book | market_->terms)).none()) {
+        const bool has_no_column = (wanted & (sheet_->terms() | market_->terms)).none();
+        if (has_no_column && (field == Field::theta || field == Field::rho) &&
+            has_greeks(sheet_->table())) {
+            refuse(field, fmt::format("{0}; beside delta, gamma or vega, a column {1} is a Greek: "
+                                      "head Heston's heston_{1}, or give --column {1}=HEADER",
+                                      error.problem(), role_of(field)));
+        }
+        if (has_no_column && (wanted & common).any()) {
             throw NoSource(
                 "",
                 fmt::format("{0}: {1} is {2}. It has no column here or in a --market file: give "
@@ -251,6 +264,7 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
         .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
     };
     const Sheet sheet{table, context, options, remarks};
+    check_vols(sheet, market, options, remarks);
     return BookReader{sheet, market, options}.read(remarks);
 }
 

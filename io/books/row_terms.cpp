@@ -55,6 +55,11 @@ std::string_view RowReader::underlying(std::size_t row) const {
     return is_missing(symbol) || trim(symbol).size() > longest_ticker ? "" : trim(symbol);
 }
 
+bool RowReader::is_stock(std::size_t row) const {
+    return instrument_of(raw(row, type_)) == Instrument::stock ||
+           instrument_of(raw(row, asset_class_)) == Instrument::stock;
+}
+
 // Stock, call or put, where the row's own words say.
 std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol) const {
     const auto type = text(row, type_);

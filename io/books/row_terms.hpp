@@ -32,6 +32,7 @@ public:
     [[nodiscard]] std::string_view id(std::size_t row) const;
     [[nodiscard]] std::string_view symbol(std::size_t row) const;
     [[nodiscard]] std::string_view underlying(std::size_t row) const;
+    [[nodiscard]] bool is_stock(std::size_t row) const;
 
     // Each bad cell adds an error; cells that contradict each other throw InputError.
     RowTerms read(std::size_t row, std::vector<RowError>& errors) const;

@@ -73,6 +73,14 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
     }
 }
 
+void Sheet::check_vols(const ModelOfRow& model_of_row, Remarks& remarks) const {
+    for (const TermColumn& column : term_columns_) {
+        if (column.field() == Field::vol) {
+            column.check_units(model_of_row, remarks);
+        }
+    }
+}
+
 Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<RowError>& errors) const {
     Terms terms;
     for (const TermColumn& column : term_columns_) {

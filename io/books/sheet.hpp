@@ -23,6 +23,9 @@ public:
     [[nodiscard]] const Columns& columns() const { return columns_; }
     [[nodiscard]] TermSet terms() const { return terms_; }  // those that have a column
 
+    // As TermColumn::check_units, for the column of vols if there is one.
+    void check_vols(const ModelOfRow& model_of_row, Remarks& remarks) const;
+
     // The row's cells among `wanted`. Each bad cell adds an error.
     Terms read(std::size_t row, TermSet wanted, std::vector<RowError>& errors) const;
 

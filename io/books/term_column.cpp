@@ -58,7 +58,9 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
     }
     if (kind_ == Kind::annual) {
         shift_ = shift_of(unit, known.unit);
-        check_units(remarks);
+    }
+    if (kind_ == Kind::annual && field != Field::vol) {
+        check_units([](std::size_t /*row*/) { return Model::black_scholes; }, remarks);
     }
     if (field == Field::maturity && unit != HeaderUnit::years) {
         check_years(remarks);
@@ -75,7 +77,10 @@ std::optional<Annual> TermColumn::annual(TableCell cell) const {
         return std::nullopt;
     }
     const auto fraction = spelt->value(mark_of(cell), spelt->percent ? -2 : shift_.value_or(0));
-    return fraction ? std::optional{Annual{*fraction, spelt->percent || shift_}} : std::nullopt;
+    if (!fraction) {
+        return std::nullopt;
+    }
+    return Annual{*fraction, spelt->percent || shift_, spelt->percent || shift_ == -2};
 }
 
 std::optional<double> TermColumn::number(TableCell cell) const {
@@ -130,17 +135,26 @@ void TermColumn::refuse_cell(std::string_view text) const {
     refuse_value(field_, text);
 }
 
-void TermColumn::check_units(Remarks& remarks) const {
+void TermColumn::check_units(const ModelOfRow& model_of_row, Remarks& remarks) const {
     const std::string label = column_label(*table_, column_, role_of(field_));
     const std::string or_volume =
         may_be_volume(*table_, column_) ? "; if the column is volume, give --column vol=" : "";
     Occurrences doubtful;
     Occurrences bare;
+    Occurrences absolute;
     std::string doubt;
+    std::string doubt_of_absolute;
     bool any_sign = false;
     double largest_bare = 0;
     table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
         const auto value = annual(cell);
+        if (value && model_of_row(row) == Model::bachelier) {
+            if (const auto warning = check_vol(*value, Model::bachelier)) {
+                doubt_of_absolute = absolute ? doubt_of_absolute : *warning;
+                absolute.add(table_->line(row));
+            }
+            return;
+        }
         const bool has_sign = cell.text.find('%') != std::string_view::npos;
         any_sign = any_sign || has_sign;
         if (!value || has_sign || value->fraction == 0) {
@@ -162,6 +176,9 @@ void TermColumn::check_units(Remarks& remarks) const {
         remarks.warnings.push_back(
             fmt::format("{}, {}: {}: {}", table_->name, where.lines(), label, what));
     };
+    if (absolute) {
+        warn(absolute, doubt_of_absolute);
+    }
     if (doubtful) {
         warn(doubtful, doubt + or_volume);
     } else if (bare && !shift_ && any_sign) {

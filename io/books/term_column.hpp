@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ std::string column_label(const Table& table, std::size_t column, Role role);
 // The cell's text, unless it is missing. Throws InputError for a spreadsheet's error.
 std::optional<std::string_view> text_of(TableCell cell, Role role);
 
+// The model under which a row's vol is read.
+using ModelOfRow = std::function<Model(std::size_t row)>;
+
 class TermColumn {
 public:
     struct Known {
@@ -28,8 +32,8 @@ public:
         std::optional<DateOrder> date_order{};  // by OCC symbols
     };
 
-    // Decides the column's convention and unit. Throws InputError if the convention is open, or if
-    // any cell is too large to be a fraction and nothing says that it is a percentage.
+    // Decides the column's convention and unit. Throws InputError if the convention is open, and
+    // as check_units does for any column but a vol's.
     TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
                Remarks& remarks);
 
@@ -38,12 +42,15 @@ public:
     // Nothing for a missing cell. Throws InputError for the field.
     [[nodiscard]] Value read(std::size_t row) const;
 
+    // Throws InputError if any cell is too large to be a fraction, and nothing says that it is a
+    // percentage.
+    void check_units(const ModelOfRow& model_of_row, Remarks& remarks) const;
+
 private:
     [[nodiscard]] std::optional<Annual> annual(TableCell cell) const;
     [[nodiscard]] std::optional<double> number(TableCell cell) const;
     [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
-    void check_units(Remarks& remarks) const;
     void check_years(Remarks& remarks) const;
 
     const Table* table_;

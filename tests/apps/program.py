@@ -28,10 +28,10 @@ MPI_ENVIRONMENT = {
 
 
 def flags(**fields):
-    """Keywords as flags: True is a bare switch, and None leaves the flag out."""
+    """Keywords as flags: True is a bare switch, and None or False leaves the flag out."""
     words = []
     for name, value in fields.items():
-        if value is not None:
+        if value is not None and value is not False:
             words += ["--" + name.replace("_", "-")] + ([] if value is True else [str(value)])
     return words
 

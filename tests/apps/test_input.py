@@ -53,7 +53,7 @@ def test_a_bad_value_is_named_with_what_is_allowed(changes, parts):
         (["--div", "1%"], "did you mean --dividend?"),
         (["-seed", "2"], "did you mean --seed?"),
         (["\u2014seed", "2"], "did you mean --seed?"),
-        (["--antithetic"], "'--antithetic' is not a flag"),
+        (["--stratified"], "'--stratified' is not a flag"),
         (["--repeats", "2"], "'--repeats' is not a flag"),
         (["--spot", "90"], "--spot: given twice, as '100' and as '90'"),
         (["--seed"], "--seed: no value"),

@@ -134,12 +134,12 @@ TEST_CASE("a size that looks like a percentage warns, then is refused, unless it
 }
 
 TEST_CASE("a refusal names the flag, the value and what is allowed") {
-    CHECK(refusal_of(call({{Field::spot, "-3"}})) ==
-          "--spot: '-3' is not allowed: use a number above 0");
+    CHECK(refusal_of(call({{Field::multiplier, "-3"}})) ==
+          "--multiplier: '-3' is not allowed: use a number above 0");
     CHECK(refusal_of(call({{Field::type, "straddle"}})) ==
           "--type: 'straddle' is not allowed: use call or put");
     CHECK(refusal_of(call({{Field::exercise, "American"}})) == Contains("only european"));
-    CHECK(refusal_of(call({{Field::payoff, "asian"}})) == Contains("use vanilla"));
+    CHECK(refusal_of(call({{Field::payoff, "cliquet"}})) == Contains("use vanilla, digital"));
     CHECK(refusal_of(call({{Field::strike, "1,234"}})) == Contains("a point for decimals"));
     CHECK(refusal_of(call({{Field::steps, "100001"}})) == Contains("1 to 100,000"));
     CHECK(refusal_of(call({{Field::paths, "1000000000000001"}})) == Contains("1 to 1e15"));
@@ -147,7 +147,7 @@ TEST_CASE("a refusal names the flag, the value and what is allowed") {
     CHECK(refusal_of(call({{Field::confidence, "0.95,95%"}})) == Contains("twice"));
     CHECK(refusal_of(call({{Field::gpus, "0,-1"}})) == Contains("--gpus: '0,-1'"));
     CHECK(refusal_of(call({{Field::spot, nullptr}, {Field::vol, nullptr}})) ==
-          "--spot: missing: give a number above 0; also missing: vol");
+          "--spot: missing: give a number above 0, or any under bachelier; also missing: vol");
 }
 
 TEST_CASE("nothing typed is silently ignored") {
@@ -180,6 +180,6 @@ TEST_CASE("typed terms fall back field by field, and those not used are passed o
     CHECK(to_position(row).maturity == 0.2);
     CHECK(to_position(row).dividend == 0);
     CHECK(unused_terms(row) == TermSet{}.set(index_of(Field::dividend)));
-    CHECK_THROWS_AS(check_range(Field::spot, -1.0), InputError);
+    CHECK_THROWS_AS(check_range(Field::multiplier, -1.0), InputError);
     CHECK_THROWS_AS(check_range(Field::quantity, required), InputError);
 }

@@ -1,4 +1,4 @@
-// The table of right answers in data/reference, and checks in standard errors.
+// The tables of right answers in data/reference, and checks in standard errors.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -33,12 +33,16 @@ struct ReferenceRow {
     std::map<std::string, std::string> cells;
     std::uint64_t seed;  // its row number
 
-    [[nodiscard]] bool has(const std::string& column) const { return !cells.at(column).empty(); }
+    [[nodiscard]] bool has(const std::string& column) const {
+        return cells.contains(column) && !cells.at(column).empty();
+    }
     double operator[](const std::string& column) const { return std::stod(cells.at(column)); }
     [[nodiscard]] Position position() const;  // at the reference premium
 };
 
 std::vector<ReferenceRow> european_rows();
+std::vector<ReferenceRow> path_rows();   // digitals, Asians, barriers and lookbacks
+std::vector<ReferenceRow> model_rows();  // Heston, Merton and Bachelier
 
 struct Estimate {
     double value;

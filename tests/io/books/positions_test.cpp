@@ -39,7 +39,7 @@ TEST_CASE("a term that nothing gives is one refusal, and one that a row lacks is
 TEST_CASE("a market file is refused for any bad or repeated row") {
     check_refused("strike\n1\n", "market, line 4: column 'underlying': 'X' is repeated", {},
                   market + "X,51,10\n");
-    check_refused("strike\n1\n", "market, line 4: column 'spot': '-1'", {}, market + "Z,-1,10\n");
+    check_refused("strike\n1\n", "market, line 4: column 'spot': 'n'", {}, market + "Z,n,10\n");
     check_refused("strike\n1\n", "no column is underlying", {}, "spot\n1\n");
 }
 
