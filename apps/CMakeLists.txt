@@ -16,7 +16,6 @@ add_library(optmc_apps STATIC
   commands/price_table.cpp
   console.cpp
   descriptors.cpp
-  figures.cpp
   flags.cpp
   help.cpp
   histogram.cpp

@@ -35,12 +35,19 @@ add_library(optmc_io STATIC
   dates.cpp
   encoding.cpp
   fields.cpp
+  figures.cpp
   inputs.cpp
   json_writer.cpp
   numbers.cpp
   records.cpp
   results_csv.cpp
   results_json.cpp
+  risk/factors.cpp
+  risk/grid.cpp
+  risk/history.cpp
+  risk/job.cpp
+  risk/outcome.cpp
+  risk/write_risk.cpp
   terms.cpp
   text.cpp
   values.cpp)

@@ -1,5 +1,5 @@
 // Numbers for people to read: no more digits than they deserve.
-#include "apps/figures.hpp"
+#include "io/figures.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "io/numbers.hpp"
 #include "optmc/names.hpp"
 
-namespace optmc::apps {
+namespace optmc::io {
 namespace {
 
 // The power of ten of the first digit, once `value` is rounded to `digits` digits.
@@ -89,6 +89,11 @@ std::string with_error(double value, std::optional<double> error) {
                  : rounded(value, error);
 }
 
+std::string money(double value) {
+    constexpr double to_cents = 0.1;  // the error whose second digit is a cent
+    return std::abs(value) >= 10 ? rounded(value, to_cents) : significant(value, 4);
+}
+
 std::string from_to(Interval interval, std::optional<double> error) {
     return fmt::format("{} to {}", rounded(interval.low, error), rounded(interval.high, error));
 }
@@ -112,7 +117,7 @@ std::string abbreviated(double count) {
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", io::with_commas(count), noun, count == 1 ? "" : "s");
+    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 std::string isa_list(std::span<const Isa> isas) {
@@ -131,4 +136,4 @@ std::string hardware_of(const RunInfo& run) {
     return run.ranks == 1 ? each : fmt::format("{} ranks, rank 0 with {}", run.ranks, each);
 }
 
-}  // namespace optmc::apps
+}  // namespace optmc::io

@@ -1,0 +1,172 @@
+// What a factors file and a history share.
+#include "io/risk/grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// The same for "ACME", "acme", "ACME (USD)", "ACME.Close" and "ACME Adj Close".
+std::string loose_name(std::string_view name) {
+    const std::size_t bracket = name.find_last_of("([");
+    if (bracket != std::string_view::npos && bracket > 0 &&
+        (name.ends_with(')') || name.ends_with(']'))) {
+        name = name.substr(0, bracket);
+    }
+    std::string key = key_of(name);
+    for (const std::string_view ending : {"adjclose", "close"}) {
+        if (key.size() > ending.size() && key.ends_with(ending)) {
+            return key.substr(0, key.size() - ending.size());
+        }
+    }
+    return key;
+}
+
+std::string near_name_hint(const std::string& name, std::span<const std::string> offered) {
+    const std::vector<std::string_view> candidates(offered.begin(), offered.end());
+    const auto near = closest(name, candidates);
+    return near && !near->empty() ? fmt::format(" (it has {})", in_quotes(*near)) : "";
+}
+
+std::size_t the_only_underlying(const Table& table, std::span<const std::string> offered,
+                                Remarks& remarks) {
+    std::vector<std::string> names(offered.begin(), offered.end());
+    std::erase(names, "");
+    if (names.size() != 1) {
+        table.refuse(
+            fmt::format("the book does not name its underlying, and this file has {}: "
+                        "give --underlying NAME",
+                        names.empty() ? "none" : quoted_list(names)));
+    }
+    remarks.notes.push_back(fmt::format("{}: the book's underlying is taken to be {}", table.name,
+                                        in_quotes(names[0])));
+    return std::ranges::find(offered, names[0]) - offered.begin();
+}
+
+}  // namespace
+
+Matches match_names(std::span<const std::string> wanted, std::span<const std::string> offered) {
+    const std::set<std::string_view> wanted_names(wanted.begin(), wanted.end());
+    std::map<std::string_view, std::size_t> exact;
+    std::multimap<std::string, std::size_t> loose;
+    for (std::size_t place = 0; place < offered.size(); ++place) {
+        if (wanted_names.contains(offered[place])) {
+            exact.emplace(offered[place], place);
+        } else {
+            loose.emplace(loose_name(offered[place]), place);
+        }
+    }
+    exact.erase("");
+    loose.erase("");
+    Matches matches;
+    for (const std::string& name : wanted) {
+        if (const auto same = exact.find(name); same != exact.end()) {
+            matches.emplace_back(same->second);
+        } else if (const std::string key = key_of(name); loose.count(key) == 1) {
+            matches.emplace_back(loose.extract(key).mapped());
+        } else {
+            matches.emplace_back();
+        }
+    }
+    return matches;
+}
+
+std::vector<std::size_t> find_underlyings(const Table& table, std::span<const std::string> book,
+                                          std::span<const std::string> offered,
+                                          std::string_view holder, Remarks& remarks) {
+    if (book.size() == 1 && book[0].empty()) {
+        return {the_only_underlying(table, offered, remarks)};
+    }
+    const Matches matches = match_names(book, offered);
+    std::vector<std::size_t> places;
+    std::vector<std::string> absent;
+    std::vector<std::string> respelt;
+    std::vector<std::string> theirs;
+    for (std::size_t i = 0; i < book.size(); ++i) {
+        if (!matches[i]) {
+            absent.push_back(book[i]);
+        } else if (places.emplace_back(*matches[i]); offered[places.back()] != book[i]) {
+            respelt.push_back(book[i]);
+            theirs.push_back(offered[places.back()]);
+        }
+    }
+    if (!absent.empty()) {
+        table.refuse(
+            fmt::format("no {0} for the book's underlying{1} {2}{3}: give each underlying "
+                        "one {0}",
+                        holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
+                        near_name_hint(absent[0], offered)));
+    }
+    if (!respelt.empty()) {
+        remarks.notes.push_back(fmt::format("{}: {} read as the book's {}", table.name,
+                                            quoted_list(theirs), quoted_list(respelt)));
+    }
+    return places;
+}
+
+Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
+                Remarks& remarks) {
+    std::set<std::string> keys;
+    for (const std::string& name : underlyings) {
+        keys.insert(key_of(name));
+    }
+    keys.erase("");
+    // Some exchanges number their tickers, and a header of numbers would pass for a row.
+    const bool numbered = std::ranges::any_of(keys, all_digits);
+    const auto is_header = [&](std::string_view cell) {
+        return is_number(cell) ? numbered && all_digits(cell)
+                               : keys.contains(loose_name(cell)) || knows(cell);
+    };
+    return read_table(std::move(source), is_header, remarks);
+}
+
+Grid::Grid(const Table& table, const Conventions& conventions, std::span<const std::size_t> columns)
+    : table_(&table) {
+    const auto has_mark = [](std::string_view text) {
+        return text.find_first_of(".,") != std::string_view::npos && is_number(text);
+    };
+    const auto telling = std::ranges::find_if(
+        columns, [&](std::size_t column) { return table.share(column, has_mark).any(); });
+    if (telling != columns.end()) {
+        mark_ = conventions.decimal_mark(*telling);
+    }
+}
+
+std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
+                                         std::string_view allowed, int shift) const {
+    const TableCell cell = table_->cell(row, column);
+    if (is_missing(cell.text)) {
+        return std::nullopt;
+    }
+    const DecimalMark mark = cell.is_number ? DecimalMark::point : mark_;
+    const auto spelt = scan_number(cell.text);
+    const auto value = spelt ? spelt->value(mark, spelt->percent ? -2 : shift) : std::nullopt;
+    if (spelt && value) {
+        return Number{*value, spelt->percent, spelt->currency};
+    }
+    if (spelt && is_number(cell.text) && !spelt->fits(mark)) {
+        refuse_value(row, column,
+                     fmt::format("a decimal {}, as the rest of the file does", name_of(mark)));
+    }
+    refuse_value(row, column, allowed);
+}
+
+void Grid::refuse(std::size_t row, std::size_t column, std::string_view problem) const {
+    table_->refuse_line(table_->line(row),
+                        fmt::format("column {}: {}", in_quotes(table_->headers[column]), problem));
+}
+
+void Grid::refuse_value(std::size_t row, std::size_t column, std::string_view allowed) const {
+    refuse(row, column,
+           fmt::format("{} is not allowed: use {}", in_quotes(trim(table_->cell(row, column).text)),
+                       allowed));
+}
+
+}  // namespace optmc::io

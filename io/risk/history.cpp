@@ -1,0 +1,232 @@
+// Reads a history of closing prices.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <utility>
+
+#include "io/books/headers.hpp"
+#include "io/numbers.hpp"
+#include "io/risk/grid.hpp"
+#include "io/risk/moves.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+struct TradingDay {
+    Date date;
+    std::size_t row;
+};
+
+bool is_date_header(std::string_view header) {
+    const std::string key = key_of(header.substr(0, header.find_first_of("([")));
+    return key.ends_with("date") || is_among(key, "dates day datum fecha time datetime timestamp");
+}
+
+// The larger the better: a close that is adjusted for splits and dividends has no false jumps.
+int merit_as_close(std::string_view header) {
+    const std::string key = key_of(header);
+    if (is_among(key, "adjclose adjustedclose")) {
+        return 2;
+    }
+    return is_among(key, "close closelast closingprice last settle") ? 1 : 0;
+}
+
+std::size_t find_date_column(const Table& table) {
+    const auto is_no_price = [](std::string_view text) {
+        return is_date(text) && !is_number(text);
+    };
+    const auto named = std::ranges::find_if(table.headers, is_date_header);
+    if (named != table.headers.end()) {
+        return named - table.headers.begin();
+    }
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        if (table.share(column, is_no_price).most()) {
+            return column;
+        }
+    }
+    table.refuse(fmt::format("no column is date, among {}: add each row's date",
+                             quoted_list(table.headers)));
+}
+
+std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date_column,
+                                            std::span<const std::string> book, Remarks& remarks) {
+    std::vector<std::string> headers = table.headers;
+    headers[date_column].clear();
+    // A download of one underlying's prices does not name it.
+    const auto close = std::ranges::max_element(headers, {}, merit_as_close);
+    if (book.size() == 1 && !match_names(book, headers)[0] && merit_as_close(*close) > 0) {
+        remarks.notes.push_back(fmt::format("{}: column {} is taken for the book's underlying",
+                                            table.name, in_quotes(*close)));
+        return {static_cast<std::size_t>(close - headers.begin())};
+    }
+    std::vector<std::size_t> columns = find_underlyings(table, book, headers, "column", remarks);
+    for (const std::size_t column : columns) {
+        if (std::ranges::count(headers, headers[column]) > 1) {
+            table.refuse(fmt::format("two columns are named {}: use one for each underlying",
+                                     in_quotes(headers[column])));
+        }
+    }
+    return columns;
+}
+
+DateOrder order_of_dates(const Table& table, std::size_t column, const Conventions& conventions) {
+    switch (unit_of_header(table.headers[column])) {
+        case HeaderUnit::day_first: return DateOrder::dmy;
+        case HeaderUnit::month_first: return DateOrder::mdy;
+        default: return conventions.date_order(column);
+    }
+}
+
+// The oldest first.
+std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::size_t column,
+                                  DateOrder order, Remarks& remarks) {
+    std::vector<TradingDay> days;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        const std::string_view text = trim(table.cell(row, column).text);
+        const auto date = scan_date(text).value(order);
+        if (!date && is_date(text)) {
+            grid.refuse_value(row, column,
+                              fmt::format("the {} first, as the rest of the column does",
+                                          order == DateOrder::dmy ? "day" : "month"));
+        } else if (!date) {
+            grid.refuse_value(row, column, "a day of the calendar, such as 2027-03-19");
+        }
+        days.push_back({*date, row});
+    }
+    if (!std::ranges::is_sorted(days, std::less{}, &TradingDay::date) &&
+        !std::ranges::is_sorted(days, std::greater{}, &TradingDay::date)) {
+        remarks.warnings.push_back(
+            fmt::format("{}: the dates are out of order, and are read sorted", table.name));
+    }
+    std::ranges::stable_sort(days, {}, &TradingDay::date);
+    if (const auto same = std::ranges::adjacent_find(days, {}, &TradingDay::date);
+        same != days.end()) {
+        grid.refuse(std::next(same)->row, column,
+                    fmt::format("{} is also on line {}: use one row for each day",
+                                format_date(same->date), table.line(same->row)));
+    }
+    return days;
+}
+
+// No price is made up for a gap: a repeated close would hide a move, and weaken the correlations.
+std::vector<double> read_closes(const Table& table, const Grid& grid,
+                                std::span<const TradingDay> days,
+                                std::span<const std::size_t> columns) {
+    constexpr std::string_view allowed = "a closing price above 0";
+    constexpr std::size_t most_named = 8;
+    std::vector<double> closes;
+    closes.reserve(days.size() * columns.size());
+    std::vector<std::string> gaps;
+    std::size_t gap_count = 0;
+    for (const auto& [date, row] : days) {
+        for (const std::size_t column : columns) {
+            const std::string_view text = trim(table.cell(row, column).text);
+            const bool is_gap = text == "." || is_spreadsheet_error(text) ||
+                                is_among(key_of(text), "na nan null none");
+            const auto close = is_gap ? std::nullopt : grid.number(row, column, allowed);
+            if (close && (close->percent || close->value <= 0)) {
+                grid.refuse_value(row, column, allowed);
+            } else if (close) {
+                closes.push_back(close->value);
+            } else if (++gap_count <= most_named) {
+                gaps.push_back(fmt::format("{} on {} (line {})", in_quotes(table.headers[column]),
+                                           format_date(date), table.line(row)));
+            }
+        }
+    }
+    if (gap_count > most_named) {
+        gaps.push_back(fmt::format("and {} more", with_commas(gap_count - most_named)));
+    }
+    if (!gaps.empty()) {
+        table.refuse(fmt::format("no closing price for {}: fill each gap, or delete its row",
+                                 fmt::join(gaps, ", ")));
+    }
+    return closes;
+}
+
+void warn_of_missing_days(const Table& table, std::span<const TradingDay> days, Remarks& remarks) {
+    constexpr std::chrono::days longest_weekend{5};  // from a Thursday to a Tuesday
+    Occurrences breaks;
+    std::string first;
+    for (std::size_t day = 1; day < days.size(); ++day) {
+        const Date before = days[day - 1].date;
+        if (std::chrono::sys_days{days[day].date} - std::chrono::sys_days{before} >
+            longest_weekend) {
+            first = breaks ? first : format_date(before) + " to " + format_date(days[day].date);
+            breaks.add(table.line(days[day].row));
+        }
+    }
+    if (breaks) {
+        remarks.warnings.push_back(fmt::format(
+            "{}, {}: a gap in the dates, first from {}, counts as one trading day{}", table.name,
+            breaks.lines(), first,
+            2 * breaks.count() >= days.size() ? ", so the risk is overstated: use daily prices"
+                                              : ""));
+    }
+}
+
+void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
+                   std::span<const std::size_t> columns, std::span<const double> closes,
+                   Remarks& remarks) {
+    constexpr double largest_usual_ratio = 1.45;  // just under a three-for-two split
+    Occurrences jumps;
+    std::string first;
+    for (std::size_t at = columns.size(); at < closes.size(); ++at) {
+        const double before = closes[at - columns.size()];
+        if (std::max(closes[at], before) > largest_usual_ratio * std::min(closes[at], before)) {
+            const TradingDay& day = days[at / columns.size()];
+            first = jumps ? first
+                          : fmt::format("{} goes from {} to {} on {}",
+                                        in_quotes(table.headers[columns[at % columns.size()]]),
+                                        before, closes[at], format_date(day.date));
+            jumps.add(table.line(day.row));
+        }
+    }
+    if (jumps) {
+        remarks.warnings.push_back(
+            fmt::format("{}, {}: {}: if that is a split and no real move, use adjusted closes",
+                        table.name, jumps.lines(), first));
+    }
+}
+
+}  // namespace
+
+DatedHistory read_history(const Table& table, const MovesOptions& options, Remarks& remarks) {
+    if (table.rows() == 0) {
+        table.refuse("it has no prices: use a header, and a row for each day below it");
+    }
+    const std::size_t date_column = find_date_column(table);
+    const auto columns = find_price_columns(table, date_column, options.underlyings, remarks);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (table.is_faulty(row)) {
+            table.refuse_line(table.line(row), table.fault(row));
+        }
+    }
+    const Conventions conventions{table, options.conventions};
+    const Grid grid{table, conventions, columns};
+    const DateOrder order = order_of_dates(table, date_column, conventions);
+    const std::vector<TradingDay> days = read_days(table, grid, date_column, order, remarks);
+
+    DatedHistory history;
+    history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
+    history.prices.closes = read_closes(table, grid, days, columns);
+    for (const TradingDay& day : days) {
+        history.dates.push_back(day.date);
+    }
+    warn_of_missing_days(table, days, remarks);
+    warn_of_jumps(table, days, columns, history.prices.closes, remarks);
+    return history;
+}
+
+DatedHistory read_history(Source source, const MovesOptions& options, Remarks& remarks) {
+    const auto knows = [](std::string_view header) {
+        return is_date_header(header) || merit_as_close(header) > 0;
+    };
+    return read_history(read_grid(std::move(source), options.underlyings, knows, remarks), options,
+                        remarks);
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,307 @@
+// From a book that has been read, and the flags, to what Engine::risk takes.
+#include "io/risk/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <type_traits>
+#include <utility>
+
+#include "engine/bytes.hpp"
+#include "io/figures.hpp"
+#include "io/risk/moves.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+Field source_of_moves(const Inputs& inputs, MovesTables tables) {
+    std::vector<Field> given;
+    for (const auto& [field, table] :
+         {std::pair{Field::factors, tables.factors}, std::pair{Field::history, tables.history},
+          std::pair<Field, const Table*>{Field::factor_vol, nullptr}}) {
+        if (table != nullptr || inputs.has(field)) {
+            given.push_back(field);
+        }
+    }
+    if (given.empty()) {
+        throw InputError("",
+                         "nothing says how the underlyings move: give --factors FILE, --history "
+                         "FILE or, for a book on one underlying, --factor-vol");
+    }
+    if (given.size() > 1) {
+        refuse(given[1],
+               fmt::format("cannot be given with {}: use one source of moves", flag_of(given[0])));
+    }
+    return given[0];
+}
+
+std::uint32_t horizon_of(const Inputs& inputs) {
+    return inputs.get_or_default<std::uint32_t>(Field::horizon_days);
+}
+
+bool replays_history(const Inputs& inputs) {
+    return inputs.get_or_default<Method>(Field::method) == Method::historical;
+}
+
+void require_revaluable(const Book& book, const Entry& entry, bool book_has_names,
+                        std::uint32_t horizon_days) {
+    if (book_has_names && book.underlyings[entry.underlying].empty()) {
+        refuse(Field::underlying, "missing: name it, as the other rows do");
+    }
+    if (entry.kind == Entry::Kind::option) {
+        validate_for_risk(book.options[entry.index], horizon_days);
+    }
+}
+
+void add_entries(const Book& book, RiskJob& job) {
+    for (std::size_t row = 0; row < book.entries.size(); ++row) {
+        const Entry& entry = book.entries[row];
+        if (entry.kind == Entry::Kind::bad) {
+            continue;
+        }
+        const Position position = book.position(row);
+        BookEntry& added = job.entries.emplace_back();
+        added.id = is_missing(book.id(row)) ? fmt::format("line {}", entry.line)
+                                            : std::string{book.id(row)};
+        added.underlying = book.underlyings[entry.underlying];
+        added.terms = position;
+        if (entry.kind == Entry::Kind::stock) {
+            added.terms = optmc::Stock{position.spot, position.quantity, position.multiplier};
+        }
+        job.lines.push_back(entry.line);
+    }
+    if (job.entries.empty()) {
+        throw InputError("", fmt::format("{} has no row that can be revalued", book.name));
+    }
+}
+
+// By name. Refuses one with two spots here, where the lines are known.
+std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
+    const auto spot_of = [&](std::size_t entry) {
+        return std::visit([](const auto& terms) { return terms.spot; }, job.entries[entry].terms);
+    };
+    std::map<std::string_view, std::size_t> first_entries;
+    for (std::size_t entry = 0; entry < job.entries.size(); ++entry) {
+        const auto [name, first] =
+            *first_entries.emplace(job.entries[entry].underlying, entry).first;
+        if (spot_of(entry) != spot_of(first)) {
+            throw InputError(
+                "", fmt::format("{}, line {}: {} has two spots, {} here and {} on line {}: give it "
+                                "one, or give each its own name in an underlying column",
+                                book.name, job.lines[entry],
+                                name.empty() ? "the underlying" : in_quotes(name), spot_of(entry),
+                                spot_of(first), job.lines[first]));
+        }
+    }
+    std::vector<std::string> names;
+    names.reserve(first_entries.size());
+    for (const auto& [name, first] : first_entries) {
+        names.emplace_back(name);
+    }
+    return names;
+}
+
+Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options, Remarks& remarks) {
+    if (options.underlyings.size() > 1) {
+        refuse(Field::factor_vol,
+               fmt::format("serves a book on one underlying, and this one is on {}: give --factors "
+                           "or --history",
+                           quoted_list(options.underlyings)));
+    }
+    const std::string text = inputs.text(Field::factor_vol).value_or("");
+    const auto vol = std::get<Annual>(parse_value(Field::factor_vol, text, options.vol_unit));
+    try {
+        if (const auto doubt = check_unit(Field::vol, vol)) {
+            remarks.warnings.push_back("factor_" + *doubt);
+        }
+    } catch (const InputError& error) {
+        refuse(Field::factor_vol, error.problem());
+    }
+    return {.factors = {{options.underlyings[0], vol.fraction}}, .correlations = {1}};
+}
+
+void use_history(DatedHistory history, bool replayed, RiskJob& job) {
+    const std::size_t least = replayed ? job.request.horizon_days + 1 : 3;
+    if (history.dates.size() < least) {
+        throw InputError("",
+                         fmt::format("{}: {} of prices: {} takes at least {}", job.source_name,
+                                     counted(history.dates.size(), "day"),
+                                     replayed ? "a move over the horizon" : "an estimate", least));
+    }
+    job.dates = std::move(history.dates);
+    if (replayed) {
+        job.request.moves = std::move(history.prices);
+    } else {
+        job.request.moves = estimate_factors(history.prices);
+    }
+}
+
+// The book's reader knows neither what risk has no use for, nor that some flags serve two files.
+void revise_unused(const Book& book, Field source, Remarks& remarks) {
+    const auto is_used = [&](Field field) {
+        std::erase(remarks.warnings, flag_of(field) + " is used by no position");
+    };
+    is_used(source == Field::history ? Field::date_order : Field::vol_unit);
+    if (source == Field::factors) {
+        is_used(Field::rate_unit);
+    }
+    const auto has_premium = [](const auto& terms) { return terms.premium.has_value(); };
+    if (std::ranges::any_of(book.options, has_premium) ||
+        std::ranges::any_of(book.stocks, has_premium)) {
+        remarks.warnings.emplace_back("premium is not used: a loss is counted from today's value");
+    }
+    if (std::ranges::any_of(book.options,
+                            [](const Position& option) { return option.steps > 1U; })) {
+        remarks.warnings.emplace_back("steps is not used: positions are revalued in closed form");
+    }
+}
+
+// Serves both directions, as in engine/bytes.hpp.
+template <class Archive>
+void transfer_risk_job(Archive& archive, RiskJob& job) {
+    const auto transfer_size = [&](auto& list) {
+        std::uint64_t size = list.size();
+        transfer(archive, size);
+        list.resize(size);
+    };
+    transfer_size(job.entries);
+    for (BookEntry& entry : job.entries) {
+        static_assert(std::is_trivially_copyable_v<decltype(entry.terms)>);
+        transfer(archive, entry.id, entry.underlying);
+        archive.raw(&entry.terms, sizeof entry.terms);
+    }
+    bool historical = job.is_historical();
+    transfer(archive, historical, job.request.horizon_days, job.request.worst);
+    if (historical && !job.is_historical()) {
+        job.request.moves = History{};
+    }
+    if (auto* const history = std::get_if<History>(&job.request.moves)) {
+        transfer(archive, history->underlyings, history->closes);
+        return;
+    }
+    auto& moves = std::get<Factors>(job.request.moves);
+    transfer_size(moves.factors);
+    for (Factor& factor : moves.factors) {
+        transfer(archive, factor.underlying, factor.vol, factor.drift);
+    }
+    transfer(archive, moves.correlations);
+}
+
+}  // namespace
+
+void check_risk_inputs(const Inputs& inputs, MovesTables tables) {
+    const Field source = source_of_moves(inputs, tables);
+    horizon_of(inputs);
+    if (!replays_history(inputs)) {
+        return;
+    }
+    if (source != Field::history) {
+        refuse(Field::method, fmt::format("historical replays closing prices: give --history FILE "
+                                          "in place of {}",
+                                          flag_of(source)));
+    }
+    for (const Field field : {Field::paths, Field::seed, Field::generator}) {
+        if (const auto text = inputs.text(field)) {
+            refuse(field, fmt::format("{} would not be used: the historical method draws nothing, "
+                                      "and has a scenario for each day",
+                                      in_quotes(*text)));
+        }
+    }
+}
+
+Book book_for_risk(Book book, const Inputs& inputs) {
+    const std::uint32_t horizon_days = horizon_of(inputs);
+    const bool has_names = std::ranges::any_of(book.entries, [&](const Entry& entry) {
+        return !book.underlyings[entry.underlying].empty();
+    });
+    std::vector<Position> options;
+    std::vector<Stock> stocks;
+    std::vector<RowError> errors;
+    const auto keep = [](auto& list, const auto& item) {
+        list.push_back(item);
+        return static_cast<std::uint32_t>(list.size() - 1);
+    };
+    for (std::size_t row = 0; row < book.entries.size(); ++row) {
+        Entry& entry = book.entries[row];
+        if (entry.kind == Entry::Kind::bad) {
+            const auto own = book.errors_of(entry);
+            entry.index = static_cast<std::uint32_t>(errors.size());
+            errors.insert(errors.end(), own.begin(), own.end());
+            continue;
+        }
+        try {
+            require_revaluable(book, entry, has_names, horizon_days);
+            entry.index = entry.kind == Entry::Kind::option
+                              ? keep(options, book.options[entry.index])
+                              : keep(stocks, book.stocks[entry.index]);
+        } catch (const InputError& error) {
+            const std::string name = book.id(row).empty() ? "" : in_quotes(book.id(row)) + ": ";
+            entry.kind = Entry::Kind::bad;
+            entry.index = keep(errors, RowError{entry.line, error.field(), name + error.what()});
+            entry.error_count = 1;
+        }
+    }
+    book.options = std::move(options);
+    book.stocks = std::move(stocks);
+    book.errors = std::move(errors);
+    return book;
+}
+
+RiskJob read_risk_job(const Book& book, const Inputs& inputs, Remarks& remarks,
+                      MovesTables tables) {
+    check_risk_inputs(inputs, tables);
+    RiskJob job{.source = source_of_moves(inputs, tables)};
+    job.request.horizon_days = horizon_of(inputs);
+    revise_unused(book, job.source, remarks);
+    add_entries(book, job);
+    const std::vector<std::string> underlyings = underlyings_of(book, job);
+    const MovesOptions options{
+        .underlyings = underlyings,
+        // The flags describe the book, and these files often come from another system.
+        .conventions = {.decimal = inputs.get<DecimalMark>(Field::decimal),
+                        .date_order = inputs.get<DateOrder>(Field::date_order),
+                        .binding = false},
+        .vol_unit = inputs.get<Unit>(Field::vol_unit),
+        .rate_unit = inputs.get<Unit>(Field::rate_unit),
+    };
+    const auto table_or_file = [&](const Table* table, const auto& read) {
+        if (table != nullptr) {
+            job.source_name = table->name;
+            return read(*table);
+        }
+        Source source = load_source(read_file_name(inputs, job.source).value_or(""));
+        job.source_name = source.name;
+        return read(std::move(source));
+    };
+    if (job.source == Field::factor_vol) {
+        job.request.moves = read_factor_vol(inputs, options, remarks);
+    } else if (job.source == Field::factors) {
+        job.request.moves = table_or_file(tables.factors, [&](auto&& from) {
+            return read_factors(std::forward<decltype(from)>(from), options, remarks);
+        });
+    } else {
+        DatedHistory history = table_or_file(tables.history, [&](auto&& from) {
+            return read_history(std::forward<decltype(from)>(from), options, remarks);
+        });
+        use_history(std::move(history), replays_history(inputs), job);
+    }
+    return job;
+}
+
+void share(Ranks& ranks, RiskJob& job) {
+    if (ranks.size() == 1) {
+        return;
+    }
+    ByteWriter writer;
+    transfer_risk_job(writer, job);
+    ranks.broadcast(writer.bytes);
+    if (ranks.rank() != 0) {
+        ByteReader reader{writer.bytes};
+        transfer_risk_job(reader, job);
+    }
+}
+
+}  // namespace optmc::io
