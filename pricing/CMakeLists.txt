@@ -1,5 +1,7 @@
 add_library(optmc_pricing STATIC
-  analytic/black.cpp analytic/closed_form.cpp
+  analytic/bachelier.cpp analytic/barrier.cpp analytic/black.cpp analytic/closed_form.cpp
+  analytic/differences.cpp analytic/digital.cpp analytic/geometric_asian.cpp analytic/heston.cpp
+  analytic/lookback.cpp analytic/merton.cpp analytic/quadrature.cpp
   uses.cpp validate.cpp
 
   forward.cpp prepare.cpp steps.cpp)

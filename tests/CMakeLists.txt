@@ -30,7 +30,8 @@ function(optmc_add_pytest name folder)
 endfunction()
 
 optmc_add_test(formula_tests SOURCES
-  pricing/closed_form_test.cpp rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp)
+  pricing/closed_form_test.cpp pricing/exotic_formulas_test.cpp
+  rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp)
 target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 optmc_add_test(engine_tests SOURCES

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "pricing/analytic/normal.hpp"
 
 namespace optmc {
 namespace {
 
-constexpr double peak_density = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-
-double normal_cdf(double x) {
-    return std::erfc(-x / std::numbers::sqrt2) / 2;
-}
+using analytic::normal_cdf;
+using analytic::peak_density;
 
 struct Odds {
     double asset;    // N(sign d1)
@@ -29,7 +27,7 @@ Odds odds_of(const ForwardTerms& terms) {
     const double d2 = d1 - terms.total_vol;
     return {.asset = normal_cdf(terms.sign * d1),
             .cash = normal_cdf(terms.sign * d2),
-            .density = peak_density * std::exp(-d1 * d1 / 2)};
+            .density = analytic::normal_density(d1)};
 }
 
 }  // namespace

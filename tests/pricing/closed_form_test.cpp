@@ -49,6 +49,39 @@ TEST_CASE("a bad position is refused with the field, the value and what is allow
                   "dividend: 0.02 is not used");
 }
 
+TEST_CASE("a model or payoff requires the fields that it uses, and refuses the others") {
+    const Position heston = model_rows().at(0).position();
+    const Position merton = model_rows().at(13).position();
+    const Position bachelier = model_rows().at(21).position();
+    const Position asian = path_rows().at(6).position();
+    const Position barrier = path_rows().at(18).position();
+    const Position lookback = path_rows().at(34).position();
+    check_refused(with(heston, &Position::vol, 0.2), "vol: 0.2 is not used by the model heston");
+    check_refused(with(heston, &Position::xi, required), "xi: is missing");
+    check_refused(with(heston, &Position::rho, -1.01), "rho: -1.01 ");
+    check_refused(with(heston, &Position::theta, 11), "theta: 11 ");
+    check_refused(with(heston, &Position::kappa, 2501), "kappa: 2501 ");
+    check_refused(with(merton, &Position::v0, 0.04), "v0: 0.04 is not used by the model merton");
+    check_refused(with(merton, &Position::jump_intensity, 6001), "jump_intensity: 6001 ");
+    check_refused(with(merton, &Position::jump_vol, 15), "jump_vol: 15 ");
+    check_refused(with(bachelier, &Position::dividend, 0.01), "dividend: 0.01 is not used");
+    check_refused(with(bachelier, &Position::vol, 1e101), "vol: 1e+101 ");
+    check_refused(with(asian, &Position::steps, std::nullopt), "steps: is missing");
+    check_refused(with(asian, &Position::spot, 1e101), "spot: 1e+101 ");
+    check_refused(with(asian, &Position::quantity, 1e101), "quantity: 1e+101 ");
+    check_refused(with(asian, &Position::monitoring, Monitoring::discrete),
+                  "monitoring: discrete is not used by the payoff asian");
+    check_refused(with(barrier, &Position::barrier, 0), "barrier: 0 ");
+    check_refused(with(barrier, &Position::barrier_type, std::nullopt), "barrier_type: is missing");
+    check_refused(with(barrier, &Position::monitoring, Monitoring::discrete), "steps: is missing");
+    check_refused(with(lookback, &Position::monitoring, std::nullopt), "monitoring: is missing");
+    check_refused(with(lookback, &Position::strike, 90), "strike: 90 is not used by the payoff");
+    check_refused(with(bachelier, &Position::payoff, Payoff::asian_geometric),
+                  "payoff: asian-geometric is not allowed under bachelier");
+    check_refused(with(lookback, &Position::model, Model::merton),
+                  "monitoring: continuous is not allowed under merton");
+}
+
 TEST_CASE("bad settings are refused with the field, the value and what is allowed") {
     check_refused(Settings{.paths = 0}, "paths: 0 ");
     check_refused(Settings{.paths = max_paths + 1}, "paths: 1000000000000001 ");
