@@ -52,12 +52,15 @@ def build_cpu_peers(
 
 
 def build_gpu_peers(optmc: Optmc, folder: Path) -> Path:
+    return compile_cuda(optmc, PEERS / "gpu_peers.cu", folder, ["-lcurand"])
+
+
+def compile_cuda(optmc: Optmc, source: Path, folder: Path, options: Words = ()) -> Path:
     nvcc = shutil.which("/usr/local/cuda/bin/nvcc") if not shutil.which("nvcc") else "nvcc"
     if nvcc is None:
         raise StepError("nvcc is not on PATH: install the CUDA toolkit")
     note("building the GPU peers")
-    program = folder / "gpu_peers"
+    program = folder / source.stem
     architecture = "-arch=sm_" + str(optmc.gpus[0]["compute_capability"]).replace(".", "")
-    source = PEERS / "gpu_peers.cu"
-    run([nvcc, "-std=c++20", "-O3", architecture, source, "-o", program, "-lcurand"])
+    run([nvcc, "-std=c++20", "-O3", architecture, source, "-o", program, *options])
     return program

@@ -1,0 +1,97 @@
+// QuantLib's Monte Carlo engines on the two long-path jobs of path_speed.py, on one core.
+// Usage: path_peers asian|heston PATHS prints one JSON line.
+#include <cstdio>
+
+#ifdef WITH_QUANTLIB
+#include <chrono>
+#include <cmath>
+#include <ql/exercise.hpp>
+#include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
+#include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
+#include <ql/quotes/simplequote.hpp>
+#include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
+#include <ql/termstructures/yield/flatforward.hpp>
+#include <ql/time/calendars/nullcalendar.hpp>
+#include <ql/time/daycounters/actual365fixed.hpp>
+#include <string>
+#include <vector>
+
+namespace {
+
+namespace ql = QuantLib;
+using ql::ext::make_shared;
+
+constexpr int steps = 252;
+
+// Fixings fall on whole days, so the job's year is 252 days long and its rates are sped up to suit.
+// QuantLib's Business252 day count would say this directly, but is over 1,000 times slower.
+constexpr double pace = 365.0 / steps;
+
+struct Setting {
+    ql::Date today{4, ql::January, 2027};
+    ql::DayCounter days = ql::Actual365Fixed{};
+    ql::Handle<ql::Quote> spot{make_shared<ql::SimpleQuote>(100)};
+    ql::Handle<ql::YieldTermStructure> rate{make_shared<ql::FlatForward>(today, 0.05 * pace, days)};
+    ql::Handle<ql::YieldTermStructure> yield{make_shared<ql::FlatForward>(today, 0.0, days)};
+    ql::ext::shared_ptr<ql::StrikedTypePayoff> call =
+        make_shared<ql::PlainVanillaPayoff>(ql::Option::Call, 100);
+    ql::ext::shared_ptr<ql::Exercise> expiry = make_shared<ql::EuropeanExercise>(today + steps);
+};
+
+void report(const ql::Instrument& option, size_t paths) {
+    const auto start = std::chrono::steady_clock::now();
+    const double price = option.NPV();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    std::printf(R"({"paths": %zu, "seconds": %.6f, "price": %.6f, "std_error": %.6f})"
+                "\n",
+                paths, taken.count(), price, option.errorEstimate());
+}
+
+void asian(const Setting& s, size_t paths) {
+    const ql::Handle<ql::BlackVolTermStructure> vol{make_shared<ql::BlackConstantVol>(
+        s.today, ql::NullCalendar{}, 0.2 * std::sqrt(pace), s.days)};
+    const auto process = make_shared<ql::BlackScholesMertonProcess>(s.spot, s.yield, s.rate, vol);
+    std::vector<ql::Date> fixings;
+    for (int day = 1; day <= steps; ++day) fixings.push_back(s.today + day);
+    ql::DiscreteAveragingAsianOption option{
+        ql::Average::Arithmetic, 0.0, 0, fixings, s.call, s.expiry};
+    option.setPricingEngine(ql::MakeMCDiscreteArithmeticAPEngine<ql::PseudoRandom>(process)
+                                .withBrownianBridge(false)  // the default is slower
+                                .withSamples(paths)
+                                .withSeed(1));
+    report(option, paths);
+}
+
+void heston(const Setting& s, size_t paths) {
+    const auto process = make_shared<ql::HestonProcess>(
+        s.rate, s.yield, s.spot, 0.04 * pace, 1.5 * pace, 0.04 * pace, 0.6 * pace, -0.7,
+        ql::HestonProcess::QuadraticExponentialMartingale);
+    ql::VanillaOption option{s.call, s.expiry};
+    option.setPricingEngine(ql::MakeMCEuropeanHestonEngine<ql::PseudoRandom>(process)
+                                .withSteps(steps)
+                                .withSamples(paths)
+                                .withSeed(1));
+    report(option, paths);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    const std::string job = argc == 3 ? argv[1] : "";
+    if (job != "asian" && job != "heston") {
+        std::fputs("usage: path_peers asian|heston PATHS\n", stderr);
+        return 2;
+    }
+    const Setting setting;
+    ql::Settings::instance().evaluationDate() = setting.today;
+    (job == "asian" ? asian : heston)(setting, std::stoul(argv[2]));
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
+#else
+int main() {
+    std::fputs("QuantLib is not built in: install libquantlib0-dev\n", stderr);
+    return 1;
+}
+#endif
