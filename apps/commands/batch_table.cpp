@@ -11,10 +11,12 @@
 #include <utility>
 #include <vector>
 
+#include "apps/commands/kind_of_option.hpp"
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "io/books/in_order.hpp"
 #include "io/numbers.hpp"
+#include "pricing/forward.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -76,6 +78,17 @@ void write_pages(const io::PricedBook& priced, const Row& headings, std::size_t 
                         sink);
 }
 
+// "call 100", "up-out call 100/120, heston".
+std::string type_cell(const Position& position) {
+    std::string text = kind_of(position);
+    for (const auto& [mark, level] :
+         {std::pair{' ', position.strike}, std::pair{'/', position.barrier}}) {
+        text += std::isnan(level) ? "" : fmt::format("{}{}", mark, level);
+    }
+    return is_lognormal(position.model) ? text
+                                        : fmt::format("{}, {}", text, name_of(position.model));
+}
+
 void add_figures(const io::PricedBook& priced, std::size_t entry, Row& row) {
     const Entry::Kind kind = priced.book.entries[entry].kind;
     if (kind == Entry::Kind::bad) {
@@ -85,8 +98,7 @@ void add_figures(const io::PricedBook& priced, std::size_t entry, Row& row) {
     const Position position = priced.book.position(entry);
     const Valuation valuation = priced.valuation(entry);
     const bool is_stock = kind == Entry::Kind::stock;
-    row.push_back(is_stock ? "stock"
-                           : fmt::format("{} {}", name_of(position.type), position.strike));
+    row.push_back(is_stock ? "stock" : type_cell(position));
     row.push_back(fmt::to_string(position.quantity));
     if (!io::has_figures(valuation)) {
         row.emplace_back("not reached");
@@ -97,9 +109,13 @@ void add_figures(const io::PricedBook& priced, std::size_t entry, Row& row) {
     row.push_back(error ? rounded(*error, error) : "-");
     row.push_back(valuation.closed_form ? rounded(*valuation.closed_form, error) : "-");
     row.push_back(scaled(valuation.price, error, position.quantity * position.multiplier));
+    // For the digits of a tail that has no error of its own.
+    const double rough = std::abs(position.quantity * position.multiplier) *
+                         valuation.payoff.stdev.value_or(0) /
+                         std::sqrt(static_cast<double>(valuation.paths));
     for (const Tail& tail : valuation.tails) {
-        row.push_back(rounded(tail.var, error_of(tail.var_interval)));
-        row.push_back(rounded(tail.es, tail.es_std_error));
+        row.push_back(rounded(tail.var, error_of(tail.var_interval).value_or(rough)));
+        row.push_back(rounded(tail.es, tail.es_std_error.value_or(rough)));
     }
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "apps/commands/kind_of_option.hpp"
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/mpi_runtime.hpp"
@@ -98,10 +99,15 @@ io::Record timing_record(const Timing& timing, std::span<const Timing> all) {
     const auto [paths, steps, generator, precision] = work_of(timing);
     const RunInfo& run = timing.run;
     const auto name = [](auto choice) { return std::string{name_of(choice)}; };
+    const Position& position = timing.job.holding.position;
     return {{"paths", paths},
             {"steps", steps},
             {"generator", name(generator)},
             {"precision", name(precision)},
+            {"model", name(position.model)},
+            {"payoff", name(position.payoff)},
+            {"antithetic", timing.job.settings.antithetic},
+            {"control_variate", timing.job.settings.control_variate},
             {"backend", name(run.backend)},
             {"isa", name(run.isa)},
             {"threads", run.threads},
@@ -161,6 +167,11 @@ std::string bench_table(std::span<const Timing> timings, double mpi_startup_seco
         build.version, build.commit, cpu.name, counted(cpu.cores, "core"),
         gpus.empty() ? "" : ", " + gpus,
         mpi_startup_seconds == 0 ? "" : "; MPI started in " + duration(mpi_startup_seconds)));
+    const auto& [holding, settings] = timings.front().job;
+    text += paragraph(fmt::format("The job: {}, {}{}{}.", kind_of(holding.position),
+                                  name_of(holding.position.model),
+                                  settings.antithetic ? ", antithetic pairs" : "",
+                                  settings.control_variate ? ", control variate" : ""));
     // A sweep varies the hardware fastest, so the jobs that do the same work are neighbours.
     for (auto first = timings.begin(); first != timings.end();) {
         const auto last = std::find_if(first, timings.end(), [&](const Timing& timing) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/text.hpp"
+#include "pricing/uses.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -23,16 +24,23 @@ constexpr std::array swept{Field::paths,     Field::steps,      Field::generator
 
 constexpr std::size_t most_jobs = 10'000;
 
-io::Inputs headline_job() {
+// Without the terms that the model or payoff asked for has no use for.
+io::Inputs headline_job(const io::Inputs& asked) {
+    const Uses uses = uses_of(asked.get_or_default<Model>(Field::model),
+                              asked.get_or_default<Payoff>(Field::payoff));
     io::Inputs job;
     job.add(Field::type, {"call"});
     job.add(Field::spot, {"100"});
-    job.add(Field::strike, {"100"});
     job.add(Field::maturity, {"1"});
     job.add(Field::rate, {"5%"});
-    job.add(Field::vol, {"20%"});
     job.add(Field::quantity, {"-1"});
     job.add(Field::paths, {"2e8"});
+    if (uses.strike) {
+        job.add(Field::strike, {"100"});
+    }
+    if (uses.vol) {
+        job.add(Field::vol, {asked.get<Model>(Field::model) == Model::bachelier ? "20" : "20%"});
+    }
     return job;
 }
 
@@ -103,7 +111,7 @@ std::vector<std::string> swept_values(const io::Inputs& job) {
 
 std::vector<BenchJob> read_sweep(const io::Inputs& inputs, std::vector<std::string>& warnings) {
     std::vector combinations{inputs};
-    combinations.front().fill_from(headline_job());
+    combinations.front().fill_from(headline_job(inputs));
     for (const Field field : swept) {
         if (const auto list = inputs.text(field)) {
             combinations = with_each_value(combinations, field, *list);

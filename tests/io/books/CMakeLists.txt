@@ -2,6 +2,7 @@ optmc_add_test(book_tests
   SOURCES
     columns_test.cpp
     dialects_test.cpp
+    exotics_test.cpp
     invariants.cpp
     misreads_test.cpp
     mutation_test.cpp
