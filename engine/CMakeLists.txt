@@ -1,9 +1,11 @@
 add_library(optmc_engine STATIC
   checkpoint/checkpoint.cpp checkpoint/files.cpp checkpoint/format.cpp checkpoint/identity.cpp
-  cpu/chunk.cpp cpu/cpu_simulator.cpp cpu/dispatch.cpp cpu/host.cpp cpu/thread_pool.cpp
+  cpu/chunk.cpp cpu/cpu_simulator.cpp cpu/dispatch.cpp cpu/host.cpp cpu/scenarios.cpp
+  cpu/thread_pool.cpp
   stats/exact_sum.cpp stats/level.cpp stats/tail.cpp stats/tallies.cpp
-  checksum.cpp driver.cpp engine.cpp exchange.cpp hardware.cpp machine.cpp node.cpp roster.cpp
-  schedule.cpp self_check.cpp settings.cpp team.cpp valuation.cpp warnings.cpp wave.cpp)
+  checksum.cpp driver.cpp engine.cpp estimates.cpp exchange.cpp hardware.cpp job.cpp machine.cpp
+  node.cpp replay.cpp risk_result.cpp roster.cpp schedule.cpp second_pass.cpp self_check.cpp
+  settings.cpp team.cpp valuation.cpp warnings.cpp wave.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)
 optmc_precompile(optmc_engine)
 
@@ -38,7 +40,8 @@ endif()
 
 if(OPTMC_HAS_CUDA)
   target_sources(optmc_engine PRIVATE cuda/curand_twister.cpp cuda/devices.cpp cuda/gpu_simulator.cpp
-                                      cuda/normals.cu cuda/select.cu cuda/simulate.cu)
+                                      cuda/book.cu cuda/gpu_book.cpp cuda/normals.cu cuda/select.cu
+                                      cuda/simulate.cu cuda/walks.cu)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   set_source_files_properties(cuda/curand_twister.cpp PROPERTIES COMPILE_DEFINITIONS
                               OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

@@ -9,7 +9,9 @@
 #include "engine/cuda/gpu.hpp"
 #include "engine/exchange.hpp"
 #include "engine/records.hpp"
+#include "engine/risk_result.hpp"
 #include "engine/schedule.hpp"
+#include "engine/second_pass.hpp"
 #include "engine/stopwatch.hpp"
 
 namespace optmc {
@@ -68,26 +70,59 @@ public:
           team_(team),
           roster_(job, team.setup().crew, team.setup().workspace->roster) {}
 
-    BatchResult run() {
+    BatchResult price() {
+        simulate();
+        return conclude();
+    }
+
+    RiskResult risk() {
+        simulate();
+        if (finished_) replay();
+        std::optional<Findings> findings;
+        if (lead_ && finished_) findings = lead_->schedule.state().findings;
+        broadcast(ranks_, findings);
+        BatchResult first_pass = conclude();
+        roster_.load({0});
+        return risk_result(job_, *team_.setup().stages, roster_.task(), std::move(first_pass),
+                           findings);
+    }
+
+private:
+    void simulate() {
         std::vector<double> speeds = gather(ranks_, team_.setup().speed);
         on_rank_0([&] {
             lead_.emplace(job_, roster_, team_.setup(), std::move(speeds));
             finished_ = lead_->schedule.finished();
         });
         broadcast(ranks_, finished_);
+        play_rounds([&] { play_round(); });
+    }
+
+    void replay() {
+        roster_.load({0});
+        SecondPass pass(job_, ranks_, team_, roster_.task(),
+                        lead_ ? &lead_->schedule.state() : nullptr);
+        finished_ = pass.finished();
+        play_rounds([&] {
+            busy_seconds_ += pass.play_round(lead_ ? &lead_->pace : nullptr, next_round_seconds());
+            finished_ = pass.finished();
+            on_rank_0([&] { note_advance(); });
+        });
+    }
+
+    // Until one sets finished_, or the run is stopped.
+    void play_rounds(const std::function<void()>& play) {
         while (!finished_) {
             try {
-                play_round();
+                play();
             } catch (const RunError&) {
                 save_last_good_state();
                 throw;
             }
             if (!finished_ && agreed_to_stop()) break;
         }
-        return conclude();
     }
 
-private:
     template <class Step>
     void on_rank_0(Step step) {
         all_or_none(ranks_, [&] {
@@ -163,7 +198,7 @@ private:
             if (lead_) lead_->schedule.make_room();
         };
         if (has_work && rows.size() == order.members.size()) return team_.simulate(task, meanwhile);
-        padded_.reset(order.members.size(), channels_of(task.subjects[0].recipe), task.levels);
+        padded_.reset(order.members.size(), task.tallied_channels(), task.levels);
         if (has_work) padded_.absorb(team_.simulate(task.part(rows), meanwhile), rows.first);
         return padded_;
     }
@@ -173,7 +208,7 @@ private:
         for (std::size_t rank = 0; rank < seconds.size(); ++rank) {
             const Range chunks = order.chunks_of(rank);
             const auto paths = layout.paths_before(chunks.end) - layout.paths_before(chunks.first);
-            const double cost = path_cost(order.rows_of(rank).size(), layout.steps);
+            const double cost = job_.path_cost(roster_.shape(), order.rows_of(rank).size());
             lead_->pace.record(rank, cost * static_cast<double>(paths), seconds[rank]);
         }
         {
@@ -181,6 +216,10 @@ private:
             lead_->schedule.absorb(order, tallies);
         }
         finished_ = lead_->schedule.finished();
+        note_advance();
+    }
+
+    void note_advance() {
         lead_->checkpoint.advanced();
         if (!finished_) lead_->checkpoint.save_when_due(lead_->schedule.state());
     }
@@ -259,7 +298,11 @@ private:
 }  // namespace
 
 BatchResult run_job(const Job& job, Ranks& ranks, Team& team) {
-    return Driver(job, ranks, team).run();
+    return Driver(job, ranks, team).price();
+}
+
+RiskResult run_risk(const Job& job, Ranks& ranks, Team& team) {
+    return Driver(job, ranks, team).risk();
 }
 
 }  // namespace optmc

@@ -8,21 +8,48 @@
 #include "engine/exchange.hpp"
 #include "engine/hardware.hpp"
 #include "engine/roster.hpp"
-#include "pricing/analytic/black.hpp"
+#include "engine/valuation.hpp"
+#include "optmc/names.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
 namespace {
 
+void validate_under(const Settings& settings, const Position& position) {
+    validate(position);
+    if (settings.generator != Generator::sobol) return;
+    const Shape shape = shape_of(position, {});
+    if (shape.draws() <= sobol_max_dimensions) return;
+    refuse("generator",
+           fmt::format("sobol for {} steps of {} normal(s)", shape.steps, shape.normals),
+           fmt::format("at most {} normals a path, or another generator", sobol_max_dimensions));
+}
+
+void validate_risk_settings(const RiskRequest& request, const Settings& settings) {
+    const auto refuse_if = [](bool asked, const char* field) {
+        if (asked)
+            throw InputError(field, "risk has no use for it, as it serves a price: leave it out");
+    };
+    refuse_if(settings.greeks, "greeks");
+    refuse_if(settings.antithetic, "antithetic");
+    refuse_if(settings.control_variate, "control_variate");
+    refuse_if(settings.target_error.has_value(), "target_error");
+    require(settings.generator == Generator::mt19937 || settings.generator == Generator::philox,
+            "generator", fmt::format("{} for risk", name_of(settings.generator)),
+            "mt19937 or philox");
+    require(request.worst <= 1000, "worst", request.worst, "at most 1000 scenarios");
+}
+
 // Reports the first bad position, whichever thread meets one.
-void validate_all(std::span<const Position> positions, cpu::Crew crew) {
+void validate_all(std::span<const Position> positions, const Settings& settings, cpu::Crew crew) {
     require(positions.size() <= max_positions, "positions", positions.size(), "at most 10000000");
     try {
-        crew.for_each(positions.size(), [&](std::size_t i) { validate(positions[i]); });
+        crew.for_each(positions.size(),
+                      [&](std::size_t i) { validate_under(settings, positions[i]); });
     } catch (const InputError&) {
         for (std::size_t i = 0; i < positions.size() && positions.size() > 1; ++i) {
             try {
-                validate(positions[i]);
+                validate_under(settings, positions[i]);
             } catch (const InputError& error) {
                 throw InputError(error.field(),
                                  fmt::format("{} (at index {})", error.problem(), i));
@@ -50,42 +77,32 @@ public:
     explicit Implementation(std::shared_ptr<Ranks> ranks)
         : ranks_(std::move(ranks)), hardware_(*ranks_) {}
 
-    BatchResult run(std::span<const Position> positions, const Settings& settings) {
-        const std::lock_guard lock(mutex_);
-        std::optional<Job> job;
-        Placement placement;
-        all_or_none(*ranks_, [&] {
-            validate(settings);
-            validate_all(positions, hardware_.crew(settings));
-            placement = hardware_.place(job.emplace(positions, settings));
+    BatchResult price(std::span<const Position> positions, const Settings& settings) {
+        return run(settings, run_job, [&] {
+            validate_all(positions, settings, hardware_.crew(settings));
+            return Job(positions, settings);
         });
-        const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
-        if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);
+    }
 
-        Team team(placement.team);
-        BatchResult result = run_job(job.value(), *ranks_, team);
-        RunInfo& info = result.run;
-        info.backend = backend;
-        info.isa = placement.isa;
-        info.threads = placement.team.crew.threads;
-        info.gpus = std::move(placement.gpus);
-        info.startup_seconds = placement.startup_seconds;
-        broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus, placement.warnings);
-        result.warnings.insert(result.warnings.end(), placement.warnings.begin(),
-                               placement.warnings.end());
-        return result;
+    RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
+                    const Settings& settings) {
+        std::optional<BookPlan> plan;
+        return run(settings, run_risk, [&] {
+            validate_risk_settings(request, settings);
+            return Job(plan.emplace(book, request), request, settings);
+        });
     }
 
     std::vector<double> payoffs(const Position& position, const Settings& settings,
                                 std::size_t count) {
         const std::lock_guard lock(mutex_);
         validate(settings);
-        validate(position);
+        validate_under(settings, position);
         Job job({&position, 1}, settings);
         job.paths = std::min<std::uint64_t>(job.paths, count);
         std::vector<double> values;
         if (is_certain(position)) {
-            values.assign(job.paths, black_price(forward_terms(position)));
+            values.assign(job.paths, certain_valuation(job, position, 1).price);
             return values;
         }
         Roster roster(job, hardware_.crew(settings), hardware_.workspace().roster);
@@ -99,6 +116,33 @@ public:
     }
 
 private:
+    template <class Outcome, class MakeJob>
+    Outcome run(const Settings& settings, Outcome (*drive)(const Job&, Ranks&, Team&),
+                MakeJob make_job) {
+        const std::lock_guard lock(mutex_);
+        std::optional<Job> job;
+        Placement placement;
+        all_or_none(*ranks_, [&] {
+            validate(settings);
+            placement = hardware_.place(job.emplace(make_job()));
+        });
+        const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
+        if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);
+
+        Team team(placement.team);
+        Outcome result = drive(job.value(), *ranks_, team);
+        RunInfo& info = result.run;
+        info.backend = backend;
+        info.isa = placement.isa;
+        info.threads = placement.team.crew.threads;
+        info.gpus = std::move(placement.gpus);
+        info.startup_seconds = placement.startup_seconds;
+        broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus, placement.warnings);
+        result.warnings.insert(result.warnings.end(), placement.warnings.begin(),
+                               placement.warnings.end());
+        return result;
+    }
+
     std::mutex mutex_;
     std::shared_ptr<Ranks> ranks_;
     Hardware hardware_;
@@ -115,7 +159,7 @@ Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
 Result Engine::price(const Position& position, const Settings& settings) {
-    BatchResult batch = implementation_->run({&position, 1}, settings);
+    BatchResult batch = implementation_->price({&position, 1}, settings);
     Result result{std::move(batch.positions[0]), std::move(batch.run)};
     result.warnings.insert(result.warnings.end(), batch.warnings.begin(), batch.warnings.end());
     return result;
@@ -125,7 +169,12 @@ BatchResult Engine::batch(std::span<const Position> positions, const Settings& s
     require(settings.generator != Generator::curand_mt19937, "generator",
             "curand-mt19937 for a book",
             "mt19937 or philox, whose streams every position can share");
-    return implementation_->run(positions, settings);
+    return implementation_->price(positions, settings);
+}
+
+RiskResult Engine::risk(std::span<const BookEntry> book, const RiskRequest& request,
+                        const Settings& settings) {
+    return implementation_->risk(book, request, settings);
 }
 
 std::vector<double> Engine::payoffs(const Position& position, const Settings& settings,

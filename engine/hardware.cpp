@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
+#include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
-#include "engine/pace.hpp"
 #include "engine/stopwatch.hpp"
 #include "optmc/names.hpp"
 #include "pricing/require.hpp"
@@ -34,8 +34,8 @@ double gpu_speed(const GpuInfo& gpu) {
 // Under an emulator or a sanitizer a thread may be hundreds of times slower than that, and a first
 // round sized for it would hold up a stop. So one chunk is timed.
 double timed_thread_speed(const cpu::Stages& stages) {
-    const Subject subject{.recipe = Path<Lognormal, Vanilla>{{0, 0, 0.3}, {1, 1}}, .grid = {}};
-    const Task task{.subjects = {&subject, 1}, .layout = {.steps = 1, .paths = max_chunk_paths}};
+    const Subject subject{.recipe = European{0, 0.3, 1, 1}, .grid = {}};
+    const Task task{.subjects = {&subject, 1}, .layout = {.draws = 1, .paths = max_chunk_paths}};
     const Stopwatch stopwatch;
     cpu::witness_totals(stages, task, {});
     return max_chunk_paths / stopwatch.seconds();
@@ -45,7 +45,7 @@ double timed_thread_speed(const cpu::Stages& stages) {
 double expected_paths(const Job& job, const Position& position) {
     const auto cap = static_cast<double>(job.paths);
     if (!job.settings.target_error) return cap;
-    const double moves = position.spot * position.vol * std::sqrt(position.maturity) / 2;
+    const double moves = position.payoff == Payoff::digital ? 0.5 : price_deviation(position) / 2;
     return std::min(cap, std::pow(moves / *job.settings.target_error, 2));
 }
 
@@ -55,10 +55,8 @@ double expected_cost(const Job& job) {
     const std::size_t stride = count / 256 + 1;
     double cost = 0;
     for (std::size_t i = 0; i < count; i += stride) {
-        const Position& position = job.positions[i];
-        if (is_certain(position)) continue;
-        cost +=
-            expected_paths(job, position) * path_cost(count, static_cast<int>(steps_of(position)));
+        if (job.is_certain(i)) continue;
+        cost += expected_paths(job, job.positions[i]) * job.path_cost(job.shape(i), count);
     }
     return cost * static_cast<double>(stride) /
            static_cast<double>(std::max<std::size_t>(count, 1));

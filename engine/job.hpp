@@ -5,9 +5,12 @@
 #include <span>
 #include <vector>
 
+#include "engine/layout.hpp"
 #include "engine/stats/level.hpp"
 #include "optmc/position.hpp"
 #include "optmc/settings.hpp"
+#include "pricing/book/plan.hpp"
+#include "pricing/prepare.hpp"
 
 namespace optmc {
 
@@ -18,16 +21,38 @@ struct BracketPolicy {
 };
 
 struct Job {
-    Job(std::span<const Position> all_positions, const Settings& all_settings)
-        : positions(all_positions),
-          settings(all_settings),
-          paths(settings.paths.value_or(settings.target_error ? max_paths : default_paths)),
-          levels(settings.confidence.begin(), settings.confidence.end()) {}
+    Job(std::span<const Position> all_positions, const Settings& all_settings);
+
+    // The book stands as one position, written for nothing, whose payoff is the book's loss.
+    Job(const BookPlan& plan, const RiskRequest& asked, const Settings& all_settings);
+
+    [[nodiscard]] Estimation estimation() const {
+        return {.greeks = settings.greeks,
+                .antithetic = settings.antithetic,
+                .control_variate = settings.control_variate};
+    }
+
+    [[nodiscard]] bool is_sobol() const { return settings.generator == Generator::sobol; }
+
+    // Whether the tails' errors hold, which take the paths to be independent.
+    [[nodiscard]] bool paths_are_independent() const;
+
+    // Of position i.
+    [[nodiscard]] bool is_certain(std::size_t i) const;
+    [[nodiscard]] Shape shape(std::size_t i) const;
+    [[nodiscard]] Prepared prepare(std::size_t i) const;
+
+    [[nodiscard]] Layout layout(const Shape& shape) const;
+
+    // The rough cost of a path of each of `count` positions, where a one-step path alone costs 1.
+    [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count) const;
 
     std::span<const Position> positions;
     const Settings& settings;
     std::uint64_t paths;  // of each position; the cap, under a target error
     std::vector<Level> levels;
+    const BookPlan* book = nullptr;
+    const RiskRequest* request = nullptr;  // with a book
     BracketPolicy policy{};
 };
 

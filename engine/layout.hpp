@@ -4,7 +4,12 @@
 // A job's paths are cut into chunks, and each chunk has a stream of 32-bit words of its own. The
 // stream is read in turns of 128 words. In a turn, lane l (0 to 31) takes words 4l to 4l + 3, and
 // Box-Muller makes of them normals l and 32 + l (from the first two) and 64 + l and 96 + l.
-// Paths go in groups of 128: step s of path i in group g is normal i of turn g * steps + s.
+// Paths go in groups of 128: draw d of path i in group g is normal i of turn g * draws + d. A path
+// draws step by step, the model's normals and then the payoff's; a scenario, factor by factor.
+//
+// Antithetic paths make two turns of each: paths 2k and 2k + 1 get z and -z, where z is normal 2k
+// in the first and normal 2k + 1 in the second. Sobol has no words: the job's path p is point
+// p / 32 of scramble p mod 32, so a lane's sums are a scramble's.
 #pragma once
 
 #include <cstdint>
@@ -15,18 +20,21 @@ namespace optmc {
 
 inline constexpr int lanes = 32;
 inline constexpr int group_paths = 128;  // also the words, and the normals, of a turn
-inline constexpr int max_chunk_paths = 16'384;
+inline constexpr int price_chunk_turns = 128;
+inline constexpr int book_chunk_turns = 8;  // one scenario may revalue millions of positions
+inline constexpr int max_chunk_paths = price_chunk_turns * group_paths;
 
 // Raise this when any job's bits change: the layout, a formula, a coefficient or a summing order.
 inline constexpr std::uint32_t arithmetic_version = 1;
 
 // The cut depends on the work per path alone, so a run is a prefix of every longer run.
 struct Layout {
-    int steps = 1;
-    std::uint64_t paths = 0;  // of the whole job; the last chunk may be short
+    int draws = 1;                       // normals a path
+    std::uint64_t paths = 0;             // of the whole job; the last chunk may be short
+    int most_turns = price_chunk_turns;  // in a chunk, unless one group needs more
 
     [[nodiscard]] OPTMC_KERNEL int chunk_paths() const {
-        return group_paths * max(1, max_chunk_paths / group_paths / steps);
+        return group_paths * max(1, most_turns / draws);
     }
 
     [[nodiscard]] OPTMC_KERNEL std::uint64_t chunks() const {
@@ -42,7 +50,7 @@ struct Layout {
     }
 
     [[nodiscard]] OPTMC_KERNEL int turns_for(int path_count) const {
-        return (path_count + group_paths - 1) / group_paths * steps;
+        return (path_count + group_paths - 1) / group_paths * draws;
     }
 };
 

@@ -7,18 +7,9 @@
 #include <numeric>
 #include <vector>
 
-#include "engine/cpu/chunk.hpp"
 #include "engine/layout.hpp"
 
 namespace optmc {
-
-// The rough cost of a path of each of some positions, where a one-step path alone costs 1.
-inline double path_cost(std::uint64_t positions, int steps) {
-    const std::uint64_t passes =
-        (positions + cpu::positions_per_pass - 1) / cpu::positions_per_pass;
-    return 0.6 * steps * static_cast<double>(passes) +
-           (0.37 + 0.03 * steps) * static_cast<double>(positions);
-}
 
 class Pace {
 public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace optmc {
 namespace {
@@ -9,12 +10,10 @@ namespace {
 // The median path is near enough to the mean to be the shift, and needs no closed form.
 Subject subject_of(const Prepared& prepared, const Position& position, Precision precision) {
     const bool single = precision == Precision::float32;
-    Subject subject{
-        .recipe = prepared.recipe,
-        .shifts = straight_path(prepared.recipe, static_cast<int>(steps_of(position)), 0),
-        .grid = {}};
+    Subject subject{.recipe = prepared.recipe, .shifts = prepared.typical, .grid = {}};
     // Rounding alone moves a payoff by a few of its last bits.
-    const double rounding = std::max(subject.shifts[0], 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
+    const double rounding =
+        std::max(std::abs(subject.shifts[0]), 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
     const double scale = std::ldexp(0.5, -std::ilogb(std::max(prepared.spread, rounding)));
     // A shift of few bits adds exactly. Otherwise every payoff of 0 would round its sum the same
     // way, which in single precision biases the mean.
@@ -24,14 +23,11 @@ Subject subject_of(const Prepared& prepared, const Position& position, Precision
     }
     const double side = position.quantity < 0 ? 1 : -1;
     subject.grid = {.side = side, .scale = scale, .offset = -scale * side * subject.shifts[0]};
+    if (std::holds_alternative<BookLoss>(prepared.recipe)) subject.grid.floor = -infinity;
     return subject;
 }
 
 }  // namespace
-
-bool is_certain(const Position& position) {
-    return position.vol * std::sqrt(position.maturity) == 0;
-}
 
 void Roster::load(const std::vector<std::uint32_t>& members) {
     if (members == members_) return;
@@ -40,17 +36,26 @@ void Roster::load(const std::vector<std::uint32_t>& members) {
     subjects_.resize(prepared_.size());
     crew_.for_each(members.size(), [&](std::size_t i) {
         const Position& position = job_.positions[members[i]];
-        prepared_[i] = prepare(position, job_.settings.greeks);
+        prepared_[i] = job_.prepare(members[i]);
         subjects_[i] = subject_of(prepared_[i], position, job_.settings.precision);
     });
-}
+    if (members.empty()) return;
 
-Layout Roster::layout() const {
-    return {.steps = static_cast<int>(steps_of(job_.positions[members_[0]])), .paths = job_.paths};
+    const Shape earlier = std::exchange(shape_, job_.shape(members[0]));
+    walks_.clear();
+    for (std::size_t i = 0; shape_.walked && i < members.size(); ++i) {
+        walks_.insert(walks_.end(), prepared_[i].walks.begin(), prepared_[i].walks.end());
+    }
+    if (job_.is_sobol() && (sobol_.empty() || shape_ != earlier)) {
+        sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed);
+    }
 }
 
 Task Roster::task() const {
     return {.subjects = subjects(),
+            .walks = walks_,
+            .book = job_.book,
+            .sobol = sobol_,
             .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
             .precision = job_.settings.precision,
             .layout = layout(),

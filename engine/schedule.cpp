@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/cpu/chunk.hpp"
 #include "engine/target.hpp"
 #include "optmc/errors.hpp"
 
@@ -9,10 +10,23 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t most_members = 16'384;
-constexpr double most_kept = 3e7;  // scores in one wave
+constexpr double most_kept = 3e7;                 // scores in one wave
+constexpr double most_kept_by_a_pilot = 1 << 18;  // or by the round after it
 
 std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
     return a + std::min(b, ~a);
+}
+
+void sort_by_shape(const Job& job, std::vector<std::uint32_t>& positions) {
+    if (positions.empty()) return;
+    const Shape first = job.shape(positions[0]);
+    if (std::ranges::all_of(positions, [&](std::uint32_t i) { return job.shape(i) == first; }))
+        return;
+    std::vector<std::pair<Shape, std::uint32_t>> shaped;
+    shaped.reserve(positions.size());
+    for (const std::uint32_t i : positions) shaped.emplace_back(job.shape(i), i);
+    std::ranges::sort(shaped);
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = shaped[i].second;
 }
 
 }  // namespace
@@ -24,7 +38,7 @@ Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState stat
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
 
     for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
-        if (is_certain(job.positions[i])) {
+        if (job.is_certain(i)) {
             make_room();
             Valuation& result = state_.results[i];
             const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
@@ -38,10 +52,7 @@ Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState stat
             waiting_.push_back(i);
         }
     }
-    const auto steps = [&](std::uint32_t i) { return steps_of(job.positions[i]); };
-    if (!std::ranges::is_sorted(waiting_, {}, steps)) {
-        std::ranges::stable_sort(waiting_, {}, steps);
-    }
+    sort_by_shape(job, waiting_);
 }
 
 bool Schedule::finished() const {
@@ -56,14 +67,14 @@ void Schedule::begin_wave(double budget) {
         missed_.pop_front();
         return;
     }
-    const std::uint32_t steps = steps_of(job_.positions[waiting_[next_waiting_]]);
+    const Shape shape = job_.shape(waiting_[next_waiting_]);
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
-    const double each =
-        static_cast<double>(paths) * path_cost(1024, static_cast<int>(steps)) / 1024;
-    double kept = 1;
+    const double each = static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024;
+    double kept = job_.is_sobol() ? sizeof(Moments) * max_channels * sobol_scrambles / 8.0 : 1;
     for (const Level& level : job_.levels) {
         kept += 2 * bracket_reach(level, paths, job_.policy.margin);
+        if (shape.walked) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
     }
     const double size = std::min({std::max<double>(budget / each, cpu::positions_per_pass),
                                   static_cast<double>(most_members), most_kept / kept});
@@ -72,7 +83,7 @@ void Schedule::begin_wave(double budget) {
     do {
         members.push_back(waiting_[next_waiting_++]);
     } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
-             steps_of(job_.positions[waiting_[next_waiting_]]) == steps);
+             job_.shape(waiting_[next_waiting_]) == shape);
     wave_.begin(std::move(members), 0);
 }
 
@@ -81,7 +92,7 @@ Order Schedule::next_order(const Pace& pace, double seconds) {
     if (state_.wave.members.empty()) begin_wave(budget);
     const std::uint64_t members = state_.wave.members.size();
     const Layout layout = roster_.layout();
-    const double chunk_cost = layout.chunk_paths() * path_cost(members, layout.steps);
+    const double chunk_cost = layout.chunk_paths() * job_.path_cost(roster_.shape(), members);
     const Range chunks = wave_.plan(static_cast<std::uint64_t>(std::max(1.0, budget / chunk_cost)));
     const bool by_position = members / cpu::positions_per_pass > chunks.size();
     return {.members = state_.wave.members,
@@ -112,25 +123,30 @@ void Schedule::absorb(const Order& order, Tallies& tallies) {
 Progress Schedule::progress() const {
     Progress progress{.paths = ended_paths_};
     auto positions_done = static_cast<double>(ended_positions_);
-    const bool alone = job_.positions.size() == 1;
+    const bool alone = job_.positions.size() == 1 && job_.book == nullptr;
     for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
-        const Sample payoff = wave_.evidence(row).sample(0);
-        const double unit = roster_.prepared(row).unit;
-        const double error = payoff.error(unit).value_or(0);
-        double share = static_cast<double>(payoff.paths) / static_cast<double>(job_.paths);
+        const Estimate price = wave_.evidence(row).price();
+        const auto paths = static_cast<std::uint64_t>(state_.wave.tallies.paths[row]);
+        const double error = price.std_error.value_or(0);
+        double share = static_cast<double>(paths) / static_cast<double>(job_.paths);
         if (job_.settings.target_error && error > *job_.settings.target_error) {
             const double ratio = *job_.settings.target_error / error;
             share = std::max(share, ratio * ratio);
         }
         positions_done += share;
-        progress.paths = saturated_sum(progress.paths, payoff.paths);
+        progress.paths = saturated_sum(progress.paths, paths);
         if (alone) {
-            progress.price = unit * payoff.mean;
-            progress.std_error = payoff.error(unit);
+            progress.price = price.value;
+            progress.std_error = price.std_error;
         }
     }
     progress.share_done =
         finished() ? 1 : positions_done / static_cast<double>(job_.positions.size());
+    if (job_.book != nullptr) {  // whose second pass takes as long as its first
+        const auto replayed = static_cast<double>(state_.findings ? state_.findings->chunks : 0);
+        progress.share_done += replayed / static_cast<double>(job_.layout(job_.shape(0)).chunks());
+        progress.share_done /= 2;
+    }
     return progress;
 }
 

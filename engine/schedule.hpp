@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "engine/pace.hpp"
+#include "engine/replay.hpp"
 #include "engine/wave.hpp"
 
 namespace optmc {
@@ -14,6 +16,7 @@ namespace optmc {
 struct RunState {
     std::vector<Valuation> results;  // with no paths where a position has not ended
     WaveState wave;
+    std::optional<Findings> findings{};  // of a book's second pass so far
 };
 
 // One round, for all ranks.
@@ -49,7 +52,7 @@ public:
     // be worth doing while a GPU works.
     void make_room() { state_.results.resize(job_.positions.size()); }
 
-    const RunState& state() {
+    RunState& state() {
         make_room();
         return state_;
     }
@@ -73,7 +76,7 @@ private:
     Roster& roster_;
     RunState state_;
     Wave wave_;
-    std::vector<std::uint32_t> waiting_;  // by steps
+    std::vector<std::uint32_t> waiting_;  // by shape
     std::size_t next_waiting_ = 0;
     std::deque<Replay> missed_;
     std::uint64_t ended_positions_ = 0;

@@ -9,10 +9,6 @@
 namespace optmc {
 namespace {
 
-std::uint64_t paths_of(const Task& task) {
-    return task.layout.paths_before(task.chunks.end) - task.layout.paths_before(task.chunks.first);
-}
-
 bool is_spoilt(const Moments& moments) {
     return moments.sum.limbs[ExactSum::spoilt] != 0 || moments.squares.limbs[ExactSum::spoilt] != 0;
 }
@@ -49,7 +45,7 @@ bool close_in_single(double paths, Pair<double> delivered, Pair<double> recomput
 }
 
 std::string check_row(const Task& task, const Tallies& tallies, std::size_t row) {
-    const auto paths = static_cast<std::int64_t>(paths_of(task));
+    const auto paths = static_cast<std::int64_t>(task.paths());
     if (tallies.paths[row] != paths) {
         return fmt::format("it counted {} paths of {}", tallies.paths[row], paths);
     }
@@ -61,7 +57,7 @@ std::string check_row(const Task& task, const Tallies& tallies, std::size_t row)
         return "a statistic is not finite";
     }
     const double shift = task.subjects[row].shifts[0];
-    if (low < 0 || low > high ||
+    if (low < task.subjects[row].grid.floor || low > high ||
         !moments_in_order(moments[0], static_cast<double>(paths), low - shift, high - shift)) {
         return "the minimum, mean and maximum are out of order";
     }
@@ -127,8 +123,8 @@ std::string check_everything(const Task& task, Tallies& delivered, Tallies& reco
             return Pair<double>{moments.sum.value(), moments.squares.value()};
         };
         for (std::size_t row = 0; agree && row < delivered.size(); ++row) {
-            agree = close_in_single(static_cast<double>(paths_of(task)),
-                                    payoff_sums(delivered, row), payoff_sums(recomputed, row));
+            agree = close_in_single(static_cast<double>(task.paths()), payoff_sums(delivered, row),
+                                    payoff_sums(recomputed, row));
         }
     }
     if (agree) return {};

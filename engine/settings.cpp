@@ -6,6 +6,7 @@
 
 #include "engine/layout.hpp"
 #include "pricing/require.hpp"
+#include "rng/sobol.hpp"
 
 namespace optmc {
 namespace {
@@ -46,11 +47,23 @@ void validate_curand(const Settings& settings) {
     refuse_with(settings.verify, "verify");
 }
 
+void validate_sampling(const Settings& settings) {
+    const std::uint64_t paths = settings.paths.value_or(default_paths);
+    require(!settings.antithetic || paths % 2 == 0, "paths",
+            fmt::format("{} with antithetic", paths), "an even number, as the paths come in pairs");
+    if (settings.generator != Generator::sobol) return;
+    require(!settings.antithetic, "generator", "sobol with antithetic",
+            "one of the two, as Sobol points are balanced already");
+    require(paths <= sobol_max_paths, "paths", fmt::format("{} with sobol", paths),
+            fmt::format("at most {}", sobol_max_paths));
+}
+
 }  // namespace
 
 void validate(const Settings& settings) {
     const std::uint64_t paths = settings.paths.value_or(1);
     require(paths >= 1 && paths <= max_paths, "paths", paths, "a whole number from 1 to 1e15");
+    if (settings.antithetic || settings.generator == Generator::sobol) validate_sampling(settings);
     validate_confidence(settings.confidence);
     const double target = settings.target_error.value_or(1);
     require(target > 0 && std::isfinite(target), "target_error", target, "a number above 0");

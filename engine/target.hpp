@@ -19,11 +19,13 @@ inline std::uint64_t next_milestone(const Layout& layout, std::uint64_t chunks) 
 enum class Verdict { go_on, reached, capped, hopeless };
 
 // An error that cannot be trusted is small by accident, and does not count.
-inline Verdict judge_error(const Job& job, const Sample& payoff, const Prepared& prepared) {
+inline Verdict judge_error(const Evidence& evidence) {
     constexpr std::uint64_t patience = std::uint64_t{1} << 32;
-    const bool small = payoff.error(prepared.unit).value_or(infinity) <= job.settings.target_error;
+    const Job& job = evidence.job;
+    const Sample payoff = evidence.sample(0);
+    const bool small = evidence.price().std_error.value_or(infinity) <= job.settings.target_error;
     const bool credible = payoff.effective_paths() >= least_effective_paths &&
-                          reaches_variance(prepared, payoff.paths);
+                          reaches_variance(evidence.prepared, payoff.paths);
     if (small && credible) return Verdict::reached;
     if (payoff.paths == job.paths) return Verdict::capped;
     const bool gives_up = !credible && !job.settings.paths && payoff.paths >= patience;

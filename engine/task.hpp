@@ -6,13 +6,17 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "engine/cpu/thread_pool.hpp"
 #include "engine/layout.hpp"
 #include "engine/stats/level.hpp"
 #include "engine/stats/tallies.hpp"
 #include "optmc/result.hpp"
+#include "pricing/book/plan.hpp"
 #include "pricing/recipes.hpp"
+#include "pricing/walk.hpp"
+#include "rng/sobol.hpp"
 
 namespace optmc {
 
@@ -47,10 +51,20 @@ struct LaunchShape {
     std::optional<unsigned> grid_size{};
 };
 
-// Positions with the same steps and kind of recipe, over a range of chunks.
+// Under Sobol, each scramble's sums of each channel follow a position's own `channels` in tallies.
+OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
+    static_assert(sobol_scrambles == lanes);
+    return channels + channel * sobol_scrambles + scramble;
+}
+
+// Positions of the same Shape, over a range of chunks.
 struct Task {
     std::span<const Subject> subjects{};
-    std::span<const Bracket> brackets{};  // position by position, `levels` each
+    std::span<const Walk> walks{};   // position by position, for a Walked recipe
+    const BookPlan* book = nullptr;  // for a BookLoss recipe
+    const Cuts* cuts = nullptr;  // given, the book is replayed into Shares, and nothing is tallied
+    std::span<const SobolDimension> sobol{};  // for that generator
+    std::span<const Bracket> brackets{};      // position by position, `levels` each
     std::size_t levels = 0;
     std::uint64_t capacity = 0;  // scores worth keeping in one bracket; past it they are dropped
     Streams streams{};
@@ -64,10 +78,32 @@ struct Task {
     // Given when these chunks are the whole run: the backend may then return picks, not scores.
     std::span<const QuantileRanks> final_ranks{};
 
+    [[nodiscard]] const Walked* walked() const { return std::get_if<Walked>(&subjects[0].recipe); }
+    [[nodiscard]] bool is_antithetic() const {
+        return walked() != nullptr && walked()->estimation.antithetic;
+    }
+
+    [[nodiscard]] int normals_a_step() const {
+        if (book != nullptr) return layout.draws;
+        return walks.empty() ? 1 : walks[0].model_normals + walks[0].payoff_normals;
+    }
+    [[nodiscard]] int steps() const { return layout.draws / normals_a_step(); }
+
+    [[nodiscard]] int channels() const { return channels_of(subjects[0].recipe); }
+    [[nodiscard]] int tallied_channels() const {
+        return channels() * (sobol.empty() ? 1 : 1 + sobol_scrambles);
+    }
+
+    [[nodiscard]] std::uint64_t paths() const {
+        return layout.paths_before(chunks.end) - layout.paths_before(chunks.first);
+    }
+
     // The same task for some of its positions.
     [[nodiscard]] Task part(Range positions) const {
         Task part = *this;
         part.subjects = subjects.subspan(positions.first, positions.size());
+        const std::size_t each = walks.size() / subjects.size();
+        part.walks = walks.subspan(positions.first * each, positions.size() * each);
         part.brackets = brackets.subspan(positions.first * levels, positions.size() * levels);
         part.witness.reset();
         if (witness && witness->position >= positions.first && witness->position < positions.end) {
@@ -78,8 +114,24 @@ struct Task {
     }
 };
 
+// What a replay of at most most_scenarios_shared scenarios finds.
+struct Shares {
+    std::vector<double> losses;        // of each, in order
+    std::vector<std::int64_t> counts;  // of those in each zone
+    std::vector<std::int64_t> sums;    // of each contract's loss in each zone, in share steps
+
+    void reset(const Task& task) {
+        losses.resize(task.paths());
+        counts.assign(task.cuts->zones(), 0);
+        sums.assign(task.book->view().contract_count * counts.size(), 0);
+    }
+
+    friend bool operator==(const Shares&, const Shares&) = default;
+};
+
 struct Delivery {
     Tallies tallies;
+    Shares shares{};
     ChunkTotals witness{};
     // The sum, over every position and chunk done, of the chunk's place in the task from 1.
     std::uint64_t roll_call = 0;

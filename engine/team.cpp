@@ -112,11 +112,51 @@ Tallies& Team::simulate(const Task& task, const std::function<void()>& meanwhile
     meanwhile();
     for (Member* member : busy) finish_or_redo(*member);
 
-    Phases slowest;
     for (Member* member : busy) {
+        if (member != busy[0]) busy[0]->delivery.tallies.absorb(member->delivery.tallies);
+    }
+    log_phases(busy);
+    log_.shape = busy[0]->delivery.shape;
+    return busy[0]->delivery.tallies;
+}
+
+// It needs no witness, as its findings must agree with the first pass.
+void Team::replay(const Task& task, const std::function<void(const Task&, const Delivery&)>& take) {
+    const cuda::Marker marker("replay");
+    const std::uint64_t most =
+        members_.size() * (most_scenarios_shared / task.layout.chunk_paths());
+    for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += most) {
+        Task some = task;
+        some.chunks = {first, std::min(task.chunks.end, first + most)};
+        std::vector<Member*> busy;
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            members_[i].task = share_of(some, i);
+            if (members_[i].task.chunks.size() == 0) continue;
+            members_[i].simulator->start(members_[i].task);
+            busy.push_back(&members_[i]);
+        }
+        for (Member* member : busy) member->simulator->finish(member->task, member->delivery);
+        log_phases(busy);
+        for (Member* member : busy) {
+            if (setup_.verify && task.precision == Precision::float64) {
+                Delivery again;
+                cpu_.finish(member->task, again);
+                if (again.shares != member->delivery.shares) {
+                    throw RunError(fmt::format(
+                        "self-check failed on rank {}, {}: its replay differs from the CPU's",
+                        setup_.rank, member->simulator->name()));
+                }
+            }
+            take(member->task, member->delivery);
+        }
+    }
+}
+
+void Team::log_phases(const std::vector<Member*>& busy) {
+    Phases slowest;
+    for (const Member* member : busy) {
         const Phases& phases = member->delivery.phases;
         if (phases.simulation >= slowest.simulation) slowest = phases;
-        if (member != busy[0]) busy[0]->delivery.tallies.absorb(member->delivery.tallies);
     }
     log_.phases.simulation += slowest.simulation;
     log_.phases.selection += slowest.selection;
@@ -124,8 +164,6 @@ Tallies& Team::simulate(const Task& task, const std::function<void()>& meanwhile
     if (slowest.gpu_events) {
         log_.phases.gpu_events = log_.phases.gpu_events.value_or(0) + *slowest.gpu_events;
     }
-    log_.shape = busy[0]->delivery.shape;
-    return busy[0]->delivery.tallies;
 }
 
 }  // namespace optmc

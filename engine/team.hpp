@@ -44,6 +44,10 @@ public:
     // Calls `meanwhile` once the GPUs are busy.
     Tallies& simulate(const Task& task, const std::function<void()>& meanwhile);
 
+    // Calls take(part, delivery) for each part of a task that has cuts, in order.
+    // Throws RunError when `verify` finds a fault.
+    void replay(const Task& task, const std::function<void(const Task&, const Delivery&)>& take);
+
     [[nodiscard]] const TeamSetup& setup() const { return setup_; }
     [[nodiscard]] TeamLog& log() { return log_; }
 
@@ -62,6 +66,7 @@ private:
     void recompute_witness(Member& member) const;
     std::string finish(Member& member);
     void finish_or_redo(Member& member);
+    void log_phases(const std::vector<Member*>& busy);
 
     TeamSetup setup_;
     cpu::CpuSimulator cpu_;

@@ -1,12 +1,14 @@
 #include "engine/valuation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "engine/bytes.hpp"
 #include "engine/checksum.hpp"
 #include "engine/warnings.hpp"
-#include "pricing/analytic/black.hpp"
+#include "pricing/analytic/closed_form.hpp"
 
 namespace optmc {
 namespace {
@@ -22,23 +24,23 @@ double loss_at(double payoff, const Position& position, double price) {
     return size_of(position) * (position.premium.value_or(price) - payoff) + 0.0;  // never -0
 }
 
-Valuation from_payoff(const Position& position, const ForwardTerms& terms, std::uint64_t paths,
-                      const PayoffStatistics& payoff, std::optional<double> error) {
-    const double price = payoff.mean;
-    const double closed_form = black_price(terms);
+// `width` is half that of the price's interval, in standard errors.
+Valuation from_payoff(const Job& job, const Position& position, std::uint64_t paths,
+                      const PayoffStatistics& payoff, const Estimate& estimate, double width) {
+    const double price = estimate.value;
     const double at_min = loss_at(payoff.min, position, price);
     const double at_max = loss_at(payoff.max, position, price);
     Valuation valuation{.price = price,
-                        .std_error = error,
-                        .closed_form = closed_form,
+                        .std_error = estimate.std_error,
                         .paths = paths,
                         .payoff = payoff,
                         .loss = {.min = std::min(at_min, at_max),
                                  .max = std::max(at_min, at_max),
-                                 .mean = loss_at(price, position, price)}};
-    if (error) {
-        valuation.price_interval = {.low = price - z_95 * *error, .high = price + z_95 * *error};
-        const double z_score = (price - closed_form) / *error;
+                                 .mean = loss_at(payoff.mean, position, price)}};
+    if (job.book == nullptr) valuation.closed_form = closed_form_price(position);
+    if (const std::optional<double> error = estimate.std_error) {
+        valuation.price_interval = {.low = price - width * *error, .high = price + width * *error};
+        const double z_score = (price - valuation.closed_form.value_or(required)) / *error;
         if (std::isfinite(z_score)) valuation.z_score = z_score;
     }
     return valuation;
@@ -75,10 +77,13 @@ Tail tail_of(const Level& level, const TailAnswer& answer, const Evidence& evide
     Tail tail{.confidence = level.confidence(), .var = loss(answer.quantile)};
     const double mean_excess = answer.excess / (level.tail_share() * n);
     tail.es = std::min(tail.var + size * (unit * mean_excess), valuation.loss.max);
-    if (!valuation.std_error) return tail;
+    if (!valuation.std_error || !evidence.job.paths_are_independent()) return tail;
 
-    const double variance = shortfall_variance(level, answer, payoff, side, !position.premium);
-    tail.es_std_error = size * (unit * std::sqrt(variance / n));
+    // How a controlled price moves with the tail is not tallied.
+    if (position.premium || !evidence.job.settings.control_variate) {
+        const double variance = shortfall_variance(level, answer, payoff, side, !position.premium);
+        tail.es_std_error = size * (unit * std::sqrt(variance / n));
+    }
     const QuantileRanks ranks = level.ranks(payoff.paths);
     if (ranks.lower >= 1 && ranks.upper <= static_cast<std::int64_t>(payoff.paths)) {
         const double premium_noise = position.premium ? 0 : size * z_95 * *valuation.std_error;
@@ -88,19 +93,32 @@ Tail tail_of(const Level& level, const TailAnswer& answer, const Evidence& evide
     return tail;
 }
 
-Greeks greeks_of(const Evidence& evidence) {
-    const GreekValues exact = black_greeks(evidence.position, evidence.prepared.terms);
+// estimate(i) is the i-th Greek's.
+template <class EstimateOf>
+Greeks greeks_of(const Position& position, EstimateOf estimate) {
+    const std::optional<GreekValues> exact = closed_form_greeks(position);
     Greeks greeks;
     for (std::size_t i = 0; i < each_greek.size(); ++i) {
-        const auto [channel, scale] = evidence.prepared.greeks[i];
-        Sample sample = evidence.sample(channel);
-        // Where every path agreed, say on whether to exercise, one more might not have.
-        if (sample.variance == 0) sample.variance = 1 / static_cast<double>(sample.paths);
-        greeks.*each_greek[i] = {.value = scale * sample.mean + 0.0,
-                                 .std_error = sample.error(scale),
-                                 .closed_form = exact[i]};
+        const Estimate found = estimate(i);
+        greeks.*each_greek[i] = {.value = found.value,
+                                 .std_error = found.std_error,
+                                 .closed_form = exact ? std::optional((*exact)[i]) : std::nullopt};
     }
     return greeks;
+}
+
+// The price and, if they are asked for, the Greeks.
+std::pair<double, GreekValues> certain_figures(const Position& position, bool greeks) {
+    if (is_lognormal_vanilla(position)) {  // whose limits are exact, where bumps would round
+        const ForwardTerms terms = forward_terms(position);
+        return {black_price(terms), black_greeks(position, terms)};
+    }
+    const Prepared prepared = prepare(position, {.greeks = greeks});
+    GreekValues values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = prepared.greeks[i].scale * prepared.typical[prepared.greeks[i].channel] + 0.0;
+    }
+    return {prepared.unit * prepared.typical[0] + 0.0, values};
 }
 
 std::uint64_t digest_of(const Valuation& valuation) {
@@ -116,31 +134,8 @@ std::uint64_t digest_of(const Valuation& valuation) {
 
 }  // namespace
 
-std::optional<double> Sample::error(double scale) const {
-    if (paths < 2) return std::nullopt;
-    return std::abs(scale) * std::sqrt(variance / static_cast<double>(paths));
-}
-
-double Sample::effective_paths() const {
-    return mean == 0 ? 0 : static_cast<double>(paths) / (1 + variance / mean / mean);
-}
-
-Sample Evidence::sample(std::size_t channel) const {
-    const Moments& moments = tallies.moments[row * tallies.channels + channel];
-    const auto n = static_cast<double>(tallies.paths[row]);
-    const double sum = moments.sum.value();
-    Sample sample{.paths = static_cast<std::uint64_t>(tallies.paths[row]),
-                  .mean = subject.shifts[channel] + sum / n};
-    if (n > 1) sample.variance = std::max(moments.squares.value() - sum * (sum / n), 0.0) / (n - 1);
-    if (channel == 0) {
-        sample.mean = std::clamp(sample.mean, tallies.min[row], tallies.max[row]);
-        if (tallies.min[row] == tallies.max[row]) sample.variance = 0;
-    }
-    return sample;
-}
-
-Valuation simulated_valuation(const Job& job, const Evidence& evidence,
-                              std::span<const TailAnswer> tails) {
+Valuation simulated_valuation(const Evidence& evidence, std::span<const TailAnswer> tails) {
+    const Job& job = evidence.job;
     const double unit = evidence.prepared.unit;
     const Sample sample = evidence.sample(0);
     PayoffStatistics payoff{.min = unit * evidence.tallies.min[evidence.row] + 0.0,
@@ -148,24 +143,29 @@ Valuation simulated_valuation(const Job& job, const Evidence& evidence,
                             .mean = unit * sample.mean + 0.0};
     if (sample.paths > 1) payoff.stdev = unit * std::sqrt(sample.variance);
 
-    Valuation valuation = from_payoff(evidence.position, evidence.prepared.terms, sample.paths,
-                                      payoff, sample.error(unit));
+    const Estimate price = evidence.price();
+    Valuation valuation = from_payoff(job, evidence.position, sample.paths, payoff, price,
+                                      evidence.interval_errors());
     for (std::size_t i = 0; i < tails.size(); ++i) {
         valuation.tails.push_back(tail_of(job.levels[i], tails[i], evidence, sample, valuation));
     }
-    if (job.settings.greeks) valuation.greeks = greeks_of(evidence);
+    if (job.settings.greeks) {
+        valuation.greeks = greeks_of(evidence.position, [&](std::size_t i) {
+            return evidence.greek(evidence.prepared.greeks[i]);
+        });
+    }
     valuation.digest = digest_of(valuation);
-    add_warnings(job, evidence.prepared, sample, valuation);
+    add_warnings(evidence, sample, price, valuation);
     return valuation;
 }
 
 Valuation certain_valuation(const Job& job, const Position& position, std::uint64_t paths) {
-    const ForwardTerms terms = forward_terms(position);
-    const double value = black_price(terms);
+    const std::pair figures = certain_figures(position, job.settings.greeks);
+    const double value = figures.first;
     const std::optional<double> no_error = paths > 1 ? std::optional(0.0) : std::nullopt;
-    Valuation valuation =
-        from_payoff(position, terms, paths,
-                    {.min = value, .max = value, .mean = value, .stdev = no_error}, no_error);
+    Valuation valuation = from_payoff(
+        job, position, paths, {.min = value, .max = value, .mean = value, .stdev = no_error},
+        {.value = value, .std_error = no_error}, z_95);
 
     const double loss = valuation.loss.mean;
     for (const Level& level : job.levels) {
@@ -176,18 +176,17 @@ Valuation certain_valuation(const Job& job, const Position& position, std::uint6
                                    .es_std_error = no_error});
     }
     if (job.settings.greeks) {
-        const GreekValues exact = black_greeks(position, terms);
-        Greeks& greeks = valuation.greeks.emplace();
-        for (std::size_t i = 0; i < each_greek.size(); ++i) {
-            greeks.*
-                each_greek[i] = {.value = exact[i], .std_error = no_error, .closed_form = exact[i]};
-        }
+        valuation.greeks = greeks_of(position, [&](std::size_t i) {
+            return Estimate{.value = figures.second[i], .std_error = no_error};
+        });
     }
     valuation.digest = digest_of(valuation);
-    if (position.maturity > 0) {
-        valuation.warnings.emplace_back(
-            "vol is 0, so every path is the same: check that 0 does not stand for a missing value");
+    if (position.maturity > 0 && price_deviation(position) == 0) {
+        valuation.warnings.push_back(fmt::format(
+            "{}, so every path is the same: check that 0 does not stand for a missing value",
+            position.model == Model::heston ? "v0 is 0 and the variance stays there" : "vol is 0"));
     }
+    add_barrier_warning(position, valuation);
     return valuation;
 }
 

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 
+#include "pricing/steps.hpp"
 #include "rng/math/log.hpp"
 
 namespace optmc {
 namespace {
+
+constexpr double heston_bias = 1e-3;  // of the price, at the fewest steps
 
 // The first of the reasons to doubt the price's error, which all have the same remedy.
 std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
@@ -17,7 +19,7 @@ std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
         return fmt::format(
             "the error bar cannot be trusted: with vol * sqrt(maturity) = {:.3g}, much of the "
             "payoff's variance lies in paths rarer than any of the {} drawn",
-            prepared.terms.total_vol, payoff.paths);
+            prepared.total_vol, payoff.paths);
     }
     if (valuation.payoff.max == 0) {
         return fmt::format(
@@ -33,41 +35,61 @@ std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
     return {};
 }
 
-}  // namespace
-
-// With s = vol sqrt(T), the asset's variance comes from paths 2 s standard deviations out. A put's
-// comes from there too, or from just past the strike if that is nearer. n paths reach about
-// sqrt(2 ln n).
-bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
-    const ForwardTerms& terms = prepared.terms;
-    const double s = terms.total_vol;
-    if (s <= 1) return true;
-    const double past_strike =
-        max(log2(terms.cash) - log2(terms.asset), 0.0) * std::numbers::ln2 / s + s / 2 + 1;
-    const double needed = terms.sign > 0 ? 2 * s : min(2 * s, past_strike);
-    return needed * needed <= -minus_two_log(static_cast<double>(paths));
-}
-
-void add_warnings(const Job& job, const Prepared& prepared, const Sample& payoff,
-                  Valuation& valuation) {
+void add_price_warnings(const Evidence& evidence, const Sample& payoff, const Estimate& price,
+                        Valuation& valuation) {
     std::vector<std::string>& warnings = valuation.warnings;
-    if (std::string doubt = doubt_about_error(prepared, payoff, valuation); !doubt.empty()) {
+    const Position& position = evidence.position;
+    const double error = price.std_error.value_or(infinity);
+    const bool single = evidence.job.settings.precision == Precision::float32;
+    const double rounding = evidence.prepared.size * (single ? 0x1p-23 : 0x1p-52);
+    if (std::string doubt = doubt_about_error(evidence.prepared, payoff, valuation);
+        !doubt.empty()) {
         warnings.push_back(std::move(doubt));
-    }
-
-    const bool single = job.settings.precision == Precision::float32;
-    const double rounding =
-        std::max(prepared.terms.asset, prepared.terms.cash) * (single ? 0x1p-23 : 0x1p-52);
-    if (warnings.empty() && valuation.std_error && *valuation.std_error < rounding) {
+    } else if (price.explained) {
+        warnings.emplace_back(
+            "the control variate accounts for every path drawn, so the error says nothing of rarer "
+            "paths on which the two differ");
+    } else if (error < rounding) {
         warnings.push_back(fmt::format(
             "rounding in {} precision, up to about {:.1g}, may exceed the standard error",
             single ? "single" : "double", rounding));
     }
 
-    for (const Level& level : job.levels) {
+    if (position.model == Model::heston) {
+        const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
+        const double bias = heston_bias * least_heston_steps(position) / steps;
+        if (error < bias * price.value) {
+            warnings.push_back(fmt::format(
+                "{} steps of the heston model leave a bias of about {:.2g}% of the price, which "
+                "exceeds the standard error: more steps reduce it",
+                steps, 100 * bias));
+        }
+    }
+    add_barrier_warning(position, valuation);
+}
+
+}  // namespace
+
+// n paths reach about sqrt(2 ln n) standard deviations.
+bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
+    return prepared.total_vol <= 1 ||
+           prepared.reach * prepared.reach <= -minus_two_log(static_cast<double>(paths));
+}
+
+void add_barrier_warning(const Position& position, Valuation& valuation) {
+    if (!Barrier::is_hit_today(position)) return;
+    valuation.warnings.push_back(
+        fmt::format("the spot {} is at or past the barrier {}, so the option is already knocked {}",
+                    position.spot, position.barrier, Barrier::knocks_in(position) ? "in" : "out"));
+}
+
+void add_warnings(const Evidence& evidence, const Sample& payoff, const Estimate& price,
+                  Valuation& valuation) {
+    if (evidence.job.book == nullptr) add_price_warnings(evidence, payoff, price, valuation);
+    for (const Level& level : evidence.job.levels) {
         const double beyond = level.tail_share() * static_cast<double>(payoff.paths);
         if (beyond < 10) {
-            warnings.push_back(fmt::format(
+            valuation.warnings.push_back(fmt::format(
                 "fewer than 10 paths lie beyond the quantile at confidence {}: its var and es are "
                 "rough",
                 level.confidence()));

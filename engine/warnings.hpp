@@ -1,7 +1,8 @@
 // Says when a simulated figure should not be taken at its word.
 #pragma once
 
-#include "engine/valuation.hpp"
+#include "engine/estimates.hpp"
+#include "optmc/result.hpp"
 
 namespace optmc {
 
@@ -11,7 +12,9 @@ inline constexpr double least_effective_paths = 25;
 // Whether this many paths go far enough out to see most of the payoff's variance.
 bool reaches_variance(const Prepared& prepared, std::uint64_t paths);
 
-void add_warnings(const Job& job, const Prepared& prepared, const Sample& payoff,
+void add_barrier_warning(const Position& position, Valuation& valuation);
+
+void add_warnings(const Evidence& evidence, const Sample& payoff, const Estimate& price,
                   Valuation& valuation);
 
 }  // namespace optmc

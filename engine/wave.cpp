@@ -13,7 +13,21 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t pilot_paths = 65'536;  // all kept, where no closed form gives a bracket
+constexpr std::uint64_t scout_paths = 4096;    // the pilot of a run that one more round can finish
 constexpr std::uint64_t most_growth = 16;      // of the paths, between two narrowings
+
+// Such a run starts again after a small pilot, as a GPU that has every path also finds the
+// quantile.
+bool is_scouted(const Job& job) {
+    return !job.settings.target_error && job.paths >= 64 * scout_paths &&
+           job.paths <= 1024 * scout_paths;
+}
+
+// Whose payoff only rises or only falls with the sum of the normals, if the recipe is that simple.
+const European* european_of(const Recipe& recipe) {
+    const European* plain = std::get_if<European>(&recipe);
+    return plain != nullptr ? plain : std::get_if<EuropeanGreeks>(&recipe);
+}
 
 // The z that a standard normal exceeds with this probability.
 double upper_quantile(double share) {
@@ -39,7 +53,8 @@ double Wave::margin() const {
 }
 
 bool Wave::can_guess() const {
-    return job_.policy.use_closed_form && state_.attempt == 0 && roster_.prepared(0).slope != 0;
+    return job_.policy.use_closed_form && state_.attempt == 0 &&
+           european_of(roster_.prepared(0).recipe) != nullptr;
 }
 
 TailView Wave::tail(std::size_t row, std::size_t level) {
@@ -48,7 +63,8 @@ TailView Wave::tail(std::size_t row, std::size_t level) {
 }
 
 Evidence Wave::evidence(std::size_t row) const {
-    return {.position = job_.positions[state_.members[row]],
+    return {.job = job_,
+            .position = job_.positions[state_.members[row]],
             .prepared = roster_.prepared(row),
             .subject = roster_.subjects()[row],
             .tallies = state_.tallies,
@@ -64,7 +80,13 @@ Range Wave::plan(std::uint64_t wanted) {
     std::uint64_t end = goal - done <= wanted + wanted / 4 ? goal : done + wanted;
 
     if (!job_.levels.empty() && (done > 0 || !can_guess())) {
-        end = std::min(end, done > 0 ? done * most_growth : pilot_paths / layout.chunk_paths());
+        const std::uint64_t pilot = std::max<std::uint64_t>(
+            1, (is_scouted(job_) ? scout_paths : pilot_paths) / layout.chunk_paths());
+        if (is_scouted(job_) && done == pilot && end == goal && goal >= 32 * pilot) {
+            narrow_brackets();
+            return {0, goal};
+        }
+        end = std::min(end, done > 0 ? done * most_growth : pilot);
     }
     if (done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
     if (done > 0) narrow_brackets();
@@ -79,13 +101,13 @@ void Wave::guess_brackets(std::uint64_t paths) {
         normals.push_back({.low = upper_quantile(level.tail_share() + reach),
                            .high = upper_quantile(level.tail_share() - reach)});
     }
-    const int steps = roster_.layout().steps;
+    const double root_steps = std::sqrt(roster_.shape().steps);
     crew_.for_each(normals.empty() ? 0 : state_.members.size(), [&](std::size_t row) {
-        const Prepared& prepared = roster_.prepared(row);
+        const European& option = *european_of(roster_.prepared(row).recipe);
         const double side = roster_.subjects()[row].grid.side;
         const auto score_at = [&](double z) {
             if (std::isinf(z)) return z;
-            return side * straight_path(prepared.recipe, steps, side * prepared.slope * z)[0];
+            return side * option.payoff(option.spot(side * option.sign * z * root_steps));
         };
         for (std::size_t i = 0; i < normals.size(); ++i) {
             const double low = score_at(normals[i].low);
@@ -110,8 +132,8 @@ void Wave::narrow_brackets() {
 
 std::uint64_t Wave::capacity(Range round) const {
     const Layout layout = roster_.layout();
-    const std::uint64_t before = layout.paths_before(round.first);
-    const std::uint64_t paths = layout.paths_before(round.end) - before;
+    const std::uint64_t before = layout.paths_before(state_.chunks_done);
+    const std::uint64_t paths = layout.paths_before(round.end) - layout.paths_before(round.first);
     if (before == 0 && !can_guess()) return paths;
 
     double inside = 0;  // in the first round, or in all the earlier ones
@@ -135,7 +157,7 @@ Valuation Wave::valuation(std::size_t row) {
     for (std::size_t i = 0; i < job_.levels.size(); ++i) {
         answers[i] = tail(row, i).answer(job_.levels[i].ranks(paths));
     }
-    return simulated_valuation(job_, evidence(row), std::span(answers).first(job_.levels.size()));
+    return simulated_valuation(evidence(row), std::span(answers).first(job_.levels.size()));
 }
 
 std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_milestone) {
@@ -143,7 +165,7 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
     if (!job_.settings.target_error) {
         if (state_.chunks_done == roster_.layout().chunks()) verdict = Verdict::reached;
     } else if (at_milestone) {
-        verdict = judge_error(job_, evidence(row).sample(0), roster_.prepared(row));
+        verdict = judge_error(evidence(row));
     }
     if (verdict == Verdict::go_on) return std::nullopt;
 
@@ -161,7 +183,7 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
 
 std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
                                         std::vector<Valuation>& results) {
-    if (round.first == 0) {
+    if (round.first == 0) {  // which may replace a pilot
         std::swap(state_.tallies, tallies);
     } else {
         state_.tallies.absorb(tallies);

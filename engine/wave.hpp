@@ -29,7 +29,8 @@ public:
 
     void begin(std::vector<std::uint32_t> members, std::uint32_t attempt);
 
-    // The next round: `wanted` chunks or, where the tails or a target need it, fewer.
+    // The next round: `wanted` chunks or, where the tails or a target need it, fewer. After a small
+    // pilot it may be the whole run.
     Range plan(std::uint64_t wanted);
 
     // How many scores one bracket might keep in that round.

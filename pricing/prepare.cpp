@@ -5,21 +5,23 @@
 #include <numbers>
 
 #include "optmc/errors.hpp"
-#include "rng/math/exp.hpp"
-#include "rng/math/log.hpp"
+#include "pricing/forward.hpp"
+#include "pricing/prepare_walks.hpp"
 
 namespace optmc {
 namespace {
-
-using std::numbers::log2e;
 
 // A forward this far below the strike changes no payoff, and keeps S(T) / F within single
 // precision.
 constexpr double least_log_forward = -100;
 
-void add_greeks(Prepared& prepared, const Position& position, double forward) {
-    const ForwardTerms& terms = prepared.terms;
-    using Channel = VanillaGreeks::Channel;
+bool is_fused(const Position& position, Estimation estimation) {
+    return is_lognormal_vanilla(position) && !estimation.antithetic && !estimation.control_variate;
+}
+
+void add_pathwise_greeks(Prepared& prepared, const Position& position, const ForwardTerms& terms,
+                         double forward) {
+    using Channel = EuropeanGreeks::Channel;
     const double sign = terms.sign;
     const double root_time = sqrt(position.maturity);
 
@@ -30,13 +32,15 @@ void add_greeks(Prepared& prepared, const Position& position, double forward) {
     const double decay =
         std::max({std::abs(per_share), std::abs(per_swing), std::abs(per_exercise), 0x1p-1022});
 
-    prepared.recipe = VanillaGreeks{std::get<Path<Lognormal, Vanilla>>(prepared.recipe),
-                                    1 / forward,
-                                    1 / sqrt(static_cast<double>(steps_of(position))),
-                                    terms.total_vol,
-                                    per_share / decay,
-                                    per_swing / decay,
-                                    per_exercise / decay};
+    const EuropeanGreeks recipe{std::get<European>(prepared.recipe),
+                                1 / forward,
+                                1 / sqrt(static_cast<double>(steps_of(position))),
+                                terms.total_vol,
+                                per_share / decay,
+                                per_swing / decay,
+                                per_exercise / decay};
+    prepared.recipe = recipe;
+    std::ranges::copy(recipe.settle(0.0), prepared.typical.begin());
     prepared.greeks = {
         Estimator{Channel::share_channel, sign * terms.yield_factor},
         Estimator{Channel::swing_channel,
@@ -46,17 +50,20 @@ void add_greeks(Prepared& prepared, const Position& position, double forward) {
         position.model == Model::black76
             ? Estimator{Channel::value_channel, -position.maturity * prepared.unit}
             : Estimator{Channel::exercise_channel, sign * position.maturity * terms.cash}};
-    for (const Estimator& greek : prepared.greeks) {
-        if (std::abs(greek.scale) < 1e305) continue;
-        throw InputError("greeks",
-                         "they would overflow for this spot, vol and maturity: leave them out, or "
-                         "use terms of a less extreme size");
-    }
 }
 
-}  // namespace
+// With s the total vol, the asset's variance comes from paths 2 s standard deviations out. A put's
+// comes from there too, or from just past the strike if that is nearer.
+double reach_of(const ForwardTerms& terms) {
+    const double s = terms.total_vol;
+    if (terms.sign > 0 || s <= 1) return 2 * s;
+    const double past_strike =
+        max(log2(terms.cash) - log2(terms.asset), 0.0) * std::numbers::ln2 / s + s / 2 + 1;
+    return min(2 * s, past_strike);
+}
 
-Prepared prepare(const Position& position, bool greeks) {
+Prepared prepare_european(const Position& position, bool greeks) {
+    using std::numbers::log2e;
     const ForwardTerms terms = forward_terms(position);
     const int exponent = std::ilogb(std::max(terms.asset, terms.cash) / terms.discount);
     const double strike = std::ldexp(position.strike, -exponent);
@@ -67,33 +74,52 @@ Prepared prepare(const Position& position, bool greeks) {
     const double forward = exp2(log_spot + log_growth);
     const double variance = terms.total_vol * terms.total_vol;
     const double steps = steps_of(position);
-
-    const Lognormal model{.log_spot = log_spot,
-                          .drift = (log_growth - variance / 2 * log2e) / steps,
-                          .diffusion = terms.total_vol / sqrt(steps) * log2e};
-    const Vanilla payoff{.strike = strike, .sign = terms.sign};
+    const double drift = (log_growth - variance / 2 * log2e) / steps;
     const double paying_spot = terms.sign > 0 ? max(forward, strike) : min(forward, strike);
 
-    Prepared prepared{.terms = terms,
-                      .recipe = Path<Lognormal, Vanilla>{model, payoff},
+    const European recipe{.log_median = log_spot + drift * steps,
+                          .diffusion = terms.total_vol / sqrt(steps) * log2e,
+                          .strike = strike,
+                          .sign = terms.sign};
+    Prepared prepared{.recipe = recipe,
+                      .typical = {recipe.settle(0.0)[0]},
                       .unit = std::ldexp(terms.discount, exponent),
                       .spread = paying_spot * min(terms.total_vol, 1.0),
-                      .slope = terms.sign};
-    if (greeks) add_greeks(prepared, position, forward);
+                      .size = std::max(terms.asset, terms.cash),
+                      .total_vol = terms.total_vol,
+                      .reach = reach_of(terms)};
+    if (greeks) add_pathwise_greeks(prepared, position, terms, forward);
     return prepared;
 }
 
-std::array<double, max_channels> straight_path(const Recipe& recipe, int steps, double z) {
-    return std::visit(
-        [&](const auto& path) {
-            const double normal = z / sqrt(static_cast<double>(steps));
-            auto state = path.template start<double>();
-            for (int step = 0; step < steps; ++step) path.advance(state, normal, step);
-            std::array<double, max_channels> channels{};
-            std::ranges::copy(path.settle(state, steps), channels.begin());
-            return channels;
-        },
-        recipe);
+}  // namespace
+
+Shape shape_of(const Position& position, Estimation estimation) {
+    if (!is_fused(position, estimation)) return walked_shape(position);
+    return {.steps = static_cast<int>(steps_of(position))};
+}
+
+bool is_certain(const Position& position) {
+    if (is_lognormal_vanilla(position)) return Lognormal::total_vol(position) == 0;
+    return total_vol_of(position) == 0 ||
+           (Barrier::is_hit_today(position) && !Barrier::knocks_in(position));
+}
+
+double price_deviation(const Position& position) {
+    return total_vol_of(position) * (position.model == Model::bachelier ? 1 : position.spot);
+}
+
+Prepared prepare(const Position& position, Estimation estimation) {
+    Prepared prepared = is_fused(position, estimation) && !is_certain(position)
+                            ? prepare_european(position, estimation.greeks)
+                            : prepare_walks(position, estimation);
+    for (const Estimator& greek : prepared.greeks) {
+        if (std::abs(greek.scale) < 1e305) continue;
+        throw InputError("greeks",
+                         "they would overflow for this spot, vol and maturity: leave them out, or "
+                         "use terms of a less extreme size");
+    }
+    return prepared;
 }
 
 }  // namespace optmc

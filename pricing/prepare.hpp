@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <compare>
+#include <vector>
 
 #include "optmc/position.hpp"
-#include "pricing/forward.hpp"
 #include "pricing/recipes.hpp"
+#include "pricing/walk.hpp"
 
 namespace optmc {
 
@@ -18,21 +20,41 @@ struct Estimator {
 // Prices are simulated in multiples of a power of two near the forward or the strike. Nothing can
 // then overflow, in single precision either, and one range of exact sums serves every job.
 struct Prepared {
-    ForwardTerms terms{};
     Recipe recipe;
-    double unit = 1;    // today's value of a simulated payoff of 1
-    double spread = 1;  // the rough size of the simulated payoff's moves
-    // +1 or -1 where the payoff only rises or only falls with the sum of the normals: straight_path
-    // then gives its quantiles. Otherwise 0.
-    double slope = 0;
-    std::array<Estimator, 5> greeks{};  // delta, gamma, vega, theta, rho; when asked for
+    std::vector<Walk> walks{};                   // of a Walked recipe
+    std::array<double, max_channels> typical{};  // the channels of the path whose normals are 0
+    double unit = 1;                             // today's value of a simulated payoff of 1
+    double spread = 1;                           // the rough size of the simulated payoff's moves
+    double size = 0;       // today's value of the largest amount in the payoff's formula
+    double total_vol = 0;  // of the logarithm of a price that the payoff grows with, if any
+    double reach = 0;      // in standard deviations: how far out paths must go to see its variance
+    double control_mean = 0;                      // simulated
+    std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho; when asked for
 };
 
-// For a valid position that has some volatility left. Throws InputError if its Greeks would
-// overflow.
-Prepared prepare(const Position& position, bool greeks);
+// Positions of the same shape can share their draws and a kernel.
+struct Shape {
+    bool walked = false;
+    int steps = 1;
+    int normals = 1;  // a step
 
-// The channels of the path whose normals are all equal, and add up to z standard deviations.
-std::array<double, max_channels> straight_path(const Recipe& recipe, int steps, double z);
+    [[nodiscard]] int draws() const { return steps * normals; }
+    friend bool operator==(const Shape&, const Shape&) = default;
+    friend auto operator<=>(const Shape&, const Shape&) = default;
+};
+
+// These are for a valid position.
+
+Shape shape_of(const Position& position, Estimation estimation);
+
+// The standard deviation of the price at maturity, to first order.
+double price_deviation(const Position& position);
+
+// Whether every path has the same payoff: such a position is never simulated.
+bool is_certain(const Position& position);
+
+// Throws InputError if the Greeks would overflow. A certain position is walked, and its `typical`
+// channels are its figures.
+Prepared prepare(const Position& position, Estimation estimation);
 
 }  // namespace optmc

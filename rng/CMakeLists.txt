@@ -1,2 +1,2 @@
-add_library(optmc_rng INTERFACE)
-target_link_libraries(optmc_rng INTERFACE optmc_options)
+add_library(optmc_rng STATIC sobol.cpp)
+target_link_libraries(optmc_rng PUBLIC optmc_options PRIVATE Boost::headers)

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(g++ cmake ninja-build libfmt-dev libboost-dev libboost-program-options-dev
-    nlohmann-json3-dev libopenmpi-dev openmpi-bin)
+    libeigen3-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
 
 # Installs those of the named Debian packages that are missing. Where it cannot, it names them and
 # lets the build try: they may be there by other means, as on a cluster.

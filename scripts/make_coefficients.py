@@ -1,4 +1,4 @@
-"""Fits the polynomials of rng/math by the Remez exchange, and prints coefficients.hpp.
+"""Fits the polynomials and rational functions of rng/math, and prints coefficients.hpp.
 
 Usage: python3 scripts/make_coefficients.py | clang-format > rng/math/coefficients.hpp
 
@@ -61,6 +61,46 @@ FITS = [
 ]
 
 
+def normal_quantile_ratio(v: Number) -> Number:
+    centred = mp.sqrt(-mp.expm1(-v / 2))
+    return mp.sqrt(2) * mp.erfinv(centred) / centred
+
+
+@dataclass(frozen=True)
+class Ratio:
+    fit: Fit  # whose terms are the numerator's
+    more_terms_below: int
+    weight: Callable[[Number], Number]  # of the relative error
+
+
+RATIOS = [
+    Ratio(
+        Fit(
+            "mills",
+            "P(Z > t) exp(t^2 / 2) on [0, 36], weighted by exp(-t^2 / 2) + 1e-6",
+            lambda t: mp.ncdf(-t) * mp.exp(t * t / 2),
+            0,
+            36,
+            {"double": 7, "float": 4},
+        ),
+        1,
+        lambda t: mp.exp(-t * t / 2) + mp.mpf("1e-6"),
+    ),
+    Ratio(
+        Fit(
+            "quantile",
+            "the normal quantile of u over 2 u - 1, in v = -2 ln(4 u (1 - u)) on [0, 44]",
+            normal_quantile_ratio,
+            TINY,
+            44,
+            {"double": 11},
+        ),
+        0,
+        lambda _: 1,
+    ),
+]
+
+
 def chebyshev_points(fit: Fit, count: int) -> list[Number]:
     shares = [(1 - mp.cospi(mp.mpf(i) / (count - 1))) / 2 for i in range(count)]
     return [fit.low + (fit.high - fit.low) * share for share in shares]
@@ -84,6 +124,30 @@ def remez(fit: Fit, terms: int) -> tuple[list[Number], Number]:
     return coefficients, max(abs(error) for error, _ in peaks)
 
 
+def fit_ratio(ratio: Ratio, terms: int) -> tuple[list[Number], list[Number], Number]:
+    """Numerator, denominator and largest weighted error, by Lawson's reweighted least squares."""
+    xs = chebyshev_points(ratio.fit, 150)
+    points = [(x, ratio.fit.function(x), ratio.weight(x)) for x in xs]
+    powers = range(1, terms + ratio.more_terms_below)
+    emphasis = [mp.mpf(1)] * len(points)
+    below = [mp.mpf(1)]
+    for lap in range(16):
+        rows, wanted = [], []
+        for (x, y, weight), stress in zip(points, emphasis, strict=True):
+            scale = mp.sqrt(stress) * weight / (y * mp.polyval(below[::-1], x))
+            rows.append([scale * x**k for k in range(terms)] + [-scale * y * x**k for k in powers])
+            wanted.append(scale * y)
+        solution = list(mp.qr_solve(mp.matrix(rows), mp.matrix(wanted))[0])
+        above, below = solution[:terms], [mp.mpf(1), *solution[terms:]]
+        errors = [
+            weight * abs(mp.polyval(above[::-1], x) / mp.polyval(below[::-1], x) / y - 1)
+            for x, y, weight in points
+        ]
+        if lap >= 4:  # the denominator has settled
+            emphasis = [s * e / max(errors) for s, e in zip(emphasis, errors, strict=True)]
+    return above, below, max(errors)
+
+
 def literal(value: Number, kind: str) -> str:
     if kind == "double":
         return float(value).hex()
@@ -91,17 +155,27 @@ def literal(value: Number, kind: str) -> str:
     return float(rounded).hex().replace("0000000p", "p") + "F"
 
 
+def print_array(name: str, coefficients: list[Number], kind: str) -> None:
+    values = ", ".join(literal(value, kind) for value in coefficients)
+    print(f"std::array<{kind}, {len(coefficients)}> {name}{{{values}}};")
+
+
 def main() -> None:
-    print("// Minimax polynomials, lowest power first. Written by scripts/make_coefficients.py.")
+    print("// Minimax fits, lowest power first. Written by scripts/make_coefficients.py.")
     print("#pragma once\n\n#include <array>\n\nnamespace optmc {\n")
     print("template <class Scalar>\nstruct Coefficients;\n")
     for kind in ("double", "float"):
         print(f"template <>\nstruct Coefficients<{kind}> {{")
         for fit in FITS:
             coefficients, error = remez(fit, fit.terms[kind])
-            values = ", ".join(literal(value, kind) for value in coefficients)
             print(f"// {fit.meaning}; relative error {float(error):.1e}")
-            print(f"std::array<{kind}, {len(coefficients)}> {fit.name}{{{values}}};")
+            print_array(fit.name, coefficients, kind)
+        for ratio in RATIOS:
+            if kind in ratio.fit.terms:
+                above, below, error = fit_ratio(ratio, ratio.fit.terms[kind])
+                print(f"// {ratio.fit.meaning}; relative error {float(error):.1e}")
+                print_array(f"{ratio.fit.name}_above", above, kind)
+                print_array(f"{ratio.fit.name}_below", below, kind)
         print("};\n")
     print("}  // namespace optmc")
 

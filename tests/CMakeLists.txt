@@ -31,13 +31,14 @@ endfunction()
 
 optmc_add_test(formula_tests SOURCES
   pricing/closed_form_test.cpp pricing/exotic_formulas_test.cpp
-  rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp)
+  rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp
+  rng/sobol_test.cpp)
 target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 optmc_add_test(engine_tests SOURCES
   engine/checkpoint_test.cpp engine/edge_cases_test.cpp engine/reference_test.cpp
   engine/same_bits_test.cpp engine/self_check_test.cpp engine/sort_test.cpp engine/stats_test.cpp
-  engine/stopping_test.cpp)
+  engine/risk_test.cpp engine/stopping_test.cpp engine/walks_test.cpp)
 if(OPTMC_HAS_CUDA)
   target_sources(engine_tests PRIVATE gpu/device_test.cu)
   target_link_libraries(engine_tests PRIVATE CUDA::cudart_static)
@@ -45,6 +46,10 @@ endif()
 optmc_add_gpu_run(engine_tests_on_gpu engine_tests)
 
 if(NOT OPTMC_SANITIZE)
+  # These need many paths, and reach no code that engine_tests does not.
+  optmc_add_test(statistics_tests SOURCES statistics/exotic_prices_test.cpp statistics/methods_test.cpp)
+  optmc_add_gpu_run(statistics_tests_on_gpu statistics_tests)
+
   add_executable(portability_probe portability/probe.cpp)
   target_link_libraries(portability_probe PRIVATE optmc_engine)
   get_target_property(stages optmc_engine SOURCES)

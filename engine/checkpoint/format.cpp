@@ -47,9 +47,8 @@ void expect_members(const Job& job, const RunState& state) {
                members.back() < job.positions.size(),
            "its positions are out of order");
     for (const std::uint32_t member : members) {
-        const Position& position = job.positions[member];
-        expect(state.results[member].paths == 0 && !is_certain(position) &&
-                   steps_of(position) == steps_of(job.positions[members[0]]),
+        expect(state.results[member].paths == 0 && !job.is_certain(member) &&
+                   job.shape(member) == job.shape(members[0]),
                "its positions do not belong together");
     }
 }
@@ -68,7 +67,7 @@ void expect_sound_wave(const Job& job, RunState& state) {
 
     Tallies& tallies = wave.tallies;
     const std::size_t rows = wave.members.size();
-    const auto channels = static_cast<std::size_t>(channels_of(task.subjects[0].recipe));
+    const auto channels = static_cast<std::size_t>(task.tallied_channels());
     const std::size_t tails = rows * task.levels;
     expect(tallies.channels == channels && tallies.levels == task.levels &&
                tallies.paths.size() == rows && tallies.min.size() == rows &&
@@ -96,6 +95,21 @@ void expect_sound_wave(const Job& job, RunState& state) {
     }
 }
 
+void expect_sound_findings(const Job& job, const Valuation& first_pass, const Findings& findings) {
+    const auto small = [](std::int64_t sum) { return sum > -(1LL << 62) && sum < 1LL << 62; };
+    const auto countable = [](std::int64_t count) { return count >= 0 && count < 1LL << 56; };
+    const auto real = [&](const RankedScenario& one) {
+        return one.number < job.paths && std::isfinite(one.loss);
+    };
+    expect(first_pass.complete && findings.chunks <= job.layout(job.shape(0)).chunks() &&
+               findings.has_shape_of(Findings::for_job(job, cuts_of(job, first_pass))) &&
+               std::ranges::all_of(findings.worst, real) &&
+               std::ranges::all_of(findings.high, small) &&
+               std::ranges::all_of(findings.low, countable) &&
+               std::ranges::all_of(findings.counts, countable),
+           "its second pass is impossible");
+}
+
 // What lies between the magic word and the checksum. Every version keeps this envelope.
 std::string_view open_envelope(std::string_view bytes) {
     expect(bytes.starts_with(magic), "it does not begin as a checkpoint does");
@@ -109,6 +123,7 @@ std::string_view open_envelope(std::string_view bytes) {
 
 std::string encode(const Identity& identity, const RunState& state) {
     std::string bytes = to_bytes(checkpoint_format, arithmetic_version, identity, state);
+    if (state.findings) bytes += to_bytes(*state.findings);
     bytes.insert(0, magic);
     return bytes += to_bytes(checksum(bytes));
 }
@@ -139,6 +154,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
 
     RunState state;
     transfer(reader, state);
+    if (job.book != nullptr && !reader.at_end()) transfer(reader, state.findings.emplace());
     expect(reader.at_end(), "it goes on past its end");
     expect(state.results.size() == job.positions.size(), "it has the wrong number of results");
     for (const Valuation& result : state.results) {
@@ -150,6 +166,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     }
     if (state.wave.chunks_done == 0) state.wave = {};  // its first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
+    if (state.findings) expect_sound_findings(job, state.results[0], *state.findings);
     return state;
 }
 

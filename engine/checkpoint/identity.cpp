@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/bytes.hpp"
 #include "engine/checksum.hpp"
 #include "optmc/names.hpp"
 
@@ -48,25 +49,59 @@ std::string value_in(const Identity& identity, const std::string& name) {
     return trait == identity.end() ? "the default" : trait->value;
 }
 
+Identity identity_of_positions(std::span<const Position> positions) {
+    Identity identity{{"positions", text_of(positions.size())}};
+    add_field(identity, "type", positions, &Position::type);
+    add_field(identity, "model", positions, &Position::model);
+    add_field(identity, "payoff", positions, &Position::payoff);
+    add_field(identity, "spot", positions, &Position::spot);
+    add_field(identity, "strike", positions, &Position::strike);
+    add_field(identity, "maturity", positions, &Position::maturity);
+    add_field(identity, "rate", positions, &Position::rate);
+    add_field(identity, "vol", positions, &Position::vol);
+    add_field(identity, "dividend", positions, &Position::dividend);
+    add_field(identity, "foreign_rate", positions, &Position::foreign_rate);
+    add_field(identity, "steps", positions, &Position::steps);
+    add_field(identity, "quantity", positions, &Position::quantity);
+    add_field(identity, "multiplier", positions, &Position::multiplier);
+    add_field(identity, "premium", positions, &Position::premium);
+    add_field(identity, "barrier", positions, &Position::barrier);
+    add_field(identity, "barrier_type", positions, &Position::barrier_type);
+    add_field(identity, "monitoring", positions, &Position::monitoring);
+    add_field(identity, "v0", positions, &Position::v0);
+    add_field(identity, "kappa", positions, &Position::kappa);
+    add_field(identity, "theta", positions, &Position::theta);
+    add_field(identity, "xi", positions, &Position::xi);
+    add_field(identity, "rho", positions, &Position::rho);
+    add_field(identity, "jump_intensity", positions, &Position::jump_intensity);
+    add_field(identity, "jump_mean", positions, &Position::jump_mean);
+    add_field(identity, "jump_vol", positions, &Position::jump_vol);
+    return identity;
+}
+
+// By what is simulated, so the order of a book's rows and their ids may change.
+Identity identity_of_book(const BookPlan& book) {
+    std::string moves = to_bytes(book.moves.weights, book.moves.history);
+    for (const Band& band : book.moves.bands) {
+        for (const double drift : band.drifts) moves += to_bytes(drift);
+    }
+    std::string legs = to_bytes(book.unit);
+    for (const Leg& leg : book.legs) {
+        legs += to_bytes(leg.kind, leg.underlying, leg.slope, leg.level, leg.gap, leg.asset,
+                         leg.cash, leg.today, leg.size);
+    }
+    return {{"command", "risk"},
+            {"horizon_days", text_of(book.horizon_days)},
+            {"the source of moves", fmt::format("one with checksum {:016x}", checksum(moves))},
+            {"the book", fmt::format("one with checksum {:016x}", checksum(legs))}};
+}
+
 }  // namespace
 
 Identity identity_of(const Job& job, Backend backend) {
     const Settings& settings = job.settings;
-    Identity identity{{"positions", text_of(job.positions.size())}};
-    add_field(identity, "type", job.positions, &Position::type);
-    add_field(identity, "model", job.positions, &Position::model);
-    add_field(identity, "spot", job.positions, &Position::spot);
-    add_field(identity, "strike", job.positions, &Position::strike);
-    add_field(identity, "maturity", job.positions, &Position::maturity);
-    add_field(identity, "rate", job.positions, &Position::rate);
-    add_field(identity, "vol", job.positions, &Position::vol);
-    add_field(identity, "dividend", job.positions, &Position::dividend);
-    add_field(identity, "foreign_rate", job.positions, &Position::foreign_rate);
-    add_field(identity, "steps", job.positions, &Position::steps);
-    add_field(identity, "quantity", job.positions, &Position::quantity);
-    add_field(identity, "multiplier", job.positions, &Position::multiplier);
-    add_field(identity, "premium", job.positions, &Position::premium);
-
+    Identity identity =
+        job.book != nullptr ? identity_of_book(*job.book) : identity_of_positions(job.positions);
     if (settings.target_error) identity.push_back({"target_error", text_of(settings.target_error)});
     identity.push_back({"paths", text_of(job.paths)});
     identity.push_back({"seed", text_of(settings.seed)});
@@ -76,6 +111,8 @@ Identity identity_of(const Job& job, Backend backend) {
                                           ? "none"
                                           : fmt::to_string(fmt::join(settings.confidence, ","))});
     if (settings.greeks) identity.push_back({"greeks", "on"});
+    if (settings.antithetic) identity.push_back({"antithetic", "on"});
+    if (settings.control_variate) identity.push_back({"control_variate", "on"});
     if (settings.precision == Precision::float32) identity.push_back({"backend", text_of(backend)});
     return identity;
 }

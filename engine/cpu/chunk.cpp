@@ -2,35 +2,52 @@
 
 #include <algorithm>
 
-#include "engine/cpu/words.hpp"
+#include "engine/cpu/draws.hpp"
 
 namespace optmc::cpu {
 namespace {
 
+template <class Scalar>
+void average_pairs(Scalar* values, int count) {
+    for (int i = 0; i < count; i += 2) values[i] = values[i + 1] = (values[i] + values[i + 1]) / 2;
+}
+
 // Calls settled(position, values, count) as paths end; `values` has a tile for each channel.
 template <class Scalar, class Settled>
 void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Settled settled) {
-    using GroupState = std::array<Scalar, std::size_t{group_paths} * max_state_scalars>;
-    alignas(64) std::array<Scalar, tile_size> normals;
+    const Walked* walked = task.walked();
+    const int steps = task.steps();
+    const std::size_t state_size = walked != nullptr ? walked->walks() * walk_state_scalars
+                                   : steps > 1       ? group_paths
+                                                     : 0;
+    AlignedVector<Scalar> unfinished(task.subjects.size() * state_size);
     alignas(64) std::array<Scalar, std::size_t{max_channels} * tile_size> values;
-    alignas(64) std::array<GroupState, positions_per_pass> unfinished;
 
-    const int steps = task.layout.steps;
+    // A book's scenario comes as one turn, of losses. A tile holds whole steps.
+    const int step_turns = task.book != nullptr ? 1 : task.normals_a_step();
+    const int most_turns = tile_turns / step_turns * step_turns;
     const int paths = task.layout.paths_in(chunk);
-    const int all_turns = task.layout.turns_for(paths);
-    Words words(stages, task.streams, chunk);
-    for (int turn = 0, done = 0; turn < all_turns; turn += tile_turns) {
-        const int turns = std::min(tile_turns, all_turns - turn);
-        const int ending = std::min(paths, (turn + turns) / steps * group_paths) - done;
-        stages.in<Scalar>().normals(words.next(turns), turns, normals.data());
+    const int all_turns = (paths + group_paths - 1) / group_paths * steps * step_turns;
+    const int paired_channels = task.is_antithetic() ? task.channels() : 0;
+    Draws<Scalar> draws(stages, task, chunk);
+    for (int turn = 0, done = 0; turn < all_turns; turn += most_turns) {
+        const int turns = std::min(most_turns, all_turns - turn);
+        const int ending =
+            std::min(paths, (turn + turns) / step_turns / steps * group_paths) - done;
+        const Scalar* normals = draws.next(turns);
         for (std::size_t position = 0; position < task.subjects.size(); ++position) {
-            stages.in<Scalar>().paths(task.subjects[position].recipe,
-                                      {.normals = normals.data(),
-                                       .turns = turns,
-                                       .steps = steps,
-                                       .first_step = turn % steps,
-                                       .unfinished = unfinished[position].data(),
-                                       .values = values.data()});
+            const PathTile<Scalar> tile{.normals = normals,
+                                        .turns = turns,
+                                        .steps = steps,
+                                        .first_step = turn / step_turns % steps,
+                                        .unfinished = unfinished.data() + position * state_size,
+                                        .values = values.data()};
+            if (walked != nullptr) {
+                stages.in<Scalar>().walks(*walked, &task.walks[position * walked->walks()], tile);
+            } else {
+                stages.in<Scalar>().paths(task.subjects[position].recipe, tile);
+            }
+            for (int i = 1; i < paired_channels; ++i) average_pairs(&values[i * tile_size], ending);
             if (ending > 0) settled(position, values.data(), ending);
         }
         done += ending;
@@ -77,7 +94,7 @@ void add_to_tail(const Stages& stages, std::span<double> scores, bool all_ordina
 template <class Scalar>
 void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Delivery& delivery) {
     Tallies& tallies = delivery.tallies;
-    const std::size_t channels = tallies.channels;
+    const std::size_t channels = task.channels();
     const std::size_t levels = task.levels;
     std::vector<LaneSums<Scalar>> lane_sums(task.subjects.size() * channels);
     std::vector<Pair<double>> tail_sums(task.subjects.size() * levels);
@@ -114,11 +131,17 @@ void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Deliv
 
     for (std::size_t position = 0; position < task.subjects.size(); ++position) {
         ChunkTotals totals;
+        Moments* moments = &tallies.moments[position * tallies.channels];
         for (std::size_t i = 0; i < channels; ++i) {
-            totals.sums[i] = tree_sum(lane_sums[position * channels + i].sums);
-            totals.squares[i] = tree_sum(lane_sums[position * channels + i].squares);
-            tallies.moments[position * channels + i].sum.add(totals.sums[i]);
-            tallies.moments[position * channels + i].squares.add(totals.squares[i]);
+            const LaneSums<Scalar>& by_lane = lane_sums[position * channels + i];
+            totals.sums[i] = tree_sum(by_lane.sums);
+            totals.squares[i] = tree_sum(by_lane.squares);
+            moments[i].sum.add(totals.sums[i]);
+            moments[i].squares.add(totals.squares[i]);
+            for (int lane = 0; lane < lanes && !task.sobol.empty(); ++lane) {
+                moments[scramble_channel(task.channels(), static_cast<int>(i), lane)].sum.add(
+                    by_lane.sums[lane]);
+            }
         }
         for (std::size_t i = 0; i < levels; ++i) {
             Moments& beyond = tallies.tails[position * levels + i].beyond;
@@ -146,7 +169,7 @@ ChunkTotals witness_totals(const Stages& stages, const Task& task, const Witness
     alone.levels = 0;
     alone.witness = Witness{.position = 0, .chunk = witness.chunk};
     Delivery delivery;
-    delivery.tallies.reset(1, channels_of(alone.subjects[0].recipe), 0);
+    delivery.tallies.reset(1, alone.tallied_channels(), 0);
     simulate_chunk(stages, alone, witness.chunk, delivery);
     return delivery.witness;
 }

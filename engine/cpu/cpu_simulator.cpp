@@ -5,14 +5,20 @@
 #include <mutex>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/cpu/scenarios.hpp"
 #include "engine/stopwatch.hpp"
 
 namespace optmc::cpu {
 
 void CpuSimulator::finish(const Task& task, Delivery& delivery) {
     const Stopwatch stopwatch;
+    if (task.cuts != nullptr) {
+        find_shares(stages_, task, delivery.shares);
+        delivery.phases = {.simulation = stopwatch.seconds()};
+        return;
+    }
     const std::size_t positions = task.subjects.size();
-    const std::size_t channels = channels_of(task.subjects[0].recipe);
+    const std::size_t channels = task.tallied_channels();
     const std::uint64_t passes = (positions + positions_per_pass - 1) / positions_per_pass;
     const std::uint64_t items = passes * task.chunks.size();
     delivery.tallies.reset(positions, channels, task.levels);

@@ -5,24 +5,15 @@
 
 #include <algorithm>
 
+#include "engine/cpu/book_stages.hpp"
+#include "engine/cpu/pack.hpp"
+#include "engine/cpu/path_stages.hpp"
 #include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 #include "rng/philox.hpp"
 
-#ifdef OPTMC_SIMD
-#include "rng/lanes/simd.hpp"
-#endif
-
 namespace optmc::cpu {
 namespace {
-
-#ifdef OPTMC_SIMD
-template <class T, int Registers = 4>
-using Pack = Simd<T, std::min<int>(lanes, Registers* registers::bytes / sizeof(T))>;
-#else
-template <class T, int Registers = 4>
-using Pack = T;
-#endif
 
 template <class Real, class Combine>
 OPTMC_KERNEL ScalarOf<Real> across_lanes(const Real& values, Combine combine) {
@@ -101,53 +92,6 @@ void box_muller_normals(const std::uint32_t* words, int turns, Scalar* normals) 
             store(place + lanes, second);
         }
     }
-}
-
-template <class Real, std::size_t Channels>
-OPTMC_KERNEL void store_channels(ScalarOf<Real>* values,
-                                 const std::array<Real, Channels>& settled) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < Channels; ++i) store(values + i * tile_size, settled[i]);
-}
-
-// The recipe and the tile come by value, so that no store can be thought to change them.
-template <class Scalar, class Kind>
-OPTMC_KERNEL void walk(const Kind recipe, const PathTile<Scalar> tile) {
-    using Real = Pack<Scalar>;
-    using State = typename Kind::template State<Real>;
-    constexpr int width = width_of<Real>;
-    static_assert(sizeof(State) <= max_state_scalars * sizeof(Real));
-
-    if (tile.steps == 1) {
-        for (int path = 0; path < tile.turns * group_paths; path += width) {
-            State state = recipe.template start<Real>();
-            recipe.advance(state, load<Real>(tile.normals + path), 0);
-            store_channels(tile.values + path, recipe.settle(state, 1));
-        }
-        return;
-    }
-    for (int path = 0; path < group_paths; path += width) {
-        Scalar* unfinished = tile.unfinished + path * max_state_scalars;
-        Scalar* values = tile.values + path;
-        State state = recipe.template start<Real>();
-        if (tile.first_step > 0) memcpy(static_cast<void*>(&state), unfinished, sizeof state);
-        for (int turn = 0, step = tile.first_step; turn < tile.turns; ++turn) {
-            recipe.advance(state, load<Real>(tile.normals + turn * group_paths + path), step);
-            if (++step < tile.steps) continue;
-            store_channels(values, recipe.settle(state, tile.steps));
-            values += group_paths;
-            state = recipe.template start<Real>();
-            step = 0;
-        }
-        memcpy(unfinished, &state, sizeof state);
-    }
-}
-
-template <class Scalar, std::size_t Kind = 0>
-void path_payoffs(const Recipe& recipe, const PathTile<Scalar>& tile) {
-    if (const auto* one = std::get_if<Kind>(&recipe)) return walk(*one, tile);
-    if constexpr (Kind + 1 < std::variant_size_v<Recipe>)
-        path_payoffs<Scalar, Kind + 1>(recipe, tile);
 }
 
 template <class Real, class Scalar>
@@ -240,7 +184,12 @@ TailTotals statistics_tail(double* scores, int count, const Bracket& bracket,
 
 template <class Scalar>
 constexpr PrecisionStages<Scalar> precision_stages{.normals = box_muller_normals<Scalar>,
+                                                   .sobol = sobol_normals<Scalar>,
                                                    .paths = path_payoffs<Scalar>,
+                                                   .walks = path_walks<Scalar>,
+                                                   .moves = book_moves<Scalar>,
+                                                   .book_losses = book_losses<Scalar>,
+                                                   .contract_losses = book_contract_losses<Scalar>,
                                                    .moments = statistics_moments<Scalar>,
                                                    .sift = statistics_sift<Scalar>};
 

@@ -14,8 +14,9 @@ namespace optmc::cpu {
 
 inline constexpr int tile_turns = 8;
 inline constexpr int tile_size = tile_turns * group_paths;
-inline constexpr int tile_slack = 32;        // stages may touch this many values past a tile's end
-inline constexpr int max_state_scalars = 4;  // of a recipe's state
+inline constexpr int tile_slack = 32;  // stages may touch this many values past a tile's end
+inline constexpr std::size_t walk_state_scalars =
+    sizeof(WalkState<double, group_paths>) / sizeof(double);
 
 // One channel's running sums, lane by lane.
 template <class Scalar>
@@ -31,7 +32,7 @@ struct PathTile {
     int turns;
     int steps;
     int first_step;
-    Scalar* unfinished;  // room for a group's state
+    Scalar* unfinished;  // room for a group's sums, or for its walks' states
     Scalar* values;      // where settled groups go: a tile for each channel
 };
 
@@ -54,7 +55,16 @@ struct TailTotals {
 template <class Scalar>
 struct PrecisionStages {
     void (*normals)(const std::uint32_t* words, int turns, Scalar* normals);
-    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);
+    // All of one group's normals.
+    void (*sobol)(const SobolDimension* dimensions, int count, int motions, std::uint64_t group,
+                  Scalar* normals);
+    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // unless it is Walked
+    void (*walks)(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile);
+    // For one group of scenarios, or its first `count`.
+    void (*moves)(const BookView& book, const Scalar* normals, Scalar* moves);
+    void (*book_losses)(const BookView& book, const Scalar* moves, Scalar* losses);
+    void (*contract_losses)(const BookView& book, std::uint32_t contract, const Scalar* moves,
+                            int count, Scalar* losses);
     void (*moments)(const Scalar* values, int count, Scalar shift, LaneSums<Scalar>& sums);
     // Finds the extremes, and writes the scores that reach the threshold.
     Sifted (*sift)(const Scalar* payoffs, int count, Scalar side, Scalar threshold, double* scores);

@@ -9,6 +9,7 @@
 
 #include "engine/cuda/curand_twister.hpp"
 #include "engine/cuda/gpu.hpp"
+#include "engine/cuda/gpu_book.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
 #include "engine/stopwatch.hpp"
@@ -19,7 +20,6 @@ namespace {
 constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
 constexpr std::size_t most_stored_bytes = 256 << 20;  // of normals
 constexpr std::size_t fewest_sharers = 8;             // positions, for stored normals to pay
-constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
 // One thread would take longer over a large book's copies than the bus does.
@@ -74,11 +74,18 @@ private:
         // An error elsewhere may have left the last task uncollected, and its buffers in use.
         if (std::exchange(in_flight_, true)) OPTMC_CUDA(cudaStreamSynchronize(stream));
         stopwatch_ = {};
+        if (task.cuts != nullptr) {
+            mark(began);
+            book_.replay(task, stream);
+            mark(downloaded);
+            return;
+        }
         const std::size_t bytes = Ledger(nullptr, task).bytes;
         const Ledger host(host_ledger_.reserve(bytes), task);
         const Ledger device(device_ledger_.reserve(bytes), task);
         kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
         copy_together(task.crew, task.subjects.data(), task.subjects.size(), host.subjects);
+        std::ranges::copy(task.walks, host.walks);
         std::ranges::copy(task.brackets, host.brackets);
 
         // For one position a single copy, zeros and all, is quicker than a copy and a fill.
@@ -107,6 +114,17 @@ private:
     }
 
     void simulate(const Task& task, const Ledger& ledger) {
+        const auto launch = [&](Range chunks, const void* normals) {
+            shape_ = launch_simulation(task, chunks, normals, ledger, kept_scores(task), gpu_,
+                                       stream_.get());
+        };
+        if (task.book != nullptr) {
+            book_.revalue(task, stream_.get(), [&](Range chunks, const BookBatch& batch) {
+                launch(chunks, batch.losses);
+            });
+            return;
+        }
+        const SobolDimension* sobol = upload(sobol_, task.sobol, stream_.get());
         const std::uint64_t positions = task.subjects.size();
         const std::size_t chunk_words =
             static_cast<std::size_t>(task.layout.turns_for(task.layout.chunk_paths())) *
@@ -118,7 +136,7 @@ private:
         const bool shares =
             positions >= fewest_sharers &&
             (storable >= task.chunks.size() || storable * positions >= items_that_fill_a_gpu);
-        const bool stores = curand || shares;
+        const bool stores = curand || sobol != nullptr || shares;
         const std::uint64_t stride =
             std::min(most_items / positions, stores ? storable : most_items);
         if (curand && (!task.continues || !curand_))
@@ -134,9 +152,12 @@ private:
                 words = reinterpret_cast<std::uint32_t*>(words_.reserve(count * sizeof *words));
                 curand_->generate(words, count);
             }
-            if (stores) launch_normals(task, chunks, words, normals, stream_.get());
-            shape_ = launch_simulation(task, chunks, normals, ledger, kept_scores(task), gpu_,
-                                       stream_.get());
+            if (sobol != nullptr) {
+                launch_sobol(task, chunks, sobol, normals, stream_.get());
+            } else if (stores) {
+                launch_normals(task, chunks, words, normals, stream_.get());
+            }
+            launch(chunks, normals);
         }
     }
 
@@ -144,12 +165,19 @@ private:
         OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
         in_flight_ = false;
         const double waited = stopwatch_.seconds();
+        if (task.cuts != nullptr) {
+            book_.collect(task, delivery.shares);
+            delivery.phases = {.simulation = waited,
+                               .copies = stopwatch_.seconds() - waited,
+                               .gpu_events = seconds_between(began, downloaded)};
+            return;
+        }
 
         const Marker marker("copies");
         const Ledger ledger(host_ledger_.get(), task);
         const std::size_t positions = task.subjects.size();
         Tallies& tallies = delivery.tallies;
-        tallies.resize(positions, ledger.channels, task.levels);
+        tallies.resize(positions, ledger.tallied_channels, task.levels);
         for (std::size_t i = 0; i < positions; ++i) {
             tallies.paths[i] = static_cast<std::int64_t>(ledger.positions[i].paths);
             tallies.min[i] = ledger.positions[i].min();
@@ -204,6 +232,8 @@ private:
     DeviceBuffer kept_;
     DeviceBuffer normals_;
     DeviceBuffer words_;
+    DeviceBuffer sobol_;
+    GpuBook book_;
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -1,4 +1,4 @@
-// Kernels that write normals to memory: for a book to share, or from cuRAND's own words.
+// Kernels that write normals to memory: for a book, from cuRAND's own words, or Sobol's.
 #include "engine/cuda/draws.cuh"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
@@ -21,6 +21,51 @@ template <class Scalar>
 __global__ void convert_words(const uint4* words, std::size_t quads, Normals<Scalar>* normals) {
     const std::size_t quad = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
     if (quad < quads) normals[quad] = normals_of<Scalar>(words[quad]);
+}
+
+// A block of one warp for each group, whose lanes are the scrambles.
+template <class Scalar>
+__global__ void bridge_sobol(const SobolDimension* dimensions, int count, int motions,
+                             std::uint64_t first_group, Normals<Scalar>* normals) {
+    normals += std::size_t{blockIdx.x} * count * lanes + lane();
+    const auto at = [&](int place) {
+        return place == SobolDimension::origin ? Normals<Scalar>{} : normals[place * lanes];
+    };
+    const auto first_point =
+        static_cast<std::uint32_t>((first_group + blockIdx.x) * paths_per_lane);
+    for (const SobolDimension* dimension = dimensions; dimension < dimensions + count;
+         ++dimension) {
+        const Normals<Scalar> left = at(dimension->left);
+        const Normals<Scalar> right = at(dimension->right);
+        // A lane takes a direction each; the points' bits do not overlap the first one's.
+        std::uint32_t shared = (0U - (first_point >> lane() & 1U)) & dimension->directions[lane()];
+        for (int half = lanes / 2; half > 0; half /= 2)
+            shared ^= __shfl_xor_sync(whole_warp, shared, half);
+        Normals<Scalar> motion;
+        for (int i = 0; i < paths_per_lane; ++i) {
+            const auto u =
+                sobol_uniform<double>(shared ^ dimension->coordinate(i), dimension->keys[lane()]);
+            motion[i] =
+                dimension->bridge(left[i], right[i], static_cast<Scalar>(normal_quantile(u)));
+        }
+        normals[dimension->place * lanes] = motion;
+    }
+    for (int place = count - 1; place >= motions; --place) {
+        Normals<Scalar> step = at(place);
+        const Normals<Scalar> before = at(place - motions);
+        for (int i = 0; i < paths_per_lane; ++i) step[i] -= before[i];
+        normals[place * lanes] = step;
+    }
+}
+
+template <class Scalar>
+void launch_bridges(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
+                    cudaStream_t stream) {
+    const std::uint64_t each = task.layout.chunk_paths() / group_paths;
+    bridge_sobol<<<static_cast<unsigned>(chunks.size() * each), lanes, 0, stream>>>(
+        dimensions, task.layout.draws, task.normals_a_step(), chunks.first * each,
+        static_cast<Normals<Scalar>*>(normals));
+    check(cudaGetLastError(), "the launch of bridge_sobol");
 }
 
 template <class Scalar>
@@ -51,6 +96,13 @@ void launch_normals(const Task& task, Range chunks, const std::uint32_t* words, 
                     cudaStream_t stream) {
     (task.precision == Precision::float64 ? launch<double> : launch<float>)(task, chunks, words,
                                                                             normals, stream);
+}
+
+void launch_sobol(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
+                  cudaStream_t stream) {
+    (task.precision == Precision::float64
+         ? launch_bridges<double>
+         : launch_bridges<float>)(task, chunks, dimensions, normals, stream);
 }
 
 }  // namespace optmc::cuda

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 
 #include "optmc/errors.hpp"
@@ -99,5 +100,15 @@ private:
 
 using DeviceBuffer = Buffer<cudaMalloc, cudaFree>;
 using PinnedBuffer = Buffer<cudaMallocHost, cudaFreeHost>;
+
+// Returns their place on the GPU, or null for none.
+template <class T>
+const T* upload(DeviceBuffer& buffer, std::span<const T> values, cudaStream_t stream) {
+    if (values.empty()) return nullptr;
+    std::byte* place = buffer.reserve(values.size_bytes());
+    OPTMC_CUDA(
+        cudaMemcpyAsync(place, values.data(), values.size_bytes(), cudaMemcpyHostToDevice, stream));
+    return reinterpret_cast<const T*>(place);
+}
 
 }  // namespace optmc::cuda

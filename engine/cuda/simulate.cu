@@ -1,45 +1,12 @@
-// The fused kernel: a warp takes a chunk from random words to statistics, and stores no path.
+// The fused kernels, for recipes that settle the sum of a path's normals; and every launch.
 #include <algorithm>
 
-#include "engine/cuda/kernels.hpp"
-#include "engine/cuda/runtime.hpp"
-#include "engine/cuda/warp_tally.cuh"
+#include "engine/cuda/items.cuh"
 
 namespace optmc::cuda {
 namespace {
 
-struct Work {
-    Ledger ledger;
-    KeptScores kept;
-    DrawSetup draws;
-    Layout layout;
-    Range chunks;
-    std::uint64_t task_first_chunk;
-    unsigned positions;
-    Witness witness;
-};
-
-template <class Scalar, class Draws>
-struct alignas(16) WarpShared {
-    typename Draws::Shared draws;
-    typename WarpTally<Scalar>::Shared tally;
-};
-
-// A lane's sums, about the shifts.
-template <class Scalar, int Channels>
-struct LaneSums {
-    std::array<Scalar, Channels> shifts{};
-    std::array<Scalar, Channels> sums{};
-    std::array<Scalar, Channels> squares{};
-
-    __device__ void add(const std::array<Scalar, Channels>& values) {
-        for (int i = 0; i < Channels; ++i) {
-            const Scalar deviation = values[i] - shifts[i];
-            sums[i] += deviation;
-            squares[i] = fma(deviation, deviation, squares[i]);
-        }
-    }
-};
+constexpr unsigned fused_threads = 1024;
 
 // Chunks of one step and no missing path get a loop with nothing else in it.
 enum class Loop { general, plain, plain_without_tails };
@@ -50,19 +17,18 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
     constexpr bool plain = Which != Loop::general;
 #pragma unroll 1
     for (int left = paths; left > 0; left -= group_paths) {
-        std::array<typename Kind::template State<Scalar>, paths_per_lane> states;
-        for (auto& state : states) state = recipe.template start<Scalar>();
+        Normals<Scalar> walks = draws.next();
 #pragma unroll 1
-        for (int step = 0; step < (plain ? 1 : steps); ++step) {
+        for (int step = 1; !plain && step < steps; ++step) {
             const Normals<Scalar> normals = draws.next();
-            for (int i = 0; i < paths_per_lane; ++i) recipe.advance(states[i], normals[i], step);
+            for (int i = 0; i < paths_per_lane; ++i) walks[i] += normals[i];
         }
         const auto exists = [&](int i) { return plain || i * lanes + lane() < left; };
         std::array<Scalar, paths_per_lane> payoffs;
 #pragma unroll
         for (int i = 0; i < paths_per_lane; ++i) {
-            const auto values = recipe.settle(states[i], plain ? 1 : steps);
-            if (exists(i)) sums.add(values);
+            const auto values = recipe.settle(walks[i]);
+            for (int j = 0; j < Kind::channels && exists(i); ++j) sums.add(j, values[j]);
             payoffs[i] = values[0];
         }
         if (Which == Loop::plain_without_tails && !tally.any_to_see(payoffs)) continue;
@@ -74,67 +40,39 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
 }
 
 template <class Scalar, class Kind, class Draws>
-__global__ __launch_bounds__(1024) void simulate_paths(const __grid_constant__ Work work) {
-    static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
-    extern __shared__ uint4 block_shared[];
-    // The shuffle shows the compiler that a warp's lanes all take the same branches below.
-    const unsigned warp = __shfl_sync(whole_warp, threadIdx.x / lanes, 0);
-    auto& shared = reinterpret_cast<WarpShared<Scalar, Draws>*>(block_shared)[warp];
-
-    // Neighbouring items go to different blocks, which spreads an incomplete last lap evenly.
-    const auto items = static_cast<unsigned>(work.chunks.size()) * work.positions;
-    for (unsigned item = warp * gridDim.x + blockIdx.x; item < items;
-         item += gridDim.x * (blockDim.x / lanes)) {
-        const unsigned position = item % work.positions;
-        const std::uint64_t chunk = work.chunks.first + item / work.positions;
-        const Subject& subject = work.ledger.subjects[position];
-        const Kind recipe = *std::get_if<Kind>(&subject.recipe);
-        const int paths = work.layout.paths_in(chunk);
-
-        LaneSums<Scalar, Kind::channels> sums;
-        for (int i = 0; i < Kind::channels; ++i)
-            sums.shifts[i] = static_cast<Scalar>(subject.shifts[i]);
-        WarpTally<Scalar> tally(shared.tally, work.ledger, work.kept, position);
-        Draws draws(shared.draws, work.draws, chunk);
-        if (work.layout.steps > 1 || paths % group_paths != 0) {
-            walk<Loop::general>(recipe, work.layout.steps, paths, draws, sums, tally);
-        } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.ledger.levels == 0) {
-            // Worth a third loop only where no generator outweighs the queueing.
-            walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
-        } else {
-            walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
-        }
-
-        for (int i = 0; i < Kind::channels; ++i)
-            tally.add_channel(i, sums.sums[i], sums.squares[i]);
-        tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
-        if (lane() == 0) {
-            add_atomically(work.ledger.positions[position].paths, paths);
-            add_atomically(work.ledger.receipt->roll_call, chunk - work.task_first_chunk + 1);
-        }
-    }
+__global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_constant__ Work work) {
+    for_each_item<Scalar, Draws>(
+        work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
+            const Subject& subject = work.ledger.subjects[position];
+            const Kind recipe = *std::get_if<Kind>(&subject.recipe);
+            LaneSums<Scalar, Kind::channels> sums(subject);
+            if (work.steps > 1 || paths % group_paths != 0) {
+                walk<Loop::general>(recipe, work.steps, paths, draws, sums, tally);
+            } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.ledger.levels == 0) {
+                // Worth a third loop only where no generator outweighs the queueing.
+                walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
+            } else {
+                walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
+            }
+            for (int i = 0; i < Kind::channels; ++i)
+                tally.add_channel(i, sums.sums[i], sums.squares[i]);
+        });
 }
 
-struct Kernel {
-    void (*function)(Work);
-    std::size_t shared_bytes;  // a warp
-};
-
-template <class Scalar, class Kind, class Draws>
-Kernel kernel() {
-    return {simulate_paths<Scalar, Kind, Draws>, sizeof(WarpShared<Scalar, Draws>)};
+template <class Kind>
+Kernel kernel_for(const Kind& /*recipe*/, const Task& task, bool stored) {
+    return choose_kernel(
+        task, stored,
+        []<class Scalar, class Asked>(std::type_identity<Scalar>, std::type_identity<Asked>) {
+            using Draws =
+                std::conditional_t<std::is_same_v<Kind, BookLoss>, StoredDraws<Scalar>, Asked>;
+            return Kernel{simulate_paths<Scalar, Kind, Draws>, sizeof(WarpShared<Scalar, Draws>),
+                          fused_threads};
+        });
 }
 
-template <class Scalar>
-Kernel kernel_for(const Task& task, bool stored) {
-    return std::visit(
-        [&]<class Kind>(const Kind&) {
-            if (stored) return kernel<Scalar, Kind, StoredDraws<Scalar>>();
-            return task.streams.generator == Generator::philox
-                       ? kernel<Scalar, Kind, FreshDraws<Scalar, PhiloxWords>>()
-                       : kernel<Scalar, Kind, FreshDraws<Scalar, TwisterWords>>();
-        },
-        task.subjects[0].recipe);
+Kernel kernel_for(const Walked& /*recipe*/, const Task& task, bool stored) {
+    return walking_kernel(task, stored);
 }
 
 }  // namespace
@@ -142,14 +80,15 @@ Kernel kernel_for(const Task& task, bool stored) {
 LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
                               const Ledger& ledger, KeptScores kept, const GpuInfo& gpu,
                               cudaStream_t stream) {
-    const Kernel chosen = task.precision == Precision::float64
-                              ? kernel_for<double>(task, normals != nullptr)
-                              : kernel_for<float>(task, normals != nullptr);
-    const auto limit = static_cast<int>(gpu.max_block_size / lanes * chosen.shared_bytes);
+    const Kernel chosen =
+        std::visit([&](const auto& recipe) { return kernel_for(recipe, task, normals != nullptr); },
+                   task.subjects[0].recipe);
+    const unsigned most_threads = std::min(gpu.max_block_size, chosen.most_threads);
+    const auto limit = static_cast<int>(most_threads / lanes * chosen.shared_bytes);
     OPTMC_CUDA(
         cudaFuncSetAttribute(chosen.function, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
 
-    const unsigned block = task.shape.block_size.value_or(gpu.max_block_size);
+    const unsigned block = std::min(task.shape.block_size.value_or(most_threads), most_threads);
     const std::size_t shared_bytes = block / lanes * chosen.shared_bytes;
     int resident = 0;
     OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -167,8 +106,10 @@ LaunchShape launch_simulation(const Task& task, Range chunks, const void* normal
          .draws = {.seed = task.streams.seed,
                    .stored = normals,
                    .first_chunk = chunks.first,
-                   .chunk_turns = layout.turns_for(layout.chunk_paths())},
+                   .chunk_turns = task.book != nullptr ? layout.chunk_paths() / group_paths
+                                                       : layout.turns_for(layout.chunk_paths())},
          .layout = layout,
+         .steps = task.steps(),
          .chunks = chunks,
          .task_first_chunk = task.chunks.first,
          .positions = static_cast<unsigned>(task.subjects.size()),

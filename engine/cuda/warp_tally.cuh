@@ -60,8 +60,8 @@ class WarpTally {
 public:
     struct Shared {
         std::array<Scalar, depth * lanes> queue;
-        // Sums and squares in turn: the channels', then the levels'.
-        std::array<double, 2 * (max_channels + max_confidence_levels)> sums;
+        std::array<double, 2 * max_channels> sums;  // and squares, in turn
+        std::array<double, 2 * max_confidence_levels> tail_sums;
         std::array<int, counts_per_level * max_confidence_levels> counts;
         double min;
         double max;
@@ -76,14 +76,14 @@ public:
           first_(__cvta_generic_to_shared(&shared.queue[lane()])),
           end_(first_) {
         __syncwarp();
-        if (lane() < static_cast<int>(shared.sums.size())) shared.sums[lane()] = 0;
+        if (lane() < static_cast<int>(shared.tail_sums.size())) shared.tail_sums[lane()] = 0;
         if (lane() < static_cast<int>(shared.counts.size())) shared.counts[lane()] = 0;
         // The records that other warps have set, however stale, are as good as our own.
         if (lane() == 0) {
             const volatile PositionCounts& so_far = ledger.positions[position];
-            const std::uint64_t inverted_min = so_far.inverted_min_bits;
-            shared.min = inverted_min == 0 ? infinity : reinterpret<double>(~inverted_min);
-            shared.max = reinterpret<double>(std::uint64_t{so_far.max_bits});
+            const PositionCounts seen{0, so_far.max_key, so_far.inverted_min_key};
+            shared.min = seen.inverted_min_key == 0 ? infinity : seen.min();
+            shared.max = seen.max_key == 0 ? grid().floor : seen.max();
         }
         __syncwarp();
         set_window();
@@ -113,6 +113,9 @@ public:
 
     // Takes a lane's sums of a channel.
     __device__ void add_channel(int channel, double sum, double squares) {
+        if (ledger_.tallied_channels > ledger_.channels) {
+            add_atomically(moments(scramble_channel(ledger_.channels, channel, lane())).sum, sum);
+        }
         sum = warp_sum(sum);
         squares = warp_sum(squares);
         if (lane() == 0) {
@@ -125,17 +128,18 @@ public:
     __device__ void hand_in(bool is_witness) {
         if (__any_sync(whole_warp, end_ != first_)) drain();
         __syncwarp();
+        static_assert(2 * max_channels <= lanes && 2 * max_confidence_levels <= lanes);
         const int pair = lane() / 2;
         const bool squares = lane() % 2 == 1;
-        const int level = pair - max_channels;
-        if (pair < ledger_.channels || (level >= 0 && level < ledger_.levels)) {
-            Moments& moments = level >= 0 ? tail(level).beyond
-                                          : ledger_.moments[position_ * ledger_.channels + pair];
-            add_atomically(squares ? moments.squares : moments.sum, shared_.sums[lane()]);
-        }
-        if (is_witness && pair < ledger_.channels) {
+        if (pair < ledger_.channels) {
+            add_atomically(squares ? moments(pair).squares : moments(pair).sum,
+                           shared_.sums[lane()]);
             ChunkTotals& witness = ledger_.receipt->witness;
-            (squares ? witness.squares : witness.sums)[pair] = shared_.sums[lane()];
+            if (is_witness) (squares ? witness.squares : witness.sums)[pair] = shared_.sums[lane()];
+        }
+        if (pair < ledger_.levels) {
+            Moments& beyond = tail(pair).beyond;
+            add_atomically(squares ? beyond.squares : beyond.sum, shared_.tail_sums[lane()]);
         }
         if (lane() < counts_per_level * ledger_.levels && shared_.counts[lane()] != 0) {
             TailCounts& counts = tail(lane() / counts_per_level);
@@ -153,6 +157,9 @@ private:
     }
     __device__ const TailGrid& grid() const { return ledger_.subjects[position_].grid; }
     __device__ unsigned row(int level) const { return position_ * ledger_.levels + level; }
+    __device__ Moments& moments(int channel) const {
+        return ledger_.moments[position_ * ledger_.tallied_channels + channel];
+    }
     __device__ TailCounts& tail(int level) const { return ledger_.tails[row(level)]; }
 
     __device__ bool outside_window(int key) const {
@@ -177,7 +184,7 @@ private:
             start = max(start, key_of(Scalar{0} - threshold) + 1);
         }
         window_start_ = start;
-        window_size_ = max(end - start, 0);
+        window_size_ = grid().floor < 0 ? 0 : max(end - start, 0);  // keys need a floor of 0
     }
 
     __device__ void drain() {
@@ -210,8 +217,8 @@ private:
             shared_.min = low;
             shared_.max = high;
             PositionCounts& counts = ledger_.positions[position_];
-            raise_atomically(counts.inverted_min_bits, ~reinterpret<std::uint64_t>(low));
-            raise_atomically(counts.max_bits, reinterpret<std::uint64_t>(high));
+            raise_atomically(counts.inverted_min_key, ~PositionCounts::key_of(low));
+            raise_atomically(counts.max_key, PositionCounts::key_of(high));
         }
         __syncwarp();
         set_window();
@@ -242,8 +249,8 @@ private:
         sum = warp_sum(sum);
         squares = warp_sum(squares);
         if (lane() != 0) return;
-        shared_.sums[2 * (max_channels + level)] += sum;
-        shared_.sums[2 * (max_channels + level) + 1] += squares;
+        shared_.tail_sums[2 * level] += sum;
+        shared_.tail_sums[2 * level + 1] += squares;
         for (int which = 0; which < counts_per_level; ++which, counts >>= count_bits) {
             shared_.counts[counts_per_level * level + which] += counts % (1 << count_bits);
         }

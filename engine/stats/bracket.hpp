@@ -49,6 +49,7 @@ struct TailGrid {
     double side = 1;    // score = side * payoff
     double scale = 1;   // a power of two, near 1 / the payoff's spread
     double offset = 0;  // -scale * a typical score
+    double floor = 0;   // no payoff is lower; a book's loss has none
 
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real term(const Real& score) const {
@@ -70,7 +71,7 @@ struct TailGrid {
     [[nodiscard]] OPTMC_KERNEL double threshold(const Bracket* brackets, int levels) const {
         double lowest = infinity;
         for (int level = 0; level < levels; ++level) lowest = min(lowest, brackets[level].low);
-        return side > 0 && lowest == 0 ? std::numeric_limits<double>::min() : lowest;
+        return side > 0 && lowest == 0 && floor == 0 ? std::numeric_limits<double>::min() : lowest;
     }
 };
 

@@ -1,35 +1,38 @@
 // Geometric Brownian motion, stepped exactly: S(t) = S(0) exp((carry - vol^2 / 2) t + vol W(t)).
 #pragma once
 
-#include "rng/math/exp.hpp"
+#include <numbers>
+
+#include "pricing/path.hpp"
 
 namespace optmc {
 
-// The logarithms are to base 2, which is what hardware exponentiates.
 struct Lognormal {
-    double log_spot;
-    double drift;      // of the logarithm, per step
+    static constexpr int normals = 1;
+    static constexpr bool logarithmic = true;
+
+    double drift;      // of the level, per step
     double diffusion;  // its standard deviation, per step
+    double variance;
 
-    template <Lanes Real>
-    struct State {
-        Real walk;  // the sum of the normals so far
-    };
-
-    template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL State<Real> start() const {
-        return {all<Real>(-0.0)};  // unlike 0, this leaves every z as it is, so the sum is free
+    static Lognormal of(const Position& position, const Frame& frame) {
+        using std::numbers::log2e;
+        const double diffusion = position.vol * sqrt(frame.step_years) * log2e;
+        return {.drift = (frame.carry - position.vol * position.vol / 2) * frame.step_years * log2e,
+                .diffusion = diffusion,
+                .variance = diffusion * diffusion};
     }
 
-    template <Lanes Real>
-    OPTMC_KERNEL void advance(State<Real>& state, const Real& normal) const {
-        state.walk = state.walk + normal;
+    // The standard deviation of the price's logarithm at maturity.
+    static double total_vol(const Position& position) {
+        return position.vol * sqrt(position.maturity);
     }
 
+    // Returns the variance of the level's move.
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real spot(const State<Real>& state, int steps_taken) const {
-        const double log_median = log_spot + drift * steps_taken;
-        return exp2(fma(all<Real>(diffusion), state.walk, all<Real>(log_median)));
+    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
+        market.level = fma(all<Real>(diffusion), z[0], market.level + all<Real>(drift));
+        return all<Real>(variance);
     }
 };
 

@@ -1,29 +1,33 @@
 // A European call or put: only the last price matters.
 #pragma once
 
-#include "rng/lanes/lanes.hpp"
+#include "pricing/path.hpp"
 
 namespace optmc {
 
-struct Vanilla {
+// +1 for a call, -1 for a put.
+inline double sign_of(const Position& position) {
+    return position.type == OptionType::call ? 1 : -1;
+}
+
+struct Vanilla : PayoffDefaults {
     double strike;
-    double sign;  // +1 for a call, -1 for a put
+    double sign;
 
-    template <Lanes Real>
-    struct State {};
+    static Vanilla of(const Position& position, const Frame& frame) {
+        return {{}, frame.price(position.strike), sign_of(position)};
+    }
 
+    // max(sign (price - strike), 0)
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL State<Real> start() const {
-        return {};
+    [[nodiscard]] OPTMC_KERNEL Real on(const Real& price) const {
+        return positive_part(fma(all<Real>(sign), price, all<Real>(-sign * strike)));
     }
 
     template <Lanes Real>
-    OPTMC_KERNEL void observe(State<Real>& /*state*/, const Real& /*spot*/) const {}
-
-    // max(sign (spot - strike), 0)
-    template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const State<Real>& /*state*/, const Real& spot) const {
-        return positive_part(fma(all<Real>(sign), spot, all<Real>(-sign * strike)));
+    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
+                                           const Quote<Real>& last) const {
+        return on(last.price());
     }
 };
 

@@ -17,6 +17,17 @@
 #else
 #define OPTMC_KERNEL inline __attribute__((always_inline))
 #endif
+#define OPTMC_LAMBDA __attribute__((always_inline))  // the same, for a lambda in such a function
+
+// Before a short loop over lane types. A GPU must unroll it to keep them in registers; on a CPU one
+// lane type fills the registers, and unrolling only slows the build.
+#if defined(__CUDA_ARCH__)
+#define OPTMC_EACH_LANE_TYPE _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define OPTMC_EACH_LANE_TYPE
+#else
+#define OPTMC_EACH_LANE_TYPE _Pragma("GCC unroll 1")
+#endif
 
 namespace optmc {
 
@@ -149,6 +160,24 @@ OPTMC_KERNEL Word where_odd(const Word& x, std::uint32_t constant) {
 template <class T>
 OPTMC_KERNEL T select(bool condition, T if_true, T if_false) {
     return condition ? if_true : if_false;
+}
+
+// Whether a condition holds in some lane: a formula may skip what no lane would select.
+OPTMC_KERNEL bool any(bool condition) {
+    return condition;
+}
+
+// x, negated where `sign` has its sign bit set.
+template <Lanes Real>
+OPTMC_KERNEL Real times_sign_of(const Real& x, const Real& sign) {
+    using Bits = BitsOf<Real>;
+    constexpr auto sign_bit = ScalarOf<Bits>{1} << (8 * sizeof(ScalarOf<Bits>) - 1);
+    return reinterpret<Real>(reinterpret<Bits>(x) ^ (reinterpret<Bits>(sign) & sign_bit));
+}
+
+template <Lanes Real>
+OPTMC_KERNEL Real magnitude(const Real& x) {
+    return times_sign_of(x, x);
 }
 
 // For whole numbers below 2^31.

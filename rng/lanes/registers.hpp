@@ -53,6 +53,8 @@ OPTMC_KERNEL U64 multiply_low_words(U64 a, U64 b) {
         _mm512_maskz_mul_epu32(0xff, reinterpret<__m512i>(a), reinterpret<__m512i>(b)));
 }
 
+OPTMC_KERNEL bool any(U64 mask) { return _mm512_movepi32_mask(reinterpret<__m512i>(mask)) != 0; }
+
 // Compressing into a register and then storing is far quicker on Zen 4 than a compressing store.
 OPTMC_KERNEL double* append_at_least(double* end, F64 values, F64 threshold) {
     const __mmask8 chosen = _mm512_cmp_pd_mask(values, threshold, _CMP_GE_OQ);
@@ -80,6 +82,8 @@ OPTMC_KERNEL F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 OPTMC_KERNEL U64 multiply_low_words(U64 a, U64 b) {
     return reinterpret<U64>(_mm256_mul_epu32(reinterpret<__m256i>(a), reinterpret<__m256i>(b)));
 }
+
+OPTMC_KERNEL bool any(U64 mask) { return _mm256_movemask_ps(reinterpret<F32>(mask)) != 0; }
 
 // For each choice among Count lanes, the permutation of words that moves the chosen to the front.
 template <int Count>
@@ -123,6 +127,7 @@ OPTMC_KERNEL F32 max(F32 a, F32 b) { return vmaxq_f32(a, b); }
 OPTMC_KERNEL F64 min(F64 a, F64 b) { return vminq_f64(a, b); }
 OPTMC_KERNEL F32 min(F32 a, F32 b) { return vminq_f32(a, b); }
 OPTMC_KERNEL U64 multiply_low_words(U64 a, U64 b) { return vmull_u32(vmovn_u64(a), vmovn_u64(b)); }
+OPTMC_KERNEL bool any(U64 mask) { return (mask[0] | mask[1]) != 0; }
 
 template <class T, class Register>
 OPTMC_KERNEL T* append_at_least(T* end, Register values, Register threshold) {

@@ -71,6 +71,13 @@ struct Simd {
         OPTMC_EACH_PART(Simd, mask.part[i] ? if_true.part[i] : if_false.part[i]);
     }
 
+    friend OPTMC_KERNEL bool any(const Simd& mask) {
+        Register either = mask.part[0];
+#pragma GCC unroll 8
+        for (int i = 1; i < parts; ++i) either |= mask.part[i];
+        return registers::any(reinterpret<registers::U64>(either));
+    }
+
     friend OPTMC_KERNEL Simd multiply_low_words(const Simd& a, const Simd& b) {
         OPTMC_EACH_PART(Simd, registers::multiply_low_words(a.part[i], b.part[i]));
     }

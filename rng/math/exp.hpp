@@ -33,4 +33,12 @@ OPTMC_KERNEL double exp(double x) {
     return fma(rough, lost * std::numbers::ln2, rough);
 }
 
+// (1 - e^-x) / x for x >= 0: the mean of e^-t from 0 to x, without cancellation near 0.
+OPTMC_KERNEL double mean_decay(double x) {
+    if (x > 0.25) return (1 - exp(-min(x, 600.0))) / x;
+    double series = 1;
+    for (int n = 14; n > 1; --n) series = 1 - x / n * series;
+    return series;
+}
+
 }  // namespace optmc

@@ -25,20 +25,38 @@ OPTMC_KERNEL Pair<Real> split_power(const Real& x) {
 #endif
 }
 
+// -2 ln(m 2^power), from s = 2 (1 - m) / (1 + m).
+template <Lanes Real>
+OPTMC_KERNEL Real minus_two_log_from(const Real& s, const Real& power) {
+    return fma(power, all<Real>(-2 * std::numbers::ln2),
+               s * polynomial(s * s, coefficients<Real>().log));
+}
+
 // -2 ln(x) for a positive normal x, within 4 ulp. On a GPU, x has at most 48 significant bits
-// (see gpu::divide).
+// (see gpu::divide): this is Box-Muller's, and formulas use ln.
 template <Lanes Real>
 OPTMC_KERNEL Real minus_two_log(const Real& x) {
     const auto [m, power] = split_power(x);
     const Real numerator = fma(m, Real{-2}, Real{2});
 #ifdef __CUDA_ARCH__
-    const Real s = gpu::divide(numerator, m + 1);
+    return minus_two_log_from(gpu::divide(numerator, m + 1), power);
 #else
-    const Real s = numerator / (m + 1);
+    return minus_two_log_from(numerator / (m + 1), power);
 #endif
-    return fma(power, all<Real>(-2 * std::numbers::ln2),
-               s * polynomial(s * s, coefficients<Real>().log));
 }
+
+// For any positive normal x, within 4 ulp.
+template <Lanes Real>
+OPTMC_KERNEL Real ln(const Real& x) {
+    const auto [m, power] = split_power(x);
+    return minus_two_log_from(fma(m, Real{-2}, Real{2}) / (m + 1), power) * Real{-0.5};
+}
+
+#ifdef __CUDA_ARCH__
+__device__ __forceinline__ float ln(const float& x) {
+    return gpu::log2(x) * std::numbers::ln2_v<float>;
+}
+#endif
 
 // For the constants that the host prepares; within 5 ulp.
 OPTMC_KERNEL double log2(double x) {

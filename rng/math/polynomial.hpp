@@ -16,12 +16,17 @@ inline constexpr Coefficients<Scalar> host_coefficients{};
 #ifdef __CUDACC__
 // A GPU fetches a double from constant memory in one instruction, but builds a literal in two.
 static __constant__ Coefficients<double> device_coefficients{};
+static __constant__ Coefficients<float> device_single_coefficients{};
 #endif
 
 template <Lanes Real>
 OPTMC_KERNEL const auto& coefficients() {
 #ifdef __CUDA_ARCH__
-    return device_coefficients;
+    if constexpr (is_double<Real>) {
+        return device_coefficients;
+    } else {
+        return device_single_coefficients;
+    }
 #else
     return host_coefficients<ScalarOf<Real>>;
 #endif

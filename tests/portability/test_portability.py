@@ -17,8 +17,13 @@ PROBE_SOURCES = [
     "engine/cpu/dispatch.cpp",
     "engine/stats/exact_sum.cpp",
     "engine/stats/tallies.cpp",
+    "pricing/bumps.cpp",
+    "pricing/controls.cpp",
     "pricing/forward.cpp",
     "pricing/prepare.cpp",
+    "pricing/prepare_walks.cpp",
+    "pricing/steps.cpp",
+    "rng/sobol.cpp",
 ]
 
 
@@ -55,14 +60,15 @@ def test_arm_gives_the_same_bits_with_and_without_neon(tmp_path):
     compiler = [
         "aarch64-linux-gnu-g++",
         "-std=c++20",
-        "-O1",
+        "-O0",
         "-ffp-contract=off",
         "-I.",
         "-Iinclude",
+        "-idirafter/usr/include",  # for Boost's headers
     ]
     units = [[source] for source in PROBE_SOURCES] + [
-        ["engine/cpu/stages.cpp", "-O3", "-DOPTMC_STAGES=portable_stages"],
-        ["engine/cpu/stages.cpp", "-O3", "-DOPTMC_STAGES=neon_stages", "-DOPTMC_SIMD"],
+        ["engine/cpu/stages.cpp", "-O2", "-DOPTMC_STAGES=portable_stages"],
+        ["engine/cpu/stages.cpp", "-O2", "-DOPTMC_STAGES=neon_stages", "-DOPTMC_SIMD"],
     ]
     objects = [tmp_path / f"{number}.o" for number in range(len(units))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -6,6 +6,7 @@
 
 #include "rng/box_muller.hpp"
 #include "rng/math/exp.hpp"
+#include "rng/math/normal.hpp"
 
 namespace optmc::test {
 namespace {
@@ -39,6 +40,40 @@ TEST_CASE_TEMPLATE("exp2 is within 3 ulp", Scalar, double, float) {
     const double limit = is_double<Scalar> ? 1020 : 124;
     CHECK(worst_ulps<Scalar>(-1, 1, ours, exact) <= 3);
     CHECK(worst_ulps<Scalar>(-limit, limit, ours, exact) <= 3);
+}
+
+TEST_CASE("ln and mean_decay are within 4 and 16 ulp") {
+    const auto exact = [](long double x) { return std::log(x); };
+    CHECK(worst_ulps<double>(
+              0.5, 2, [](double x) { return ln(x); }, exact) <= 4);
+    CHECK(worst_ulps<double>(
+              1e-300, 1e300, [](double x) { return ln(x); }, exact) <= 4);
+    CHECK(worst_ulps<double>(1e-12, 1, mean_decay,
+                             [](long double x) { return -std::expm1(-x) / x; }) <= 16);
+}
+
+long double exact_tail(long double z) {
+    return std::erfc(z / std::numbers::sqrt2_v<long double>) / 2;
+}
+
+TEST_CASE("the normal tail is within 4e-15, and within 1e-8 of its size") {
+    for (int i = -36'000; i <= 36'000; ++i) {
+        const double z = i / 1000.0;
+        const long double exact = exact_tail(z);
+        REQUIRE(std::abs(upper_tail(z) - exact) <= std::min(4e-15L, 1e-8L * exact));
+        const auto single = static_cast<float>(z);
+        REQUIRE(std::abs(upper_tail(single) - exact_tail(single)) <= 1e-6);
+    }
+}
+
+TEST_CASE("the normal quantile is within 1e-13 of its size, out to Sobol's first and last points") {
+    for (int i = 1; i <= 32'000; ++i) {
+        const double u = std::round(std::exp2(32 - i / 1000.0)) * 0x1p-33;
+        const long double z = normal_quantile(u);
+        const long double density = std::exp(-z * z / 2) / std::sqrt(2 * pi);
+        REQUIRE(std::abs((exact_tail(-z) - u) / density) <= 1e-13 * std::abs(z));
+        REQUIRE(normal_quantile(1 - u) == -normal_quantile(u));
+    }
 }
 
 TEST_CASE_TEMPLATE("exp2 of a very negative number is tiny and positive", Scalar, double, float) {

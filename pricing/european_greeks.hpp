@@ -10,13 +10,11 @@
 // Each has no unit and is near 1, so no size of spot can overflow it; prepare.cpp has the scales.
 #pragma once
 
-#include "pricing/models/lognormal.hpp"
-#include "pricing/path.hpp"
-#include "pricing/payoffs/vanilla.hpp"
+#include "pricing/european.hpp"
 
 namespace optmc {
 
-struct VanillaGreeks : Path<Lognormal, Vanilla> {
+struct EuropeanGreeks : European {
     enum Channel { value_channel, share_channel, swing_channel, exercise_channel, decay_channel };
     static constexpr int channels = 5;
 
@@ -28,14 +26,13 @@ struct VanillaGreeks : Path<Lognormal, Vanilla> {
     double decay_per_exercise;
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL std::array<Real, channels> settle(const State<Real>& state,
-                                                                 int steps) const {
-        const Real spot = model.spot(state.market, steps);
-        const Real value = payoff.settle(state.record, spot);
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, channels> settle(const Real& walk) const {
+        const Real last = spot(walk);
+        const Real value = payoff(last);
         const Real exercise = select(value > Real{0}, Real{1}, Real{0});
-        const Real share = exercise * (spot * all<Real>(inverse_forward));
+        const Real share = exercise * (last * all<Real>(inverse_forward));
         const Real swing =
-            share * fma(state.market.walk, all<Real>(inverse_root_steps), all<Real>(-total_vol));
+            share * fma(walk, all<Real>(inverse_root_steps), all<Real>(-total_vol));
         const Real decay =
             fma(share, all<Real>(decay_per_share),
                 fma(swing, all<Real>(decay_per_swing), exercise * all<Real>(decay_per_exercise)));

@@ -1,0 +1,81 @@
+// What feeds a chunk's paths, a tile at a time (layout.hpp).
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "engine/cpu/aligned.hpp"
+#include "engine/cpu/scenarios.hpp"
+#include "engine/cpu/words.hpp"
+
+namespace optmc::cpu {
+
+template <class Scalar>
+class Draws {
+public:
+    // NOLINTNEXTLINE(*-member-init): the tile is written before it is read
+    Draws(const Stages& stages, const Task& task, std::uint64_t chunk)
+        : stages_(stages.in<Scalar>()), mirrored_(task.is_antithetic()) {
+        if (task.book != nullptr) {
+            scenarios_.emplace(stages, task, chunk);
+        } else if (task.sobol.empty()) {
+            words_.emplace(stages, task.streams, chunk);
+        } else {
+            draw_sobol(task, chunk);
+        }
+    }
+
+    // Up to tile_turns turns, an even number but for the last. Good until the next call.
+    const Scalar* next(int turns) {
+        if (scenarios_) {
+            for (int turn = 0; turn < turns; ++turn)
+                scenarios_->next_losses(&tile_[turn * group_paths]);
+        } else if (words_) {
+            const int fresh = mirrored_ ? (turns + 1) / 2 : turns;
+            stages_.normals(words_->next(fresh), fresh, tile_.data());
+            if (mirrored_) mirror(fresh);
+        } else {
+            given_ += turns * group_paths;
+            return &whole_chunk_[given_ - turns * group_paths];
+        }
+        return tile_.data();
+    }
+
+private:
+    // A bridge's first step depends on its last dimension, so these cannot come in tiles.
+    void draw_sobol(const Task& task, std::uint64_t chunk) {
+        const int turns = task.layout.turns_for(task.layout.paths_in(chunk));
+        whole_chunk_.resize(static_cast<std::size_t>(turns) * group_paths);
+        std::uint64_t group = task.layout.paths_before(chunk) / group_paths;
+        for (int turn = 0; turn < turns; turn += task.layout.draws, ++group) {
+            stages_.sobol(task.sobol.data(), task.layout.draws, task.normals_a_step(), group,
+                          &whole_chunk_[turn * group_paths]);
+        }
+    }
+
+    // Last turn first, so that none is overwritten before it is read.
+    void mirror(int fresh) {
+        for (int turn = fresh - 1; turn >= 0; --turn) {
+            const Scalar* from = &tile_[turn * group_paths];
+            Scalar* to = &tile_[2 * turn * group_paths];
+            for (int i = 0; i < group_paths; i += 2) {
+                const Scalar even = from[i];
+                const Scalar odd = from[i + 1];
+                to[i] = even;
+                to[i + 1] = -even;
+                to[group_paths + i] = odd;
+                to[group_paths + i + 1] = -odd;
+            }
+        }
+    }
+
+    alignas(64) std::array<Scalar, tile_size> tile_;
+    std::optional<Words> words_;
+    std::optional<Scenarios<Scalar>> scenarios_;
+    AlignedVector<Scalar> whole_chunk_;
+    const PrecisionStages<Scalar>& stages_;
+    int given_ = 0;
+    bool mirrored_;
+};
+
+}  // namespace optmc::cpu

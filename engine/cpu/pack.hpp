@@ -1,0 +1,22 @@
+// The lane types of the instruction set being compiled for. Only stages.cpp and its parts use this.
+#pragma once
+
+#include <algorithm>
+
+#include "engine/layout.hpp"
+
+#ifdef OPTMC_SIMD
+#include "rng/lanes/simd.hpp"
+#endif
+
+namespace optmc::cpu {
+
+#ifdef OPTMC_SIMD
+template <class T, int Registers = 4>
+using Pack = Simd<T, std::min<int>(lanes, Registers* registers::bytes / sizeof(T))>;
+#else
+template <class T, int Registers = 4>
+using Pack = T;
+#endif
+
+}  // namespace optmc::cpu

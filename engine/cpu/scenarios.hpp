@@ -1,0 +1,65 @@
+// A book's scenarios in one chunk, a group at a time: normals, then moves, then losses.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/cpu/aligned.hpp"
+#include "engine/cpu/words.hpp"
+
+namespace optmc::cpu {
+
+template <class Scalar>
+class Scenarios {
+public:
+    Scenarios(const Stages& stages, const Task& task, std::uint64_t chunk)
+        : stages_(stages.in<Scalar>()),
+          book_(task.book->view()),
+          words_(stages, task.streams, chunk),
+          draws_(task.layout.draws),
+          next_scenario_(task.layout.paths_before(chunk)),
+          normals_(static_cast<std::size_t>(draws_) * group_paths),
+          moves_(static_cast<std::size_t>(book_.moves()) * group_paths) {}
+
+    // The next group's moves, underlying by underlying, good until the next call.
+    const Scalar* next_moves() {
+        if (book_.history != nullptr) {
+            for (std::size_t i = 0; i < moves_.size(); ++i) {
+                moves_[i] = static_cast<Scalar>(book_.past_move(static_cast<int>(i / group_paths),
+                                                                next_scenario_ + i % group_paths));
+            }
+        } else {
+            for (int turn = 0; turn < draws_; turn += tile_turns) {
+                const int turns = std::min(tile_turns, draws_ - turn);
+                stages_.normals(words_.next(turns), turns, &normals_[turn * group_paths]);
+            }
+            stages_.moves(book_, normals_.data(), moves_.data());
+        }
+        next_scenario_ += group_paths;
+        return moves_.data();
+    }
+
+    // The same, and writes the group's losses.
+    const Scalar* next_losses(Scalar* losses) {
+        stages_.book_losses(book_, next_moves(), losses);
+        return moves_.data();
+    }
+
+private:
+    const PrecisionStages<Scalar>& stages_;
+    BookView book_;
+    Words words_;
+    int draws_;
+    std::uint64_t next_scenario_;
+    AlignedVector<Scalar> normals_;
+    AlignedVector<Scalar> moves_;
+};
+
+// Of each underlying, in the order in which they are simulated.
+std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
+                                      std::uint64_t scenario);
+
+// Replays a task that has cuts, on its threads.
+void find_shares(const Stages& stages, const Task& task, Shares& shares);
+
+}  // namespace optmc::cpu

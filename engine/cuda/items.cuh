@@ -1,0 +1,98 @@
+// What the simulating kernels share: a warp takes an item, which is one chunk of one position, from
+// its draws to its statistics, and stores no path.
+#pragma once
+
+#include <algorithm>
+
+#include "engine/cuda/kernels.hpp"
+#include "engine/cuda/runtime.hpp"
+#include "engine/cuda/warp_tally.cuh"
+
+namespace optmc::cuda {
+
+struct Work {
+    Ledger ledger;
+    KeptScores kept;
+    DrawSetup draws;
+    Layout layout;
+    int steps;
+    Range chunks;
+    std::uint64_t task_first_chunk;
+    unsigned positions;
+    Witness witness;
+};
+
+template <class Scalar, class Draws>
+struct alignas(16) WarpShared {
+    typename Draws::Shared draws;
+    typename WarpTally<Scalar>::Shared tally;
+};
+
+// A lane's sums, about the shifts.
+template <class Scalar, int Channels>
+struct LaneSums {
+    std::array<Scalar, Channels> shifts{};
+    std::array<Scalar, Channels> sums{};
+    std::array<Scalar, Channels> squares{};
+
+    __device__ explicit LaneSums(const Subject& subject) {
+        for (int i = 0; i < Channels; ++i) shifts[i] = static_cast<Scalar>(subject.shifts[i]);
+    }
+
+    __device__ void add(int channel, Scalar value) {
+        const Scalar deviation = value - shifts[channel];
+        sums[channel] += deviation;
+        squares[channel] = fma(deviation, deviation, squares[channel]);
+    }
+};
+
+// simulate(position, paths, draws, tally) shows the tally each payoff, and then each channel.
+template <class Scalar, class Draws, class Simulate>
+__device__ __forceinline__ void for_each_item(const Work& work, Simulate simulate) {
+    static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
+    extern __shared__ uint4 block_shared[];
+    // The shuffle shows the compiler that a warp's lanes all take the same branches below.
+    const unsigned warp = __shfl_sync(whole_warp, threadIdx.x / lanes, 0);
+    auto& shared = reinterpret_cast<WarpShared<Scalar, Draws>*>(block_shared)[warp];
+
+    // Neighbouring items go to different blocks, which spreads an incomplete last lap evenly.
+    const auto items = static_cast<unsigned>(work.chunks.size()) * work.positions;
+    for (unsigned item = warp * gridDim.x + blockIdx.x; item < items;
+         item += gridDim.x * (blockDim.x / lanes)) {
+        const unsigned position = item % work.positions;
+        const std::uint64_t chunk = work.chunks.first + item / work.positions;
+        const int paths = work.layout.paths_in(chunk);
+        WarpTally<Scalar> tally(shared.tally, work.ledger, work.kept, position);
+        Draws draws(shared.draws, work.draws, chunk);
+        simulate(position, paths, draws, tally);
+        tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
+        if (lane() == 0) {
+            add_atomically(work.ledger.positions[position].paths, paths);
+            add_atomically(work.ledger.receipt->roll_call, chunk - work.task_first_chunk + 1);
+        }
+    }
+}
+
+struct Kernel {
+    void (*function)(Work);
+    std::size_t shared_bytes;  // a warp
+    unsigned most_threads;     // a block
+};
+
+// Returns kernel(std::type_identity<Scalar>, std::type_identity<Draws>) for the task.
+template <class KernelOf>
+Kernel choose_kernel(const Task& task, bool stored, KernelOf kernel) {
+    const auto in = [&]<class Scalar>(std::type_identity<Scalar> scalar) {
+        if (stored) return kernel(scalar, std::type_identity<StoredDraws<Scalar>>{});
+        return task.streams.generator == Generator::philox
+                   ? kernel(scalar, std::type_identity<FreshDraws<Scalar, PhiloxWords>>{})
+                   : kernel(scalar, std::type_identity<FreshDraws<Scalar, TwisterWords>>{});
+    };
+    return task.precision == Precision::float64 ? in(std::type_identity<double>{})
+                                                : in(std::type_identity<float>{});
+}
+
+// For a Walked recipe (walks.cu).
+Kernel walking_kernel(const Task& task, bool stored);
+
+}  // namespace optmc::cuda

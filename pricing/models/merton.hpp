@@ -1,0 +1,74 @@
+// Merton's (1976) lognormal jumps on a lognormal diffusion, stepped exactly: given the number of
+// jumps in a step, the level's move is normal.
+#pragma once
+
+#include <numbers>
+
+#include "pricing/path.hpp"
+#include "rng/math/normal.hpp"
+
+namespace optmc {
+
+struct Merton {
+    static constexpr int normals = 2;
+    static constexpr bool logarithmic = true;
+
+    double drift;     // of the level in a step, less what the jumps add to the forward
+    double variance;  // of the level in a step with no jump
+    double jump_mean;
+    double jump_variance;
+    double mean_jumps;  // in a step
+    double no_jump;     // its chance
+    int most_jumps;     // more are rarer than any draw
+
+    // The logarithm of the factor by which a jump multiplies the price on average.
+    static double jump_growth(const Position& position) {
+        return position.jump_mean + position.jump_vol * position.jump_vol / 2;
+    }
+
+    static Merton of(const Position& position, const Frame& frame) {
+        using std::numbers::log2e;
+        const double mean_jumps = position.jump_intensity * frame.step_years;
+        const double variance = position.vol * position.vol * frame.step_years;
+        const double from_jumps = mean_jumps * (exp(jump_growth(position)) - 1);
+        return {.drift = (frame.carry * frame.step_years - variance / 2 - from_jumps) * log2e,
+                .variance = variance * log2e * log2e,
+                .jump_mean = position.jump_mean * log2e,
+                .jump_variance = position.jump_vol * position.jump_vol * log2e * log2e,
+                .mean_jumps = mean_jumps,
+                .no_jump = exp(-mean_jumps),
+                .most_jumps = static_cast<int>(mean_jumps + 9 * sqrt(mean_jumps)) + 12};
+    }
+
+    static double total_vol(const Position& position) {
+        const double jump_square =
+            position.jump_mean * position.jump_mean + position.jump_vol * position.jump_vol;
+        return sqrt((position.vol * position.vol + position.jump_intensity * jump_square) *
+                    position.maturity);
+    }
+
+    // Inverts the Poisson distribution: there are n jumps or more where u < P(N >= n).
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real jumps_at(const Real& u) const {
+        Real jumps{0};
+        double exactly = no_jump;
+        double at_least = 1 - no_jump;
+        for (int n = 1; n <= most_jumps && any(all<Real>(at_least) > u); ++n) {
+            jumps = jumps + select(all<Real>(at_least) > u, Real{1}, Real{0});
+            exactly *= mean_jumps / n;
+            at_least -= exactly;
+        }
+        return jumps;
+    }
+
+    template <Lanes Real>
+    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
+        const Real jumps = jumps_at(upper_tail(z[1]));
+        const Real spread = fma(jumps, all<Real>(jump_variance), all<Real>(variance));
+        const Real centre = fma(jumps, all<Real>(jump_mean), market.level + all<Real>(drift));
+        market.level = fma(sqrt(spread), z[0], centre);
+        return spread;
+    }
+};
+
+}  // namespace optmc

@@ -1,0 +1,30 @@
+// A call or put on the average price over the dates.
+#pragma once
+
+#include "pricing/payoffs/vanilla.hpp"
+
+namespace optmc {
+
+struct Asian : PayoffDefaults {
+    static constexpr Control control = Control::geometric_option;
+
+    Vanilla option;
+    double per_date;
+
+    static Asian of(const Position& position, const Frame& frame) {
+        return {{}, Vanilla::of(position, frame), 1.0 / frame.dates};
+    }
+
+    template <Lanes Real>
+    OPTMC_KERNEL void observe(Memory<Real>& sum, const Step<Real>& step) const {
+        sum[0] = sum[0] + step.to.price();
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& sum,
+                                           const Quote<Real>& /*last*/) const {
+        return option.on(sum[0] * all<Real>(per_date));
+    }
+};
+
+}  // namespace optmc

@@ -1,0 +1,51 @@
+// A call or put that a barrier knocks in or out, with no rebate.
+#pragma once
+
+#include <limits>
+
+#include "pricing/payoffs/vanilla.hpp"
+#include "pricing/payoffs/watch.hpp"
+
+namespace optmc {
+
+struct Barrier : Watch {
+    static constexpr Control control = Control::vanilla;
+
+    Vanilla option;
+    double limit;  // side * the barrier's level
+    double share_if_hit;
+
+    static bool is_up(const Position& position) {
+        return position.barrier_type == BarrierType::up_in ||
+               position.barrier_type == BarrierType::up_out;
+    }
+
+    static bool knocks_in(const Position& position) {
+        return position.barrier_type == BarrierType::up_in ||
+               position.barrier_type == BarrierType::down_in;
+    }
+
+    // False for a position with no barrier.
+    static bool is_hit_today(const Position& position) {
+        return is_up(position) ? position.spot >= position.barrier
+                               : position.spot <= position.barrier;
+    }
+
+    static Barrier of(const Position& position, const Frame& frame) {
+        const double side = is_up(position) ? 1 : -1;
+        return {towards(side, position), Vanilla::of(position, frame),
+                is_hit_today(position) ? -std::numeric_limits<double>::infinity()
+                                       : side * frame.level(position.barrier),
+                knocks_in(position) ? 1.0 : 0.0};
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& farthest,
+                                           const Quote<Real>& last) const {
+        const Real share = select(farthest[0] >= all<Real>(limit), all<Real>(share_if_hit),
+                                  all<Real>(1 - share_if_hit));
+        return share * option.on(last.price());
+    }
+};
+
+}  // namespace optmc

@@ -1,0 +1,39 @@
+// Remembers how far the level has gone in one direction, from today on.
+#pragma once
+
+#include "pricing/path.hpp"
+#include "rng/math/normal.hpp"
+
+namespace optmc {
+
+// Its memory is the largest side * level.
+struct Watch : PayoffDefaults {
+    double side;  // +1 for the highest level, -1 for the lowest
+    bool continuous;
+
+    static Watch towards(double side, const Position& position) {
+        return {{}, side, position.monitoring == Monitoring::continuous};
+    }
+
+    [[nodiscard]] int normals() const { return continuous ? 1 : 0; }
+
+    template <Lanes Real>
+    OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& today) const {
+        farthest[0] = today.level * all<Real>(side);
+    }
+
+    // A Brownian bridge from a to b peaks at (a + b + sqrt((b - a)^2 - 2 variance ln U)) / 2.
+    template <Lanes Real>
+    OPTMC_KERNEL void observe(Memory<Real>& farthest, const Step<Real>& step) const {
+        const Real a = step.from.level * all<Real>(side);
+        const Real b = step.to.level * all<Real>(side);
+        Real peak = b;
+        if (continuous) {
+            const Real room = step.variance * magnitude(ln(upper_tail(step.normals[0])));
+            peak = (a + b + sqrt(fma(b - a, b - a, room + room))) * Real{0.5};
+        }
+        farthest[0] = max(farthest[0], peak);
+    }
+};
+
+}  // namespace optmc

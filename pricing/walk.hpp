@@ -1,0 +1,114 @@
+// The path loop's body, for any model and payoff: start, advance once a step, then settle.
+#pragma once
+
+#include <array>
+
+#include "pricing/catalogue.hpp"
+#include "pricing/controls.hpp"
+
+namespace optmc {
+
+// Of Count lane types' worth of paths, which choose their model and payoff once for all.
+template <Lanes Real, int Count>
+struct WalkState {
+    std::array<Market<Real>, Count> markets;
+    std::array<Memory<Real>, Count> memories;
+    std::array<Memory<Real>, Count> control_memories;
+};
+
+struct Walk {
+    AnyModel model;
+    AnyPayoff payoff;
+    AnyControl control;
+    Market<double> today;
+    double weight;  // of the payoff: its discount factor over the unbumped position's
+    int substeps;   // from date to date
+    int model_normals;
+    int payoff_normals;
+    bool logarithmic;
+    bool controlled;
+
+    template <Lanes Real, int Count>
+    OPTMC_KERNEL void start(WalkState<Real, Count>& state) const {
+        const Quote<Real> quote{all<Real>(today.level), logarithmic};
+        Memory<Real> blank;
+        for (int i = 0; i < most_remembered; ++i) blank[i] = Real{0};
+        Memory<Real> memory = blank;
+        visit_inline(payoff, [&](const auto& chosen) OPTMC_LAMBDA { chosen.start(memory, quote); });
+        OPTMC_EACH_LANE_TYPE
+        for (int i = 0; i < Count; ++i) {
+            state.markets[i] = {quote.level, all<Real>(today.variance)};
+            state.memories[i] = memory;
+            state.control_memories[i] = blank;
+        }
+    }
+
+    // draws.for_model(j, i) is the model's normal j for lane type i, and so is draws.for_payoff.
+    template <Lanes Real, int Count, class Draws>
+    OPTMC_KERNEL void advance(WalkState<Real, Count>& state, const Draws& draws, int step) const {
+        std::array<Real, Count> from;
+        std::array<Real, Count> variances;
+        visit_inline(model, [&]<class Chosen>(const Chosen& chosen) OPTMC_LAMBDA {
+            static_assert(Chosen::normals <= most_model_normals);
+            OPTMC_EACH_LANE_TYPE
+            for (int i = 0; i < Count; ++i) {
+                ModelNormals<Real> normals;
+                for (int j = 0; j < Chosen::normals; ++j) normals[j] = draws.for_model(j, i);
+                from[i] = state.markets[i].level;
+                variances[i] = chosen.advance(state.markets[i], normals);
+            }
+        });
+
+        const auto observe = [&](const auto& chosen, auto& memories) OPTMC_LAMBDA {
+            OPTMC_EACH_LANE_TYPE
+            for (int i = 0; i < Count; ++i) {
+                Step<Real> move{{from[i], logarithmic},
+                                {state.markets[i].level, logarithmic},
+                                variances[i],
+                                {}};
+                for (int j = 0; j < most_payoff_normals; ++j)
+                    move.normals[j] = draws.for_payoff(j, i);
+                chosen.observe(memories[i], move);
+            }
+        };
+        const bool is_date = substeps == 1 || (step + 1) % substeps == 0;
+        if (is_date || payoff_normals > 0) {
+            visit_inline(payoff,
+                         [&](const auto& chosen) OPTMC_LAMBDA { observe(chosen, state.memories); });
+        }
+        if (is_date && controlled) {
+            visit_inline(control, [&](const auto& chosen)
+                                      OPTMC_LAMBDA { observe(chosen, state.control_memories); });
+        }
+    }
+
+    template <Lanes Real, int Count>
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, Count> payoffs(
+        const WalkState<Real, Count>& state) const {
+        return settle(payoff, state, state.memories);
+    }
+
+    template <Lanes Real, int Count>
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, Count> controls(
+        const WalkState<Real, Count>& state) const {
+        return settle(control, state, state.control_memories);
+    }
+
+private:
+    template <class Variant, Lanes Real, int Count, class Memories>
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, Count> settle(const Variant& which,
+                                                              const WalkState<Real, Count>& state,
+                                                              const Memories& memories) const {
+        std::array<Real, Count> values;
+        visit_inline(which, [&](const auto& chosen) OPTMC_LAMBDA {
+            OPTMC_EACH_LANE_TYPE
+            for (int i = 0; i < Count; ++i) {
+                const Quote<Real> last{state.markets[i].level, logarithmic};
+                values[i] = chosen.settle(memories[i], last) * all<Real>(weight);
+            }
+        });
+        return values;
+    }
+};
+
+}  // namespace optmc
