@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <type_traits>
 
 #include "pricing/catalogue.hpp"
 #include "pricing/controls.hpp"
@@ -14,6 +15,14 @@ struct WalkState {
     std::array<Market<Real>, Count> markets;
     std::array<Memory<Real>, Count> memories;
     std::array<Memory<Real>, Count> control_memories;
+};
+
+// A payoff that looks at every date, and never draws.
+template <class P>
+concept Averaging = requires {
+    P::normals();
+    requires !std::is_same_v<decltype(&P::template observe<double>),
+                             decltype(&PayoffDefaults::observe<double>)>;
 };
 
 struct Walk {
@@ -80,6 +89,34 @@ struct Walk {
             visit_inline(control, [&](const auto& chosen)
                                       OPTMC_LAMBDA { observe(chosen, state.control_memories); });
         }
+    }
+
+    // Takes every step as `advance` would, if the walk is a lognormal Averaging with no control;
+    // and says whether it was. With no choice left in its loop, a GPU needs a quarter less time.
+    // next() gives a step's normals.
+    template <Lanes Real, int Count, class Next>
+    OPTMC_KERNEL bool run_plainly(WalkState<Real, Count>& state, int steps, Next next) const {
+        const auto* lognormal = std::get_if<Lognormal>(&model);
+        if (lognormal == nullptr || controlled) return false;
+        bool ran = false;
+        visit_inline(payoff, [&]<class Chosen>(const Chosen chosen) OPTMC_LAMBDA {
+            if constexpr (Averaging<Chosen>) {
+                const Lognormal dynamics = *lognormal;
+                for (int step = 0; step < steps; ++step) {
+                    const auto normals = next();
+                    OPTMC_EACH_LANE_TYPE
+                    for (int i = 0; i < Count; ++i) {
+                        const Real from = state.markets[i].level;
+                        const Real variance = dynamics.advance(state.markets[i], {normals[i]});
+                        chosen.observe(
+                            state.memories[i],
+                            {{from, true}, {state.markets[i].level, true}, variance, {}});
+                    }
+                }
+                ran = true;
+            }
+        });
+        return ran;
     }
 
     template <Lanes Real, int Count>

@@ -34,7 +34,7 @@ LIBM = r"^_*(ieee754_)?({})(f64|f32x)?(_|$)"
 STAGES = {
     "generator": "generator_|mersenne_twister",
     "Box-Muller": "box_muller_|" + LIBM.format("log|sin|cos|sincos"),
-    "path": "path_payoffs|" + LIBM.format("exp"),
+    "path": "path_payoffs|path_walks|path_settlement|" + LIBM.format("exp"),
     "statistics": "statistics_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
 }
 OTHER = "other"

@@ -1,4 +1,5 @@
-// Where a warp's normals come from. Each source gives a lane its four of one turn (layout.hpp).
+// Where a warp's normals come from. Each source gives a lane its four of one turn (layout.hpp),
+// and can go back to a `mark`, to give the same ones again.
 #pragma once
 
 #include <curand_kernel.h>
@@ -40,6 +41,9 @@ public:
         block_ += lanes;
         return philox_block(seed_, chunk_, block_ - lanes);
     }
+
+    __device__ unsigned mark() const { return block_; }
+    __device__ void go_back(unsigned mark) { block_ = mark; }
 
 private:
     std::uint64_t seed_;
@@ -89,6 +93,25 @@ public:
         return {temper(fresh.x), temper(fresh.y), temper(fresh.z), temper(fresh.w)};
     }
 
+    struct Mark {
+        std::array<uint4, ring / lanes> quads;
+        int turn;
+    };
+
+    __device__ Mark mark() const {
+        Mark mark{{}, turn_};
+        __syncwarp();
+        for (int i = 0; i < ring / lanes; ++i) mark.quads[i] = quads_[i * lanes];
+        return mark;
+    }
+
+    __device__ void go_back(const Mark& mark) {
+        __syncwarp();
+        for (int i = 0; i < ring / lanes; ++i) quads_[i * lanes] = mark.quads[i];
+        if (lane() < repeated) quads_[ring] = mark.quads[0];
+        turn_ = mark.turn;
+    }
+
 private:
     uint4* quads_;
     int turn_ = 0;  // its first quad
@@ -118,6 +141,12 @@ public:
 
     __device__ Normals<Scalar> next() { return normals_of<Scalar>(words_.next()); }
 
+    __device__ auto mark() const { return words_.mark(); }
+    template <class Mark>
+    __device__ void go_back(const Mark& mark) {
+        words_.go_back(mark);
+    }
+
 private:
     Words words_;
 };
@@ -142,6 +171,12 @@ public:
             ahead_ = *next_;
             return now;
         }
+    }
+
+    __device__ const Normals<Scalar>* mark() const { return next_; }
+    __device__ void go_back(const Normals<Scalar>* mark) {
+        next_ = mark;
+        ahead_ = *next_;
     }
 
 private:

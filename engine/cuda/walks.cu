@@ -6,23 +6,51 @@ namespace {
 
 constexpr unsigned walking_threads = 512;  // at which each has 128 registers
 
+// Keeps a value in local memory, by an index that the compiler cannot know to be 0: the loop over
+// the steps needs every register.
+template <class T>
+class Parked {
+public:
+    __device__ explicit Parked(const Work& work) : place_(work.steps < 0 ? 1 : 0) {}
+    __device__ T& operator*() { return places_[place_]; }
+
+private:
+    std::array<T, 2> places_;
+    int place_;
+};
+
 // Makes two turns of each, for antithetic paths (layout.hpp).
 template <class Scalar, class Draws>
 class MirroredDraws {
 public:
+    struct Mark {
+        decltype(std::declval<Draws>().mark()) draws;
+        Normals<Scalar> latest;
+        bool second;
+    };
+
     __device__ MirroredDraws(Draws& draws, bool mirrored) : draws_(draws), mirrored_(mirrored) {}
 
     __device__ Normals<Scalar> next() {
-        if (!second_) latest_ = draws_.next();
-        if (!mirrored_) return latest_;
-        Normals<Scalar> normals;
-        for (int i = 0; i < paths_per_lane; ++i) {
-            const Scalar z =
-                __shfl_sync(whole_warp, latest_[i], lane() / 2 * 2 + (second_ ? 1 : 0));
-            normals[i] = lane() % 2 == 0 ? z : -z;
+        Normals<Scalar> normals = second_ ? latest_ : draws_.next();
+        if (!mirrored_) return normals;
+        latest_ = normals;
+        for (Scalar& z : normals) {
+            z = __shfl_sync(whole_warp, z, lane() / 2 * 2 + (second_ ? 1 : 0));
+            z = lane() % 2 == 0 ? z : -z;
         }
         second_ = !second_;
         return normals;
+    }
+
+    __device__ bool is_mirrored() const { return mirrored_; }
+    __device__ Normals<Scalar> next_unmirrored() { return draws_.next(); }
+
+    __device__ Mark mark() const { return {draws_.mark(), latest_, second_}; }
+    __device__ void go_back(const Mark& mark) {
+        draws_.go_back(mark.draws);
+        latest_ = mark.latest;
+        second_ = mark.second;
     }
 
 private:
@@ -38,7 +66,7 @@ struct StepNormals {
     std::array<Normals<Scalar>, most_payoff_normals> payoff{};
 
     template <class Draws>
-    __device__ __forceinline__ void draw(Draws& draws, int model_normals, int payoff_normals) {
+    __device__ __forceinline__ StepNormals(Draws& draws, int model_normals, int payoff_normals) {
 #pragma unroll
         for (int j = 0; j < most_model_normals; ++j) {
             if (j == 0 || j < model_normals) model[j] = draws.next();
@@ -58,56 +86,53 @@ struct StepNormals {
 };
 
 template <class Scalar>
-using LaneState = WalkState<Scalar, paths_per_lane>;
+struct Settled {
+    std::array<std::array<Scalar, paths_per_lane>, Walked::most_walks> payoffs;
+    std::array<Scalar, paths_per_lane> controls;
+};
 
-// A lone walk stays in registers. Bumped ones take turns there, and wait in local memory.
+// Each bumped walk makes the group's normals again. Nine states would not fit the L1 cache.
 template <class Scalar, class Draws>
-__device__ __forceinline__ void walk_group(const Walk* walks, int count, int steps, Draws& draws,
-                                           LaneState<Scalar>* states) {
+__device__ __forceinline__ void walk_group(const Work& work, const Walk* walks, int count,
+                                           Draws& draws, Settled<Scalar>& settled) {
     const int model_normals = walks->model_normals;
     const int payoff_normals = walks->payoff_normals;
-    LaneState<Scalar> state;
+    Parked<typename Draws::Mark> start(work);
+    if (count > 1) *start = draws.mark();
 #pragma unroll 1
     for (int bump = 0; bump < count; ++bump) {
-        walks[bump].start(state);
-        states[bump] = state;
-    }
-    StepNormals<Scalar> normals;
+        if (bump > 0) draws.go_back(*start);
+        const Walk& walk = walks[bump];
+        WalkState<Scalar, paths_per_lane> state;
+        walk.start(state);
+        const bool done = !draws.is_mirrored() && walk.run_plainly(state, work.steps, [&] {
+            return draws.next_unmirrored();
+        });
 #pragma unroll 1
-    for (int step = 0; step < steps; ++step) {
-        normals.draw(draws, model_normals, payoff_normals);
-#pragma unroll 1
-        for (int bump = 0; bump < count; ++bump) {
-            if (count > 1) state = states[bump];
-            walks[bump].advance(state, normals, step);
-            if (count > 1) states[bump] = state;
+        for (int step = 0; !done && step < work.steps; ++step) {
+            walk.advance(state, StepNormals<Scalar>(draws, model_normals, payoff_normals), step);
         }
+        settled.payoffs[bump] = walk.payoffs(state);
+        if (walk.controlled) settled.controls = walk.controls(state);
     }
-    states[count - 1] = state;
 }
 
 template <class Scalar>
-__device__ __forceinline__ void settle_group(const Walked& recipe, const Walk* walks,
-                                             const LaneState<Scalar>* states, int paths,
-                                             LaneSums<Scalar, max_channels>& sums,
-                                             WarpTally<Scalar>& tally) {
-    std::array<std::array<Scalar, paths_per_lane>, Walked::most_walks> payoffs;
-    std::array<Scalar, paths_per_lane> controls{};
-#pragma unroll 1
-    for (int bump = 0; bump < recipe.walks(); ++bump)
-        payoffs[bump] = walks[bump].payoffs(states[bump]);
-    if (walks->controlled) controls = walks->controls(*states);
+__device__ __forceinline__ void tally_group(const Walked& recipe, const Settled<Scalar>& settled,
+                                            int paths, LaneSums<Scalar, max_channels>& sums,
+                                            WarpTally<Scalar>& tally) {
 #pragma unroll 1
     for (int i = 0; i < paths_per_lane; ++i) {
         const bool exists = i * lanes + lane() < paths;
-        recipe.each_channel([&](int bump) { return payoffs[bump][i]; }, controls[i],
-                            [&](int channel, Scalar value) {
-                                if (recipe.estimation.antithetic && channel > 0) {
-                                    value = (value + __shfl_xor_sync(whole_warp, value, 1)) / 2;
-                                }
-                                if (exists) sums.add(channel, value);
-                            });
-        if (exists) tally.see(payoffs[Walked::none][i]);
+        const auto add = [&](int channel, Scalar value) {
+            if (recipe.estimation.antithetic && channel > 0) {
+                value = (value + __shfl_xor_sync(whole_warp, value, 1)) / 2;
+            }
+            if (exists) sums.add(channel, value);
+        };
+        recipe.each_channel([&](int bump) { return settled.payoffs[bump][i]; }, settled.controls[i],
+                            add);
+        if (exists) tally.see(settled.payoffs[Walked::none][i]);
     }
     tally.make_room_for_a_turn();
 }
@@ -121,11 +146,11 @@ __global__ __launch_bounds__(walking_threads) void walk_paths(const __grid_const
             const Walk* walks = work.ledger.walks + position * recipe.walks();
             MirroredDraws<Scalar, Draws> mirrored(draws, recipe.estimation.antithetic);
             LaneSums<Scalar, max_channels> sums(subject);
-            std::array<LaneState<Scalar>, Walked::most_walks> states;
+            Settled<Scalar> settled{};
 #pragma unroll 1
             for (int left = paths; left > 0; left -= group_paths) {
-                walk_group<Scalar>(walks, recipe.walks(), work.steps, mirrored, states.data());
-                settle_group<Scalar>(recipe, walks, states.data(), left, sums, tally);
+                walk_group(work, walks, recipe.walks(), mirrored, settled);
+                tally_group(recipe, settled, left, sums, tally);
             }
 #pragma unroll 1
             for (int i = 0; i < recipe.channels(); ++i)

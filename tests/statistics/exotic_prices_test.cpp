@@ -119,7 +119,7 @@ TEST_CASE("Heston holds where the Feller condition is broken, and where it is Bl
     const Result broken = price(position, {});
     CHECK(broken.price == of_errors(4, 5.531208, broken));
     CHECK(broken.warnings.empty());
-    CHECK(mentions(price(position, {.paths = 1 << 18, .generator = Generator::sobol}).warnings,
+    CHECK(mentions(price(position, {.paths = 1 << 21, .generator = Generator::sobol}).warnings,
                    "bias of about 0.1%"));
 }
 
