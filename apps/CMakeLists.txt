@@ -4,6 +4,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 add_library(optmc_apps STATIC
+  book_files.cpp
   commands/batch.cpp
   commands/batch_table.cpp
   commands/bench.cpp
@@ -14,6 +15,8 @@ add_library(optmc_apps STATIC
   commands/devices.cpp
   commands/price.cpp
   commands/price_table.cpp
+  commands/risk.cpp
+  commands/risk_table.cpp
   console.cpp
   descriptors.cpp
   flags.cpp

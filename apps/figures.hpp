@@ -12,6 +12,7 @@ using io::error_of;
 using io::from_to;
 using io::hardware_of;
 using io::isa_list;
+using io::money;
 using io::rounded;
 using io::significant;
 using io::with_error;

@@ -40,8 +40,8 @@ ExitCode run_joined(std::span<const Command> commands, std::span<const std::stri
 }
 
 ExitCode run(std::span<const std::string> words) {
-    const std::vector commands{price_command(), batch_command(), devices_command(), bench_command(),
-                               check_command()};
+    const std::vector commands{price_command(),   batch_command(), risk_command(),
+                               devices_command(), bench_command(), check_command()};
     // Before MPI starts, which takes long enough for a scheduler's signal to arrive.
     for (const Command& command : commands) {
         if (command.stops_gracefully && !words.empty() && words.front() == command.name) {

@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -17,6 +19,8 @@ namespace optmc::apps {
 // Gives a text to a sink. After a failed write it is asked again, and gives the same.
 using Producer = std::function<void(const io::Sink&)>;
 
+class Draft;
+
 class Output {
 public:
     // Standard output.
@@ -25,6 +29,9 @@ public:
     // Collective. From `format` and `output`. Throws InputError if rank 0 cannot write there, so
     // construct it before any simulation.
     Output(const io::Inputs& inputs, Ranks& ranks);
+
+    // Collective. The same for the file that `field` names, if it was given: `report`, `scenarios`.
+    static std::optional<Output> beside(io::Field field, const io::Inputs& inputs, Ranks& ranks);
 
     [[nodiscard]] io::Format format() const { return format_; }
     [[nodiscard]] bool is_file() const { return way_ == Way::replace; }
@@ -36,6 +43,31 @@ public:
     // The same, for a text too long to hold.
     void stream(const Producer& text) const;
 
+    // As `write`, for a text that is of no use on a terminal: a failure only throws RunError.
+    void write_once(std::string_view text) const;
+
+    // For a text that cannot be given twice. A regular file appears only at `finish`, whole.
+    class Writer {
+    public:
+        explicit Writer(const Output& output);
+        Writer(const Writer&) = delete;
+        Writer& operator=(const Writer&) = delete;
+        ~Writer();
+
+        // Does nothing once a write has failed, so that the run can end and give its result.
+        void write(std::string_view text);
+
+        // Throws RunError if any write has failed.
+        void finish();
+
+    private:
+        const Output* output_;
+        std::unique_ptr<Draft> draft_;
+        int descriptor_ = -1;
+        std::string block_;
+        std::error_code error_;
+    };
+
 private:
     enum class Way {
         standard_output,
@@ -45,8 +77,12 @@ private:
     };
 
     void choose_way();
+    void refuse_other_uses(const io::Inputs& inputs) const;
+    void refuse_if(std::error_code error) const;
+    [[nodiscard]] std::string failure(std::error_code error) const;
     [[nodiscard]] std::error_code try_write(const Producer& text) const;
 
+    io::Field field_ = io::Field::output;
     io::Format format_ = io::Format::table;
     Way way_ = Way::standard_output;
     std::string name_;

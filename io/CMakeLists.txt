@@ -40,6 +40,12 @@ add_library(optmc_io STATIC
   json_writer.cpp
   numbers.cpp
   records.cpp
+  report/batch_report.cpp
+  report/charts.cpp
+  report/page.cpp
+  report/price_report.cpp
+  report/risk_report.cpp
+  report/sections.cpp
   results_csv.cpp
   results_json.cpp
   risk/factors.cpp

@@ -20,10 +20,10 @@ int leading_place(double value, int digits) {
 }
 
 // Long runs of digits are hard to count.
-std::string with_thousands(std::string text) {
+std::string with_thousands(std::string text, std::size_t longest_run = 5) {
     const std::size_t first = text.starts_with('-') ? 1 : 0;
     std::size_t end = std::min(text.find('.'), text.size());
-    if (end - first > 5) {
+    if (end - first > longest_run) {
         for (; end > first + 3; end -= 3) {
             text.insert(end - 3, 1, ',');
         }
@@ -89,9 +89,13 @@ std::string with_error(double value, std::optional<double> error) {
                  : rounded(value, error);
 }
 
-std::string money(double value) {
+std::string money(double value, std::optional<double> error) {
     constexpr double to_cents = 0.1;  // the error whose second digit is a cent
-    return std::abs(value) >= 10 ? rounded(value, to_cents) : significant(value, 4);
+    if (!(error > 0) && std::abs(value) < 10) {
+        return significant(value, 4);
+    }
+    const std::string text = rounded(value, error > 0 ? error : to_cents);
+    return text.find_first_of(",e") == std::string::npos ? with_thousands(text, 3) : text;
 }
 
 std::string from_to(Interval interval, std::optional<double> error) {

@@ -20,8 +20,9 @@ std::string rounded(double value, std::optional<double> error);
 // "10.4501 +/- 0.0010", or the value alone if it has no error.
 std::string with_error(double value, std::optional<double> error);
 
-// Money with no error to round by: to cents, or to four digits of what is smaller.
-std::string money(double value);
+// With commas from 1,000 on. With no error to round by: to cents, or four digits of what is
+// smaller.
+std::string money(double value, std::optional<double> error = {});
 
 // "30.619 to 30.635".
 std::string from_to(Interval interval, std::optional<double> error);

@@ -1,22 +1,21 @@
 // optmc batch: every position of a book.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
+#include "apps/book_files.hpp"
 #include "apps/command.hpp"
 #include "apps/commands/batch_table.hpp"
 #include "apps/figures.hpp"
-#include "apps/layout.hpp"
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/run_notes.hpp"
-#include "io/books/read_book.hpp"
 #include "io/books/write_batch.hpp"
+#include "io/report/reports.hpp"
 #include "io/text.hpp"
 #include "optmc/engine.hpp"
 
@@ -31,48 +30,6 @@ struct Job {
     io::Book book;
     std::vector<std::string> warnings;
 };
-
-io::Book read_files(const io::Inputs& inputs, io::Remarks& remarks) {
-    const auto book_file = io::read_file_name(inputs, Field::book);
-    const auto market_file = io::read_file_name(inputs, Field::market);
-    if (!book_file) {
-        throw InputError("", "no book given: name a CSV or JSON file, or - for standard input");
-    }
-    const std::array files{book_file, market_file, inputs.text(Field::config)};
-    if (std::ranges::count(files, "-") > 1) {
-        throw InputError("", "only one of the book, --market and --config can be standard input");
-    }
-    const io::BookOptions options = io::read_book_options(inputs, remarks.warnings);
-    const io::Market market = market_file
-                                  ? io::read_market(io::load_source(*market_file), options, remarks)
-                                  : io::Market{};
-    return io::read_book(io::load_source(*book_file), market, options, remarks);
-}
-
-void read_book(const io::Inputs& inputs, Console& console, Job& job) {
-    const bool keep_going = inputs.get_or_default<bool>(Field::keep_going);
-    io::Remarks remarks;
-    const auto tell = [&] {
-        std::ranges::for_each(remarks.notes, [&](const auto& note) { console.note(note); });
-        std::ranges::for_each(remarks.warnings, [&](const auto& text) { console.warning(text); });
-    };
-    try {
-        job.book = read_files(inputs, remarks);
-    } catch (const InputError&) {
-        tell();  // how the columns were read often explains the error
-        throw;
-    }
-    tell();
-    job.warnings = std::move(remarks.warnings);
-    for (const io::RowError& error : job.book.errors) {
-        console.error(io::describe(error, job.book.name));
-    }
-    if (!job.book.errors.empty() && !keep_going) {
-        throw InputError("", fmt::format("{} has {}, so nothing is priced: --keep-going prices the "
-                                         "rest",
-                                         job.book.name, counted(job.book.bad_rows(), "bad row")));
-    }
-}
 
 // Collective. Other nodes may not have the files, and only rank 0 has standard input.
 void share(Ranks& ranks, std::vector<Position>& positions) {
@@ -109,11 +66,8 @@ std::vector<std::string> position_warnings(const io::Book& book, const BatchResu
     return told;
 }
 
-void write_result(const Job& job, const BatchResult& result, const Output& output,
-                  Console& console) {
-    const io::PricedBook priced{job.book, job.settings, result};
-    const std::vector<std::string> about_positions = position_warnings(job.book, result);
-    std::ranges::for_each(about_positions, [&](const auto& text) { console.warning(text); });
+void write_result(const Job& job, const io::PricedBook& priced, const Output& output,
+                  std::span<const std::string> all_warnings, const Console& console) {
     output.stream([&](const io::Sink& sink) {
         if (output.format() == io::Format::json) {
             return io::write_json(priced, job.warnings, sink);
@@ -123,14 +77,7 @@ void write_result(const Job& job, const BatchResult& result, const Output& outpu
         }
         write_batch_table(priced, sink);
         if (output.is_file() || console.verbosity() == Verbosity::quiet) {
-            for (const io::RowError& error : job.book.errors) {
-                sink(paragraph(io::printable(io::describe(error, job.book.name)), "Skipped: "));
-            }
-            for (const auto* warnings : {&job.warnings, &about_positions}) {
-                for (const std::string& warning : *warnings) {
-                    sink(paragraph(io::printable(warning), "Warning: "));
-                }
-            }
+            write_remarks(job.book, all_warnings, sink);
         }
     });
 }
@@ -144,7 +91,13 @@ ExitCode run_batch(const Invocation& invocation) {
         validate(job.settings);
     });
     const Output output{invocation.inputs, ranks};
-    invocation.on_first_rank([&] { read_book(invocation.inputs, console, job); });
+    const auto page = Output::beside(Field::report, invocation.inputs, ranks);
+    invocation.on_first_rank([&] {
+        job.warnings = read_and_tell(console, job.book, [&](io::Remarks& remarks) {
+            job.book = read_book_files(invocation.inputs, remarks);
+            refuse_bad_rows(job.book, invocation.inputs);
+        });
+    });
     share(ranks, job.book.options);
 
     job.settings.on_progress = ProgressReporter{console};
@@ -155,8 +108,18 @@ ExitCode run_batch(const Invocation& invocation) {
         console.warning(job.warnings.emplace_back(warning));
     }
 
-    invocation.on_first_rank([&] { write_result(job, result, output, console); });
-    std::string partial = io::PricedBook{job.book, job.settings, result}.is_complete() ? "" : "yes";
+    const io::PricedBook priced{job.book, job.settings, result};
+    invocation.on_first_rank([&] {
+        std::vector<std::string> all_warnings = job.warnings;
+        for (const std::string& warning : position_warnings(job.book, result)) {
+            console.warning(all_warnings.emplace_back(warning));
+        }
+        write_result(job, priced, output, all_warnings, console);
+        if (page) {
+            page->write_once(io::batch_report(invocation.inputs, priced, all_warnings));
+        }
+    });
+    std::string partial = priced.is_complete() ? "" : "yes";
     ranks.broadcast(partial);  // only rank 0 knows of skipped rows
     return exit_code_of(result.run, partial.empty());
 }
@@ -178,7 +141,7 @@ Command batch_command() {
             "optmc batch examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --greeks",
         .fields = io::fields_in(
-            std::array{position, units, books, simulation, hardware, long_runs, program}),
+            std::array{position, units, books, report, simulation, hardware, long_runs, program}),
         .operand = Field::book,
         .stops_gracefully = true,
         .run = run_batch,

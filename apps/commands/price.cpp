@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/run_notes.hpp"
+#include "io/report/reports.hpp"
 #include "io/results.hpp"
 #include "io/text.hpp"
 #include "optmc/engine.hpp"
@@ -35,7 +37,7 @@ Job read_job(const io::Inputs& inputs) {
 
 // The histogram takes 65,536 paths, or fewer of those so long that it would hold up the result.
 std::vector<double> first_payoffs(Engine& engine, const Job& job, const Result& result) {
-    constexpr std::uint64_t most_paths = 65'536;
+    constexpr std::uint64_t most_paths = io::charted_paths;
     constexpr std::uint64_t most_steps = 512 * most_paths;
     const Position& position = job.holding.position;
     const std::uint64_t count =
@@ -43,9 +45,9 @@ std::vector<double> first_payoffs(Engine& engine, const Job& job, const Result& 
     return engine.payoffs(position, job.settings, count);
 }
 
-std::string table_of(Engine& engine, const Job& job, const Result& result, bool with_warnings) {
-    std::string table =
-        price_table(job.holding, job.settings, result, first_payoffs(engine, job, result));
+std::string table_of(const Job& job, const Result& result, std::span<const double> payoffs,
+                     bool with_warnings) {
+    std::string table = price_table(job.holding, job.settings, result, payoffs);
     if (with_warnings) {
         for (const std::string& warning : result.warnings) {
             table += paragraph(io::printable(warning), "Warning: ");
@@ -59,6 +61,7 @@ ExitCode run_price(const Invocation& invocation) {
     Job job;
     all_or_none(*invocation.ranks, [&] { job = read_job(invocation.inputs); });
     const Output output{invocation.inputs, *invocation.ranks};
+    const auto page = Output::beside(io::Field::report, invocation.inputs, *invocation.ranks);
     for (const std::string& warning : job.warnings) {
         console.warning(warning);  // now, and not hours later
     }
@@ -75,6 +78,9 @@ ExitCode run_price(const Invocation& invocation) {
     result.warnings.insert(result.warnings.begin(), job.warnings.begin(), job.warnings.end());
 
     invocation.on_first_rank([&] {
+        const bool has_charts = page || output.format() == io::Format::table;
+        const auto payoffs =
+            has_charts ? first_payoffs(engine, job, result) : std::vector<double>{};
         if (output.format() == io::Format::json) {
             output.write(io::to_json(job.holding, job.settings, result));
         } else if (output.format() == io::Format::csv) {
@@ -82,7 +88,11 @@ ExitCode run_price(const Invocation& invocation) {
         } else {
             const bool warnings_unseen =
                 output.is_file() || console.verbosity() == Verbosity::quiet;
-            output.write(table_of(engine, job, result, warnings_unseen));
+            output.write(table_of(job, result, payoffs, warnings_unseen));
+        }
+        if (page) {
+            page->write_once(
+                io::price_report(invocation.inputs, job.holding, job.settings, result, payoffs));
         }
     });
     return exit_code_of(result.run, result.complete);
@@ -102,8 +112,8 @@ Command price_command() {
         .example =
             "optmc price --type call --spot 100 --strike 100 --maturity 1 --rate 0.05 \\\n"
             "      --vol 0.2 --quantity -1 --paths 2e8",
-        .fields =
-            io::fields_in(std::array{position, units, simulation, hardware, long_runs, program}),
+        .fields = io::fields_in(
+            std::array{position, units, report, simulation, hardware, long_runs, program}),
         .stops_gracefully = true,
         .run = run_price,
     };

@@ -29,16 +29,25 @@ std::string loose_name(std::string_view name) {
     return key;
 }
 
-std::string near_name_hint(const std::string& name, std::span<const std::string> offered) {
-    const std::vector<std::string_view> candidates(offered.begin(), offered.end());
-    const auto near = closest(name, candidates);
-    return near && !near->empty() ? fmt::format(" (it has {})", in_quotes(*near)) : "";
+std::vector<std::string> names_among(std::span<const std::string> offered) {
+    std::vector<std::string> names(offered.begin(), offered.end());
+    std::erase(names, "");
+    return names;
+}
+
+// The name that is nearest to one that is absent, or else all of them.
+std::string names_instead_of(const std::string& absent, std::span<const std::string> offered) {
+    const std::vector<std::string> names = names_among(offered);
+    const auto near = closest(absent, std::vector<std::string_view>(names.begin(), names.end()));
+    if (near) {
+        return in_quotes(*near);
+    }
+    return names.empty() ? "none" : quoted_list(names);
 }
 
 std::size_t the_only_underlying(const Table& table, std::span<const std::string> offered,
                                 Remarks& remarks) {
-    std::vector<std::string> names(offered.begin(), offered.end());
-    std::erase(names, "");
+    const std::vector<std::string> names = names_among(offered);
     if (names.size() != 1) {
         table.refuse(
             fmt::format("the book does not name its underlying, and this file has {}: "
@@ -98,11 +107,11 @@ std::vector<std::size_t> find_underlyings(const Table& table, std::span<const st
         }
     }
     if (!absent.empty()) {
-        table.refuse(
-            fmt::format("no {0} for the book's underlying{1} {2}{3}: give each underlying "
-                        "one {0}",
-                        holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
-                        near_name_hint(absent[0], offered)));
+        table.refuse(fmt::format(
+            "no {0} for the book's underlying{1} {2} (it has {3}): give each underlying "
+            "one {0}",
+            holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
+            names_instead_of(absent[0], offered)));
     }
     if (!respelt.empty()) {
         remarks.notes.push_back(fmt::format("{}: {} read as the book's {}", table.name,

@@ -74,6 +74,31 @@ std::vector<std::size_t> largest_in_size(std::span<const double> values, std::si
     return places;
 }
 
+std::vector<std::vector<std::string>> contribution_rows(std::string_view noun,
+                                                        std::span<const RiskPart> parts,
+                                                        std::span<const RiskTail> tails) {
+    tails = tails.first(parts.empty() ? 0 : parts[0].es.size());
+    const bool has_shares = !tails.empty() && tails[0].es > 0;
+    std::vector<std::vector<std::string>> rows{{std::string{noun}, "value"}};
+    for (const RiskTail& tail : tails) {
+        rows[0].push_back("ES " + as_percent(tail.confidence));
+    }
+    if (has_shares) {
+        rows[0].push_back(tails.size() == 1 ? "share"
+                                            : "share at " + as_percent(tails[0].confidence));
+    }
+    for (const RiskPart& part : parts) {
+        auto& row = rows.emplace_back(std::vector{part.name, money(part.value)});
+        for (std::size_t tail = 0; tail < tails.size(); ++tail) {
+            row.push_back(money(part.es[tail], tails[tail].es_std_error));
+        }
+        if (has_shares) {
+            row.push_back(fmt::format("{:.1f}%", 100 * part.es[0] / tails[0].es));
+        }
+    }
+    return rows;
+}
+
 std::vector<std::size_t> factors_in_use(const Factors& moves, const RiskResult& result) {
     std::map<std::string_view, std::size_t> by_name;
     for (std::size_t place = 0; place < moves.factors.size(); ++place) {

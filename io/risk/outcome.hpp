@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/books/book.hpp"
@@ -64,6 +65,12 @@ struct RiskOutcome {
     // "ACME -4.1%, BRIX +2.0%".
     [[nodiscard]] std::string largest_moves(const Scenario& scenario, std::size_t most) const;
 };
+
+// A table's row of headings and a row for each part: its name, its value, its contribution to
+// each tail, and its share of the first.
+std::vector<std::vector<std::string>> contribution_rows(std::string_view noun,
+                                                        std::span<const RiskPart> parts,
+                                                        std::span<const RiskTail> tails);
 
 // The factors of the book's underlyings, as places in Factors::factors, by name.
 std::vector<std::size_t> factors_in_use(const Factors& moves, const RiskResult& result);

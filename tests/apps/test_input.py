@@ -6,7 +6,7 @@ import shlex
 import pytest
 from program import BASE, ENDLESS, error_of, flags, job, numbers_of, price, result_of, run
 
-COMMANDS = ["price", "devices", "bench", "check"]
+COMMANDS = ["price", "risk", "devices", "bench", "check"]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,8 @@ def test_the_example_in_the_help_is_the_written_call():
 
 
 def test_the_reference_names_every_flag(request):
-    reference = (request.path.parents[2] / "docs" / "cli.md").read_text()
+    docs = request.path.parents[2] / "docs"
+    reference = "".join(page.read_text() for page in docs.glob("*.md"))
     for name in COMMANDS:
         for flag in re.findall(r"^  (--[a-z-]+)", run([name, "--help"]).stdout, re.MULTILINE):
             assert f"`{flag}" in reference

@@ -1,0 +1,189 @@
+// One HTML page that needs no script, font or network.
+#include "io/report/page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+constexpr std::string_view style_sheet = R"css(
+:root { color-scheme: light dark; --page: #f4f5f7; --card: #fff; --ink: #1b2430; --soft: #626d7c;
+  --rule: #e3e6eb; --blue: #2f66b3; --pale: #9db9e0; --red: #c2412d; --rose: #e8947f;
+  --green: #2e8b6f; --amber: #fff4d6; }
+@media screen and (prefers-color-scheme: dark) {
+  :root { --page: #12161c; --card: #1b212a; --ink: #e6eaf0; --soft: #97a3b3; --rule: #2d3643;
+    --blue: #7fb0f5; --pale: #41669b; --red: #ff8f7a; --rose: #b25544; --green: #5cc4a3;
+    --amber: #3d3416; } }
+* { box-sizing: border-box; print-color-adjust: exact; }
+body { margin: 0; background: var(--page); color: var(--ink); font-variant-numeric: tabular-nums;
+  font: 14px/1.45 Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; }
+main { max-width: 1200px; margin: auto; padding: 28px 24px; display: flex; flex-wrap: wrap;
+  gap: 14px; overflow-wrap: anywhere; }
+main > * { flex: 1 1 100%; min-width: 0; }
+header small { color: var(--blue); font-weight: 600; letter-spacing: .04em; }
+h1 { margin: 0; font-size: 26px; font-weight: 650; letter-spacing: -.01em; }
+h2 { margin: 0 0 10px; font-size: 15px; font-weight: 650; }
+p { margin: 2px 0 0; color: var(--soft); }
+section, .figures div { background: var(--card); border: 1px solid var(--rule);
+  border-radius: 10px; padding: 14px 18px; break-inside: avoid; }
+section { overflow-x: auto; }
+section.half { flex-basis: 460px; }
+section p { margin-top: 10px; font-size: 12.5px; }
+.alert { background: var(--amber); color: var(--ink); border-radius: 10px; padding: 10px 18px; }
+dl, dd { margin: 0; }
+dt, dd small, th { color: var(--soft); font-size: 12.5px; font-weight: 500; }
+.figures { display: flex; flex-wrap: wrap; gap: 14px; }
+.figures div { flex: 1 1 170px; }
+.figures dd { font-size: 24px; font-weight: 650; }
+.figures small { display: block; }
+.terms { display: grid; grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
+  gap: 8px 18px; }
+table { width: 100%; border-collapse: collapse; font-size: 13px; }
+th, td { padding: 5px 0 5px 14px; text-align: right; white-space: nowrap; }
+td { border-top: 1px solid var(--rule); }
+tr > :first-child { padding-left: 0; }
+.label { text-align: left; max-width: 340px; overflow: hidden; text-overflow: ellipsis; }
+td.bar { width: 26%; min-width: 80px; }
+ul { margin: 0; padding-left: 18px; }
+svg { display: block; }
+svg text { fill: var(--soft); font-size: 11px; }
+.grid { stroke: var(--rule); }
+.axis { stroke: var(--soft); }
+.body { fill: var(--pale); }
+.tail { fill: var(--rose); }
+.band { fill: var(--pale); opacity: .4; }
+.curve { fill: none; stroke: var(--blue); stroke-width: 1.8; stroke-linejoin: round; }
+.mark { stroke: var(--red); stroke-width: 1.3; }
+.exact { stroke: var(--green); stroke-width: 1.3; }
+.dashed { stroke-dasharray: 4 3; }
+circle.mark { fill: var(--red); }
+svg text.mark, svg text.exact { fill: var(--red); font-weight: 600; stroke: var(--card);
+  stroke-width: 4; paint-order: stroke; }
+svg text.exact { fill: var(--green); }
+)css";
+
+// From the column's 0, which is as far in as the lowest value needs.
+std::string bar_cell(double value, double lowest, double highest, bool is_loss) {
+    const auto place = [&](double at) {
+        return highest > lowest ? 100 * (at / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0;
+    };
+    return fmt::format(
+        R"(<td class="bar"><svg width="100%" height="12" aria-hidden="true"><rect class="{}" )"
+        R"(x="{:.1f}%" width="{:.1f}%" height="12" rx="2"/></svg></td>)",
+        (value < 0) == is_loss ? "body" : "tail", place(std::min(value, 0.0)),
+        std::abs(place(value) - place(0)));
+}
+
+std::string definitions(std::string_view style, std::span<const NamedText> terms) {
+    std::string markup = fmt::format("<dl class=\"{}\">\n", style);
+    for (const auto& [name, text, remark] : terms) {
+        markup += fmt::format("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>\n",
+                              escape_html(name), escape_html(text), escape_html(remark));
+    }
+    return markup + "</dl>\n";
+}
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+    std::string escaped;
+    for (const char c : printable(text)) {
+        switch (c) {
+            case '&': escaped += "&amp;"; break;
+            case '<': escaped += "&lt;"; break;
+            case '>': escaped += "&gt;"; break;
+            case '"': escaped += "&quot;"; break;
+            case '\'': escaped += "&#39;"; break;
+            default: escaped += c;
+        }
+    }
+    return escaped;
+}
+
+Html html_table(std::span<const TextRow> rows, std::size_t labels, Bars bars) {
+    if (rows.size() < 2) {
+        return {};
+    }
+    const auto [values, are_losses] = bars;
+    const double lowest = values.empty() ? 0 : std::min(std::ranges::min(values), 0.0);
+    const double highest = values.empty() ? 0 : std::max(std::ranges::max(values), 0.0);
+    std::string markup = "<table>\n";
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        markup += "<tr>";
+        for (std::size_t column = 0; column < rows[0].size(); ++column) {
+            markup += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
+                                  column < labels ? " class=\"label\"" : "",
+                                  column < rows[row].size() ? escape_html(rows[row][column]) : "");
+        }
+        if (!values.empty()) {
+            markup +=
+                row == 0 ? "<th></th>" : bar_cell(values[row - 1], lowest, highest, are_losses);
+        }
+        markup += "</tr>\n";
+    }
+    return {markup + "</table>\n"};
+}
+
+Html html_terms(std::span<const NamedText> terms) {
+    return {definitions("terms", terms)};
+}
+
+Html html_list(std::span<const std::string> items) {
+    constexpr std::size_t most = 100;
+    std::string markup;
+    for (const std::string& item : items.first(std::min(items.size(), most))) {
+        markup += fmt::format("<li>{}</li>\n", escape_html(item));
+    }
+    if (items.size() > most) {
+        markup += fmt::format("<li>and {} more</li>\n", with_commas(items.size() - most));
+    }
+    return {items.empty() ? "" : "<ul>\n" + markup + "</ul>\n"};
+}
+
+Page::Page(std::string_view command, std::string_view title, std::string_view summary)
+    : markup_(fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{1} - optmc {0}</title>
+<style>{3}</style>
+</head>
+<body>
+<main>
+<header><small>optmc {0}</small><h1>{1}</h1><p>{2}</p></header>
+)",
+                          escape_html(command), escape_html(title), escape_html(summary),
+                          style_sheet)) {}
+
+void Page::add_alert(std::string_view text) {
+    markup_ += fmt::format("<p class=\"alert\">{}</p>\n", escape_html(text));
+}
+
+void Page::add_key_figures(std::span<const NamedText> figures) {
+    markup_ += definitions("figures", figures);
+}
+
+void Page::add_panel(Width width, std::string_view heading, const Html& body,
+                     std::string_view caption) {
+    if (body.markup.empty()) {
+        return;
+    }
+    markup_ +=
+        fmt::format("<section{}>\n<h2>{}</h2>\n{}{}</section>\n",
+                    width == Width::half ? " class=\"half\"" : "", escape_html(heading),
+                    body.markup, caption.empty() ? "" : "<p>" + escape_html(caption) + "</p>\n");
+}
+
+std::string Page::finish() const {
+    return markup_ + "</main>\n</body>\n</html>\n";
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,127 @@
+// What the reports of all the commands have in common.
+#include "io/report/sections.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "io/figures.hpp"
+#include "io/numbers.hpp"
+#include "io/results.hpp"
+#include "io/text.hpp"
+#include "optmc/machine.hpp"
+
+namespace optmc::io {
+
+std::string contract_name(const Position& position) {
+    return fmt::format("{}{}{}{}",
+                       position.payoff == Payoff::vanilla ? "" : name_of(position.payoff),
+                       position.payoff == Payoff::vanilla ? "" : " ", name_of(position.type),
+                       std::isnan(position.strike) ? "" : fmt::format(" {}", position.strike));
+}
+
+NamedText key_figure(std::string name, double value, std::optional<double> std_error) {
+    return {std::move(name), money(value, std_error),
+            std_error > 0 ? "standard error " + money(*std_error, std_error) : ""};
+}
+
+void add_tail_figures(std::span<const Tail> tails, std::vector<NamedText>& figures) {
+    for (const Tail& tail : tails) {
+        const std::string level = as_percent(tail.confidence);
+        const auto error = error_of(tail.var_interval);
+        figures.push_back(key_figure("VaR " + level, tail.var, error));
+        if (tail.var_interval && error > 0) {
+            figures.back().remark =
+                fmt::format("95% interval {} to {}", money(tail.var_interval->low, error),
+                            money(tail.var_interval->high, error));
+        }
+        figures.push_back(key_figure("Expected shortfall " + level, tail.es, tail.es_std_error));
+    }
+}
+
+std::string share_of_run(std::size_t shown, std::uint64_t all, std::string_view noun) {
+    return (shown < all ? "the first " : "all ") + counted(shown, noun);
+}
+
+std::vector<std::size_t> growing_counts(std::size_t least, std::size_t most) {
+    std::vector<std::size_t> counts;
+    for (std::size_t count = most / 2 * 2; count >= least; count = count * 15 / 16 / 2 * 2) {
+        counts.push_back(count);
+    }
+    std::ranges::reverse(counts);
+    return counts;
+}
+
+Estimate mean_of(std::span<const double> values) {
+    const auto count = static_cast<double>(values.size());
+    const auto [least, most] = std::ranges::minmax(values);
+    const double scale = most > least ? most - least : 1;  // so that no square overflows
+    double sum = 0;
+    double squares = 0;
+    for (const double value : values) {
+        const double offset = (value - values[0]) / scale;
+        sum += offset;
+        squares += offset * offset;
+    }
+    const double variance = std::max(squares - sum * sum / count, 0.0) / (count - 1);
+    return {count, values[0] + scale * (sum / count), scale * std::sqrt(variance / count)};
+}
+
+void add_warnings(Page& page, std::span<const std::string> warnings) {
+    page.add_panel(Page::Width::full, "Warnings", html_list(warnings));
+}
+
+void add_bad_rows(Page& page, const Book& book) {
+    if (book.errors.empty()) {
+        return;
+    }
+    page.add_alert(fmt::format("Partial result: {} skipped, and in no figure here.",
+                               counted(book.bad_rows(), "bad row")));
+    std::vector<std::string> messages;
+    messages.reserve(book.errors.size());
+    for (const RowError& error : book.errors) {
+        messages.push_back(describe(error, book.name));
+    }
+    page.add_panel(Page::Width::full, "Skipped rows", html_list(messages));
+}
+
+void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force) {
+    using enum Group;
+    std::vector<NamedText> terms;
+    for (const Field field : fields_in(std::array{position, units, books, risk, simulation})) {
+        const FieldInfo& about = info(field);
+        if (const auto text = inputs.text(field); text && field != Field::scenarios) {
+            terms.push_back(
+                {std::string{about.name}, fmt::to_string(fmt::join(split(*text, '\n'), ", "))});
+        } else if (std::ranges::count(in_force, field) > 0 && !about.fallback.empty() &&
+                   about.domain.kind != Kind::toggle) {
+            terms.push_back({std::string{about.name}, std::string{about.fallback}, "default"});
+        }
+    }
+    page.add_panel(Page::Width::full, "Inputs", html_terms(terms));
+}
+
+std::vector<Field> simulation_fields(const Inputs& inputs) {
+    std::vector<Field> fields = fields_in(std::array{Group::simulation});
+    if (inputs.has(Field::target_error)) {
+        std::erase(fields, Field::paths);  // which then has no default
+    }
+    return fields;
+}
+
+void add_run(Page& page, const RunInfo& run, std::optional<std::uint64_t> digest) {
+    const BuildInfo build = build_info();
+    std::vector<NamedText> terms{{"time", duration(run.seconds)},
+                                 {"hardware", hardware_of(run)},
+                                 {"version", build.version},
+                                 {"commit", build.commit}};
+    if (digest) {
+        terms.push_back({"digest", format_digest(*digest)});
+    }
+    page.add_panel(Page::Width::full, "Run", html_terms(terms));
+}
+
+}  // namespace optmc::io

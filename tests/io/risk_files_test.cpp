@@ -1,0 +1,150 @@
+// Factor files and histories, as people save them.
+#include <doctest/doctest.h>
+
+#include <string>
+#include <vector>
+
+#include "io/risk/moves.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc::io {
+namespace {
+
+// Reads files for a book on some underlyings.
+struct MovesReader {
+    std::vector<std::string> book{"AAA", "BBB"};
+    Remarks remarks{};
+
+    Factors factors(const std::string& text) {
+        return read_factors(Source{"f.csv", text}, {.underlyings = book}, remarks);
+    }
+    DatedHistory history(const std::string& text) {
+        return read_history(Source{"h.csv", text}, {.underlyings = book}, remarks);
+    }
+
+    template <class Read>
+    std::string refusal(Read MovesReader::*read, const std::string& text) {
+        try {
+            (this->*read)(text);
+        } catch (const InputError& error) {
+            return error.what();
+        }
+        return "accepted";
+    }
+};
+
+struct FileFault {
+    const char* text;
+    const char* message;
+};
+
+void check_mentions(const std::string& message, const char* part) {
+    CHECK_MESSAGE(message.find(part) != std::string::npos, message, " lacks ", part);
+}
+
+TEST_CASE("every layout of a factors file gives the same factors") {
+    for (const std::string text : {
+             "underlying,vol,drift,AAA,BBB\nAAA,0.2,0.041,1,-0.5\nBBB,0.3,0,-0.5,1\n",
+             "BBB,drift,ticker,AAA,volatility\n-0.5,0.041,AAA,1,0.2\n1,0,BBB,-0.5,0.3\n",
+             "Risk model\n\n;Vol (%);Drift;aaa;bbb\nAAA;20,0;4,1%;100%;-50%\nBBB;30;0;-0,5;1\n",
+             "underlying,vol,drift,AAA,BBB\nAAA,20%,4.1%,1\nBBB,30%,0,-0.5,1\n",
+             "underlying,vol,drift,AAA,BBB\nAAA,0.2,0.041,,-0.5\nBBB,0.3,0,,0.9999999999999998\n",
+             R"([{"underlying": "AAA", "vol": 0.2, "drift": 0.041, "BBB": -0.5},
+                 {"underlying": "BBB", "vol": 0.3, "drift": 0}])",
+         }) {
+        CAPTURE(text);
+        MovesReader reader;
+        const auto [factors, correlations] = reader.factors(text);
+        REQUIRE(factors.size() == 2);
+        CHECK(factors[0].underlying + factors[1].underlying == "AAABBB");
+        CHECK(std::vector{factors[0].vol, factors[0].drift, factors[1].vol, factors[1].drift} ==
+              std::vector{0.2, 0.041, 0.3, 0.0});
+        CHECK(correlations == std::vector{1.0, -0.5, -0.5, 1.0});
+        CHECK(reader.remarks.warnings.empty());
+    }
+}
+
+TEST_CASE("a ticker is not taken for a header, a total or a number") {
+    MovesReader reader{{"MU", "SUM", "7203"}};
+    const auto [factors, correlations] = reader.factors(
+        "underlying,vol,7203,MU,SUM\nMU,0.4,0.1,1,0.2\nSUM,0.3,0.3,0.2,1\n7203,0.2,1,0.1,0.3\n");
+    CHECK(factors.at(0).drift == 0);
+    CHECK(correlations == std::vector{1.0, 0.2, 0.1, 0.2, 1.0, 0.3, 0.1, 0.3, 1.0});
+}
+
+TEST_CASE("a fault in a factors file is named with its place") {
+    for (const FileFault fault : std::vector<FileFault>{
+             {"AAA,20,1,0\nBBB,30,0,1", "line 2: column 'vol': 20 means 2000% a year"},
+             {"AAA,0.2,1,0\nBBB,-0.3,0,1", "line 3: column 'vol': '-0.3' is not allowed"},
+             {"AAA,0.2,1,0\nBBB,,0,1", "line 3: column 'vol': missing"},
+             {"AAA,0.2,1,51\nBBB,0.3,51,1",
+              "line 3: column 'AAA': '51' is not allowed: use a corr"},
+             {"AAA,0.2,0.04,0\nBBB,0.3,0,0.09", "'0.04' is not allowed: use 1 on the diagonal"},
+             {"AAA,0.2,1,0.4\nBBB,0.3,0.5,1", "'BBB' with 'AAA' is 0.5, but 0.4 on line 2"},
+             {"AAA,0.2,1,\nBBB,0.3,,1", "line 3: the correlation of 'BBB' with 'AAA' is missing"},
+             {"AAA,0.2,1,0\nAAA,0.3,0,1", "line 3: 'AAA' is also on line 2"},
+             {"AAA,0.2,1,0\nBBB,0.3,1", "line 3: 3 cells where the header has 4"},
+             {"AAA,0.2,1,0\nBBC,0.3,0,1", "no row for the book's underlying 'BBB' (it has 'BBC')"},
+         }) {
+        const std::string text = std::string{"underlying,vol,AAA,BBB\n"} + fault.text;
+        check_mentions(MovesReader{}.refusal(&MovesReader::factors, text), fault.message);
+    }
+}
+
+TEST_CASE("a misspelt drift column is not passed over in silence") {
+    MovesReader reader{{"AAA"}};
+    reader.factors("underlying,vol,drfit\nAAA,0.2,0.05\n");
+    check_mentions(reader.remarks.warnings.at(0), "'drfit'");
+}
+
+TEST_CASE("every layout of a history gives the same closes, the oldest first") {
+    for (const std::string text : {
+             "date,AAA,BBB\n2027-01-12,1250.5,20\n2027-01-13,1260,21.25\n",
+             ",BBB,CCC,AAA\n2027-01-13,21.25,#N/A,1260\n2027-01-12,20,,1250.5\n",
+             "Kurse\r\nDatum;AAA;BBB\r\n13.01.2027;1.260;21,25\r\n12.01.2027;1.250,50;20\r\n",
+             "Date,aaa Close,BBB (USD)\n1/12/2027,\"$1,250.50\",20\n1/13/2027,\"$1,260\",21.25\n",
+         }) {
+        CAPTURE(text);
+        MovesReader reader;
+        const auto [prices, dates] = reader.history(text);
+        CHECK(prices.underlyings == reader.book);
+        CHECK(prices.closes == std::vector{1250.5, 20.0, 1260.0, 21.25});
+        CHECK(format_date(dates.at(0)) == "2027-01-12");
+        CHECK(reader.remarks.warnings.empty());
+    }
+}
+
+TEST_CASE("a book that names no underlying takes a history's only one, or its adjusted close") {
+    MovesReader reader{{""}};
+    CHECK(reader.history("date,AAA\n2027-01-12,5\n").prices.closes == std::vector{5.0});
+    CHECK(reader.history("Date,Open,Close,Adj Close\n2027-01-12,7,6,5\n").prices.closes ==
+          std::vector{5.0});
+    check_mentions(reader.refusal(&MovesReader::history, "date,AAA,BBB\n2027-01-12,5,6\n"),
+                   "give --underlying NAME");
+}
+
+TEST_CASE("a fault in a history is named with its place") {
+    for (const FileFault fault : std::vector<FileFault>{
+             {"2027-01-12,10,\n2027-01-13,NaN,20",
+              "for 'BBB' on 2027-01-12 (line 2), 'AAA' on 2027-01-13 (line 3)"},
+             {"2027-01-12,10,20\n2027-01-12,11,21", "line 3: column 'date': 2027-01-12 is also on"},
+             {"2027-01-12,10,20\n2027-02-30,11,21", "line 3: column 'date': '2027-02-30' is not"},
+             {"2027-01-12,10,0", "line 2: column 'BBB': '0' is not allowed: use a closing price"},
+             {"2027-01-12,1.5%,20", "column 'AAA': '1.5%' is not allowed"},
+             {"2027-01-12,1,250.5,20", "line 2: 4 cells where the header has 3"},
+             {"01/02/2027,10,20\n02/02/2027,11,21", "give --date-order"},
+         }) {
+        const std::string text = std::string{"date,AAA,BBB\n"} + fault.text;
+        check_mentions(MovesReader{}.refusal(&MovesReader::history, text), fault.message);
+    }
+}
+
+TEST_CASE("missing days and a split draw warnings") {
+    MovesReader reader;
+    reader.history("date,AAA,BBB\n2027-01-12,10,20\n2027-01-13,10,10\n2027-01-25,10,10\n");
+    check_mentions(reader.remarks.warnings.at(0), "line 4: a gap in the dates");
+    check_mentions(reader.remarks.warnings.at(1), "'BBB' goes from 20 to 10 on 2027-01-13");
+}
+
+}  // namespace
+}  // namespace optmc::io
