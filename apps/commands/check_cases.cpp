@@ -19,20 +19,45 @@ namespace {
 constexpr Position written_call{
     .spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2, .quantity = -1};
 
-// Of written_call in double precision, with seed 1 and the 95% tail. They change only with the
-// arithmetic; a failing `optmc check` prints the digests that it got.
+constexpr Position in_twelve_steps(Payoff payoff) {
+    Position position = written_call;
+    position.payoff = payoff;
+    position.steps = 12;
+    return position;
+}
+
+constexpr Position twelve_steps = in_twelve_steps(Payoff::vanilla);
+constexpr Position asian_call = in_twelve_steps(Payoff::asian);
+constexpr Position heston_call{.spot = 100,
+                               .strike = 100,
+                               .maturity = 1,
+                               .rate = 0,
+                               .model = Model::heston,
+                               .quantity = -1,
+                               .v0 = 0.04,
+                               .kappa = 0.5,
+                               .theta = 0.04,
+                               .xi = 1,
+                               .rho = 0.1};
+
+// In double precision, with seed 1 and the 95% tail. They change only with the arithmetic; a
+// failing `optmc check` prints the digests that it got.
 struct KnownDigest {
+    std::string_view name;
+    Position position;
     Generator generator;
-    std::uint32_t steps;
     std::uint64_t paths;
     std::uint64_t digest;
 };
 
-constexpr std::array<KnownDigest, 4> known_digests{{
-    {Generator::mt19937, 1, 300'007, 0x175f27edc6bf8d1b},
-    {Generator::mt19937, 12, 30'011, 0x68e12ba6a3ef31e9},
-    {Generator::philox, 1, 300'007, 0x8dcf7dfda421931d},
-    {Generator::philox, 12, 30'011, 0xc22148f7fb6662f2},
+constexpr std::array<KnownDigest, 7> known_digests{{
+    {"1 step", written_call, Generator::mt19937, 300'007, 0x175f27edc6bf8d1b},
+    {"12 steps", twelve_steps, Generator::mt19937, 30'011, 0x68e12ba6a3ef31e9},
+    {"1 step", written_call, Generator::philox, 300'007, 0x8dcf7dfda421931d},
+    {"12 steps", twelve_steps, Generator::philox, 30'011, 0xc22148f7fb6662f2},
+    {"Asian", asian_call, Generator::mt19937, 10'007, 0xa14116e79472cf76},
+    {"Heston", heston_call, Generator::philox, 10'007, 0xf117b2cd6c602c6e},
+    {"Asian", asian_call, Generator::sobol, 8'192, 0xb0b8391ce827d2c5},
 }};
 
 struct ClosedForm {
@@ -65,14 +90,12 @@ public:
     Examiner(Engine& engine, const Settings& hardware) : engine_(&engine), hardware_(&hardware) {}
 
     void examine(const KnownDigest& known) {
-        Position position = written_call;
-        position.steps = known.steps;
         Settings settings = *hardware_;
         settings.generator = known.generator;
         settings.paths = known.paths;
-        const std::string name =
-            fmt::format("{}, {}", name_of(known.generator), counted(known.steps, "step"));
-        if (const Result result = run(name, position, settings); result.digest != known.digest) {
+        const std::string name = fmt::format("{}, {}", name_of(known.generator), known.name);
+        if (const Result result = run(name, known.position, settings);
+            result.digest != known.digest) {
             faults_.push_back(fmt::format("{}: digest {}, not {}", name,
                                           io::format_digest(result.digest),
                                           io::format_digest(known.digest)));

@@ -11,7 +11,7 @@ namespace optmc::apps {
 // Runs them all on the hardware that `hardware` names, and says what was wrong, if anything.
 std::vector<std::string> find_faults(Engine& engine, const Settings& hardware);
 
-// "4 digests and 6 closed forms".
+// "7 digests and 6 closed forms".
 std::string known_answers();
 
 }  // namespace optmc::apps
