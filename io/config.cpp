@@ -18,10 +18,8 @@
 namespace optmc::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // Takes the first line, ended as on Unix, Windows or the old Mac OS, from `text`.
-std::string_view take_line(std::string_view& text) {
+std::string_view take_config_line(std::string_view& text) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = text.substr(0, end);
     text.remove_prefix(end);
@@ -32,7 +30,7 @@ std::string_view take_line(std::string_view& text) {
 // `text` is trimmed. A comment starts at a # or ; after a blank. In free text it needs a blank
 // after it too, so that "Trade #5" stays whole.
 std::string_view without_comment(std::string_view text, bool free_text) {
-    for (std::size_t at = text.find_first_of("#;"); at != npos;
+    for (std::size_t at = text.find_first_of("#;"); at != std::string_view::npos;
          at = text.find_first_of("#;", at + 1)) {
         const std::string_view before = trim(text.substr(0, at));
         const std::string_view after = text.substr(at + 1);
@@ -50,8 +48,10 @@ std::string_view bare_value(std::string_view text, Kind kind) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
         {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};
     for (const auto& [open, close] : quotes) {
-        const std::size_t end = text.starts_with(open) ? text.find(close, open.size()) : npos;
-        if (end != npos && without_comment(trim(text.substr(end + close.size())), false).empty()) {
+        const std::size_t end =
+            text.starts_with(open) ? text.find(close, open.size()) : std::string_view::npos;
+        if (end != std::string_view::npos &&
+            without_comment(trim(text.substr(end + close.size())), false).empty()) {
             return text.substr(open.size(), end - open.size());
         }
     }
@@ -77,7 +77,7 @@ void add_line(Inputs& inputs, std::string_view line, const std::string& place,
         return;
     }
     const std::size_t separator = content.find_first_of("=:");
-    if (separator == npos) {
+    if (separator == std::string_view::npos) {
         const auto field = find_field(content);
         if (!field || info(*field).domain.kind != Kind::toggle) {
             throw InputError("", fmt::format("{}: {} is not allowed: use name = value, or start a "
@@ -117,7 +117,8 @@ Inputs parse_config(std::string bytes, const std::string& name, std::span<const 
     std::string_view text = decoded;
     Inputs inputs;
     for (std::size_t number = 1; !text.empty(); ++number) {
-        add_line(inputs, trim(take_line(text)), fmt::format("{}, line {}", name, number), fields);
+        add_line(inputs, trim(take_config_line(text)), fmt::format("{}, line {}", name, number),
+                 fields);
     }
     return inputs;
 }

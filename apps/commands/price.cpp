@@ -20,14 +20,14 @@
 namespace optmc::apps {
 namespace {
 
-struct Job {
+struct PriceJob {
     io::Holding holding;
     Settings settings;
     std::vector<std::string> warnings;  // about units
 };
 
-Job read_job(const io::Inputs& inputs) {
-    Job job;
+PriceJob read_job(const io::Inputs& inputs) {
+    PriceJob job;
     job.holding = io::read_holding(inputs, job.warnings);
     job.settings = io::read_settings(inputs);
     validate(job.holding.position);
@@ -36,7 +36,7 @@ Job read_job(const io::Inputs& inputs) {
 }
 
 // The histogram takes 65,536 paths, or fewer of those so long that it would hold up the result.
-std::vector<double> first_payoffs(Engine& engine, const Job& job, const Result& result) {
+std::vector<double> first_payoffs(Engine& engine, const PriceJob& job, const Result& result) {
     constexpr std::uint64_t most_paths = io::charted_paths;
     constexpr std::uint64_t most_steps = 512 * most_paths;
     const Position& position = job.holding.position;
@@ -45,7 +45,7 @@ std::vector<double> first_payoffs(Engine& engine, const Job& job, const Result& 
     return engine.payoffs(position, job.settings, count);
 }
 
-std::string table_of(const Job& job, const Result& result, std::span<const double> payoffs,
+std::string table_of(const PriceJob& job, const Result& result, std::span<const double> payoffs,
                      bool with_warnings) {
     std::string table = price_table(job.holding, job.settings, result, payoffs);
     if (with_warnings) {
@@ -58,7 +58,7 @@ std::string table_of(const Job& job, const Result& result, std::span<const doubl
 
 ExitCode run_price(const Invocation& invocation) {
     Console& console = invocation.console;
-    Job job;
+    PriceJob job;
     all_or_none(*invocation.ranks, [&] { job = read_job(invocation.inputs); });
     const Output output{invocation.inputs, *invocation.ranks};
     const auto page = Output::beside(io::Field::report, invocation.inputs, *invocation.ranks);

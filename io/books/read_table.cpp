@@ -21,7 +21,6 @@ namespace optmc::io {
 namespace {
 
 using namespace std::string_view_literals;
-constexpr auto npos = std::string_view::npos;
 
 void refuse_other_formats(std::string_view bytes, const Table& table) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 8> marks{{
@@ -73,10 +72,12 @@ public:
     bool after(std::string_view bytes, std::size_t fresh) {
         const std::string_view block = bytes.substr(bytes.size() - fresh);
         const std::size_t last_end = block.find_last_of("\r\n");
-        line_bytes_ = last_end == npos ? line_bytes_ + fresh : fresh - last_end - 1;
+        line_bytes_ =
+            last_end == std::string_view::npos ? line_bytes_ + fresh : fresh - last_end - 1;
         line_feeds_ += std::ranges::count(block, '\n');
         const std::size_t first = bytes.substr(0, 256).find_first_of("[{");
-        return first == npos && (line_bytes_ > 4 * max_line_bytes || too_many_lines());
+        return first == std::string_view::npos &&
+               (line_bytes_ > 4 * max_line_bytes || too_many_lines());
     }
 
     [[nodiscard]] bool too_many_lines() const { return line_feeds_ > 3 * max_positions; }

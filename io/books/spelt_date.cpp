@@ -14,8 +14,6 @@
 namespace optmc::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // English, German and French.
 constexpr std::array<std::string_view, 12> months{
     "jan january januar janv janvier",
@@ -87,8 +85,9 @@ std::optional<Date> from_count(std::string_view digits) {
 // Without a closing " 16:00", "T16:00:00.000Z" or ", 4:00 PM EST".
 std::string_view without_time(std::string_view text) {
     const std::size_t colon = text.find(':');
-    const std::size_t start = colon == npos ? npos : text.find_last_of("T ", colon);
-    if (start == npos) {
+    const std::size_t start =
+        colon == std::string_view::npos ? std::string_view::npos : text.find_last_of("T ", colon);
+    if (start == std::string_view::npos) {
         return text;
     }
     const std::string_view hour = text.substr(start + 1, colon - start - 1);
@@ -105,7 +104,7 @@ std::optional<Parts> three_parts(std::string_view text) {
     Parts parts;
     std::size_t count = 0;
     while (!(text = trim(text)).empty()) {
-        if (std::string_view{",./-'"}.find(text.front()) != npos) {
+        if (std::string_view{",./-'"}.find(text.front()) != std::string_view::npos) {
             text.remove_prefix(1);
             continue;
         }
@@ -133,7 +132,8 @@ SpeltDate scan_date(std::string_view text) {
         return one_reading(date);
     }
     const std::size_t mark = text.find_first_of(".,");
-    if (all_digits(text.substr(0, mark)) && (mark == npos || all_digits(text.substr(mark + 1)))) {
+    if (all_digits(text.substr(0, mark)) &&
+        (mark == std::string_view::npos || all_digits(text.substr(mark + 1)))) {
         return one_reading(from_count(text.substr(0, mark)));
     }
     const auto parts = text.starts_with('-') ? std::nullopt : three_parts(text);
@@ -151,7 +151,8 @@ SpeltDate scan_date(std::string_view text) {
     if (const int month = named_month(second)) {
         return one_reading(make_date(year_of(third), month, small_number(first)));
     }
-    if (text.find_first_of(",'") != npos) {  // 1,12.27 is a broken number, not a date
+    if (text.find_first_of(",'") !=
+        std::string_view::npos) {  // 1,12.27 is a broken number, not a date
         return {};
     }
     return {.day_first = make_date(year_of(third), small_number(second), small_number(first)),
