@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 preset=${1:-release}
 install_packages "${build_packages[@]}" doctest-dev librandom123-dev python3-pytest python3-numpy \
-    python3-matplotlib
+    python3-matplotlib locales
 # Apart, as these can conflict with gcc-multilib; two tests are then skipped.
 [[ $(uname -m) != x86_64 ]] || install_packages qemu-user g++-aarch64-linux-gnu
 

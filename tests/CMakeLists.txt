@@ -45,6 +45,9 @@ if(OPTMC_HAS_CUDA)
 endif()
 optmc_add_gpu_run(engine_tests_on_gpu engine_tests)
 
+add_subdirectory(bindings)
+add_subdirectory(package)
+
 if(NOT OPTMC_SANITIZE)
   # These need many paths, and reach no code that engine_tests does not.
   optmc_add_test(statistics_tests SOURCES statistics/exotic_prices_test.cpp statistics/methods_test.cpp)

@@ -34,8 +34,12 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
 
 Market read_market(Source source, const BookOptions& options, Remarks& remarks) {
     const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
+    return read_market(read_table(std::move(source), knows, remarks), options, remarks);
+}
+
+Market read_market(Table rows, const BookOptions& options, Remarks& remarks) {
     Market market;
-    market.table = std::make_shared<Table>(read_table(std::move(source), knows, remarks));
+    market.table = std::make_shared<Table>(std::move(rows));
     const Table& table = *market.table;
     if (table.rows() > max_underlyings) {
         table.refuse(fmt::format("{} rows are over the limit of {} underlyings",

@@ -34,5 +34,6 @@ struct Market {
 
 // Throws InputError, with every bad row, if there is any: one row here may serve many positions.
 Market read_market(Source source, const BookOptions& options, Remarks& remarks);
+Market read_market(Table rows, const BookOptions& options, Remarks& remarks);
 
 }  // namespace optmc::io

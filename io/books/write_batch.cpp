@@ -19,25 +19,8 @@ std::optional<std::string_view> unless_empty(std::string_view text) {
     return text.empty() ? std::nullopt : std::optional{text};
 }
 
-std::string error_cell(std::span<const RowError> errors) {
-    std::string text;
-    for (const RowError& error : errors) {
-        text += fmt::format("{}line {}: {}", text.empty() ? "" : " | ", error.line, error.message);
-    }
-    return text;
-}
-
 Rendering rows_of(const PricedBook& priced) {
     return {.count = priced.book.entries.size(), .threads = priced.result.run.threads};
-}
-
-std::string csv_of(const PricedBook& priced, std::size_t entry) {
-    const Book& book = priced.book;
-    Record record = to_record(book.holding(entry), priced.settings, priced.valuation(entry));
-    if (const auto errors = book.errors_of(book.entries[entry]); !errors.empty()) {
-        std::ranges::find(record, "error", &Column::name)->cell = error_cell(errors);
-    }
-    return csv_row(record);
 }
 
 void write_stock_input(JsonWriter& json, const Holding& holding) {
@@ -104,10 +87,28 @@ void write_totals(JsonWriter& json, const PricedBook& priced) {
 
 }  // namespace
 
+std::string error_cell(std::span<const RowError> errors) {
+    std::string text;
+    for (const RowError& error : errors) {
+        text += fmt::format("{}line {}: {}", text.empty() ? "" : " | ", error.line, error.message);
+    }
+    return text;
+}
+
+Record record_of(const PricedBook& priced, std::size_t entry) {
+    const Book& book = priced.book;
+    Record record = to_record(book.holding(entry), priced.settings, priced.valuation(entry));
+    if (const auto errors = book.errors_of(book.entries[entry]); !errors.empty()) {
+        std::ranges::find(record, "error", &Column::name)->cell = error_cell(errors);
+    }
+    return record;
+}
+
 void write_csv(const PricedBook& priced, const Sink& sink) {
     sink(csv_header(to_record({}, priced.settings, {})));
     render_in_order(
-        rows_of(priced), [&](std::size_t entry) { return csv_of(priced, entry); }, sink);
+        rows_of(priced), [&](std::size_t entry) { return csv_row(record_of(priced, entry)); },
+        sink);
 }
 
 void write_json(const PricedBook& priced, std::span<const std::string> warnings, const Sink& sink) {

@@ -9,6 +9,12 @@
 
 namespace optmc::io {
 
+// "line 3: ... | line 3: ...".
+std::string error_cell(std::span<const RowError> errors);
+
+// One row of the CSV.
+Record record_of(const PricedBook& priced, std::size_t entry);
+
 // A row for each row of the book, bad ones too, in the book's order.
 void write_csv(const PricedBook& priced, const Sink& sink);
 

@@ -1,0 +1,39 @@
+# The package optmc. It is assembled in python/ of the build folder, and can be imported from there.
+
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "optmc's Python module needs Python 3.11 or later with its headers. On "
+                      "Debian or Ubuntu, run\n  sudo apt-get install python3-dev")
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET HINTS ${nanobind_hint})
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "optmc's Python module needs nanobind. Run\n"
+                      "  ${Python_EXECUTABLE} -m pip install nanobind")
+endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/optmc)
+nanobind_add_module(optmc_python NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
+                    conversions.cpp gil.cpp module.cpp mpi4py_ranks.cpp)
+target_link_libraries(optmc_python PRIVATE optmc_bindings)
+set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+# PyTorch and others bring a CUDA runtime and an fmt of their own into the process.
+optmc_export_only(optmc_python PyInit__core)
+
+set(files __init__.py _calls.py _core.pyi _errors.py _fields.py _plots.py _ranks.py _records.py
+          _results.py _tables.py py.typed)
+foreach(file IN LISTS files)
+  configure_file(optmc/${file} ${package}/${file} COPYONLY)
+endforeach()
+list(TRANSFORM files PREPEND ${package}/)
+
+add_custom_command(OUTPUT ${package}/_calls.pyi
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stub.py ${package}
+  DEPENDS optmc_python write_stub.py ${files} VERBATIM)
+add_custom_target(optmc_python_package ALL DEPENDS ${package}/_calls.pyi)
+
+if(SKBUILD)
+  install(TARGETS optmc_python LIBRARY DESTINATION optmc)
+  install(FILES ${files} ${package}/_calls.pyi DESTINATION optmc)
+endif()

@@ -1,0 +1,78 @@
+"""price, batch and risk. The build writes their stub, with every keyword: see write_stub.py."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+from ._errors import OptmcWarning, refusal
+from ._fields import document, prepared
+from ._ranks import session_of
+from ._results import BatchResult, PriceResult, Progress, RiskResult
+from ._tables import Table, index_of
+
+# It starts no thread and no GPU until a call needs one, and then keeps them.
+SESSION = _core.Session()
+
+
+def asking(on_progress: Callable[[Progress], object]) -> Callable[..., bool]:
+    if not callable(on_progress):
+        raise refusal("on_progress", f"{on_progress!r} is not allowed: use a function")
+
+    def go_on(*figures: Any) -> bool:
+        answer = on_progress(Progress(*figures))
+        return answer is None or bool(answer)
+
+    return go_on
+
+
+def finished(command: _core.Command, keywords: dict[str, Any]) -> tuple[_core.Job, dict[str, Any]]:
+    on_progress = keywords.pop("on_progress", None)
+    comm = keywords.pop("comm", None)
+    go_on = None if on_progress is None else asking(on_progress)
+    session = SESSION if comm is None else session_of(comm)
+    fields = prepared(keywords)
+
+    job = _core.read_job(session, command, fields)
+    for text in job.take_warnings():  # now, and not hours later
+        warnings.warn(text, OptmcWarning, stacklevel=3)
+    job.run(session, go_on)
+    for text in filter(None, [*job.take_warnings(), job.shortfall()]):
+        warnings.warn(text, OptmcWarning, stacklevel=3)
+    return job, fields
+
+
+def price(**keywords: Any) -> PriceResult:
+    """Prices one position, with the exact quantiles and expected shortfalls of its loss.
+
+    A vanilla needs type, spot, strike, rate, vol, and one of maturity, days and expiry. None is a
+    keyword not given. Raises InputError, a ValueError, for bad input, and RunError if the run
+    fails.
+    """
+    job, fields = finished(_core.Command.price, keywords)
+    return PriceResult(job, fields)
+
+
+def batch(book: Table, **keywords: Any) -> BatchResult:
+    """Prices every position of a book, exactly as `price` would each alone.
+
+    A value comes from the position's row, else from its underlying's row in `market`, else from
+    the keyword. Raises InputError, a ValueError, for bad input, and RunError if the run fails.
+    """
+    job, _ = finished(_core.Command.batch, {"book": book, **keywords})
+    return BatchResult(job, index_of(book))
+
+
+def risk(book: Table, **keywords: Any) -> RiskResult:
+    """The distribution of a whole book's loss over a horizon, with each position's share.
+
+    The moves come from `factors`, `history` or `factor_vol`, and the book is read as by `batch`.
+    Raises InputError, a ValueError, for bad input, and RunError if the run fails.
+    """
+    job, _ = finished(_core.Command.risk, {"book": book, **keywords})
+    return RiskResult(job, index_of(book))
+
+
+document(price, "PriceResult")
+document(batch, "BatchResult")
+document(risk, "RiskResult")

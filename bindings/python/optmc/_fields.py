@@ -1,0 +1,106 @@
+"""The table of fields as keywords: their values as text, their signatures and their help."""
+
+import datetime
+import inspect
+import os
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from . import _core
+from ._errors import refusal
+from ._tables import columns_of, is_scalar
+
+KINDS = {row[0]: row[1] for command in _core.Command for row in _core.describe_fields(command)}
+
+ANNOTATIONS = {
+    "number": "float | str",
+    "date": "date | str",
+    "toggle": "bool",
+    "list": "float | str | Iterable[float | str]",
+    "text": "str | int",
+    "file": "str | PathLike[str]",
+    "table": "Table",
+    "headers": "Mapping[str, str]",
+}
+
+# Where the program's help speaks of its flags and exit codes.
+OWN_HELP = {
+    "book": "a CSV or JSON file, a DataFrame, or a mapping of columns",
+    "column": "names columns outright, as in {'vol': 'IV'}; '' says that a field has none",
+    "keep_going": "skip bad rows, and price the rest",
+}
+
+EXTRAS = [
+    (
+        "on_progress",
+        "Callable[[Progress], bool | None] | None",
+        "called about every 0.2 s; returning False stops the run, with a partial result",
+    ),
+    ("comm", "Any", "an mpi4py communicator, all of whose ranks make this same call"),
+]
+
+
+def text_of(name: str, value: object) -> str:
+    """The value as it would be typed after a flag."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | int):
+        return str(value).removesuffix(".0")
+    kind = KINDS.get(name)
+    if isinstance(value, os.PathLike | bytes):
+        return os.fsdecode(value)
+    if isinstance(value, datetime.date) or kind == "date":
+        return str(value).partition(" ")[0].partition("T")[0]
+    if is_scalar(value) or kind is None:
+        return str(value).removesuffix(".0")
+    if kind == "headers" and isinstance(value, Mapping):
+        return "\n".join(f"{field}={header}" for field, header in value.items())
+    if kind == "list" and isinstance(value, Iterable):
+        nothing = "none" if name == "confidence" else ""
+        return ",".join(text_of(name, item) for item in value) or nothing
+    raise refusal(
+        name,
+        f"a {type(value).__name__} is not allowed: use one value, or for many positions give "
+        "optmc.batch a mapping of columns",
+    )
+
+
+def prepared(keywords: Mapping[str, object]) -> dict[str, Any]:
+    """For _core.read_job. None is a keyword that was not given, but it must still be a field."""
+    fields: dict[str, Any] = {}
+    for name, value in keywords.items():
+        kind = KINDS.get(name)
+        if kind and (value is None or (kind == "headers" and not value)):
+            continue
+        is_table = kind == "table" and not isinstance(value, str | bytes | os.PathLike)
+        fields[name] = columns_of(name, value) if is_table else text_of(name, value)
+    return fields
+
+
+def document(function: Callable[..., Any], result: str) -> None:
+    """Gives price, batch or risk a parameter and a line of help for each of its fields."""
+    keywords = []
+    for name, kind, choices, default, text in _core.describe_fields(
+        _core.Command[function.__name__]
+    ):
+        annotation = f"Literal{choices}" if choices else ANNOTATIONS[kind]
+        text = OWN_HELP.get(name, text)
+        text += f"; one of {', '.join(choices)}" if len(choices) > 1 else ""
+        text += f" (default: {default})" if default else ""
+        keywords.append((name, annotation if name == "book" else f"{annotation} | None", text))
+    keywords = sorted(keywords + EXTRAS, key=lambda keyword: keyword[0] != "book")
+
+    parameter = inspect.Parameter
+    parameters = [
+        parameter(name, parameter.POSITIONAL_OR_KEYWORD, annotation=annotation)
+        if name == "book"
+        else parameter(name, parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation, _ in keywords
+    ]
+    vars(function)["__signature__"] = inspect.Signature(parameters, return_annotation=result)
+    lines = [
+        textwrap.fill(f"{name}: {text}", 92, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        for name, _, text in keywords
+    ]
+    function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Args:", *lines])

@@ -1,0 +1,27 @@
+"""The engine that serves an mpi4py communicator."""
+
+import functools
+from typing import Any
+
+from . import _core
+from ._errors import refusal
+
+
+@functools.cache
+def attribute_key() -> Any:
+    from mpi4py import MPI
+
+    return MPI.Comm.Create_keyval(delete_fn=lambda _comm, _key, kept: kept[1].Free())
+
+
+def session_of(comm: Any) -> _core.Session:
+    """Collective. It works on a duplicate, and MPI keeps both for as long as `comm` lasts."""
+    if not hasattr(comm, "Get_attr") or not comm or comm.Is_inter():
+        raise refusal("comm", f"{comm!r} is not allowed: use an mpi4py intracommunicator")
+    kept = comm.Get_attr(attribute_key())
+    if kept is None:
+        duplicate = comm.Dup()
+        kept = (_core.Session(duplicate), duplicate)
+        comm.Set_attr(attribute_key(), kept)
+    session: _core.Session = kept[0]
+    return session

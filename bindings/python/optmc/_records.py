@@ -1,0 +1,139 @@
+"""The objects inside a result. At run time each is a Record: the classes only declare keys."""
+
+from types import SimpleNamespace
+from typing import Any
+
+
+class Record(SimpleNamespace):
+    """A JSON object, read as `record.key` or as `record["key"]`."""
+
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in vars(self)
+
+
+def wrapped(key: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [wrapped(key, item) for item in value]
+    if not isinstance(value, dict) or key == "moves":  # whose keys are the user's underlyings
+        return value
+    record = Record(**{name: wrapped(name, item) for name, item in value.items()})
+    if key == "positions" and "price" in value:
+        vars(record).setdefault("greeks", None)
+    return record
+
+
+class Spread(Record):
+    min: float
+    max: float
+    mean: float
+
+
+class Statistics(Spread):
+    stdev: float | None
+
+
+class Tail(Record):
+    confidence: float
+    var: float
+    var_interval: list[float] | None
+    es: float
+    es_std_error: float | None
+
+
+class Greek(Record):
+    value: float
+    std_error: float | None
+    closed_form: float | None
+
+
+class Greeks(Record):
+    delta: Greek
+    gamma: Greek
+    vega: Greek
+    theta: Greek
+    rho: Greek
+
+
+class Run(Record):
+    version: str
+    backend: str
+    isa: str
+    threads: int
+    ranks: int
+    gpus: list[int]
+    seconds: float
+    startup_seconds: float
+    paths_per_second: float
+    rank_seconds: Spread
+    ending: str
+
+
+class Figures:
+    """Of one position. Where a stopped batch never reached it, `paths` is 0 and the rest None."""
+
+    price: float
+    std_error: float | None
+    price_interval: list[float] | None
+    closed_form: float | None
+    z_score: float | None
+    paths: int
+    complete: bool
+    payoff: Statistics
+    loss: Spread
+    tails: list[Tail]
+    greeks: Greeks | None
+    digest: str | None
+    warnings: list[str]
+    input: Record
+
+
+class Holding(Record):
+    id: str | None
+    underlying: str | None
+    line: int
+    position_value: float
+
+
+class BookPosition(Holding, Figures):
+    pass
+
+
+class Total(Record):
+    value: float
+    positions: int
+    by_underlying: list[Record]
+
+
+class BadRow(Record):
+    line: int
+    field: str | None
+    message: str
+
+
+class Contribution(Record):
+    id: str
+    es: float
+
+
+class RiskTail(Tail):
+    contributions: list[Contribution] | None
+    underlying_contributions: list[Record] | None
+
+
+class Scenario(Record):
+    scenario: int
+    loss: float
+    moves: dict[str, float]
+
+
+class RiskFigures:
+    value: float
+    paths: int
+    loss: Statistics
+    tails: list[RiskTail]
+    worst: list[Scenario]
+    positions: list[Holding]
+    digest: str | None

@@ -1,0 +1,175 @@
+"""Results, whose attributes are the keys of the program's JSON, read when first wanted."""
+
+import inspect
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core, _plots
+from ._records import BadRow, BookPosition, Figures, Record, RiskFigures, Run, Total, wrapped
+
+
+class Progress(NamedTuple):
+    """Where a run stands. `paths` is 0 while the call waits for another thread's to finish."""
+
+    share_done: float
+    paths: int
+    seconds: float
+    paths_per_second: float
+    seconds_left: float
+    price: float | None
+    std_error: float | None
+
+
+@dataclass
+class Saved:
+    """Stands in for a _core.Job, which cannot be pickled."""
+
+    text: str
+    table: list[tuple[str, str, Any]]
+
+    def find(self, path: str, /) -> str | None:
+        if not path:
+            return self.text
+        document = json.loads(self.text)
+        return json.dumps(document[path]) if path in document else None
+
+    def columns(self) -> list[tuple[str, str, Any]]:
+        return self.table
+
+
+def shown(value: float | None, error: float | None) -> str:
+    """To the second digit of its error."""
+    if value is None or not error:
+        return "None" if value is None else f"{value:,.9g}"
+    return f"{value:,.{max(0, 1 - math.floor(math.log10(error)))}f}"
+
+
+def with_error(value: float | None, error: float | None) -> str:
+    return shown(value, error) + (f" +/- {shown(error, error)}" if error else "")
+
+
+class Result:
+    complete: bool
+    warnings: list[str]
+    run: Run
+
+    def __init__(self, job: _core.Job | Saved, origin: Any) -> None:
+        """`origin` is a price's fields, or the index of a book that has one."""
+        self._job = job
+        self._origin = origin
+
+    if not TYPE_CHECKING:  # so that a checker still finds a misspelt name
+
+        def __getattr__(self, name: str) -> Any:
+            text = self._job.find(name) if name.isidentifier() and name[0] != "_" else None
+            if text is None and name not in self._declared():
+                raise AttributeError(f"{type(self).__name__} has no {name!r}", name=name, obj=self)
+            value = vars(self)[name] = None if text is None else wrapped(name, json.loads(text))
+            return value
+
+    @classmethod
+    def _declared(cls) -> list[str]:
+        return [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._declared()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (Saved(self._job.find("") or "", self._job.columns()), self._origin)
+
+    def __repr__(self) -> str:
+        title = type(self).__name__ + ("" if self.complete else " (partial)")
+        rows = [*self._summary(), *(("warning", text) for text in self.warnings)]
+        return "\n".join([title, *(f"  {name:<12} {text}" for name, text in rows)])
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        return iter(())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the program writes under `--format json`."""
+        document: dict[str, Any] = json.loads(self._job.find("") or "")
+        return document
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each position, and the book's index if it had one."""
+        import numpy as np
+        import pandas as pd
+
+        columns = {
+            header: cells if kind == "object" else np.frombuffer(cells).astype(kind)
+            for header, kind, cells in self._job.columns()
+        }
+        return pd.DataFrame(columns, None if isinstance(self._origin, Mapping) else self._origin)
+
+
+def tail_rows(result: Figures | RiskFigures) -> Iterator[tuple[str, str]]:
+    for tail in result.tails:
+        var, es = shown(tail.var, tail.es_std_error), with_error(tail.es, tail.es_std_error)
+        yield f"{100 * tail.confidence:.10g}% tail", f"var {var}, es {es}"
+
+
+def run_row(count: str, run: Run) -> str:
+    ranks = f" on {run.ranks} ranks" if run.ranks > 1 else ""
+    return f"{count} in {run.seconds:.2g} s ({run.backend}{ranks})"
+
+
+class PriceResult(Result, Figures):
+    """Of `price`. The price, payoff and Greeks are per unit; loss and tails are the position's."""
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        yield "price", with_error(self.price, self.std_error)
+        if self.closed_form is not None:
+            yield "closed_form", shown(self.closed_form, None)
+        yield from tail_rows(self)
+        for name, greek in vars(self.greeks).items() if self.greeks else ():
+            yield name, with_error(greek.value, greek.std_error)
+        yield "paths", run_row(f"{self.paths:,}", self.run)
+        yield "digest", str(self.digest)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws the loss on the first paths, with each tail. Returns matplotlib's Axes."""
+        return _plots.losses(ax, self, _core.first_payoffs(self._origin, self.paths))
+
+
+class BatchResult(Result):
+    """Of `batch`. For a large book `to_frame()` is far quicker than `positions`."""
+
+    positions: list[BookPosition]
+    total: Total
+    errors: list[BadRow]
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        yield "total value", f"{self.total.value:,.2f}"
+        yield "positions", run_row(f"{self.total.positions:,}", self.run)
+        if self.errors:
+            yield "errors", f"{len(self.errors):,}"
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws the value of the largest positions. Returns matplotlib's Axes."""
+        return _plots.bars(ax, self._job.columns(), "position_value", "Position value")
+
+
+class RiskResult(Result, RiskFigures):
+    """Of `risk`. A loss is the book's value today less its value at the horizon."""
+
+    input: Record
+    errors: list[BadRow]
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        yield "value", f"{self.value:,.2f}"
+        yield "horizon_days", f"{self.input['horizon_days']} ({self.input['method']})"
+        yield from tail_rows(self)
+        yield "paths", run_row(f"{self.paths:,}", self.run)
+        yield "digest", str(self.digest)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws the largest contributions to the first tail's shortfall. Returns the Axes."""
+        if not self.tails or self.tails[0].contributions is None:
+            raise ValueError("there are no contributions: they need a tail, and a finished run")
+        columns = self._job.columns()
+        header = next(header for header, _, _ in columns if header.startswith("es_"))
+        label = f"Contribution to the {header.removeprefix('es_')}% expected shortfall"
+        return _plots.bars(ax, columns, header, label)

@@ -1,0 +1,108 @@
+"""DataFrames, arrays and mappings as lists by header. Nothing here loops over rows."""
+
+from collections.abc import Mapping, Set
+from os import PathLike
+from typing import Any, Protocol, TypeAlias
+
+from ._errors import refusal
+
+
+class Frame(Protocol):
+    """A pandas DataFrame."""
+
+    @property
+    def columns(self) -> Any: ...
+    @property
+    def index(self) -> Any: ...
+    def items(self) -> Any: ...
+
+
+class Records(Protocol):
+    """A NumPy array with named fields."""
+
+    @property
+    def dtype(self) -> Any: ...
+
+
+Table: TypeAlias = str | PathLike[str] | Frame | Records | Mapping[str, Any]
+
+# What an index with no name is taken for, unless it only counts the rows.
+INDEX_HEADERS = {"market": "underlying", "factors": "underlying", "history": "date"}
+
+
+def is_scalar(value: object) -> bool:
+    if isinstance(value, str | bytes):
+        return True
+    return getattr(value, "ndim", None) == 0 or not hasattr(value, "__iter__")
+
+
+def index_of(table: object) -> Any:
+    return getattr(table, "index", None) if hasattr(table, "columns") else None
+
+
+def cells_of(field: str, header: str, column: Any) -> list[Any]:
+    if isinstance(column, Mapping | Set) or getattr(column, "ndim", 1) != 1:
+        raise refusal(field, f"column {header!r} is not allowed: use a list or a flat array")
+    if not hasattr(column, "__array__"):
+        return list(column)
+    import numpy as np
+
+    if getattr(getattr(column, "dtype", None), "tz", None) is not None:  # the dates as shown
+        column = getattr(column, "dt", column).tz_localize(None)
+    array = np.asanyarray(column)
+    if array.dtype.kind == "M":
+        days = np.datetime_as_string(array.astype("datetime64[D]"))
+        array = np.where(np.isnat(array), "", days)
+    elif array.dtype.kind == "m":  # tolist would give a bare count of some unit
+        array = np.where(np.isnat(array), "", array.astype(str))
+    elif array.dtype.kind == "f" and array.dtype.itemsize != 8:  # 0.2, not 0.20000000298
+        array = array.astype(str).astype(float)
+    cells: list[Any] = array.tolist()
+    return cells
+
+
+def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
+    """The levels that have names, or else a market's underlyings or a history's dates."""
+    index = frame.index
+    headers = {str(header).lower() for header in frame.columns}
+    names = list(index.names)
+    if names == [None] and index.dtype.kind not in "iu":
+        names = [INDEX_HEADERS.get(field)]
+    return [
+        (name, index.get_level_values(level))
+        for level, name in enumerate(names)
+        if name is not None and str(name).lower() not in headers
+    ]
+
+
+def columns_of(field: str, table: Any) -> dict[str, list[Any]]:
+    """A single value stands for a whole column, as in pandas."""
+    if isinstance(table, Mapping):
+        pairs = list(table.items())
+    elif index_of(table) is not None:
+        pairs = index_columns(field, table) + list(table.items())
+    elif names := getattr(getattr(table, "dtype", None), "names", None):
+        pairs = [(name, table[name]) for name in names]
+    else:
+        raise refusal(
+            field,
+            f"a {type(table).__name__} is not allowed: use a path, a DataFrame or a mapping of "
+            "columns",
+        )
+    given: dict[str, Any] = {}
+    for header, column in pairs:
+        if str(header) in given:
+            raise refusal(field, f"two columns are named {str(header)!r}: keep one")
+        given[str(header)] = column
+    if not given:
+        raise refusal(field, "it has no columns")
+    lists = {
+        header: cells_of(field, header, column)
+        for header, column in given.items()
+        if not is_scalar(column)
+    }
+    rows = max(map(len, lists.values()), default=1)
+    return {
+        header: lists[header] if header in lists else [column] * rows
+        for header, column in given.items()
+    }

@@ -1,0 +1,191 @@
+"""optmc.batch and optmc.risk, from files and from memory."""
+
+import datetime
+import platform
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import optmc
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+TERMS = dict(spot=100, maturity=1, rate=0.05, vol=0.2, paths=2000)
+BOOK = pd.DataFrame(
+    {
+        "id": ["a", "b", "c"],
+        "underlying": ["ACME", "ACME", "BRIX"],
+        "type": ["call", "put", "call"],
+        "strike": [100 / 3, 101.125, 104.0],
+        "quantity": [1, -2, 3],
+    }
+)
+FACTORS = pd.DataFrame(
+    {"vol": [0.3, 0.2], "ACME": [1, 0.5], "BRIX": [0.5, 1]}, index=["ACME", "BRIX"]
+)
+pytestmark = pytest.mark.filterwarnings("error::optmc.OptmcWarning")
+
+
+def figures(document):
+    return {key: value for key, value in document.items() if key != "run"}
+
+
+def digests(book, **changes):
+    return list(optmc.batch(book, **TERMS | changes).to_frame()["digest"])
+
+
+def test_a_file_gives_the_programs_json(program):
+    fields = dict(book=EXAMPLES / "book.csv", market=EXAMPLES / "market.csv", rate="4%")
+    fields |= dict(valuation_date=datetime.date(2027, 1, 15), paths=20_000, greeks=True)
+    result, expected = optmc.batch(**fields), program("batch", **fields)
+    assert figures(result.to_dict()) == figures(expected)
+    assert set(expected) <= set(dir(result))
+    assert result.positions[1].greeks.delta.value == result.to_frame()["delta"][1] < 0
+    assert f"{expected['total']['value']:,.2f}" in repr(result)
+
+
+def test_a_frame_gives_what_its_file_gives(program, tmp_path):
+    BOOK.to_csv(tmp_path / "book.csv", index=False)
+    expected = program("batch", book=tmp_path / "book.csv", **TERMS)
+    assert figures(optmc.batch(BOOK, **TERMS).to_dict()) == figures(expected)
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        BOOK.to_dict("list"),
+        {name: column.to_numpy()[::-1].copy()[::-1] for name, column in BOOK.items()},
+        BOOK.to_records(index=False),
+        BOOK.convert_dtypes(),
+        BOOK.astype({"type": "category", "quantity": "float32", "strike": object}),
+        BOOK.set_index(["underlying", "type"]),
+    ],
+)
+def test_each_kind_of_table_gives_the_bits_of_price(book):
+    alone = [optmc.price(**row, **TERMS).digest for row in BOOK.to_dict("records")]
+    assert digests(book) == alone
+
+
+def test_dates_scalars_and_missing_cells():
+    expected = digests({"type": "call", "strike": [100, 90]})
+    days = pd.to_datetime(pd.Series(["2028-01-01 23:00", None]))
+    for expiry in (days, days.dt.tz_localize("America/New_York"), days.dt.date):
+        book = {"type": "call", "strike": [100, 90], "expiry": expiry, "vol": np.float32([0.2] * 2)}
+        with pytest.warns(optmc.OptmcWarning, match="line 3"):
+            assert digests(book, valuation_date="2027-01-01", vol=None) == expected
+    for missing in (None, np.nan, pd.NA):
+        with pytest.warns(optmc.OptmcWarning, match="line 3"):
+            assert digests({"type": "call", "strike": [100, missing]}, strike=90) == expected
+
+
+def test_a_market_in_memory_and_a_named_column():
+    book = BOOK.rename(columns={"strike": "level"})
+    market = pd.DataFrame({"spot": [100.0, 100.0]}, index=["BRIX", "ACME"])
+    assert digests(book, spot=None, market=market, column={"strike": "level"}) == digests(BOOK)
+
+
+def test_bad_rows_are_all_reported_or_else_skipped_in_place():
+    book = BOOK.assign(strike=[-1, 100, np.inf]).set_axis([30, 20, 10])
+    with pytest.raises(ValueError, match=r"2 bad rows.*\nbook, line 2: .*\nbook, line 4: "):
+        optmc.batch(book, **TERMS)
+    with pytest.warns(optmc.OptmcWarning, match="2 bad rows"):
+        result = optmc.batch(book, keep_going=True, **TERMS)
+    frame = result.to_frame()
+    assert not result.complete
+    assert frame["price"].isna().to_dict() == {30: True, 20: False, 10: True}
+    assert frame["error"].isna().to_dict() == {30: False, 20: True, 10: False}
+    assert [label.get_text() for label in result.plot().get_yticklabels()] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("book", "words"),
+    [
+        (None, "missing"),
+        ([1, 2], "a list is not allowed"),
+        ({}, "no columns"),
+        (BOOK[:0], "no positions"),
+        ({"strike": [1, 2], "type": ["call"]}, "the same number"),
+        ({"strike": np.ones((2, 2))}, "flat array"),
+        (BOOK.to_dict(), "flat array"),
+        (BOOK[["strike", "strike"]], "two columns"),
+        ("no-such-\udcff.csv", "cannot read"),
+    ],
+)
+def test_a_bad_book_is_a_value_error(book, words):
+    with pytest.raises(ValueError, match=words):
+        optmc.batch(book, **TERMS)
+
+
+def test_no_python_runs_for_each_row():
+    warnings.simplefilter("ignore")  # one path tells little
+
+    def lines_run(rows):
+        book = BOOK.sample(rows, replace=True, random_state=1)
+        book = book.assign(expiry=pd.Timestamp("2028-01-01"), id=np.arange(rows))
+        lines = 0
+
+        def count(*_):
+            nonlocal lines
+            lines += 1
+            return count
+
+        sys.settrace(count)
+        try:
+            terms = TERMS | {"maturity": None, "paths": 1, "valuation_date": "2027-01-01"}
+            frame = optmc.batch(book, **terms).to_frame()
+        finally:
+            sys.settrace(None)
+        assert len(frame) == rows
+        return lines
+
+    assert lines_run(100) + 1000 > lines_run(10_000)
+
+
+def test_risk_gives_the_programs_json_and_files(program, tmp_path):
+    files = {"book": tmp_path / "book.csv", "factors": tmp_path / "factors.csv"}
+    BOOK.to_csv(files["book"], index=False)
+    FACTORS.to_csv(files["factors"], index_label="underlying")
+    terms = TERMS | {"horizon_days": 10}
+    expected = program("risk", **files, **terms, scenarios=tmp_path / "theirs.csv")
+    result = optmc.risk(**files, **terms, scenarios=tmp_path / "ours.csv")
+    assert figures(result.to_dict()) == figures(expected)
+    assert set(expected) <= set(dir(result))
+    assert (tmp_path / "ours.csv").read_text() == (tmp_path / "theirs.csv").read_text()
+    assert optmc.risk(BOOK, factors=FACTORS, **terms).digest == expected["digest"]
+    with pytest.raises(ValueError, match="scenarios: cannot write"):
+        optmc.risk(**files, **terms, scenarios=tmp_path / "no" / "folder.csv")
+
+
+def test_a_history_in_a_frame_is_replayed():
+    warnings.simplefilter("ignore")  # that four days tell little
+    days = pd.bdate_range("2027-01-04", periods=5)
+    history = pd.DataFrame({"ACME": [64, 80, 40, 50, 50]}, index=days)  # one day halves the price
+    book = {"id": ["long", "short"], "underlying": "ACME", "type": "stock", "quantity": [3, -1]}
+    result = optmc.risk(book, spot=100, history=history, method="historical", confidence=0.75)
+    assert result.tails[0].es == pytest.approx(100)
+    assert result.worst[0].moves == {"ACME": pytest.approx(-0.5)}
+    assert list(result.to_frame()["es_75"]) == pytest.approx([150, -50])
+    assert [bar.get_width() for bar in result.plot().patches] == pytest.approx([-50, 150])
+    assert "75% tail" in repr(result)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **more: optmc.price(type="call", strike=100, **TERMS, **more),
+        lambda **more: optmc.batch(BOOK, **TERMS, **more),
+        lambda **more: optmc.risk(BOOK, factors=FACTORS, **TERMS, **more),
+    ],
+)
+def test_a_report_is_written_whole_or_leaves_the_old_one(call, tmp_path):
+    page = tmp_path / "report.html"
+    page.write_text("old")
+    with pytest.raises(optmc.InputError, match="isa"):  # which only the engine can find
+        call(report=page, isa="neon" if platform.machine() == "x86_64" else "avx2")
+    assert page.read_text() == "old"
+    call(report=page)
+    assert "<svg" in page.read_text()
+    assert list(tmp_path.iterdir()) == [page]
