@@ -10,18 +10,17 @@ function(optmc_export_only target)
 endfunction()
 
 # One object file with all of WHOLE and what it needs of PARTS, in which only EXPORTS are global.
-# objcopy cannot make a "unique" symbol local until it has made it weak.
 function(optmc_seal object whole parts exports)
   set(archives ${whole} ${parts})
   list(TRANSFORM whole REPLACE "(.+)" "$<TARGET_FILE:\\1>")
   list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_FILE:\\1>")
-  list(TRANSFORM exports PREPEND --keep-global-symbol=)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/seal_object.cmake)
   add_custom_command(OUTPUT ${object}
     COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${object}
             --whole-archive ${whole} --no-whole-archive --start-group ${parts} --end-group
-    COMMAND ${CMAKE_OBJCOPY} --weaken ${object}
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard ${exports} ${object}
-    DEPENDS ${archives} VERBATIM)
+    COMMAND ${CMAKE_COMMAND} -Dnm=${CMAKE_NM} -Dobjcopy=${CMAKE_OBJCOPY} -Dobject=${object}
+            "-Dexports=${exports}" -P ${script}
+    DEPENDS ${archives} ${script} VERBATIM)
 endfunction()
 
 # What a static library leaves to its user's linker, which may be a C compiler.

@@ -29,9 +29,9 @@ PIP_CHEAP += [f"--config-settings=cmake.args={';'.join(CHEAP)}"]
 @pytest.fixture(scope="session")
 def work(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
+    os.environ.setdefault("CCACHE_DIR", str(folder / "ccache"))
     os.environ.update(
         TMPDIR=str(folder),
-        CCACHE_DIR=str(folder / "ccache"),
         CCACHE_BASEDIR=str(folder),
         CMAKE_GENERATOR="Unix Makefiles",
         CMAKE_BUILD_PARALLEL_LEVEL=str(len(os.sched_getaffinity(0))),
