@@ -123,13 +123,20 @@ Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options, Remar
     return {.factors = {{options.underlyings[0], vol.fraction}}, .correlations = {1}};
 }
 
-void use_history(DatedHistory history, bool replayed, RiskJob& job) {
+void use_history(DatedHistory history, bool replayed, RiskJob& job, Remarks& remarks) {
     const std::size_t least = replayed ? job.request.horizon_days + 1 : 3;
     if (history.dates.size() < least) {
         throw InputError("",
                          fmt::format("{}: {} of prices: {} takes at least {}", job.source_name,
                                      counted(history.dates.size(), "day"),
                                      replayed ? "a move over the horizon" : "an estimate", least));
+    }
+    constexpr std::size_t fewest_to_trust = 50;  // a vol from n returns is off by 1 / sqrt(2 n)
+    if (!replayed && history.dates.size() <= fewest_to_trust) {
+        remarks.warnings.push_back(
+            fmt::format("{}: vols from only {} of prices may be off by over 10%, which the error "
+                        "bars leave out",
+                        job.source_name, counted(history.dates.size(), "day")));
     }
     job.dates = std::move(history.dates);
     if (replayed) {
@@ -286,7 +293,7 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Remarks& remarks,
         DatedHistory history = table_or_file(tables.history, [&](auto&& from) {
             return read_history(std::forward<decltype(from)>(from), options, remarks);
         });
-        use_history(std::move(history), replays_history(inputs), job);
+        use_history(std::move(history), replays_history(inputs), job, remarks);
     }
     return job;
 }

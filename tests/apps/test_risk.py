@@ -203,6 +203,12 @@ def test_factors_estimated_from_a_history_equal_numpys(history, closes):
     assert correlations == pytest.approx(np.corrcoef(returns.T), abs=1e-12)
 
 
+def test_an_estimate_from_few_days_warns_and_a_horizon_past_them_is_refused(file, history):
+    short = file("short.csv", "\n".join(history.read_text().splitlines()[:11]))
+    assert "only 10 days of prices" in risk(factors=None, history=short)["warnings"][0]
+    assert "takes at least 11" in refusal(**replaying(short), horizon_days=10)
+
+
 def test_ranks_give_the_same_numbers_and_scenarios(history, tmp_path):
     for changes in ({"paths": 20_000}, replaying(history)):
         alone = risk(**changes, scenarios=tmp_path / "alone.csv")
