@@ -75,14 +75,20 @@ private:
             const io::Entry& at = book_.entries[row];
             const bool is_bad = at.kind == io::Entry::Kind::bad;
             const io::RiskPart part = is_bad ? io::RiskPart{} : outcome().position(entry++);
-            io::Record record{{"id", is_bad ? std::string{book_.id(row)} : part.name},
-                              {"underlying", book_.underlyings[at.underlying]},
-                              {"position_value", is_bad ? io::Cell{} : part.value}};
+            io::Record record;
+            const auto cell = [&](std::string header) -> io::Cell& {
+                record.emplace_back().name = std::move(header);
+                return record.back().cell;
+            };
+            cell("id") = is_bad ? std::string{book_.id(row)} : part.name;
+            cell("underlying") = book_.underlyings[at.underlying];
+            if (io::Cell& value = cell("position_value"); !is_bad) value = part.value;
             for (std::size_t i = 0; i < settings_.confidence.size(); ++i) {
-                record.push_back({fmt::format("es_{}", io::move_point(settings_.confidence[i], 2)),
-                                  i < part.es.size() ? part.es[i] : io::Cell{}});
+                const double percent = io::move_point(settings_.confidence[i], 2);
+                io::Cell& contribution = cell(fmt::format("es_{}", percent));
+                if (i < part.es.size()) contribution = part.es[i];
             }
-            record.push_back({"error", io::error_cell(book_.errors_of(at))});
+            cell("error") = io::error_cell(book_.errors_of(at));
             take(std::move(record));
         }
     }

@@ -26,7 +26,7 @@ CEngine new_c_engine() {
 
 class CJob {
 public:
-    explicit CJob(CFields fields) {
+    CJob(CFields fields) {
         set({{"spot", "100"}, {"maturity", "1"}, {"rate", "5%"}, {"vol", "0.2"}});
         set(fields);
     }

@@ -6,7 +6,8 @@ project(fetching LANGUAGES C CXX)
 include(FetchContent)
 FetchContent_Declare(optmc GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT}
                      SOURCE_DIR ${PROJECT_BINARY_DIR}/optmc
-                     BINARY_DIR ${PROJECT_BINARY_DIR}/optmc/build/wheel)
+                     BINARY_DIR ${PROJECT_BINARY_DIR}/optmc/build/wheel
+                     PATCH_COMMAND ${CMAKE_COMMAND} -E make_directory build/wheel)
 FetchContent_MakeAvailable(optmc)
 
 foreach(unwanted optmc optmc_apps engine_tests optmc_python)
