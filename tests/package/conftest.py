@@ -30,6 +30,7 @@ PIP_CHEAP += [f"--config-settings=cmake.args={';'.join(CHEAP)}"]
 def work(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     os.environ.setdefault("CCACHE_DIR", str(folder / "ccache"))
+    os.environ.setdefault("CXX", "g++")  # or pip and CMake would each have their own name for it
     os.environ.update(
         TMPDIR=str(folder),
         CCACHE_BASEDIR=str(folder),
