@@ -5,6 +5,7 @@ Usage: call_speed.py [auto|cpu|cuda]. Needs the optmc package and pandas. Prints
 
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +40,7 @@ def distinct_positions(rows: int) -> Any:
 
 
 def main(backend: str) -> None:
+    warnings.simplefilter("ignore", optmc.OptmcWarning)  # 1,000 paths are few for some strikes
     common: dict[str, Any] = {"rate": 0.05, "paths": 1000, "backend": backend}
 
     def price(seed: int) -> optmc.PriceResult:
