@@ -27,4 +27,4 @@ echo "clang-tidy"
 # Only for the compile commands of the Python module, which no preset builds.
 cmake --log-level=ERROR -S . -B build/python -G Ninja -DOPTMC_PYTHON=ON -DOPTMC_CUDA=OFF \
     -DOPTMC_MPI=OFF -DOPTMC_TESTS=OFF -DPython_EXECUTABLE="$root/$tools/bin/python" >/dev/null
-python3 scripts/tidy.py build/release build/sanitizers build/python
+python3 scripts/tidy.py build/release build/python
