@@ -15,8 +15,11 @@ std::optional<double> scaled(std::optional<double> error, double scale) {
 
 }  // namespace
 
-double Sample::effective_paths() const {
-    return mean == 0 ? 0 : static_cast<double>(paths) / (1 + variance / mean / mean);
+double Evidence::effective_paths() const {
+    const auto [paths, mean, variance] = sample(0);
+    const auto n = static_cast<double>(paths);
+    const double carrying = mean == 0 ? 0 : n / (1 + variance / mean / mean);
+    return position.payoff == Payoff::digital ? std::min(carrying, n * (1 - mean)) : carrying;
 }
 
 Sample Evidence::sample(std::size_t channel) const {

@@ -16,9 +16,6 @@ struct Sample {
     std::uint64_t paths = 0;
     double mean = 0;
     double variance = 0;  // 0 for one path
-
-    // About how many paths carry the mean of a payoff: (sum x)^2 / sum x^2.
-    [[nodiscard]] double effective_paths() const;
 };
 
 // In money.
@@ -38,6 +35,11 @@ struct Evidence {
     std::size_t row;
 
     [[nodiscard]] Sample sample(std::size_t channel) const;
+
+    // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those on
+    // which a digital does not pay.
+    [[nodiscard]] double effective_paths() const;
+
     [[nodiscard]] Estimate price() const;
     [[nodiscard]] Estimate greek(const Estimator& estimator) const;
 

@@ -24,7 +24,7 @@ inline Verdict judge_error(const Evidence& evidence) {
     const Job& job = evidence.job;
     const Sample payoff = evidence.sample(0);
     const bool small = evidence.price().std_error.value_or(infinity) <= job.settings.target_error;
-    const bool credible = payoff.effective_paths() >= least_effective_paths &&
+    const bool credible = evidence.effective_paths() >= least_effective_paths &&
                           reaches_variance(evidence.prepared, payoff.paths);
     if (small && credible) return Verdict::reached;
     if (payoff.paths == job.paths) return Verdict::capped;

@@ -12,9 +12,22 @@ namespace {
 
 constexpr double heston_bias = 1e-3;  // of the price, at the fewest steps
 
+// When Heston's E[S^2] becomes infinite (Andersen and Piterbarg, 2007), if the payoff grows with S.
+double variance_explosion(const Position& position) {
+    const bool capped = position.payoff == Payoff::digital || position.barrier_type == BarrierType::up_out ||
+                        (position.type == OptionType::put && position.payoff != Payoff::lookback);
+    if (position.model != Model::heston || capped) return infinity;
+    const double push = 2 * position.rho * position.xi - position.kappa;
+    const double discriminant = push * push - 2 * position.xi * position.xi;
+    const double root = std::sqrt(std::abs(discriminant));
+    if (discriminant < 0) return 2 * std::atan2(root, push) / root;
+    return push > 0 ? 2 * std::atanh(root / push) / root : infinity;
+}
+
 // The first of the reasons to doubt the price's error, which all have the same remedy.
-std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
+std::string doubt_about_error(const Evidence& evidence, const Sample& payoff,
                               const Valuation& valuation) {
+    const Prepared& prepared = evidence.prepared;
     if (!reaches_variance(prepared, payoff.paths)) {
         return fmt::format(
             "the error bar cannot be trusted: with vol * sqrt(maturity) = {:.3g}, much of the "
@@ -27,10 +40,16 @@ std::string doubt_about_error(const Prepared& prepared, const Sample& payoff,
             "of 0 means nothing",
             payoff.paths);
     }
-    if (payoff.effective_paths() < least_effective_paths) {
+    if (evidence.effective_paths() < least_effective_paths) {
         return fmt::format(
-            "the error bar cannot be trusted: the price rests on about {:.0f} of the {} paths",
-            std::ceil(payoff.effective_paths()), payoff.paths);
+            "the error bar cannot be trusted: it rests on about {:.0f} of the {} paths",
+            std::ceil(evidence.effective_paths()), payoff.paths);
+    }
+    if (const double years = variance_explosion(evidence.position); years < evidence.position.maturity) {
+        return fmt::format(
+            "the error bar cannot be trusted: under these heston terms the asset's variance is "
+            "infinite from {:.3g} years on",
+            years);
     }
     return {};
 }
@@ -42,7 +61,7 @@ void add_price_warnings(const Evidence& evidence, const Sample& payoff, const Es
     const double error = price.std_error.value_or(infinity);
     const bool single = evidence.job.settings.precision == Precision::float32;
     const double rounding = evidence.prepared.size * (single ? 0x1p-23 : 0x1p-52);
-    if (std::string doubt = doubt_about_error(evidence.prepared, payoff, valuation);
+    if (std::string doubt = doubt_about_error(evidence, payoff, valuation);
         !doubt.empty()) {
         warnings.push_back(std::move(doubt));
     } else if (price.explained) {
@@ -77,7 +96,13 @@ bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
 }
 
 void add_barrier_warning(const Position& position, Valuation& valuation) {
-    if (!Barrier::is_hit_today(position)) return;
+    if (!Barrier::is_hit_today(position)) {
+        if (!Barrier::is_worthless(position)) return;
+        valuation.warnings.push_back(fmt::format(
+            "the option can never pay: the barrier {} knocks it out before it passes the strike {}",
+            position.barrier, position.strike));
+        return;
+    }
     valuation.warnings.push_back(
         fmt::format("the spot {} is at or past the barrier {}, so the option is already knocked {}",
                     position.spot, position.barrier, Barrier::knocks_in(position) ? "in" : "out"));

@@ -59,7 +59,34 @@ double one_over(double width) {
     return width == 0 ? 0 : 1 / width;
 }
 
+// With no variance, unless the model makes it normal.
+Gaussian last_level(const Walk& walk, int steps) {
+    if (const auto* model = std::get_if<Lognormal>(&walk.model)) {
+        return {walk.today.level + steps * model->drift, steps * model->variance};
+    }
+    const auto* model = std::get_if<Bachelier>(&walk.model);
+    return {walk.today.level, model != nullptr ? steps * model->diffusion * model->diffusion : 0};
+}
+
 }  // namespace
+
+void prefer_likelihood_ratios(std::span<Walk> walks, int steps) {
+    const auto* digital = std::get_if<Digital>(&walks[0].payoff);
+    const Gaussian unbumped = last_level(walks[0], steps);
+    const auto is_near = [&](const Walk& walk) {
+        const double shift = last_level(walk, steps).mean - unbumped.mean;
+        return shift * shift < unbumped.variance / 16;
+    };
+    if (digital == nullptr || !std::ranges::all_of(walks, is_near)) return;
+    for (Walk& walk : walks.subspan(1)) {
+        Digital weighted = *digital;
+        weighted.reweighted = true;
+        weighted.ratio = LikelihoodRatio::of(last_level(walk, steps), unbumped);
+        walk.payoff = weighted;
+        walk.model = walks[0].model;
+        walk.today = walks[0].today;
+    }
+}
 
 Bumps bumps_of(const Position& position) {
     const double years = position.maturity;

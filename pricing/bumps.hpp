@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "optmc/position.hpp"
 #include "pricing/recipes.hpp"
+#include "pricing/walk.hpp"
 
 namespace optmc {
 
@@ -14,5 +16,9 @@ struct Bumps {
 };
 
 Bumps bumps_of(const Position& position);
+
+// Where the walks are of a digital whose last level is normal, the bumped ones become the first
+// again, weighted by their likelihood. Their differences are then likelihood-ratio estimators.
+void prefer_likelihood_ratios(std::span<Walk> walks, int steps);
 
 }  // namespace optmc

@@ -119,6 +119,7 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
     });
     const double moves = std::min(price_deviation(position), largest) / price_unit;
     const double total_vol = is_logarithmic(position) && !pays_cash ? total_vol_of(position) : 0;
+    const int steps = static_cast<int>(steps_of(position)) * substeps_of(position);
     const Walked recipe{estimation};
 
     Prepared prepared{.recipe = recipe,
@@ -140,11 +141,12 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
         for (const Position& bumped : bumps.positions) {
             prepared.walks.push_back(walk_of(bumped, position, price_unit));
         }
+        prefer_likelihood_ratios(prepared.walks, steps);
         for (int i = 0; i < greek_count; ++i) {
             prepared.greeks[i] = {recipe.first_greek() + i, prepared.unit * bumps.scales[i]};
         }
     }
-    walk_straight(prepared, recipe, static_cast<int>(steps_of(position)) * substeps_of(position));
+    walk_straight(prepared, recipe, steps);
     return prepared;
 }
 

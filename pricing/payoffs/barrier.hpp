@@ -31,6 +31,15 @@ struct Barrier : Watch {
                                : position.spot <= position.barrier;
     }
 
+    // Whether it is knocked out on every path on which it would pay.
+    static bool is_worthless(const Position& position) {
+        if (position.payoff != Payoff::barrier || knocks_in(position)) return false;
+        const bool in_the_way = position.type == OptionType::call
+                                    ? is_up(position) && position.barrier <= position.strike
+                                    : !is_up(position) && position.barrier >= position.strike;
+        return in_the_way || is_hit_today(position);
+    }
+
     static Barrier of(const Position& position, const Frame& frame) {
         const double side = is_up(position) ? 1 : -1;
         return {towards(side, position), Vanilla::of(position, frame),

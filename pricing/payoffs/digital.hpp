@@ -1,25 +1,60 @@
 // Pays 1 if the last price is beyond the strike.
 #pragma once
 
+#include <numbers>
+
 #include "pricing/payoffs/vanilla.hpp"
 
 namespace optmc {
+
+// Of a last level that is normal.
+struct Gaussian {
+    double mean;
+    double variance;
+};
+
+// How much likelier a level is under one Gaussian than under another: 2^(a + b x + c x^2), where x
+// is its distance from the other's mean.
+struct LikelihoodRatio {
+    double mean;
+    double a;
+    double b;
+    double c;
+
+    static LikelihoodRatio of(const Gaussian& one, const Gaussian& other) {
+        using std::numbers::log2e;
+        const double shift = one.mean - other.mean;
+        return {.mean = other.mean,
+                .a = (log2(other.variance / one.variance) - shift * shift / one.variance * log2e) / 2,
+                .b = shift / one.variance * log2e,
+                .c = (1 / other.variance - 1 / one.variance) / 2 * log2e};
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real at(const Real& level) const {
+        const Real x = level - all<Real>(mean);
+        return exp2(fma(fma(all<Real>(c), x, all<Real>(b)), x, all<Real>(a)));
+    }
+};
 
 struct Digital : PayoffDefaults {
     static constexpr bool pays_cash = true;
 
     double strike_level;
     double sign;
+    // For Greeks. A bump moves few paths across the strike, but changes every path's likelihood.
+    bool reweighted;
+    LikelihoodRatio ratio;
 
     static Digital of(const Position& position, const Frame& frame) {
-        return {{}, frame.level(position.strike), sign_of(position)};
+        return {{}, frame.level(position.strike), sign_of(position), false, {}};
     }
 
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
                                            const Quote<Real>& last) const {
         const Real beyond = (last.level - all<Real>(strike_level)) * all<Real>(sign);
-        return select(beyond > Real{0}, Real{1}, Real{0});
+        return select(beyond > Real{0}, reweighted ? ratio.at(last.level) : Real{1}, Real{0});
     }
 };
 

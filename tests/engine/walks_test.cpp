@@ -163,6 +163,21 @@ TEST_CASE("a position with no randomness left has its one payoff") {
     }
 }
 
+TEST_CASE("an error that says little comes with a warning") {
+    const Position sure = with(exotic(Model::black_scholes, Payoff::digital), &Position::strike, 30);
+    const Result all_pay = price(sure, {.paths = 20'000, .target_error = 0.01});
+    CHECK_FALSE(all_pay.complete);
+    CHECK(mentions(all_pay.warnings, "cannot be trusted"));
+
+    // Andersen's second case, whose E[S^2] explodes after 2 (pi - atan(sqrt(0.18) / 1.2)) / sqrt(0.18) years.
+    const Position wild = model_rows().at(1).position();
+    CHECK(mentions(price(wild, {.paths = 1000}).warnings, "infinite from 13.2 years"));
+    CHECK(price(with(wild, &Position::type, OptionType::put), {.paths = 1000}).warnings.empty());
+
+    const Position hopeless = with(with(exotic(Model::black_scholes, Payoff::barrier), &Position::type, OptionType::put), &Position::strike, 90);
+    CHECK(mentions(price(hopeless, {}).warnings, "can never pay"));
+}
+
 TEST_CASE("a walked run resumes from its checkpoint, which knows its terms and its method") {
     const Scratch scratch;
     const Position position = exotic(Model::merton, Payoff::barrier);

@@ -138,6 +138,12 @@ TEST_CASE("under Bachelier, the lookback and the barrier follow the reflection p
     CHECK(stopped.price == of_errors(4, std::exp(-0.05) * 10, stopped));
 }
 
+TEST_CASE("a lognormal digital's gamma has the small error of a likelihood ratio") {
+    const Result result = price(exotic(Model::black_scholes, Payoff::digital), {.greeks = true});
+    // Its estimator is 1 (Z^2 - 1 - s Z) / (S s)^2, whose deviation is below that without the 1.
+    CHECK(result.greeks.value().gamma.std_error.value() < std::sqrt(2 + 0.04) / 400 / 1000);
+}
+
 TEST_CASE("bumped Greeks agree with those of every closed form") {
     int compared = 0;
     for (const Position& position : every_allowed_pair()) {
