@@ -38,7 +38,8 @@ target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
 optmc_add_test(engine_tests SOURCES
   engine/checkpoint_test.cpp engine/edge_cases_test.cpp engine/reference_test.cpp
   engine/same_bits_test.cpp engine/self_check_test.cpp engine/sort_test.cpp engine/stats_test.cpp
-  engine/risk_test.cpp engine/stopping_test.cpp engine/walks_test.cpp)
+  engine/risk_test.cpp engine/stopping_test.cpp engine/stored_checkpoints_test.cpp
+  engine/walks_test.cpp)
 if(OPTMC_HAS_CUDA)
   target_sources(engine_tests PRIVATE gpu/device_test.cu)
   target_link_libraries(engine_tests PRIVATE CUDA::cudart_static)

@@ -1,0 +1,76 @@
+// Walks and risk, saved by the first release, still end in its figures. These jobs must never
+// change.
+#include "engine/checksum.hpp"
+#include "engine/records.hpp"
+#include "tests/support/backend.hpp"
+#include "tests/support/exotics.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace optmc::test {
+namespace {
+
+Settings resuming(const Scratch& scratch, const std::string& name, Settings settings) {
+    settings.checkpoint = scratch / name;
+    std::filesystem::copy_file("data/checkpoints/" + name, settings.checkpoint);
+    return tested(settings);
+}
+
+// Of every figure that the arithmetic decides, so not of closed forms.
+std::uint64_t checksum_of(const BatchResult& result) {
+    std::string bytes;
+    for (const Valuation& one : result.positions) {
+        bytes += to_bytes(one.digest, one.price, one.std_error);
+        if (one.greeks)
+            bytes += to_bytes(one.greeks->gamma.value, one.greeks->vega.value,
+                              one.greeks->theta.value, one.greeks->rho.value);
+    }
+    return checksum(bytes);
+}
+
+const std::vector<Position> stored_walks{
+    exotic(Model::black_scholes, Payoff::digital),
+    exotic(Model::black76, Payoff::asian),
+    exotic(Model::garman_kohlhagen, Payoff::asian_geometric),
+    exotic(Model::bachelier, Payoff::barrier, Monitoring::continuous),
+    exotic(Model::heston, Payoff::lookback),
+    exotic(Model::merton, Payoff::vanilla)};
+
+TEST_CASE("stored checkpoints of walks still end in their figures") {
+    const Scratch scratch;
+    const Settings sobol{.paths = 17'000,
+                         .generator = Generator::sobol,
+                         .confidence = {},
+                         .control_variate = true,
+                         .target_error = 1e-9};
+    const BatchResult one =
+        engine().batch(stored_walks, resuming(scratch, "format-1-sobol.ckpt", sobol));
+    CHECK(one.run.resumed_paths == 16'384);
+    CHECK(checksum_of(one) == 0x1111);
+
+    const Settings paired{.paths = 17'000,
+                          .confidence = {},
+                          .greeks = true,
+                          .antithetic = true,
+                          .target_error = 1e-9};
+    const BatchResult other =
+        engine().batch(stored_walks, resuming(scratch, "format-1-antithetic.ckpt", paired));
+    CHECK(other.run.resumed_paths == 16'384);
+    CHECK(checksum_of(other) == 0x2222);
+}
+
+TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its figures") {
+    const Scratch scratch;
+    const std::vector<BookEntry> book{{"", "A", exotic(Model::black_scholes, Payoff::vanilla)},
+                                      {"", "A", exotic(Model::bachelier, Payoff::digital)},
+                                      {"", "B", Stock{.spot = 40, .quantity = -1}}};
+    RiskRequest request{.moves = Factors{{{"A", 0.2, 0.05}, {"B", 0.3, 0}}, {1, 0.5, 0.5, 1}},
+                        .horizon_days = 10};
+    const RiskResult result =
+        engine().risk(book, request, resuming(scratch, "format-1-risk.ckpt", {.paths = 270'000}));
+    CHECK(result.run.resumed_paths == 270'000);
+    CHECK(checksum(to_bytes(result.digest, result.tails[0].contributions,
+                            result.worst.at(9).number)) == 0x3333);
+}
+
+}  // namespace
+}  // namespace optmc::test
