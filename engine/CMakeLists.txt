@@ -3,7 +3,7 @@ add_library(optmc_engine STATIC
   cpu/chunk.cpp cpu/cpu_simulator.cpp cpu/dispatch.cpp cpu/host.cpp cpu/scenarios.cpp
   cpu/thread_pool.cpp
   stats/exact_sum.cpp stats/level.cpp stats/tail.cpp stats/tallies.cpp
-  checksum.cpp driver.cpp engine.cpp estimates.cpp exchange.cpp hardware.cpp job.cpp machine.cpp
+  ceilings.cpp checksum.cpp driver.cpp engine.cpp estimates.cpp exchange.cpp hardware.cpp job.cpp machine.cpp
   node.cpp replay.cpp risk_result.cpp roster.cpp schedule.cpp second_pass.cpp self_check.cpp
   settings.cpp team.cpp valuation.cpp warnings.cpp wave.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)

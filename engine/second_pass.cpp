@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/ceilings.hpp"
 #include "engine/exchange.hpp"
 #include "engine/stopwatch.hpp"
 
@@ -29,6 +30,22 @@ SecondPass::SecondPass(const Job& job, Ranks& ranks, Team& team, const Task& tas
     }
     broadcast(ranks, cuts_, streams_, done_);
     task_.cuts = &cuts_;
+    if (!finished() && ceilings_would_pay()) {
+        ceilings_ = ceilings_of(*job.book, *team.setup().stages);
+        task_.ceilings = ceilings_;
+    }
+}
+
+// They can serve only where nothing is wanted of the scenarios outside the tails.
+bool SecondPass::ceilings_would_pay() const {
+    const BookPlan& book = *job_.book;
+    const auto holds_the_worst = [&](const Level& level) {
+        return level.tail_share() * static_cast<double>(job_.paths) >=
+               static_cast<double>(job_.request->worst);
+    };
+    return !streams_ && std::ranges::any_of(job_.levels, holds_the_worst) &&
+           task_.precision == Precision::float64 && !book.is_historical() &&
+           job_.paths >= 8 * group_paths && book.legs.size() >= 4 * book.names.size();
 }
 
 double SecondPass::chunk_cost() const {

@@ -23,6 +23,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::uint64_t> share_out(const Pace& pace, double seconds) const;
+    [[nodiscard]] bool ceilings_would_pay() const;
     [[nodiscard]] double chunk_cost() const;
 
     const Job& job_;
@@ -30,6 +31,7 @@ private:
     Team& team_;
     Task task_;
     Cuts cuts_;
+    std::vector<Ceiling> ceilings_;
     Findings* findings_ = nullptr;
     std::uint64_t done_ = 0;  // chunks
     bool streams_ = false;    // rank 0 wants every loss

@@ -13,6 +13,7 @@
 #include "engine/stats/level.hpp"
 #include "engine/stats/tallies.hpp"
 #include "optmc/result.hpp"
+#include "pricing/book/ceiling.hpp"
 #include "pricing/book/plan.hpp"
 #include "pricing/recipes.hpp"
 #include "pricing/walk.hpp"
@@ -63,6 +64,7 @@ struct Task {
     std::span<const Walk> walks{};   // position by position, for a Walked recipe
     const BookPlan* book = nullptr;  // for a BookLoss recipe
     const Cuts* cuts = nullptr;  // given, the book is replayed into Shares, and nothing is tallied
+    std::span<const Ceiling> ceilings{};      // given, a replay passes over scenarios in no tail
     std::span<const SobolDimension> sobol{};  // for that generator
     std::span<const Bracket> brackets{};      // position by position, `levels` each
     std::size_t levels = 0;
@@ -116,7 +118,7 @@ struct Task {
 
 // What a replay of at most most_scenarios_shared scenarios finds.
 struct Shares {
-    std::vector<double> losses;        // of each, in order
+    std::vector<double> losses;        // of each, in order; -infinity if it was passed over
     std::vector<std::int64_t> counts;  // of those in each zone
     std::vector<std::int64_t> sums;    // of each contract's loss in each zone, in share steps
 

@@ -82,7 +82,8 @@ Tail tail_of(const Level& level, const TailAnswer& answer, const Evidence& evide
     // How a controlled price moves with the tail is not tallied.
     if (position.premium || !evidence.job.settings.control_variate) {
         const double variance = shortfall_variance(level, answer, payoff, side, !position.premium);
-        tail.es_std_error = size * (unit * std::sqrt(variance / n));
+        const bool sees_beyond = variance > 0 || level.tail_share() * n >= 1;
+        if (sees_beyond) tail.es_std_error = size * (unit * std::sqrt(variance / n));
     }
     const QuantileRanks ranks = level.ranks(payoff.paths);
     if (ranks.lower >= 1 && ranks.upper <= static_cast<std::int64_t>(payoff.paths)) {

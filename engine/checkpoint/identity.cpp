@@ -83,7 +83,7 @@ Identity identity_of_positions(std::span<const Position> positions) {
 Identity identity_of_book(const BookPlan& book) {
     std::string moves = to_bytes(book.moves.weights, book.moves.history);
     for (const Band& band : book.moves.bands) {
-        for (const double drift : band.drifts) moves += to_bytes(drift);
+        moves += to_bytes(std::vector(band.drifts.begin(), band.drifts.end()));
     }
     std::string legs = to_bytes(book.unit);
     for (const Leg& leg : book.legs) {

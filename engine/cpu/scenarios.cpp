@@ -5,54 +5,101 @@
 namespace optmc::cpu {
 namespace {
 
-// One thread's scenarios from the tails, gathered until they fill a group.
-template <class Scalar>
-class TailGroup {
-public:
-    TailGroup(const Stages& stages, const Task& task, Shares& shares)
-        : stages_(stages.in<Scalar>()),
-          book_(task.book->view()),
-          zones_(task.cuts->zones()),
-          shares_(shares),
-          moves_(static_cast<std::size_t>(book_.moves()) * group_paths) {}
+// Some scenarios from here and there, gathered to fill a group, each with a note.
+template <class Scalar, class Note>
+struct Gathered {
+    explicit Gathered(int underlyings)
+        : moves(static_cast<std::size_t>(underlyings) * group_paths) {}
 
-    // `moves` points at the scenario's place in its own group.
-    void add(const Scalar* moves, int zone) {
-        for (int i = 0; i < book_.underlyings * group_paths; i += group_paths)
-            moves_[i + count_] = moves[i];
-        zone_of_[count_] = zone;
-        if (++count_ == group_paths) hand_in();
+    // `from` points at the scenario's place in its own group. Returns whether this one is full.
+    bool add(const Scalar* from, Note note) {
+        for (std::size_t i = 0; i < moves.size(); i += group_paths) moves[i + count] = from[i];
+        notes[count] = note;
+        return ++count == group_paths;
     }
 
-    void hand_in() {
-        if (count_ == 0) return;
-        alignas(64) std::array<Scalar, group_paths> losses{};
-        for (std::uint32_t contract = 0; contract < book_.contract_count; ++contract) {
-            stages_.contract_losses(book_, contract, moves_.data(), count_, losses.data());
-            add_by_zone(&shares_.sums[std::size_t{contract} * zones_],
-                        [&](int i) { return in_share_steps(losses[i]); });
+    AlignedVector<Scalar> moves;
+    std::array<Note, group_paths> notes{};
+    int count = 0;
+};
+
+// One thread's part of a replay: scenarios are screened, revalued and, if in a tail, shared out.
+template <class Scalar>
+class Replayer {
+public:
+    Replayer(const Stages& stages, const Task& task, Shares& shares)
+        : stages_(stages.in<Scalar>()),
+          task_(task),
+          book_(task.book->view()),
+          shares_(shares),
+          candidates_(task.ceilings.empty() ? 0 : book_.underlyings),
+          tail_(book_.underlyings) {}
+
+    // A group's first `count` scenarios, whose losses go to `losses`.
+    void add(const Scalar* moves, int count, double* losses) {
+        if (task_.ceilings.empty()) return revalue(moves, count, [&](int i) { return losses + i; });
+        std::array<double, group_paths> bounds{};
+        for (int u = 0; u < book_.underlyings; ++u) {
+            for (int i = 0; i < count; ++i)
+                bounds[i] += task_.ceilings[u].at(moves[u * group_paths + i]);
         }
-        add_by_zone(shares_.counts.data(), [](int /*i*/) { return 1; });
-        count_ = 0;
+        for (int i = 0; i < count; ++i) {
+            losses[i] = -infinity;
+            if (bounds[i] >= task_.cuts->losses[0] && candidates_.add(moves + i, losses + i))
+                revalue_candidates();
+        }
+    }
+
+    void finish() {
+        if (candidates_.count > 0) revalue_candidates();
+        if (tail_.count > 0) share_out();
     }
 
 private:
+    template <class PlaceOf>
+    void revalue(const Scalar* moves, int count, PlaceOf place_of_loss) {
+        alignas(64) std::array<Scalar, group_paths> losses{};
+        stages_.book_losses(book_, moves, losses.data());
+        for (int i = 0; i < count; ++i) {
+            *place_of_loss(i) = losses[i];
+            const int zone = task_.cuts->zone_of(losses[i]);
+            if (zone >= 0 && tail_.add(moves + i, zone)) share_out();
+        }
+    }
+
+    void revalue_candidates() {
+        revalue(candidates_.moves.data(), candidates_.count,
+                [&](int i) { return candidates_.notes[i]; });
+        candidates_.count = 0;
+    }
+
+    void share_out() {
+        alignas(64) std::array<Scalar, group_paths> losses{};
+        for (std::uint32_t contract = 0; contract < book_.contract_count; ++contract) {
+            stages_.contract_losses(book_, contract, tail_.moves.data(), tail_.count,
+                                    losses.data());
+            add_by_zone(&shares_.sums[contract * shares_.counts.size()],
+                        [&](int i) { return in_share_steps(losses[i]); });
+        }
+        add_by_zone(shares_.counts.data(), [](int /*i*/) { return 1; });
+        tail_.count = 0;
+    }
+
     template <class Amount>
     void add_by_zone(std::int64_t* totals, Amount amount) const {
         std::array<std::int64_t, Cuts::most_zones> sums{};
-        for (int i = 0; i < count_; ++i) sums[zone_of_[i]] += amount(i);
-        for (int zone = 0; zone < zones_; ++zone) {
+        for (int i = 0; i < tail_.count; ++i) sums[tail_.notes[i]] += amount(i);
+        for (int zone = 0; zone < task_.cuts->zones(); ++zone) {
             if (sums[zone] != 0) std::atomic_ref<std::int64_t>(totals[zone]) += sums[zone];
         }
     }
 
     const PrecisionStages<Scalar>& stages_;
+    const Task& task_;
     BookView book_;
-    int zones_;
     Shares& shares_;
-    AlignedVector<Scalar> moves_;
-    std::array<int, group_paths> zone_of_{};
-    int count_ = 0;
+    Gathered<Scalar, double*> candidates_;  // with where each one's loss goes
+    Gathered<Scalar, int> tail_;            // with each one's zone
 };
 
 template <class Scalar>
@@ -60,21 +107,17 @@ void replay_chunks(const Stages& stages, const Task& task, Shares& shares) {
     const std::uint64_t first = task.layout.paths_before(task.chunks.first);
     std::atomic<std::uint64_t> next_chunk = task.chunks.first;
     task.crew.together(task.chunks.size(), [&] {
-        TailGroup<Scalar> tail(stages, task, shares);
-        alignas(64) std::array<Scalar, group_paths> losses{};
+        Replayer<Scalar> replayer(stages, task, shares);
         for (std::uint64_t chunk = next_chunk++; chunk < task.chunks.end; chunk = next_chunk++) {
             Scenarios<Scalar> scenarios(stages, task, chunk);
-            double* next_loss = &shares.losses[task.layout.paths_before(chunk) - first];
-            for (int left = task.layout.paths_in(chunk); left > 0; left -= group_paths) {
-                const Scalar* moves = scenarios.next_losses(losses.data());
-                for (int i = 0; i < std::min(left, group_paths); ++i) {
-                    *next_loss++ = losses[i];
-                    if (const int zone = task.cuts->zone_of(losses[i]); zone >= 0)
-                        tail.add(moves + i, zone);
-                }
+            double* losses = &shares.losses[task.layout.paths_before(chunk) - first];
+            const int count = task.layout.paths_in(chunk);
+            for (int done = 0; done < count; done += group_paths) {
+                replayer.add(scenarios.next_moves(), std::min(count - done, group_paths),
+                             losses + done);
             }
         }
-        tail.hand_in();
+        replayer.finish();
     });
 }
 

@@ -39,11 +39,7 @@ public:
         return moves_.data();
     }
 
-    // The same, and writes the group's losses.
-    const Scalar* next_losses(Scalar* losses) {
-        stages_.book_losses(book_, next_moves(), losses);
-        return moves_.data();
-    }
+    void next_losses(Scalar* losses) { stages_.book_losses(book_, next_moves(), losses); }
 
 private:
     const PrecisionStages<Scalar>& stages_;

@@ -24,10 +24,23 @@ struct Rows {
     OPTMC_KERNEL Scalar operator()(std::int64_t row) const { return first[row * group_paths]; }
 };
 
-// The scenario in a thread's slot, counted from the batch's first.
-__device__ unsigned own_scenario() {
-    return blockIdx.x * group_paths + threadIdx.x % paths_per_lane * lanes +
-           threadIdx.x / paths_per_lane;
+__device__ unsigned own_thread() {
+    return blockIdx.x * group_paths + threadIdx.x;
+}
+
+// Counted from the batch's first.
+__device__ unsigned scenario_in(unsigned slot) {
+    return slot / group_paths * group_paths + slot % paths_per_lane * lanes +
+           slot % group_paths / paths_per_lane;
+}
+
+// Whether a thread has a scenario to revalue, and that scenario's slot.
+__device__ bool has_scenario(const BookBatch& batch) {
+    return batch.screen.ceilings == nullptr || own_thread() < *batch.screen.count;
+}
+
+__device__ unsigned own_slot(const BookBatch& batch) {
+    return batch.screen.ceilings == nullptr ? own_thread() : batch.screen.slots[own_thread()];
 }
 
 // A row of blocks for each band.
@@ -39,7 +52,7 @@ __global__ void move_underlyings(const __grid_constant__ BookBatch batch) {
     if (book.history != nullptr) {
         for (int i = 0; i < band_size; ++i) {
             moved[i] = static_cast<Scalar>(
-                book.past_move(first + i, batch.first_scenario + own_scenario()));
+                book.past_move(first + i, batch.first_scenario + scenario_in(own_thread())));
         }
     } else {
         moved = book.moves_of<Scalar>(
@@ -50,18 +63,32 @@ __global__ void move_underlyings(const __grid_constant__ BookBatch batch) {
     for (int i = 0; i < band_size; ++i) moves[i * group_paths + threadIdx.x] = moved[i];
 }
 
+__global__ void screen_scenarios(const __grid_constant__ BookBatch batch) {
+    const Screen& screen = batch.screen;
+    const unsigned scenario = scenario_in(own_thread());
+    if (scenario >= batch.scenarios) return;
+    const Rows<double> moves(batch.moves, batch.book.moves(), blockIdx.x, threadIdx.x);
+    double bound = 0;
+    for (int u = 0; u < batch.book.underlyings; ++u) bound += screen.ceilings[u].at(moves(u));
+    screen.losses[scenario] = -infinity;
+    if (bound >= screen.least) screen.slots[atomicAdd(screen.count, 1)] = own_thread();
+}
+
 // A row of blocks for each slice.
 template <class Scalar>
 __global__ void revalue_slices(const __grid_constant__ BookBatch batch) {
-    const Rows<Scalar> moves(batch.moves, batch.book.moves(), blockIdx.x, threadIdx.x);
-    static_cast<Scalar*>(
-        batch.losses)[(blockIdx.y * gridDim.x + blockIdx.x) * group_paths + threadIdx.x] =
+    if (!has_scenario(batch)) return;
+    const unsigned slot = own_slot(batch);
+    const Rows<Scalar> moves(batch.moves, batch.book.moves(), slot / group_paths,
+                             slot % group_paths);
+    static_cast<Scalar*>(batch.losses)[blockIdx.y * gridDim.x * group_paths + own_thread()] =
         batch.book.slice_loss<Scalar>(blockIdx.y, moves);
 }
 
 template <class Scalar>
 __global__ void add_slices(const __grid_constant__ BookBatch batch) {
-    Scalar* losses = static_cast<Scalar*>(batch.losses) + blockIdx.x * group_paths + threadIdx.x;
+    if (!has_scenario(batch)) return;
+    Scalar* losses = static_cast<Scalar*>(batch.losses) + own_thread();
     Scalar loss = 0;
     for (int slice = 0; slice < batch.book.slices; ++slice)
         loss += losses[slice * gridDim.x * group_paths];
@@ -76,10 +103,11 @@ __device__ unsigned long long* as_counter(std::int64_t* sum) {
 template <class Scalar>
 __global__ void list_tails(const __grid_constant__ BookBatch batch,
                            const __grid_constant__ Cuts cuts, TailLists lists) {
-    if (own_scenario() >= batch.scenarios) return;
-    const unsigned slot = blockIdx.x * group_paths + threadIdx.x;
-    const double loss = static_cast<const Scalar*>(batch.losses)[slot];
-    lists.losses[own_scenario()] = loss;
+    if (!has_scenario(batch)) return;
+    const unsigned slot = own_slot(batch);
+    if (scenario_in(slot) >= batch.scenarios) return;
+    const double loss = static_cast<const Scalar*>(batch.losses)[own_thread()];
+    lists.losses[scenario_in(slot)] = loss;
     const int zone = cuts.zone_of(loss);
     if (zone < 0) return;
     lists.slots[zone * batch.scenarios + atomicAdd(as_counter(lists.lengths + zone), 1)] = slot;
@@ -109,6 +137,10 @@ void revalue(const BookBatch& batch, cudaStream_t stream) {
     const unsigned groups = batch.groups();
     move_underlyings<Scalar>
         <<<dim3(groups, batch.book.band_count), group_paths, 0, stream>>>(batch);
+    if (batch.screen.ceilings != nullptr) {
+        OPTMC_CUDA(cudaMemsetAsync(batch.screen.count, 0, sizeof(unsigned), stream));
+        screen_scenarios<<<groups, group_paths, 0, stream>>>(batch);
+    }
     revalue_slices<Scalar><<<dim3(groups, batch.book.slices), group_paths, 0, stream>>>(batch);
     if (batch.book.slices > 1) add_slices<Scalar><<<groups, group_paths, 0, stream>>>(batch);
     check(cudaGetLastError(), "the launch of a book's revaluation");

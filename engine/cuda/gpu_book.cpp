@@ -30,7 +30,8 @@ struct SharesBlock {
 }  // namespace
 
 void GpuBook::revalue(const Task& task, cudaStream_t stream,
-                      const std::function<void(Range, const BookBatch&)>& then) {
+                      const std::function<void(Range, const BookBatch&)>& then,
+                      const Screen& screen) {
     const BookPlan& plan = *task.book;
     BookView book = plan.view();
     book.legs = upload<Leg>(legs_, plan.legs, stream);
@@ -55,6 +56,10 @@ void GpuBook::revalue(const Task& task, cudaStream_t stream,
         batch.first_scenario = layout.paths_before(first);
         batch.scenarios =
             static_cast<unsigned>(layout.paths_before(chunks.end) - batch.first_scenario);
+        batch.screen = screen;
+        if (screen.ceilings != nullptr) {
+            batch.screen.losses += batch.first_scenario - layout.paths_before(task.chunks.first);
+        }
         if (!plan.is_historical()) launch_normals(task, chunks, nullptr, batch.normals, stream);
         launch_revaluation(batch, task.precision, stream);
         then(chunks, batch);
@@ -67,12 +72,20 @@ void GpuBook::replay(const Task& task, cudaStream_t stream) {
     auto* slots = reinterpret_cast<unsigned*>(
         slots_.reserve(task.paths() * task.cuts->zones() * sizeof(unsigned)));
     OPTMC_CUDA(cudaMemsetAsync(shares_.get(), 0, block.count_bytes, stream));
-    revalue(task, stream, [&](Range /*chunks*/, const BookBatch& batch) {
+    auto* candidates =
+        reinterpret_cast<unsigned*>(candidates_.reserve((1 + task.paths()) * sizeof(unsigned)));
+    const Screen screen{.ceilings = upload(ceilings_, task.ceilings, stream),
+                        .least = task.cuts->losses[0],
+                        .count = candidates,
+                        .slots = candidates + 1,
+                        .losses = block.lists.losses};
+    const auto share = [&](Range /*chunks*/, const BookBatch& batch) {
         TailLists lists = block.lists;
         lists.slots = slots;
         lists.losses += batch.first_scenario - task.layout.paths_before(task.chunks.first);
         launch_shares(batch, task.precision, *task.cuts, lists, stream);
-    });
+    };
+    revalue(task, stream, share, screen);
     OPTMC_CUDA(cudaMemcpyAsync(host_shares_.reserve(bytes), shares_.get(), bytes,
                                cudaMemcpyDeviceToHost, stream));
 }

@@ -12,7 +12,8 @@ class GpuBook {
 public:
     // Enqueues the task's chunks, some at a time, calling then(chunks, batch) after each batch.
     void revalue(const Task& task, cudaStream_t stream,
-                 const std::function<void(Range, const BookBatch&)>& then);
+                 const std::function<void(Range, const BookBatch&)>& then,
+                 const Screen& screen = {});
 
     // For a task that has cuts. The stream must be done before its shares are collected.
     void replay(const Task& task, cudaStream_t stream);
@@ -27,6 +28,8 @@ private:
     DeviceBuffer normals_;
     DeviceBuffer moves_;
     DeviceBuffer losses_;
+    DeviceBuffer ceilings_;
+    DeviceBuffer candidates_;
     DeviceBuffer slots_;
     DeviceBuffer shares_;
     PinnedBuffer host_shares_;

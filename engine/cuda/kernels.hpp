@@ -37,6 +37,16 @@ void launch_normals(const Task& task, Range chunks, const std::uint32_t* words, 
 void launch_sobol(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
                   cudaStream_t stream);
 
+// With ceilings, only the scenarios that may lose `least` are revalued, and their losses are in the
+// order of `slots`.
+struct Screen {
+    const Ceiling* ceilings = nullptr;
+    double least = 0;
+    unsigned* count = nullptr;
+    unsigned* slots = nullptr;
+    double* losses = nullptr;  // as in TailLists; they start as -infinity
+};
+
 // Some of a book's scenarios. Its arrays are of the task's precision, in the order of stored
 // normals.
 struct BookBatch {
@@ -47,6 +57,7 @@ struct BookBatch {
     void* losses = nullptr;  // with room for each slice's
     std::uint64_t first_scenario = 0;
     unsigned scenarios = 0;
+    Screen screen{};
 
     [[nodiscard]] unsigned groups() const { return (scenarios + group_paths - 1) / group_paths; }
 };

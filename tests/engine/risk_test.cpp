@@ -2,6 +2,7 @@
 #include <numeric>
 #include <random>
 
+#include "engine/ceilings.hpp"
 #include "optmc/machine.hpp"
 #include "pricing/analytic/closed_form.hpp"
 #include "tests/support/backend.hpp"
@@ -166,6 +167,31 @@ TEST_CASE(
     std::ranges::reverse(book);
     request.moves = more;
     CHECK(risk(book, request, settings).digest == expected.digest);
+}
+
+TEST_CASE("a ceiling is never below its underlying's loss, and is close to it") {
+    std::mt19937_64 random(9);
+    std::normal_distribution<double> normal;
+    for (const std::size_t size : {1, 2, 3, 5, 14, 40}) {
+        for (const std::uint32_t days : {1, 10, 200}) {
+            const std::vector<BookEntry> book = mixed_book(size, 1);
+            const BookPlan plan(book, {.moves = alike_factors(1, 1), .horizon_days = days});
+            const Ceiling ceiling = ceilings_of(plan, cpu::stages_for(Isa::scalar)).at(0);
+            std::vector<double> slacks;
+            std::vector<double> losses;
+            for (int i = 0; i < 200; ++i) {
+                const double move = normal(random) * plan.moves.underlyings[0].deviation;
+                double& loss = losses.emplace_back();
+                for (const BookEntry& entry : book)
+                    loss += loss_of(entry, {.moves = {std::exp2(move) - 1}}, days / 252.0);
+                slacks.push_back(ceiling.at(move) * plan.unit - loss);
+            }
+            std::ranges::sort(slacks);
+            CHECK(slacks.front() >= 0);
+            CHECK(slacks[100] <=
+                  1e-9 + 0.1 * (std::ranges::max(losses) - std::ranges::min(losses)));
+        }
+    }
 }
 
 TEST_CASE("a book and its opposite lose nothing, and ties share the tail") {

@@ -1,0 +1,89 @@
+// The bound is a proof, not a guess. Over a cell, against the chord between its ends:
+//
+// - a stock is straight in the spot, and a written option's loss is convex in it, so they lie
+// below;
+// - a bought option's loss is concave, so its excess is limited by that at one inner point;
+// - a digital only rises or only falls, so it strays by no more than its change over the cell;
+// - the spot is convex in the move, which lifts a falling chord by a known amount.
+#include "engine/ceilings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/cpu/aligned.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double reach = 5.5;       // deviations each way; a move beyond has no ceiling
+constexpr double rounding = 1e-12;  // of the sizes of the contracts
+static_assert(2 * Ceiling::cells < group_paths);
+
+// At the cells' ends and middles in turn.
+struct Curves {
+    std::array<double, group_paths> total{};
+    std::array<double, group_paths> concave{};
+    std::array<double, Ceiling::cells> straying{};
+    double gross = 0;
+
+    void add(const Leg& first, const std::array<double, group_paths>& losses) {
+        const bool digital = first.kind == Leg::black_digital ||
+                             first.kind == Leg::normal_digital ||
+                             first.kind == Leg::intrinsic_digital;
+        gross += std::abs(first.size);
+        for (int i = 0; i < group_paths; ++i) total[i] += first.size * losses[i];
+        if (digital) {
+            for (int cell = 0; cell < Ceiling::cells; ++cell) {
+                straying[cell] += std::abs(first.size * (losses[2 * cell + 2] - losses[2 * cell]));
+            }
+        } else if (first.size > 0) {
+            for (int i = 0; i < group_paths; ++i) concave[i] += first.size * losses[i];
+        }
+    }
+
+    void draw_lines(Ceiling& ceiling) const {
+        // How far along a cell's spots its middle move lies: a little under half.
+        const double middle = 1 / (1 + exp2(0.5 / ceiling.cells_per_move));
+        for (int cell = 0; cell < Ceiling::cells; ++cell) {
+            const int i = 2 * cell;
+            const double rise = total[i + 2] - total[i];
+            const double bulge =
+                concave[i + 1] - (concave[i] + middle * (concave[i + 2] - concave[i]));
+            const double slack = std::max(bulge, 0.0) / middle + straying[cell] +
+                                 std::max(-rise, 0.0) * (1 - 2 * middle) + rounding * gross;
+            ceiling.lines[cell] = {total[i] + slack, rise};
+        }
+    }
+};
+
+}  // namespace
+
+std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages) {
+    const BookView view = book.view();
+    std::vector<Ceiling> ceilings(book.names.size());
+    cpu::AlignedVector<double> moves(ceilings.size() * group_paths);
+    for (std::size_t u = 0; u < ceilings.size(); ++u) {
+        const double half = std::max(reach * book.moves.underlyings[u].deviation, 1e-6);
+        ceilings[u].first_move = book.moves.bands[u / band_size].drifts[u % band_size] - half;
+        ceilings[u].cells_per_move = Ceiling::cells / (2 * half);
+        for (int i = 0; i < group_paths; ++i) {
+            moves[u * group_paths + i] = ceilings[u].first_move + i * half / Ceiling::cells;
+        }
+    }
+
+    alignas(64) std::array<double, group_paths> losses{};
+    for (std::uint32_t contract = 0; contract < view.contract_count;) {
+        const int underlying = book.first_leg(contract).underlying;
+        Curves curves;
+        for (; contract < view.contract_count && book.first_leg(contract).underlying == underlying;
+             ++contract) {
+            stages.doubles.contract_losses(view, contract, moves.data(), group_paths,
+                                           losses.data());
+            curves.add(book.first_leg(contract), losses);
+        }
+        curves.draw_lines(ceilings[underlying]);
+    }
+    return ceilings;
+}
+
+}  // namespace optmc
