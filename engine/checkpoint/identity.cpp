@@ -85,15 +85,15 @@ Identity identity_of_book(const BookPlan& book) {
     for (const Band& band : book.moves.bands) {
         moves += to_bytes(std::vector(band.drifts.begin(), band.drifts.end()));
     }
-    std::string legs = to_bytes(book.unit);
-    for (const Leg& leg : book.legs) {
-        legs += to_bytes(leg.kind, leg.underlying, leg.slope, leg.level, leg.gap, leg.asset,
-                         leg.cash, leg.today, leg.size);
+    ByteWriter legs{to_bytes(book.unit)};
+    for (Leg leg : book.legs) {
+        transfer(legs, leg.kind, leg.underlying, leg.slope, leg.level, leg.gap, leg.asset, leg.cash,
+                 leg.today, leg.size);
     }
     return {{"command", "risk"},
             {"horizon_days", text_of(book.horizon_days)},
             {"the source of moves", fmt::format("one with checksum {:016x}", checksum(moves))},
-            {"the book", fmt::format("one with checksum {:016x}", checksum(legs))}};
+            {"the book", fmt::format("one with checksum {:016x}", checksum(legs.bytes))}};
 }
 
 }  // namespace
