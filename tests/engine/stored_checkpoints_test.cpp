@@ -45,7 +45,7 @@ TEST_CASE("stored checkpoints of walks still end in their figures") {
     const BatchResult one =
         engine().batch(stored_walks, resuming(scratch, "format-1-sobol.ckpt", sobol));
     CHECK(one.run.resumed_paths == 16'384);
-    CHECK(checksum_of(one) == 0x1111);
+    CHECK(checksum_of(one) == 0x1673365ff18d0ffd);
 
     const Settings paired{.paths = 17'000,
                           .confidence = {},
@@ -55,7 +55,7 @@ TEST_CASE("stored checkpoints of walks still end in their figures") {
     const BatchResult other =
         engine().batch(stored_walks, resuming(scratch, "format-1-antithetic.ckpt", paired));
     CHECK(other.run.resumed_paths == 16'384);
-    CHECK(checksum_of(other) == 0x2222);
+    CHECK(checksum_of(other) == 0x9da0d70bd432afdd);
 }
 
 TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its figures") {
@@ -69,7 +69,7 @@ TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its fi
         engine().risk(book, request, resuming(scratch, "format-1-risk.ckpt", {.paths = 270'000}));
     CHECK(result.run.resumed_paths == 270'000);
     CHECK(checksum(to_bytes(result.digest, result.tails[0].contributions,
-                            result.worst.at(9).number)) == 0x3333);
+                            result.worst.at(9).number)) == 0xb361e31e3048b2c9);
 }
 
 }  // namespace
