@@ -106,7 +106,8 @@ def tidy_together(flags: str, sources: list[Path]) -> tuple[str, set[Path | None
             shutil.copy(config, folder)
         whole = folder / "batch.cpp"
         whole.write_text(text)
-        command = f"{flags} -Wno-error -ferror-limit=0 -c {whole}"
+        # A name would seem to shadow those of other sources; g++ checks each source for that.
+        command = f"{flags} -Wno-error -Wno-shadow -ferror-limit=0 -c {whole}"
         output = tidy(whole, [{"directory": name, "file": str(whole), "command": command}])
     owners = [None, *sources]
     return output, {

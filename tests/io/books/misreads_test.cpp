@@ -4,7 +4,7 @@
 namespace optmc::io::test {
 namespace {
 
-std::string refusal_of(const std::string& text, const Flags& flags = {}) {
+std::string refusal_of_book(const std::string& text, const Flags& flags = {}) {
     try {
         read(text, flags);
     } catch (const InputError& error) {
@@ -45,14 +45,15 @@ TEST_CASE("an ignored column with a missing field among its words draws a warnin
 }
 
 TEST_CASE("a two-digit year that may come first is refused") {
-    CHECK(contains(refusal_of("Expiry (yy/mm/dd)\n27/03/29\n"), "in a unit that it cannot have"));
-    CHECK(contains(refusal_of("expiry\n27-03-29\n27-06-28\n"), "--date-order dmy"));
-    CHECK(refusal_of("expiry\n27-03-29\n", {{Field::date_order, "dmy"}}) == "read");
-    CHECK(refusal_of("expiry\n19-03-27\n") == "read");
+    CHECK(contains(refusal_of_book("Expiry (yy/mm/dd)\n27/03/29\n"),
+                   "in a unit that it cannot have"));
+    CHECK(contains(refusal_of_book("expiry\n27-03-29\n27-06-28\n"), "--date-order dmy"));
+    CHECK(refusal_of_book("expiry\n27-03-29\n", {{Field::date_order, "dmy"}}) == "read");
+    CHECK(refusal_of_book("expiry\n19-03-27\n") == "read");
 }
 
 TEST_CASE("a day and month in another column do not settle the decimal mark") {
-    CHECK(contains(refusal_of("strike;Trade date\n4.400;14.01\n"), "--decimal"));
+    CHECK(contains(refusal_of_book("strike;Trade date\n4.400;14.01\n"), "--decimal"));
 }
 
 TEST_CASE("lines that are passed over, but may matter, draw a warning") {
@@ -62,7 +63,7 @@ TEST_CASE("lines that are passed over, but may matter, draw a warning") {
 }
 
 TEST_CASE("a second table with other columns refuses the file") {
-    CHECK(contains(refusal_of("id,qty,strike\nA,10,130\nid,strike,qty\nB,130,10\n"),
+    CHECK(contains(refusal_of_book("id,qty,strike\nA,10,130\nid,strike,qty\nB,130,10\n"),
                    "a second header"));
 }
 
