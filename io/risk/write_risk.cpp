@@ -187,14 +187,17 @@ Record book_record(const RiskOutcome& outcome, std::span<const std::string> warn
     const RiskResult& result = outcome.result;
     Record record{{"part", std::string{"book"}}, {"id", {}}, {"underlying", {}}};
     record.push_back({"value", result.value});
-    const auto figure = [&](std::string name, const Cell& cell) {
-        record.push_back({std::move(name), result.paths > 0 ? cell : Cell{}});
+    const auto figure = [&](std::string name, auto value) {
+        Column& column = record.emplace_back(Column{std::move(name), {}});
+        if (result.paths > 0) {
+            column.cell = std::move(value);
+        }
     };
     for (std::size_t i = 0; i < outcome.settings.confidence.size(); ++i) {
         const double percent = move_point(outcome.settings.confidence[i], 2);
-        const bool known = i < result.tails.size();
-        figure(fmt::format("var_{}", percent), known ? result.tails[i].var : Cell{});
-        figure(fmt::format("es_{}", percent), known ? result.tails[i].es : Cell{});
+        const Tail tail = i < result.tails.size() ? Tail{result.tails[i]} : Tail{};
+        figure(fmt::format("var_{}", percent), tail.var);
+        figure(fmt::format("es_{}", percent), tail.es);
     }
     figure("loss_min", result.loss.min);
     figure("loss_max", result.loss.max);
