@@ -1,4 +1,4 @@
-# Makes a sanitized build compile sooner, with no check lost. The sanitizer presets include it.
+# Makes a sanitized build compile sooner. The sanitizer presets include it.
 
 function(optmc_targets_below folder result)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
@@ -31,6 +31,7 @@ endfunction()
 
 # Instrumented stages compile in half the time at -O1. They stay inlined, or they would run 90 times
 # slower than in a release. A copy that this CPU never runs needs no instruments at all.
+# Tracking the scopes of their thousands of inlined temporaries would double the time again.
 function(optmc_lighten_stages)
   include(CheckCXXSourceRuns)
   set(idle "")
@@ -50,7 +51,8 @@ function(optmc_lighten_stages)
   string(REPLACE ";" "$<SEMICOLON>" is_idle "${is_idle}")
   # A source's options come after its target's, and so win.
   set_property(SOURCE engine/cpu/stages.cpp DIRECTORY engine APPEND PROPERTY COMPILE_OPTIONS
-               "$<IF:${is_idle},-fno-sanitize=all,-O1>")
+               "$<IF:${is_idle},-fno-sanitize=all,-O1>" -DOPTMC_NARROW_FORMULAS
+               -fno-sanitize-address-use-after-scope)
 endfunction()
 
 function(optmc_lighten_build)

@@ -31,7 +31,7 @@ static void book_moves(const BookView& book, const Scalar* normals, Scalar* move
 
 template <class Scalar>
 static void book_losses(const BookView& book, const Scalar* moves, Scalar* losses) {
-    using Real = Pack<Scalar>;
+    using Real = FormulaPack<Scalar>;
     for (int slice = 0; slice < book.slices; ++slice) {
         OPTMC_EACH_LANE_TYPE
         for (int path = 0; path < group_paths; path += width_of<Real>) {
@@ -44,7 +44,7 @@ static void book_losses(const BookView& book, const Scalar* moves, Scalar* losse
 template <class Scalar>
 static void book_contract_losses(const BookView& book, std::uint32_t contract, const Scalar* moves,
                                  int count, Scalar* losses) {
-    using Real = Pack<Scalar, 2>;
+    using Real = FormulaPack<Scalar>;
     OPTMC_EACH_LANE_TYPE
     for (int path = 0; path < count; path += width_of<Real>) {
         store(losses + path, book.contract_loss<Real>(contract, Rows<Real>{moves + path}));

@@ -19,4 +19,14 @@ template <class T, int Registers = 4>
 using Pack = T;
 #endif
 
+// For the long formulas. A sanitizer takes minutes to compile them four registers wide, and the width
+// changes no result.
+#ifdef OPTMC_NARROW_FORMULAS
+template <class T>
+using FormulaPack = Pack<T, 1>;
+#else
+template <class T>
+using FormulaPack = Pack<T>;
+#endif
+
 }  // namespace optmc::cpu

@@ -81,7 +81,7 @@ static void path_settlement(const Walked& recipe, const Walk* walks,
 // A whole group takes each step together, its state staying in the L1 cache.
 template <class Scalar>
 static void path_walks(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile) {
-    using Real = Pack<Scalar>;
+    using Real = FormulaPack<Scalar>;
     using State = WalkState<Real, group_paths / width_of<Real>>;
     static_assert(sizeof(State) == walk_state_scalars * sizeof(Scalar));
     auto* states = reinterpret_cast<State*>(tile.unfinished);
@@ -104,8 +104,8 @@ static void path_walks(const Walked& recipe, const Walk* walks, const PathTile<S
 template <class Scalar>
 static void sobol_normals(const SobolDimension* dimensions, int count, int motions,
                           std::uint64_t group, Scalar* normals) {
-    using Doubles = Pack<double>;
-    using Real = Pack<Scalar>;
+    using Doubles = FormulaPack<double>;
+    using Real = FormulaPack<Scalar>;
     constexpr int points = group_paths / sobol_scrambles;
     for (const SobolDimension* dimension = dimensions; dimension < dimensions + count;
          ++dimension) {
