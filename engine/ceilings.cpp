@@ -8,6 +8,7 @@
 #include "engine/ceilings.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "engine/cpu/aligned.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr double reach = 5.5;       // deviations each way; a move beyond has no ceiling
 constexpr double rounding = 1e-12;  // of the sizes of the contracts
+constexpr std::uint32_t contracts_a_thread = 1000;
 static_assert(2 * Ceiling::cells < group_paths);
 
 // At the cells' ends and middles in turn.
@@ -58,7 +60,7 @@ struct Curves {
 
 }  // namespace
 
-std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages) {
+std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages, cpu::Crew crew) {
     const BookView view = book.view();
     std::vector<Ceiling> ceilings(book.names.size());
     cpu::AlignedVector<double> moves(ceilings.size() * group_paths);
@@ -71,18 +73,22 @@ std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages
         }
     }
 
-    alignas(64) std::array<double, group_paths> losses{};
-    for (std::uint32_t contract = 0; contract < view.contract_count;) {
-        const int underlying = book.first_leg(contract).underlying;
-        Curves curves;
-        for (; contract < view.contract_count && book.first_leg(contract).underlying == underlying;
-             ++contract) {
-            stages.doubles.contract_losses(view, contract, moves.data(), group_paths,
-                                           losses.data());
-            curves.add(book.first_leg(contract), losses);
+    std::vector<std::uint32_t> ends(ceilings.size() + 1);  // of each underlying's contracts
+    for (std::uint32_t i = 0; i < view.contract_count; ++i)
+        ends[book.first_leg(i).underlying + 1] = i + 1;
+    std::atomic<std::size_t> next = 0;
+    crew.together(view.contract_count / contracts_a_thread, [&] {
+        alignas(64) std::array<double, group_paths> losses{};
+        for (std::size_t u = next++; u < ceilings.size(); u = next++) {
+            Curves curves;
+            for (std::uint32_t contract = ends[u]; contract < ends[u + 1]; ++contract) {
+                stages.doubles.contract_losses(view, contract, moves.data(), group_paths,
+                                               losses.data());
+                curves.add(book.first_leg(contract), losses);
+            }
+            curves.draw_lines(ceilings[u]);
         }
-        curves.draw_lines(ceilings[underlying]);
-    }
+    });
     return ceilings;
 }
 

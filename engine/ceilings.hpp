@@ -9,6 +9,7 @@
 namespace optmc {
 
 // For simulated moves in double precision; underlying by underlying.
-std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages);
+std::vector<Ceiling> ceilings_of(const BookPlan& book, const cpu::Stages& stages,
+                                 cpu::Crew crew = {});
 
 }  // namespace optmc

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "pricing/forward.hpp"
+
 namespace optmc {
 namespace {
 
@@ -76,11 +78,12 @@ std::optional<double> Evidence::error(double variance, const ScrambleMeans& mean
 Estimate Evidence::price() const {
     const int channel = Walked{job.estimation()}.price_channel();
     const Sample payoff = sample(0);
+    const auto n = static_cast<double>(payoff.paths);
     double mean = payoff.mean;
     double variance =
         channel == 0 || payoff.variance == 0 ? payoff.variance : sample(channel).variance;
     ScrambleMeans means = scramble_means(channel);
-    bool explained = false;
+    double unseen = 0;  // the square of one path's worth of the price
 
     const Sample control = job.settings.control_variate ? sample(channel + 1) : Sample{};
     // A control that hardly varies, as one that antithetic pairs cancel, would fit only rounding.
@@ -93,12 +96,15 @@ Estimate Evidence::price() const {
         const ScrambleMeans control_means = scramble_means(channel + 1);
         for (int i = 0; i < sobol_scrambles; ++i) means[i] -= slope * control_means[i];
         mean = std::max(mean - slope * (control.mean - prepared.control_mean), 0.0);
-        explained = left < variance * rounding;
+        // Most controls match the payoff on all but a few paths, which may not have been drawn yet.
+        const bool always_differs =
+            position.payoff == Payoff::asian && is_lognormal(position.model);
+        if (!always_differs) unseen = payoff.variance / n / n;
         variance = left;
     }
-    return {.value = prepared.unit * mean + 0.0,
-            .std_error = scaled(error(variance, means, controlled ? 1 : 0), prepared.unit),
-            .explained = explained};
+    std::optional<double> spread = error(variance, means, controlled ? 1 : 0);
+    if (spread && unseen > 0) spread = std::sqrt(*spread * *spread + unseen);
+    return {.value = prepared.unit * mean + 0.0, .std_error = scaled(spread, prepared.unit)};
 }
 
 Estimate Evidence::greek(const Estimator& estimator) const {

@@ -22,7 +22,6 @@ struct Sample {
 struct Estimate {
     double value = 0;
     std::optional<double> std_error{};  // none from too few paths
-    bool explained = false;             // the control variate accounts for every path
 };
 
 // One position's row in some tallies.
@@ -36,8 +35,8 @@ struct Evidence {
 
     [[nodiscard]] Sample sample(std::size_t channel) const;
 
-    // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those on
-    // which a digital does not pay.
+    // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those
+    // on which a digital does not pay.
     [[nodiscard]] double effective_paths() const;
 
     [[nodiscard]] Estimate price() const;

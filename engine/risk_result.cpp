@@ -1,5 +1,8 @@
 #include "engine/risk_result.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "engine/cpu/scenarios.hpp"
@@ -37,6 +40,16 @@ void add_contributions(const Job& job, const std::vector<double>& means, RiskTai
     }
 }
 
+void warn_of_still_underlyings(const BookPlan& book, std::vector<std::string>& warnings) {
+    const auto is_still = [](const Moves::Underlying& one) { return one.deviation == 0; };
+    const auto first = std::ranges::find_if(book.moves.underlyings, is_still);
+    if (first == book.moves.underlyings.end()) return;
+    warnings.push_back(fmt::format(
+        "the moves of {} underlying(s), such as '{}', have a vol of 0: check that 0 does not stand "
+        "for a missing value",
+        std::ranges::count_if(book.moves.underlyings, is_still), book.names[first->name]));
+}
+
 Scenario describe(const cpu::Stages& stages, const Task& task, const RankedScenario& ranked) {
     const BookPlan& book = *task.book;
     Scenario scenario{.number = ranked.number,
@@ -64,6 +77,7 @@ RiskResult risk_result(const Job& job, const cpu::Stages& stages, const Task& ta
                       .run = std::move(first_pass.run)};
     result.warnings.insert(result.warnings.end(), first_pass.warnings.begin(),
                            first_pass.warnings.end());
+    warn_of_still_underlyings(book, result.warnings);
     add_values(book, result);
     for (const Tail& tail : losses.tails) result.tails.push_back({tail});
     if (!findings) {

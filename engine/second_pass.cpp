@@ -31,7 +31,7 @@ SecondPass::SecondPass(const Job& job, Ranks& ranks, Team& team, const Task& tas
     broadcast(ranks, cuts_, streams_, done_);
     task_.cuts = &cuts_;
     if (!finished() && ceilings_would_pay()) {
-        ceilings_ = ceilings_of(*job.book, *team.setup().stages);
+        ceilings_ = ceilings_of(*job.book, *team.setup().stages, task.crew);
         task_.ceilings = ceilings_;
     }
 }

@@ -119,7 +119,13 @@ std::pair<double, GreekValues> certain_figures(const Position& position, bool gr
     for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = prepared.greeks[i].scale * prepared.typical[prepared.greeks[i].channel] + 0.0;
     }
-    return {prepared.unit * prepared.typical[0] + 0.0, values};
+    // A bump that crosses a kink or a step would give a figure that depends on its own size.
+    const double price = prepared.unit * prepared.typical[0] + 0.0;
+    values[1] = 0;
+    if (position.payoff == Payoff::digital) {
+        values = {0, 0, 0, position.rate * price + 0.0, 0 - position.maturity * price};
+    }
+    return {price, values};
 }
 
 std::uint64_t digest_of(const Valuation& valuation) {

@@ -10,11 +10,10 @@
 namespace optmc {
 namespace {
 
-constexpr double heston_bias = 1e-3;  // of the price, at the fewest steps
-
 // When Heston's E[S^2] becomes infinite (Andersen and Piterbarg, 2007), if the payoff grows with S.
 double variance_explosion(const Position& position) {
-    const bool capped = position.payoff == Payoff::digital || position.barrier_type == BarrierType::up_out ||
+    const bool capped = position.payoff == Payoff::digital ||
+                        position.barrier_type == BarrierType::up_out ||
                         (position.type == OptionType::put && position.payoff != Payoff::lookback);
     if (position.model != Model::heston || capped) return infinity;
     const double push = 2 * position.rho * position.xi - position.kappa;
@@ -40,12 +39,17 @@ std::string doubt_about_error(const Evidence& evidence, const Sample& payoff,
             "of 0 means nothing",
             payoff.paths);
     }
+    if (evidence.position.payoff == Payoff::digital && valuation.payoff.min > 0) {
+        return fmt::format("the error bar cannot be trusted: every one of the {} paths pays",
+                           payoff.paths);
+    }
     if (evidence.effective_paths() < least_effective_paths) {
         return fmt::format(
             "the error bar cannot be trusted: it rests on about {:.0f} of the {} paths",
             std::ceil(evidence.effective_paths()), payoff.paths);
     }
-    if (const double years = variance_explosion(evidence.position); years < evidence.position.maturity) {
+    if (const double years = variance_explosion(evidence.position);
+        years < evidence.position.maturity) {
         return fmt::format(
             "the error bar cannot be trusted: under these heston terms the asset's variance is "
             "infinite from {:.3g} years on",
@@ -61,27 +65,25 @@ void add_price_warnings(const Evidence& evidence, const Sample& payoff, const Es
     const double error = price.std_error.value_or(infinity);
     const bool single = evidence.job.settings.precision == Precision::float32;
     const double rounding = evidence.prepared.size * (single ? 0x1p-23 : 0x1p-52);
-    if (std::string doubt = doubt_about_error(evidence, payoff, valuation);
-        !doubt.empty()) {
+    if (std::string doubt = doubt_about_error(evidence, payoff, valuation); !doubt.empty()) {
         warnings.push_back(std::move(doubt));
-    } else if (price.explained) {
-        warnings.emplace_back(
-            "the control variate accounts for every path drawn, so the error says nothing of rarer "
-            "paths on which the two differ");
     } else if (error < rounding) {
         warnings.push_back(fmt::format(
             "rounding in {} precision, up to about {:.1g}, may exceed the standard error",
             single ? "single" : "double", rounding));
+    } else if (std::abs(valuation.z_score.value_or(0)) > 5) {
+        warnings.emplace_back("the price is more than 5 standard errors from its closed form");
     }
 
     if (position.model == Model::heston) {
         const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
-        const double bias = heston_bias * least_heston_steps(position) / steps;
+        const double bias = heston_bias(position);
         if (error < bias * price.value) {
-            warnings.push_back(fmt::format(
-                "{} steps of the heston model leave a bias of about {:.2g}% of the price, which "
-                "exceeds the standard error: more steps reduce it",
-                steps, 100 * bias));
+            warnings.push_back(
+                fmt::format("{} steps of the heston model may leave a bias of about {:.2g}% of the "
+                            "price, which "
+                            "exceeds the standard error: more steps reduce it",
+                            steps, 100 * bias));
         }
     }
     add_barrier_warning(position, valuation);

@@ -25,7 +25,9 @@ double spot_bump(const Position& position) {
                                  ? smoothing_vol(position)
                                  : size * std::min(smoothing_vol(position), 1.0);
     const double bump = spot_share * std::max(deviation, size * least_vol);
-    if (std::isnan(position.barrier) || Barrier::is_hit_today(position)) return bump;
+    const bool kinked =
+        position.payoff == Payoff::barrier && position.monitoring == Monitoring::continuous;
+    if (!kinked || Barrier::is_hit_today(position)) return bump;
     return std::min(bump, std::abs(position.spot - position.barrier) / 2);
 }
 
@@ -33,12 +35,6 @@ double spot_bump(const Position& position) {
 double rate_reach(const Position& position) {
     if (position.model == Model::black76 || position.model == Model::bachelier) return 0.05;
     return std::clamp(smoothing_vol(position), least_vol, 0.5);
-}
-
-Position with_spot(Position position, double spot) {
-    if (Barrier::is_hit_today(position)) position.barrier = spot;  // it stays hit
-    position.spot = spot;
-    return position;
 }
 
 Position with_vol(Position position, double vol) {
@@ -70,6 +66,12 @@ Gaussian last_level(const Walk& walk, int steps) {
 
 }  // namespace
 
+void keep_todays_verdict(std::span<Walk> walks) {
+    const auto* barrier = std::get_if<Barrier>(&walks[0].payoff);
+    if (barrier == nullptr) return;
+    for (Walk& walk : walks.subspan(1)) walk.payoff = *barrier;
+}
+
 void prefer_likelihood_ratios(std::span<Walk> walks, int steps) {
     const auto* digital = std::get_if<Digital>(&walks[0].payoff);
     const Gaussian unbumped = last_level(walks[0], steps);
@@ -96,8 +98,8 @@ Bumps bumps_of(const Position& position) {
     const double low_vol = std::max(vol - vol_bump, 0.0);
     const double time = other_share * years;
     const double rate = other_share * rate_reach(position) * one_over(years);
-    return {.positions = {with_spot(position, position.spot + spot),
-                          with_spot(position, position.spot - spot),
+    return {.positions = {with_field(position, &Position::spot, position.spot + spot),
+                          with_field(position, &Position::spot, position.spot - spot),
                           with_vol(position, vol + vol_bump), with_vol(position, low_vol),
                           with_field(position, &Position::maturity, years + time),
                           with_field(position, &Position::maturity, years - time),

@@ -17,6 +17,9 @@ struct Bumps {
 
 Bumps bumps_of(const Position& position);
 
+// A bump of the spot neither hits a barrier today nor undoes a hit.
+void keep_todays_verdict(std::span<Walk> walks);
+
 // Where the walks are of a digital whose last level is normal, the bumped ones become the first
 // again, weighted by their likelihood. Their differences are then likelihood-ratio estimators.
 void prefer_likelihood_ratios(std::span<Walk> walks, int steps);

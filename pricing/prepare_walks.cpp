@@ -51,9 +51,8 @@ Frame frame_of(const Position& position, const Position& unbumped, double price_
 
 Walk walk_of(const Position& position, const Position& unbumped, double price_unit) {
     const Frame frame = frame_of(position, unbumped, price_unit);
-    const AnyModel model = with_model(position, [&]<class M>(std::type_identity<M>) {
-        return AnyModel{M::of(position, frame)};
-    });
+    const AnyModel model = with_model(
+        position, [&]<class M>(std::type_identity<M>) { return AnyModel{M::of(position, frame)}; });
     const AnyPayoff payoff = with_payoff(position, [&]<class P>(std::type_identity<P>) {
         return AnyPayoff{P::of(position, frame)};
     });
@@ -90,17 +89,31 @@ void walk_straight(Prepared& prepared, const Walked& recipe, int steps) {
                         [&](int channel, double value) { prepared.typical[channel] = value; });
 }
 
+// The total vol of a lognormal whose square has as large a mean. Rare jumps up add far more to that
+// than to the variance of the logarithm, but nothing to a put's.
+double vol_of_square(const Position& position) {
+    const bool capped = position.type == OptionType::put && position.payoff != Payoff::lookback;
+    if (position.model != Model::merton || capped) return total_vol_of(position);
+    const double growth = exp(Merton::jump_growth(position));
+    const double excess =
+        growth * growth * exp(position.jump_vol * position.jump_vol) - 2 * growth + 1;
+    return sqrt((position.vol * position.vol + position.jump_intensity * max(excess, 0.0)) *
+                position.maturity);
+}
+
 // No price on any date is likely to be far above this.
 double largest_price(const Position& position, const ForwardTerms& terms) {
     const double strike = std::isnan(position.strike) ? 0 : position.strike;
-    return std::max({std::abs(position.spot), std::abs(terms.asset / terms.discount), std::abs(strike),
-                     is_logarithmic(position) ? 0 : total_vol_of(position), 0x1p-1000});
+    return std::max({std::abs(position.spot), std::abs(terms.asset / terms.discount),
+                     std::abs(strike), is_logarithmic(position) ? 0 : total_vol_of(position),
+                     0x1p-1000});
 }
 
 }  // namespace
 
 double total_vol_of(const Position& position) {
-    return with_model(position, [&]<class M>(std::type_identity<M>) { return M::total_vol(position); });
+    return with_model(position,
+                      [&]<class M>(std::type_identity<M>) { return M::total_vol(position); });
 }
 
 Shape walked_shape(const Position& position) {
@@ -118,7 +131,7 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
         return std::pair{P::pays_cash, P::control};
     });
     const double moves = std::min(price_deviation(position), largest) / price_unit;
-    const double total_vol = is_logarithmic(position) && !pays_cash ? total_vol_of(position) : 0;
+    const double total_vol = is_logarithmic(position) && !pays_cash ? vol_of_square(position) : 0;
     const int steps = static_cast<int>(steps_of(position)) * substeps_of(position);
     const Walked recipe{estimation};
 
@@ -141,6 +154,7 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
         for (const Position& bumped : bumps.positions) {
             prepared.walks.push_back(walk_of(bumped, position, price_unit));
         }
+        keep_todays_verdict(prepared.walks);
         prefer_likelihood_ratios(prepared.walks, steps);
         for (int i = 0; i < greek_count; ++i) {
             prepared.greeks[i] = {recipe.first_greek() + i, prepared.unit * bumps.scales[i]};

@@ -183,7 +183,8 @@ BookPlan::BookPlan(std::span<const BookEntry> book, const RiskRequest& request)
     for (Leg& leg : legs) leg.size /= unit;
 }
 
-// The spread takes each underlying two deviations up or down, as if they were independent.
+// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
+// not count: they would coarsen the grid on which the tails are summed.
 Prepared BookPlan::prepared() const {
     double unmoved = 0;
     std::vector<Pair<double>> changes(names.size());
@@ -195,11 +196,14 @@ Prepared BookPlan::prepared() const {
         changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
     }
     double variance = 0;
-    for (const auto& [up, down] : changes) variance += std::max(up * up, down * down);
+    for (const auto& [up, down] : changes) {
+        const double fall = std::min({up, down, 0.0});
+        variance += fall * fall;
+    }
     return {.recipe = BookLoss{},
             .typical = {unmoved},
             .unit = unit,
-            .spread = std::max(sqrt(variance), 0x1p-30)};
+            .spread = std::max(sqrt(variance), 0x1p-40)};
 }
 
 }  // namespace optmc

@@ -12,7 +12,7 @@ struct Barrier : Watch {
     static constexpr Control control = Control::vanilla;
 
     Vanilla option;
-    double limit;  // side * the barrier's level
+    double limit;  // side * the barrier's level, or -infinity if it is hit today
     double share_if_hit;
 
     static bool is_up(const Position& position) {
@@ -46,6 +46,12 @@ struct Barrier : Watch {
                 is_hit_today(position) ? -std::numeric_limits<double>::infinity()
                                        : side * frame.level(position.barrier),
                 knocks_in(position) ? 1.0 : 0.0};
+    }
+
+    // Today has been looked at already, in `limit`.
+    template <Lanes Real>
+    OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& /*today*/) const {
+        farthest[0] = all<Real>(-std::numeric_limits<double>::infinity());
     }
 
     template <Lanes Real>

@@ -11,6 +11,10 @@ namespace optmc {
 // |z|, held to where P(Z > z) is still far from underflow.
 template <Lanes Real>
 OPTMC_KERNEL Real normal_distance(const Real& z) {
+#ifdef __CUDA_ARCH__
+    // The same, without nvcc's care for NaN: 36 has no bits in its low word.
+    if constexpr (is_double<Real>) return __double2hiint(fabs(z)) < 0x4042'0000 ? fabs(z) : 36;
+#endif
     return min(magnitude(z), Real{is_double<Real> ? 36 : 9});
 }
 

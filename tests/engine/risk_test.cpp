@@ -194,6 +194,17 @@ TEST_CASE("a ceiling is never below its underlying's loss, and is close to it") 
     }
 }
 
+TEST_CASE("a huge gain on one side leaves the tail on the other as it was") {
+    const RiskRequest request{.moves = alike_factors(1, 1)};
+    const BookEntry stock{"", "A", Stock{.spot = 100, .quantity = 6}};
+    const Position calls{
+        .spot = 100, .strike = 100, .maturity = 0, .rate = 0, .vol = 0.2, .quantity = 1e9};
+    const RiskTail alone = risk({stock}, request, {.paths = 5000}).tails.at(0);
+    const RiskTail beside = risk({stock, {"", "A", calls}}, request, {.paths = 5000}).tails.at(0);
+    CHECK(beside.es == near(alone.es, 1e-8));
+    CHECK(beside.es_std_error.value() == near(alone.es_std_error.value(), 1e-6));
+}
+
 TEST_CASE("a book and its opposite lose nothing, and ties share the tail") {
     std::vector<BookEntry> book = mixed_book(30, 3);
     for (BookEntry opposite : mixed_book(30, 3)) {

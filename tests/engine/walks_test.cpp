@@ -13,13 +13,19 @@ namespace {
 std::vector<Settings> every_method(Precision precision) {
     std::vector<Settings> all{
         {.paths = 1501, .generator = Generator::mt19937},
-        {.paths = 390, .generator = Generator::philox, .greeks = true, .antithetic = true, .control_variate = true},
+        {.paths = 390,
+         .generator = Generator::philox,
+         .greeks = true,
+         .antithetic = true,
+         .control_variate = true},
         {.paths = 1100, .generator = Generator::sobol, .control_variate = true}};
     for (Settings& settings : all) settings.precision = precision;
     return all;
 }
 
-TEST_CASE("every model, payoff and generator has one digest on each instruction set, rank count and GPU") {
+TEST_CASE(
+    "every model, payoff and generator has one digest on each instruction set, rank count and "
+    "GPU") {
     const std::vector<Position> book = every_allowed_pair();
     for (const Precision precision : {Precision::float64, Precision::float32}) {
         for (const Settings& settings : every_method(precision)) {
@@ -41,7 +47,8 @@ TEST_CASE("every model, payoff and generator has one digest on each instruction 
                 check_same(Engine(ranks).batch(book, tested(settings)));
             });
             BatchResult alone;
-            for (const Position& position : book) alone.positions.push_back(price(position, settings));
+            for (const Position& position : book)
+                alone.positions.push_back(price(position, settings));
             check_same(alone);
         }
     }
@@ -66,7 +73,8 @@ TEST_CASE("single precision passes every check, and is close to double on the sa
         for (std::size_t i = 0; i < book.size(); ++i) {
             CAPTURE(described(book[i]));
             const Valuation& expected = exact.positions[i];
-            CHECK(rounded.positions[i].price == near(expected.price, 1e-4 + expected.std_error.value() / 10));
+            CHECK(rounded.positions[i].price ==
+                  near(expected.price, 1e-4 + expected.std_error.value() / 10));
         }
     }
 }
@@ -79,12 +87,14 @@ void check_tails_by_sorting(const Position& position, const Settings& settings) 
     const auto tail = losses.end() - std::ssize(losses) / 20;
     CHECK(result.loss.max == losses.back());
     CHECK(result.tails[0].var == tail[-1]);
-    const double mean = std::accumulate(tail, losses.end(), 0.0) / static_cast<double>(losses.size() / 20);
+    const double mean =
+        std::accumulate(tail, losses.end(), 0.0) / static_cast<double>(losses.size() / 20);
     CHECK(result.tails[0].es == near(mean, 1e-7));
 }
 
 TEST_CASE("the tails are those of the real losses, whatever the method") {
-    for (const Payoff payoff : {Payoff::digital, Payoff::asian, Payoff::barrier, Payoff::lookback}) {
+    for (const Payoff payoff :
+         {Payoff::digital, Payoff::asian, Payoff::barrier, Payoff::lookback}) {
         Position position = exotic(Model::black_scholes, payoff, Monitoring::continuous);
         for (Settings settings : every_method(Precision::float64)) {
             position.quantity = -position.quantity;
@@ -95,7 +105,8 @@ TEST_CASE("the tails are those of the real losses, whatever the method") {
 }
 
 TEST_CASE("a run that starts again after a small pilot counts each path once") {
-    const Position asian = with(exotic(Model::black_scholes, Payoff::asian), &Position::quantity, -1);
+    const Position asian =
+        with(exotic(Model::black_scholes, Payoff::asian), &Position::quantity, -1);
     check_tails_by_sorting(asian, {.paths = 300'000});
 }
 
@@ -127,7 +138,8 @@ TEST_CASE("neither Greeks nor a control variate change a path, and odd paths mir
     forward.rate = 0;
     forward.steps = 3;
     const std::vector<double> payoffs = engine().payoffs(forward, {.antithetic = true}, 9000);
-    for (std::size_t i = 0; i < payoffs.size(); i += 2) CHECK(payoffs[i] + payoffs[i + 1] == near(400, 1e-12));
+    for (std::size_t i = 0; i < payoffs.size(); i += 2)
+        CHECK(payoffs[i] + payoffs[i + 1] == near(400, 1e-12));
 }
 
 TEST_CASE("methods that cannot work are refused by name") {
@@ -135,8 +147,11 @@ TEST_CASE("methods that cannot work are refused by name") {
         return message_of<InputError>([&] { price(position, settings); });
     };
     CHECK(mentions(refusal(written_call, {.paths = 1001, .antithetic = true}), "even"));
-    CHECK(mentions(refusal(written_call, {.generator = Generator::sobol, .antithetic = true}), "sobol with antithetic"));
-    CHECK(mentions(refusal(written_call, {.paths = (1ULL << 37) + 1, .generator = Generator::sobol}), "137438953472"));
+    CHECK(mentions(refusal(written_call, {.generator = Generator::sobol, .antithetic = true}),
+                   "sobol with antithetic"));
+    CHECK(
+        mentions(refusal(written_call, {.paths = (1ULL << 37) + 1, .generator = Generator::sobol}),
+                 "137438953472"));
     const Settings sobol{.paths = 32, .generator = Generator::sobol};
     CHECK(mentions(refusal(with(written_call, &Position::steps, 3668), sobol), "at most 3667"));
     CHECK(refusal(with(written_call, &Position::steps, 3667), sobol) == "no error");
@@ -157,24 +172,34 @@ TEST_CASE("a position with no randomness left has its one payoff") {
         position.spot = 105;
         position.maturity = 0;
         const Result expired = price(position, {.greeks = true});
-        const double pays = position.payoff == Payoff::lookback ? 0 : position.payoff == Payoff::digital ? 1 : 5;
+        const double pays = position.payoff == Payoff::lookback  ? 0
+                            : position.payoff == Payoff::digital ? 1
+                                                                 : 5;
         CHECK(expired.price == near(pays, 1e-12));
         CHECK(expired.greeks.value().delta.value == near(pays == 5 ? 1 : 0, 1e-8));
     }
 }
 
 TEST_CASE("an error that says little comes with a warning") {
-    const Position sure = with(exotic(Model::black_scholes, Payoff::digital), &Position::strike, 30);
+    const Position sure =
+        with(exotic(Model::black_scholes, Payoff::digital), &Position::strike, 30);
     const Result all_pay = price(sure, {.paths = 20'000, .target_error = 0.01});
     CHECK_FALSE(all_pay.complete);
     CHECK(mentions(all_pay.warnings, "cannot be trusted"));
 
-    // Andersen's second case, whose E[S^2] explodes after 2 (pi - atan(sqrt(0.18) / 1.2)) / sqrt(0.18) years.
+    // Andersen's second case, whose E[S^2] explodes after 2 (pi - atan(sqrt(0.18) / 1.2)) /
+    // sqrt(0.18) years.
     const Position wild = model_rows().at(1).position();
     CHECK(mentions(price(wild, {.paths = 1000}).warnings, "infinite from 13.2 years"));
     CHECK(price(with(wild, &Position::type, OptionType::put), {.paths = 1000}).warnings.empty());
 
-    const Position hopeless = with(with(exotic(Model::black_scholes, Payoff::barrier), &Position::type, OptionType::put), &Position::strike, 90);
+    Position jumpy = with(exotic(Model::merton, Payoff::vanilla), &Position::jump_vol, 2);
+    jumpy.jump_intensity = 0.1;
+    CHECK(mentions(price(jumpy, {.paths = 20'000}).warnings, "paths rarer than any"));
+
+    const Position hopeless =
+        with(with(exotic(Model::black_scholes, Payoff::barrier), &Position::type, OptionType::put),
+             &Position::strike, 90);
     CHECK(mentions(price(hopeless, {}).warnings, "can never pay"));
 }
 
@@ -187,9 +212,11 @@ TEST_CASE("a walked run resumes from its checkpoint, which knows its terms and i
     CHECK_FALSE(price(position, saved).complete);
 
     saved.on_progress = {};
-    CHECK(mentions(message_of<InputError>([&] { price(with(position, &Position::jump_vol, 0.2), saved); }),
-                   "jump_vol is 0.15 there and 0.2 here"));
-    CHECK(mentions(message_of<InputError>([&] { price(position, with(saved, &Settings::control_variate, false)); }),
+    CHECK(mentions(
+        message_of<InputError>([&] { price(with(position, &Position::jump_vol, 0.2), saved); }),
+        "jump_vol is 0.15 there and 0.2 here"));
+    CHECK(mentions(message_of<InputError>(
+                       [&] { price(position, with(saved, &Settings::control_variate, false)); }),
                    "control_variate"));
     const Result resumed = price(position, saved);
     CHECK(resumed.run.resumed_paths > 0);
@@ -212,8 +239,10 @@ TEST_SUITE("gpu") {
     }
 
     TEST_CASE("cuRAND's own twister drives a walk") {
-        const Position lookback = exotic(Model::black_scholes, Payoff::lookback, Monitoring::continuous);
-        const Result result = price(lookback, {.generator = Generator::curand_mt19937, .antithetic = true});
+        const Position lookback =
+            exotic(Model::black_scholes, Payoff::lookback, Monitoring::continuous);
+        const Result result =
+            price(lookback, {.generator = Generator::curand_mt19937, .antithetic = true});
         CHECK(std::abs(result.z_score.value()) < 4);
     }
 }

@@ -119,8 +119,10 @@ TEST_CASE("Heston holds where the Feller condition is broken, and where it is Bl
     const Result broken = price(position, {});
     CHECK(broken.price == of_errors(4, 5.531208, broken));
     CHECK(broken.warnings.empty());
-    CHECK(mentions(price(position, {.paths = 1 << 21, .generator = Generator::sobol}).warnings,
-                   "bias of about 0.1%"));
+    const Result fine =
+        price(position, {.paths = 1 << 20, .generator = Generator::sobol, .control_variate = true});
+    CHECK(fine.price == of_errors(4, 5.531208, fine, 0.001 * 5.531208));
+    CHECK(mentions(fine.warnings, "bias of about 0.1%"));
 }
 
 TEST_CASE("under Bachelier, the lookback and the barrier follow the reflection principle") {
@@ -142,6 +144,22 @@ TEST_CASE("a lognormal digital's gamma has the small error of a likelihood ratio
     const Result result = price(exotic(Model::black_scholes, Payoff::digital), {.greeks = true});
     // Its estimator is 1 (Z^2 - 1 - s Z) / (S s)^2, whose deviation is below that without the 1.
     CHECK(result.greeks.value().gamma.std_error.value() < std::sqrt(2 + 0.04) / 400 / 1000);
+}
+
+TEST_CASE("a discrete barrier's delta does not jump as the spot comes close to it") {
+    Position position =
+        with(exotic(Model::black_scholes, Payoff::barrier), &Position::barrier, 100);
+    const Settings settings{.paths = 1 << 18, .generator = Generator::sobol, .confidence = {}};
+    const auto price_at = [&](double spot) {
+        return price(with(position, &Position::spot, spot), settings).price;
+    };
+    const double slope = (4 * price_at(101.001) - price_at(102.001) - 3 * price_at(100.001)) / 2;
+    position.spot = 100.001;
+    const Greek delta =
+        price(position, with(settings, &Settings::greeks, true)).greeks.value().delta;
+    // The one-sided difference has four times the noise.
+    CHECK(delta.value ==
+          within_errors(4, {.value = slope, .std_error = 4 * delta.std_error.value()}));
 }
 
 TEST_CASE("bumped Greeks agree with those of every closed form") {
