@@ -42,7 +42,7 @@ Shape Job::shape(std::size_t i) const {
 }
 
 Prepared Job::prepare(std::size_t i) const {
-    return book != nullptr ? book->prepared() : optmc::prepare(positions[i], estimation());
+    return book != nullptr ? book->prepared : optmc::prepare(positions[i], estimation());
 }
 
 Layout Job::layout(const Shape& shape) const {

@@ -131,6 +131,29 @@ double net_of(std::vector<double>& amounts) {
     return net;
 }
 
+// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
+// not count: they would coarsen the grid on which the tails are summed.
+Prepared as_one_position(const BookPlan& book) {
+    double unmoved = 0;
+    std::vector<Pair<double>> changes(book.names.size());
+    for (const Leg& leg : book.legs) {
+        const double move = 2 * book.moves.underlyings[leg.underlying].deviation;
+        const double still = leg.value_now();
+        unmoved += leg.size * (leg.today - still);
+        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
+        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
+    }
+    double variance = 0;
+    for (const auto& [up, down] : changes) {
+        const double fall = std::min({up, down, 0.0});
+        variance += fall * fall;
+    }
+    return {.recipe = BookLoss{},
+            .typical = {unmoved},
+            .unit = book.unit,
+            .spread = std::max(sqrt(variance), 0x1p-40)};
+}
+
 }  // namespace
 
 BookPlan::BookPlan(std::span<const BookEntry> book, const RiskRequest& request)
@@ -181,29 +204,7 @@ BookPlan::BookPlan(std::span<const BookEntry> book, const RiskRequest& request)
     contracts.push_back(static_cast<std::uint32_t>(legs.size()));
     unit = power_of_two_above(gross);
     for (Leg& leg : legs) leg.size /= unit;
-}
-
-// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
-// not count: they would coarsen the grid on which the tails are summed.
-Prepared BookPlan::prepared() const {
-    double unmoved = 0;
-    std::vector<Pair<double>> changes(names.size());
-    for (const Leg& leg : legs) {
-        const double move = 2 * moves.underlyings[leg.underlying].deviation;
-        const double still = leg.value_now();
-        unmoved += leg.size * (leg.today - still);
-        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
-        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
-    }
-    double variance = 0;
-    for (const auto& [up, down] : changes) {
-        const double fall = std::min({up, down, 0.0});
-        variance += fall * fall;
-    }
-    return {.recipe = BookLoss{},
-            .typical = {unmoved},
-            .unit = unit,
-            .spread = std::max(sqrt(variance), 0x1p-40)};
+    prepared = as_one_position(*this);
 }
 
 }  // namespace optmc

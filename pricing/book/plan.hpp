@@ -33,15 +33,13 @@ struct BookPlan {
     std::vector<Leg> legs;                 // as in BookView; a contract is worth about 1 at most
     std::vector<std::uint32_t> contracts;  // as in BookView
     double unit = 1;                       // money for a simulated loss of 1; a power of two
+    Prepared prepared;                     // the book as one position whose payoff is its loss
 
     [[nodiscard]] BookView view() const;
     [[nodiscard]] const Leg& first_leg(std::size_t contract) const {
         return legs[contracts[contract]];
     }
     [[nodiscard]] bool is_historical() const { return moves.scenarios > 0; }
-
-    // The book as one position whose payoff is its loss.
-    [[nodiscard]] Prepared prepared() const;
 };
 
 inline BookView BookPlan::view() const {

@@ -63,11 +63,12 @@ TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its fi
     const std::vector<BookEntry> book{{"", "A", exotic(Model::black_scholes, Payoff::vanilla)},
                                       {"", "A", exotic(Model::bachelier, Payoff::digital)},
                                       {"", "B", Stock{.spot = 40, .quantity = -1}}};
-    RiskRequest request{.moves = Factors{{{"A", 0.2, 0.05}, {"B", 0.3, 0}}, {1, 0.5, 0.5, 1}},
-                        .horizon_days = 10};
+    const RiskRequest request{.moves = Factors{{{"A", 0.2, 0.05}, {"B", 0.3, 0}}, {1, 0.5, 0.5, 1}},
+                              .horizon_days = 10};
     const RiskResult result =
         engine().risk(book, request, resuming(scratch, "format-1-risk.ckpt", {.paths = 270'000}));
     CHECK(result.run.resumed_paths == 270'000);
+    CHECK(result.digest == engine().risk(book, request, tested({.paths = 270'000})).digest);
     CHECK(checksum(to_bytes(result.digest, result.tails[0].contributions,
                             result.worst.at(9).number)) == 0xb361e31e3048b2c9);
 }
