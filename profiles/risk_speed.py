@@ -7,7 +7,7 @@ memory       the peak at 1e6 and 1e7 scenarios
 underlyings  the same number of options on 2,000 of them
 
 All but the first use the GPU or, with no GPU, every core and fewer scenarios. Seconds are
-run.seconds, which leaves out start-up and reading. Writes risk.csv.
+run.seconds, which leaves out start-up, and reading and netting the book. Writes risk.csv.
 """
 
 import functools

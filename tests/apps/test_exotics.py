@@ -140,4 +140,5 @@ def test_a_books_table_names_each_payoff_and_model():
 def test_bench_leaves_out_the_headline_terms_that_a_job_has_no_use_for():
     words = flags(**HESTON | LOOKBACK, paths=64, repeats=1, format="json")
     [timing] = result_of(run(["bench", *words]))["results"]
-    assert (timing["model"], timing["payoff"], timing["steps"]) == ("heston", "lookback", 64)
+    steps = 200  # 40 xi sqrt(maturity / variance)
+    assert (timing["model"], timing["payoff"], timing["steps"]) == ("heston", "lookback", steps)
