@@ -12,6 +12,13 @@
 namespace optmc::bindings {
 namespace {
 
+// These are text even where every cell is empty.
+ResultColumn empty_column(const std::string& header) {
+    const bool text = header == "id" || header == "underlying" || header == "digest" ||
+                      header == "warnings" || header == "error";
+    return {.header = header, .type = text ? ResultColumn::Type::text : ResultColumn::Type::number};
+}
+
 void append_cell(ResultColumn& column, io::Cell cell) {
     using enum ResultColumn::Type;
     double& value = column.numbers.emplace_back(std::numeric_limits<double>::quiet_NaN());
@@ -74,7 +81,7 @@ const std::vector<ResultColumn>& Job::columns() {
     std::vector<ResultColumn> columns;
     for_each_record([&](io::Record cells) {
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            if (i == columns.size()) columns.push_back({.header = cells[i].name});
+            if (i == columns.size()) columns.push_back(empty_column(cells[i].name));
             append_cell(columns[i], std::move(cells[i].cell));
         }
     });

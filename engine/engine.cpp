@@ -10,6 +10,7 @@
 #include "engine/roster.hpp"
 #include "engine/valuation.hpp"
 #include "optmc/names.hpp"
+#include "pricing/float_mode.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
@@ -96,6 +97,7 @@ public:
     std::vector<double> payoffs(const Position& position, const Settings& settings,
                                 std::size_t count) {
         const std::lock_guard lock(mutex_);
+        const DefaultFloatMode mode;
         validate(settings);
         validate_under(settings, position);
         Job job({&position, 1}, settings);
@@ -120,6 +122,7 @@ private:
     Outcome run(const Settings& settings, Outcome (*drive)(const Job&, Ranks&, Team&),
                 MakeJob make_job) {
         const std::lock_guard lock(mutex_);
+        const DefaultFloatMode mode;
         std::optional<Job> job;
         Placement placement;
         all_or_none(*ranks_, [&] {

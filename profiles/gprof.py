@@ -32,9 +32,9 @@ from tables import table
 # for each function, and the loop's memset clears the payoffs that it keeps for the quantile.
 LIBM = r"^_*(ieee754_)?({})(f64|f32x)?(_|$)"
 STAGES = {
-    "generator": "generator_|mersenne_twister",
+    "generator": "generator_|sobol_|mersenne_twister",
     "Box-Muller": "box_muller_|" + LIBM.format("log|sin|cos|sincos"),
-    "path": "path_payoffs|path_walks|path_settlement|" + LIBM.format("exp"),
+    "path": "path_(payoffs|walks|settlement)|book_(moves|losses|contract)|" + LIBM.format("exp"),
     "statistics": "statistics_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
 }
 OTHER = "other"

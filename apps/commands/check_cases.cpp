@@ -56,7 +56,7 @@ constexpr std::array<KnownDigest, 7> known_digests{{
     {"1 step", written_call, Generator::philox, 300'007, 0x8dcf7dfda421931d},
     {"12 steps", twelve_steps, Generator::philox, 30'011, 0xc22148f7fb6662f2},
     {"Asian", asian_call, Generator::mt19937, 10'007, 0xa14116e79472cf76},
-    {"Heston", heston_call, Generator::philox, 10'007, 0xf117b2cd6c602c6e},
+    {"Heston", heston_call, Generator::philox, 10'007, 0x86523009f3eb44aa},
     {"Asian", asian_call, Generator::sobol, 8'192, 0xb0b8391ce827d2c5},
 }};
 

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <set>
 #include <utility>
 
 #include "bindings/job.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 #include "optmc/optmc.h"
+#include "pricing/float_mode.hpp"
 
 struct optmc_engine {
     optmc::bindings::Session session;
@@ -21,7 +23,7 @@ struct optmc_job {
     optmc::bindings::OnProgress on_progress;
     std::unique_ptr<optmc::bindings::Job> finished;
     std::string message;
-    std::string text;  // what optmc_get_text last gave
+    std::set<std::string> texts;  // those that optmc_get_text has given since the last run
 };
 
 namespace optmc::bindings {
@@ -39,6 +41,7 @@ optmc_status fail(optmc_job& job, optmc_status status, const char* message) noex
 template <class Step>
 optmc_status guarded(optmc_job* job, Step step) {
     if (job == nullptr) return OPTMC_BAD_INPUT;
+    const DefaultFloatMode mode;
     try {
         step();
         job->message.clear();
@@ -84,6 +87,7 @@ optmc_status run_command(Command command, optmc_engine* engine, optmc_job* job) 
         std::unique_ptr<Job> running = read_job(command, job->request, session.ranks());
         running->run(session, job->on_progress);
         job->finished = std::move(running);
+        job->texts.clear();
     });
     if (status != OPTMC_OK || job->finished->shortfall().empty()) return status;
     return fail(*job, OPTMC_PARTIAL, job->finished->shortfall().c_str());
@@ -205,8 +209,8 @@ optmc_status optmc_get_number(optmc_job* job, const char* key, double* value) {
 optmc_status optmc_get_text(optmc_job* job, const char* key, const char** value) {
     return guarded(job, [&] {
         const std::string_view json = json_at(*job, key);
-        job->text = json.front() == '"' ? unquoted(json) : std::string{json};
-        *given(value, "value") = job->text.c_str();
+        std::string text = json.front() == '"' ? unquoted(json) : std::string{json};
+        *given(value, "value") = job->texts.insert(std::move(text)).first->c_str();
     });
 }
 

@@ -80,7 +80,7 @@ OPTMC_API optmc_status optmc_risk(optmc_engine* engine, optmc_job* job);
 /* null is NaN, and false and true are 0 and 1. */
 OPTMC_API optmc_status optmc_get_number(optmc_job* job, const char* key, double* value);
 
-/* A string's own text, or else the JSON. Valid until the next optmc_get_text, run or free. */
+/* A string's own text, or else the JSON. Valid until the job's next run, or its free. */
 OPTMC_API optmc_status optmc_get_text(optmc_job* job, const char* key, const char** value);
 
 /* The length of a list. */

@@ -6,6 +6,7 @@
 
 #include "pricing/book/dot.hpp"
 #include "pricing/book/moves.hpp"
+#include "pricing/float_mode.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
@@ -32,7 +33,8 @@ std::vector<double> log_returns(const History& history, std::size_t column, std:
     for (std::size_t day = 0; day < history.closes.size() / width; ++day) {
         const auto refuse_it = [&](const char* allowed) {
             refuse("history",
-                   fmt::format("a close of {} for '{}' on day {}", close(day), history.underlyings[column], day + 1),
+                   fmt::format("a close of {} for '{}' on day {}", close(day),
+                               history.underlyings[column], day + 1),
                    allowed);
         };
         if (!(close(day) > 0 && std::isfinite(close(day)))) refuse_it("a price above 0");
@@ -49,13 +51,15 @@ std::vector<double> log_returns(const History& history, std::size_t column, std:
 }  // namespace
 
 Factors estimate_factors(const History& history) {
+    const DefaultFloatMode mode;
     const std::size_t count = days_of(history, 3) - 1;
     const std::size_t size = places_of(history.underlyings, history.underlyings, "history").size();
     Factors factors{.correlations = std::vector<double>(size * size, 1)};
     std::vector<std::vector<double>> directions;  // the centred returns, of length 1 or else 0
     for (std::size_t i = 0; i < size; ++i) {
         std::vector<double>& returns = directions.emplace_back(log_returns(history, i, 1));
-        const double mean = std::accumulate(returns.begin(), returns.end(), 0.0) / static_cast<double>(count);
+        const double mean =
+            std::accumulate(returns.begin(), returns.end(), 0.0) / static_cast<double>(count);
         for (double& value : returns) value -= mean;
         const double length = sqrt(dot(returns.data(), returns.data(), count));
         for (double& value : returns) value = length == 0 ? 0 : value / length;
@@ -78,7 +82,8 @@ Moves moves_from(const History& history, const std::vector<std::string>& names,
     for (std::size_t name = 0; name < names.size(); ++name) {
         std::vector<double> past = log_returns(history, columns[name], horizon_days);
         for (double& move : past) move *= std::numbers::log2e;
-        const double square = dot(past.data(), past.data(), past.size()) / static_cast<double>(past.size());
+        const double square =
+            dot(past.data(), past.data(), past.size()) / static_cast<double>(past.size());
         moves.underlyings.push_back(
             {.name = name, .deviation = sqrt(square), .highest = std::ranges::max(past)});
         moves.history.insert(moves.history.end(), past.begin(), past.end());

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cfenv>
 #include <csignal>
 #include <thread>
 
@@ -51,6 +52,18 @@ std::vector<Disposition> signal_dispositions() {
 }
 
 }  // namespace
+
+TEST_CASE("the host's rounding mode changes no result, then or later, and is left as it was") {
+    const std::uint64_t expected = Engine().price(hosted_call, on_three_threads).digest;
+    Engine hosted;
+    std::fesetround(FE_UPWARD);
+    const std::uint64_t rounded_up = hosted.price(hosted_call, on_three_threads).digest;
+    const int mode = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    CHECK(mode == FE_UPWARD);
+    CHECK(rounded_up == expected);
+    CHECK(hosted.price(hosted_call, on_three_threads).digest == expected);
+}
 
 TEST_CASE("eight threads on one engine get the serial results") {
     std::array<std::vector<std::uint64_t>, 8> together;

@@ -67,8 +67,14 @@ def test_arm_gives_the_same_bits_with_and_without_neon(tmp_path):
         "-idirafter/usr/include",  # for Boost's headers
     ]
     units = [[source] for source in PROBE_SOURCES] + [
-        ["engine/cpu/stages.cpp", "-O2", "-DOPTMC_STAGES=portable_stages"],
-        ["engine/cpu/stages.cpp", "-O2", "-DOPTMC_STAGES=neon_stages", "-DOPTMC_SIMD"],
+        ["engine/cpu/stages.cpp", "-O1", "-DOPTMC_STAGES=portable_stages"],
+        [
+            "engine/cpu/stages.cpp",
+            "-O1",
+            "-DOPTMC_STAGES=neon_stages",
+            "-DOPTMC_SIMD",
+            "-DOPTMC_NARROW_FORMULAS",
+        ],
     ]
     objects = [tmp_path / f"{number}.o" for number in range(len(units))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -27,5 +27,5 @@ __all__ = [
     "risk",
 ]
 
-for _name in __all__:  # tracebacks and pickles then hold no private name
+for _name in __all__:  # tracebacks then hold no private name
     globals()[_name].__module__ = __name__

@@ -7,7 +7,7 @@ from typing import Any
 from . import _core
 from ._errors import OptmcWarning, refusal
 from ._fields import document, prepared
-from ._ranks import session_of
+from ._ranks import session_of, share_failure
 from ._results import BatchResult, PriceResult, Progress, RiskResult
 from ._tables import Table, index_of
 
@@ -29,9 +29,14 @@ def asking(on_progress: Callable[[Progress], object]) -> Callable[..., bool]:
 def finished(command: _core.Command, keywords: dict[str, Any]) -> tuple[_core.Job, dict[str, Any]]:
     on_progress = keywords.pop("on_progress", None)
     comm = keywords.pop("comm", None)
-    go_on = None if on_progress is None else asking(on_progress)
     session = SESSION if comm is None else session_of(comm)
-    fields = prepared(keywords)
+    try:
+        go_on = None if on_progress is None else asking(on_progress)
+        fields = prepared(keywords)
+    except Exception as error:
+        share_failure(comm, error)
+        raise
+    share_failure(comm, None)
 
     job = _core.read_job(session, command, fields)
     for text in job.take_warnings():  # now, and not hours later

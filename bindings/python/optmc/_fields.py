@@ -45,11 +45,13 @@ def text_of(name: str, value: object) -> str:
     """The value as it would be typed after a flag."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float | int):
-        return str(value).removesuffix(".0")
     kind = KINDS.get(name)
+    if isinstance(value, float | int) and kind != "file":
+        return str(value).removesuffix(".0")
     if isinstance(value, os.PathLike | bytes):
         return os.fsdecode(value)
+    if kind == "file":
+        raise refusal(name, f"{value!r} is not allowed: use the name of a file, or None")
     if isinstance(value, datetime.date) or kind == "date":
         return str(value).partition(" ")[0].partition("T")[0]
     if is_scalar(value) or kind is None:

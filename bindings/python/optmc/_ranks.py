@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from . import _core
-from ._errors import refusal
+from ._errors import InputError, refusal
 
 
 @functools.cache
@@ -12,6 +12,16 @@ def attribute_key() -> Any:
     from mpi4py import MPI
 
     return MPI.Comm.Create_keyval(delete_fn=lambda _comm, _key, kept: kept[1].Free())
+
+
+def share_failure(comm: Any, failure: Exception | None) -> None:
+    """Collective. A rank that had no failure of its own raises another's, so that none waits."""
+    if comm is None:
+        return
+    messages = comm.Get_attr(attribute_key())[1].allgather(failure and str(failure))
+    for rank, message in enumerate(messages):
+        if failure is None and message is not None:
+            raise InputError(f"{message} (on rank {rank})")
 
 
 def session_of(comm: Any) -> _core.Session:

@@ -1,17 +1,24 @@
 """The objects inside a result. At run time each is a Record: the classes only declare keys."""
 
+from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
 
-class Record(SimpleNamespace):
+class Record(SimpleNamespace, Mapping[str, Any]):
     """A JSON object, read as `record.key` or as `record["key"]`."""
 
     def __getitem__(self, key: str) -> Any:
         return vars(self)[key]
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in vars(self)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
 
 
 def wrapped(key: str, value: Any) -> Any:

@@ -102,7 +102,11 @@ class Result:
             header: cells if kind == "object" else np.frombuffer(cells).astype(kind)
             for header, kind, cells in self._job.columns()
         }
-        return pd.DataFrame(columns, None if isinstance(self._origin, Mapping) else self._origin)
+        if self._origin is None or isinstance(self._origin, Mapping):
+            return pd.DataFrame(columns)
+        for name in self._origin.names:  # pandas cannot group by a name that is both
+            columns.pop(name, None)
+        return pd.DataFrame(columns, self._origin.copy())
 
 
 def tail_rows(result: Figures | RiskFigures) -> Iterator[tuple[str, str]]:

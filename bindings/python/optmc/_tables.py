@@ -49,10 +49,18 @@ def cells_of(field: str, header: str, column: Any) -> list[Any]:
 
     if getattr(getattr(column, "dtype", None), "tz", None) is not None:  # the dates as shown
         column = getattr(column, "dt", column).tz_localize(None)
+    dtype = getattr(column, "dtype", None)
+    if (categories := getattr(dtype, "categories", None)) is not None:
+        choices = np.array([*cells_of(field, header, categories), None], dtype=object)
+        column = choices[np.asarray(getattr(column, "cat", column).codes)]  # a gap's code is -1
+    elif getattr(dtype, "name", "") == "Float32":
+        column = column.to_numpy("float32", na_value=np.nan)
     array = np.asanyarray(column)
     if array.dtype.kind == "M":
         days = np.datetime_as_string(array.astype("datetime64[D]"))
         array = np.where(np.isnat(array), "", days)
+    elif array.dtype.kind == "m" and header.lower() == "days":
+        array = array / np.timedelta64(1, "D")
     elif array.dtype.kind == "m":  # tolist would give a bare count of some unit
         array = np.where(np.isnat(array), "", array.astype(str))
     elif array.dtype.kind == "f" and array.dtype.itemsize != 8:  # 0.2, not 0.20000000298
@@ -75,9 +83,28 @@ def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
     ]
 
 
+def refuse_unaligned(field: str, table: Mapping[Any, Any]) -> None:
+    """Columns are joined by position, which must not contradict the labels of a pandas Series."""
+    series = [(header, column) for header, column in table.items() if hasattr(column, "iloc")]
+    for header, column in series:
+        index = column.index
+        agrees = index.equals(series[0][1].index)
+        for key in ("id", "underlying"):
+            if key in table and not is_scalar(table[key]) and index.dtype.kind == "O":
+                labels = list(table[key])
+                agrees &= list(index) == labels or set(index) != set(labels)
+        if not agrees:
+            raise refusal(
+                field,
+                f"the index of column {str(header)!r} is not in the order of the other columns: "
+                "align them in a DataFrame first",
+            )
+
+
 def columns_of(field: str, table: Any) -> dict[str, list[Any]]:
-    """A single value stands for a whole column, as in pandas."""
+    """A single value stands for a whole column."""
     if isinstance(table, Mapping):
+        refuse_unaligned(field, table)
         pairs = list(table.items())
     elif index_of(table) is not None:
         pairs = index_columns(field, table) + list(table.items())

@@ -189,3 +189,39 @@ def test_a_report_is_written_whole_or_leaves_the_old_one(call, tmp_path):
     call(report=page)
     assert "<svg" in page.read_text()
     assert list(tmp_path.iterdir()) == [page]
+
+
+def test_series_that_disagree_about_the_order_are_refused():
+    backwards = BOOK.strike[::-1]
+    with pytest.raises(ValueError, match="index of column 'strike'"):
+        optmc.batch({"type": BOOK.type, "strike": backwards}, **TERMS)
+    market = {"underlying": ["ACME", "BRIX"], "spot": pd.Series({"BRIX": 50, "ACME": 100})}
+    with pytest.raises(ValueError, match="index of column 'spot'"):
+        optmc.batch(BOOK, market=market, **TERMS | {"spot": None})
+
+
+def test_pandas_own_types_are_read_as_numpys():
+    terms = TERMS | {"vol": None, "maturity": None}
+    plain = optmc.batch(BOOK.assign(vol=0.2, days=73), **terms).to_frame()
+    for vol in pd.array([0.2] * 3, "Float32"), pd.Categorical([0.2] * 3):
+        odd = optmc.batch(BOOK.assign(vol=vol, days=pd.Timedelta(days=73)), **terms).to_frame()
+        assert list(odd.digest) == list(plain.digest)
+    ids = pd.Categorical([2**53 + 1, None, 7])
+    assert optmc.batch(BOOK.assign(id=ids), **TERMS).positions[0].id == str(2**53 + 1)
+
+
+def test_frames_and_records_work_as_pandas_expects():
+    book = BOOK.set_index("underlying")
+    result = optmc.batch(book, **TERMS)
+    frame = result.to_frame()
+    assert list(frame.groupby("underlying").size()) == [2, 1]
+    assert not frame.error.str.contains("x").any()
+    frame.index.name = "renamed"
+    assert book.index.name == "underlying"
+    tails = result.positions[0].tails
+    assert pd.DataFrame(tails)["es"][0] == dict(tails[0])["es"] == tails[0].es
+
+
+def test_a_file_must_be_a_name():
+    with pytest.raises(ValueError, match="checkpoint: False is not allowed"):
+        optmc.batch(BOOK, checkpoint=False, **TERMS)
