@@ -15,7 +15,8 @@ double forward_at(double years, const Position& position, const Frame& frame) {
 double mean_of(const Vanilla& option, double forward, double total_vol) {
     if (option.strike == 0) return option.on(forward);
     const double log_moneyness = ln(max(forward / option.strike, 0x1p-1000));
-    return Leg::lognormal(option.sign, forward, option.strike, log_moneyness, total_vol).value_now();
+    return Leg::lognormal(option.sign, forward, option.strike, log_moneyness, total_vol)
+        .value_now();
 }
 
 KnownControl mean_price(const Position& position, const Frame& frame) {
@@ -33,7 +34,8 @@ KnownControl geometric(const Vanilla& option, const Position& position, const Fr
     const double years = position.maturity * (n + 1) / (2 * n);
     const double drag = position.vol * position.vol * years;
     const double variance = drag * (2 * n + 1) / (3 * n);
-    const double forward = forward_at(years, position, frame) * exp(max((variance - drag) / 2, -600.0));
+    const double forward =
+        forward_at(years, position, frame) * exp(max((variance - drag) / 2, -600.0));
     return {.payoff = GeometricAsian{{}, option, 1 / n},
             .mean = mean_of(option, forward, sqrt(variance))};
 }
@@ -49,7 +51,8 @@ KnownControl known_control(Control wanted, const Position& position, const Frame
                          position, frame);
     }
     const double forward = forward_at(position.maturity, position, frame);
-    if (wanted == Control::last_price || !lognormal) return {.payoff = LastPrice{}, .mean = forward};
+    if (wanted == Control::last_price || !lognormal)
+        return {.payoff = LastPrice{}, .mean = forward};
     const Vanilla option = Vanilla::of(position, frame);
     return {.payoff = option,
             .mean = mean_of(option, forward, position.vol * sqrt(position.maturity))};

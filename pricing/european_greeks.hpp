@@ -31,8 +31,7 @@ struct EuropeanGreeks : European {
         const Real value = payoff(last);
         const Real exercise = select(value > Real{0}, Real{1}, Real{0});
         const Real share = exercise * (last * all<Real>(inverse_forward));
-        const Real swing =
-            share * fma(walk, all<Real>(inverse_root_steps), all<Real>(-total_vol));
+        const Real swing = share * fma(walk, all<Real>(inverse_root_steps), all<Real>(-total_vol));
         const Real decay =
             fma(share, all<Real>(decay_per_share),
                 fma(swing, all<Real>(decay_per_swing), exercise * all<Real>(decay_per_exercise)));

@@ -35,7 +35,9 @@ struct Quote {
     Real level;
     bool logarithmic;
 
-    [[nodiscard]] OPTMC_KERNEL Real price() const { return select(logarithmic, exp2(level), level); }
+    [[nodiscard]] OPTMC_KERNEL Real price() const {
+        return select(logarithmic, exp2(level), level);
+    }
 };
 
 template <Lanes Real>

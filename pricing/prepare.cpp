@@ -101,8 +101,7 @@ Shape shape_of(const Position& position, Estimation estimation) {
 
 bool is_certain(const Position& position) {
     if (is_lognormal_vanilla(position)) return Lognormal::total_vol(position) == 0;
-    return total_vol_of(position) == 0 ||
-           Barrier::is_worthless(position);
+    return total_vol_of(position) == 0 || Barrier::is_worthless(position);
 }
 
 double price_deviation(const Position& position) {

@@ -20,8 +20,10 @@ std::vector<Span> coarsest_first(int steps) {
     std::vector<Span> spans{{.left = 0, .middle = steps, .right = steps}};
     for (std::size_t i = 0; i < spans.size(); ++i) {
         const Span span = spans[i];
-        for (const auto& [from, to] : {Pair<int>{span.left, span.middle}, {span.middle, span.right}}) {
-            if (to - from > 1) spans.push_back({.left = from, .middle = (from + to) / 2, .right = to});
+        for (const auto& [from, to] :
+             {Pair<int>{span.left, span.middle}, {span.middle, span.right}}) {
+            if (to - from > 1)
+                spans.push_back({.left = from, .middle = (from + to) / 2, .right = to});
         }
     }
     return spans;

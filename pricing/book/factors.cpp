@@ -18,7 +18,8 @@ constexpr double slack = 1e-9;  // for correlations that were computed, then pri
 void validate_factor(const Factor& factor, double years) {
     const auto check = [&](bool holds, const char* name, double value, const char* allowed) {
         if (holds) return;
-        refuse("factors", fmt::format("a {} of {} for '{}'", name, value, factor.underlying), allowed);
+        refuse("factors", fmt::format("a {} of {} for '{}'", name, value, factor.underlying),
+               allowed);
     };
     check(factor.vol >= 0 && factor.vol * sqrt(years) <= 3, "vol", factor.vol,
           "0 or more, with vol * sqrt(horizon in years) at most 3");
@@ -58,7 +59,8 @@ CholeskyFactor factor_among(const Factors& given, const std::vector<std::size_t>
     for (const std::size_t i : places) {
         for (const std::size_t j : places) {
             matrix.push_back(
-                i == j ? 1 : (given.correlations[i * size + j] + given.correlations[j * size + i]) / 2);
+                i == j ? 1
+                       : (given.correlations[i * size + j] + given.correlations[j * size + i]) / 2);
         }
     }
     std::optional<CholeskyFactor> factor = cholesky(matrix, places.size());
@@ -76,8 +78,8 @@ CholeskyFactor factor_among(const Factors& given, const std::vector<std::size_t>
 
 std::vector<std::size_t> places_of(const std::vector<std::string>& wanted,
                                    const std::vector<std::string>& given, const char* field) {
-    require(given.size() <= max_underlyings, field, fmt::format("a list of {} underlyings", given.size()),
-            "at most 5000");
+    require(given.size() <= max_underlyings, field,
+            fmt::format("a list of {} underlyings", given.size()), "at most 5000");
     std::map<std::string_view, std::size_t> by_name;
     for (const std::string& name : given) {
         if (!by_name.emplace(name, by_name.size()).second) {
@@ -96,10 +98,12 @@ std::vector<std::size_t> places_of(const std::vector<std::string>& wanted,
     if (missing.empty()) return places;
     const std::size_t shown = std::min<std::size_t>(missing.size(), 10);
     throw InputError(
-        field, fmt::format("nothing is given for the book's underlying '{}'{}: add it, under the "
-                           "same name as in the book",
-                           fmt::join(std::span(missing).first(shown), "', '"),
-                           shown < missing.size() ? fmt::format(" and {} more", missing.size() - shown) : ""));
+        field,
+        fmt::format(
+            "nothing is given for the book's underlying '{}'{}: add it, under the "
+            "same name as in the book",
+            fmt::join(std::span(missing).first(shown), "', '"),
+            shown < missing.size() ? fmt::format(" and {} more", missing.size() - shown) : ""));
 }
 
 Moves moves_from(const Factors& factors, const std::vector<std::string>& names,

@@ -12,12 +12,12 @@ namespace optmc {
 struct alignas(16) Leg {
     // With d = slope move + level under a lognormal model, and slope growth + level otherwise:
     enum Kind : int {
-        black,           // asset growth N(d + gap) - cash N(d)
-        black_digital,   // cash N(d)
-        normal,          // cash (d N(d) + n(d))
-        normal_digital,  // cash N(d)
-        linear,          // d
-        intrinsic,       // max(d, 0)
+        black,              // asset growth N(d + gap) - cash N(d)
+        black_digital,      // cash N(d)
+        normal,             // cash (d N(d) + n(d))
+        normal_digital,     // cash N(d)
+        linear,             // d
+        intrinsic,          // max(d, 0)
         intrinsic_digital,  // cash where d > 0
     };
 
@@ -57,7 +57,8 @@ struct alignas(16) Leg {
         const Real t2 = normal_distance(d2);
         const auto [above1, below1] = mills_ratio(normal_distance(d1));
         const auto [above2, below2] = mills_ratio(t2);
-        const Real tails = fma(times_sign_of(above2, d2), below1, -times_sign_of(above1, d1) * below2);
+        const Real tails =
+            fma(times_sign_of(above2, d2), below1, -times_sign_of(above1, d1) * below2);
         const Real certain = select(d1 >= Real{0}, all<Real>(asset) * growth, Real{0}) -
                              select(d2 >= Real{0}, all<Real>(cash), Real{0});
         return fma(all<Real>(cash) * bell(t2), tails / (below1 * below2), certain);
@@ -66,7 +67,8 @@ struct alignas(16) Leg {
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real value(const Real& move, const Real& growth) const {
         if (kind == black) return black_value(move, growth);
-        const Real d = fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(level));
+        const Real d =
+            fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(level));
         if (kind == linear) return d;
         if (kind == intrinsic) return max(d, Real{0});
         if (kind == intrinsic_digital) return select(d > Real{0}, all<Real>(cash), Real{0});

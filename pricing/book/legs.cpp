@@ -89,13 +89,13 @@ std::vector<Leg> legs_of(const Position& position, double years, double unit) {
 
     // A digital's asset and cash only decide whether it pays, so any unit will do for them.
     const double price_unit = position.payoff == Payoff::digital ? position.strike : unit;
-    const Exchange exchange{
-        .sign = terms.sign,
-        .asset = terms.asset / price_unit,
-        .cash = terms.cash / price_unit,
-        .one = terms.discount / unit,
-        .log_moneyness = ln(position.spot / position.strike) + (position.rate - terms.yield) * years,
-        .total_vol = terms.total_vol};
+    const Exchange exchange{.sign = terms.sign,
+                            .asset = terms.asset / price_unit,
+                            .cash = terms.cash / price_unit,
+                            .one = terms.discount / unit,
+                            .log_moneyness = ln(position.spot / position.strike) +
+                                             (position.rate - terms.yield) * years,
+                            .total_vol = terms.total_vol};
     if (position.model == Model::merton) return merton_legs(later, exchange);
     return {lognormal_leg(later, exchange)};
 }
@@ -124,12 +124,14 @@ void validate_for_risk(const Position& position, std::uint32_t /*horizon_days*/)
     }
     require(position.spot >= 1e-100 && position.spot <= 1e100, "spot", position.spot,
             "a spot from 1e-100 to 1e100, as the moves of risk are lognormal");
-    require(position.model == Model::bachelier || (position.strike >= 1e-100 && position.strike <= 1e100),
+    require(position.model == Model::bachelier ||
+                (position.strike >= 1e-100 && position.strike <= 1e100),
             "strike", position.strike, "a strike from 1e-100 to 1e100");
     if (position.model == Model::merton) {
         const double jumps = position.jump_intensity * position.maturity;
         require(jumps * exp(Merton::jump_growth(position)) <= most_mean_jumps, "jump_intensity",
-                position.jump_intensity, "fewer or smaller jumps, whose series is short enough to sum");
+                position.jump_intensity,
+                "fewer or smaller jumps, whose series is short enough to sum");
     }
 }
 

@@ -80,7 +80,8 @@ struct BookView {
         const Real move = move_of(legs[contracts[contract]].underlying);
         const Real growth = exp2(move);
         Real loss{0};
-        for (const Leg* leg = legs + contracts[contract]; leg < legs + contracts[contract + 1]; ++leg) {
+        for (const Leg* leg = legs + contracts[contract]; leg < legs + contracts[contract + 1];
+             ++leg) {
             loss = loss + (all<Real>(leg->today) - leg->value(move, growth));
         }
         return loss;
@@ -108,7 +109,8 @@ struct Cuts {
     // -1 below them all.
     [[nodiscard]] OPTMC_KERNEL int zone_of(double loss) const {
         int zone = -1;
-        for (int i = 0; i < count; ++i) zone += (loss >= losses[i] ? 1 : 0) + (loss > losses[i] ? 1 : 0);
+        for (int i = 0; i < count; ++i)
+            zone += (loss >= losses[i] ? 1 : 0) + (loss > losses[i] ? 1 : 0);
         return zone;
     }
 };

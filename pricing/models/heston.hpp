@@ -73,8 +73,7 @@ struct Heston {
         const Real odds = fma(psi, Real{0.5}, Real{0.5});  // 1 / P(V' > 0)
         const Real am = all<Real>(k2 + k3 / 2) * m;
         const Real next = m * odds * max(-ln(upper_tail(z) * odds), Real{0});
-        return {.surprise = next - m,
-                .correction = ln(Real{1} + am / (Real{1} - am * odds)) - am};
+        return {.surprise = next - m, .correction = ln(Real{1} + am / (Real{1} - am * odds)) - am};
     }
 
     template <Lanes Real>
@@ -94,8 +93,8 @@ struct Heston {
 
         const Real both = v + market.variance;
         const Real drift = fma(all<Real>(-k3 / 2), v + m, all<Real>(growth) - move.correction);
-        const Real change = fma(sqrt(all<Real>(k3) * both), z[0],
-                                fma(all<Real>(k2), move.surprise, drift));
+        const Real change =
+            fma(sqrt(all<Real>(k3) * both), z[0], fma(all<Real>(k2), move.surprise, drift));
         market.level = max(fma(change, all<Real>(log2e), market.level), Real{-1e6});  // see exp2
         return both * all<Real>(half_step * log2e * log2e);
     }

@@ -24,10 +24,11 @@ struct LikelihoodRatio {
     static LikelihoodRatio of(const Gaussian& one, const Gaussian& other) {
         using std::numbers::log2e;
         const double shift = one.mean - other.mean;
-        return {.mean = other.mean,
-                .a = (log2(other.variance / one.variance) - shift * shift / one.variance * log2e) / 2,
-                .b = shift / one.variance * log2e,
-                .c = (1 / other.variance - 1 / one.variance) / 2 * log2e};
+        return {
+            .mean = other.mean,
+            .a = (log2(other.variance / one.variance) - shift * shift / one.variance * log2e) / 2,
+            .b = shift / one.variance * log2e,
+            .c = (1 / other.variance - 1 / one.variance) / 2 * log2e};
     }
 
     template <Lanes Real>

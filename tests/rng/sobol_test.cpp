@@ -17,7 +17,8 @@ TEST_CASE("before scrambling, the points are Boost's in the natural order") {
     for (const std::uint32_t index : {1U, 2U, 3U, 1000U, 0x8765'4321U, 0xffff'ffffU}) {
         theirs.seed(index - 1);
         CHECK(std::ranges::all_of(dimensions, [&](const SobolDimension& dimension) {
-            return reverse_bits<std::uint64_t>(dimension.coordinate(index ^ index >> 1)) == theirs() >> 32;
+            return reverse_bits<std::uint64_t>(dimension.coordinate(index ^ index >> 1)) ==
+                   theirs() >> 32;
         }));
     }
 }
@@ -25,7 +26,8 @@ TEST_CASE("before scrambling, the points are Boost's in the natural order") {
 TEST_CASE("a scramble keeps one of 1,024 points in each of 1,024 boxes") {
     const std::vector<SobolDimension> dimensions = sobol_dimensions(2, 1, 7);
     const auto at = [&](int dimension, std::uint32_t point, int scramble) {
-        return sobol_uniform<double>(dimensions[dimension].coordinate(point), dimensions[dimension].keys[scramble]);
+        return sobol_uniform<double>(dimensions[dimension].coordinate(point),
+                                     dimensions[dimension].keys[scramble]);
     };
     for (int scramble = 0; scramble < sobol_scrambles; ++scramble) {
         const int columns = 1 << scramble % 11;
@@ -47,7 +49,8 @@ TEST_CASE("the bridge has the covariances of a Brownian motion, for any number o
         int drawn = 0;
         for (const SobolDimension& dimension : sobol_dimensions(steps, 1, 1)) {
             for (int j = 0; j < steps; ++j) {
-                rows[dimension.place][j] = dimension.bridge(weight(dimension.left, j), weight(dimension.right, j), j == drawn ? 1.0 : 0.0);
+                rows[dimension.place][j] = dimension.bridge(
+                    weight(dimension.left, j), weight(dimension.right, j), j == drawn ? 1.0 : 0.0);
             }
             ++drawn;
         }

@@ -48,7 +48,8 @@ inline std::vector<Position> every_pair() {
     for (std::size_t model = 0; model < names<Model>.size(); ++model) {
         for (std::size_t payoff = 0; payoff < names<Payoff>.size(); ++payoff) {
             for (const Monitoring monitoring : {Monitoring::discrete, Monitoring::continuous}) {
-                positions.push_back(exotic(static_cast<Model>(model), static_cast<Payoff>(payoff), monitoring));
+                positions.push_back(
+                    exotic(static_cast<Model>(model), static_cast<Payoff>(payoff), monitoring));
                 if (!positions.back().monitoring) break;
             }
         }
@@ -63,7 +64,8 @@ inline std::vector<Position> every_allowed_pair() {
 }
 
 inline std::string described(const Position& position) {
-    std::string text = std::string(name_of(position.model)) + " " + std::string(name_of(position.payoff));
+    std::string text =
+        std::string(name_of(position.model)) + " " + std::string(name_of(position.payoff));
     return position.monitoring ? text + " " + std::string(name_of(*position.monitoring)) : text;
 }
 
