@@ -26,7 +26,6 @@ function(optmc_compile_in_batches target)
     set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP b${batch})
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(${target} PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Instrumented stages compile in half the time at -O1. They stay inlined, or they would run 90 times
@@ -47,6 +46,9 @@ function(optmc_lighten_stages)
       list(APPEND idle optmc_avx512_stages)
     endif()
   endif()
+  if(OPTMC_SANITIZE STREQUAL "thread")  # a stage writes only to its own thread's tiles
+    set(idle optmc_portable_stages optmc_fma_stages optmc_avx2_stages optmc_avx512_stages optmc_neon_stages)
+  endif()
   set(is_idle "$<IN_LIST:$<TARGET_PROPERTY:NAME>,${idle}>")
   string(REPLACE ";" "$<SEMICOLON>" is_idle "${is_idle}")
   # A source's options come after its target's, and so win.
@@ -61,6 +63,8 @@ function(optmc_lighten_build)
   foreach(target IN LISTS targets)
     optmc_compile_in_batches(${target})
   endforeach()
+  # In a batch, a name would seem to shadow those of other sources.
+  target_compile_options(optmc_options INTERFACE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   optmc_lighten_stages()
   if(TARGET book_speed)
     set_target_properties(book_speed PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -36,7 +36,7 @@ optmc_add_test(formula_tests SOURCES
 target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 optmc_add_test(engine_tests SOURCES
-  engine/checkpoint_test.cpp engine/edge_cases_test.cpp engine/reference_test.cpp
+  engine/checkpoint_test.cpp engine/edge_cases_test.cpp
   engine/same_bits_test.cpp engine/self_check_test.cpp engine/sort_test.cpp engine/stats_test.cpp
   engine/risk_test.cpp engine/stopping_test.cpp engine/stored_checkpoints_test.cpp
   engine/walks_test.cpp)
@@ -51,7 +51,8 @@ add_subdirectory(package)
 
 if(NOT OPTMC_SANITIZE)
   # These need many paths, and reach no code that engine_tests does not.
-  optmc_add_test(statistics_tests SOURCES statistics/exotic_prices_test.cpp statistics/methods_test.cpp)
+  optmc_add_test(statistics_tests SOURCES statistics/european_test.cpp statistics/exotic_prices_test.cpp
+    statistics/methods_test.cpp)
   optmc_add_gpu_run(statistics_tests_on_gpu statistics_tests)
 
   add_executable(portability_probe portability/probe.cpp)
