@@ -1,6 +1,7 @@
 #include "engine/schedule.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/target.hpp"
@@ -25,7 +26,9 @@ void sort_by_shape(const Job& job, std::vector<std::uint32_t>& positions) {
     std::vector<std::pair<Shape, std::uint32_t>> shaped;
     shaped.reserve(positions.size());
     for (const std::uint32_t i : positions) shaped.emplace_back(job.shape(i), i);
-    std::ranges::sort(shaped);
+    std::ranges::stable_sort(shaped, {}, [](const auto& one) {
+        return std::tuple{one.first.walked, one.first.steps, one.first.normals};
+    });
     for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = shaped[i].second;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <vector>
 
 #include "optmc/position.hpp"
@@ -40,7 +39,6 @@ struct Shape {
 
     [[nodiscard]] int draws() const { return steps * normals; }
     friend bool operator==(const Shape&, const Shape&) = default;
-    friend auto operator<=>(const Shape&, const Shape&) = default;
 };
 
 // These are for a valid position.

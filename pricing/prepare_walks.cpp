@@ -151,8 +151,9 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
     }
     if (estimation.greeks) {
         const Bumps bumps = bumps_of(position);
-        for (const Position& bumped : bumps.positions) {
-            prepared.walks.push_back(walk_of(bumped, position, price_unit));
+        const Position& unbumped = position;
+        for (const Position& nearby : bumps.positions) {
+            prepared.walks.push_back(walk_of(nearby, unbumped, price_unit));
         }
         keep_todays_verdict(prepared.walks);
         prefer_likelihood_ratios(prepared.walks, steps);

@@ -19,7 +19,7 @@ RiskResult risk(const std::vector<BookEntry>& book, const RiskRequest& request,
 }
 
 std::string name_of_underlying(std::size_t i) {
-    return std::string(1, static_cast<char>('A' + i));
+    return {static_cast<char>('A' + i)};
 }
 
 // Every pair is correlated by `correlation`.

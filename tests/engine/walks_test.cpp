@@ -88,7 +88,7 @@ void check_tails_by_sorting(const Position& position, const Settings& settings) 
     CHECK(result.loss.max == losses.back());
     CHECK(result.tails[0].var == tail[-1]);
     const double mean =
-        std::accumulate(tail, losses.end(), 0.0) / static_cast<double>(losses.size() / 20);
+        std::accumulate(tail, losses.end(), 0.0) / static_cast<double>(losses.end() - tail);
     CHECK(result.tails[0].es == near(mean, 1e-7));
 }
 

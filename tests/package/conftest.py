@@ -14,7 +14,7 @@ from users import RELEASE, ROOT, run
 # same place within the sources each time. The hot code asks for -O3 itself.
 CHEAP = [
     "-DCMAKE_BUILD_TYPE=Release",
-    "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DNDEBUG",
+    "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DNDEBUG -DOPTMC_NARROW_FORMULAS",
     "-DCMAKE_UNITY_BUILD=ON",
     "-DCMAKE_UNITY_BUILD_BATCH_SIZE=32",
     "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
