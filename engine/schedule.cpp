@@ -1,6 +1,7 @@
 #include "engine/schedule.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 #include "engine/cpu/chunk.hpp"
@@ -18,11 +19,25 @@ std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
     return a + std::min(b, ~a);
 }
 
+struct Survey {
+    std::vector<char> certain;
+    bool one_shape = true;
+};
+
+// On every thread, as over a large book one would keep a GPU waiting.
+Survey survey_positions(const Job& job, cpu::Crew crew) {
+    if (job.positions.empty()) return {};
+    const Shape first = job.shape(0);
+    std::vector<char> certain(job.positions.size());
+    std::atomic<bool> alike = true;
+    crew.for_each(certain.size(), [&](std::size_t i) {
+        if (job.is_certain(i)) certain[i] = 1;
+        if (job.shape(i) != first) alike = false;
+    });
+    return {.certain = std::move(certain), .one_shape = alike};
+}
+
 void sort_by_shape(const Job& job, std::vector<std::uint32_t>& positions) {
-    if (positions.empty()) return;
-    const Shape first = job.shape(positions[0]);
-    if (std::ranges::all_of(positions, [&](std::uint32_t i) { return job.shape(i) == first; }))
-        return;
     std::vector<std::pair<Shape, std::uint32_t>> shaped;
     shaped.reserve(positions.size());
     for (const std::uint32_t i : positions) shaped.emplace_back(job.shape(i), i);
@@ -40,8 +55,10 @@ Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState stat
     std::vector<bool> under_way(job.positions.size());
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
 
+    const Survey survey = survey_positions(job, crew);
+    waiting_.reserve(job.positions.size());
     for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
-        if (job.is_certain(i)) {
+        if (survey.certain[i] != 0) {
             make_room();
             Valuation& result = state_.results[i];
             const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
@@ -55,7 +72,8 @@ Schedule::Schedule(const Job& job, Roster& roster, cpu::Crew crew, RunState stat
             waiting_.push_back(i);
         }
     }
-    sort_by_shape(job, waiting_);
+    one_shape_ = survey.one_shape;
+    if (!one_shape_) sort_by_shape(job, waiting_);
 }
 
 bool Schedule::finished() const {
@@ -86,7 +104,7 @@ void Schedule::begin_wave(double budget) {
     do {
         members.push_back(waiting_[next_waiting_++]);
     } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
-             job_.shape(waiting_[next_waiting_]) == shape);
+             (one_shape_ || job_.shape(waiting_[next_waiting_]) == shape));
     wave_.begin(std::move(members), 0);
 }
 

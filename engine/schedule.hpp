@@ -77,6 +77,7 @@ private:
     RunState state_;
     Wave wave_;
     std::vector<std::uint32_t> waiting_;  // by shape
+    bool one_shape_ = true;
     std::size_t next_waiting_ = 0;
     std::deque<Replay> missed_;
     std::uint64_t ended_positions_ = 0;
