@@ -12,7 +12,7 @@
 
 namespace optmc::apps {
 
-io::Book read_book_files(const io::Inputs& inputs, io::Remarks& remarks) {
+io::Book read_book_files(const io::Inputs& inputs, io::Diagnostics& diagnostics) {
     using io::Field;
     const auto book_file = io::read_file_name(inputs, Field::book);
     const auto market_file = io::read_file_name(inputs, Field::market);
@@ -30,11 +30,11 @@ io::Book read_book_files(const io::Inputs& inputs, io::Remarks& remarks) {
         throw InputError(
             "", fmt::format("only one of {} can be standard input", fmt::join(piped, " and ")));
     }
-    const io::BookOptions options = io::read_book_options(inputs, remarks.warnings);
-    const io::Market market = market_file
-                                  ? io::read_market(io::load_source(*market_file), options, remarks)
-                                  : io::Market{};
-    return io::read_book(io::load_source(*book_file), market, options, remarks);
+    const io::BookOptions options = io::read_book_options(inputs, diagnostics);
+    const io::Market market =
+        market_file ? io::read_market(io::load_source(*market_file), options, diagnostics)
+                    : io::Market{};
+    return io::read_book(io::load_source(*book_file), market, options, diagnostics);
 }
 
 void refuse_bad_rows(const io::Book& book, const io::Inputs& inputs) {
@@ -46,29 +46,33 @@ void refuse_bad_rows(const io::Book& book, const io::Inputs& inputs) {
 }
 
 std::vector<std::string> read_and_tell(Console& console, const io::Book& book,
-                                       const std::function<void(io::Remarks&)>& read) {
-    io::Remarks remarks;
+                                       const std::function<void(io::Diagnostics&)>& read) {
+    io::Diagnostics diagnostics;
     const auto tell = [&] {
-        std::ranges::for_each(remarks.notes, [&](const auto& note) { console.note(note); });
-        std::ranges::for_each(remarks.warnings, [&](const auto& text) { console.warning(text); });
-        for (const io::RowError& error : book.errors) {
-            console.error(io::describe(error, book.name));
+        std::ranges::for_each(diagnostics.notes, [&](const auto& note) {
+            console.note(io::worded(note, io::Spelling::flags));
+        });
+        std::ranges::for_each(diagnostics.warnings, [&](const auto& text) {
+            console.warning(io::worded(text, io::Spelling::flags));
+        });
+        for (const Diagnostic& error : book.errors) {
+            console.error(io::worded(error, io::Spelling::flags));
         }
     };
     try {
-        read(remarks);
+        read(diagnostics);
     } catch (const InputError&) {
         tell();
         throw;
     }
     tell();
-    return std::move(remarks.warnings);
+    return io::worded(diagnostics.warnings, io::Spelling::flags);
 }
 
-void write_remarks(const io::Book& book, std::span<const std::string> warnings,
-                   const io::Sink& sink) {
-    for (const io::RowError& error : book.errors) {
-        sink(paragraph(io::printable(io::describe(error, book.name)), "Skipped: "));
+void write_diagnostics(const io::Book& book, std::span<const std::string> warnings,
+                       const io::Sink& sink) {
+    for (const Diagnostic& error : book.errors) {
+        sink(paragraph(io::printable(io::worded(error, io::Spelling::flags)), "Skipped: "));
     }
     for (const std::string& warning : warnings) {
         sink(paragraph(io::printable(warning), "Warning: "));

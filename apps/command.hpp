@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "apps/console.hpp"
-#include "io/fields.hpp"
-#include "io/inputs.hpp"
+#include "io/fields/fields.hpp"
+#include "io/fields/inputs.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps {

@@ -10,7 +10,7 @@
 
 #include "apps/descriptors.hpp"
 #include "apps/layout.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::apps {
 namespace {

@@ -1,7 +1,7 @@
 // The figures for people to read, under the short names that the program's tables use.
 #pragma once
 
-#include "io/figures.hpp"
+#include "io/text/figures.hpp"
 
 namespace optmc::apps {
 

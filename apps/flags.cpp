@@ -9,7 +9,7 @@
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::apps {

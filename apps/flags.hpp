@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/command.hpp"
-#include "io/inputs.hpp"
+#include "io/fields/inputs.hpp"
 
 namespace optmc::apps {
 

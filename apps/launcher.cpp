@@ -7,8 +7,8 @@
 #include <limits>
 
 #include "apps/mpi_runtime.hpp"
-#include "engine/stopwatch.hpp"
-#include "io/numbers.hpp"
+#include "engine/run/stopwatch.hpp"
+#include "io/text/numbers.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::apps {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::apps {
 namespace {

@@ -9,7 +9,7 @@
 #include <cerrno>
 
 #include "apps/descriptors.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::apps {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <system_error>
 
-#include "io/fields.hpp"
-#include "io/inputs.hpp"
-#include "io/text.hpp"
+#include "io/fields/fields.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/text/text.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps {

@@ -9,7 +9,7 @@
 #include "apps/flags.hpp"
 #include "apps/help.hpp"
 #include "apps/output.hpp"
-#include "io/config.hpp"
+#include "io/fields/config.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::apps {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "apps/figures.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::apps {
 

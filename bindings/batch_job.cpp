@@ -3,9 +3,9 @@
 
 #include "bindings/book_input.hpp"
 #include "bindings/job.hpp"
-#include "io/books/write_batch.hpp"
-#include "io/numbers.hpp"
+#include "io/output/write_batch.hpp"
 #include "io/report/reports.hpp"
+#include "io/text/numbers.hpp"
 
 namespace optmc::bindings {
 namespace {

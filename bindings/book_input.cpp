@@ -7,18 +7,19 @@
 #include <utility>
 
 #include "io/books/read_book.hpp"
-#include "io/figures.hpp"
+#include "io/text/figures.hpp"
 
 namespace optmc::bindings {
 namespace {
 
 using io::Field;
 
-io::Market market_of(const Request& request, const io::BookOptions& options, io::Remarks& remarks) {
+io::Market market_of(const Request& request, const io::BookOptions& options,
+                     io::Diagnostics& diagnostics) {
     if (!request.inputs().has(Field::market)) return {};
     auto table = request.table_in_memory(Field::market);
-    return table ? io::read_market(std::move(*table), options, remarks)
-                 : io::read_market(request.file(Field::market), options, remarks);
+    return table ? io::read_market(std::move(*table), options, diagnostics)
+                 : io::read_market(request.file(Field::market), options, diagnostics);
 }
 
 std::string count_of_bad_rows(const io::Book& book) {
@@ -28,18 +29,21 @@ std::string count_of_bad_rows(const io::Book& book) {
 }  // namespace
 
 io::Book read_requested_book(const Request& request, std::vector<std::string>& warnings) {
-    io::Remarks remarks;
+    io::Diagnostics diagnostics;
     try {
-        const io::BookOptions options = io::read_book_options(request.inputs(), remarks.warnings);
-        const io::Market market = market_of(request, options, remarks);
+        const io::BookOptions options = io::read_book_options(request.inputs(), diagnostics);
+        const io::Market market = market_of(request, options, diagnostics);
         const auto table = request.table_in_memory(Field::book);
-        io::Book book = table ? io::read_book(*table, market, options, remarks)
-                              : io::read_book(request.file(Field::book), market, options, remarks);
-        warnings.insert(warnings.end(), remarks.warnings.begin(), remarks.warnings.end());
+        io::Book book =
+            table ? io::read_book(*table, market, options, diagnostics)
+                  : io::read_book(request.file(Field::book), market, options, diagnostics);
+        for (const Diagnostic& warning : diagnostics.warnings)
+            warnings.push_back(io::worded(warning, io::Spelling::names));
         return book;
     } catch (const InputError& error) {
         std::string problem = error.problem();
-        for (const std::string& warning : remarks.warnings) problem += "\n" + warning;
+        for (const std::string& warning : io::worded(diagnostics.warnings, io::Spelling::names))
+            problem += "\n" + warning;
         throw InputError(error.field(), problem);
     }
 }
@@ -50,7 +54,7 @@ void refuse_bad_rows(const Request& request, const io::Book& book) {
     std::string text = count_of_bad_rows(book) +
                        ", so nothing is priced: keep_going prices the rest, and lists every error";
     for (std::size_t i = 0; i < std::min(book.errors.size(), most_errors_listed); ++i) {
-        text += "\n" + io::describe(book.errors[i], book.name);
+        text += "\n" + io::worded(book.errors[i], io::Spelling::names);
     }
     throw InputError("", text);
 }

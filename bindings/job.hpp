@@ -10,7 +10,7 @@
 #include "bindings/json_document.hpp"
 #include "bindings/request.hpp"
 #include "bindings/session.hpp"
-#include "io/records.hpp"
+#include "io/output/records.hpp"
 
 namespace optmc::bindings {
 

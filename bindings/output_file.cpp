@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::bindings {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/fields.hpp"
+#include "io/fields/fields.hpp"
 
 namespace optmc::bindings {
 

@@ -2,16 +2,18 @@
 #include <algorithm>
 
 #include "bindings/job.hpp"
+#include "io/output/results.hpp"
 #include "io/report/reports.hpp"
-#include "io/results.hpp"
 
 namespace optmc::bindings {
 namespace {
 
 class PriceJob final : public Job {
 public:
-    explicit PriceJob(const Request& request)
-        : Job(request), holding_(io::read_holding(request.inputs(), warnings_)) {
+    explicit PriceJob(const Request& request) : Job(request) {
+        io::Diagnostics diagnostics;
+        holding_ = io::read_holding(request.inputs(), diagnostics);
+        warnings_ = io::worded(diagnostics.warnings, io::Spelling::names);
         validate(holding_.position);
     }
 

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <utility>
 
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::bindings {
 namespace {
@@ -73,26 +73,6 @@ std::string without_flags(std::string_view message) {
     return text += message;
 }
 
-void InputColumn::add_text(std::string_view text) {
-    text_ += text;
-    ends_.push_back(text_.size());
-    is_number_.push_back(false);
-}
-
-void InputColumn::add_number(double number) {
-    std::isnan(number) ? add_text("") : add_decimal(fmt::to_string(number));
-}
-
-void InputColumn::add_decimal(std::string_view digits) {
-    add_text(digits);
-    is_number_.back() = true;
-}
-
-io::TableCell InputColumn::cell(std::size_t row) const {
-    const std::size_t start = row == 0 ? 0 : ends_[row - 1];
-    return {std::string_view{text_}.substr(start, ends_[row] - start), is_number_[row]};
-}
-
 void Request::set(Field field, std::optional<std::string> text) {
     tables_.erase(field);
     inputs_.replace(field, text ? std::optional{io::Input{std::move(*text)}} : std::nullopt);
@@ -125,26 +105,7 @@ void Request::require_only_fields_of(Command command) const {
 std::optional<io::Table> Request::table_in_memory(Field field) const {
     const auto found = tables_.find(field);
     if (found == tables_.end()) return std::nullopt;
-    const std::vector<InputColumn>& columns = found->second;
-    const std::size_t rows = columns.front().rows();
-    io::Table table;
-    table.name = io::info(field).name;
-    for (const InputColumn& column : columns) {
-        if (column.rows() != rows) {
-            table.refuse(
-                fmt::format("column {} has {} rows and column {} has {}: give each the same number",
-                            io::in_quotes(columns.front().header()), io::with_commas(rows),
-                            io::in_quotes(column.header()), io::with_commas(column.rows())));
-        }
-        table.headers.push_back(column.header());
-    }
-    table.limit_rows(rows, max_positions + 2);
-    std::vector<io::TableCell> cells(columns.size());
-    for (std::size_t row = 0; row < rows; ++row) {
-        for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = columns[i].cell(row);
-        table.add_row(row + 2, cells);
-    }
-    return table;
+    return io::table_of(std::string{io::info(field).name}, found->second);
 }
 
 io::Source Request::file(Field field) const {

@@ -8,10 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "io/books/read_table.hpp"
-#include "io/inputs.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/tables/input_column.hpp"
+#include "io/tables/read_table.hpp"
 
 namespace optmc::bindings {
+
+using io::InputColumn;
 
 enum class Command { price, batch, risk };
 
@@ -26,26 +29,6 @@ io::Field field_named(std::string_view name);
 
 // With `vol_unit` for `--vol-unit`, and so on.
 std::string without_flags(std::string_view message);
-
-// A number is kept as its shortest decimal, so that it is read by the rules for files.
-class InputColumn {
-public:
-    explicit InputColumn(std::string header) : header_(std::move(header)) {}
-
-    void add_text(std::string_view text);       // "" is missing
-    void add_number(double number);             // and so is NaN
-    void add_decimal(std::string_view digits);  // with a decimal point, whatever other cells have
-
-    [[nodiscard]] const std::string& header() const { return header_; }
-    [[nodiscard]] std::size_t rows() const { return ends_.size(); }
-    [[nodiscard]] io::TableCell cell(std::size_t row) const;
-
-private:
-    std::string header_;
-    std::string text_;
-    std::vector<std::size_t> ends_;
-    std::vector<bool> is_number_;
-};
 
 class Request {
 public:

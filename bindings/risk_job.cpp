@@ -6,10 +6,10 @@
 #include "bindings/book_input.hpp"
 #include "bindings/job.hpp"
 #include "bindings/output_file.hpp"
-#include "io/books/write_batch.hpp"
-#include "io/numbers.hpp"
+#include "io/output/write_batch.hpp"
+#include "io/output/write_risk.hpp"
 #include "io/report/reports.hpp"
-#include "io/risk/write_risk.hpp"
+#include "io/text/numbers.hpp"
 
 namespace optmc::bindings {
 namespace {
@@ -22,11 +22,12 @@ public:
         const auto history = request.table_in_memory(io::Field::history);
         const io::MovesTables tables{factors ? &*factors : nullptr, history ? &*history : nullptr};
         io::check_risk_inputs(request.inputs(), tables);
-        io::Remarks remarks;
-        book_ = io::book_for_risk(read_requested_book(request, remarks.warnings), request.inputs());
+        io::Diagnostics diagnostics;
+        book_ = io::book_for_risk(read_requested_book(request, warnings_), request.inputs());
         refuse_bad_rows(request, book_);
-        job_ = io::read_risk_job(book_, request.inputs(), remarks, tables);
-        warnings_ = std::move(remarks.warnings);
+        job_ = io::read_risk_job(book_, request.inputs(), diagnostics, tables);
+        for (const Diagnostic& warning : diagnostics.warnings)
+            warnings_.push_back(io::worded(warning, io::Spelling::names));
     }
 
 private:

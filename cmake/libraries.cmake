@@ -35,8 +35,6 @@ function(optmc_add_library name)
   endif()
 
   if(BUILD_SHARED_LIBS)
-    set(nothing ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)  # a target must have a source
-    file(CONFIGURE OUTPUT ${nothing} CONTENT "")
     add_library(${target} SHARED ${nothing})
     list(TRANSFORM arg_WHOLE REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
     target_link_libraries(${target} PRIVATE -Wl,--whole-archive ${archives} -Wl,--no-whole-archive

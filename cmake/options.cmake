@@ -32,6 +32,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND cxx_options -Wno-array-bounds -Wno-stringop-overflow)  # and g++ 13 these, inside fmt 9
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND cxx_options -Wno-subobject-linkage)  # a unity build makes every source look like a header
+endif()
 if(OPTMC_WERROR)
   list(APPEND cxx_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings)
@@ -43,11 +46,3 @@ if(OPTMC_SANITIZE)
 endif()
 target_compile_options(optmc_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
                                                "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
-
-# Parsing these takes half of most files' compile time. The linter reads the files without them.
-function(optmc_precompile target)
-  set(headers <fmt/format.h> <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map>
-              <memory> <optional> <span> <string> <variant> <vector> ${ARGN})
-  list(TRANSFORM headers REPLACE "(.+)>" "$<$<COMPILE_LANGUAGE:CXX>:\\1$<ANGLE-R>>")
-  target_precompile_headers(${target} PRIVATE ${headers})
-endfunction()

@@ -1,14 +1,9 @@
-add_library(optmc_engine STATIC
-  checkpoint/checkpoint.cpp checkpoint/files.cpp checkpoint/format.cpp checkpoint/identity.cpp
-  cpu/chunk.cpp cpu/cpu_simulator.cpp cpu/dispatch.cpp cpu/host.cpp cpu/scenarios.cpp
-  cpu/thread_pool.cpp
-  stats/exact_sum.cpp stats/level.cpp stats/tail.cpp stats/tallies.cpp
-  ceilings.cpp checksum.cpp driver.cpp engine.cpp estimates.cpp exchange.cpp hardware.cpp job.cpp machine.cpp
-  node.cpp replay.cpp risk_result.cpp roster.cpp schedule.cpp second_pass.cpp self_check.cpp
-  settings.cpp team.cpp valuation.cpp warnings.cpp wave.cpp)
+add_library(optmc_engine STATIC devices/machine.cpp)
+optmc_add_unit(optmc_engine run . problems results risk serial checkpoint)
+optmc_add_unit(optmc_engine devices cpu stats EXCEPT cpu/stages.cpp devices/machine.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)
-optmc_precompile(optmc_engine)
 
+# Only machine.cpp reads this header, which changes with each commit; so that file is compiled alone.
 set(build_header ${CMAKE_CURRENT_BINARY_DIR}/optmc_build.hpp)
 add_custom_target(optmc_build_header
   COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Dheader=${build_header}
@@ -19,14 +14,43 @@ add_custom_target(optmc_build_header
 add_dependencies(optmc_engine optmc_build_header)
 target_include_directories(optmc_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+# Whether the stages of an instruction set are worth a sanitizer's instruments, which take long to
+# compile. They are not where this CPU never runs them. Nor are they under ThreadSanitizer, as a
+# stage writes only to its own thread's tiles.
+function(optmc_sanitizes_stages name result)
+  include(CheckCXXSourceRuns)
+  set(probe "int main() { return 0; }")
+  if(name STREQUAL "portable" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(probe "int main() { return __builtin_cpu_supports(\"fma\") ? 1 : 0; }")
+  elseif(name STREQUAL "avx512")
+    set(probe "int main() { return __builtin_cpu_supports(\"avx512dq\") ? 0 : 1; }")
+  endif()
+  if(NOT OPTMC_SANITIZE STREQUAL "thread")
+    check_cxx_source_runs("${probe}" OPTMC_RUNS_${name}_STAGES)
+  endif()
+  set(${result} ${OPTMC_RUNS_${name}_STAGES} PARENT_SCOPE)
+endfunction()
+
 # One copy of the CPU's stages per instruction set. They are optimised in every kind of build, as
 # only inlining keeps their code from being shared with the others.
 function(optmc_add_stages name)
-  add_library(optmc_${name}_stages OBJECT cpu/stages.cpp)
-  target_link_libraries(optmc_${name}_stages PRIVATE optmc_rng)
-  target_compile_definitions(optmc_${name}_stages PRIVATE OPTMC_STAGES=${name}_stages)
-  target_compile_options(optmc_${name}_stages PRIVATE -O3 ${ARGN})
-  target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_${name}_stages>)
+  set(target optmc_${name}_stages)
+  add_library(${target} OBJECT cpu/stages.cpp)
+  target_link_libraries(${target} PRIVATE optmc_rng)
+  target_compile_definitions(${target} PRIVATE OPTMC_STAGES=${name}_stages)
+  target_compile_options(${target} PRIVATE -O3 ${ARGN})
+  target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:${target}>)
+  if(OPTMC_SANITIZE)
+    # Tracking the scopes of thousands of inlined temporaries would double the time to compile.
+    add_library(${target}_options INTERFACE)  # linked last, so that its options win
+    target_compile_options(${target}_options INTERFACE -O1 -DOPTMC_NARROW_FORMULAS
+                                                       -fno-sanitize-address-use-after-scope)
+    optmc_sanitizes_stages(${name} sanitized)
+    if(NOT sanitized)
+      target_compile_options(${target}_options INTERFACE -fno-sanitize=all)
+    endif()
+    target_link_libraries(${target} PRIVATE optmc_options ${target}_options)
+  endif()
 endfunction()
 
 optmc_add_stages(portable -fno-tree-vectorize)
@@ -39,12 +63,14 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 if(OPTMC_HAS_CUDA)
-  target_sources(optmc_engine PRIVATE cuda/curand_twister.cpp cuda/devices.cpp cuda/gpu_simulator.cpp
-                                      cuda/book.cu cuda/gpu_book.cpp cuda/normals.cu cuda/select.cu
-                                      cuda/simulate.cu cuda/walks.cu)
+  add_library(optmc_kernels OBJECT cuda/normals.cu cuda/risk.cu cuda/select.cu cuda/simulate.cu
+                                   cuda/walks.cu)
+  target_link_libraries(optmc_kernels PRIVATE optmc_rng)
+  target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_kernels>)
+  optmc_add_unit(optmc_engine cuda EXCEPT cuda/absent.cpp)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
-  set_source_files_properties(cuda/curand_twister.cpp PROPERTIES COMPILE_DEFINITIONS
-                              OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  target_compile_definitions(optmc_engine PRIVATE
+                             OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 else()
   target_sources(optmc_engine PRIVATE cuda/absent.cpp)
 endif()

@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include "engine/cpu/chunk.hpp"
-#include "engine/driver.hpp"
-#include "engine/exchange.hpp"
-#include "engine/hardware.hpp"
-#include "engine/roster.hpp"
-#include "engine/valuation.hpp"
+#include "engine/devices/hardware.hpp"
+#include "engine/results/valuation.hpp"
+#include "engine/run/driver.hpp"
+#include "engine/run/exchange.hpp"
+#include "engine/run/prepared_wave.hpp"
 #include "optmc/names.hpp"
 #include "pricing/float_mode.hpp"
 #include "pricing/require.hpp"
@@ -42,11 +42,12 @@ void validate_risk_settings(const RiskRequest& request, const Settings& settings
 }
 
 // Reports the first bad position, whichever thread meets one.
-void validate_all(std::span<const Position> positions, const Settings& settings, cpu::Crew crew) {
+void validate_all(std::span<const Position> positions, const Settings& settings,
+                  cpu::Threads threads) {
     require(positions.size() <= max_positions, "positions", positions.size(), "at most 10000000");
     try {
-        crew.for_each(positions.size(),
-                      [&](std::size_t i) { validate_under(settings, positions[i]); });
+        threads.for_each(positions.size(),
+                         [&](std::size_t i) { validate_under(settings, positions[i]); });
     } catch (const InputError&) {
         for (std::size_t i = 0; i < positions.size() && positions.size() > 1; ++i) {
             try {
@@ -80,14 +81,14 @@ public:
 
     BatchResult price(std::span<const Position> positions, const Settings& settings) {
         return run(settings, run_job, [&] {
-            validate_all(positions, settings, hardware_.crew(settings));
+            validate_all(positions, settings, hardware_.threads(settings));
             return Job(positions, settings);
         });
     }
 
     RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
                     const Settings& settings) {
-        std::optional<BookPlan> plan;
+        std::optional<RiskPlan> plan;
         return run(settings, run_risk, [&] {
             validate_risk_settings(request, settings);
             return Job(plan.emplace(book, request), request, settings);
@@ -107,19 +108,20 @@ public:
             values.assign(job.paths, certain_valuation(job, position, 1).price);
             return values;
         }
-        Roster roster(job, hardware_.crew(settings), hardware_.workspace().roster);
-        roster.load({0});
-        const Task task = roster.task();
+        PreparedWave prepared_wave(job, hardware_.threads(settings),
+                                   hardware_.workspace().prepared_wave);
+        prepared_wave.load({0});
+        const Task task = prepared_wave.task();
         for (std::uint64_t chunk = 0; chunk < task.layout.chunks(); ++chunk) {
             cpu::append_payoffs(cpu::stages_for(hardware_.isa(settings)), task, chunk, values);
         }
-        for (double& value : values) value *= roster.prepared(0).unit;
+        for (double& value : values) value *= prepared_wave.prepared(0).unit;
         return values;
     }
 
 private:
     template <class Outcome, class MakeJob>
-    Outcome run(const Settings& settings, Outcome (*drive)(const Job&, Ranks&, Team&),
+    Outcome run(const Settings& settings, Outcome (*drive)(const Job&, Ranks&, DeviceGroup&),
                 MakeJob make_job) {
         const std::lock_guard lock(mutex_);
         const DefaultFloatMode mode;
@@ -132,12 +134,12 @@ private:
         const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
         if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);
 
-        Team team(placement.team);
-        Outcome result = drive(job.value(), *ranks_, team);
+        DeviceGroup devices(placement.devices);
+        Outcome result = drive(job.value(), *ranks_, devices);
         RunInfo& info = result.run;
         info.backend = backend;
         info.isa = placement.isa;
-        info.threads = placement.team.crew.threads;
+        info.threads = placement.devices.threads.count;
         info.gpus = std::move(placement.gpus);
         info.startup_seconds = placement.startup_seconds;
         broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus, placement.warnings);

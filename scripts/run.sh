@@ -10,7 +10,7 @@ mkdir -p "$root/build"
     flock 9 || true # several copies may start at once
     if [[ ! -f $root/build/release/build.ninja ]]; then
         install_packages "${build_packages[@]}"
-        configure release -DOPTMC_TESTS=OFF
+        configure release -DOPTMC_TESTS=OFF -DOPTMC_GPUS=present
     fi
     [[ -x $program ]] || echo "Building optmc: a few minutes, the first time." >&2
     build release optmc

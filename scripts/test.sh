@@ -15,7 +15,7 @@ install_packages "${build_packages[@]}" doctest-dev librandom123-dev python3-pyt
 python=/usr/bin/python3
 "$python" -c 'import pytest' 2>/dev/null || python=$(command -v python3)
 
-configure "$preset" -DOPTMC_TESTS=ON -DPython3_EXECUTABLE="$python" "${@:2}"
+configure "$preset" -DOPTMC_TESTS=ON -DOPTMC_GPUS=present -DPython3_EXECUTABLE="$python" "${@:2}"
 echo "Building $preset" >&2
 build "$preset"
 cd "$root"

@@ -3,17 +3,19 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # Tests spend their time in the engine, so their own code is only lightly optimised, to build sooner.
-add_library(optmc_test_support STATIC support/backend.cpp support/main.cpp support/reference.cpp)
+add_library(optmc_test_support STATIC support/main.cpp)
+optmc_add_unit(optmc_test_support support EXCEPT support/main.cpp)
 target_link_libraries(optmc_test_support PUBLIC doctest::doctest optmc_engine)
 target_compile_definitions(optmc_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(optmc_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+target_compile_options(optmc_test_support PUBLIC $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-Og>)
 
+# optmc_add_test(NAME FOLDER... [EXCEPT SOURCE...] [LIBRARIES TARGET...])
 # A test program runs in this folder, so that it finds data/ on whichever machine it is taken to.
 function(optmc_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${test_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
+  add_executable(${name})
+  optmc_add_unit(${name} ${test_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE optmc_test_support ${test_LIBRARIES})
-  optmc_precompile(${name} <doctest/doctest.h> <random>)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
 endfunction()
 
@@ -29,20 +31,16 @@ function(optmc_add_pytest name folder)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
-optmc_add_test(formula_tests SOURCES
-  pricing/closed_form_test.cpp pricing/exotic_formulas_test.cpp
-  rng/generators_test.cpp rng/math_test.cpp rng/normals_test.cpp
-  rng/sobol_test.cpp)
-target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+if(NOT OPTMC_SANITIZE STREQUAL "thread")  # they start no thread
+  optmc_add_test(formula_tests pricing rng)
+  target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+endif()
 
-optmc_add_test(engine_tests SOURCES
-  engine/checkpoint_test.cpp engine/edge_cases_test.cpp
-  engine/same_bits_test.cpp engine/self_check_test.cpp engine/sort_test.cpp engine/stats_test.cpp
-  engine/risk_test.cpp engine/stopping_test.cpp engine/stored_checkpoints_test.cpp
-  engine/walks_test.cpp)
+optmc_add_test(engine_tests engine)
 if(OPTMC_HAS_CUDA)
-  target_sources(engine_tests PRIVATE gpu/device_test.cu)
-  target_link_libraries(engine_tests PRIVATE CUDA::cudart_static)
+  add_library(device_test OBJECT gpu/device_test.cu)
+  target_link_libraries(device_test PRIVATE optmc_test_support)
+  target_link_libraries(engine_tests PRIVATE device_test CUDA::cudart_static)
 endif()
 optmc_add_gpu_run(engine_tests_on_gpu engine_tests)
 
@@ -51,14 +49,13 @@ add_subdirectory(package)
 
 if(NOT OPTMC_SANITIZE)
   # These need many paths, and reach no code that engine_tests does not.
-  optmc_add_test(statistics_tests SOURCES statistics/european_test.cpp statistics/exotic_prices_test.cpp
-    statistics/methods_test.cpp)
+  optmc_add_test(statistics_tests statistics)
   optmc_add_gpu_run(statistics_tests_on_gpu statistics_tests)
 
   add_executable(portability_probe portability/probe.cpp)
   target_link_libraries(portability_probe PRIVATE optmc_engine)
   get_target_property(stages optmc_engine SOURCES)
-  list(FILTER stages INCLUDE REGEX TARGET_OBJECTS)
+  list(FILTER stages INCLUDE REGEX _stages>)
   list(JOIN stages : stages)
   optmc_add_pytest(portability_tests portability
                    OPTMC_PROBE=$<TARGET_FILE:portability_probe> OPTMC_STAGES=${stages})

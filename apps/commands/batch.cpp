@@ -14,9 +14,9 @@
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/run_notes.hpp"
-#include "io/books/write_batch.hpp"
+#include "io/output/write_batch.hpp"
 #include "io/report/reports.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::apps {
@@ -77,7 +77,7 @@ void write_result(const Job& job, const io::PricedBook& priced, const Output& ou
         }
         write_batch_table(priced, sink);
         if (output.is_file() || console.verbosity() == Verbosity::quiet) {
-            write_remarks(job.book, all_warnings, sink);
+            write_diagnostics(job.book, all_warnings, sink);
         }
     });
 }
@@ -93,8 +93,8 @@ ExitCode run_batch(const Invocation& invocation) {
     const Output output{invocation.inputs, ranks};
     const auto page = Output::beside(Field::report, invocation.inputs, ranks);
     invocation.on_first_rank([&] {
-        job.warnings = read_and_tell(console, job.book, [&](io::Remarks& remarks) {
-            job.book = read_book_files(invocation.inputs, remarks);
+        job.warnings = read_and_tell(console, job.book, [&](io::Diagnostics& diagnostics) {
+            job.book = read_book_files(invocation.inputs, diagnostics);
             refuse_bad_rows(job.book, invocation.inputs);
         });
     });

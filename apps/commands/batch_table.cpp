@@ -14,9 +14,9 @@
 #include "apps/commands/kind_of_option.hpp"
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
-#include "io/books/in_order.hpp"
-#include "io/numbers.hpp"
-#include "pricing/forward.hpp"
+#include "io/output/in_order.hpp"
+#include "io/text/numbers.hpp"
+#include "pricing/position/forward.hpp"
 
 namespace optmc::apps {
 namespace {

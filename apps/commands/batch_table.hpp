@@ -1,8 +1,8 @@
 // The table that `optmc batch` shows.
 #pragma once
 
-#include "io/books/priced_book.hpp"
-#include "io/text.hpp"
+#include "io/output/priced_book.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::apps {
 

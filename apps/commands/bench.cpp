@@ -13,7 +13,7 @@
 #include "apps/commands/bench_report.hpp"
 #include "apps/commands/bench_sweep.hpp"
 #include "apps/output.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/run/stopwatch.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::apps {
@@ -85,15 +85,15 @@ std::vector<std::size_t> running_order(const std::vector<BenchJob>& jobs, Engine
 ExitCode run_bench(const Invocation& invocation) {
     Console& console = invocation.console;
     std::vector<BenchJob> jobs;
-    std::vector<std::string> warnings;
+    io::Diagnostics diagnostics;
     unsigned repeats = 0;
     all_or_none(*invocation.ranks, [&] {
-        jobs = read_sweep(invocation.inputs, warnings);
+        jobs = read_sweep(invocation.inputs, diagnostics);
         repeats = invocation.inputs.get_or_default<unsigned>(Field::repeats);
     });
     const Output output{invocation.inputs, *invocation.ranks};
-    for (const std::string& warning : warnings) {
-        console.warning(warning);
+    for (const Diagnostic& warning : diagnostics.warnings) {
+        console.warning(io::worded(warning, io::Spelling::flags));
     }
 
     std::vector<Timing> timings(jobs.size());

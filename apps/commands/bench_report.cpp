@@ -12,8 +12,8 @@
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/mpi_runtime.hpp"
-#include "io/records.hpp"
-#include "io/results.hpp"
+#include "io/output/records.hpp"
+#include "io/output/results.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {

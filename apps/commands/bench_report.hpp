@@ -7,7 +7,7 @@
 #include <string>
 
 #include "apps/commands/bench_sweep.hpp"
-#include "io/fields.hpp"
+#include "io/fields/fields.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc::apps {

@@ -9,8 +9,8 @@
 #include <set>
 #include <utility>
 
-#include "io/text.hpp"
-#include "pricing/uses.hpp"
+#include "io/text/text.hpp"
+#include "pricing/position/uses.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -109,7 +109,7 @@ std::vector<std::string> swept_values(const io::Inputs& job) {
 
 }  // namespace
 
-std::vector<BenchJob> read_sweep(const io::Inputs& inputs, std::vector<std::string>& warnings) {
+std::vector<BenchJob> read_sweep(const io::Inputs& inputs, io::Diagnostics& diagnostics) {
     std::vector combinations{inputs};
     combinations.front().fill_from(headline_job(inputs));
     for (const Field field : swept) {
@@ -123,8 +123,8 @@ std::vector<BenchJob> read_sweep(const io::Inputs& inputs, std::vector<std::stri
     std::set<std::vector<std::string>> seen;
     for (const io::Inputs& combination : combinations) {
         if (seen.insert(swept_values(combination)).second) {
-            std::vector<std::string> repeated;  // every job would warn alike
-            jobs.push_back({io::read_holding(combination, jobs.empty() ? warnings : repeated),
+            io::Diagnostics repeated;  // every job would warn alike
+            jobs.push_back({io::read_holding(combination, jobs.empty() ? diagnostics : repeated),
                             io::read_settings(combination)});
             validate(jobs.back().holding.position);
             validate(jobs.back().settings);

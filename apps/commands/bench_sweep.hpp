@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "io/inputs.hpp"
-#include "io/terms.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/fields/terms.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::apps {
@@ -17,7 +17,7 @@ struct BenchJob {
 
 // Every combination of the lists, on the headline job with any other field changed as given.
 // Where the lists name both backends, each gets only the settings that apply to it. Throws
-// InputError, and adds warnings about units to `warnings`.
-std::vector<BenchJob> read_sweep(const io::Inputs& inputs, std::vector<std::string>& warnings);
+// InputError, and adds warnings about units to `diagnostics`.
+std::vector<BenchJob> read_sweep(const io::Inputs& inputs, io::Diagnostics& diagnostics);
 
 }  // namespace optmc::apps

@@ -11,8 +11,8 @@
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/output.hpp"
-#include "io/records.hpp"
-#include "io/text.hpp"
+#include "io/output/records.hpp"
+#include "io/text/text.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {

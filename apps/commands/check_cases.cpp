@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "apps/figures.hpp"
-#include "io/results.hpp"
+#include "io/output/results.hpp"
 #include "optmc/names.hpp"
 
 namespace optmc::apps {

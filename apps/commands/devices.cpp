@@ -9,8 +9,8 @@
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/output.hpp"
-#include "io/numbers.hpp"
-#include "io/records.hpp"
+#include "io/output/records.hpp"
+#include "io/text/numbers.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {

@@ -12,9 +12,9 @@
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/run_notes.hpp"
+#include "io/output/results.hpp"
 #include "io/report/reports.hpp"
-#include "io/results.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::apps {
@@ -28,7 +28,9 @@ struct PriceJob {
 
 PriceJob read_job(const io::Inputs& inputs) {
     PriceJob job;
-    job.holding = io::read_holding(inputs, job.warnings);
+    io::Diagnostics diagnostics;
+    job.holding = io::read_holding(inputs, diagnostics);
+    job.warnings = io::worded(diagnostics.warnings, io::Spelling::flags);
     job.settings = io::read_settings(inputs);
     validate(job.holding.position);
     validate(job.settings);

@@ -11,11 +11,11 @@
 #include "apps/figures.hpp"
 #include "apps/histogram.hpp"
 #include "apps/layout.hpp"
-#include "io/numbers.hpp"
-#include "io/results.hpp"
-#include "io/text.hpp"
-#include "pricing/steps.hpp"
-#include "pricing/uses.hpp"
+#include "io/output/results.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
+#include "pricing/position/steps.hpp"
+#include "pricing/position/uses.hpp"
 
 namespace optmc::apps {
 namespace {

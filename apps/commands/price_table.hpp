@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "io/terms.hpp"
+#include "io/fields/terms.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
 

@@ -13,9 +13,9 @@
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/run_notes.hpp"
+#include "io/output/write_risk.hpp"
 #include "io/report/reports.hpp"
 #include "io/risk/job.hpp"
-#include "io/risk/write_risk.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::apps {
@@ -65,7 +65,7 @@ void write_risk_result(const io::RiskOutcome& outcome, std::span<const std::stri
         }
         sink(risk_table(outcome));
         if (output.is_file() || console.verbosity() == Verbosity::quiet) {
-            write_remarks(outcome.book, warnings, sink);
+            write_diagnostics(outcome.book, warnings, sink);
         }
     });
 }
@@ -88,10 +88,10 @@ ExitCode run_risk(const Invocation& invocation) {
     io::RiskJob job;
     std::vector<std::string> warnings;
     invocation.on_first_rank([&] {
-        warnings = read_and_tell(console, book, [&](io::Remarks& remarks) {
-            book = io::book_for_risk(read_book_files(inputs, remarks), inputs);
+        warnings = read_and_tell(console, book, [&](io::Diagnostics& diagnostics) {
+            book = io::book_for_risk(read_book_files(inputs, diagnostics), inputs);
             refuse_bad_rows(book, inputs);
-            job = io::read_risk_job(book, inputs, remarks);
+            job = io::read_risk_job(book, inputs, diagnostics);
         });
     });
     io::share(ranks, job);

@@ -10,9 +10,9 @@
 
 #include "apps/figures.hpp"
 #include "apps/layout.hpp"
-#include "io/numbers.hpp"
-#include "io/results.hpp"
-#include "io/text.hpp"
+#include "io/output/results.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::apps {
 namespace {

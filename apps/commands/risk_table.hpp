@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "io/risk/outcome.hpp"
+#include "io/output/risk_outcome.hpp"
 
 namespace optmc::apps {
 

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "bindings/job.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 #include "optmc/optmc.h"
 #include "pricing/float_mode.hpp"
 

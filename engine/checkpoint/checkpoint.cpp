@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/bytes.hpp"
 #include "engine/cuda/gpu.hpp"
+#include "engine/serial/bytes.hpp"
 
 namespace optmc {
 

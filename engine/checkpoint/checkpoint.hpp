@@ -7,7 +7,7 @@
 
 #include "engine/checkpoint/files.hpp"
 #include "engine/checkpoint/format.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/run/stopwatch.hpp"
 
 namespace optmc {
 

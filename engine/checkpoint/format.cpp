@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/checksum.hpp"
-#include "engine/records.hpp"
-#include "engine/self_check.hpp"
+#include "engine/devices/self_check.hpp"
+#include "engine/serial/checksum.hpp"
+#include "engine/serial/records.hpp"
 
 namespace optmc {
 
@@ -57,10 +57,10 @@ void expect_members(const Job& job, const RunState& state) {
 void expect_sound_wave(const Job& job, RunState& state) {
     WaveState& wave = state.wave;
     expect_members(job, state);
-    RosterMemory memory;
-    Roster roster(job, {}, memory);
-    roster.load(wave.members);
-    Task task = roster.task();
+    PreparedMemory memory;
+    PreparedWave prepared_wave(job, {}, memory);
+    prepared_wave.load(wave.members);
+    Task task = prepared_wave.task();
     task.brackets = wave.brackets;
     task.levels = job.levels.size();
     task.chunks = {0, wave.chunks_done};
@@ -95,18 +95,19 @@ void expect_sound_wave(const Job& job, RunState& state) {
     }
 }
 
-void expect_sound_findings(const Job& job, const Valuation& first_pass, const Findings& findings) {
+void expect_sound_findings(const Job& job, const Valuation& first_pass,
+                           const Attribution& attribution) {
     const auto small = [](std::int64_t sum) { return sum > -(1LL << 62) && sum < 1LL << 62; };
     const auto countable = [](std::int64_t count) { return count >= 0 && count < 1LL << 56; };
     const auto real = [&](const RankedScenario& one) {
         return one.number < job.paths && std::isfinite(one.loss);
     };
-    expect(first_pass.complete && findings.chunks <= job.layout(job.shape(0)).chunks() &&
-               findings.has_shape_of(Findings::for_job(job, cuts_of(job, first_pass))) &&
-               std::ranges::all_of(findings.worst, real) &&
-               std::ranges::all_of(findings.high, small) &&
-               std::ranges::all_of(findings.low, countable) &&
-               std::ranges::all_of(findings.counts, countable),
+    expect(first_pass.complete && attribution.chunks <= job.layout(job.shape(0)).chunks() &&
+               attribution.has_shape_of(Attribution::for_job(job, cuts_of(job, first_pass))) &&
+               std::ranges::all_of(attribution.worst, real) &&
+               std::ranges::all_of(attribution.high, small) &&
+               std::ranges::all_of(attribution.low, countable) &&
+               std::ranges::all_of(attribution.counts, countable),
            "its second pass is impossible");
 }
 
@@ -123,7 +124,7 @@ std::string_view open_envelope(std::string_view bytes) {
 
 std::string encode(const Identity& identity, const RunState& state) {
     std::string bytes = to_bytes(checkpoint_format, arithmetic_version, identity, state);
-    if (state.findings) bytes += to_bytes(*state.findings);
+    if (state.attribution) bytes += to_bytes(*state.attribution);
     bytes.insert(0, magic);
     return bytes += to_bytes(checksum(bytes));
 }
@@ -154,7 +155,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
 
     RunState state;
     transfer(reader, state);
-    if (job.book != nullptr && !reader.at_end()) transfer(reader, state.findings.emplace());
+    if (job.book != nullptr && !reader.at_end()) transfer(reader, state.attribution.emplace());
     expect(reader.at_end(), "it goes on past its end");
     expect(state.results.size() == job.positions.size(), "it has the wrong number of results");
     for (const Valuation& result : state.results) {
@@ -166,7 +167,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     }
     if (state.wave.chunks_done == 0) state.wave = {};  // its first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
-    if (state.findings) expect_sound_findings(job, state.results[0], *state.findings);
+    if (state.attribution) expect_sound_findings(job, state.results[0], *state.attribution);
     return state;
 }
 

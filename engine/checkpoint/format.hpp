@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "engine/checkpoint/identity.hpp"
-#include "engine/schedule.hpp"
+#include "engine/run/schedule.hpp"
 
 namespace optmc {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "engine/bytes.hpp"
-#include "engine/checksum.hpp"
+#include "engine/serial/bytes.hpp"
+#include "engine/serial/checksum.hpp"
 #include "optmc/names.hpp"
 
 namespace optmc {
@@ -80,7 +80,7 @@ Identity identity_of_positions(std::span<const Position> positions) {
 }
 
 // By what is simulated, so the order of a book's rows and their ids may change.
-Identity identity_of_book(const BookPlan& book) {
+Identity identity_of_book(const RiskPlan& book) {
     std::string moves = to_bytes(book.moves.weights, book.moves.history);
     for (const Band& band : book.moves.bands) {
         moves += to_bytes(std::vector(band.drifts.begin(), band.drifts.end()));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/job.hpp"
+#include "engine/problems/job.hpp"
 
 namespace optmc {
 

@@ -6,7 +6,7 @@
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/scenarios.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/run/stopwatch.hpp"
 
 namespace optmc::cpu {
 
@@ -28,7 +28,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
 
     std::atomic<std::uint64_t> next_item = 0;
     std::mutex handing_in;
-    task.crew.together(items, [&] {
+    task.threads.together(items, [&] {
         // A thread tallies one pass's positions at a time, so its memory stays in the cache.
         Delivery own;
         std::uint64_t item = next_item++;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/layout.hpp"
+#include "engine/devices/layout.hpp"
 
 #ifdef OPTMC_SIMD
 #include "rng/lanes/simd.hpp"

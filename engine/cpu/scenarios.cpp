@@ -25,23 +25,24 @@ struct Gathered {
 
 // One thread's part of a replay: scenarios are screened, revalued and, if in a tail, shared out.
 template <class Scalar>
-class Replayer {
+class Attributor {
 public:
-    Replayer(const Stages& stages, const Task& task, Shares& shares)
+    Attributor(const Stages& stages, const Task& task, Shares& shares)
         : stages_(stages.in<Scalar>()),
           task_(task),
           book_(task.book->view()),
           shares_(shares),
-          candidates_(task.ceilings.empty() ? 0 : book_.underlyings),
+          candidates_(task.loss_bounds.empty() ? 0 : book_.underlyings),
           tail_(book_.underlyings) {}
 
     // A group's first `count` scenarios, whose losses go to `losses`.
     void add(const Scalar* moves, int count, double* losses) {
-        if (task_.ceilings.empty()) return revalue(moves, count, [&](int i) { return losses + i; });
+        if (task_.loss_bounds.empty())
+            return revalue(moves, count, [&](int i) { return losses + i; });
         std::array<double, group_paths> bounds{};
         for (int u = 0; u < book_.underlyings; ++u) {
             for (int i = 0; i < count; ++i)
-                bounds[i] += task_.ceilings[u].at(moves[u * group_paths + i]);
+                bounds[i] += task_.loss_bounds[u].at(moves[u * group_paths + i]);
         }
         for (int i = 0; i < count; ++i) {
             losses[i] = -infinity;
@@ -59,7 +60,7 @@ private:
     template <class PlaceOf>
     void revalue(const Scalar* moves, int count, PlaceOf place_of_loss) {
         alignas(64) std::array<Scalar, group_paths> losses{};
-        stages_.book_losses(book_, moves, losses.data());
+        stages_.risk_losses(book_, moves, losses.data());
         for (int i = 0; i < count; ++i) {
             *place_of_loss(i) = losses[i];
             const int zone = task_.cuts->zone_of(losses[i]);
@@ -96,28 +97,28 @@ private:
 
     const PrecisionStages<Scalar>& stages_;
     const Task& task_;
-    BookView book_;
+    RiskView book_;
     Shares& shares_;
     Gathered<Scalar, double*> candidates_;  // with where each one's loss goes
     Gathered<Scalar, int> tail_;            // with each one's zone
 };
 
 template <class Scalar>
-void replay_chunks(const Stages& stages, const Task& task, Shares& shares) {
+void attribute_chunks(const Stages& stages, const Task& task, Shares& shares) {
     const std::uint64_t first = task.layout.paths_before(task.chunks.first);
     std::atomic<std::uint64_t> next_chunk = task.chunks.first;
-    task.crew.together(task.chunks.size(), [&] {
-        Replayer<Scalar> replayer(stages, task, shares);
+    task.threads.together(task.chunks.size(), [&] {
+        Attributor<Scalar> attributor(stages, task, shares);
         for (std::uint64_t chunk = next_chunk++; chunk < task.chunks.end; chunk = next_chunk++) {
             Scenarios<Scalar> scenarios(stages, task, chunk);
             double* losses = &shares.losses[task.layout.paths_before(chunk) - first];
             const int count = task.layout.paths_in(chunk);
             for (int done = 0; done < count; done += group_paths) {
-                replayer.add(scenarios.next_moves(), std::min(count - done, group_paths),
-                             losses + done);
+                attributor.add(scenarios.next_moves(), std::min(count - done, group_paths),
+                               losses + done);
             }
         }
-        replayer.finish();
+        attributor.finish();
     });
 }
 
@@ -143,8 +144,8 @@ std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
 
 void find_shares(const Stages& stages, const Task& task, Shares& shares) {
     shares.reset(task);
-    (task.precision == Precision::float64 ? replay_chunks<double>
-                                          : replay_chunks<float>)(stages, task, shares);
+    (task.precision == Precision::float64 ? attribute_chunks<double>
+                                          : attribute_chunks<float>)(stages, task, shares);
 }
 
 }  // namespace optmc::cpu

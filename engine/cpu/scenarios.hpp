@@ -39,11 +39,11 @@ public:
         return moves_.data();
     }
 
-    void next_losses(Scalar* losses) { stages_.book_losses(book_, next_moves(), losses); }
+    void next_losses(Scalar* losses) { stages_.risk_losses(book_, next_moves(), losses); }
 
 private:
     const PrecisionStages<Scalar>& stages_;
-    BookView book_;
+    RiskView book_;
     Words words_;
     int draws_;
     std::uint64_t next_scenario_;

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "engine/cpu/book_stages.hpp"
 #include "engine/cpu/pack.hpp"
 #include "engine/cpu/path_stages.hpp"
+#include "engine/cpu/risk_stages.hpp"
 #include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 #include "rng/philox.hpp"
@@ -187,9 +187,9 @@ constexpr PrecisionStages<Scalar> precision_stages{.normals = box_muller_normals
                                                    .sobol = sobol_normals<Scalar>,
                                                    .paths = path_payoffs<Scalar>,
                                                    .walks = path_walks<Scalar>,
-                                                   .moves = book_moves<Scalar>,
-                                                   .book_losses = book_losses<Scalar>,
-                                                   .contract_losses = book_contract_losses<Scalar>,
+                                                   .moves = risk_moves<Scalar>,
+                                                   .risk_losses = risk_losses<Scalar>,
+                                                   .contract_losses = risk_contract_losses<Scalar>,
                                                    .moments = statistics_moments<Scalar>,
                                                    .sift = statistics_sift<Scalar>};
 

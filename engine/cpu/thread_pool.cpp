@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/stopwatch.hpp"
+#include "engine/run/stopwatch.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::cpu {
@@ -72,18 +72,18 @@ void ThreadPool::Workers::run(unsigned count, const std::function<void()>& work)
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Crew::together(std::uint64_t most, const std::function<void()>& work) const {
-    const auto count = static_cast<unsigned>(std::min<std::uint64_t>(threads, most));
-    if (count <= 1) return work();
-    pool->run(count, work);
+void Threads::together(std::uint64_t most, const std::function<void()>& work) const {
+    const auto used = static_cast<unsigned>(std::min<std::uint64_t>(count, most));
+    if (used <= 1) return work();
+    pool->run(used, work);
 }
 
-void Crew::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
+void Threads::for_each(std::size_t items, const std::function<void(std::size_t)>& work) const {
     constexpr std::size_t helping = 64;  // worth waking a thread for
     std::atomic<std::size_t> next = 0;
-    together(count / helping, [&] {
-        for (std::size_t first = 0; (first = next.fetch_add(helping)) < count;) {
-            for (std::size_t i = first; i < std::min(count, first + helping); ++i) work(i);
+    together(items / helping, [&] {
+        for (std::size_t first = 0; (first = next.fetch_add(helping)) < items;) {
+            for (std::size_t i = first; i < std::min(items, first + helping); ++i) work(i);
         }
     });
 }

@@ -56,15 +56,15 @@ private:
 };
 
 // The threads that one job may use.
-struct Crew {
+struct Threads {
     ThreadPool* pool = nullptr;
-    unsigned threads = 1;
+    unsigned count = 1;
 
     // Calls `work` on each thread at once, but on no more than `most`, and on one at least.
     void together(std::uint64_t most, const std::function<void()>& work) const;
 
-    // Calls work(i) for each i below `count`, on several threads where there are enough.
-    void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
+    // Calls work(i) for each i below `items`, on several threads where there are enough.
+    void for_each(std::size_t items, const std::function<void(std::size_t)>& work) const;
 };
 
 }  // namespace optmc::cpu

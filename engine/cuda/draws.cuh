@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-#include "engine/layout.hpp"
+#include "engine/devices/layout.hpp"
 #include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 

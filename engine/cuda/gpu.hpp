@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/task.hpp"
+#include "engine/devices/task.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::cuda {

@@ -9,10 +9,10 @@
 
 #include "engine/cuda/curand_twister.hpp"
 #include "engine/cuda/gpu.hpp"
-#include "engine/cuda/gpu_book.hpp"
+#include "engine/cuda/gpu_risk.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
-#include "engine/stopwatch.hpp"
+#include "engine/run/stopwatch.hpp"
 
 namespace optmc::cuda {
 namespace {
@@ -24,8 +24,8 @@ constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
 // One thread would take longer over a large book's copies than the bus does.
 template <class T>
-void copy_together(cpu::Crew crew, const T* from, std::size_t count, T* to) {
-    crew.for_each(count, [=](std::size_t i) { to[i] = from[i]; });
+void copy_together(cpu::Threads threads, const T* from, std::size_t count, T* to) {
+    threads.for_each(count, [=](std::size_t i) { to[i] = from[i]; });
 }
 
 class GpuSimulator final : public Simulator {
@@ -80,11 +80,11 @@ private:
             mark(downloaded);
             return;
         }
-        const std::size_t bytes = Ledger(nullptr, task).bytes;
-        const Ledger host(host_ledger_.reserve(bytes), task);
-        const Ledger device(device_ledger_.reserve(bytes), task);
+        const std::size_t bytes = TransferBlock(nullptr, task).bytes;
+        const TransferBlock host(host_block_.reserve(bytes), task);
+        const TransferBlock device(device_block_.reserve(bytes), task);
         kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
-        copy_together(task.crew, task.subjects.data(), task.subjects.size(), host.subjects);
+        copy_together(task.threads, task.subjects.data(), task.subjects.size(), host.subjects);
         std::ranges::copy(task.walks, host.walks);
         std::ranges::copy(task.brackets, host.brackets);
 
@@ -113,13 +113,13 @@ private:
         return {.scores = reinterpret_cast<double*>(kept_.get()), .capacity = task.capacity};
     }
 
-    void simulate(const Task& task, const Ledger& ledger) {
+    void simulate(const Task& task, const TransferBlock& transfer) {
         const auto launch = [&](Range chunks, const void* normals) {
-            shape_ = launch_simulation(task, chunks, normals, ledger, kept_scores(task), gpu_,
+            shape_ = launch_simulation(task, chunks, normals, transfer, kept_scores(task), gpu_,
                                        stream_.get());
         };
         if (task.book != nullptr) {
-            book_.revalue(task, stream_.get(), [&](Range chunks, const BookBatch& batch) {
+            book_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
                 launch(chunks, batch.losses);
             });
             return;
@@ -174,22 +174,23 @@ private:
         }
 
         const Marker marker("copies");
-        const Ledger ledger(host_ledger_.get(), task);
+        const TransferBlock transfer(host_block_.get(), task);
         const std::size_t positions = task.subjects.size();
         Tallies& tallies = delivery.tallies;
-        tallies.resize(positions, ledger.tallied_channels, task.levels);
+        tallies.resize(positions, transfer.tallied_channels, task.levels);
         for (std::size_t i = 0; i < positions; ++i) {
-            tallies.paths[i] = static_cast<std::int64_t>(ledger.positions[i].paths);
-            tallies.min[i] = ledger.positions[i].min();
-            tallies.max[i] = ledger.positions[i].max();
+            tallies.paths[i] = static_cast<std::int64_t>(transfer.positions[i].paths);
+            tallies.min[i] = transfer.positions[i].min();
+            tallies.max[i] = transfer.positions[i].max();
         }
         tallies.picks.resize(tallies.tails.size());
-        copy_together(task.crew, ledger.moments, tallies.moments.size(), tallies.moments.data());
-        copy_together(task.crew, ledger.tails, tallies.tails.size(), tallies.tails.data());
-        copy_together(task.crew, ledger.picks, tallies.picks.size(), tallies.picks.data());
+        copy_together(task.threads, transfer.moments, tallies.moments.size(),
+                      tallies.moments.data());
+        copy_together(task.threads, transfer.tails, tallies.tails.size(), tallies.tails.data());
+        copy_together(task.threads, transfer.picks, tallies.picks.size(), tallies.picks.data());
         fetch_unpicked_scores(task, tallies);
-        delivery.roll_call = ledger.receipt->roll_call;
-        delivery.witness = ledger.receipt->witness;
+        delivery.roll_call = transfer.receipt->roll_call;
+        delivery.witness = transfer.receipt->witness;
         delivery.shape = shape_;
 
         const double selection = seconds_between(simulated, selected);
@@ -226,14 +227,14 @@ private:
     GpuInfo gpu_;
     Stream stream_;
     std::array<Event, marks> events_;
-    PinnedBuffer host_ledger_;
+    PinnedBuffer host_block_;
     PinnedBuffer host_kept_;
-    DeviceBuffer device_ledger_;
+    DeviceBuffer device_block_;
     DeviceBuffer kept_;
     DeviceBuffer normals_;
     DeviceBuffer words_;
     DeviceBuffer sobol_;
-    GpuBook book_;
+    GpuRisk book_;
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -11,7 +11,7 @@
 namespace optmc::cuda {
 
 struct Work {
-    Ledger ledger;
+    TransferBlock transfer;
     KeptScores kept;
     DrawSetup draws;
     Layout layout;
@@ -62,13 +62,13 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
         const unsigned position = item % work.positions;
         const std::uint64_t chunk = work.chunks.first + item / work.positions;
         const int paths = work.layout.paths_in(chunk);
-        WarpTally<Scalar> tally(shared.tally, work.ledger, work.kept, position);
+        WarpTally<Scalar> tally(shared.tally, work.transfer, work.kept, position);
         Draws draws(shared.draws, work.draws, chunk);
         simulate(position, paths, draws, tally);
         tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
         if (lane() == 0) {
-            add_atomically(work.ledger.positions[position].paths, paths);
-            add_atomically(work.ledger.receipt->roll_call, chunk - work.task_first_chunk + 1);
+            add_atomically(work.transfer.positions[position].paths, paths);
+            add_atomically(work.transfer.receipt->roll_call, chunk - work.task_first_chunk + 1);
         }
     }
 }

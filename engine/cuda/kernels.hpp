@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/cuda/ledger.hpp"
+#include "engine/cuda/transfer_block.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::cuda {
@@ -26,7 +26,7 @@ struct KeptScores {
 // losses), it reads those; otherwise it draws its own and stores nothing. Returns the shape that it
 // used.
 LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
-                              const Ledger& ledger, KeptScores kept, const GpuInfo& gpu,
+                              const TransferBlock& transfer, KeptScores kept, const GpuInfo& gpu,
                               cudaStream_t stream);
 
 // Writes the normals of these chunks: from the task's streams, or from `words` if given.
@@ -40,7 +40,7 @@ void launch_sobol(const Task& task, Range chunks, const SobolDimension* dimensio
 // With ceilings, only the scenarios that may lose `least` are revalued, and their losses are in the
 // order of `slots`.
 struct Screen {
-    const Ceiling* ceilings = nullptr;
+    const LossBound* loss_bounds = nullptr;
     double least = 0;
     unsigned* count = nullptr;
     unsigned* slots = nullptr;
@@ -49,8 +49,8 @@ struct Screen {
 
 // Some of a book's scenarios. Its arrays are of the task's precision, in the order of stored
 // normals.
-struct BookBatch {
-    BookView book;
+struct ScenarioBatch {
+    RiskView book;
     int draws = 0;
     void* normals = nullptr;
     void* moves = nullptr;
@@ -71,11 +71,12 @@ struct TailLists {
 };
 
 // From a batch's normals to its moves and losses; and from those to its shares.
-void launch_revaluation(const BookBatch& batch, Precision precision, cudaStream_t stream);
-void launch_shares(const BookBatch& batch, Precision precision, const Cuts& cuts,
+void launch_revaluation(const ScenarioBatch& batch, Precision precision, cudaStream_t stream);
+void launch_shares(const ScenarioBatch& batch, Precision precision, const Cuts& cuts,
                    const TailLists& lists, cudaStream_t stream);
 
 // Fills the ledger's picks for the task's final ranks.
-void launch_selection(const Task& task, const Ledger& ledger, KeptScores kept, cudaStream_t stream);
+void launch_selection(const Task& task, const TransferBlock& transfer, KeptScores kept,
+                      cudaStream_t stream);
 
 }  // namespace optmc::cuda

@@ -85,7 +85,7 @@ __device__ void order_bin(Target& target) {
 // A block for each position and level, and a bin for each thread.
 template <int Threads>
 __global__ __launch_bounds__(Threads) void select_quantiles(
-    const __grid_constant__ Ledger ledger, KeptScores kept,
+    const __grid_constant__ TransferBlock transfer, KeptScores kept,
     const __grid_constant__ AllRanks ranks) {
     using Scan = cub::BlockScan<int, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
     using Reduce = cub::BlockReduce<Sums, Threads>;
@@ -95,13 +95,13 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
     __shared__ std::array<Target, targets> wanted;
 
     const unsigned row = blockIdx.x;
-    const PositionCounts& position = ledger.positions[row / ledger.levels];
-    const TailGrid grid = ledger.subjects[row / ledger.levels].grid;
-    const TailCounts& counts = ledger.tails[row];
+    const PositionCounts& position = transfer.positions[row / transfer.levels];
+    const TailGrid grid = transfer.subjects[row / transfer.levels].grid;
+    const TailCounts& counts = transfer.tails[row];
     const double low =
-        max(ledger.brackets[row].low, grid.side > 0 ? position.min() : -position.max());
+        max(transfer.brackets[row].low, grid.side > 0 ? position.min() : -position.max());
     const double high =
-        min(ledger.brackets[row].high, grid.side > 0 ? position.max() : -position.min());
+        min(transfer.brackets[row].high, grid.side > 0 ? position.max() : -position.min());
     const double bins_per_unit = Threads / (high - low);
     if (counts.inside == 0 || counts.inside > min<std::int64_t>(kept.capacity, most_scores) ||
         !grid.is_ordinary(low) || !grid.is_ordinary(high) || !isfinite(bins_per_unit)) {
@@ -115,7 +115,7 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
 
     bins[threadIdx.x] = 0;
     if (threadIdx.x < targets) {
-        const QuantileRanks& level = ranks[row % ledger.levels];
+        const QuantileRanks& level = ranks[row % transfer.levels];
         const auto paths = static_cast<std::int64_t>(position.paths);
         const std::int64_t rank = threadIdx.x == quantile  ? level.quantile
                                   : threadIdx.x < quantile ? max<std::int64_t>(level.lower, 1)
@@ -164,24 +164,24 @@ __global__ __launch_bounds__(Threads) void select_quantiles(
     }
     const Sums total = Reduce(reduce_storage).Sum(above.in_steps());
     if (threadIdx.x != 0) return;
-    ledger.picks[row] = {.valid = 1,
-                         .values = {wanted[0].value, wanted[1].value, wanted[2].value},
-                         .count = total.count,
-                         .sum = total.sum,
-                         .squares = total.squares};
+    transfer.picks[row] = {.valid = 1,
+                           .values = {wanted[0].value, wanted[1].value, wanted[2].value},
+                           .count = total.count,
+                           .sum = total.sum,
+                           .squares = total.squares};
 }
 
 }  // namespace
 
-void launch_selection(const Task& task, const Ledger& ledger, KeptScores kept,
+void launch_selection(const Task& task, const TransferBlock& transfer, KeptScores kept,
                       cudaStream_t stream) {
     AllRanks ranks{};
     std::ranges::copy(task.final_ranks, ranks.begin());
     const auto blocks = static_cast<unsigned>(task.subjects.size() * task.levels);
     if (kept.capacity > 8192) {
-        select_quantiles<1024><<<blocks, 1024, 0, stream>>>(ledger, kept, ranks);
+        select_quantiles<1024><<<blocks, 1024, 0, stream>>>(transfer, kept, ranks);
     } else {
-        select_quantiles<128><<<blocks, 128, 0, stream>>>(ledger, kept, ranks);
+        select_quantiles<128><<<blocks, 128, 0, stream>>>(transfer, kept, ranks);
     }
     check(cudaGetLastError(), "the launch of select_quantiles");
 }

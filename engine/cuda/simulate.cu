@@ -43,12 +43,12 @@ template <class Scalar, class Kind, class Draws>
 __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_constant__ Work work) {
     for_each_item<Scalar, Draws>(
         work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
-            const Subject& subject = work.ledger.subjects[position];
+            const Subject& subject = work.transfer.subjects[position];
             const Kind recipe = *std::get_if<Kind>(&subject.recipe);
             LaneSums<Scalar, Kind::channels> sums(subject);
             if (work.steps > 1 || paths % group_paths != 0) {
                 walk<Loop::general>(recipe, work.steps, paths, draws, sums, tally);
-            } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.ledger.levels == 0) {
+            } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.transfer.levels == 0) {
                 // Worth a third loop only where no generator outweighs the queueing.
                 walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
             } else {
@@ -65,7 +65,7 @@ Kernel kernel_for(const Kind& /*recipe*/, const Task& task, bool stored) {
         task, stored,
         []<class Scalar, class Asked>(std::type_identity<Scalar>, std::type_identity<Asked>) {
             using Draws =
-                std::conditional_t<std::is_same_v<Kind, BookLoss>, StoredDraws<Scalar>, Asked>;
+                std::conditional_t<std::is_same_v<Kind, ScenarioLoss>, StoredDraws<Scalar>, Asked>;
             return Kernel{simulate_paths<Scalar, Kind, Draws>, sizeof(WarpShared<Scalar, Draws>),
                           fused_threads};
         });
@@ -78,7 +78,7 @@ Kernel kernel_for(const Walked& /*recipe*/, const Task& task, bool stored) {
 }  // namespace
 
 LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
-                              const Ledger& ledger, KeptScores kept, const GpuInfo& gpu,
+                              const TransferBlock& transfer, KeptScores kept, const GpuInfo& gpu,
                               cudaStream_t stream) {
     const Kernel chosen =
         std::visit([&](const auto& recipe) { return kernel_for(recipe, task, normals != nullptr); },
@@ -101,7 +101,7 @@ LaunchShape launch_simulation(const Task& task, Range chunks, const void* normal
     const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(grid, items));
     const Layout& layout = task.layout;
     chosen.function<<<blocks, block, shared_bytes, stream>>>(
-        {.ledger = ledger,
+        {.transfer = transfer,
          .kept = kept,
          .draws = {.seed = task.streams.seed,
                    .stored = normals,

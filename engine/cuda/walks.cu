@@ -141,9 +141,9 @@ template <class Scalar, class Draws>
 __global__ __launch_bounds__(walking_threads) void walk_paths(const __grid_constant__ Work work) {
     for_each_item<Scalar, Draws>(
         work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
-            const Subject& subject = work.ledger.subjects[position];
+            const Subject& subject = work.transfer.subjects[position];
             const Walked recipe = *std::get_if<Walked>(&subject.recipe);
-            const Walk* walks = work.ledger.walks + position * recipe.walks();
+            const Walk* walks = work.transfer.walks + position * recipe.walks();
             MirroredDraws<Scalar, Draws> mirrored(draws, recipe.estimation.antithetic);
             LaneSums<Scalar, max_channels> sums(subject);
             Settled<Scalar> settled{};

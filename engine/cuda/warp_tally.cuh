@@ -67,10 +67,10 @@ public:
         double max;
     };
 
-    __device__ WarpTally(Shared& shared, const Ledger& ledger, const KeptScores& kept,
+    __device__ WarpTally(Shared& shared, const TransferBlock& transfer, const KeptScores& kept,
                          unsigned position)
         : shared_(shared),
-          ledger_(ledger),
+          transfer_(transfer),
           kept_(kept),
           position_(position),
           first_(__cvta_generic_to_shared(&shared.queue[lane()])),
@@ -80,7 +80,7 @@ public:
         if (lane() < static_cast<int>(shared.counts.size())) shared.counts[lane()] = 0;
         // The records that other warps have set, however stale, are as good as our own.
         if (lane() == 0) {
-            const volatile PositionCounts& so_far = ledger.positions[position];
+            const volatile PositionCounts& so_far = transfer.positions[position];
             const PositionCounts seen{0, so_far.max_key, so_far.inverted_min_key};
             shared.min = seen.inverted_min_key == 0 ? infinity : seen.min();
             shared.max = seen.max_key == 0 ? grid().floor : seen.max();
@@ -113,8 +113,8 @@ public:
 
     // Takes a lane's sums of a channel.
     __device__ void add_channel(int channel, double sum, double squares) {
-        if (ledger_.tallied_channels > ledger_.channels) {
-            add_atomically(moments(scramble_channel(ledger_.channels, channel, lane())).sum, sum);
+        if (transfer_.tallied_channels > transfer_.channels) {
+            add_atomically(moments(scramble_channel(transfer_.channels, channel, lane())).sum, sum);
         }
         sum = warp_sum(sum);
         squares = warp_sum(squares);
@@ -131,17 +131,17 @@ public:
         static_assert(2 * max_channels <= lanes && 2 * max_confidence_levels <= lanes);
         const int pair = lane() / 2;
         const bool squares = lane() % 2 == 1;
-        if (pair < ledger_.channels) {
+        if (pair < transfer_.channels) {
             add_atomically(squares ? moments(pair).squares : moments(pair).sum,
                            shared_.sums[lane()]);
-            ChunkTotals& witness = ledger_.receipt->witness;
+            ChunkTotals& witness = transfer_.receipt->witness;
             if (is_witness) (squares ? witness.squares : witness.sums)[pair] = shared_.sums[lane()];
         }
-        if (pair < ledger_.levels) {
+        if (pair < transfer_.levels) {
             Moments& beyond = tail(pair).beyond;
             add_atomically(squares ? beyond.squares : beyond.sum, shared_.tail_sums[lane()]);
         }
-        if (lane() < counts_per_level * ledger_.levels && shared_.counts[lane()] != 0) {
+        if (lane() < counts_per_level * transfer_.levels && shared_.counts[lane()] != 0) {
             TailCounts& counts = tail(lane() / counts_per_level);
             const int which = lane() % counts_per_level;
             add_atomically(which == at_low    ? counts.at_low
@@ -155,12 +155,12 @@ private:
     static __device__ Scalar& queued(unsigned address) {
         return *static_cast<Scalar*>(__cvta_shared_to_generic(address));
     }
-    __device__ const TailGrid& grid() const { return ledger_.subjects[position_].grid; }
-    __device__ unsigned row(int level) const { return position_ * ledger_.levels + level; }
+    __device__ const TailGrid& grid() const { return transfer_.subjects[position_].grid; }
+    __device__ unsigned row(int level) const { return position_ * transfer_.levels + level; }
     __device__ Moments& moments(int channel) const {
-        return ledger_.moments[position_ * ledger_.tallied_channels + channel];
+        return transfer_.moments[position_ * transfer_.tallied_channels + channel];
     }
-    __device__ TailCounts& tail(int level) const { return ledger_.tails[row(level)]; }
+    __device__ TailCounts& tail(int level) const { return transfer_.tails[row(level)]; }
 
     __device__ bool outside_window(int key) const {
         return static_cast<unsigned>(key - window_start_) >= window_size_;
@@ -177,7 +177,7 @@ private:
             end += 1;
         }
         const Scalar threshold =
-            rounded_up<Scalar>(grid().threshold(ledger_.brackets + row(0), ledger_.levels));
+            rounded_up<Scalar>(grid().threshold(transfer_.brackets + row(0), transfer_.levels));
         if (grid().side > 0) {
             end = min(end, max(key_of(threshold), 0));
         } else {
@@ -189,7 +189,7 @@ private:
 
     __device__ void drain() {
         update_records();
-        for (int level = 0; level < ledger_.levels; ++level) update_tail(level);
+        for (int level = 0; level < transfer_.levels; ++level) update_tail(level);
         end_ = first_;
     }
 
@@ -216,7 +216,7 @@ private:
         if (lane() == 0) {
             shared_.min = low;
             shared_.max = high;
-            PositionCounts& counts = ledger_.positions[position_];
+            PositionCounts& counts = transfer_.positions[position_];
             raise_atomically(counts.inverted_min_key, ~PositionCounts::key_of(low));
             raise_atomically(counts.max_key, PositionCounts::key_of(high));
         }
@@ -226,7 +226,7 @@ private:
 
     __device__ void update_tail(int level) {
         const TailGrid own_grid = grid();
-        const Bracket bracket = ledger_.brackets[row(level)];
+        const Bracket bracket = transfer_.brackets[row(level)];
         unsigned counts = 0;
         double sum = 0;
         double squares = 0;
@@ -270,7 +270,7 @@ private:
     }
 
     Shared& shared_;
-    const Ledger& ledger_;
+    const TransferBlock& transfer_;
     const KeptScores& kept_;
     unsigned position_;
     unsigned first_;  // this lane's queue, as addresses in shared memory: a pointer takes 64 bits

@@ -15,7 +15,7 @@ void add_steps(ExactSum& sum, std::int64_t count, double step) {
 }  // namespace
 
 // The second term covers small counts, whose tails are Poisson rather than normal.
-double bracket_reach(const Level& level, std::uint64_t n, double margin) {
+double bracket_reach(const ConfidenceLevel& level, std::uint64_t n, double margin) {
     return margin * level.rank_deviation(n) + margin * margin / 3;
 }
 
@@ -103,7 +103,7 @@ TailAnswer TailView::answer(const QuantileRanks& ranks) {
     return answer;
 }
 
-void TailView::narrow(const Level& level, double margin) {
+void TailView::narrow(const ConfidenceLevel& level, double margin) {
     const auto n = static_cast<std::uint64_t>(paths_);
     const auto reach = static_cast<std::int64_t>(bracket_reach(level, n, margin)) + 1;
     const QuantileRanks ranks = level.ranks(n);

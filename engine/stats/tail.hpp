@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/stats/level.hpp"
+#include "engine/stats/confidence_level.hpp"
 #include "engine/stats/tallies.hpp"
 
 namespace optmc {
@@ -21,7 +21,7 @@ struct TailAnswer {
 
 // How far to either side of a level's rank a bracket for n paths reaches, in ranks. With `margin`
 // at 7 it misses about once in a million.
-double bracket_reach(const Level& level, std::uint64_t n, double margin);
+double bracket_reach(const ConfidenceLevel& level, std::uint64_t n, double margin);
 
 // One level of one position in some tallies. It reorders the kept scores as it works.
 class TailView {
@@ -34,7 +34,7 @@ public:
 
     // These two need a bracket that holds.
     TailAnswer answer(const QuantileRanks& ranks);
-    void narrow(const Level& level, double margin);
+    void narrow(const ConfidenceLevel& level, double margin);
 
 private:
     [[nodiscard]] std::int64_t ties_at_low() const;

@@ -3,7 +3,9 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 
+#include "optmc/diagnostic.hpp"
 #include "optmc/export.h"
 
 namespace optmc {
@@ -16,19 +18,31 @@ public:
 // Something the caller asked for is not allowed. Thrown before any simulation.
 class OPTMC_API InputError : public Error {
 public:
-    // `problem` carries the value and what is allowed: "-3 is not allowed: use a number above 0".
-    // what() is "<field>: <problem>", or the problem alone when no one field is at fault.
-    InputError(const std::string& field, const std::string& problem)
-        : Error(field.empty() ? problem : field + ": " + problem),
-          field_(field),
-          problem_(problem) {}
+    // what() is "<file>, line <line>: <field>: <problem>", without the parts that do not apply.
+    explicit InputError(Diagnostic diagnostic)
+        : Error(prefix_of(diagnostic) + diagnostic.message.text),
+          diagnostic_(std::move(diagnostic)) {
+        diagnostic_.severity = Severity::error;
+    }
 
-    [[nodiscard]] const std::string& field() const { return field_; }
-    [[nodiscard]] const std::string& problem() const { return problem_; }
+    // `problem` carries the value and what is allowed: "-3 is not allowed: use a number above 0".
+    InputError(const std::string& field, Message problem)
+        : InputError(
+              Diagnostic{.code = "not-allowed", .field = field, .message = std::move(problem)}) {}
+
+    [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
+    [[nodiscard]] const std::string& field() const { return diagnostic_.field; }
+    [[nodiscard]] const std::string& problem() const { return diagnostic_.message.text; }
 
 private:
-    std::string field_;
-    std::string problem_;
+    static std::string prefix_of(const Diagnostic& diagnostic) {
+        std::string prefix = diagnostic.file;
+        if (diagnostic.line > 0) prefix += ", line " + std::to_string(diagnostic.line);
+        if (!prefix.empty()) prefix += ": ";
+        return diagnostic.field.empty() ? prefix : prefix + diagnostic.field + ": ";
+    }
+
+    Diagnostic diagnostic_;
 };
 
 // The input was good but the run failed: a device, the disk, a rank or a self-check.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "optmc/diagnostic.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc {
@@ -67,8 +68,10 @@ struct Valuation {
     LossStatistics loss{};
     std::vector<Tail> tails{};  // in the order of Settings::confidence
     std::optional<Greeks> greeks{};
-    std::uint64_t digest = 0;  // shown as 16 hexadecimal digits
+    std::uint64_t digest = 0;  // of the paths, the payoff's statistics, and each var and es
     std::vector<std::string> warnings{};
+    std::uint64_t full_digest = 0;          // of every simulated figure above
+    std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
 };
 
 struct RankSeconds {
@@ -120,6 +123,7 @@ struct BatchResult {
     std::vector<Valuation> positions{};   // in the order given
     std::vector<std::string> warnings{};  // about the run; each position has its own
     RunInfo run{};
+    std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
 };
 
 }  // namespace optmc

@@ -8,14 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
 
 // Sorting hashes takes a third of the time and memory of a set of a million ids.
-void warn_of_repeated_ids(const Book& book, Remarks& remarks) {
+void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     std::vector<std::pair<std::size_t, std::size_t>> by_hash;
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         if (!is_missing(book.id(entry))) {
@@ -36,7 +36,7 @@ void warn_of_repeated_ids(const Book& book, Remarks& remarks) {
         where.add(book.entries[entry].line);
     }
     if (where) {
-        remarks.warnings.push_back(
+        diagnostics.warn(
             fmt::format("{}, {}: an id is repeated, first {}; each row is a position of its own",
                         book.name, where.lines(), in_quotes(book.id(repeats.front()))));
     }
@@ -98,19 +98,18 @@ void Audit::add(const Provenance& position) {
     }
 }
 
-void Audit::report(const Book& book, Remarks& remarks) const {
-    warn_of_repeated_ids(book, remarks);
-    report_rows(remarks);
+void Audit::report(const Book& book, Diagnostics& diagnostics) const {
+    warn_of_repeated_ids(book, diagnostics);
+    report_rows(diagnostics);
     if (book.bad_rows() < book.entries.size()) {
-        report_unused(remarks);
+        report_unused(diagnostics);
     }
 }
 
-void Audit::report_rows(Remarks& remarks) const {
+void Audit::report_rows(Diagnostics& diagnostics) const {
     const auto warn = [&](const Occurrences& where, std::string_view what) {
         if (where) {
-            remarks.warnings.push_back(
-                fmt::format("{}, {}: {}", sheet_->table().name, where.lines(), what));
+            diagnostics.warn(fmt::format("{}, {}: {}", sheet_->table().name, where.lines(), what));
         }
     };
     for (const Field field : term_fields) {
@@ -139,9 +138,9 @@ void Audit::report_rows(Remarks& remarks) const {
          "--exercise european");
 }
 
-void Audit::report_unused(Remarks& remarks) const {
+void Audit::report_unused(Diagnostics& diagnostics) const {
     const auto warn = [&](const std::string& what) {
-        remarks.warnings.push_back(what + " is used by no position");
+        diagnostics.warn(what + " is used by no position");
     };
     if (!market_->name.empty() && used_from_market_.none()) {
         warn(market_->name);

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/books/market.hpp"
 #include "io/books/row_terms.hpp"
+#include "io/market/market.hpp"
 
 namespace optmc::io {
 
@@ -32,11 +32,11 @@ public:
     void add(const Provenance& position);
 
     // One warning for each kind of thing, however many rows it happened in.
-    void report(const Book& book, Remarks& remarks) const;
+    void report(const Book& book, Diagnostics& diagnostics) const;
 
 private:
-    void report_rows(Remarks& remarks) const;
-    void report_unused(Remarks& remarks) const;
+    void report_rows(Diagnostics& diagnostics) const;
+    void report_unused(Diagnostics& diagnostics) const;
 
     const Sheet* sheet_;
     const Market* market_;

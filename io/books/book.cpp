@@ -1,23 +1,17 @@
 // A book of positions as it was read.
 #include "io/books/book.hpp"
 
-#include <fmt/format.h>
-
 namespace optmc::io {
-
-std::string describe(const RowError& error, std::string_view file) {
-    return fmt::format("{}, line {}: {}", file, error.line, error.message);
-}
 
 std::string_view Book::id(std::size_t entry) const {
     const std::size_t start = entry == 0 ? 0 : entries[entry - 1].id_end;
     return std::string_view{ids}.substr(start, entries[entry].id_end - start);
 }
 
-std::span<const RowError> Book::errors_of(const Entry& entry) const {
+std::span<const Diagnostic> Book::errors_of(const Entry& entry) const {
     return entry.kind == Entry::Kind::bad
                ? std::span{errors}.subspan(entry.index, entry.error_count)
-               : std::span<const RowError>{};
+               : std::span<const Diagnostic>{};
 }
 
 Position Book::position(std::size_t entry) const {

@@ -9,21 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "io/terms.hpp"
+#include "io/fields/terms.hpp"
+#include "optmc/diagnostic.hpp"
 #include "optmc/position.hpp"
 
 namespace optmc::io {
 
 inline constexpr std::size_t max_underlyings = 5000;
-
-struct RowError {
-    std::size_t line = 0;
-    std::string field{};    // empty when no one field is at fault
-    std::string message{};  // the column, the value and what is allowed
-};
-
-// "book.csv, line 3: column 'strike': ...".
-std::string describe(const RowError& error, std::string_view file);
 
 struct Stock {
     double spot = 0;
@@ -51,12 +43,12 @@ struct Book {
     std::vector<Entry> entries{};
     std::vector<Position> options{};  // valid, and ready for Engine::batch
     std::vector<Stock> stocks{};
-    std::vector<RowError> errors{};
+    std::vector<Diagnostic> errors{};
     std::vector<std::string> underlyings{};  // in order of appearance; one may be empty
     std::string ids{};                       // end to end
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
-    [[nodiscard]] std::span<const RowError> errors_of(const Entry& entry) const;
+    [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;
     [[nodiscard]] std::size_t bad_rows() const {
         return entries.size() - options.size() - stocks.size();
     }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -29,10 +29,10 @@ std::vector<NamedColumn> parse_columns(std::string_view lines) {
 
 }  // namespace
 
-BookOptions read_book_options(const Inputs& inputs, std::vector<std::string>& warnings) {
+BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics) {
     const auto columns = inputs.text(Field::column);
     BookOptions options{
-        .terms = read_terms(inputs, warnings),
+        .terms = read_terms(inputs, diagnostics),
         .id = inputs.text(Field::id),
         .underlying = inputs.text(Field::underlying),
         .columns = columns ? parse_columns(*columns) : std::vector<NamedColumn>{},

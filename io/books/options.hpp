@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "io/books/columns.hpp"
-#include "io/books/conventions.hpp"
-#include "io/inputs.hpp"
-#include "io/terms.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/fields/terms.hpp"
+#include "io/infer/columns.hpp"
+#include "io/infer/conventions.hpp"
 
 namespace optmc::io {
 
@@ -23,6 +23,6 @@ struct BookOptions {
 };
 
 // Throws InputError for the field at fault. Adds to `warnings`.
-BookOptions read_book_options(const Inputs& inputs, std::vector<std::string>& warnings);
+BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics);
 
 }  // namespace optmc::io

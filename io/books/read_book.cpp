@@ -10,11 +10,11 @@
 #include <utility>
 
 #include "io/books/audit.hpp"
-#include "io/books/claims.hpp"
 #include "io/books/row_terms.hpp"
 #include "io/books/vols.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "io/infer/column_values.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -70,7 +70,7 @@ public:
           rows_(sheet),
           audit_(sheet, market, options) {}
 
-    Book read(Remarks& remarks) {
+    Book read(Diagnostics& diagnostics) {
         const Table& table = sheet_->table();
         book_.name = table.name;
         book_.entries.reserve(table.rows());
@@ -78,12 +78,12 @@ public:
         for (std::size_t row = 0; row < table.rows(); ++row) {
             add_entry(row);
         }
-        audit_.report(book_, remarks);
+        audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
               std::tuple{Field::underlying, options_->underlying.has_value(), name_flag_used_}}) {
             if (given && !used) {
-                remarks.warnings.push_back(flag_of(field) + " is used by no position");
+                diagnostics.warn(flag_of(field) + " is used by no position");
             }
         }
         return std::move(book_);
@@ -253,7 +253,7 @@ void require_named_columns(const Table& table, const Market& market, const BookO
 }  // namespace
 
 Book read_book(const Table& table, const Market& market, const BookOptions& options,
-               Remarks& remarks) {
+               Diagnostics& diagnostics) {
     if (table.rows() == 0) {
         table.refuse("it has no positions: use a header, and a row for each position below it");
     }
@@ -263,15 +263,16 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
         .spot_elsewhere = options.terms.has(Field::spot) || market.terms[index_of(Field::spot)],
         .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
     };
-    const Sheet sheet{table, context, options, remarks};
-    check_vols(sheet, market, options, remarks);
-    return BookReader{sheet, market, options}.read(remarks);
+    const Sheet sheet{table, context, options, diagnostics};
+    check_vols(sheet, market, options, diagnostics);
+    return BookReader{sheet, market, options}.read(diagnostics);
 }
 
-Book read_book(Source source, const Market& market, const BookOptions& options, Remarks& remarks) {
+Book read_book(Source source, const Market& market, const BookOptions& options,
+               Diagnostics& diagnostics) {
     const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
-    const Table table = read_table(std::move(source), knows, remarks);
-    return read_book(table, market, options, remarks);
+    const Table table = read_table(std::move(source), knows, diagnostics);
+    return read_book(table, market, options, diagnostics);
 }
 
 }  // namespace optmc::io

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -130,7 +130,7 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
     found.is_sold = sign == -1;
 }
 
-RowTerms RowReader::read(std::size_t row, std::vector<RowError>& errors) const {
+RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const {
     const auto symbol = parse_occ(text(row, symbol_).value_or(""));
     const auto kind = instrument(row, symbol.has_value());
     const bool is_stock = kind == Instrument::stock;

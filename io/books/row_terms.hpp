@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/books/occ.hpp"
 #include "io/books/sheet.hpp"
-#include "io/books/words.hpp"
+#include "io/infer/occ.hpp"
+#include "io/infer/words.hpp"
 
 namespace optmc::io {
 
@@ -35,7 +35,7 @@ public:
     [[nodiscard]] bool is_stock(std::size_t row) const;
 
     // Each bad cell adds an error; cells that contradict each other throw InputError.
-    RowTerms read(std::size_t row, std::vector<RowError>& errors) const;
+    RowTerms read(std::size_t row, std::vector<Diagnostic>& errors) const;
 
 private:
     struct Place {

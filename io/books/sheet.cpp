@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "io/books/occ.hpp"
-#include "io/text.hpp"
+#include "io/infer/occ.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -26,7 +26,7 @@ std::optional<DateOrder> order_by_symbols(const Table& table, const Columns& col
 }
 
 // A term beside the list may be meant for every row, and to pass over it would change the prices.
-void check_outer_keys(const Table& table, const BookOptions& options, Remarks& remarks) {
+void check_outer_keys(const Table& table, const BookOptions& options, Diagnostics& diagnostics) {
     for (const std::string& key : table.outer_keys) {
         const auto meaning = meaning_of_header(key);
         const auto field = meaning && meaning->strength == Strength::sure
@@ -40,17 +40,17 @@ void check_outer_keys(const Table& table, const BookOptions& options, Remarks& r
         }
     }
     if (!table.outer_keys.empty()) {
-        remarks.warnings.push_back(fmt::format("{}: keys outside the list are ignored: {}",
-                                               table.name, quoted_list(table.outer_keys)));
+        diagnostics.warn(fmt::format("{}: keys outside the list are ignored: {}", table.name,
+                                     quoted_list(table.outer_keys)));
     }
 }
 
 }  // namespace
 
 Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions& options,
-             Remarks& remarks)
-    : table_(&table), columns_(table, context, remarks) {
-    check_outer_keys(table, options, remarks);
+             Diagnostics& diagnostics)
+    : table_(&table), columns_(table, context, diagnostics) {
+    check_outer_keys(table, options, diagnostics);
     std::vector<std::size_t> labels;
     for (const Role role : {role_of(Field::id), role_of(Field::underlying), symbol_role}) {
         if (const auto column = columns_.find(role)) {
@@ -67,21 +67,22 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
         if (const auto column = columns_.find(field)) {
             const auto unit = field == Field::vol ? options.vol_unit : options.rate_unit;
             term_columns_.emplace_back(table, field, *column,
-                                       TermColumn::Known{conventions, unit, date_order}, remarks);
+                                       TermColumn::Known{conventions, unit, date_order},
+                                       diagnostics);
             terms_.set(index_of(field));
         }
     }
 }
 
-void Sheet::check_vols(const ModelOfRow& model_of_row, Remarks& remarks) const {
+void Sheet::check_vols(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const {
     for (const TermColumn& column : term_columns_) {
         if (column.field() == Field::vol) {
-            column.check_units(model_of_row, remarks);
+            column.check_units(model_of_row, diagnostics);
         }
     }
 }
 
-Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<RowError>& errors) const {
+Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<Diagnostic>& errors) const {
     Terms terms;
     for (const TermColumn& column : term_columns_) {
         try {
@@ -95,9 +96,12 @@ Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<RowError>& errors
     return terms;
 }
 
-RowError Sheet::error_in(std::size_t row, const InputError& error) const {
-    return {.line = table_->line(row),
+Diagnostic Sheet::error_in(std::size_t row, const InputError& error) const {
+    return {.severity = Severity::error,
+            .code = error.diagnostic().code,
             .field = error.field(),
+            .file = table_->name,
+            .line = table_->line(row),
             .message = error.field().empty()
                            ? error.problem()
                            : fmt::format("{}: {}", label(error.field()), error.problem())};

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "io/books/book.hpp"
-#include "io/books/columns.hpp"
 #include "io/books/options.hpp"
 #include "io/books/term_column.hpp"
+#include "io/infer/columns.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::io {
@@ -17,20 +17,20 @@ class Sheet {
 public:
     // Throws InputError for what is wrong with a whole column. The table must outlive the sheet.
     Sheet(const Table& table, const ColumnContext& context, const BookOptions& options,
-          Remarks& remarks);
+          Diagnostics& diagnostics);
 
     [[nodiscard]] const Table& table() const { return *table_; }
     [[nodiscard]] const Columns& columns() const { return columns_; }
     [[nodiscard]] TermSet terms() const { return terms_; }  // those that have a column
 
     // As TermColumn::check_units, for the column of vols if there is one.
-    void check_vols(const ModelOfRow& model_of_row, Remarks& remarks) const;
+    void check_vols(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const;
 
     // The row's cells among `wanted`. Each bad cell adds an error.
-    Terms read(std::size_t row, TermSet wanted, std::vector<RowError>& errors) const;
+    Terms read(std::size_t row, TermSet wanted, std::vector<Diagnostic>& errors) const;
 
     // The error of a row, with the column named if the field has one.
-    [[nodiscard]] RowError error_in(std::size_t row, const InputError& error) const;
+    [[nodiscard]] Diagnostic error_in(std::size_t row, const InputError& error) const;
 
     // "column 'IV' (vol)", or the role alone if it has no column.
     [[nodiscard]] std::string label(Role role) const;

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/books/claims.hpp"
-#include "io/books/occ.hpp"
-#include "io/books/words.hpp"
-#include "io/text.hpp"
+#include "io/infer/column_values.hpp"
+#include "io/infer/occ.hpp"
+#include "io/infer/words.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::io {
@@ -46,7 +46,7 @@ std::optional<std::string_view> text_of(TableCell cell, Role role) {
 }
 
 TermColumn::TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
-                       Remarks& remarks)
+                       Diagnostics& diagnostics)
     : table_(&table), field_(field), kind_(info(field).domain.kind), column_(column) {
     const HeaderUnit unit = unit_of_header(table.headers[column]);
     if (kind_ == Kind::date && (unit == HeaderUnit::day_first || unit == HeaderUnit::month_first)) {
@@ -60,10 +60,10 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
         shift_ = shift_of(unit, known.unit);
     }
     if (kind_ == Kind::annual && field != Field::vol) {
-        check_units([](std::size_t /*row*/) { return Model::black_scholes; }, remarks);
+        check_units([](std::size_t /*row*/) { return Model::black_scholes; }, diagnostics);
     }
     if (field == Field::maturity && unit != HeaderUnit::years) {
-        check_years(remarks);
+        check_years(diagnostics);
     }
 }
 
@@ -135,7 +135,7 @@ void TermColumn::refuse_cell(std::string_view text) const {
     refuse_value(field_, text);
 }
 
-void TermColumn::check_units(const ModelOfRow& model_of_row, Remarks& remarks) const {
+void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const {
     const std::string label = column_label(*table_, column_, role_of(field_));
     const std::string or_volume =
         may_be_volume(*table_, column_) ? "; if the column is volume, give --column vol=" : "";
@@ -173,8 +173,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Remarks& remarks) c
         }
     });
     const auto warn = [&](const Occurrences& where, std::string_view what) {
-        remarks.warnings.push_back(
-            fmt::format("{}, {}: {}: {}", table_->name, where.lines(), label, what));
+        diagnostics.warn(fmt::format("{}, {}: {}: {}", table_->name, where.lines(), label, what));
     };
     if (absolute) {
         warn(absolute, doubt_of_absolute);
@@ -191,7 +190,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Remarks& remarks) c
 }
 
 // Few options run for 30 years, and many for 30 days.
-void TermColumn::check_years(Remarks& remarks) const {
+void TermColumn::check_years(Diagnostics& diagnostics) const {
     Occurrences long_dated;
     table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
         if (number(cell) >= 30) {
@@ -199,7 +198,7 @@ void TermColumn::check_years(Remarks& remarks) const {
         }
     });
     if (long_dated) {
-        remarks.warnings.push_back(fmt::format(
+        diagnostics.warn(fmt::format(
             "{}, {}: {}: read as 30 years or more: if these are days, give --column "
             "days={}",
             table_->name, long_dated.lines(), column_label(*table_, column_, role_of(field_)),

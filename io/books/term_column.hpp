@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "io/books/conventions.hpp"
-#include "io/books/headers.hpp"
-#include "io/books/remarks.hpp"
-#include "io/books/table.hpp"
-#include "io/values.hpp"
+#include "io/fields/values.hpp"
+#include "io/infer/conventions.hpp"
+#include "io/infer/headers.hpp"
+#include "io/tables/table.hpp"
+#include "io/text/diagnostics.hpp"
 
 namespace optmc::io {
 
@@ -35,7 +35,7 @@ public:
     // Decides the column's convention and unit. Throws InputError if the convention is open, and
     // as check_units does for any column but a vol's.
     TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
-               Remarks& remarks);
+               Diagnostics& diagnostics);
 
     [[nodiscard]] Field field() const { return field_; }
 
@@ -44,14 +44,14 @@ public:
 
     // Throws InputError if any cell is too large to be a fraction, and nothing says that it is a
     // percentage.
-    void check_units(const ModelOfRow& model_of_row, Remarks& remarks) const;
+    void check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const;
 
 private:
     [[nodiscard]] std::optional<Annual> annual(TableCell cell) const;
     [[nodiscard]] std::optional<double> number(TableCell cell) const;
     [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
-    void check_years(Remarks& remarks) const;
+    void check_years(Diagnostics& diagnostics) const;
 
     const Table* table_;
     Field field_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/books/row_terms.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -46,7 +46,7 @@ std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const
     }
     const RowReader rows{book};
     for (std::size_t row = 0; row < book.table().rows(); ++row) {
-        std::vector<RowError> errors;
+        std::vector<Diagnostic> errors;
         const Terms own = book.read(row, model_and_vol, errors);
         const Terms* const shared = market.find(rows.underlying(row));
         const Model model = model_in(&own, model_in(shared, model_of(flags)));
@@ -63,13 +63,13 @@ std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const
 }  // namespace
 
 void check_vols(const Sheet& book, const Market& market, const BookOptions& options,
-                Remarks& remarks) {
+                Diagnostics& diagnostics) {
     const Model usual = model_of(options.terms);
     Takers takers;
     const std::vector<Model> models = models_of_rows(book, market, options.terms, takers);
     if (const auto vol = options.terms.get<Annual>(Field::vol)) {
         if (auto warning = check_vol(*vol, takers.model_for(&options.terms, usual))) {
-            remarks.warnings.push_back(std::move(*warning));
+            diagnostics.warn(std::move(*warning));
         }
     }
     if (market.sheet) {
@@ -78,9 +78,10 @@ void check_vols(const Sheet& book, const Market& market, const BookOptions& opti
             const Terms* const shared = market.find(trim(market.table->cell(row, names).text));
             return takers.model_for(shared, model_in(shared, usual));
         };
-        market.sheet->check_vols(model_of_row, remarks);
+        market.sheet->check_vols(model_of_row, diagnostics);
     }
-    book.check_vols([&](std::size_t row) { return models.empty() ? usual : models[row]; }, remarks);
+    book.check_vols([&](std::size_t row) { return models.empty() ? usual : models[row]; },
+                    diagnostics);
 }
 
 }  // namespace optmc::io

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <vector>
 
-#include "io/figures.hpp"
-#include "io/numbers.hpp"
+#include "io/output/results.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
-#include "io/results.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
 
 namespace optmc::io {
 namespace {

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "io/figures.hpp"
-#include "io/numbers.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
 
 namespace optmc::io {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {

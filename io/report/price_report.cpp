@@ -5,10 +5,10 @@
 #include <iterator>
 #include <vector>
 
-#include "io/figures.hpp"
+#include "io/output/results.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
-#include "io/results.hpp"
+#include "io/text/figures.hpp"
 
 namespace optmc::io {
 namespace {
@@ -109,7 +109,7 @@ void add_price_tables(Page& page, const Result& result) {
 }
 
 std::vector<Field> price_fields(const Inputs& inputs) {
-    std::vector<std::string> told_already;
+    Diagnostics told_already;
     const TermSet usable = usable_terms(read_terms(inputs, told_already));
     std::vector<Field> fields = simulation_fields(inputs);
     std::ranges::copy_if(term_fields, std::back_inserter(fields),

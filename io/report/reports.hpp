@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "io/books/priced_book.hpp"
-#include "io/inputs.hpp"
-#include "io/risk/outcome.hpp"
-#include "io/terms.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/fields/terms.hpp"
+#include "io/output/priced_book.hpp"
+#include "io/output/risk_outcome.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
 

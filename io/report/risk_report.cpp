@@ -5,10 +5,10 @@
 #include <cmath>
 #include <vector>
 
-#include "io/figures.hpp"
-#include "io/numbers.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
 
 namespace optmc::io {
 namespace {

@@ -8,10 +8,10 @@
 #include <cmath>
 #include <utility>
 
-#include "io/figures.hpp"
-#include "io/numbers.hpp"
-#include "io/results.hpp"
-#include "io/text.hpp"
+#include "io/output/results.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::io {
@@ -82,8 +82,8 @@ void add_bad_rows(Page& page, const Book& book) {
                                counted(book.bad_rows(), "bad row")));
     std::vector<std::string> messages;
     messages.reserve(book.errors.size());
-    for (const RowError& error : book.errors) {
-        messages.push_back(describe(error, book.name));
+    for (const Diagnostic& error : book.errors) {
+        messages.push_back(worded(error, Spelling::flags));
     }
     page.add_panel(Page::Width::full, "Skipped rows", html_list(messages));
 }

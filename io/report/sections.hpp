@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "io/books/book.hpp"
-#include "io/inputs.hpp"
+#include "io/fields/inputs.hpp"
 #include "io/report/charts.hpp"
 #include "io/report/page.hpp"
 #include "optmc/result.hpp"

@@ -6,12 +6,12 @@
 #include <map>
 #include <utility>
 
-#include "io/books/headers.hpp"
-#include "io/numbers.hpp"
+#include "io/fields/values.hpp"
+#include "io/infer/headers.hpp"
 #include "io/risk/grid.hpp"
 #include "io/risk/moves.hpp"
-#include "io/text.hpp"
-#include "io/values.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::io {
@@ -91,7 +91,7 @@ std::vector<std::string> read_factor_names(const Table& table, std::size_t colum
 
 // MU and IV are tickers too, so the names of the rows have the first claim on a header.
 FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
-                                  std::span<const std::string> names, Remarks& remarks) {
+                                  std::span<const std::string> names, Diagnostics& diagnostics) {
     std::vector<std::string> unclaimed = table.headers;
     unclaimed[name_column].clear();
     const auto claim = [&](bool (*is_it)(std::string_view), std::string_view what) {
@@ -128,9 +128,8 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
         }
     }
     if (!unclaimed.empty()) {
-        remarks.warnings.push_back(
-            fmt::format("{}: ignored, as neither vol, drift nor the name of a row: {}", table.name,
-                        quoted_list(unclaimed)));
+        diagnostics.warn(fmt::format("{}: ignored, as neither vol, drift nor the name of a row: {}",
+                                     table.name, quoted_list(unclaimed)));
     }
     return columns;
 }
@@ -149,7 +148,8 @@ void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns)
 
 // A column of vols, or of drifts, which are read and doubted as rates are.
 std::vector<double> read_annual_column(const Table& table, const Grid& grid, std::size_t column,
-                                       Field like, std::optional<Unit> unit, Remarks& remarks) {
+                                       Field like, std::optional<Unit> unit,
+                                       Diagnostics& diagnostics) {
     const HeaderUnit header = unit_of_header(table.headers[column]);
     if (header == HeaderUnit::percent || header == HeaderUnit::fraction) {
         unit = header == HeaderUnit::percent ? Unit::percent : Unit::fraction;
@@ -187,8 +187,8 @@ std::vector<double> read_annual_column(const Table& table, const Grid& grid, std
         doubts["read as percentages, which makes every vol 1% or less"].add(table.line(0));
     }
     for (const auto& [doubt, where] : doubts) {
-        remarks.warnings.push_back(fmt::format("{}, {}: column {}: {}", table.name, where.lines(),
-                                               in_quotes(table.headers[column]), doubt));
+        diagnostics.warn(fmt::format("{}, {}: column {}: {}", table.name, where.lines(),
+                                     in_quotes(table.headers[column]), doubt));
     }
     return values;
 }
@@ -242,7 +242,7 @@ std::vector<double> read_correlations(const Table& table, const Grid& grid, cons
 
 }  // namespace
 
-Factors read_factors(const Table& table, const MovesOptions& options, Remarks& remarks) {
+Factors read_factors(const Table& table, const MovesOptions& options, Diagnostics& diagnostics) {
     if (table.rows() == 0) {
         table.refuse("it has no factors: use a header, and a row for each underlying below it");
     }
@@ -252,15 +252,15 @@ Factors read_factors(const Table& table, const MovesOptions& options, Remarks& r
     }
     const std::size_t name_column = find_name_column(table);
     const std::vector<std::string> names = read_factor_names(table, name_column);
-    const FactorColumns columns = find_factor_columns(table, name_column, names, remarks);
+    const FactorColumns columns = find_factor_columns(table, name_column, names, diagnostics);
     refuse_faulty_factor_rows(table, columns);
-    const auto used = find_underlyings(table, options.underlyings, names, "row", remarks);
+    const auto used = find_underlyings(table, options.underlyings, names, "row", diagnostics);
 
     const Grid grid{table, {table, options.conventions, {name_column}}, columns.numeric()};
     const auto vols =
-        read_annual_column(table, grid, columns.vol, Field::vol, options.vol_unit, remarks);
+        read_annual_column(table, grid, columns.vol, Field::vol, options.vol_unit, diagnostics);
     const auto drifts = columns.drift ? read_annual_column(table, grid, *columns.drift, Field::rate,
-                                                           options.rate_unit, remarks)
+                                                           options.rate_unit, diagnostics)
                                       : std::vector<double>(names.size());
     Factors read;
     for (std::size_t row = 0; row < names.size(); ++row) {
@@ -277,12 +277,12 @@ Factors read_factors(const Table& table, const MovesOptions& options, Remarks& r
     return read;
 }
 
-Factors read_factors(Source source, const MovesOptions& options, Remarks& remarks) {
+Factors read_factors(Source source, const MovesOptions& options, Diagnostics& diagnostics) {
     const auto knows = [](std::string_view header) {
         return is_name_header(header) || is_vol_header(header) || is_drift_header(header);
     };
-    return read_factors(read_grid(std::move(source), options.underlyings, knows, remarks), options,
-                        remarks);
+    return read_factors(read_grid(std::move(source), options.underlyings, knows, diagnostics),
+                        options, diagnostics);
 }
 
 }  // namespace optmc::io

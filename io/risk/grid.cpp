@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -46,7 +46,7 @@ std::string names_instead_of(const std::string& absent, std::span<const std::str
 }
 
 std::size_t the_only_underlying(const Table& table, std::span<const std::string> offered,
-                                Remarks& remarks) {
+                                Diagnostics& diagnostics) {
     const std::vector<std::string> names = names_among(offered);
     if (names.size() != 1) {
         table.refuse(
@@ -54,8 +54,8 @@ std::size_t the_only_underlying(const Table& table, std::span<const std::string>
                         "give --underlying NAME",
                         names.empty() ? "none" : quoted_list(names)));
     }
-    remarks.notes.push_back(fmt::format("{}: the book's underlying is taken to be {}", table.name,
-                                        in_quotes(names[0])));
+    diagnostics.note(fmt::format("{}: the book's underlying is taken to be {}", table.name,
+                                 in_quotes(names[0])));
     return std::ranges::find(offered, names[0]) - offered.begin();
 }
 
@@ -89,9 +89,9 @@ Matches match_names(std::span<const std::string> wanted, std::span<const std::st
 
 std::vector<std::size_t> find_underlyings(const Table& table, std::span<const std::string> book,
                                           std::span<const std::string> offered,
-                                          std::string_view holder, Remarks& remarks) {
+                                          std::string_view holder, Diagnostics& diagnostics) {
     if (book.size() == 1 && book[0].empty()) {
-        return {the_only_underlying(table, offered, remarks)};
+        return {the_only_underlying(table, offered, diagnostics)};
     }
     const Matches matches = match_names(book, offered);
     std::vector<std::size_t> places;
@@ -114,14 +114,14 @@ std::vector<std::size_t> find_underlyings(const Table& table, std::span<const st
             names_instead_of(absent[0], offered)));
     }
     if (!respelt.empty()) {
-        remarks.notes.push_back(fmt::format("{}: {} read as the book's {}", table.name,
-                                            quoted_list(theirs), quoted_list(respelt)));
+        diagnostics.note(fmt::format("{}: {} read as the book's {}", table.name,
+                                     quoted_list(theirs), quoted_list(respelt)));
     }
     return places;
 }
 
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
-                Remarks& remarks) {
+                Diagnostics& diagnostics) {
     std::set<std::string> keys;
     for (const std::string& name : underlyings) {
         keys.insert(key_of(name));
@@ -133,7 +133,7 @@ Table read_grid(Source source, std::span<const std::string> underlyings, const K
         return is_number(cell) ? numbered && all_digits(cell)
                                : keys.contains(loose_name(cell)) || knows(cell);
     };
-    return read_table(std::move(source), is_header, remarks);
+    return read_table(std::move(source), is_header, diagnostics);
 }
 
 Grid::Grid(const Table& table, const Conventions& conventions, std::span<const std::size_t> columns)

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/books/conventions.hpp"
-#include "io/books/read_table.hpp"
+#include "io/infer/conventions.hpp"
+#include "io/tables/read_table.hpp"
 
 namespace optmc::io {
 
@@ -23,11 +23,11 @@ Matches match_names(std::span<const std::string> wanted, std::span<const std::st
 // those that are spelt differently. `holder` is "row" or "column".
 std::vector<std::size_t> find_underlyings(const Table& table, std::span<const std::string> book,
                                           std::span<const std::string> offered,
-                                          std::string_view holder, Remarks& remarks);
+                                          std::string_view holder, Diagnostics& diagnostics);
 
 // Reads a table whose header is told from its titles by `underlyings` and by `knows`.
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
-                Remarks& remarks);
+                Diagnostics& diagnostics);
 
 // The numbers in some columns of a table, which share one decimal mark.
 class Grid {

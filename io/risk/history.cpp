@@ -6,11 +6,11 @@
 #include <functional>
 #include <utility>
 
-#include "io/books/headers.hpp"
-#include "io/numbers.hpp"
+#include "io/infer/headers.hpp"
 #include "io/risk/grid.hpp"
 #include "io/risk/moves.hpp"
-#include "io/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -52,17 +52,19 @@ std::size_t find_date_column(const Table& table) {
 }
 
 std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date_column,
-                                            std::span<const std::string> book, Remarks& remarks) {
+                                            std::span<const std::string> book,
+                                            Diagnostics& diagnostics) {
     std::vector<std::string> headers = table.headers;
     headers[date_column].clear();
     // A download of one underlying's prices does not name it.
     const auto close = std::ranges::max_element(headers, {}, merit_as_close);
     if (book.size() == 1 && !match_names(book, headers)[0] && merit_as_close(*close) > 0) {
-        remarks.notes.push_back(fmt::format("{}: column {} is taken for the book's underlying",
-                                            table.name, in_quotes(*close)));
+        diagnostics.note(fmt::format("{}: column {} is taken for the book's underlying", table.name,
+                                     in_quotes(*close)));
         return {static_cast<std::size_t>(close - headers.begin())};
     }
-    std::vector<std::size_t> columns = find_underlyings(table, book, headers, "column", remarks);
+    std::vector<std::size_t> columns =
+        find_underlyings(table, book, headers, "column", diagnostics);
     for (const std::size_t column : columns) {
         if (std::ranges::count(headers, headers[column]) > 1) {
             table.refuse(fmt::format("two columns are named {}: use one for each underlying",
@@ -82,7 +84,7 @@ DateOrder order_of_dates(const Table& table, std::size_t column, const Conventio
 
 // The oldest first.
 std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::size_t column,
-                                  DateOrder order, Remarks& remarks) {
+                                  DateOrder order, Diagnostics& diagnostics) {
     std::vector<TradingDay> days;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::string_view text = trim(table.cell(row, column).text);
@@ -98,7 +100,7 @@ std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::siz
     }
     if (!std::ranges::is_sorted(days, std::less{}, &TradingDay::date) &&
         !std::ranges::is_sorted(days, std::greater{}, &TradingDay::date)) {
-        remarks.warnings.push_back(
+        diagnostics.warn(
             fmt::format("{}: the dates are out of order, and are read sorted", table.name));
     }
     std::ranges::stable_sort(days, {}, &TradingDay::date);
@@ -147,7 +149,8 @@ std::vector<double> read_closes(const Table& table, const Grid& grid,
     return closes;
 }
 
-void warn_of_missing_days(const Table& table, std::span<const TradingDay> days, Remarks& remarks) {
+void warn_of_missing_days(const Table& table, std::span<const TradingDay> days,
+                          Diagnostics& diagnostics) {
     constexpr std::chrono::days longest_weekend{5};  // from a Thursday to a Tuesday
     Occurrences breaks;
     std::string first;
@@ -160,7 +163,7 @@ void warn_of_missing_days(const Table& table, std::span<const TradingDay> days, 
         }
     }
     if (breaks) {
-        remarks.warnings.push_back(fmt::format(
+        diagnostics.warn(fmt::format(
             "{}, {}: a gap in the dates, first from {}, counts as one trading day{}", table.name,
             breaks.lines(), first,
             2 * breaks.count() >= days.size() ? ", so the risk is overstated: use daily prices"
@@ -170,7 +173,7 @@ void warn_of_missing_days(const Table& table, std::span<const TradingDay> days, 
 
 void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
                    std::span<const std::size_t> columns, std::span<const double> closes,
-                   Remarks& remarks) {
+                   Diagnostics& diagnostics) {
     constexpr double largest_usual_ratio = 1.45;  // just under a three-for-two split
     Occurrences jumps;
     std::string first;
@@ -186,7 +189,7 @@ void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
         }
     }
     if (jumps) {
-        remarks.warnings.push_back(
+        diagnostics.warn(
             fmt::format("{}, {}: {}: if that is a split and no real move, use adjusted closes",
                         table.name, jumps.lines(), first));
     }
@@ -194,12 +197,13 @@ void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
 
 }  // namespace
 
-DatedHistory read_history(const Table& table, const MovesOptions& options, Remarks& remarks) {
+DatedHistory read_history(const Table& table, const MovesOptions& options,
+                          Diagnostics& diagnostics) {
     if (table.rows() == 0) {
         table.refuse("it has no prices: use a header, and a row for each day below it");
     }
     const std::size_t date_column = find_date_column(table);
-    const auto columns = find_price_columns(table, date_column, options.underlyings, remarks);
+    const auto columns = find_price_columns(table, date_column, options.underlyings, diagnostics);
     for (std::size_t row = 0; row < table.rows(); ++row) {
         if (table.is_faulty(row)) {
             table.refuse_line(table.line(row), table.fault(row));
@@ -208,7 +212,7 @@ DatedHistory read_history(const Table& table, const MovesOptions& options, Remar
     const Conventions conventions{table, options.conventions};
     const Grid grid{table, conventions, columns};
     const DateOrder order = order_of_dates(table, date_column, conventions);
-    const std::vector<TradingDay> days = read_days(table, grid, date_column, order, remarks);
+    const std::vector<TradingDay> days = read_days(table, grid, date_column, order, diagnostics);
 
     DatedHistory history;
     history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
@@ -216,17 +220,17 @@ DatedHistory read_history(const Table& table, const MovesOptions& options, Remar
     for (const TradingDay& day : days) {
         history.dates.push_back(day.date);
     }
-    warn_of_missing_days(table, days, remarks);
-    warn_of_jumps(table, days, columns, history.prices.closes, remarks);
+    warn_of_missing_days(table, days, diagnostics);
+    warn_of_jumps(table, days, columns, history.prices.closes, diagnostics);
     return history;
 }
 
-DatedHistory read_history(Source source, const MovesOptions& options, Remarks& remarks) {
+DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics) {
     const auto knows = [](std::string_view header) {
         return is_date_header(header) || merit_as_close(header) > 0;
     };
-    return read_history(read_grid(std::move(source), options.underlyings, knows, remarks), options,
-                        remarks);
+    return read_history(read_grid(std::move(source), options.underlyings, knows, diagnostics),
+                        options, diagnostics);
 }
 
 }  // namespace optmc::io

@@ -9,10 +9,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "engine/bytes.hpp"
-#include "io/figures.hpp"
+#include "engine/serial/bytes.hpp"
 #include "io/risk/moves.hpp"
-#include "io/text.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -104,7 +104,8 @@ std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
     return names;
 }
 
-Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options, Remarks& remarks) {
+Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options,
+                        Diagnostics& diagnostics) {
     if (options.underlyings.size() > 1) {
         refuse(Field::factor_vol,
                fmt::format("serves a book on one underlying, and this one is on {}: give --factors "
@@ -115,7 +116,7 @@ Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options, Remar
     const auto vol = std::get<Annual>(parse_value(Field::factor_vol, text, options.vol_unit));
     try {
         if (const auto doubt = check_unit(Field::vol, vol)) {
-            remarks.warnings.push_back("factor_" + *doubt);
+            diagnostics.warn("factor_" + *doubt);
         }
     } catch (const InputError& error) {
         refuse(Field::factor_vol, error.problem());
@@ -123,7 +124,7 @@ Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options, Remar
     return {.factors = {{options.underlyings[0], vol.fraction}}, .correlations = {1}};
 }
 
-void use_history(DatedHistory history, bool replayed, RiskJob& job, Remarks& remarks) {
+void use_history(DatedHistory history, bool replayed, RiskJob& job, Diagnostics& diagnostics) {
     const std::size_t least = replayed ? job.request.horizon_days + 1 : 3;
     if (history.dates.size() < least) {
         throw InputError("",
@@ -133,7 +134,7 @@ void use_history(DatedHistory history, bool replayed, RiskJob& job, Remarks& rem
     }
     constexpr std::size_t fewest_to_trust = 50;  // a vol from n returns is off by 1 / sqrt(2 n)
     if (!replayed && history.dates.size() <= fewest_to_trust) {
-        remarks.warnings.push_back(
+        diagnostics.warn(
             fmt::format("{}: vols from only {} of prices may be off by over 10%, which the error "
                         "bars leave out",
                         job.source_name, counted(history.dates.size(), "day")));
@@ -147,9 +148,11 @@ void use_history(DatedHistory history, bool replayed, RiskJob& job, Remarks& rem
 }
 
 // The book's reader knows neither what risk has no use for, nor that some flags serve two files.
-void revise_unused(const Book& book, Field source, Remarks& remarks) {
+void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     const auto is_used = [&](Field field) {
-        std::erase(remarks.warnings, flag_of(field) + " is used by no position");
+        std::erase_if(diagnostics.warnings, [&](const Diagnostic& warning) {
+            return warning.message.text == flag_of(field) + " is used by no position";
+        });
     };
     is_used(source == Field::history ? Field::date_order : Field::vol_unit);
     if (source == Field::factors) {
@@ -158,15 +161,15 @@ void revise_unused(const Book& book, Field source, Remarks& remarks) {
     const auto has_premium = [](const auto& terms) { return terms.premium.has_value(); };
     if (std::ranges::any_of(book.options, has_premium) ||
         std::ranges::any_of(book.stocks, has_premium)) {
-        remarks.warnings.emplace_back("premium is not used: a loss is counted from today's value");
+        diagnostics.warn("premium is not used: a loss is counted from today's value");
     }
     if (std::ranges::any_of(book.options,
                             [](const Position& option) { return option.steps > 1U; })) {
-        remarks.warnings.emplace_back("steps is not used: positions are revalued in closed form");
+        diagnostics.warn("steps is not used: positions are revalued in closed form");
     }
 }
 
-// Serves both directions, as in engine/bytes.hpp.
+// Serves both directions, as in engine/serial/bytes.hpp.
 template <class Archive>
 void transfer_risk_job(Archive& archive, RiskJob& job) {
     const auto transfer_size = [&](auto& list) {
@@ -226,7 +229,7 @@ Book book_for_risk(Book book, const Inputs& inputs) {
     });
     std::vector<Position> options;
     std::vector<Stock> stocks;
-    std::vector<RowError> errors;
+    std::vector<Diagnostic> errors;
     const auto keep = [](auto& list, const auto& item) {
         list.push_back(item);
         return static_cast<std::uint32_t>(list.size() - 1);
@@ -247,7 +250,12 @@ Book book_for_risk(Book book, const Inputs& inputs) {
         } catch (const InputError& error) {
             const std::string name = book.id(row).empty() ? "" : in_quotes(book.id(row)) + ": ";
             entry.kind = Entry::Kind::bad;
-            entry.index = keep(errors, RowError{entry.line, error.field(), name + error.what()});
+            entry.index = keep(errors, Diagnostic{.severity = Severity::error,
+                                                  .code = error.diagnostic().code,
+                                                  .field = error.field(),
+                                                  .file = book.name,
+                                                  .line = entry.line,
+                                                  .message = name + error.what()});
             entry.error_count = 1;
         }
     }
@@ -257,12 +265,12 @@ Book book_for_risk(Book book, const Inputs& inputs) {
     return book;
 }
 
-RiskJob read_risk_job(const Book& book, const Inputs& inputs, Remarks& remarks,
+RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagnostics,
                       MovesTables tables) {
     check_risk_inputs(inputs, tables);
     RiskJob job{.source = source_of_moves(inputs, tables)};
     job.request.horizon_days = horizon_of(inputs);
-    revise_unused(book, job.source, remarks);
+    revise_unused(book, job.source, diagnostics);
     add_entries(book, job);
     const std::vector<std::string> underlyings = underlyings_of(book, job);
     const MovesOptions options{
@@ -284,16 +292,16 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Remarks& remarks,
         return read(std::move(source));
     };
     if (job.source == Field::factor_vol) {
-        job.request.moves = read_factor_vol(inputs, options, remarks);
+        job.request.moves = read_factor_vol(inputs, options, diagnostics);
     } else if (job.source == Field::factors) {
         job.request.moves = table_or_file(tables.factors, [&](auto&& from) {
-            return read_factors(std::forward<decltype(from)>(from), options, remarks);
+            return read_factors(std::forward<decltype(from)>(from), options, diagnostics);
         });
     } else {
         DatedHistory history = table_or_file(tables.history, [&](auto&& from) {
-            return read_history(std::forward<decltype(from)>(from), options, remarks);
+            return read_history(std::forward<decltype(from)>(from), options, diagnostics);
         });
-        use_history(std::move(history), replays_history(inputs), job, remarks);
+        use_history(std::move(history), replays_history(inputs), job, diagnostics);
     }
     return job;
 }

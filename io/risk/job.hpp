@@ -1,7 +1,7 @@
 // From a book that has been read, and the flags, to what Engine::risk takes:
 //
 //     book = book_for_risk(read_book(...), inputs);   // report book.errors, unless keep_going
-//     job = read_risk_job(book, inputs, remarks);
+//     job = read_risk_job(book, inputs, diagnostics);
 //     result = engine.risk(job.entries, job.request, settings);
 #pragma once
 
@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "io/books/book.hpp"
-#include "io/books/remarks.hpp"
-#include "io/books/table.hpp"
-#include "io/dates.hpp"
-#include "io/inputs.hpp"
+#include "io/fields/inputs.hpp"
+#include "io/tables/table.hpp"
+#include "io/text/dates.hpp"
+#include "io/text/diagnostics.hpp"
 #include "optmc/ranks.hpp"
 #include "optmc/risk.hpp"
 
@@ -47,8 +47,8 @@ void check_risk_inputs(const Inputs& inputs, MovesTables tables = {});
 // Makes bad rows of those that cannot be revalued, and of those that alone name no underlying.
 Book book_for_risk(Book book, const Inputs& inputs);
 
-// `book` is book_for_risk's, and `remarks` those of its reading, to which this adds.
-RiskJob read_risk_job(const Book& book, const Inputs& inputs, Remarks& remarks,
+// `book` is book_for_risk's, and `diagnostics` those of its reading, to which this adds.
+RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagnostics,
                       MovesTables tables = {});
 
 // Collective. Gives every rank rank 0's entries and request, but for its on_scenarios.

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "io/books/conventions.hpp"
-#include "io/books/read_table.hpp"
-#include "io/dates.hpp"
-#include "io/fields.hpp"
+#include "io/fields/fields.hpp"
+#include "io/infer/conventions.hpp"
+#include "io/tables/read_table.hpp"
+#include "io/text/dates.hpp"
 #include "optmc/risk.hpp"
 
 namespace optmc::io {
@@ -26,8 +26,8 @@ struct MovesOptions {
 
 // A row for each underlying: its name, vol, drift if any, and a column of correlations for each
 // name. Half of the matrix is enough. Whether such correlations can exist is for the engine.
-Factors read_factors(const Table& table, const MovesOptions& options, Remarks& remarks);
-Factors read_factors(Source source, const MovesOptions& options, Remarks& remarks);
+Factors read_factors(const Table& table, const MovesOptions& options, Diagnostics& diagnostics);
+Factors read_factors(Source source, const MovesOptions& options, Diagnostics& diagnostics);
 
 struct DatedHistory {
     History prices;           // of the book's underlyings alone
@@ -35,7 +35,8 @@ struct DatedHistory {
 };
 
 // A row for each day, in any order: its date, and a column of closes for each underlying.
-DatedHistory read_history(const Table& table, const MovesOptions& options, Remarks& remarks);
-DatedHistory read_history(Source source, const MovesOptions& options, Remarks& remarks);
+DatedHistory read_history(const Table& table, const MovesOptions& options,
+                          Diagnostics& diagnostics);
+DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics);
 
 }  // namespace optmc::io

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "optmc/position.hpp"
-#include "pricing/forward.hpp"
+#include "pricing/position/forward.hpp"
 
 namespace optmc {
 

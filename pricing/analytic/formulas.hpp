@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "optmc/position.hpp"
-#include "pricing/forward.hpp"
+#include "pricing/position/forward.hpp"
 
 namespace optmc::analytic {
 

@@ -1,7 +1,7 @@
 // A forward with normal moves, stepped exactly: F(t) = F(0) + vol W(t). It may be negative.
 #pragma once
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 
 namespace optmc {
 
@@ -21,8 +21,8 @@ struct Bachelier {
     }
 
     template <Lanes Real>
-    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
-        market.level = fma(all<Real>(diffusion), z[0], market.level);
+    OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
+        state.model_price = fma(all<Real>(diffusion), z[0], state.model_price);
         return all<Real>(diffusion * diffusion);
     }
 };

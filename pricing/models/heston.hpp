@@ -9,7 +9,7 @@
 
 #include <numbers>
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 #include "rng/math/normal.hpp"
 
 namespace optmc {
@@ -77,9 +77,9 @@ struct Heston {
     }
 
     template <Lanes Real>
-    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
+    OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
         using std::numbers::log2e;
-        const Real v = market.variance;
+        const Real v = state.variance;
         const Real m = fma(v, all<Real>(mean_slope), all<Real>(mean_base));
         const Real psi = fma(v, all<Real>(noise_slope), all<Real>(noise_base)) / (m * m);
 
@@ -89,13 +89,14 @@ struct Heston {
             move = {.surprise = select(near_zero, other.surprise, move.surprise),
                     .correction = select(near_zero, other.correction, move.correction)};
         }
-        market.variance = max(m + move.surprise, Real{0});
+        state.variance = max(m + move.surprise, Real{0});
 
-        const Real both = v + market.variance;
+        const Real both = v + state.variance;
         const Real drift = fma(all<Real>(-k3 / 2), v + m, all<Real>(growth) - move.correction);
         const Real change =
             fma(sqrt(all<Real>(k3) * both), z[0], fma(all<Real>(k2), move.surprise, drift));
-        market.level = max(fma(change, all<Real>(log2e), market.level), Real{-1e6});  // see exp2
+        state.model_price =
+            max(fma(change, all<Real>(log2e), state.model_price), Real{-1e6});  // see exp2
         return both * all<Real>(half_step * log2e * log2e);
     }
 };

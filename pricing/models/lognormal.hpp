@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 
 namespace optmc {
 
@@ -30,8 +30,8 @@ struct Lognormal {
 
     // Returns the variance of the level's move.
     template <Lanes Real>
-    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
-        market.level = fma(all<Real>(diffusion), z[0], market.level + all<Real>(drift));
+    OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
+        state.model_price = fma(all<Real>(diffusion), z[0], state.model_price + all<Real>(drift));
         return all<Real>(variance);
     }
 };

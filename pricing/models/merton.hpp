@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 #include "rng/math/normal.hpp"
 
 namespace optmc {
@@ -62,11 +62,11 @@ struct Merton {
     }
 
     template <Lanes Real>
-    OPTMC_KERNEL Real advance(Market<Real>& market, const ModelNormals<Real>& z) const {
+    OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
         const Real jumps = jumps_at(upper_tail(z[1]));
         const Real spread = fma(jumps, all<Real>(jump_variance), all<Real>(variance));
-        const Real centre = fma(jumps, all<Real>(jump_mean), market.level + all<Real>(drift));
-        market.level = fma(sqrt(spread), z[0], centre);
+        const Real centre = fma(jumps, all<Real>(jump_mean), state.model_price + all<Real>(drift));
+        state.model_price = fma(sqrt(spread), z[0], centre);
         return spread;
     }
 };

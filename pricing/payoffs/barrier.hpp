@@ -44,7 +44,7 @@ struct Barrier : Watch {
         const double side = is_up(position) ? 1 : -1;
         return {towards(side, position), Vanilla::of(position, frame),
                 is_hit_today(position) ? -std::numeric_limits<double>::infinity()
-                                       : side * frame.level(position.barrier),
+                                       : side * frame.model_price(position.barrier),
                 knocks_in(position) ? 1.0 : 0.0};
     }
 

@@ -32,8 +32,8 @@ struct LikelihoodRatio {
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real at(const Real& level) const {
-        const Real x = level - all<Real>(mean);
+    [[nodiscard]] OPTMC_KERNEL Real at(const Real& model_price) const {
+        const Real x = model_price - all<Real>(mean);
         return exp2(fma(fma(all<Real>(c), x, all<Real>(b)), x, all<Real>(a)));
     }
 };
@@ -41,21 +41,21 @@ struct LikelihoodRatio {
 struct Digital : PayoffDefaults {
     static constexpr bool pays_cash = true;
 
-    double strike_level;
+    double model_strike;
     double sign;
     // For Greeks. A bump moves few paths across the strike, but changes every path's likelihood.
     bool reweighted;
     LikelihoodRatio ratio;
 
     static Digital of(const Position& position, const Frame& frame) {
-        return {{}, frame.level(position.strike), sign_of(position), false, {}};
+        return {{}, frame.model_price(position.strike), sign_of(position), false, {}};
     }
 
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
                                            const Quote<Real>& last) const {
-        const Real beyond = (last.level - all<Real>(strike_level)) * all<Real>(sign);
-        return select(beyond > Real{0}, reweighted ? ratio.at(last.level) : Real{1}, Real{0});
+        const Real beyond = (last.model_price - all<Real>(model_strike)) * all<Real>(sign);
+        return select(beyond > Real{0}, reweighted ? ratio.at(last.model_price) : Real{1}, Real{0});
     }
 };
 

@@ -17,7 +17,7 @@ struct GeometricAsian : PayoffDefaults {
 
     template <Lanes Real>
     OPTMC_KERNEL void observe(Memory<Real>& sum, const Step<Real>& step) const {
-        sum[0] = sum[0] + step.to.level;
+        sum[0] = sum[0] + step.to.model_price;
     }
 
     template <Lanes Real>

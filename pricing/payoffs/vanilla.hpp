@@ -1,7 +1,7 @@
 // A European call or put: only the last price matters.
 #pragma once
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 
 namespace optmc {
 

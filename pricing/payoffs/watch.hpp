@@ -1,7 +1,7 @@
 // Remembers how far the level has gone in one direction, from today on.
 #pragma once
 
-#include "pricing/path.hpp"
+#include "pricing/paths/path.hpp"
 #include "rng/math/normal.hpp"
 
 namespace optmc {
@@ -19,14 +19,14 @@ struct Watch : PayoffDefaults {
 
     template <Lanes Real>
     OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& today) const {
-        farthest[0] = today.level * all<Real>(side);
+        farthest[0] = today.model_price * all<Real>(side);
     }
 
     // A Brownian bridge from a to b peaks at (a + b + sqrt((b - a)^2 - 2 variance ln U)) / 2.
     template <Lanes Real>
     OPTMC_KERNEL void observe(Memory<Real>& farthest, const Step<Real>& step) const {
-        const Real a = step.from.level * all<Real>(side);
-        const Real b = step.to.level * all<Real>(side);
+        const Real a = step.from.model_price * all<Real>(side);
+        const Real b = step.to.model_price * all<Real>(side);
         Real peak = b;
         if (continuous) {
             const Real room = step.variance * magnitude(ln(upper_tail(step.normals[0])));

@@ -1,6 +1,6 @@
 # The Engine as a guest in another program. The Python module is tested as an installed wheel, by
 # scripts/test_package.sh.
-optmc_add_test(embedding_tests SOURCES host_test.cpp)
+optmc_add_test(embedding_tests . EXCEPT c_api_test.cpp)
 
 if(OPTMC_PROGRAM)
   target_sources(embedding_tests PRIVATE c_api_test.cpp)

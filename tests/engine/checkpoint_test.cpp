@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "engine/bytes.hpp"
 #include "engine/checkpoint/format.hpp"
-#include "engine/checksum.hpp"
+#include "engine/serial/bytes.hpp"
+#include "engine/serial/checksum.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
@@ -16,10 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // The job of data/checkpoints/format-1.ckpt. Its target makes for many short rounds.
-const Settings job{.confidence = {0.95, 0.5}, .greeks = true, .target_error = 0.03};
+const Settings stored_job{.confidence = {0.95, 0.5}, .greeks = true, .target_error = 0.03};
 
 Settings saving_to(const fs::path& file) {
-    return with(with(job, &Settings::checkpoint, file), &Settings::checkpoint_every, 0);
+    return with(with(stored_job, &Settings::checkpoint, file), &Settings::checkpoint_every, 0);
 }
 
 Settings stopping_after(int rounds, Settings settings) {
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Interrupted, "a run resumed on other threads, ranks and backen
     });
     const Result resumed = price(written_call, settings);
     CHECK(resumed.run.resumed_paths == 7 * max_chunk_paths);
-    CHECK(identical(resumed, price(written_call, job)));
+    CHECK(identical(resumed, price(written_call, stored_job)));
 
     const Result again = price(written_call, settings);
     CHECK(again.run.resumed_paths == again.paths);
@@ -81,7 +81,7 @@ TEST_CASE("a book stopped after every round ends unbroken") {
         result = engine().batch(book, tested(stopping_after(1, saving_to(scratch / "run"))));
     } while (++runs < 200 && result.run.ending != Ending::finished);
     CHECK(runs > 5);
-    CHECK(std::ranges::equal(result.positions, engine().batch(book, tested(job)).positions,
+    CHECK(std::ranges::equal(result.positions, engine().batch(book, tested(stored_job)).positions,
                              identical));
 
     book[7].strike = 101;
@@ -96,7 +96,7 @@ TEST_CASE("the stored checkpoint of format 1 still ends in its digest") {
     const Result result = price(written_call, saving_to(scratch / "run"));
     CHECK(result.run.resumed_paths == 3 * max_chunk_paths);
     CHECK(result.digest == 0xb10ca5d702f0423a);
-    CHECK(identical(result, price(written_call, job)));
+    CHECK(identical(result, price(written_call, stored_job)));
 }
 
 TEST_CASE_FIXTURE(Interrupted,
@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(Interrupted,
     write_file(file, saved);
     const Result result = price(written_call, settings);
     CHECK(result.run.resumed_paths == 2 * max_chunk_paths);
-    CHECK(result.digest == price(written_call, job).digest);
+    CHECK(result.digest == price(written_call, stored_job).digest);
     CHECK(mentions(result.warnings, "run.bad"));
     CHECK(read_file(scratch / "run.bad") == saved);
 }
@@ -178,7 +178,7 @@ TEST_CASE_FIXTURE(Interrupted, "a full disk fails the run and keeps the last goo
     CHECK(stopped.run.unsaved);
     CHECK(read_file(file) == saved);
     CHECK_FALSE(fs::exists(scratch / "run.optmc-tmp"));
-    CHECK(identical(price(written_call, settings), price(written_call, job)));
+    CHECK(identical(price(written_call, settings), price(written_call, stored_job)));
 }
 
 // Most bytes are kept scores, so most changes go to the first part, where the structure is.
@@ -204,11 +204,11 @@ TEST_CASE_FIXTURE(Interrupted,
         const std::string bytes = mutated(saved, random);
         if (bytes != saved) CHECK_THROWS_AS(decode(bytes, asked, identity), MalformedBytes);
         try {
-            RosterMemory memory;
-            Roster roster(asked, {}, memory);
-            Schedule schedule(asked, roster, {}, decode(resealed(bytes), asked, identity));
+            PreparedMemory memory;
+            PreparedWave prepared_wave(asked, {}, memory);
+            Schedule schedule(asked, prepared_wave, {}, decode(resealed(bytes), asked, identity));
             if (schedule.state().wave.members.empty()) continue;  // it starts again
-            schedule.next_order(Pace({1e9}, false), 0.1);
+            schedule.next_order(LoadBalance({1e9}, false), 0.1);
             CHECK(schedule.take_results()[0].paths == partial.paths);
         } catch (const Error&) {
             ++refused;

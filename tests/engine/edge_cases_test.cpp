@@ -1,5 +1,5 @@
 // Inputs that other pricers have got wrong.
-#include "engine/node.hpp"
+#include "engine/devices/node.hpp"
 #include "optmc/machine.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"

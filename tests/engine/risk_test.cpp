@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "engine/ceilings.hpp"
+#include "engine/risk/loss_bounds.hpp"
 #include "optmc/machine.hpp"
 #include "pricing/analytic/closed_form.hpp"
 #include "tests/support/backend.hpp"
@@ -175,8 +175,8 @@ TEST_CASE("a ceiling is never below its underlying's loss, and is close to it") 
     for (const std::size_t size : {1, 2, 3, 5, 14, 40}) {
         for (const std::uint32_t days : {1, 10, 200}) {
             const std::vector<BookEntry> book = mixed_book(size, 1);
-            const BookPlan plan(book, {.moves = alike_factors(1, 1), .horizon_days = days});
-            const Ceiling ceiling = ceilings_of(plan, cpu::stages_for(Isa::scalar)).at(0);
+            const RiskPlan plan(book, {.moves = alike_factors(1, 1), .horizon_days = days});
+            const LossBound bound = loss_bounds_of(plan, cpu::stages_for(Isa::scalar)).at(0);
             std::vector<double> slacks;
             std::vector<double> losses;
             for (int i = 0; i < 200; ++i) {
@@ -184,7 +184,7 @@ TEST_CASE("a ceiling is never below its underlying's loss, and is close to it") 
                 double& loss = losses.emplace_back();
                 for (const BookEntry& entry : book)
                     loss += loss_of(entry, {.moves = {std::exp2(move) - 1}}, days / 252.0);
-                slacks.push_back(ceiling.at(move) * plan.unit - loss);
+                slacks.push_back(bound.at(move) * plan.unit - loss);
             }
             std::ranges::sort(slacks);
             CHECK(slacks.front() >= 0);

@@ -1,5 +1,5 @@
 // A device that goes wrong is caught and, if it recovers, the result is the right one.
-#include "engine/driver.hpp"
+#include "engine/run/driver.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
@@ -33,14 +33,14 @@ public:
     BatchResult run(Settings settings) {
         // A target makes rounds of the same size, the hardest case for spotting a stale result.
         settings.target_error = 0.05;
-        Team team({.gpus = {this},
-                   .stages = &stages_,
+        DeviceGroup devices({.gpus = {this},
+                             .stages = &stages_,
 
-                   .speed = 1e9,
-                   .verify = settings.verify,
-                   .workspace = &workspace_});
+                             .speed = 1e9,
+                             .verify = settings.verify,
+                             .workspace = &workspace_});
         SingleRank alone;
-        return run_job(Job({&written_call, 1}, settings), alone, team);
+        return run_job(Job({&written_call, 1}, settings), alone, devices);
     }
 
     std::vector<std::uint64_t> witnesses;

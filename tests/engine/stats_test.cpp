@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "engine/checksum.hpp"
+#include "engine/serial/checksum.hpp"
 #include "engine/stats/tail.hpp"
 #include "optmc/settings.hpp"
 #include "tests/support/reference.hpp"
@@ -48,13 +48,13 @@ TEST_CASE("an exact sum survives cancellation, and shows a term that is not fini
 }
 
 TEST_CASE("a quantile's rank is taken in exact decimal arithmetic") {
-    CHECK(Level(0.07).ranks(100).quantile == 7);  // 0.07 * 100 is above 7 in doubles
-    CHECK(Level(0.55).ranks(100).quantile == 55);
-    CHECK(Level(0.95).ranks(1).quantile == 1);
-    CHECK(Level(0.95).ranks(1'000'003).quantile == 950'003);
-    CHECK(Level(0.999999).ranks(max_paths).quantile == 999'999'000'000'000);
-    CHECK(Level(1e-9).ranks(10).quantile == 1);
-    CHECK(Level(0.99).tail_share() == 0.01);
+    CHECK(ConfidenceLevel(0.07).ranks(100).quantile == 7);  // 0.07 * 100 is above 7 in doubles
+    CHECK(ConfidenceLevel(0.55).ranks(100).quantile == 55);
+    CHECK(ConfidenceLevel(0.95).ranks(1).quantile == 1);
+    CHECK(ConfidenceLevel(0.95).ranks(1'000'003).quantile == 950'003);
+    CHECK(ConfidenceLevel(0.999999).ranks(max_paths).quantile == 999'999'000'000'000);
+    CHECK(ConfidenceLevel(1e-9).ranks(10).quantile == 1);
+    CHECK(ConfidenceLevel(0.99).tail_share() == 0.01);
 }
 
 // Of the losses first, first + 1, and so on.
@@ -67,7 +67,7 @@ Pair<double> var_and_es(int first, int count, double confidence) {
     std::iota(tallies.kept[0].rbegin(), tallies.kept[0].rend(), first);
     Bracket everything;
     const TailGrid grid;
-    const Level level(confidence);
+    const ConfidenceLevel level(confidence);
     const TailAnswer answer = TailView(tallies, 0, 0, everything, grid).answer(level.ranks(count));
     return {answer.quantile, answer.quantile + answer.excess / (level.tail_share() * count)};
 }

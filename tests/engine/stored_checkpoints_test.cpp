@@ -1,7 +1,7 @@
 // Walks and risk, saved by the first release, still end in its figures. These jobs must never
 // change.
-#include "engine/checksum.hpp"
-#include "engine/records.hpp"
+#include "engine/serial/checksum.hpp"
+#include "engine/serial/records.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/exotics.hpp"
 #include "tests/support/scratch.hpp"

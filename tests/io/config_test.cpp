@@ -1,5 +1,5 @@
 // A config file reads the same however it was saved, or is refused with its line.
-#include "io/config.hpp"
+#include "io/fields/config.hpp"
 
 #include <doctest/doctest.h>
 
@@ -7,7 +7,7 @@
 #include <random>
 #include <string>
 
-#include "io/encoding.hpp"
+#include "io/text/encoding.hpp"
 
 using namespace optmc;
 using namespace optmc::io;

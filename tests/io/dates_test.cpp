@@ -1,5 +1,5 @@
 // Dates have one reading, and day counts follow their conventions.
-#include "io/dates.hpp"
+#include "io/text/dates.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,5 +1,5 @@
 // Named text becomes the position and settings that were meant, or one clear refusal.
-#include "io/inputs.hpp"
+#include "io/fields/inputs.hpp"
 
 #include <doctest/doctest.h>
 
@@ -35,14 +35,15 @@ Inputs call(Changes changes = {}) {
 }
 
 Position position_of(const Inputs& inputs) {
-    std::vector<std::string> warnings;
-    return read_holding(inputs, warnings).position;
+    Diagnostics diagnostics;
+    return read_holding(inputs, diagnostics).position;
 }
 
 std::string warning_of(const Inputs& inputs) {
-    std::vector<std::string> warnings;
-    read_holding(inputs, warnings);
-    return warnings.empty() ? "" : warnings.front();
+    Diagnostics diagnostics;
+    read_holding(inputs, diagnostics);
+    return diagnostics.warnings.empty() ? ""
+                                        : worded(diagnostics.warnings.front(), Spelling::flags);
 }
 
 doctest::String refusal_of(const Inputs& inputs) {
@@ -172,11 +173,11 @@ TEST_CASE("flags win over a file, whichever way each gives the maturity") {
 }
 
 TEST_CASE("typed terms fall back field by field, and those not used are passed over") {
-    std::vector<std::string> warnings;
+    Diagnostics diagnostics;
     Terms row;
     row.set(Field::days, 73.0);
     row.set(Field::model, choice_of(Model::black76));
-    row.fill_from(read_terms(call({{Field::dividend, "2%"}}), warnings));
+    row.fill_from(read_terms(call({{Field::dividend, "2%"}}), diagnostics));
     CHECK(to_position(row).maturity == 0.2);
     CHECK(to_position(row).dividend == 0);
     CHECK(unused_terms(row) == TermSet{}.set(index_of(Field::dividend)));

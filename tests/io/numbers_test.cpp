@@ -1,5 +1,5 @@
 // Numbers are read exactly, or not at all.
-#include "io/numbers.hpp"
+#include "io/text/numbers.hpp"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>

@@ -13,13 +13,13 @@ namespace {
 // Reads files for a book on some underlyings.
 struct MovesReader {
     std::vector<std::string> book{"AAA", "BBB"};
-    Remarks remarks{};
+    Diagnostics diagnostics{};
 
     Factors factors(const std::string& text) {
-        return read_factors(Source{"f.csv", text}, {.underlyings = book}, remarks);
+        return read_factors(Source{"f.csv", text}, {.underlyings = book}, diagnostics);
     }
     DatedHistory history(const std::string& text) {
-        return read_history(Source{"h.csv", text}, {.underlyings = book}, remarks);
+        return read_history(Source{"h.csv", text}, {.underlyings = book}, diagnostics);
     }
 
     template <class Read>
@@ -60,7 +60,7 @@ TEST_CASE("every layout of a factors file gives the same factors") {
         CHECK(std::vector{factors[0].vol, factors[0].drift, factors[1].vol, factors[1].drift} ==
               std::vector{0.2, 0.041, 0.3, 0.0});
         CHECK(correlations == std::vector{1.0, -0.5, -0.5, 1.0});
-        CHECK(reader.remarks.warnings.empty());
+        CHECK(reader.diagnostics.warnings.empty());
     }
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("a fault in a factors file is named with its place") {
 TEST_CASE("a misspelt drift column is not passed over in silence") {
     MovesReader reader{{"AAA"}};
     reader.factors("underlying,vol,drfit\nAAA,0.2,0.05\n");
-    check_mentions(reader.remarks.warnings.at(0), "'drfit'");
+    check_mentions(worded(reader.diagnostics.warnings.at(0), Spelling::flags), "'drfit'");
 }
 
 TEST_CASE("every layout of a history gives the same closes, the oldest first") {
@@ -110,7 +110,7 @@ TEST_CASE("every layout of a history gives the same closes, the oldest first") {
         CHECK(prices.underlyings == reader.book);
         CHECK(prices.closes == std::vector{1250.5, 20.0, 1260.0, 21.25});
         CHECK(format_date(dates.at(0)) == "2027-01-12");
-        CHECK(reader.remarks.warnings.empty());
+        CHECK(reader.diagnostics.warnings.empty());
     }
 }
 
@@ -142,8 +142,10 @@ TEST_CASE("a fault in a history is named with its place") {
 TEST_CASE("missing days and a split draw warnings") {
     MovesReader reader;
     reader.history("date,AAA,BBB\n2027-01-12,10,20\n2027-01-13,10,10\n2027-01-25,10,10\n");
-    check_mentions(reader.remarks.warnings.at(0), "line 4: a gap in the dates");
-    check_mentions(reader.remarks.warnings.at(1), "'BBB' goes from 20 to 10 on 2027-01-13");
+    check_mentions(worded(reader.diagnostics.warnings.at(0), Spelling::flags),
+                   "line 4: a gap in the dates");
+    check_mentions(worded(reader.diagnostics.warnings.at(1), Spelling::flags),
+                   "'BBB' goes from 20 to 10 on 2027-01-13");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Users' text stays text.
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 #include <doctest/doctest.h>
 

@@ -8,7 +8,7 @@
 #include <random>
 #include <string>
 
-#include "io/results.hpp"
+#include "io/output/results.hpp"
 
 using namespace optmc;
 using namespace optmc::io;

@@ -3,9 +3,9 @@
 #include <cstdio>
 
 #include "engine/cpu/chunk.hpp"
-#include "engine/records.hpp"
+#include "engine/serial/records.hpp"
 #include "optmc/names.hpp"
-#include "pricing/prepare.hpp"
+#include "pricing/position/prepare.hpp"
 
 namespace optmc {
 namespace {

@@ -17,12 +17,12 @@ PROBE_SOURCES = [
     "engine/cpu/dispatch.cpp",
     "engine/stats/exact_sum.cpp",
     "engine/stats/tallies.cpp",
-    "pricing/bumps.cpp",
-    "pricing/controls.cpp",
-    "pricing/forward.cpp",
-    "pricing/prepare.cpp",
-    "pricing/prepare_walks.cpp",
-    "pricing/steps.cpp",
+    "pricing/position/bumps.cpp",
+    "pricing/paths/controls.cpp",
+    "pricing/position/forward.cpp",
+    "pricing/position/prepare.cpp",
+    "pricing/position/prepare_walks.cpp",
+    "pricing/position/steps.cpp",
     "rng/sobol.cpp",
 ]
 

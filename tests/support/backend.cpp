@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <future>
 
-#include "engine/driver.hpp"
-#include "engine/hardware.hpp"
-#include "engine/records.hpp"
+#include "engine/devices/hardware.hpp"
+#include "engine/run/driver.hpp"
+#include "engine/serial/records.hpp"
 
 namespace optmc::test {
 namespace {
@@ -86,8 +86,8 @@ BatchResult run_with(BracketPolicy policy, std::span<const Position> positions,
     Job job(positions, own);
     job.policy = policy;
     Hardware hardware(ranks);
-    Team team(hardware.place(job).team);
-    return run_job(job, ranks, team);
+    DeviceGroup devices(hardware.place(job).devices);
+    return run_job(job, ranks, devices);
 }
 
 void on_ranks(int count, const std::function<void(const std::shared_ptr<Ranks>&)>& work) {

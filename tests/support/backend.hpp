@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/job.hpp"
+#include "engine/problems/job.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::test {

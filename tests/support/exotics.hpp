@@ -6,7 +6,7 @@
 
 #include "optmc/names.hpp"
 #include "optmc/position.hpp"
-#include "pricing/uses.hpp"
+#include "pricing/position/uses.hpp"
 
 namespace optmc::test {
 

@@ -15,7 +15,7 @@ TEST_CASE("each row takes the columns of its own payoff and model, and needs no 
         "Binary,merton,95,0.3,,,,,,,,,,6,-0.07,0.08\n",
         {{Field::type, "put"}, {Field::spot, "100"}, {Field::days, "9"}, {Field::rate, "0"}});
     REQUIRE(reading.faults() == "");
-    CHECK(reading.remarks.warnings.empty());
+    CHECK(reading.diagnostics.warnings.empty());
     const Position& barrier = reading.option(0);
     CHECK(barrier.barrier_type == BarrierType::down_out);
     CHECK(barrier.monitoring == Monitoring::discrete);
@@ -45,7 +45,7 @@ TEST_CASE("beside other Greeks, theta and rho are not Heston's") {
     CHECK(read("theta,rho\n0.02,0.3\n", heston).option(0).theta == 0.02);
     const Reading greeks = read("strike,Delta,theta,rho\n90,0.5,0.02,0.3\n", heston);
     REQUIRE(greeks.faults() == "2 theta; ");
-    CHECK(contains(greeks.book.errors[0].message, "is a Greek"));
+    CHECK(contains(greeks.book.errors[0].message.text, "is a Greek"));
     const Reading both =
         read("vega,theta,rho,heston_theta,heston_rho\n9,-3,40,0.05,-0.6\n", heston);
     CHECK(both.option(0).theta == 0.05);

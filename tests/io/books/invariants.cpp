@@ -7,9 +7,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "io/books/occ.hpp"
 #include "io/books/read_book.hpp"
-#include "io/text.hpp"
+#include "io/infer/occ.hpp"
+#include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::io::test {
@@ -46,8 +46,8 @@ void check_book(const Book& book) {
                 "a position has a spot");
     }
     require(errors == book.errors.size(), "each error belongs to a row");
-    for (const RowError& error : book.errors) {
-        require(printable(error.message) == error.message, "a message is safe to show");
+    for (const Diagnostic& error : book.errors) {
+        require(printable(error.message.text) == error.message.text, "a message is safe to show");
     }
     std::ranges::for_each(book.options, [](const Position& option) { validate(option); });
 }
@@ -80,10 +80,10 @@ bool check_file(std::string_view bytes) {
     options.terms.set(Field::spot, 100.0);
     options.terms.set(Field::rate, Annual{0.04});
     options.terms.set(Field::valuation_date, std::chrono::year{2027} / 1 / 15);
-    Remarks remarks;
+    Diagnostics diagnostics;
     Book book;
     try {
-        book = read_book(Source{"book", std::string{bytes}}, {}, options, remarks);
+        book = read_book(Source{"book", std::string{bytes}}, {}, options, diagnostics);
     } catch (const InputError& error) {
         require(printable(error.what()) == error.what(), "a refusal is safe to show");
         return false;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/books/read_table.hpp"
-#include "io/text.hpp"
+#include "io/tables/read_table.hpp"
+#include "io/text/text.hpp"
 #include "tests/io/books/invariants.hpp"
 
 namespace optmc::io::test {

@@ -33,7 +33,7 @@ TEST_CASE("a term that nothing gives is one refusal, and one that a row lacks is
     with_rate.emplace_back(Field::rate, "0");
     const Reading reading = read_bare(book, with_rate, market);
     REQUIRE(reading.faults() == "3 spot; ");
-    CHECK(contains(reading.book.errors[0].message, "no row for the underlying 'x' (it has 'X')"));
+    CHECK(contains(reading.book.errors[0].message.text, "no row for the underlying 'x' (it has 'X')"));
 }
 
 TEST_CASE("a market file is refused for any bad or repeated row") {
@@ -84,7 +84,7 @@ TEST_CASE("a damaged symbol does not lose its multiplier unnoticed") {
                              {Field::vol, "1"},
                              {Field::rate, "0"},
                              {Field::valuation_date, "2027-01-15"}};
-    CHECK(contains(read_bare(book, market_terms).book.errors.at(0).message, "not an OCC symbol"));
+    CHECK(contains(read_bare(book, market_terms).book.errors.at(0).message.text, "not an OCC symbol"));
 }
 
 TEST_CASE("a column that contradicts its OCC symbol is a bad row") {

@@ -21,19 +21,20 @@ inline bool contains(std::string_view text, std::string_view part) {
 
 struct Reading {
     Book book;
-    Remarks remarks;
+    Diagnostics diagnostics;
 
     [[nodiscard]] const Position& option(std::size_t index) const { return book.options.at(index); }
 
     [[nodiscard]] std::size_t warnings_with(std::string_view part) const {
-        return std::ranges::count_if(remarks.warnings,
-                                     [&](const auto& warning) { return contains(warning, part); });
+        return std::ranges::count_if(diagnostics.warnings, [&](const auto& warning) {
+            return contains(worded(warning, Spelling::flags), part);
+        });
     }
 
     // "3 strike; 7 ; ".
     [[nodiscard]] std::string faults() const {
         std::string list;
-        for (const RowError& error : book.errors) {
+        for (const Diagnostic& error : book.errors) {
             list += std::to_string(error.line) + " " + error.field + "; ";
         }
         return list;
@@ -47,10 +48,10 @@ inline Reading read_bare(const std::string& text, const Flags& flags,
         inputs.add(field, {value});
     }
     Reading reading;
-    const BookOptions options = read_book_options(inputs, reading.remarks.warnings);
+    const BookOptions options = read_book_options(inputs, reading.diagnostics);
     const Market rows =
-        market.empty() ? Market{} : read_market({"market", market}, options, reading.remarks);
-    reading.book = read_book(Source{"book", text}, rows, options, reading.remarks);
+        market.empty() ? Market{} : read_market({"market", market}, options, reading.diagnostics);
+    reading.book = read_book(Source{"book", text}, rows, options, reading.diagnostics);
     return reading;
 }
 

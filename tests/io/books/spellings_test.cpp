@@ -4,9 +4,9 @@
 #include <chrono>
 #include <string>
 
-#include "io/books/occ.hpp"
-#include "io/books/spelt_date.hpp"
-#include "io/books/spelt_number.hpp"
+#include "io/infer/occ.hpp"
+#include "io/infer/spelt_date.hpp"
+#include "io/infer/spelt_number.hpp"
 
 namespace optmc::io {
 namespace {

@@ -1,0 +1,54 @@
+// The stages that revalue a book in a group of scenarios: a part of stages.cpp.
+#pragma once
+
+#include "engine/cpu/pack.hpp"
+#include "engine/cpu/stages.hpp"
+
+namespace optmc::cpu {
+
+// Reads one row of some scenarios' normals or moves.
+template <Lanes Real>
+struct Rows {
+    const ScalarOf<Real>* first;
+
+    OPTMC_KERNEL Real operator()(std::int64_t row) const {
+        return load<Real>(first + row * group_paths);
+    }
+};
+
+template <class Scalar>
+static void risk_moves(const RiskView& book, const Scalar* normals, Scalar* moves) {
+    using Real = Pack<Scalar, 1>;
+    for (int band = 0; band < book.band_count; ++band) {
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < group_paths; path += width_of<Real>) {
+            const auto moved = book.moves_of<Real>(band, Rows<Real>{normals + path});
+            for (int i = 0; i < band_size; ++i)
+                store(moves + (band * band_size + i) * group_paths + path, moved[i]);
+        }
+    }
+}
+
+template <class Scalar>
+static void risk_losses(const RiskView& book, const Scalar* moves, Scalar* losses) {
+    using Real = FormulaPack<Scalar>;
+    for (int slice = 0; slice < book.slices; ++slice) {
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < group_paths; path += width_of<Real>) {
+            const Real so_far = slice == 0 ? Real{0} : load<Real>(losses + path);
+            store(losses + path, so_far + book.slice_loss<Real>(slice, Rows<Real>{moves + path}));
+        }
+    }
+}
+
+template <class Scalar>
+static void risk_contract_losses(const RiskView& book, std::uint32_t contract, const Scalar* moves,
+                                 int count, Scalar* losses) {
+    using Real = FormulaPack<Scalar>;
+    OPTMC_EACH_LANE_TYPE
+    for (int path = 0; path < count; path += width_of<Real>) {
+        store(losses + path, book.contract_loss<Real>(contract, Rows<Real>{moves + path}));
+    }
+}
+
+}  // namespace optmc::cpu

@@ -1,0 +1,75 @@
+// The block of memory that goes to a GPU with a task, and comes back with its tallies.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/devices/task.hpp"
+
+namespace optmc::cuda {
+
+// The extremes are stored as keys, whose order is that of the values, and the minimum's inverted:
+// both then start at zero and grow by atomicMax.
+struct PositionCounts {
+    static constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
+
+    std::uint64_t paths;
+    std::uint64_t max_key;
+    std::uint64_t inverted_min_key;
+
+    static OPTMC_KERNEL std::uint64_t key_of(double value) {
+        const auto bits = reinterpret<std::uint64_t>(value);
+        return bits < sign_bit ? bits | sign_bit : ~bits;
+    }
+    static OPTMC_KERNEL double value_of(std::uint64_t key) {
+        return reinterpret<double>(key < sign_bit ? ~key : key ^ sign_bit);
+    }
+
+    [[nodiscard]] OPTMC_KERNEL double min() const { return value_of(~inverted_min_key); }
+    [[nodiscard]] OPTMC_KERNEL double max() const { return value_of(max_key); }
+};
+
+struct Receipt {
+    std::uint64_t roll_call;
+    ChunkTotals witness;
+};
+
+// The same layout serves the device's copy and the host's.
+struct TransferBlock {
+    TransferBlock(std::byte* base, const Task& task)
+        : channels(task.channels()),
+          tallied_channels(task.tallied_channels()),
+          levels(static_cast<int>(task.levels)) {
+        const std::size_t count = task.subjects.size();
+        const auto take = [&]<class T>(T*& array, std::size_t length) {
+            static_assert(std::is_trivially_copyable_v<T> && alignof(T) == 8);
+            array = base == nullptr ? nullptr : reinterpret_cast<T*>(base + bytes);
+            bytes += length * sizeof(T);
+        };
+        take(subjects, count);
+        take(walks, task.walks.size());
+        take(brackets, count * levels);
+        input_bytes = bytes;
+        take(receipt, 1);
+        take(positions, count);
+        take(moments, count * tallied_channels);
+        take(tails, count * levels);
+        take(picks, count * levels);
+    }
+
+    int channels;
+    int tallied_channels;
+    int levels;
+    std::size_t input_bytes = 0;  // the rest starts as zeros
+    std::size_t bytes = 0;
+    Subject* subjects = nullptr;
+    Walk* walks = nullptr;
+    Bracket* brackets = nullptr;
+    Receipt* receipt = nullptr;
+    PositionCounts* positions = nullptr;
+    Moments* moments = nullptr;
+    TailCounts* tails = nullptr;
+    Picks* picks = nullptr;
+};
+
+}  // namespace optmc::cuda

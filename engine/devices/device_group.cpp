@@ -1,0 +1,170 @@
+#include "engine/devices/device_group.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/cuda/gpu.hpp"
+#include "engine/devices/self_check.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr int most_failures = 3;  // in a row
+constexpr std::uint64_t cpu_chunks_per_witness = 1000;
+constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;  // 2^64 / the golden ratio
+
+// Strides of a prime far larger than any count visit every place before they repeat one.
+Witness witness_number(std::uint64_t number, const Task& task) {
+    constexpr std::uint64_t stride = 2'654'435'761;
+    const std::uint64_t step = (number & 0xffffffffU) * stride;
+    return {.position = step / task.chunks.size() % task.subjects.size(),
+            .chunk = task.chunks.first + step % task.chunks.size()};
+}
+
+}  // namespace
+
+DeviceGroup::DeviceGroup(DeviceSetup setup) : setup_(std::move(setup)), cpu_(*setup_.stages) {
+    std::vector<Delivery>& deliveries = setup_.workspace->deliveries;
+    deliveries.resize(std::max<std::size_t>(1, setup_.gpus.size()));
+    for (std::size_t i = 0; i < deliveries.size(); ++i) {
+        members_.push_back(
+            {.simulator = setup_.gpus.empty() ? &cpu_ : setup_.gpus[i], .delivery = deliveries[i]});
+    }
+}
+
+Task DeviceGroup::share_of(const Task& task, std::size_t index) const {
+    Task share = task;
+    share.chunks = task.chunks.piece(index, members_.size());
+    if (members_.size() > 1 || setup_.verify) share.final_ranks = {};
+    if (task.streams.generator == Generator::curand_mt19937) {
+        share.streams.seed += (static_cast<std::uint64_t>(setup_.rank) << 32 | index) * golden;
+    }
+    return share;
+}
+
+// Every GPU launch has a witness, as the CPU is idle meanwhile. On the CPU one costs time.
+void DeviceGroup::start(Member& member, bool suspect) const {
+    member.unchecked_chunks += member.task.chunks.size() * member.task.subjects.size();
+    const bool due =
+        !setup_.gpus.empty() || suspect || member.unchecked_chunks >= cpu_chunks_per_witness;
+    member.task.continues = std::exchange(member.has_worked, true) && member.task.continues;
+    member.task.witness.reset();
+    if (due && member.task.streams.generator != Generator::curand_mt19937) {
+        member.task.witness = witness_number(++setup_.workspace->witnesses, member.task);
+        member.unchecked_chunks = 0;
+    }
+    member.simulator->start(member.task);
+}
+
+void DeviceGroup::recompute_witness(Member& member) const {
+    if (!member.task.witness) return;
+    const cuda::Marker marker("self-check");
+    member.expected = cpu::witness_totals(*setup_.stages, member.task, *member.task.witness);
+}
+
+std::string DeviceGroup::finish(Member& member) {
+    const Task& task = member.task;
+    member.simulator->finish(task, member.delivery);
+    const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
+    std::string fault = check_accounts(task, member.delivery);
+    if (fault.empty() && task.witness) {
+        fault = check_witness(task, *task.witness, member.delivery.witness, member.expected, exact);
+    }
+    if (fault.empty() && setup_.verify) {
+        Delivery again;
+        cpu_.finish(task, again);
+        fault = check_everything(task, member.delivery.tallies, again.tallies, exact);
+    }
+    return fault;
+}
+
+void DeviceGroup::finish_or_redo(Member& member) {
+    const bool can_redo = member.task.streams.generator != Generator::curand_mt19937;
+    for (int failures = 1;; ++failures) {
+        const std::string fault = finish(member);
+        if (fault.empty()) return;
+        const std::string where = fmt::format("rank {}, {}", setup_.rank, member.simulator->name());
+        if (failures == most_failures || !can_redo) {
+            throw RunError(fmt::format("self-check failed on {}{}: {}", where,
+                                       can_redo ? ", three times in a row" : "", fault));
+        }
+        log_.retries.push_back(
+            fmt::format("self-check failed on {}: {}; that work was redone", where, fault));
+        start(member, true);
+        recompute_witness(member);
+    }
+}
+
+Tallies& DeviceGroup::simulate(const Task& task, const std::function<void()>& meanwhile) {
+    const cuda::Marker marker("simulation");
+    std::vector<Member*> busy;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+        members_[i].task = share_of(task, i);
+        if (members_[i].task.chunks.size() == 0) continue;
+        start(members_[i], false);
+        busy.push_back(&members_[i]);
+    }
+    for (Member* member : busy) recompute_witness(*member);
+    meanwhile();
+    for (Member* member : busy) finish_or_redo(*member);
+
+    for (Member* member : busy) {
+        if (member != busy[0]) busy[0]->delivery.tallies.absorb(member->delivery.tallies);
+    }
+    log_phases(busy);
+    log_.shape = busy[0]->delivery.shape;
+    return busy[0]->delivery.tallies;
+}
+
+// It needs no witness, as its findings must agree with the first pass.
+void DeviceGroup::replay(const Task& task,
+                         const std::function<void(const Task&, const Delivery&)>& take) {
+    const cuda::Marker marker("replay");
+    const std::uint64_t most =
+        members_.size() * (most_scenarios_shared / task.layout.chunk_paths());
+    for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += most) {
+        Task some = task;
+        some.chunks = {first, std::min(task.chunks.end, first + most)};
+        std::vector<Member*> busy;
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            members_[i].task = share_of(some, i);
+            if (members_[i].task.chunks.size() == 0) continue;
+            members_[i].simulator->start(members_[i].task);
+            busy.push_back(&members_[i]);
+        }
+        for (Member* member : busy) member->simulator->finish(member->task, member->delivery);
+        log_phases(busy);
+        for (Member* member : busy) {
+            if (setup_.verify && task.precision == Precision::float64) {
+                Delivery again;
+                cpu_.finish(member->task, again);
+                if (again.shares != member->delivery.shares) {
+                    throw RunError(fmt::format(
+                        "self-check failed on rank {}, {}: its replay differs from the CPU's",
+                        setup_.rank, member->simulator->name()));
+                }
+            }
+            take(member->task, member->delivery);
+        }
+    }
+}
+
+void DeviceGroup::log_phases(const std::vector<Member*>& busy) {
+    Phases slowest;
+    for (const Member* member : busy) {
+        const Phases& phases = member->delivery.phases;
+        if (phases.simulation >= slowest.simulation) slowest = phases;
+    }
+    log_.phases.simulation += slowest.simulation;
+    log_.phases.selection += slowest.selection;
+    log_.phases.copies += slowest.copies;
+    if (slowest.gpu_events) {
+        log_.phases.gpu_events = log_.phases.gpu_events.value_or(0) + *slowest.gpu_events;
+    }
+}
+
+}  // namespace optmc

@@ -1,0 +1,193 @@
+#include "engine/devices/hardware.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/cuda/gpu.hpp"
+#include "engine/run/stopwatch.hpp"
+#include "optmc/names.hpp"
+#include "pricing/require.hpp"
+
+namespace optmc {
+namespace {
+
+// From the size study in docs/performance.md. Speeds are in one-step paths a second.
+constexpr double gpu_startup_seconds = 0.35;
+constexpr double gpu_call_seconds = 1e-4;
+
+double thread_speed(Isa isa) {
+    if (isa == Isa::scalar) return 5e7;
+    return isa == Isa::neon ? 2e8 : 4e8;
+}
+
+// Only compute capabilities x.0 below 12 have a full set of double-precision units.
+double gpu_speed(const GpuInfo& gpu) {
+    const std::string& capability = gpu.compute_capability;
+    const bool full = capability.ends_with(".0") && capability != "12.0";
+    return gpu.multiprocessors * (full ? 1.6e9 : 1e8);
+}
+
+// Under an emulator or a sanitizer a thread may be hundreds of times slower than that, and a first
+// round sized for it would hold up a stop. So one chunk is timed.
+double timed_thread_speed(const cpu::Stages& stages) {
+    const Subject subject{.recipe = European{0, 0.3, 1, 1}, .grid = {}};
+    const Task task{.subjects = {&subject, 1}, .layout = {.draws = 1, .paths = max_chunk_paths}};
+    const Stopwatch stopwatch;
+    cpu::witness_totals(stages, task, {});
+    return max_chunk_paths / stopwatch.seconds();
+}
+
+// Under a target error, from the rough size of the payoff's moves.
+double expected_paths(const Job& job, const Position& position) {
+    const auto cap = static_cast<double>(job.paths);
+    if (!job.settings.target_error) return cap;
+    const double moves = position.payoff == Payoff::digital ? 0.5 : price_deviation(position) / 2;
+    return std::min(cap, std::pow(moves / *job.settings.target_error, 2));
+}
+
+// In one-step paths, from a sample of a large book.
+double expected_cost(const Job& job) {
+    const std::size_t count = job.positions.size();
+    const std::size_t stride = count / 256 + 1;
+    double cost = 0;
+    for (std::size_t i = 0; i < count; i += stride) {
+        if (job.is_certain(i)) continue;
+        cost += expected_paths(job, job.positions[i]) * job.path_cost(job.shape(i), count);
+    }
+    return cost * static_cast<double>(stride) /
+           static_cast<double>(std::max<std::size_t>(count, 1));
+}
+
+const GpuInfo& gpu_numbered(int number, const GpuList& found) {
+    const auto gpu = std::ranges::find(found.gpus, number, &GpuInfo::number);
+    if (gpu == found.gpus.end()) {
+        std::vector<int> numbers;
+        for (const GpuInfo& usable : found.gpus) numbers.push_back(usable.number);
+        refuse("gpus", number,
+               fmt::format("the number of a usable GPU: {}", fmt::join(numbers, ", ")));
+    }
+    return *gpu;
+}
+
+}  // namespace
+
+// Witnesses start anywhere, so that repeated runs of a job check different chunks.
+Hardware::Hardware(Ranks& ranks)
+    : ranks_(ranks), node_(survey_node(ranks)), isas_(cpu::usable_isas()) {
+    workspace_.witnesses = std::random_device{}();
+}
+
+cpu::Threads Hardware::threads(const Settings& settings) {
+    return {.pool = &pool_, .count = settings.threads.value_or(node_.threads)};
+}
+
+Isa Hardware::isa(const Settings& settings) const {
+    if (settings.isa == Isa::automatic) return isas_.back();
+    if (std::ranges::count(isas_, settings.isa) == 0) {
+        std::string usable = "one that this CPU has: auto";
+        for (const Isa isa : isas_) usable += fmt::format(", {}", name_of(isa));
+        refuse("isa", name_of(settings.isa), usable);
+    }
+    return settings.isa;
+}
+
+bool Hardware::gpu_would_pay(const Settings& settings, double cpu_seconds) const {
+    if (settings.precision == Precision::float32) return true;  // its bits differ by backend
+    if (settings.block_size || settings.grid_size) return true;
+    if (settings.isa != Isa::automatic || settings.verify) return false;
+
+    return cpu_seconds > (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
+}
+
+void Hardware::place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement) {
+    std::vector<int> devices = settings.gpus;
+    for (const int number : devices) gpu_numbered(number, found);
+    if (devices.empty()) {
+        for (const GpuInfo& gpu : found.gpus) devices.push_back(gpu.number);
+    }
+    std::vector<int> own = node_.own_gpus(devices);
+    std::vector<Simulator*> simulators;
+    std::map<int, std::size_t> uses;
+    double speed = 0;
+    for (const int number : own) {
+        const GpuInfo& gpu = gpu_numbered(number, found);
+        if (settings.block_size > gpu.max_block_size) {
+            refuse("block_size", settings.block_size.value_or(0),
+                   fmt::format("a multiple of 32 up to {} on GPU {}", gpu.max_block_size, number));
+        }
+        const std::size_t use = uses[number]++;
+        if (use == 0) speed += gpu_speed(gpu);
+        if (!opened_.contains(number) || opened_[number].size() == use) {
+            std::unique_ptr<Simulator> simulator = cuda::open(gpu);
+            opened_[number].push_back(std::move(simulator));
+        }
+        simulators.push_back(opened_[number][use].get());
+    }
+    if (!settings.verify) {
+        const auto sharers = std::max<std::size_t>(1, node_.gpu_ranks / devices.size());
+        placement.devices.speed = speed / static_cast<double>(sharers);
+    }
+    placement.devices.gpus = std::move(simulators);
+    placement.gpus = std::move(own);
+}
+
+Placement Hardware::place(const Job& job) {
+    const Settings& settings = job.settings;
+    Placement placement;
+    placement.isa = isa(settings);
+    DeviceSetup& devices = placement.devices;
+    devices.stages = &cpu::stages_for(placement.isa);
+    devices.threads = threads(settings);
+    devices.rank = ranks_.rank();
+    devices.speed = thread_speed(placement.isa) * std::min(devices.threads.count, node_.threads);
+    devices.verify = settings.verify;
+    devices.workspace = &workspace_;
+
+    const double cost = expected_cost(job);
+    const bool automatic = settings.backend == Backend::automatic;
+    const bool needs_gpu = settings.backend == Backend::cuda ||
+                           settings.generator == Generator::curand_mt19937 ||
+                           (automatic && !settings.gpus.empty());
+    if (needs_gpu || (automatic && gpu_would_pay(settings, cost / devices.speed / ranks_.size()))) {
+        const cuda::Marker marker("start-up");
+        const Stopwatch startup;
+        if (!gpus_ || cuda::lost_to_fork()) gpus_ = cuda::find();
+        if (needs_gpu && gpus_->gpus.empty()) {
+            throw RunError(fmt::format("{} needs a GPU, and none is usable: {}",
+                                       settings.generator == Generator::curand_mt19937
+                                           ? "the generator curand-mt19937"
+                                           : "the cuda backend",
+                                       gpus_->why_none));
+        }
+        try {
+            if (!gpus_->gpus.empty()) place_on_gpus(settings, *gpus_, placement);
+        } catch (const RunError& error) {
+            if (needs_gpu) throw;
+            placement.warnings.push_back(fmt::format("the CPU did the work: {}", error.what()));
+        }
+        placement.startup_seconds = startup.seconds();
+    }
+
+    if (cost > default_paths && (devices.gpus.empty() || settings.verify)) {
+        devices.speed *=
+            std::min(1.0, 2 * timed_thread_speed(*devices.stages) / thread_speed(placement.isa));
+    }
+    if (devices.gpus.empty() &&
+        (settings.block_size || settings.grid_size || !settings.gpus.empty())) {
+        placement.warnings.emplace_back(
+            "gpus, block_size and grid_size have no effect: this ran on the CPU");
+    }
+    if (devices.gpus.empty() && node_.idle_cores > 0 && settings.threads != 1U) {
+        placement.warnings.push_back(fmt::format(
+            "mpirun bound this rank to {} core(s) and left {} idle: add --bind-to none, or start "
+            "more ranks",
+            node_.threads, node_.idle_cores));
+    }
+    return placement;
+}
+
+}  // namespace optmc

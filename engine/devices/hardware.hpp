@@ -1,0 +1,49 @@
+// The threads and GPUs that an Engine keeps, and the choice among them for a job.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/devices/device_group.hpp"
+#include "engine/devices/node.hpp"
+#include "engine/problems/job.hpp"
+#include "optmc/machine.hpp"
+
+namespace optmc {
+
+struct Placement {
+    DeviceSetup devices;
+    Isa isa = Isa::scalar;
+    std::vector<int> gpus;
+    double startup_seconds = 0;
+    std::vector<std::string> warnings;
+};
+
+class Hardware {
+public:
+    explicit Hardware(Ranks& ranks);  // collective
+
+    // Throws InputError for hardware that does not exist, and RunError for hardware that fails.
+    Placement place(const Job& job);
+
+    [[nodiscard]] cpu::Threads threads(const Settings& settings);
+    [[nodiscard]] Workspace& workspace() { return workspace_; }
+    [[nodiscard]] Isa isa(const Settings& settings) const;
+
+private:
+    [[nodiscard]] bool gpu_would_pay(const Settings& settings, double cpu_seconds) const;
+    void place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement);
+
+    Ranks& ranks_;
+    NodeShare node_;
+    std::vector<Isa> isas_;
+    cpu::ThreadPool pool_;
+    std::optional<GpuList> gpus_;
+    std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;  // a device may serve twice
+    Workspace workspace_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,70 @@
+// Which random word feeds which path. Every backend follows this; it is why they give the same
+// bits.
+//
+// A job's paths are cut into chunks, and each chunk has a stream of 32-bit words of its own. The
+// stream is read in turns of 128 words. In a turn, lane l (0 to 31) takes words 4l to 4l + 3, and
+// Box-Muller makes of them normals l and 32 + l (from the first two) and 64 + l and 96 + l.
+// Paths go in groups of 128: draw d of path i in group g is normal i of turn g * draws + d. A path
+// draws step by step, the model's normals and then the payoff's; a scenario, factor by factor.
+//
+// Antithetic paths make two turns of each: paths 2k and 2k + 1 get z and -z, where z is normal 2k
+// in the first and normal 2k + 1 in the second. Sobol has no words: the job's path p is point
+// p / 32 of scramble p mod 32, so a lane's sums are a scramble's.
+#pragma once
+
+#include <cstdint>
+
+#include "rng/lanes/lanes.hpp"
+
+namespace optmc {
+
+inline constexpr int lanes = 32;
+inline constexpr int group_paths = 128;  // also the words, and the normals, of a turn
+inline constexpr int price_chunk_turns = 128;
+inline constexpr int risk_chunk_turns = 8;  // one scenario may revalue millions of positions
+inline constexpr int max_chunk_paths = price_chunk_turns * group_paths;
+
+// Raise this when any job's bits change: the layout, a formula, a coefficient or a summing order.
+inline constexpr std::uint32_t arithmetic_version = 1;
+
+// The cut depends on the work per path alone, so a run is a prefix of every longer run.
+struct Layout {
+    int draws = 1;                       // normals a path
+    std::uint64_t paths = 0;             // of the whole job; the last chunk may be short
+    int most_turns = price_chunk_turns;  // in a chunk, unless one group needs more
+
+    [[nodiscard]] OPTMC_KERNEL int chunk_paths() const {
+        return group_paths * max(1, most_turns / draws);
+    }
+
+    [[nodiscard]] OPTMC_KERNEL std::uint64_t chunks() const {
+        return (paths + chunk_paths() - 1) / chunk_paths();
+    }
+
+    [[nodiscard]] OPTMC_KERNEL std::uint64_t paths_before(std::uint64_t chunk) const {
+        return min<std::uint64_t>(paths, chunk * chunk_paths());
+    }
+
+    [[nodiscard]] OPTMC_KERNEL int paths_in(std::uint64_t chunk) const {
+        return static_cast<int>(paths_before(chunk + 1) - paths_before(chunk));
+    }
+
+    [[nodiscard]] OPTMC_KERNEL int turns_for(int path_count) const {
+        return (path_count + group_paths - 1) / group_paths * draws;
+    }
+};
+
+// Chunks or positions from `first` up to but not including `end`.
+struct Range {
+    std::uint64_t first = 0;
+    std::uint64_t end = 0;
+
+    [[nodiscard]] OPTMC_KERNEL std::uint64_t size() const { return end - first; }
+
+    // One of `count` nearly equal pieces.
+    [[nodiscard]] OPTMC_KERNEL Range piece(std::uint64_t index, std::uint64_t count) const {
+        return {first + size() * index / count, first + size() * (index + 1) / count};
+    }
+};
+
+}  // namespace optmc

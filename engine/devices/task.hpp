@@ -1,0 +1,159 @@
+// The work that the driver hands to a backend, and what comes back.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/devices/layout.hpp"
+#include "engine/stats/confidence_level.hpp"
+#include "engine/stats/tallies.hpp"
+#include "optmc/result.hpp"
+#include "pricing/paths/recipes.hpp"
+#include "pricing/paths/walk.hpp"
+#include "pricing/risk/loss_bound.hpp"
+#include "pricing/risk/plan.hpp"
+#include "rng/sobol.hpp"
+
+namespace optmc {
+
+// A position, as a backend sees it.
+struct Subject {
+    Recipe recipe;
+    // Taken off each channel before summing, or a small variance would cancel to nonsense.
+    std::array<double, max_channels> shifts{};
+    TailGrid grid;
+};
+
+struct Streams {
+    Generator generator = Generator::mt19937;
+    std::uint64_t seed = 0;
+};
+
+// The sums of one chunk of one position: each lane's in path order, then the 32 lanes in a tree
+// (l with l + 16, then with l + 8, and so on) in double precision.
+struct ChunkTotals {
+    std::array<double, max_channels> sums{};
+    std::array<double, max_channels> squares{};
+};
+
+// A chunk of one of a task's positions.
+struct Witness {
+    std::size_t position = 0;
+    std::uint64_t chunk = 0;
+};
+
+struct LaunchShape {
+    std::optional<unsigned> block_size{};
+    std::optional<unsigned> grid_size{};
+};
+
+// Under Sobol, each scramble's sums of each channel follow a position's own `channels` in tallies.
+OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
+    static_assert(sobol_scrambles == lanes);
+    return channels + channel * sobol_scrambles + scramble;
+}
+
+// Positions of the same Shape, over a range of chunks.
+struct Task {
+    std::span<const Subject> subjects{};
+    std::span<const Walk> walks{};   // position by position, for a Walked recipe
+    const RiskPlan* book = nullptr;  // for a ScenarioLoss recipe
+    const Cuts* cuts = nullptr;  // given, the book is replayed into Shares, and nothing is tallied
+    std::span<const LossBound> loss_bounds{};  // given, a replay passes over scenarios in no tail
+    std::span<const SobolDimension> sobol{};   // for that generator
+    std::span<const Bracket> brackets{};       // position by position, `levels` each
+    std::size_t levels = 0;
+    std::uint64_t capacity = 0;  // scores worth keeping in one bracket; past it they are dropped
+    Streams streams{};
+    Precision precision = Precision::float64;
+    Layout layout{};
+    Range chunks{};
+    LaunchShape shape{};
+    cpu::Threads threads{};  // the host's threads
+    bool continues = false;  // an earlier task, for a generator that cannot jump to a chunk
+    std::optional<Witness> witness{};  // whose totals to return, for the self-check
+    // Given when these chunks are the whole run: the backend may then return picks, not scores.
+    std::span<const QuantileRanks> final_ranks{};
+
+    [[nodiscard]] const Walked* walked() const { return std::get_if<Walked>(&subjects[0].recipe); }
+    [[nodiscard]] bool is_antithetic() const {
+        return walked() != nullptr && walked()->estimation.antithetic;
+    }
+
+    [[nodiscard]] int normals_a_step() const {
+        if (book != nullptr) return layout.draws;
+        return walks.empty() ? 1 : walks[0].model_normals + walks[0].payoff_normals;
+    }
+    [[nodiscard]] int steps() const { return layout.draws / normals_a_step(); }
+
+    [[nodiscard]] int channels() const { return channels_of(subjects[0].recipe); }
+    [[nodiscard]] int tallied_channels() const {
+        return channels() * (sobol.empty() ? 1 : 1 + sobol_scrambles);
+    }
+
+    [[nodiscard]] std::uint64_t paths() const {
+        return layout.paths_before(chunks.end) - layout.paths_before(chunks.first);
+    }
+
+    // The same task for some of its positions.
+    [[nodiscard]] Task part(Range positions) const {
+        Task part = *this;
+        part.subjects = subjects.subspan(positions.first, positions.size());
+        const std::size_t each = walks.size() / subjects.size();
+        part.walks = walks.subspan(positions.first * each, positions.size() * each);
+        part.brackets = brackets.subspan(positions.first * levels, positions.size() * levels);
+        part.witness.reset();
+        if (witness && witness->position >= positions.first && witness->position < positions.end) {
+            part.witness = {.position = witness->position - positions.first,
+                            .chunk = witness->chunk};
+        }
+        return part;
+    }
+};
+
+// What a replay of at most most_scenarios_shared scenarios finds.
+struct Shares {
+    std::vector<double> losses;        // of each, in order; -infinity if it was passed over
+    std::vector<std::int64_t> counts;  // of those in each zone
+    std::vector<std::int64_t> sums;    // of each contract's loss in each zone, in share steps
+
+    void reset(const Task& task) {
+        losses.resize(task.paths());
+        counts.assign(task.cuts->zones(), 0);
+        sums.assign(task.book->view().contract_count * counts.size(), 0);
+    }
+
+    friend bool operator==(const Shares&, const Shares&) = default;
+};
+
+struct Delivery {
+    Tallies tallies;
+    Shares shares{};
+    ChunkTotals witness{};
+    // The sum, over every position and chunk done, of the chunk's place in the task from 1.
+    std::uint64_t roll_call = 0;
+    Phases phases{};
+    LaunchShape shape{};
+};
+
+// A CPU's threads, or one GPU.
+class Simulator {
+public:
+    Simulator() = default;
+    Simulator(const Simulator&) = delete;
+    Simulator& operator=(const Simulator&) = delete;
+    virtual ~Simulator() = default;
+
+    [[nodiscard]] virtual std::string name() const = 0;
+
+    // A GPU works between these two calls. The task must outlive them.
+    virtual void start(const Task& task) = 0;
+    virtual void finish(const Task& task, Delivery& delivery) = 0;
+};
+
+}  // namespace optmc

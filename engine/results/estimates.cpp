@@ -1,0 +1,122 @@
+#include "engine/results/estimates.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "pricing/position/forward.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double t_95 = 2.0395134463964077;  // z_95 for Student's t with 31 degrees of freedom
+
+std::optional<double> scaled(std::optional<double> error, double scale) {
+    return error ? std::optional(std::abs(scale) * *error) : std::nullopt;
+}
+
+}  // namespace
+
+double Evidence::effective_paths() const {
+    const auto [paths, mean, variance] = sample(0);
+    const auto n = static_cast<double>(paths);
+    const double carrying = mean == 0 ? 0 : n / (1 + variance / mean / mean);
+    return position.payoff == Payoff::digital ? std::min(carrying, n * (1 - mean)) : carrying;
+}
+
+Sample Evidence::sample(std::size_t channel) const {
+    const Moments& moments = tallies.moments[row * tallies.channels + channel];
+    const auto n = static_cast<double>(tallies.paths[row]);
+    const double sum = moments.sum.value();
+    Sample sample{.paths = static_cast<std::uint64_t>(tallies.paths[row]),
+                  .mean = subject.shifts[channel] + sum / n};
+    if (n > 1) sample.variance = std::max(moments.squares.value() - sum * (sum / n), 0.0) / (n - 1);
+    if (channel == 0) {
+        sample.mean = std::clamp(sample.mean, tallies.min[row], tallies.max[row]);
+        if (tallies.min[row] == tallies.max[row]) sample.variance = 0;
+    }
+    return sample;
+}
+
+double Evidence::interval_errors() const {
+    return job.is_sobol() ? t_95 : z_95;
+}
+
+// About the channel's shift. Path i belongs to scramble i mod 32.
+Evidence::ScrambleMeans Evidence::scramble_means(std::size_t channel) const {
+    ScrambleMeans means{};
+    const std::int64_t paths = tallies.paths[row];
+    if (!job.is_sobol() || paths < sobol_scrambles) return means;
+    const int first = scramble_channel(channels_of(subject.recipe), static_cast<int>(channel), 0);
+    for (int i = 0; i < sobol_scrambles; ++i) {
+        const std::int64_t points = (paths - i + sobol_scrambles - 1) / sobol_scrambles;
+        means[i] = tallies.moments[row * tallies.channels + first + i].sum.value() /
+                   static_cast<double>(points);
+    }
+    return means;
+}
+
+// Of the mean of values with this variance, after fitting this many coefficients to them.
+std::optional<double> Evidence::error(double variance, const ScrambleMeans& means,
+                                      int fitted) const {
+    const auto n = static_cast<double>(tallies.paths[row]);
+    if (job.is_sobol()) {
+        if (n < sobol_scrambles) return std::nullopt;
+        const double mean = std::accumulate(means.begin(), means.end(), 0.0) / sobol_scrambles;
+        double squares = 0;
+        for (const double one : means) squares += (one - mean) * (one - mean);
+        // Scrambles can agree by chance, as on a digital; one path's worth is then still unknown.
+        return std::sqrt(
+            std::max(squares / (sobol_scrambles - 1) / sobol_scrambles, variance / n / n));
+    }
+    // An antithetic pair is one sample, whose value was counted twice.
+    const double freedom = (job.settings.antithetic ? n / 2 : n) - 1 - fitted;
+    if (freedom < 1) return std::nullopt;
+    return std::sqrt(variance * ((n - 1) / freedom) / n);
+}
+
+Estimate Evidence::price() const {
+    const int channel = Walked{job.estimation()}.price_channel();
+    const Sample payoff = sample(0);
+    const auto n = static_cast<double>(payoff.paths);
+    double mean = payoff.mean;
+    double variance =
+        channel == 0 || payoff.variance == 0 ? payoff.variance : sample(channel).variance;
+    ScrambleMeans means = scramble_means(channel);
+    double unseen = 0;  // the square of one path's worth of the price
+
+    const Sample control = job.settings.control_variate ? sample(channel + 1) : Sample{};
+    // A control that hardly varies, as one that antithetic pairs cancel, would fit only rounding.
+    const double rounding = job.settings.precision == Precision::float32 ? 1e-6 : 1e-12;
+    const bool controlled = variance > 0 && control.variance > variance * rounding;
+    if (controlled) {
+        const double covariance = (variance + control.variance - sample(channel + 2).variance) / 2;
+        const double slope = covariance / control.variance;
+        const double left = std::max(variance - slope * covariance, 0.0);
+        const ScrambleMeans control_means = scramble_means(channel + 1);
+        for (int i = 0; i < sobol_scrambles; ++i) means[i] -= slope * control_means[i];
+        mean = std::max(mean - slope * (control.mean - prepared.control_mean), 0.0);
+        // Most controls match the payoff on all but a few paths, which may not have been drawn yet.
+        const bool always_differs =
+            position.payoff == Payoff::asian && is_lognormal(position.model);
+        if (!always_differs) unseen = payoff.variance / n / n;
+        variance = left;
+    }
+    std::optional<double> spread = error(variance, means, controlled ? 1 : 0);
+    if (spread && unseen > 0) spread = std::sqrt(*spread * *spread + unseen);
+    return {.value = prepared.unit * mean + 0.0, .std_error = scaled(spread, prepared.unit)};
+}
+
+Estimate Evidence::greek(const Estimator& estimator) const {
+    Sample values = sample(estimator.channel);
+    // Where every path agreed, say on whether to exercise, one more might not have.
+    if (values.variance == 0) {
+        const double size = prepared.walks.empty() ? 1 : prepared.spread;
+        values.variance = size * size / static_cast<double>(values.paths);
+    }
+    return {.value = estimator.scale * values.mean + 0.0,
+            .std_error = scaled(error(values.variance, scramble_means(estimator.channel), 0),
+                                estimator.scale)};
+}
+
+}  // namespace optmc

@@ -1,0 +1,56 @@
+// From the sums of a position's channels to means and their errors.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "engine/devices/task.hpp"
+#include "engine/problems/job.hpp"
+#include "pricing/position/prepare.hpp"
+
+namespace optmc {
+
+// Of one channel, in simulated units.
+struct Sample {
+    std::uint64_t paths = 0;
+    double mean = 0;
+    double variance = 0;  // 0 for one path
+};
+
+// In money.
+struct Estimate {
+    double value = 0;
+    std::optional<double> std_error{};  // none from too few paths
+};
+
+// One position's row in some tallies.
+struct Evidence {
+    const Job& job;
+    const Position& position;
+    const Prepared& prepared;
+    const Subject& subject;
+    const Tallies& tallies;
+    std::size_t row;
+
+    [[nodiscard]] Sample sample(std::size_t channel) const;
+
+    // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those
+    // on which a digital does not pay.
+    [[nodiscard]] double effective_paths() const;
+
+    [[nodiscard]] Estimate price() const;
+    [[nodiscard]] Estimate greek(const Estimator& estimator) const;
+
+    // Half the width of a 95% interval, in standard errors.
+    [[nodiscard]] double interval_errors() const;
+
+private:
+    using ScrambleMeans = std::array<double, sobol_scrambles>;
+
+    [[nodiscard]] ScrambleMeans scramble_means(std::size_t channel) const;
+    [[nodiscard]] std::optional<double> error(double variance, const ScrambleMeans& means,
+                                              int fitted) const;
+};
+
+}  // namespace optmc

@@ -1,0 +1,96 @@
+// The bound is a proof, not a guess. Over a cell, against the chord between its ends:
+//
+// - a stock is straight in the spot, and a written option's loss is convex in it, so they lie
+// below;
+// - a bought option's loss is concave, so its excess is limited by that at one inner point;
+// - a digital only rises or only falls, so it strays by no more than its change over the cell;
+// - the spot is convex in the move, which lifts a falling chord by a known amount.
+#include "engine/risk/loss_bounds.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "engine/cpu/aligned.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double reach = 5.5;       // deviations each way; a move beyond has no ceiling
+constexpr double rounding_allowance = 1e-12;  // of the sizes of the contracts
+constexpr std::uint32_t contracts_a_thread = 1000;
+static_assert(2 * LossBound::cells < group_paths);
+
+// At the cells' ends and middles in turn.
+struct Curves {
+    std::array<double, group_paths> total{};
+    std::array<double, group_paths> concave{};
+    std::array<double, LossBound::cells> straying{};
+    double gross = 0;
+
+    void add(const Leg& first, const std::array<double, group_paths>& losses) {
+        const bool digital = first.kind == Leg::black_digital ||
+                             first.kind == Leg::normal_digital ||
+                             first.kind == Leg::intrinsic_digital;
+        gross += std::abs(first.size);
+        for (int i = 0; i < group_paths; ++i) total[i] += first.size * losses[i];
+        if (digital) {
+            for (int cell = 0; cell < LossBound::cells; ++cell) {
+                straying[cell] += std::abs(first.size * (losses[2 * cell + 2] - losses[2 * cell]));
+            }
+        } else if (first.size > 0) {
+            for (int i = 0; i < group_paths; ++i) concave[i] += first.size * losses[i];
+        }
+    }
+
+    void draw_lines(LossBound& bound) const {
+        // How far along a cell's spots its middle move lies: a little under half.
+        const double middle = 1 / (1 + exp2(0.5 / bound.cells_per_move));
+        for (int cell = 0; cell < LossBound::cells; ++cell) {
+            const int i = 2 * cell;
+            const double rise = total[i + 2] - total[i];
+            const double bulge =
+                concave[i + 1] - (concave[i] + middle * (concave[i + 2] - concave[i]));
+            const double slack = std::max(bulge, 0.0) / middle + straying[cell] +
+                                 std::max(-rise, 0.0) * (1 - 2 * middle) + rounding_allowance * gross;
+            bound.lines[cell] = {total[i] + slack, rise};
+        }
+    }
+};
+
+}  // namespace
+
+std::vector<LossBound> loss_bounds_of(const RiskPlan& book, const cpu::Stages& stages,
+                                      cpu::Threads threads) {
+    const RiskView view = book.view();
+    std::vector<LossBound> loss_bounds(book.names.size());
+    cpu::AlignedVector<double> moves(loss_bounds.size() * group_paths);
+    for (std::size_t u = 0; u < loss_bounds.size(); ++u) {
+        const double half = std::max(reach * book.moves.underlyings[u].deviation, 1e-6);
+        loss_bounds[u].first_move = book.moves.bands[u / band_size].drifts[u % band_size] - half;
+        loss_bounds[u].cells_per_move = LossBound::cells / (2 * half);
+        for (int i = 0; i < group_paths; ++i) {
+            moves[u * group_paths + i] = loss_bounds[u].first_move + i * half / LossBound::cells;
+        }
+    }
+
+    std::vector<std::uint32_t> ends(loss_bounds.size() + 1);  // of each underlying's contracts
+    for (std::uint32_t i = 0; i < view.contract_count; ++i)
+        ends[book.first_leg(i).underlying + 1] = i + 1;
+    std::atomic<std::size_t> next = 0;
+    threads.together(view.contract_count / contracts_a_thread, [&] {
+        alignas(64) std::array<double, group_paths> losses{};
+        for (std::size_t u = next++; u < loss_bounds.size(); u = next++) {
+            Curves curves;
+            for (std::uint32_t contract = ends[u]; contract < ends[u + 1]; ++contract) {
+                stages.doubles.contract_losses(view, contract, moves.data(), group_paths,
+                                               losses.data());
+                curves.add(book.first_leg(contract), losses);
+            }
+            curves.draw_lines(loss_bounds[u]);
+        }
+    });
+    return loss_bounds;
+}
+
+}  // namespace optmc

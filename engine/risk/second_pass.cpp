@@ -1,0 +1,99 @@
+#include "engine/risk/second_pass.hpp"
+
+#include <algorithm>
+
+#include "engine/risk/loss_bounds.hpp"
+#include "engine/run/exchange.hpp"
+#include "engine/run/stopwatch.hpp"
+
+namespace optmc {
+
+template <class Archive>
+void fields(Archive& archive, Cuts& cuts) {
+    transfer(archive, cuts.count);
+    for (double& loss : cuts.losses) transfer(archive, loss);
+}
+
+SecondPass::SecondPass(const Job& job, Ranks& ranks, DeviceGroup& devices, const Task& task,
+                       RunState* state)
+    : job_(job), ranks_(ranks), devices_(devices), task_(task) {
+    if (state != nullptr) {
+        cuts_ = cuts_of(job, state->results[0]);
+        streams_ = static_cast<bool>(job.request->on_scenarios);
+        std::optional<Attribution>& saved = state->attribution;
+        if (!saved || streams_ || saved->worst_wanted != job.request->worst) {
+            saved = Attribution::for_job(job, cuts_);
+        }
+        const bool needed = streams_ || cuts_.count > 0 || job.request->worst > 0;
+        if (!needed) saved->chunks = task.layout.chunks();
+        attribution_ = &*saved;
+        done_ = saved->chunks;
+    }
+    broadcast(ranks, cuts_, streams_, done_);
+    task_.cuts = &cuts_;
+    if (!finished() && bounds_would_pay()) {
+        loss_bounds_ = loss_bounds_of(*job.book, *devices.setup().stages, task.threads);
+        task_.loss_bounds = loss_bounds_;
+    }
+}
+
+// They can serve only where nothing is wanted of the scenarios outside the tails.
+bool SecondPass::bounds_would_pay() const {
+    const RiskPlan& book = *job_.book;
+    const auto holds_the_worst = [&](const ConfidenceLevel& level) {
+        return level.tail_share() * static_cast<double>(job_.paths) >=
+               static_cast<double>(job_.request->worst);
+    };
+    return !streams_ && std::ranges::any_of(job_.levels, holds_the_worst) &&
+           task_.precision == Precision::float64 && !book.is_historical() &&
+           job_.paths >= 8 * group_paths && book.legs.size() >= 4 * book.names.size();
+}
+
+double SecondPass::chunk_cost() const {
+    return task_.layout.chunk_paths() * job_.path_cost(job_.shape(0), 1);
+}
+
+// A round whose losses are wanted is kept small, as rank 0 holds them all.
+std::vector<std::uint64_t> SecondPass::share_out(const LoadBalance& balance, double seconds) const {
+    auto wanted = static_cast<std::uint64_t>(std::max(1.0, balance.budget(seconds) / chunk_cost()));
+    if (streams_) wanted = std::min(wanted, most_scenarios_shared / task_.layout.chunk_paths());
+    return balance.share_out({done_, std::min(done_ + wanted, task_.layout.chunks())});
+}
+
+double SecondPass::play_round(LoadBalance* balance, double seconds) {
+    std::vector<std::uint64_t> bounds;
+    if (balance != nullptr) bounds = share_out(*balance, seconds);
+    broadcast(ranks_, bounds);
+    task_.chunks = {bounds[ranks_.rank()], bounds[ranks_.rank() + 1]};
+
+    Attribution own = Attribution::for_job(job_, cuts_);
+    std::vector<double> losses;
+    double worked = 0;
+    all_or_none(ranks_, [&] {
+        const Stopwatch stopwatch;
+        devices_.replay(task_, [&](const Task& part, const Delivery& delivery) {
+            own.add(part, delivery);
+            if (!streams_) return;
+            for (const double loss : delivery.shares.losses)
+                losses.push_back(loss * job_.book->unit + 0.0);
+        });
+        worked = stopwatch.seconds();
+    });
+
+    const std::vector<Attribution> found = gather(ranks_, own);
+    const std::vector<std::vector<double>> streamed = gather(ranks_, losses);
+    const std::vector<double> times = gather(ranks_, worked);
+    all_or_none(ranks_, [&] {
+        for (std::size_t rank = 0; balance != nullptr && rank < found.size(); ++rank) {
+            attribution_->add(found[rank]);
+            balance->record(rank, chunk_cost() * static_cast<double>(found[rank].chunks),
+                            times[rank]);
+            if (streamed[rank].empty()) continue;
+            job_.request->on_scenarios(task_.layout.paths_before(bounds[rank]), streamed[rank]);
+        }
+    });
+    done_ = bounds.back();
+    return worked;
+}
+
+}  // namespace optmc

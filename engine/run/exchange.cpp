@@ -1,0 +1,90 @@
+#include "engine/run/exchange.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace optmc {
+namespace {
+
+template <class Integers>
+void reduce_as_integers(Ranks& ranks, std::vector<Integers>& values) {
+    static_assert(std::has_unique_object_representations_v<Integers>);
+    if (values.empty()) return;
+    const std::size_t bytes = values.size() * sizeof(Integers);
+    std::vector<std::int64_t> integers(bytes / sizeof(std::int64_t));
+    std::memcpy(integers.data(), values.data(), bytes);
+    ranks.reduce_sum(integers);
+    std::memcpy(static_cast<void*>(values.data()), integers.data(), bytes);
+}
+
+struct Failure {
+    bool happened = false;
+    bool bad_input = false;
+    std::string field{};
+    std::string problem{};
+};
+
+template <class Archive>
+void fields(Archive& archive, Failure& failure) {
+    transfer(archive, failure.happened, failure.bad_input, failure.field, failure.problem);
+}
+
+}  // namespace
+
+void reduce(Ranks& ranks, Tallies& tallies) {
+    if (ranks.size() == 1) return;
+    for (Moments& moments : tallies.moments) moments.add({});  // carries, to make room for the sum
+    for (TailCounts& counts : tallies.tails) counts.beyond.add({});
+    ranks.reduce_sum(tallies.paths);
+    reduce_as_integers(ranks, tallies.moments);
+    reduce_as_integers(ranks, tallies.tails);
+    ranks.reduce_min(tallies.min);
+    ranks.reduce_max(tallies.max);
+
+    const auto kept_by_rank = gather(ranks, tallies.kept);
+    for (std::size_t rank = 1; rank < kept_by_rank.size(); ++rank) {
+        for (std::size_t i = 0; i < tallies.kept.size(); ++i) {
+            const std::vector<double>& scores = kept_by_rank[rank][i];
+            tallies.kept[i].insert(tallies.kept[i].end(), scores.begin(), scores.end());
+        }
+    }
+}
+
+RankSeconds reduce_seconds(Ranks& ranks, double seconds) {
+    RankSeconds all{.min = seconds, .max = seconds};
+    auto nanoseconds = static_cast<std::int64_t>(seconds * 1e9);
+    ranks.reduce_min({&all.min, 1});
+    ranks.reduce_max({&all.max, 1});
+    ranks.reduce_sum({&nanoseconds, 1});
+    all.mean = std::clamp(static_cast<double>(nanoseconds) / 1e9 / ranks.size(), all.min, all.max);
+    return all;
+}
+
+void all_or_none(Ranks& ranks, const std::function<void()>& step) {
+    if (ranks.size() == 1) return step();
+    Failure failure;
+    try {
+        step();
+    } catch (const InputError& error) {
+        failure = {.happened = true,
+                   .bad_input = true,
+                   .field = error.field(),
+                   .problem = error.problem()};
+    } catch (const std::exception& error) {
+        failure = {.happened = true, .problem = error.what()};
+    }
+
+    const std::vector<Failure> failures = gather(ranks, failure);
+    const auto first = std::ranges::find_if(failures, &Failure::happened);
+    if (first != failures.end() && first != failures.begin()) {
+        failure = *first;
+        failure.problem += fmt::format(" (on rank {})", first - failures.begin());
+    }
+    broadcast(ranks, failure);
+    if (failure.bad_input) throw InputError(failure.field, failure.problem);
+    if (failure.happened) throw RunError(failure.problem);
+}
+
+}  // namespace optmc

@@ -1,0 +1,38 @@
+// What ranks send each other: counts, sums and a bracket's few scores, never paths.
+#pragma once
+
+#include <vector>
+
+#include "engine/serial/bytes.hpp"
+#include "engine/stats/tallies.hpp"
+#include "optmc/ranks.hpp"
+#include "optmc/result.hpp"
+
+namespace optmc {
+
+// Gives every rank rank 0's values.
+template <class... Values>
+void broadcast(Ranks& ranks, Values&... values) {
+    if (ranks.size() == 1) return;
+    std::string bytes = ranks.rank() == 0 ? to_bytes(values...) : std::string();
+    ranks.broadcast(bytes);
+    if (ranks.rank() != 0) from_bytes(bytes, values...);
+}
+
+// Every rank's value, on rank 0.
+template <class Value>
+std::vector<Value> gather(Ranks& ranks, const Value& value) {
+    if (ranks.size() == 1) return {value};
+    std::vector<Value> values;
+    for (const std::string& bytes : ranks.gather(to_bytes(value))) {
+        from_bytes(bytes, values.emplace_back());
+    }
+    return values;
+}
+
+// Leaves the total of all ranks' tallies on rank 0. The sums are integers, so this is exact.
+void reduce(Ranks& ranks, Tallies& tallies);
+
+RankSeconds reduce_seconds(Ranks& ranks, double seconds);
+
+}  // namespace optmc

@@ -1,0 +1,66 @@
+#include "engine/run/prepared_wave.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace optmc {
+namespace {
+
+// The median path is near enough to the mean to be the shift, and needs no closed form.
+Subject subject_of(const Prepared& prepared, const Position& position, Precision precision) {
+    const bool single = precision == Precision::float32;
+    Subject subject{.recipe = prepared.recipe, .shifts = prepared.typical, .grid = {}};
+    // Rounding alone moves a payoff by a few of its last bits.
+    const double rounding =
+        std::max(std::abs(subject.shifts[0]), 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
+    const double scale = std::ldexp(0.5, -std::ilogb(std::max(prepared.spread, rounding)));
+    // A shift of few bits adds exactly. Otherwise every payoff of 0 would round its sum the same
+    // way, which in single precision biases the mean.
+    subject.shifts[0] = std::round(subject.shifts[0] * scale * 8) / (scale * 8);
+    if (single) {
+        for (double& shift : subject.shifts) shift = static_cast<float>(shift);
+    }
+    const double side = position.quantity < 0 ? 1 : -1;
+    subject.grid = {.side = side, .scale = scale, .offset = -scale * side * subject.shifts[0]};
+    if (std::holds_alternative<ScenarioLoss>(prepared.recipe)) subject.grid.floor = -infinity;
+    return subject;
+}
+
+}  // namespace
+
+void PreparedWave::load(const std::vector<std::uint32_t>& members) {
+    if (members == members_) return;
+    members_ = members;
+    prepared_.resize(std::max(prepared_.size(), members.size()));
+    subjects_.resize(prepared_.size());
+    threads_.for_each(members.size(), [&](std::size_t i) {
+        const Position& position = job_.positions[members[i]];
+        prepared_[i] = job_.prepare(members[i]);
+        subjects_[i] = subject_of(prepared_[i], position, job_.settings.precision);
+    });
+    if (members.empty()) return;
+
+    const Shape earlier = std::exchange(shape_, job_.shape(members[0]));
+    walks_.clear();
+    for (std::size_t i = 0; shape_.walked && i < members.size(); ++i) {
+        walks_.insert(walks_.end(), prepared_[i].walks.begin(), prepared_[i].walks.end());
+    }
+    if (job_.is_sobol() && (sobol_.empty() || shape_ != earlier)) {
+        sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed);
+    }
+}
+
+Task PreparedWave::task() const {
+    return {.subjects = subjects(),
+            .walks = walks_,
+            .book = job_.book,
+            .sobol = sobol_,
+            .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
+            .precision = job_.settings.precision,
+            .layout = layout(),
+            .shape = {.block_size = job_.settings.block_size, .grid_size = job_.settings.grid_size},
+            .threads = threads_};
+}
+
+}  // namespace optmc

@@ -1,0 +1,54 @@
+// The positions now being simulated, prepared on this rank.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/devices/task.hpp"
+#include "engine/problems/job.hpp"
+#include "pricing/position/prepare.hpp"
+
+namespace optmc {
+
+struct PreparedMemory {
+    std::vector<Prepared> prepared;
+    std::vector<Subject> subjects;
+    std::vector<Walk> walks;
+};
+
+class PreparedWave {
+public:
+    PreparedWave(const Job& job, cpu::Threads threads, PreparedMemory& memory)
+        : job_(job),
+          threads_(threads),
+          prepared_(memory.prepared),
+          subjects_(memory.subjects),
+          walks_(memory.walks) {}
+
+    // Takes these of the job's positions, which have the same shape. Free if they are the same.
+    void load(const std::vector<std::uint32_t>& members);
+
+    [[nodiscard]] const Prepared& prepared(std::size_t i) const { return prepared_[i]; }
+    [[nodiscard]] std::span<const Subject> subjects() const {
+        return std::span(subjects_).first(members_.size());
+    }
+    [[nodiscard]] const Shape& shape() const { return shape_; }
+    [[nodiscard]] Layout layout() const { return job_.layout(shape_); }
+
+    // A task for all of them, with no chunks and no tails yet.
+    [[nodiscard]] Task task() const;
+
+private:
+    const Job& job_;
+    cpu::Threads threads_;
+    std::vector<std::uint32_t> members_;
+    std::vector<Prepared>& prepared_;
+    std::vector<Subject>& subjects_;
+    std::vector<Walk>& walks_;
+    Shape shape_;
+    std::vector<SobolDimension> sobol_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,186 @@
+#include "engine/run/schedule.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <tuple>
+
+#include "engine/cpu/chunk.hpp"
+#include "engine/run/target.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr std::uint64_t most_members = 16'384;
+constexpr double most_kept = 3e7;                 // scores in one wave
+constexpr double most_kept_by_a_pilot = 1 << 18;  // or by the round after it
+
+std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
+    return a + std::min(b, ~a);
+}
+
+struct Survey {
+    std::vector<char> certain;
+    bool one_shape = true;
+};
+
+// On every thread, as over a large book one would keep a GPU waiting.
+Survey survey_positions(const Job& job, cpu::Threads threads) {
+    if (job.positions.empty()) return {};
+    const Shape first = job.shape(0);
+    std::vector<char> certain(job.positions.size());
+    std::atomic<bool> alike = true;
+    threads.for_each(certain.size(), [&](std::size_t i) {
+        if (job.is_certain(i)) certain[i] = 1;
+        if (job.shape(i) != first) alike = false;
+    });
+    return {.certain = std::move(certain), .one_shape = alike};
+}
+
+void sort_by_shape(const Job& job, std::vector<std::uint32_t>& positions) {
+    std::vector<std::pair<Shape, std::uint32_t>> shaped;
+    shaped.reserve(positions.size());
+    for (const std::uint32_t i : positions) shaped.emplace_back(job.shape(i), i);
+    std::ranges::stable_sort(shaped, {}, [](const auto& one) {
+        return std::tuple{one.first.walked, one.first.steps, one.first.normals};
+    });
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = shaped[i].second;
+}
+
+}  // namespace
+
+Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads,
+                   RunState state)
+    : job_(job),
+      prepared_(prepared_wave),
+      state_(std::move(state)),
+      wave_(job, prepared_wave, threads, state_.wave) {
+    prepared_.load(state_.wave.members);
+    std::vector<bool> under_way(job.positions.size());
+    for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
+
+    const Survey survey = survey_positions(job, threads);
+    waiting_.reserve(job.positions.size());
+    for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
+        if (survey.certain[i] != 0) {
+            make_room();
+            Valuation& result = state_.results[i];
+            const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
+            result = certain_valuation(job, job.positions[i], std::min(enough, job.paths));
+            result.complete = true;
+        }
+        if (!state_.results.empty() && state_.results[i].paths > 0) {
+            ++ended_positions_;
+            ended_paths_ = saturated_sum(ended_paths_, state_.results[i].paths);
+        } else if (!under_way[i]) {
+            waiting_.push_back(i);
+        }
+    }
+    one_shape_ = survey.one_shape;
+    if (!one_shape_) sort_by_shape(job, waiting_);
+}
+
+bool Schedule::finished() const {
+    return ended_positions_ == job_.positions.size();
+}
+
+// As many positions as one round can finish, since their tails then need no narrowing; but enough
+// to share the cost of their normals, and few enough that what they keep stays small.
+void Schedule::begin_wave(double budget) {
+    if (!missed_.empty()) {
+        wave_.begin(std::move(missed_.front().members), missed_.front().attempt);
+        missed_.pop_front();
+        return;
+    }
+    const Shape shape = job_.shape(waiting_[next_waiting_]);
+    const std::uint64_t paths =
+        job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
+    const double each = static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024;
+    double kept = job_.is_sobol() ? sizeof(Moments) * max_channels * sobol_scrambles / 8.0 : 1;
+    for (const ConfidenceLevel& level : job_.levels) {
+        kept += 2 * bracket_reach(level, paths, job_.policy.margin);
+        if (shape.walked) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
+    }
+    const double size = std::min({std::max<double>(budget / each, cpu::positions_per_pass),
+                                  static_cast<double>(most_members), most_kept / kept});
+
+    std::vector<std::uint32_t> members;
+    do {
+        members.push_back(waiting_[next_waiting_++]);
+    } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
+             (one_shape_ || job_.shape(waiting_[next_waiting_]) == shape));
+    wave_.begin(std::move(members), 0);
+}
+
+Order Schedule::next_order(const LoadBalance& balance, double seconds) {
+    const double budget = balance.budget(seconds);
+    if (state_.wave.members.empty()) begin_wave(budget);
+    const std::uint64_t members = state_.wave.members.size();
+    const Layout layout = prepared_.layout();
+    const double chunk_cost = layout.chunk_paths() * job_.path_cost(prepared_.shape(), members);
+    const Range chunks = wave_.plan(static_cast<std::uint64_t>(std::max(1.0, budget / chunk_cost)));
+    const bool by_position = members / cpu::positions_per_pass > chunks.size();
+    return {.members = state_.wave.members,
+            .brackets = state_.wave.brackets,
+            .capacity = wave_.capacity(chunks),
+            .chunks = chunks,
+            .by_position = by_position,
+            .bounds = balance.share_out(by_position ? Range{0, members} : chunks)};
+}
+
+void Schedule::absorb(const Order& order, Tallies& tallies) {
+    make_room();
+    const std::uint64_t paths = prepared_.layout().paths_before(order.chunks.end);
+    std::vector<std::uint32_t> missed = wave_.absorb(order.chunks, tallies, state_.results);
+    for (std::size_t left = state_.wave.members.size() + missed.size(); left < order.members.size();
+         ++left) {
+        ++ended_positions_;
+        ended_paths_ = saturated_sum(ended_paths_, paths);
+    }
+    if (missed.empty()) return;
+    if (state_.wave.attempt >= most_attempts) {
+        throw RunError("a loss quantile escaped even the widest bracket: the paths do not repeat");
+    }
+    replays_ += static_cast<unsigned>(missed.size());
+    missed_.push_back({.members = std::move(missed), .attempt = state_.wave.attempt + 1});
+}
+
+Progress Schedule::progress() const {
+    Progress progress{.paths = ended_paths_};
+    auto positions_done = static_cast<double>(ended_positions_);
+    const bool alone = job_.positions.size() == 1 && job_.book == nullptr;
+    for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
+        const Estimate price = wave_.evidence(row).price();
+        const auto paths = static_cast<std::uint64_t>(state_.wave.tallies.paths[row]);
+        const double error = price.std_error.value_or(0);
+        double share = static_cast<double>(paths) / static_cast<double>(job_.paths);
+        if (job_.settings.target_error && error > *job_.settings.target_error) {
+            const double ratio = *job_.settings.target_error / error;
+            share = std::max(share, ratio * ratio);
+        }
+        positions_done += share;
+        progress.paths = saturated_sum(progress.paths, paths);
+        if (alone) {
+            progress.price = price.value;
+            progress.std_error = price.std_error;
+        }
+    }
+    progress.share_done =
+        finished() ? 1 : positions_done / static_cast<double>(job_.positions.size());
+    if (job_.book != nullptr) {  // whose second pass takes as long as its first
+        const auto replayed =
+            static_cast<double>(state_.attribution ? state_.attribution->chunks : 0);
+        progress.share_done += replayed / static_cast<double>(job_.layout(job_.shape(0)).chunks());
+        progress.share_done /= 2;
+    }
+    return progress;
+}
+
+std::vector<Valuation> Schedule::take_results() {
+    for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
+        state_.results[state_.wave.members[row]] = wave_.valuation(row);
+    }
+    return std::move(state_.results);
+}
+
+}  // namespace optmc

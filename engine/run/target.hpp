@@ -1,0 +1,35 @@
+// When a run with a target error stops. It depends on the job alone, never on the hardware.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/devices/layout.hpp"
+#include "engine/results/valuation.hpp"
+#include "engine/results/warnings.hpp"
+
+namespace optmc {
+
+// The first chunk count after `chunks` at which the error is tested: 16,384 paths, then 5% apart.
+inline std::uint64_t next_milestone(const Layout& layout, std::uint64_t chunks) {
+    std::uint64_t milestone = (max_chunk_paths + layout.chunk_paths() - 1) / layout.chunk_paths();
+    while (milestone <= chunks) milestone += max<std::uint64_t>(1, milestone / 20);
+    return min(milestone, layout.chunks());
+}
+
+enum class Verdict { go_on, reached, capped, hopeless };
+
+// An error that cannot be trusted is small by accident, and does not count.
+inline Verdict judge_error(const Evidence& evidence) {
+    constexpr std::uint64_t patience = std::uint64_t{1} << 32;
+    const Job& job = evidence.job;
+    const Sample payoff = evidence.sample(0);
+    const bool small = evidence.price().std_error.value_or(infinity) <= job.settings.target_error;
+    const bool credible = evidence.effective_paths() >= least_effective_paths &&
+                          reaches_variance(evidence.prepared, payoff.paths);
+    if (small && credible) return Verdict::reached;
+    if (payoff.paths == job.paths) return Verdict::capped;
+    const bool gives_up = !credible && !job.settings.paths && payoff.paths >= patience;
+    return gives_up ? Verdict::hopeless : Verdict::go_on;
+}
+
+}  // namespace optmc

@@ -1,0 +1,228 @@
+#include "engine/run/wave.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
+#include <cmath>
+#include <numbers>
+
+#include "engine/run/target.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr std::uint64_t pilot_paths = 65'536;  // all kept, where no closed form gives a bracket
+constexpr std::uint64_t scout_paths = 4096;    // the pilot of a run that one more round can finish
+constexpr std::uint64_t most_growth = 16;      // of the paths, between two narrowings
+
+// Such a run starts again after a small pilot, as a GPU that has every path also finds the
+// quantile.
+bool is_scouted(const Job& job) {
+    return !job.settings.target_error && job.paths >= 64 * scout_paths &&
+           job.paths <= 1024 * scout_paths;
+}
+
+// Whose payoff only rises or only falls with the sum of the normals, if the recipe is that simple.
+const European* european_of(const Recipe& recipe) {
+    const European* plain = std::get_if<European>(&recipe);
+    return plain != nullptr ? plain : std::get_if<EuropeanGreeks>(&recipe);
+}
+
+// The z that a standard normal exceeds with this probability.
+double upper_quantile(double share) {
+    if (share <= 0) return infinity;
+    if (share >= 1) return -infinity;
+    return std::numbers::sqrt2 * boost::math::erfc_inv(2 * share);
+}
+
+}  // namespace
+
+void Wave::begin(std::vector<std::uint32_t> members, std::uint32_t attempt) {
+    prepared_.load(members);
+    state_.attempt = attempt;
+    state_.chunks_done = 0;
+    state_.narrowed_at = 0;
+    state_.brackets.assign(members.size() * job_.levels.size(), {});
+    state_.tallies.reset(0, 0, 0);
+    state_.members = std::move(members);
+}
+
+double Wave::margin() const {
+    return std::ldexp(job_.policy.margin, static_cast<int>(state_.attempt));
+}
+
+bool Wave::can_guess() const {
+    return job_.policy.use_closed_form && state_.attempt == 0 &&
+           european_of(prepared_.prepared(0).recipe) != nullptr;
+}
+
+TailView Wave::tail(std::size_t row, std::size_t level) {
+    return {state_.tallies, row, level, state_.brackets[row * job_.levels.size() + level],
+            prepared_.subjects()[row].grid};
+}
+
+Evidence Wave::evidence(std::size_t row) const {
+    return {.job = job_,
+            .position = job_.positions[state_.members[row]],
+            .prepared = prepared_.prepared(row),
+            .subject = prepared_.subjects()[row],
+            .tallies = state_.tallies,
+            .row = row};
+}
+
+Range Wave::plan(std::uint64_t wanted) {
+    const Layout layout = prepared_.layout();
+    const std::uint64_t done = state_.chunks_done;
+    const std::uint64_t goal =
+        job_.settings.target_error ? next_milestone(layout, done) : layout.chunks();
+    // A little too much is better than a scrap of a round after this one.
+    std::uint64_t end = goal - done <= wanted + wanted / 4 ? goal : done + wanted;
+
+    if (!job_.levels.empty() && (done > 0 || !can_guess())) {
+        const std::uint64_t pilot = std::max<std::uint64_t>(
+            1, (is_scouted(job_) ? scout_paths : pilot_paths) / layout.chunk_paths());
+        if (is_scouted(job_) && done == pilot && end == goal && goal >= 32 * pilot) {
+            narrow_brackets();
+            return {0, goal};
+        }
+        end = std::min(end, done > 0 ? done * most_growth : pilot);
+    }
+    if (done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
+    if (done > 0) narrow_brackets();
+    return {done, end};
+}
+
+// The proof of a quantile never rests on this guess, so libm may serve.
+void Wave::guess_brackets(std::uint64_t paths) {
+    std::vector<Bracket> normals;
+    for (const ConfidenceLevel& level : job_.levels) {
+        const double reach = bracket_reach(level, paths, margin()) / static_cast<double>(paths);
+        normals.push_back({.low = upper_quantile(level.tail_share() + reach),
+                           .high = upper_quantile(level.tail_share() - reach)});
+    }
+    const double root_steps = std::sqrt(prepared_.shape().steps);
+    threads_.for_each(normals.empty() ? 0 : state_.members.size(), [&](std::size_t row) {
+        const European& option = *european_of(prepared_.prepared(row).recipe);
+        const double side = prepared_.subjects()[row].grid.side;
+        const auto score_at = [&](double z) {
+            if (std::isinf(z)) return z;
+            return side * option.payoff(option.spot(side * option.sign * z * root_steps));
+        };
+        for (std::size_t i = 0; i < normals.size(); ++i) {
+            const double low = score_at(normals[i].low);
+            state_.brackets[row * normals.size() + i] = {
+                .low = low, .high = std::max(low, score_at(normals[i].high))};
+        }
+    });
+    state_.narrowed_at = paths;
+}
+
+// Not every round: a narrowing reads all that is kept, and gains little until the run has grown.
+void Wave::narrow_brackets() {
+    const auto paths = static_cast<std::uint64_t>(state_.tallies.paths[0]);
+    if (paths < state_.narrowed_at + state_.narrowed_at / 4) return;
+    threads_.for_each(state_.members.size(), [&](std::size_t row) {
+        for (std::size_t i = 0; i < job_.levels.size(); ++i) {
+            tail(row, i).narrow(job_.levels[i], margin());
+        }
+    });
+    state_.narrowed_at = paths;
+}
+
+std::uint64_t Wave::capacity(Range round) const {
+    const Layout layout = prepared_.layout();
+    const std::uint64_t before = layout.paths_before(state_.chunks_done);
+    const std::uint64_t paths = layout.paths_before(round.end) - layout.paths_before(round.first);
+    if (before == 0 && !can_guess()) return paths;
+
+    double inside = 0;  // in the first round, or in all the earlier ones
+    if (before == 0) {
+        for (const ConfidenceLevel& level : job_.levels) {
+            inside = std::max(inside, 2 * bracket_reach(level, paths, margin()));
+        }
+    }
+    for (const TailCounts& counts : state_.tallies.tails) {
+        inside = std::max(inside, static_cast<double>(counts.inside));
+    }
+    const auto generously = [](double count) { return count + 7 * std::sqrt(count) + 32; };
+    const double growth =
+        before == 0 ? 1 : static_cast<double>(paths) / static_cast<double>(before);
+    return std::min(paths, static_cast<std::uint64_t>(generously(generously(inside) * growth)));
+}
+
+Valuation Wave::valuation(std::size_t row) {
+    const auto paths = static_cast<std::uint64_t>(state_.tallies.paths[row]);
+    std::array<TailAnswer, max_confidence_levels> answers;
+    for (std::size_t i = 0; i < job_.levels.size(); ++i) {
+        answers[i] = tail(row, i).answer(job_.levels[i].ranks(paths));
+    }
+    return simulated_valuation(evidence(row), std::span(answers).first(job_.levels.size()));
+}
+
+std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_milestone) {
+    Verdict verdict = Verdict::go_on;
+    if (!job_.settings.target_error) {
+        if (state_.chunks_done == prepared_.layout().chunks()) verdict = Verdict::reached;
+    } else if (at_milestone) {
+        verdict = judge_error(evidence(row));
+    }
+    if (verdict == Verdict::go_on) return std::nullopt;
+
+    Valuation result = valuation(row);
+    result.complete = verdict == Verdict::reached;
+    if (!result.complete) {
+        result.warnings.push_back(fmt::format(
+            "the target error {} was not reached: {}", job_.settings.target_error.value_or(0),
+            verdict == Verdict::capped
+                ? fmt::format("the cap of {} paths came first", job_.paths)
+                : fmt::format("{} paths gave no error that can be trusted", result.paths)));
+    }
+    return result;
+}
+
+std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
+                                        std::vector<Valuation>& results) {
+    if (round.first == 0) {  // which may replace a pilot
+        std::swap(state_.tallies, tallies);
+    } else {
+        state_.tallies.absorb(tallies);
+    }
+    state_.chunks_done = round.end;
+    const Layout layout = prepared_.layout();
+    const bool at_milestone = next_milestone(layout, round.first) == round.end;
+    std::vector<QuantileRanks> ranks;
+    for (const ConfidenceLevel& level : job_.levels)
+        ranks.push_back(level.ranks(layout.paths_before(round.end)));
+
+    enum class Fate : char { stays, ends, missed };
+    std::vector<Fate> fates(state_.members.size(), Fate::stays);
+    threads_.for_each(fates.size(), [&](std::size_t row) {
+        for (std::size_t i = 0; i < ranks.size(); ++i) {
+            if (!tail(row, i).holds(ranks[i])) fates[row] = Fate::missed;
+        }
+        if (fates[row] == Fate::missed) return;
+        if (std::optional<Valuation> result = final_valuation(row, at_milestone)) {
+            results[state_.members[row]] = std::move(*result);
+            fates[row] = Fate::ends;
+        }
+    });
+
+    std::vector<std::size_t> staying;
+    std::vector<std::uint32_t> missed;
+    for (std::size_t row = 0; row < fates.size(); ++row) {
+        if (fates[row] == Fate::stays) staying.push_back(row);
+        if (fates[row] == Fate::missed) missed.push_back(state_.members[row]);
+    }
+    keep_rows(state_.members, 1, staying);
+    keep_rows(state_.brackets, job_.levels.size(), staying);
+    if (staying.empty() && round.first == 0) {
+        std::swap(state_.tallies, tallies);  // gives the memory back
+    } else {
+        state_.tallies.keep_only(staying);
+    }
+    prepared_.load(state_.members);
+    return missed;
+}
+
+}  // namespace optmc

@@ -1,0 +1,61 @@
+// Positions that advance through the chunks together, and what is known of them so far.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/results/valuation.hpp"
+#include "engine/run/prepared_wave.hpp"
+
+namespace optmc {
+
+inline constexpr std::uint32_t most_attempts = 40;
+
+struct WaveState {
+    std::vector<std::uint32_t> members;  // numbers of the job's positions
+    std::uint32_t attempt = 0;           // how often their brackets have missed
+    std::uint64_t chunks_done = 0;
+    std::uint64_t narrowed_at = 0;  // paths
+    std::vector<Bracket> brackets;  // member by member, level by level
+    Tallies tallies;
+};
+
+// Only rank 0 has one.
+class Wave {
+public:
+    Wave(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, WaveState& state)
+        : job_(job), prepared_(prepared_wave), threads_(threads), state_(state) {}
+
+    void begin(std::vector<std::uint32_t> members, std::uint32_t attempt);
+
+    // The next round: `wanted` chunks or, where the tails or a target need it, fewer. After a small
+    // pilot it may be the whole run.
+    Range plan(std::uint64_t wanted);
+
+    // How many scores one bracket might keep in that round.
+    [[nodiscard]] std::uint64_t capacity(Range round) const;
+
+    // Adds a round. Members that end leave their result in `results`; returned are those whose
+    // bracket missed. Both leave the wave.
+    std::vector<std::uint32_t> absorb(Range round, Tallies& tallies,
+                                      std::vector<Valuation>& results);
+
+    [[nodiscard]] Evidence evidence(std::size_t row) const;
+    [[nodiscard]] Valuation valuation(std::size_t row);
+
+private:
+    [[nodiscard]] double margin() const;
+    [[nodiscard]] bool can_guess() const;
+    TailView tail(std::size_t row, std::size_t level);
+    void guess_brackets(std::uint64_t paths);
+    void narrow_brackets();
+    [[nodiscard]] std::optional<Valuation> final_valuation(std::size_t row, bool at_milestone);
+
+    const Job& job_;
+    PreparedWave& prepared_;
+    cpu::Threads threads_;
+    WaveState& state_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,52 @@
+// The bytes of results and tallies. Checkpoints hold these: a change needs a new format version.
+#pragma once
+
+#include "engine/serial/bytes.hpp"
+#include "engine/stats/tallies.hpp"
+#include "optmc/result.hpp"
+
+namespace optmc {
+
+template <>
+inline constexpr bool stored_as_is<Bracket> = true;
+template <>
+inline constexpr bool stored_as_is<Moments> = true;
+template <>
+inline constexpr bool stored_as_is<TailCounts> = true;
+
+template <class Archive>
+void fields(Archive& archive, Tallies& tallies) {
+    transfer(archive, tallies.channels, tallies.levels, tallies.paths, tallies.min, tallies.max,
+             tallies.moments, tallies.tails, tallies.kept);
+}
+
+template <class Archive>
+void fields(Archive& archive, Interval& interval) {
+    transfer(archive, interval.low, interval.high);
+}
+
+template <class Archive>
+void fields(Archive& archive, Tail& tail) {
+    transfer(archive, tail.confidence, tail.var, tail.var_interval, tail.es, tail.es_std_error);
+}
+
+template <class Archive>
+void fields(Archive& archive, Greek& greek) {
+    transfer(archive, greek.value, greek.std_error, greek.closed_form);
+}
+
+template <class Archive>
+void fields(Archive& archive, Greeks& greeks) {
+    transfer(archive, greeks.delta, greeks.gamma, greeks.vega, greeks.theta, greeks.rho);
+}
+
+template <class Archive>
+void fields(Archive& archive, Valuation& v) {
+    transfer(archive, v.paths, v.complete);
+    if (v.paths == 0) return;
+    transfer(archive, v.price, v.std_error, v.price_interval, v.closed_form, v.z_score,
+             v.payoff.min, v.payoff.max, v.payoff.mean, v.payoff.stdev, v.loss.min, v.loss.max,
+             v.loss.mean, v.tails, v.greeks, v.digest, v.warnings);
+}
+
+}  // namespace optmc

@@ -1,0 +1,126 @@
+// Config files: INI files of `name = value` lines.
+#include "io/fields/config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "io/text/encoding.hpp"
+#include "io/text/text.hpp"
+#include "optmc/errors.hpp"
+
+namespace optmc::io {
+namespace {
+
+// Takes the first line, ended as on Unix, Windows or the old Mac OS, from `text`.
+std::string_view take_config_line(std::string_view& text) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = text.substr(0, end);
+    text.remove_prefix(end);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    return line;
+}
+
+// `text` is trimmed. A comment starts at a # or ; after a blank. In free text it needs a blank
+// after it too, so that "Trade #5" stays whole.
+std::string_view without_comment(std::string_view text, bool free_text) {
+    for (std::size_t at = text.find_first_of("#;"); at != std::string_view::npos;
+         at = text.find_first_of("#;", at + 1)) {
+        const std::string_view before = trim(text.substr(0, at));
+        const std::string_view after = text.substr(at + 1);
+        const bool blank_before = at == 0 || before.size() < at;
+        const bool blank_after = after.empty() || trim(after).size() < after.size();
+        if (blank_before && (blank_after || !free_text)) {
+            return before;
+        }
+    }
+    return text;
+}
+
+// Without its comment, or its quotes, straight or typeset.
+std::string_view bare_value(std::string_view text, Kind kind) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
+        {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};
+    for (const auto& [open, close] : quotes) {
+        const std::size_t end =
+            text.starts_with(open) ? text.find(close, open.size()) : std::string_view::npos;
+        if (end != std::string_view::npos &&
+            without_comment(trim(text.substr(end + close.size())), false).empty()) {
+            return text.substr(open.size(), end - open.size());
+        }
+    }
+    return without_comment(text, kind == Kind::text);
+}
+
+Field field_named(std::string_view key, const std::string& place, std::span<const Field> fields) {
+    const auto field = find_field(key.substr(key.starts_with("--") ? 2 : 0));
+    if (field && field != Field::config && std::ranges::count(fields, *field) > 0) {
+        return *field;
+    }
+    const auto meant = field ? std::nullopt : closest_field(key, fields);
+    throw InputError(
+        "", fmt::format("{}: {} is not a key that this file can have: {}", place, in_quotes(key),
+                        meant ? fmt::format("did you mean {}?", info(*meant).name)
+                              : "use the command's flags, but for config itself"));
+}
+
+void add_line(Inputs& inputs, std::string_view line, const std::string& place,
+              std::span<const Field> fields) {
+    const std::string_view content = without_comment(line, false);
+    if (content.empty() || (content.starts_with('[') && content.ends_with(']'))) {
+        return;
+    }
+    const std::size_t separator = content.find_first_of("=:");
+    if (separator == std::string_view::npos) {
+        const auto field = find_field(content);
+        if (!field || info(*field).domain.kind != Kind::toggle) {
+            throw InputError("", fmt::format("{}: {} is not allowed: use name = value, or start a "
+                                             "comment with #",
+                                             place, in_quotes(line)));
+        }
+        inputs.add(field_named(content, place, fields), {"true", place});
+        return;
+    }
+    const Field field = field_named(trim(line.substr(0, separator)), place, fields);
+    const std::string_view value =
+        bare_value(trim(line.substr(separator + 1)), info(field).domain.kind);
+    inputs.add(field, {std::string{value}, place});
+}
+
+}  // namespace
+
+std::string read_config_file(const std::string& name) {
+    constexpr std::streamsize most_bytes = 1 << 20;
+    std::string bytes(most_bytes + 1, '\0');
+    std::ifstream file{name == "-" ? "/dev/stdin" : name, std::ios::binary};
+    file.read(bytes.data(), std::ssize(bytes));
+    if (!file.is_open() || file.bad()) {
+        refuse(Field::config, fmt::format("cannot read {} ({}): use a file of name = value lines",
+                                          in_quotes(name), std::generic_category().message(errno)));
+    }
+    if (file.gcount() > most_bytes) {
+        refuse(Field::config,
+               fmt::format("{} is over 1 MiB: use a file of name = value lines", in_quotes(name)));
+    }
+    bytes.resize(file.gcount());
+    return bytes;
+}
+
+Inputs parse_config(std::string bytes, const std::string& name, std::span<const Field> fields) {
+    const std::string decoded = to_utf8(std::move(bytes));
+    std::string_view text = decoded;
+    Inputs inputs;
+    for (std::size_t number = 1; !text.empty(); ++number) {
+        add_line(inputs, trim(take_config_line(text)), fmt::format("{}, line {}", name, number),
+                 fields);
+    }
+    return inputs;
+}
+
+}  // namespace optmc::io

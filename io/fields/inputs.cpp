@@ -1,0 +1,149 @@
+// Named text values, as flags or a config file give them, and the job that they describe.
+#include "io/fields/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+
+void Inputs::add(Field field, Input input) {
+    if (const auto& earlier = find(field); earlier && field == Field::column) {
+        input.text.insert(0, earlier->text + '\n');
+    } else if (earlier) {
+        const bool is_flag = input.place.empty();
+        const std::string name =
+            is_flag ? flag_of(field) : fmt::format("{}: {}", input.place, info(field).name);
+        throw InputError("", fmt::format("{}: given twice, as {} and as {}: give it once", name,
+                                         in_quotes(earlier->text), in_quotes(input.text)));
+    }
+    replace(field, std::move(input));
+}
+
+void Inputs::replace(Field field, std::optional<Input> input) {
+    inputs_.at(index_of(field)) = std::move(input);
+}
+
+void Inputs::fill_from(Inputs fallback) {
+    const auto override_together = [&](std::span<const Field> fields) {
+        const bool given = std::ranges::any_of(fields, [&](Field field) { return has(field); });
+        for (const Field field : given ? fields : fields.first(0)) {
+            fallback.replace(field, std::nullopt);
+        }
+    };
+    if (fallback.has(Field::expiry) && (has(Field::maturity) || has(Field::days))) {
+        fallback.replace(Field::valuation_date, std::nullopt);
+        fallback.replace(Field::day_count, std::nullopt);
+    }
+    override_together(maturity_fields);
+    override_together(std::array{Field::quiet, Field::verbose});
+    for (std::size_t index = 0; index < field_count; ++index) {
+        if (!inputs_.at(index)) {
+            inputs_.at(index) = std::move(fallback.inputs_.at(index));
+        }
+    }
+}
+
+std::optional<std::string> Inputs::text(Field field) const {
+    const auto& input = find(field);
+    return input ? std::optional{input->text} : std::nullopt;
+}
+
+std::string Inputs::explain(const InputError& error) const {
+    const auto field = find_field(error.field());
+    if (!field) {
+        return error.what();
+    }
+    if (const auto& input = find(*field); input && !input->place.empty()) {
+        return fmt::format("{}: {}", input->place, error.what());
+    }
+    return fmt::format("{}: {}", flag_of(*field), error.problem());
+}
+
+Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics) {
+    Terms terms;
+    for (std::size_t index = 0; index < term_count; ++index) {
+        const auto field = static_cast<Field>(index);
+        const auto& input = inputs.find(field);
+        if (!input) {
+            continue;
+        }
+        terms.set(field, parse_value(field, input->text, inputs.get<Unit>(unit_setting(field))));
+        if (info(field).domain.kind != Kind::annual || field == Field::vol) {
+            continue;
+        }
+        if (auto warning = check_unit(field, terms.get<Annual>(field).value_or(Annual{}))) {
+            diagnostics.warn(std::move(*warning));
+        }
+    }
+    return terms;
+}
+
+Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics) {
+    const Terms terms = read_terms(inputs, diagnostics);
+    Holding holding = to_holding(terms);
+    const TermSet unused = unused_terms(terms);
+    for (std::size_t index = 0; index < term_count; ++index) {
+        if (const auto field = static_cast<Field>(index); unused[index]) {
+            refuse(field, fmt::format("{} would not be used: {}",
+                                      in_quotes(inputs.text(field).value_or("")),
+                                      why_unused(field, terms)));
+        }
+    }
+    if (const auto vol = terms.get<Annual>(Field::vol)) {
+        if (auto warning = check_vol(*vol, model_of(terms))) {
+            diagnostics.warn(std::move(*warning));
+        }
+    }
+    holding.id = inputs.text(Field::id).value_or("");
+    holding.underlying = inputs.text(Field::underlying).value_or("");
+    return holding;
+}
+
+Settings read_settings(const Inputs& inputs) {
+    const Settings usual;
+    const auto confidence = inputs.text(Field::confidence);
+    const auto gpus = inputs.text(Field::gpus);
+    if (const auto every = inputs.text(Field::checkpoint_every);
+        every && !inputs.has(Field::checkpoint)) {
+        refuse(Field::checkpoint_every,
+               fmt::format("{} would not be used: it goes only with a checkpoint file",
+                           in_quotes(*every)));
+    }
+    return {
+        .paths = inputs.get<std::uint64_t>(Field::paths),
+        .seed = inputs.get<std::uint64_t>(Field::seed).value_or(usual.seed),
+        .generator = inputs.get<Generator>(Field::generator).value_or(usual.generator),
+        .precision = inputs.get<Precision>(Field::precision).value_or(usual.precision),
+        .confidence = confidence ? parse_confidence(*confidence) : usual.confidence,
+        .greeks = inputs.get<bool>(Field::greeks).value_or(usual.greeks),
+        .antithetic = inputs.get<bool>(Field::antithetic).value_or(usual.antithetic),
+        .control_variate = inputs.get<bool>(Field::control_variate).value_or(usual.control_variate),
+        .target_error = inputs.get<double>(Field::target_error),
+        .backend = inputs.get<Backend>(Field::backend).value_or(usual.backend),
+        .threads = inputs.get<unsigned>(Field::threads),
+        .isa = inputs.get<Isa>(Field::isa).value_or(usual.isa),
+        .gpus = gpus ? parse_gpus(*gpus) : usual.gpus,
+        .block_size = inputs.get<unsigned>(Field::block_size),
+        .grid_size = inputs.get<unsigned>(Field::grid_size),
+        .verify = inputs.get<bool>(Field::verify).value_or(usual.verify),
+        .checkpoint = read_file_name(inputs, Field::checkpoint).value_or(""),
+        .checkpoint_every =
+            inputs.get<double>(Field::checkpoint_every).value_or(usual.checkpoint_every),
+        .time_limit = inputs.get<double>(Field::time_limit),
+    };
+}
+
+std::optional<std::string> read_file_name(const Inputs& inputs, Field field) {
+    auto name = inputs.text(field);
+    if (name && (name->empty() || name->find('\0') != std::string::npos)) {
+        refuse_value(field, *name);
+    }
+    return name;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,74 @@
+// Named text values, as flags or a config file give them, and the job that they describe.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/fields/fields.hpp"
+#include "io/fields/terms.hpp"
+#include "io/fields/values.hpp"
+#include "io/text/diagnostics.hpp"
+#include "optmc/errors.hpp"
+#include "optmc/settings.hpp"
+
+namespace optmc::io {
+
+struct Input {
+    std::string text;
+    std::string place{};  // "job.ini, line 3"; empty for a flag
+};
+
+class Inputs {
+public:
+    // Throws InputError if the field has a value already, but for `column`, which keeps a line for
+    // each.
+    void add(Field field, Input input);
+    void replace(Field field, std::optional<Input> input);
+
+    // Takes from `fallback` each field that is missing here. Maturity, days and expiry count as
+    // one, and so do quiet and verbose.
+    void fill_from(Inputs fallback);
+
+    [[nodiscard]] const std::optional<Input>& find(Field field) const {
+        return inputs_.at(index_of(field));
+    }
+    [[nodiscard]] bool has(Field field) const { return find(field).has_value(); }
+    [[nodiscard]] std::optional<std::string> text(Field field) const;
+
+    // The parsed value, if the field was given; `Type` is as for value_as.
+    template <class Type>
+    [[nodiscard]] std::optional<Type> get(Field field) const {
+        const auto& input = find(field);
+        return input ? value_as<Type>(parse_value(field, input->text)) : std::nullopt;
+    }
+
+    // For a field whose default is in the table of fields alone.
+    template <class Type>
+    [[nodiscard]] Type get_or_default(Field field) const {
+        const std::string given = text(field).value_or(std::string{info(field).fallback});
+        return value_as<Type>(parse_value(field, given)).value();
+    }
+
+    // The error's message with its field named as the user gave it: "--vol: ..." or
+    // "job.ini, line 3: vol: ...".
+    [[nodiscard]] std::string explain(const InputError& error) const;
+
+private:
+    std::array<std::optional<Input>, field_count> inputs_{};
+};
+
+// Whichever terms were given, with their units applied. Those of rates and yields are checked,
+// which adds to `diagnostics`; a vol waits for check_vol, as a book may say what its model is.
+Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics);
+
+// One whole position. Refuses a term that it has no use for.
+Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics);
+
+Settings read_settings(const Inputs& inputs);
+
+// The name in a file field such as `output`, which may not be empty.
+std::optional<std::string> read_file_name(const Inputs& inputs, Field field);
+
+}  // namespace optmc::io

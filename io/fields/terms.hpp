@@ -1,0 +1,107 @@
+// From the typed terms of a position, as far as they were given, to a Position.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "io/fields/fields.hpp"
+#include "io/fields/values.hpp"
+#include "io/text/dates.hpp"
+#include "optmc/position.hpp"
+
+namespace optmc::io {
+
+// The terms are the fields of a position but for its labels, `id` and `underlying`.
+inline constexpr std::size_t term_count = index_of(Field::id);
+
+inline constexpr auto term_fields = [] {
+    std::array<Field, term_count> fields{};
+    for (std::size_t index = 0; index < term_count; ++index) {
+        fields.at(index) = static_cast<Field>(index);
+    }
+    return fields;
+}();
+
+// Indexed by index_of(field).
+using TermSet = std::bitset<term_count>;
+
+constexpr TermSet term_set(std::initializer_list<Field> fields) {
+    unsigned long long bits = 0;
+    for (const Field field : fields) {
+        bits |= 1ULL << index_of(field);
+    }
+    return bits;
+}
+
+// A flat array that never allocates, so that one can be filled for each row of a large book.
+class Terms {
+public:
+    // `value` is of the field's kind and in its range, as parse_value gives it.
+    void set(Field field, const Value& value) { values_.at(index_of(field)) = value; }
+    void erase(Field field) { set(field, {}); }
+
+    [[nodiscard]] bool has(Field field) const {
+        return !std::holds_alternative<std::monostate>(values_.at(index_of(field)));
+    }
+
+    [[nodiscard]] TermSet given() const;
+
+    template <class Type>
+    [[nodiscard]] std::optional<Type> get(Field field) const {
+        return value_as<Type>(values_.at(index_of(field)));
+    }
+
+    // Takes from `fallback` each term that is missing here. Maturity, days and expiry count as one.
+    void fill_from(const Terms& fallback);
+
+private:
+    std::array<Value, term_count> values_{};
+};
+
+// The one given, or the default.
+Model model_of(const Terms& terms);
+
+// The three ways to say when an option expires.
+inline constexpr std::array maturity_fields{Field::maturity, Field::days, Field::expiry};
+inline constexpr TermSet maturity_terms = term_set({Field::maturity, Field::days, Field::expiry});
+
+// Throws InputError if there are two of them.
+void refuse_second_maturity(const Terms& terms);
+
+// Throws InputError for a required term that is missing, for two of maturity, days and expiry, and
+// for an expiry in the past. Terms that the position has no use for are passed over: unused_terms
+// lists them. Units are for check_unit, and the library's own limits for validate.
+Position to_position(const Terms& terms);
+
+// Those that the position would use if it had them, and those that it has and does not use.
+TermSet usable_terms(const Terms& terms);
+TermSet unused_terms(const Terms& terms);
+
+// Why a term among unused_terms(terms) is there: "it goes only with an expiry date".
+std::string why_unused(Field field, const Terms& terms);
+
+// The dates that a maturity was worked out from.
+struct Dates {
+    Date valuation_date;
+    Date expiry;
+    DayCount day_count = DayCount::actual_365;
+};
+
+// A position, with what is reported about it but plays no part in its price.
+struct Holding {
+    Position position{};
+    std::string id{};
+    std::string underlying{};
+    std::optional<double> days{};
+    std::optional<Dates> dates{};
+};
+
+// As to_position; the labels are left empty.
+Holding to_holding(const Terms& terms);
+
+}  // namespace optmc::io

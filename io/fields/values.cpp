@@ -1,0 +1,183 @@
+// The typed value of one field, from its text.
+#include "io/fields/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+template <class Type>
+Value or_nothing(const std::optional<Type>& value) {
+    return value ? Value{*value} : Value{};
+}
+
+std::optional<Annual> parse_annual(std::string_view text, std::optional<Unit> unit) {
+    const bool percent = strip_percent(text) || unit == Unit::percent;
+    const auto fraction = parse_number(text, percent ? -2 : 0);
+    return fraction ? std::optional{Annual{*fraction, percent || unit, percent}} : std::nullopt;
+}
+
+std::optional<Choice> parse_choice(std::string_view text, std::span<const std::string_view> names) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        if (same_name(trim(text), names[index])) {
+            return Choice{index};
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<bool> parse_toggle(std::string_view text) {
+    constexpr std::array<std::string_view, 8> no_then_yes{"false", "true", "no", "yes",
+                                                          "off",   "on",   "0",  "1"};
+    const auto word = parse_choice(text, no_then_yes);
+    return word ? std::optional{word->index % 2 == 1} : std::nullopt;
+}
+
+Value parse_kind(const Domain& domain, std::string_view text, std::optional<Unit> unit) {
+    switch (domain.kind) {
+        case Kind::number: return or_nothing(parse_number(text));
+        case Kind::annual: return or_nothing(parse_annual(text, unit));
+        case Kind::count: return or_nothing(parse_count(text));
+        case Kind::date: return or_nothing(parse_date(text));
+        case Kind::choice: return or_nothing(parse_choice(text, domain.choices));
+        case Kind::toggle: return or_nothing(parse_toggle(text));
+        default: return {};
+    }
+}
+
+std::optional<double> size_of(const Value& value) {
+    if (const auto* number = std::get_if<double>(&value)) {
+        return *number;
+    }
+    if (const auto* annual = std::get_if<Annual>(&value)) {
+        return annual->fraction;
+    }
+    if (const auto* count = std::get_if<std::uint64_t>(&value)) {
+        return static_cast<double>(*count);
+    }
+    return std::nullopt;
+}
+
+// Names the cause where the words of the field's domain would leave the user guessing.
+[[noreturn]] void refuse_text(Field field, std::string_view text) {
+    const Kind kind = info(field).domain.kind;
+    if (field == Field::exercise &&
+        (same_name(trim(text), "american") || same_name(trim(text), "bermudan"))) {
+        refuse(field, fmt::format("{} is not allowed: only european options are priced, and one "
+                                  "that can be exercised early may be worth more",
+                                  in_quotes(text)));
+    }
+    if ((kind == Kind::number || kind == Kind::annual) &&
+        text.find(',') != std::string_view::npos) {
+        refuse(field, fmt::format("{} is not allowed: a comma can be read two ways, so use a point "
+                                  "for decimals and no thousands marks",
+                                  in_quotes(text)));
+    }
+    refuse_value(field, text);
+}
+
+}  // namespace
+
+bool in_range(const Domain& domain, const Value& value) {
+    const auto size = size_of(value);
+    return !size || (*size >= domain.least && *size <= domain.most);
+}
+
+Value parse_value(Field field, std::string_view text, std::optional<Unit> unit) {
+    const Domain& domain = info(field).domain;
+    const Value value = parse_kind(domain, text, unit);
+    if (std::holds_alternative<std::monostate>(value) || !in_range(domain, value)) {
+        refuse_text(field, text);
+    }
+    return value;
+}
+
+void check_range(Field field, const Value& value) {
+    if (!in_range(info(field).domain, value)) {
+        refuse_value(field, fmt::format("{}", size_of(value).value_or(0)));
+    }
+}
+
+Field unit_setting(Field field) {
+    return field == Field::vol ? Field::vol_unit : Field::rate_unit;
+}
+
+std::optional<std::string> check_unit(Field field, Annual value) {
+    const double size = std::abs(value.fraction);
+    const bool doubtful = field == Field::vol ? size > 2 : size > 0.25;
+    const bool implausible = field == Field::vol ? size > 5 : size >= 1;
+    if (value.unit_stated || !doubtful) {
+        return std::nullopt;
+    }
+    const std::string advice = fmt::format(
+        "{0} means {1} a year: for {0} percent write {0}% or {2}, or give {3} percent; if {1} is "
+        "right, write {1} or give {3} fraction",
+        value.fraction, as_percent(value.fraction), move_point(value.fraction, -2),
+        flag_of(unit_setting(field)));
+    if (implausible) {
+        refuse(field, advice);
+    }
+    return fmt::format("{} {}", info(field).name, advice);
+}
+
+std::optional<std::string> check_vol(Annual value, Model model) {
+    if (model != Model::bachelier) {
+        return check_unit(Field::vol, value);
+    }
+    if (!value.is_percent || value.fraction == 0) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "vol {0} is read as {1} in units of the price, as bachelier's vol is absolute: for {0} of "
+        "the spot, give that amount",
+        as_percent(value.fraction), value.fraction);
+}
+
+std::vector<double> parse_confidence(std::string_view text) {
+    std::vector<double> levels;
+    if (same_name(trim(text), "none")) {
+        return levels;
+    }
+    const auto pieces = split(text, ',');
+    if (pieces.size() > max_confidence_levels) {
+        refuse(Field::confidence, fmt::format("{} has {} levels: use at most {}", in_quotes(text),
+                                              pieces.size(), max_confidence_levels));
+    }
+    for (const std::string_view piece : pieces) {
+        const auto level = parse_annual(piece, std::nullopt);
+        if (!level || level->fraction <= 0 || level->fraction >= 1) {
+            refuse_value(Field::confidence, text);
+        }
+        if (std::ranges::find(levels, level->fraction) != levels.end()) {
+            refuse(Field::confidence, fmt::format("{} has {} twice: give each level once",
+                                                  in_quotes(text), as_percent(level->fraction)));
+        }
+        levels.push_back(level->fraction);
+    }
+    return levels;
+}
+
+std::vector<int> parse_gpus(std::string_view text) {
+    std::vector<int> gpus;
+    if (same_name(trim(text), "all")) {
+        return gpus;
+    }
+    for (const std::string_view piece : split(text, ',')) {
+        const auto number = parse_count(piece);
+        if (!number || *number > std::numeric_limits<int>::max()) {
+            refuse_value(Field::gpus, text);
+        }
+        gpus.push_back(static_cast<int>(*number));
+    }
+    return gpus;
+}
+
+}  // namespace optmc::io

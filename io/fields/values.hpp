@@ -1,0 +1,79 @@
+// The typed value of one field, from its text. What fails here throws InputError for that field.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "io/fields/fields.hpp"
+#include "io/text/dates.hpp"
+
+namespace optmc::io {
+
+// A rate, yield or vol.
+struct Annual {
+    double fraction = 0;
+    bool unit_stated = false;  // by a percent sign or a Unit: its size then raises no doubt
+    bool is_percent = false;
+};
+
+// An index into the field's choices, which is also the value of the enumerator.
+struct Choice {
+    std::size_t index = 0;
+};
+
+template <class Enum>
+constexpr Choice choice_of(Enum value) {
+    return {static_cast<std::size_t>(value)};
+}
+
+// Nothing, or the value of a number, annual, count, date, choice or toggle field.
+using Value = std::variant<std::monostate, double, Annual, std::uint64_t, Date, Choice, bool>;
+
+// What `value` holds, if anything, as `Type`: an enumeration for a Choice, and any unsigned type
+// that is wide enough for the field's range for a count.
+template <class Type>
+std::optional<Type> value_as(const Value& value) {
+    if (std::holds_alternative<std::monostate>(value)) {
+        return std::nullopt;
+    }
+    if constexpr (std::is_enum_v<Type>) {
+        return static_cast<Type>(std::get<Choice>(value).index);
+    } else if constexpr (std::is_unsigned_v<Type> && !std::is_same_v<Type, bool>) {
+        return static_cast<Type>(std::get<std::uint64_t>(value));
+    } else {
+        return std::get<Type>(value);
+    }
+}
+
+bool in_range(const Domain& domain, const Value& value);
+
+// Checks the range too. `unit` applies to an annual field whose text has no percent sign.
+Value parse_value(Field field, std::string_view text, std::optional<Unit> unit = {});
+
+// For a value that did not come through parse_value.
+void check_range(Field field, const Value& value);
+
+// Size cannot tell a percentage from a fraction. So when no unit was stated, this refuses a vol
+// above 5 and a rate or yield from ±1 on, and gives a warning for one above 2 or beyond ±0.25.
+std::optional<std::string> check_unit(Field field, Annual value);
+
+// The same for a vol under `model`. Bachelier's is in units of the price, so any size is right, and
+// it is a percentage that gives a warning.
+std::optional<std::string> check_vol(Annual value, Model model);
+
+// vol_unit or rate_unit: the setting that states the unit of an annual field.
+Field unit_setting(Field field);
+
+// "0.95,0.99", "95%,99%", or "none" for no levels.
+std::vector<double> parse_confidence(std::string_view text);
+
+// "0,0,1", or "all" for no numbers.
+std::vector<int> parse_gpus(std::string_view text);
+
+}  // namespace optmc::io

@@ -1,0 +1,244 @@
+// Weighs what one column's header says against the values under it.
+#include "io/infer/column_values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/infer/occ.hpp"
+#include "io/infer/spelt_date.hpp"
+#include "io/infer/spelt_number.hpp"
+#include "io/infer/words.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+bool is_call_or_put(std::string_view text) {
+    const auto instrument = instrument_of(text);
+    return instrument == Instrument::call || instrument == Instrument::put;
+}
+
+bool is_any_option(std::string_view text) {
+    return instrument_of(text) == Instrument::option;
+}
+
+bool is_side(std::string_view text) {
+    return sign_of_side(text).has_value();
+}
+
+bool is_style(std::string_view text) {
+    return is_among(our_name(Field::exercise, text), "european american bermudan");
+}
+
+bool is_style_in_full(std::string_view text) {
+    return is_among(key_of(text), "european american bermudan");
+}
+
+bool is_account_type(std::string_view text) {
+    return is_among(key_of(text), "cash margin short");
+}
+
+bool is_whole_number(std::string_view text) {
+    const auto number = scan_number(text);
+    const auto is_whole = [&](DecimalMark mark) {
+        const auto value = number->value(mark);
+        return value && *value == std::floor(*value);
+    };
+    return number && !number->percent &&
+           (is_whole(DecimalMark::point) || is_whole(DecimalMark::comma));
+}
+
+std::optional<Meaning> claim_of_type(Meaning meaning, const Table& table, std::size_t column) {
+    if (table.share(column, is_call_or_put).any()) {
+        return meaning;
+    }
+    if (table.share(column, is_any_option).any()) {
+        return Meaning{asset_class_role, meaning.strength};
+    }
+    if (table.share(column, is_style_in_full).any()) {
+        return Meaning{role_of(Field::exercise), meaning.strength};
+    }
+    if (table.share(column, is_account_type).all()) {
+        return std::nullopt;
+    }
+    return table.share(column, is_side).all() ? Meaning{side_role, meaning.strength} : meaning;
+}
+
+// "Underlying" may be a price, but in Tokyo and Hong Kong a ticker is a number too.
+Role role_of_underlying(const Table& table, std::size_t column, const ColumnContext& context) {
+    const Role name = role_of(Field::underlying);
+    const auto is_spot = [](const std::string& header) {
+        const auto meaning = meaning_of_header(header);
+        return meaning && meaning->role == role_of(Field::spot) &&
+               meaning->strength != Strength::hint;
+    };
+    const auto names_spot = [](const NamedColumn& named) {
+        return named.role == role_of(Field::spot) && !named.header.empty();
+    };
+    if (context.is_market || !table.share(column, is_number).most() ||
+        table.share(column, context.in_market).any()) {
+        return name;
+    }
+    const bool may_be_tickers = table.share(column, all_digits).most();
+    if (may_be_tickers && (std::ranges::any_of(table.headers, is_spot) ||
+                           std::ranges::any_of(context.named, names_spot))) {
+        return name;
+    }
+    if (may_be_tickers && context.spot_elsewhere) {
+        table.refuse(fmt::format(
+            "column {0} holds whole numbers, which may be prices or tickers: give --column "
+            "spot={0} or --column underlying={0}",
+            in_quotes(table.headers[column])));
+    }
+    return role_of(Field::spot);
+}
+
+}  // namespace
+
+bool holds_occ_symbols(const Table& table, std::size_t column) {
+    return table.share(column, [](auto text) { return parse_occ(text).has_value(); }).any();
+}
+
+bool holds_early_exercise(const Table& table, std::size_t column) {
+    const auto is_early = [](std::string_view text) {
+        return text.size() >= std::string_view{"american"}.size() && !is_digit(text.back()) &&
+               is_among(our_name(Field::exercise, text), "american bermudan");
+    };
+    return table.share(column, is_early).any();
+}
+
+bool mentions_an_exotic(const Table& table, std::size_t column) {
+    const auto is_exotic = [](std::string_view text) {
+        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
+                                                  "digital asian asiangeometric barrier lookback");
+    };
+    return table.share(column, is_exotic).any();
+}
+
+bool has_greeks(const Table& table) {
+    return std::ranges::any_of(table.headers, [](const std::string& header) {
+        return is_among(key_of(header.substr(0, header.find_first_of("(["))), "delta gamma vega");
+    });
+}
+
+bool mentions_a_sale(const Table& table, std::size_t column) {
+    const auto is_sale = [](const std::string& word) {
+        return word.size() > 3 && sign_of_side(word) == -1;
+    };
+    const auto has_sale = [&](std::string_view text) {
+        return !is_digit(text.back()) && std::ranges::any_of(words_of(text), is_sale);
+    };
+    return table.share(column, has_sale).any();
+}
+
+bool holds_sides(const Table& table, std::size_t column) {
+    return mentions_a_sale(table, column) && table.share(column, is_side).all();
+}
+
+Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
+    if (role != role_of(Field::maturity) && role != role_of(Field::expiry)) {
+        return role;
+    }
+    switch (unit_of_header(table.headers[column])) {
+        case HeaderUnit::years: return role_of(Field::maturity);
+        case HeaderUnit::days: return role_of(Field::days);
+        default:
+            return role == role_of(Field::expiry) || table.share(column, is_date).most()
+                       ? role_of(Field::expiry)
+                       : role;
+    }
+}
+
+std::optional<Meaning> claim_of(const Table& table, std::size_t column,
+                                const ColumnContext& context) {
+    const std::string key = key_of(table.headers[column]);
+    if (context.is_market && is_among(key, "price last lastprice close currentprice px")) {
+        return Meaning{role_of(Field::spot), Strength::weak};
+    }
+    const auto meaning = meaning_of_header(table.headers[column]);
+    if (!meaning || meaning->strength == Strength::hint) {
+        return std::nullopt;
+    }
+    const auto [role, strength] = *meaning;
+    if ((role == role_of(Field::theta) || role == role_of(Field::rho)) &&
+        !unit_fits(role, unit_of_header(table.headers[column]))) {
+        return std::nullopt;  // "Theta (per day)"
+    }
+    if (role == role_of(Field::barrier) && !table.share(column, is_number).any()) {
+        return std::nullopt;  // a column of yes and no
+    }
+    if (role == role_of(Field::type)) {
+        return claim_of_type(*meaning, table, column);
+    }
+    if (role == side_role && table.share(column, is_call_or_put).most()) {
+        return Meaning{role_of(Field::type), strength};
+    }
+    if ((key.starts_with("theta") || key.starts_with("rho")) && has_greeks(table)) {
+        return std::nullopt;
+    }
+    if (key == "position" && table.share(column, is_side).most()) {
+        return Meaning{side_role, strength};
+    }
+    if (key == "exercise" && table.share(column, is_number).most()) {
+        return Meaning{role_of(Field::strike), strength};
+    }
+    if (key == "underlying") {
+        return Meaning{role_of_underlying(table, column, context), strength};
+    }
+    return Meaning{by_kind_of_time(role, table, column), strength};
+}
+
+bool values_fit(Role role, const Table& table, std::size_t column) {
+    const auto most = [&](const auto& test) { return table.share(column, test).most(); };
+    if (role == role_of(Field::type) || role == asset_class_role) {
+        const Share share =
+            table.share(column, [](auto text) { return instrument_of(text).has_value(); });
+        return role == asset_class_role ? share.any() : share.most();
+    }
+    if (role == role_of(Field::exercise)) {
+        return most(is_style);
+    }
+    if (role == side_role) {  // a bad row for an unknown word is better than a sale read as a buy
+        return most(is_side) || mentions_a_sale(table, column);
+    }
+    const auto field = find_field(role);
+    switch (field ? info(*field).domain.kind : Kind::text) {
+        case Kind::date: return most(is_date);
+        case Kind::annual: return most(is_number) && !may_be_volume(table, column);
+        case Kind::number:
+        case Kind::count: return most(is_number);
+        default: return most([](std::string_view /*text*/) { return true; });
+    }
+}
+
+bool may_be_volume(const Table& table, std::size_t column) {
+    const std::string& header = table.headers[column];
+    return key_of(header) == "vol" && unit_of_header(header) == HeaderUnit::none &&
+           table.share(column, is_whole_number).all();
+}
+
+bool unit_fits(Role role, HeaderUnit unit) {
+    const auto field = find_field(role);
+    const Kind kind = field ? info(*field).domain.kind : Kind::text;
+    if (unit == HeaderUnit::short_year_first) {
+        return false;
+    }
+    if (unit == HeaderUnit::none || (kind != Kind::annual && kind != Kind::number)) {
+        return true;
+    }
+    switch (unit) {
+        case HeaderUnit::percent:
+        case HeaderUnit::basis_points:
+        case HeaderUnit::fraction: return kind == Kind::annual;
+        case HeaderUnit::years: return field == Field::maturity;
+        case HeaderUnit::days: return field == Field::days;
+        case HeaderUnit::currency:
+            return field == Field::spot || field == Field::strike || field == Field::premium ||
+                   field == Field::barrier;
+        default: return false;
+    }
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,296 @@
+// Settles the columns' claims, so that each field has at most one.
+#include "io/infer/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "io/infer/column_values.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+using Roles = std::map<Role, std::size_t>;
+
+struct Claim {
+    std::size_t column;
+    Strength strength;
+};
+
+std::string header_of(const Table& table, std::size_t column) {
+    return in_quotes(table.headers[column]);
+}
+
+// Two columns of notes may share a header. Calls and puts side by side may not.
+void refuse_repeats(const Table& table, const ColumnContext& context) {
+    std::map<std::pair<std::string, HeaderUnit>, int> times;
+    std::vector<std::string> repeated;
+    bool matters = false;
+    for (const std::string& header : table.headers) {
+        if (!header.empty() && ++times[{key_of(header), unit_of_header(header)}] == 2) {
+            repeated.push_back(header);
+            matters = matters || is_known_header(header, context.named);
+        }
+    }
+    const bool two_sided =
+        find_header(table.headers, "calls") && find_header(table.headers, "puts");
+    if (matters || (two_sided && !repeated.empty())) {
+        table.refuse(fmt::format(
+            "repeated header{} {}: give each column its own, and if calls and puts stand side by "
+            "side, give each its own row",
+            repeated.size() == 1 ? "" : "s", quoted_list(repeated)));
+    }
+}
+
+bool same_cells(const Table& table, std::size_t a, std::size_t b) {
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (!table.is_faulty(row) && table.cell(row, a).text != table.cell(row, b).text) {
+            return false;
+        }
+    }
+    return unit_of_header(table.headers[a]) == unit_of_header(table.headers[b]);
+}
+
+// Keeps the claims that pass, unless none does.
+template <class Test>
+void prefer(std::vector<Claim>& claims, const Test& passes) {
+    if (claims.size() > 1 && std::ranges::any_of(claims, passes)) {
+        std::erase_if(claims, [&](Claim claim) { return !passes(claim); });
+    }
+}
+
+std::optional<std::size_t> settle(const Table& table, Role role, std::vector<Claim> claims) {
+    const auto values = [&](Claim claim) { return values_fit(role, table, claim.column); };
+    const auto unit = [&](Claim claim) {
+        return unit_fits(role, unit_of_header(table.headers[claim.column]));
+    };
+    const auto sure = [](Claim claim) { return claim.strength == Strength::sure; };
+    std::erase_if(claims, [&](Claim claim) { return !sure(claim) && !values(claim); });
+    prefer(claims, values);
+    prefer(claims, unit);
+    prefer(claims, sure);
+    if (claims.empty()) {
+        return std::nullopt;
+    }
+    const Claim best = claims.front();
+    const bool is_mere_label = role == role_of(Field::id) && !sure(best);
+    for (const Claim other : std::span{claims}.subspan(1)) {
+        if (!is_mere_label && !same_cells(table, best.column, other.column)) {
+            table.refuse(fmt::format(
+                "columns {1} and {2} could each be {0}: give --column {0}={1} or --column {0}={2}",
+                role, header_of(table, best.column), header_of(table, other.column)));
+        }
+    }
+    if (!unit(best)) {
+        table.refuse(fmt::format(
+            "column {1} looks like {0}, but in a unit that it cannot have: convert and rename it, "
+            "give --column {0}={1} to read it as it is, or --column {0}= to ignore it",
+            role, header_of(table, best.column)));
+    }
+    return best.column;
+}
+
+class Settlement {
+public:
+    Settlement(const Table& table, const ColumnContext& context)
+        : table_(&table), context_(&context) {}
+
+    Roles settle_all() {
+        take_named();
+        std::map<Role, std::vector<Claim>> claims;
+        for (std::size_t column = 0; column < table_->headers.size(); ++column) {
+            if (!is_taken(column)) {
+                add_claims(column, claims);
+            }
+        }
+        for (auto& [role, rivals] : claims) {
+            if (const auto column =
+                    is_open(role) ? settle(*table_, role, std::move(rivals)) : std::nullopt) {
+                roles_[role] = *column;
+            }
+        }
+        fill_gaps();
+        return std::move(roles_);
+    }
+
+private:
+    [[nodiscard]] bool is_taken(std::size_t column) const {
+        return std::ranges::any_of(roles_, [&](const auto& role) { return role.second == column; });
+    }
+
+    [[nodiscard]] bool is_open(Role role) const {
+        return !roles_.contains(role) && !closed_.contains(role);
+    }
+
+    void take_named() {
+        for (const auto& [role, header] : context_->named) {
+            if (header.empty() && !context_->is_market) {
+                closed_.insert(role);
+            } else if (const auto column = find_header(table_->headers, header)) {
+                roles_[by_kind_of_time(role, *table_, *column)] = *column;
+                closed_.insert(role);
+            }
+        }
+        for (const Field label : {Field::id, Field::underlying}) {
+            const auto named = roles_.find(role_of(label));
+            if (named != roles_.end() && is_open(symbol_role) &&
+                holds_occ_symbols(*table_, named->second)) {
+                roles_[symbol_role] = named->second;
+            }
+        }
+    }
+
+    // OCC symbols turn up under any header for a name.
+    void add_claims(std::size_t column, std::map<Role, std::vector<Claim>>& claims) {
+        const auto meaning = claim_of(*table_, column, *context_);
+        if (!meaning) {
+            return;
+        }
+        const auto [role, strength] = *meaning;
+        const Role id = role_of(Field::id);
+        const Role underlying = role_of(Field::underlying);
+        const bool is_name = role == id || role == underlying || role == symbol_role;
+        if (is_name && !context_->is_market && holds_occ_symbols(*table_, column)) {
+            claims[symbol_role].push_back({column, Strength::sure});
+            claims[id].push_back({column, role == id ? strength : Strength::weak});
+        } else if (role == symbol_role) {
+            claims[underlying].push_back({column, Strength::weak});
+            plain_symbols_ = column;
+        } else {
+            claims[role].push_back({column, strength});
+        }
+    }
+
+    void fill_gaps() {
+        if (plain_symbols_ && !is_taken(*plain_symbols_) && is_open(role_of(Field::id))) {
+            roles_[role_of(Field::id)] = *plain_symbols_;
+        }
+        // These values speak for themselves, and an American option must never pass as European,
+        // nor a sale as a purchase, for want of a header that we know.
+        const Role exercise = role_of(Field::exercise);
+        for (std::size_t column = 0; column < table_->headers.size(); ++column) {
+            if (is_open(exercise) && !is_taken(column) && holds_early_exercise(*table_, column)) {
+                roles_[exercise] = column;
+            } else if (is_open(side_role) && !is_taken(column) && !context_->is_market &&
+                       holds_sides(*table_, column)) {
+                roles_[side_role] = column;
+            } else if (is_open(symbol_role) && !is_taken(column) && !context_->is_market &&
+                       holds_occ_symbols(*table_, column)) {
+                roles_[symbol_role] = column;
+            }
+        }
+    }
+
+    const Table* table_;
+    const ColumnContext* context_;
+    Roles roles_;
+    std::set<Role> closed_;  // by --column
+    std::optional<std::size_t> plain_symbols_;
+};
+
+void warn_if_near_miss(const Table& table, std::size_t column, const Roles& roles,
+                       Diagnostics& diagnostics) {
+    const std::string& header = table.headers[column];
+    const auto meaning = meaning_of_header(header);
+    const auto role = meaning ? meaning->role : near_miss(header);
+    const auto has = [&](Field field) { return roles.contains(role_of(field)); };
+    const bool is_time = role == role_of(Field::maturity) || role == role_of(Field::days) ||
+                         role == role_of(Field::expiry);
+    if (key_of(header).starts_with("rebate")) {
+        diagnostics.warn(fmt::format("{}: column {} is ignored: barriers are priced with no rebate",
+                                     table.name, in_quotes(header)));
+    } else if (!has(Field::payoff) && mentions_an_exotic(table, column)) {
+        diagnostics.warn(fmt::format(
+            "{0}: column {1} is ignored, but names a payoff: to read it, give --column payoff={1}",
+            table.name, in_quotes(header)));
+    } else if (key_of(header).starts_with("barrier") && !has(Field::barrier)) {
+        diagnostics.warn(fmt::format(
+            "{0}: column {1} is ignored: if it is a barrier's level, give --column barrier={1}",
+            table.name, in_quotes(header)));
+    } else if (!roles.contains(side_role) && mentions_a_sale(table, column)) {
+        diagnostics.warn(
+            fmt::format("{}: column {} is ignored, but speaks of a sale: only a negative quantity, "
+                        "or a column of buy and sell, makes a position short",
+                        table.name, in_quotes(header)));
+    } else if (meaning && role == role_of(Field::quantity) && has(Field::quantity) &&
+               meaning->strength == Strength::weak) {
+        diagnostics.warn(fmt::format(
+            "{}: column {} is ignored: every row's quantity is read from {}", table.name,
+            in_quotes(header), header_of(table, roles.at(role_of(Field::quantity)))));
+    } else if (role && !roles.contains(*role) && role != symbol_role &&
+               !(is_time && (has(Field::maturity) || has(Field::days) || has(Field::expiry))) &&
+               (!meaning || meaning->strength == Strength::hint)) {
+        diagnostics.warn(
+            fmt::format("{0}: column {1} is ignored: if it is {2}, give --column {2}={1}",
+                        table.name, in_quotes(header), *role));
+    }
+}
+
+void report(const Table& table, const Roles& roles, Diagnostics& diagnostics) {
+    std::vector<std::string> read;
+    std::vector<std::string> ignored;
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        std::vector<Role> own;
+        for (const auto& [role, taken] : roles) {
+            if (taken == column) {
+                own.push_back(role);
+            }
+        }
+        if (!own.empty()) {
+            read.push_back(
+                fmt::format("{} as {}", header_of(table, column), fmt::join(own, " and ")));
+        } else if (!table.headers[column].empty()) {
+            ignored.push_back(table.headers[column]);
+            warn_if_near_miss(table, column, roles, diagnostics);
+        } else if (table.share(column, [](auto /*text*/) { return true; }).any()) {
+            ignored.push_back(fmt::format("column {}, with no header", column + 1));
+        }
+    }
+    if (!read.empty()) {
+        diagnostics.note(fmt::format("{}: read {}", table.name, fmt::join(read, ", ")));
+    }
+    if (!ignored.empty()) {
+        diagnostics.note(fmt::format("{}: ignored {}", table.name, quoted_list(ignored)));
+    }
+}
+
+}  // namespace
+
+Columns::Columns(const Table& table, const ColumnContext& context, Diagnostics& diagnostics) {
+    refuse_repeats(table, context);
+    columns_ = Settlement{table, context}.settle_all();
+    report(table, columns_, diagnostics);
+    if (columns_.empty()) {
+        table.refuse(
+            "no header names a field: use a header row such as type,strike,expiry,vol, with "
+            "commas, semicolons or tabs, or give --column FIELD=HEADER");
+    }
+}
+
+std::optional<std::size_t> Columns::find(Role role) const {
+    const auto found = columns_.find(role);
+    return found == columns_.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<std::size_t> find_header(const std::vector<std::string>& headers,
+                                       std::string_view header) {
+    auto found = std::ranges::find(headers, header);
+    if (const std::string key = key_of(header); found == headers.end() && !key.empty()) {
+        found = std::ranges::find(headers, key, key_of);
+    }
+    if (header.empty() || found == headers.end()) {
+        return std::nullopt;
+    }
+    return found - headers.begin();
+}
+
+bool is_known_header(std::string_view header, const std::vector<NamedColumn>& named) {
+    const std::string key = key_of(header);
+    const auto is_named = [&](const NamedColumn& column) { return key_of(column.header) == key; };
+    return !key.empty() && (meaning_of_header(header) || std::ranges::any_of(named, is_named));
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,160 @@
+// Decides a column's decimal mark and date order from all of its cells.
+#include "io/infer/conventions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// What a cell says about a choice between two conventions, in the order of their enumerators.
+enum class Vote { first, second, either, open, neither };
+
+Vote vote_of(bool first, bool second, bool same_value) {
+    if (first && second) {
+        return same_value ? Vote::either : Vote::open;
+    }
+    if (first || second) {
+        return first ? Vote::first : Vote::second;
+    }
+    return Vote::neither;
+}
+
+Vote number_vote(TableCell cell) {
+    if (cell.is_number || all_digits(cell.text)) {
+        return Vote::either;
+    }
+    const auto number = scan_number(cell.text);
+    return number ? vote_of(number->fits(DecimalMark::point), number->fits(DecimalMark::comma),
+                            number->digits.find_first_of(".,") == std::string_view::npos)
+                  : Vote::neither;
+}
+
+Vote date_vote(TableCell cell) {
+    const auto [day_first, month_first] = scan_date(cell.text);
+    return vote_of(day_first.has_value(), month_first.has_value(), day_first == month_first);
+}
+
+struct Poll {
+    std::size_t first = 0;
+    std::size_t second = 0;
+    Share readable{};
+    std::optional<std::size_t> open_row{};  // the first with two readings
+    std::size_t last_decided_row = 0;
+
+    [[nodiscard]] bool matters() const { return open_row || first + second > 0; }
+};
+
+using Voter = Vote (*)(TableCell);
+
+Poll poll_of(const Table& table, std::size_t column, Voter voter) {
+    Poll poll;
+    table.for_each_value(column, [&](std::size_t row, TableCell cell) {
+        const Vote vote = voter(cell);
+        poll.first += vote == Vote::first ? 1 : 0;
+        poll.second += vote == Vote::second ? 1 : 0;
+        poll.readable.passing += vote == Vote::neither ? 0 : 1;
+        ++poll.readable.values;
+        if (vote == Vote::open && !poll.open_row) {
+            poll.open_row = row;
+        } else if (vote == Vote::first || vote == Vote::second) {
+            poll.last_decided_row = row;
+        }
+    });
+    return poll;
+}
+
+// 14.01 and 9.30 are no evidence of a decimal point.
+bool is_about_time(std::string_view header) {
+    const std::string key = key_of(header);
+    return key.ends_with("date") || key.ends_with("datum") || key.ends_with("time") ||
+           key.ends_with("zeit");
+}
+
+// 27-03-29 may be 29 March 2027, as well as 27 March 2029.
+bool may_be_year_first(std::string_view text) {
+    return text.size() == 8 && text[2] == '-' && text >= "25" &&
+           is_date(std::string{"20"}.append(text));
+}
+
+template <class Convention>
+std::optional<Convention> from_file(const Table& table, const Poll& own, std::size_t own_column,
+                                    const std::vector<std::size_t>& labels, Voter voter) {
+    if (own.first != own.second || !own.matters()) {
+        return static_cast<Convention>(own.second > own.first);
+    }
+    bool first = false;
+    bool second = false;
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        const bool misleads = voter == number_vote && is_about_time(table.headers[column]);
+        if (column != own_column && std::ranges::count(labels, column) == 0 && !misleads) {
+            const Poll other = poll_of(table, column, voter);
+            first = first || (other.readable.most() && other.first > 0);
+            second = second || (other.readable.most() && other.second > 0);
+        }
+    }
+    return first == second ? std::nullopt : std::optional{static_cast<Convention>(second)};
+}
+
+[[noreturn]] void refuse_open(const Table& table, std::size_t column, const Poll& poll,
+                              std::string_view choice, std::string_view flags) {
+    const std::size_t row = poll.open_row.value_or(poll.last_decided_row);
+    table.refuse_line(
+        table.line(row),
+        fmt::format("column {}: {} {}, and the rest of the file does not settle {}: give {}",
+                    in_quotes(table.headers[column]), in_quotes(table.cell(row, column).text),
+                    poll.open_row ? "can be read in two ways" : "is spelt unlike other cells",
+                    choice, flags));
+}
+
+}  // namespace
+
+Conventions::Conventions(const Table& table, StatedConventions stated,
+                         std::vector<std::size_t> labels)
+    : table_(&table), stated_(stated), labels_(std::move(labels)) {}
+
+DecimalMark Conventions::decimal_mark(std::size_t column) const {
+    if (stated_.decimal && stated_.binding) {
+        return *stated_.decimal;
+    }
+    const Poll poll = poll_of(*table_, column, number_vote);
+    const auto shown = from_file<DecimalMark>(*table_, poll, column, labels_, number_vote);
+    if (const auto mark = shown ? shown : stated_.decimal) {
+        return *mark;
+    }
+    const auto has_comma = [](std::string_view text) {
+        return text.find(',') != std::string_view::npos && is_number(text);
+    };
+    if (table_->separator == ',' && !table_->share(column, has_comma).any()) {
+        return DecimalMark::point;
+    }
+    refuse_open(*table_, column, poll, "its decimal mark", "--decimal point or --decimal comma");
+}
+
+DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> implied) const {
+    if (stated_.date_order && stated_.binding) {
+        return *stated_.date_order;
+    }
+    const Poll poll = poll_of(*table_, column, date_vote);
+    if (!stated_.date_order && !implied && table_->share(column, may_be_year_first).all()) {
+        table_->refuse(
+            fmt::format("column {}: {} may begin with its year or its day: write four-digit years, "
+                        "or give --date-order dmy",
+                        in_quotes(table_->headers[column]),
+                        in_quotes(table_->cell(poll.last_decided_row, column).text)));
+    }
+    const auto shown = from_file<DateOrder>(*table_, poll, column, labels_, date_vote);
+    for (const auto order : {shown, implied, stated_.date_order}) {
+        if (order) {
+            return *order;
+        }
+    }
+    refuse_open(*table_, column, poll, "whether the day or the month is first",
+                "--date-order dmy or --date-order mdy");
+}
+
+}  // namespace optmc::io

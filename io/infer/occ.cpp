@@ -1,0 +1,59 @@
+// The symbols of listed US options.
+#include "io/infer/occ.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+#include "io/tables/cells.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+
+std::optional<OccSymbol> parse_occ(std::string_view text) {
+    constexpr std::size_t date_size = 6;
+    constexpr std::size_t longest_root = 6;
+    constexpr std::size_t strike_size = 8;  // in thousandths
+    text = trim(text);
+    const bool is_short = text.starts_with('.') || text.starts_with('-');
+    text.remove_prefix(text.starts_with("O:") ? 2 : static_cast<std::size_t>(is_short));
+
+    const std::size_t letter = text.find_last_not_of("0123456789.");
+    if (letter == std::string_view::npos || letter <= date_size) {
+        return std::nullopt;
+    }
+    const char type = static_cast<char>(text[letter] | 0x20);
+    const std::string_view root = trim(text.substr(0, letter - date_size));
+    const std::string_view date = text.substr(letter - date_size, date_size);
+    const std::string_view digits = text.substr(letter + 1);
+    const bool is_full = digits.size() == strike_size && all_digits(digits);
+    const auto in_root = [](char c) { return is_letter(c) || is_digit(c) || c == '.' || c == '/'; };
+    if ((type != 'c' && type != 'p') || !all_digits(date) || !(is_full || is_short) ||
+        root.empty() || root.size() > longest_root || !std::ranges::all_of(root, in_root)) {
+        return std::nullopt;
+    }
+    const auto strike = parse_number(digits, is_full ? -3 : 0);
+    if (!strike) {
+        return std::nullopt;
+    }
+    return OccSymbol{.root = root,
+                     .expiry = parse_date(std::string{"20"}.append(date)),
+                     .type = type == 'c' ? OptionType::call : OptionType::put,
+                     .strike = *strike};
+}
+
+bool is_root_of(std::string_view root, std::string_view underlying) {
+    std::string root_key = key_of(root);
+    const std::string name = key_of(underlying);
+    if (root_key.size() > 1 && is_digit(root_key.back())) {  // of an adjusted contract: ACME1
+        root_key.pop_back();
+    }
+    // A series adds a letter to an index (SPXW), and a vendor adds words to a ticker (ACME US).
+    const bool is_series =
+        name.size() >= 3 && root_key.size() == name.size() + 1 && root_key.starts_with(name);
+    const std::string first_word = key_of(underlying.substr(0, underlying.find_first_of(" .:")));
+    return name.empty() || root_key == name || root_key == first_word || is_series;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,28 @@
+// The symbols of listed US options: ACME  270319C00130000 is a call struck at 130.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "io/text/dates.hpp"
+#include "optmc/position.hpp"
+
+namespace optmc::io {
+
+inline constexpr double occ_multiplier = 100;
+
+struct OccSymbol {
+    std::string_view root{};
+    std::optional<Date> expiry{};  // none for a day that the calendar lacks
+    OptionType type = OptionType::call;
+    double strike = 0;
+};
+
+// With or without the blanks that pad the root, and after "O:". After a '.' or '-', brokers give
+// the strike as an ordinary number: .ACME270319C112.5.
+std::optional<OccSymbol> parse_occ(std::string_view text);
+
+// Whether options with this root can be on that underlying: SPXW on ^SPX, BRKB on BRK.B.
+bool is_root_of(std::string_view root, std::string_view underlying);
+
+}  // namespace optmc::io

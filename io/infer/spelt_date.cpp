@@ -1,0 +1,167 @@
+// Dates as spreadsheets and statements spell them.
+#include "io/infer/spelt_date.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <string>
+
+#include "io/tables/cells.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// English, German and French.
+constexpr std::array<std::string_view, 12> months{
+    "jan january januar janv janvier",
+    "feb february februar f\u00e9vr f\u00e9vrier",
+    "mar march m\u00e4r mrz m\u00e4rz mars",
+    "apr april avr avril",
+    "may mai",
+    "jun june juni juin",
+    "jul july juli juil juillet",
+    "aug august ao\u00fbt",
+    "sep sept september septembre",
+    "oct october okt oktober octobre",
+    "nov november novembre",
+    "dec december dez dezember d\u00e9c d\u00e9cembre",
+};
+constexpr std::string_view weekdays =
+    "mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday "
+    "sunday";
+
+SpeltDate one_reading(std::optional<Date> date) {
+    return {date, date};
+}
+
+// Of at most 18 digits.
+std::int64_t value_of(std::string_view digits) {
+    return std::accumulate(digits.begin(), digits.end(), std::int64_t{0},
+                           [](std::int64_t sum, char digit) { return 10 * sum + (digit - '0'); });
+}
+
+// For each part of a date, 0 stands for text that cannot be that part.
+int small_number(std::string_view part) {
+    return part.size() <= 2 && all_digits(part) ? static_cast<int>(value_of(part)) : 0;
+}
+
+int year_of(std::string_view part) {
+    if ((part.size() != 2 && part.size() != 4) || !all_digits(part)) {
+        return 0;
+    }
+    const auto year = static_cast<int>(value_of(part));
+    return part.size() == 4 ? year : year + (year < 70 ? 2000 : 1900);
+}
+
+int named_month(std::string_view part) {
+    if (is_digit(part.front())) {
+        return 0;
+    }
+    const std::string key = key_of(part);
+    const auto* const month =
+        std::ranges::find_if(months, [&](auto spellings) { return is_among(key, spellings); });
+    return month == months.end() ? 0 : static_cast<int>(month - months.begin()) + 1;
+}
+
+std::optional<Date> from_count(std::string_view digits) {
+    using namespace std::chrono;
+    constexpr sys_days serial_zero = 1899y / December / 30;
+    constexpr std::int64_t seconds_a_day = 86'400;
+    if (digits.starts_with('0')) {
+        return std::nullopt;
+    }
+    switch (digits.size()) {
+        case 5: return serial_zero + days{value_of(digits)};
+        case 8: return parse_date(digits);
+        case 10:
+        case 13: return sys_days{days{value_of(digits.substr(0, 10)) / seconds_a_day}};
+        default: return std::nullopt;
+    }
+}
+
+// Without a closing " 16:00", "T16:00:00.000Z" or ", 4:00 PM EST".
+std::string_view without_time(std::string_view text) {
+    const std::size_t colon = text.find(':');
+    const std::size_t start =
+        colon == std::string_view::npos ? std::string_view::npos : text.find_last_of("T ", colon);
+    if (start == std::string_view::npos) {
+        return text;
+    }
+    const std::string_view hour = text.substr(start + 1, colon - start - 1);
+    const bool is_time = !hour.empty() && hour.size() <= 2 && all_digits(hour) &&
+                         colon + 1 < text.size() && is_digit(text[colon + 1]);
+    return is_time ? text.substr(0, start) : text;
+}
+
+using Parts = std::array<std::string_view, 3>;
+
+// The runs of digits and of letters, but for a weekday and the "th" of "19th".
+std::optional<Parts> three_parts(std::string_view text) {
+    const auto in_word = [](char c) { return is_letter(c) || (c & 0x80) != 0; };
+    Parts parts;
+    std::size_t count = 0;
+    while (!(text = trim(text)).empty()) {
+        if (std::string_view{",./-'"}.find(text.front()) != std::string_view::npos) {
+            text.remove_prefix(1);
+            continue;
+        }
+        const bool digits = is_digit(text.front());
+        const auto* const end = std::ranges::find_if_not(
+            text, [&](char c) { return digits ? is_digit(c) : in_word(c); });
+        const std::string_view part = trim(text.substr(0, end - text.begin()));
+        text.remove_prefix(end - text.begin());
+        if (!digits && is_among(key_of(part), count == 0 ? weekdays : "st nd rd th")) {
+            continue;
+        }
+        if (part.empty() || count == parts.size()) {
+            return std::nullopt;
+        }
+        parts.at(count++) = part;
+    }
+    return count == parts.size() ? std::optional{parts} : std::nullopt;
+}
+
+}  // namespace
+
+SpeltDate scan_date(std::string_view text) {
+    text = trim(without_time(trim(text)));
+    if (const auto date = parse_date(text)) {
+        return one_reading(date);
+    }
+    const std::size_t mark = text.find_first_of(".,");
+    if (all_digits(text.substr(0, mark)) &&
+        (mark == std::string_view::npos || all_digits(text.substr(mark + 1)))) {
+        return one_reading(from_count(text.substr(0, mark)));
+    }
+    const auto parts = text.starts_with('-') ? std::nullopt : three_parts(text);
+    if (!parts) {
+        return {};
+    }
+    const auto [first, second, third] = *parts;
+    if (const int month = named_month(first)) {
+        return one_reading(make_date(year_of(third), month, small_number(second)));
+    }
+    if (first.size() == 4) {
+        const int month = std::max(named_month(second), small_number(second));
+        return one_reading(make_date(year_of(first), month, small_number(third)));
+    }
+    if (const int month = named_month(second)) {
+        return one_reading(make_date(year_of(third), month, small_number(first)));
+    }
+    if (text.find_first_of(",'") !=
+        std::string_view::npos) {  // 1,12.27 is a broken number, not a date
+        return {};
+    }
+    return {.day_first = make_date(year_of(third), small_number(second), small_number(first)),
+            .month_first = make_date(year_of(third), small_number(first), small_number(second))};
+}
+
+bool is_date(std::string_view text) {
+    const SpeltDate date = scan_date(text);
+    return date.day_first || date.month_first;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,84 @@
+// The words that books use for a field's choices.
+#include "io/infer/words.hpp"
+
+#include <array>
+#include <string>
+
+#include "io/tables/cells.hpp"
+
+namespace optmc::io {
+namespace {
+
+struct Spellings {
+    Field field;
+    std::string_view name;
+    std::string_view keys;  // as key_of gives them
+};
+
+constexpr auto spellings = std::to_array<Spellings>({
+    {Field::type, "call", "c call calls ce calloption"},
+    {Field::type, "put", "p put puts pe putoption"},
+    {Field::type, "stock", "stock stocks stk equity equities share shares commonstock etf aktie"},
+    {Field::type, "option",
+     "option options opt optn equityoption equityoptions stockoption indexoption etfoption "
+     "equityandindexoptions optidx optstk"},
+    {Field::exercise, "european",
+     "e eu eur euro european europeanoption europeanstyle europeancall europeanput"},
+    {Field::exercise, "american",
+     "a am amer american americanoption americanstyle americancall americanput"},
+    {Field::exercise, "bermudan", "b bermuda bermudan"},
+    {Field::model, "black-scholes", "bs bsm blackscholes blackscholesmerton"},
+    {Field::model, "garman-kohlhagen", "gk garmankohlhagen"},
+    {Field::model, "black76", "black black76"},
+    {Field::model, "bachelier", "normal"},
+    {Field::payoff, "vanilla", "plainvanilla"},
+    {Field::payoff, "digital", "binary cashornothing"},
+    {Field::payoff, "asian", "arithmeticasian asianarithmetic averageprice"},
+    {Field::payoff, "asian-geometric", "asiangeometric geometricasian"},
+    {Field::payoff, "lookback", "lookback floatinglookback"},
+    {Field::barrier_type, "up-in", "upin upandin ui"},
+    {Field::barrier_type, "up-out", "upout upandout uo"},
+    {Field::barrier_type, "down-in", "downin downandin di"},
+    {Field::barrier_type, "down-out", "downout downandout do"},
+    {Field::day_count, "act/365f", "act365 act365f act365fixed actual365 actual365fixed a365f"},
+    {Field::day_count, "act/360", "act360 actual360 a360"},
+});
+
+}  // namespace
+
+std::string_view our_name(Field field, std::string_view text) {
+    const std::string key = key_of(text);
+    for (const Spellings& row : spellings) {
+        if (row.field == field && is_among(key, row.keys)) {
+            return row.name;
+        }
+    }
+    return text;
+}
+
+std::optional<Instrument> instrument_of(std::string_view text) {
+    const std::string_view name = our_name(Field::type, text);
+    if (name == "call" || name == "put") {
+        return name == "call" ? Instrument::call : Instrument::put;
+    }
+    if (name == "stock" || name == "option") {
+        return name == "stock" ? Instrument::stock : Instrument::option;
+    }
+    return std::nullopt;
+}
+
+std::optional<int> sign_of_side(std::string_view text) {
+    const std::string key = key_of(text);
+    if (is_among(key,
+                 "b l buy long bought bot bto buytoopen boughttoopen purchase purchased kauf")) {
+        return 1;
+    }
+    if (is_among(key,
+                 "s sell short sold sld sto selltoopen soldtoopen sellshort soldshort sale write "
+                 "written verkauf")) {
+        return -1;
+    }
+    return std::nullopt;
+}
+
+}  // namespace optmc::io

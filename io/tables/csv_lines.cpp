@@ -1,0 +1,76 @@
+// What a line of CSV looks like.
+#include "io/tables/csv_lines.hpp"
+
+#include <algorithm>
+
+#include "io/infer/spelt_number.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+bool is_total_word(std::string_view word) {
+    constexpr std::string_view words =
+        "total totals subtotal sum summe gesamt gesamtsumme gesamtergebnis zwischensumme totale "
+        "totaal somme";
+    return word.size() >= 3 && is_letter(word[0]) && !is_digit(word.back()) &&
+           is_among(key_of(word), words);
+}
+
+// "Total", "Grand total", "ACME Total".
+bool is_total_label(TableCell cell) {
+    const std::string_view text = trim(cell.text);
+    if (text.empty() || (!is_letter(text[0]) && !is_letter(text.back()))) {
+        return false;
+    }
+    const auto blanks = std::ranges::count(text, ' ');
+    return blanks <= 2 && (is_total_word(text.substr(0, text.find(' '))) ||
+                           (blanks > 0 && is_total_word(text.substr(text.rfind(' ') + 1))));
+}
+
+}  // namespace
+
+bool is_filled(TableCell cell) {
+    return !is_missing(cell.text);
+}
+
+bool has_number(Cells cells) {
+    return std::ranges::any_of(cells, [](TableCell cell) { return is_number(cell.text); });
+}
+
+std::size_t filled_in(Cells cells) {
+    return std::ranges::count_if(cells, is_filled);
+}
+
+bool is_blank(Cells cells) {
+    return std::ranges::all_of(cells, [](TableCell cell) {
+        return std::ranges::all_of(trim(cell.text),
+                                   [](char c) { return c == '-' || c == '=' || c == ':'; });
+    });
+}
+
+// After a number the label may be a company, so most cells must then be empty.
+bool looks_like_totals(Cells cells) {
+    const auto is_figure = [](TableCell cell) {
+        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);
+    };
+    const auto label = std::ranges::find_if(cells, is_total_label);
+    return label != cells.end() &&
+           std::ranges::count_if(cells, is_figure) + 1 == std::ssize(cells) &&
+           (std::none_of(cells.begin(), label, is_filled) ||
+            2 * filled_in(cells) <= cells.size() + 1);
+}
+
+bool is_unit(TableCell cell) {
+    const std::string_view text = trim(cell.text);
+    const bool bracketed = text.find_first_of("([") == 0 && !is_number(text);
+    return !is_filled(cell) || bracketed || text.starts_with('%') || is_currency(text) ||
+           is_among(key_of(text), "percent pct bp bps years days date text contracts units");
+}
+
+bool is_prose(Cells cells, std::size_t columns) {
+    return split(trim(cells[0].text), ' ').size() >= 3 && !has_number(cells) &&
+           2 * filled_in(cells) <= columns;
+}
+
+}  // namespace optmc::io

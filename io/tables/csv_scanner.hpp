@@ -1,0 +1,50 @@
+// Cuts CSV text into records of cells: RFC 4180, with any separator and any line ends.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/tables/table.hpp"
+
+namespace optmc::io {
+
+inline constexpr std::size_t max_line_bytes = 1 << 20;
+
+// Blanks around a cell are dropped, and those inside its quotes kept. A quote that is never
+// properly closed costs its own line alone, and not the rows after it.
+class CsvScanner {
+public:
+    CsvScanner(std::string_view text, char separator) : text_(text), separator_(separator) {}
+
+    // Moves to the next record, if there is one. The rest describe that record.
+    bool next();
+
+    [[nodiscard]] std::span<const TableCell> cells() const { return cells_; }
+    [[nodiscard]] std::size_t line() const { return line_; }  // on which it starts
+    [[nodiscard]] bool is_too_long() const { return too_long_; }
+    [[nodiscard]] bool has_open_quote() const { return open_quote_; }
+    [[nodiscard]] bool spans_lines() const { return next_line_ > line_ + 1; }
+
+private:
+    [[nodiscard]] bool ends_cell(std::size_t at) const;
+    [[nodiscard]] std::size_t past_blanks(std::size_t at) const;
+    [[nodiscard]] std::size_t closing_quote(std::size_t opening) const;
+    bool take_quoted();
+    void take_plain();
+
+    std::string_view text_;
+    char separator_;
+    std::size_t at_ = 0;
+    std::size_t line_ = 0;
+    std::size_t next_line_ = 1;
+    bool too_long_ = false;
+    bool open_quote_ = false;
+    std::vector<TableCell> cells_;
+    std::deque<std::string> unescaped_;  // the cells that are not pieces of the text
+};
+
+}  // namespace optmc::io

@@ -1,0 +1,198 @@
+// Users' text: comparing it, suggesting what was meant, and showing it safely.
+#include "io/text/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <numeric>
+
+namespace optmc::io {
+namespace {
+
+bool is_visible_ascii(char c) {
+    return c > ' ' && c < '\x7f';
+}
+
+char folded(char c) {
+    if (c == '-' || c == ' ') {
+        return '_';
+    }
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+// Insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1);
+    std::vector<std::size_t> previous(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    const auto same = [&](std::size_t i, std::size_t j) { return folded(a[i]) == folded(b[j]); };
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        older.swap(previous);
+        previous.swap(row);
+        row[0] = i + 1;
+        for (std::size_t j = 0; j < b.size(); ++j) {
+            row[j + 1] =
+                std::min({row[j] + 1, previous[j + 1] + 1, previous[j] + (same(i, j) ? 0 : 1)});
+            if (i > 0 && j > 0 && same(i, j - 1) && same(i - 1, j)) {
+                row[j + 1] = std::min(row[j + 1], older[j - 1] + 1);
+            }
+        }
+    }
+    return row.back();
+}
+
+struct Character {
+    char32_t code = 0;
+    std::size_t bytes = 0;
+};
+
+// The character that `text` starts with, by the rules of RFC 3629.
+std::optional<Character> first_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) {
+        return Character{lead, 1};
+    }
+    const std::size_t bytes = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
+    if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) {
+        return std::nullopt;
+    }
+    char32_t code = lead & (0x7fU >> bytes);
+    for (const char next : text.substr(1, bytes - 1)) {
+        if ((next & 0xc0) != 0x80) {
+            return std::nullopt;
+        }
+        code = code << 6 | (next & 0x3f);
+    }
+    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+    if (code < least.at(bytes) || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) {
+        return std::nullopt;
+    }
+    return Character{code, bytes};
+}
+
+// The C0 and C1 controls, and the marks that reorder the text around them.
+bool is_control(char32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+    if (!text.empty() && is_visible_ascii(text.front()) && is_visible_ascii(text.back())) {
+        return text;  // as nearly every cell of a book
+    }
+    constexpr std::string_view no_break_space = "\xc2\xa0";
+    const auto blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+    while (!text.empty() && (blank(text.front()) || text.starts_with(no_break_space))) {
+        text.remove_prefix(blank(text.front()) ? 1 : no_break_space.size());
+    }
+    while (!text.empty() && (blank(text.back()) || text.ends_with(no_break_space))) {
+        text.remove_suffix(blank(text.back()) ? 1 : no_break_space.size());
+    }
+    return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    while (true) {
+        const std::size_t end = text.find(separator);
+        pieces.push_back(trim(text.substr(0, end)));
+        if (end == std::string_view::npos) {
+            return pieces;
+        }
+        text.remove_prefix(end + 1);
+    }
+}
+
+bool same_name(std::string_view a, std::string_view b) {
+    return std::ranges::equal(a, b, {}, folded, folded);
+}
+
+std::optional<std::string_view> closest(std::string_view name,
+                                        std::span<const std::string_view> candidates) {
+    constexpr std::size_t longest_name = 64;
+    if (name.size() > longest_name) {
+        return std::nullopt;
+    }
+    std::optional<std::string_view> best;
+    std::size_t best_distance = name.size() <= 4 ? 2 : 3;
+    for (const std::string_view candidate : candidates) {
+        if (name.size() >= candidate.size() + best_distance ||
+            candidate.size() >= name.size() + best_distance) {
+            continue;
+        }
+        if (const std::size_t distance = edit_distance(name, candidate); distance < best_distance) {
+            best = candidate;
+            best_distance = distance;
+        }
+    }
+    // Failing a slip of the fingers, a word cut short ("div") or spelt out ("volatility").
+    for (const std::string_view candidate : candidates) {
+        const std::size_t shared = std::min(name.size(), candidate.size());
+        if (!best && shared >= 3 &&
+            same_name(name.substr(0, shared), candidate.substr(0, shared))) {
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+std::string one_of(std::span<const std::string_view> words) {
+    if (words.size() < 2) {
+        return fmt::format("{}", fmt::join(words, ""));
+    }
+    return fmt::format("{} or {}", fmt::join(words.first(words.size() - 1), ", "), words.back());
+}
+
+bool is_utf8(std::string_view text) {
+    while (true) {
+        const auto ascii =
+            std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; }) - text.begin();
+        text.remove_prefix(ascii);
+        const auto character = text.empty() ? std::nullopt : first_character(text);
+        if (!character) {
+            return text.empty();
+        }
+        text.remove_prefix(character->bytes);
+    }
+}
+
+std::string spell_controls(std::string_view text, std::string (*spell)(char32_t)) {
+    if (std::ranges::all_of(text, [](char c) { return c == ' ' || is_visible_ascii(c); })) {
+        return std::string{text};
+    }
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const auto character = first_character(text);
+        if (!character) {
+            result += "\ufffd";
+        } else if (is_control(character->code)) {
+            result += spell(character->code);
+        } else {
+            result += text.substr(0, character->bytes);
+        }
+        text.remove_prefix(character ? character->bytes : 1);
+    }
+    return result;
+}
+
+std::string escape_of(char32_t code) {
+    return fmt::format("\\{}{:02x}", code < 0x100 ? 'x' : 'u', unsigned{code});
+}
+
+std::string printable(std::string_view text) {
+    return spell_controls(text, escape_of);
+}
+
+std::string in_quotes(std::string_view text) {
+    constexpr std::size_t longest = 120;
+    return fmt::format("'{}{}'", printable(text.substr(0, longest)),
+                       text.size() > longest ? "..." : "");
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,85 @@
+// The ways in which draws become channels: values of a path whose means are wanted. Channel 0 is
+// the payoff, which is never negative, or a book's loss.
+#pragma once
+
+#include <variant>
+
+#include "pricing/paths/european_greeks.hpp"
+
+namespace optmc {
+
+inline constexpr int greek_count = 5;
+inline constexpr int max_channels = 4 + greek_count;
+
+// What is estimated beside the payoff's mean, and how.
+struct Estimation {
+    bool greeks = false;
+    bool antithetic = false;  // channels after the first are then averaged over each pair
+    bool control_variate = false;
+};
+
+// Walks (walk.hpp) on the same draws: the position's and, for its Greeks, eight bumped ones.
+struct Walked {
+    enum Bump { none, spot_up, spot_down, vol_up, vol_down, longer, shorter, rate_up, rate_down };
+    static constexpr int most_walks = rate_down + 1;
+
+    Estimation estimation;
+
+    [[nodiscard]] OPTMC_KERNEL int walks() const { return estimation.greeks ? most_walks : 1; }
+
+    // The channel whose variance is the price's. The control's and the payoff less the control's
+    // follow it, and then the Greeks'.
+    [[nodiscard]] OPTMC_KERNEL int price_channel() const { return estimation.antithetic ? 1 : 0; }
+    [[nodiscard]] OPTMC_KERNEL int first_greek() const {
+        return price_channel() + (estimation.control_variate ? 3 : 1);
+    }
+    [[nodiscard]] OPTMC_KERNEL int channels() const {
+        return first_greek() + (estimation.greeks ? greek_count : 0);
+    }
+
+    // Calls emit(channel, value) for each, given payoff(bump).
+    template <Lanes Real, class PayoffOf, class Emit>
+    OPTMC_KERNEL void each_channel(PayoffOf payoff, const Real& control, Emit emit) const {
+        const Real value = payoff(none);
+        emit(0, value);
+        if (estimation.antithetic) emit(1, value);
+        if (estimation.control_variate) {
+            emit(price_channel() + 1, control);
+            emit(price_channel() + 2, value - control);
+        }
+        if (estimation.greeks) {
+            emit(first_greek(), payoff(spot_up) - payoff(spot_down));
+            emit(first_greek() + 1, (payoff(spot_up) - value) - (value - payoff(spot_down)));
+            emit(first_greek() + 2, payoff(vol_up) - payoff(vol_down));
+            emit(first_greek() + 3, payoff(shorter) - payoff(longer));
+            emit(first_greek() + 4, payoff(rate_up) - payoff(rate_down));
+        }
+    }
+};
+
+// A book is revalued in stages of its own (book/), and its losses then stand in for the normals.
+struct ScenarioLoss {
+    static constexpr int channels = 1;
+
+    template <Lanes Real>
+    [[nodiscard]] static OPTMC_KERNEL std::array<Real, channels> settle(const Real& loss) {
+        return {loss};
+    }
+};
+
+// All but Walked settle the sum of a path's normals.
+using Recipe = std::variant<European, EuropeanGreeks, ScenarioLoss, Walked>;
+
+inline int channels_of(const Recipe& recipe) {
+    return std::visit(
+        []<class Kind>(const Kind& one) {
+            if constexpr (std::is_same_v<Kind, Walked>) {
+                return one.channels();
+            } else {
+                return Kind::channels;
+            }
+        },
+        recipe);
+}
+
+}  // namespace optmc

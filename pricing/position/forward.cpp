@@ -1,0 +1,22 @@
+#include "pricing/position/forward.hpp"
+
+#include "rng/math/exp.hpp"
+
+namespace optmc {
+
+ForwardTerms forward_terms(const Position& position) {
+    const double yield = position.model == Model::black76 || position.model == Model::bachelier
+                             ? position.rate
+                             : position.foreign_rate.value_or(position.dividend);
+    const double discount = exp(-position.rate * position.maturity);
+    const double yield_factor = exp(-yield * position.maturity);
+    return {.sign = position.type == OptionType::call ? 1.0 : -1.0,
+            .yield = yield,
+            .discount = discount,
+            .yield_factor = yield_factor,
+            .asset = position.spot * yield_factor,
+            .cash = position.strike * discount,
+            .total_vol = position.vol * sqrt(position.maturity)};
+}
+
+}  // namespace optmc

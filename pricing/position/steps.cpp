@@ -1,0 +1,59 @@
+#include "pricing/position/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pricing/models/heston.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double most_steps_for_wild_variance = 1024;  // which Sobol has the dimensions for
+
+std::uint32_t least_steps(const Position& position) {
+    if (position.model != Model::heston) return 1;
+    return static_cast<std::uint32_t>(least_heston_steps(position));
+}
+
+// A bridge takes the variance as constant over its step, and so needs finer ones.
+double fineness(const Position& position) {
+    return position.monitoring == Monitoring::continuous ? 4 : 1;
+}
+
+// The bias of a vanilla is about a tenth of xi^2 T / (the mean variance), over the steps squared.
+double steps_for_wild_variance(const Position& position) {
+    const double total_vol = Heston::total_vol(position);
+    return total_vol > 0 ? fineness(position) * 10 * position.xi * position.maturity / total_vol
+                         : 0;
+}
+
+}  // namespace
+
+// A step is short beside 1 / kappa, for the variance's integral, and beside 1 / xi, without which
+// the martingale correction may not exist.
+double least_heston_steps(const Position& position) {
+    const double least = 16 * fineness(position);
+    const double a_year = std::max({least, 4 * position.kappa, 4 * position.xi});
+    const double wild = std::min(steps_for_wild_variance(position), most_steps_for_wild_variance);
+    return std::ceil(std::max({least, wild, a_year * position.maturity}));
+}
+
+double heston_bias(const Position& position) {
+    const double wanted = std::max(least_heston_steps(position), steps_for_wild_variance(position));
+    const double taken = steps_of(position) * static_cast<double>(substeps_of(position));
+    const double when_as_wanted = position.monitoring == Monitoring::continuous ? 0.01
+                                  : position.payoff == Payoff::digital          ? 0.002
+                                                                                : 0.001;
+    return std::min(when_as_wanted * wanted / taken, 1.0);
+}
+
+std::uint32_t steps_of(const Position& position) {
+    return position.steps ? *position.steps : least_steps(position);
+}
+
+int substeps_of(const Position& position) {
+    const std::uint32_t dates = steps_of(position);
+    return static_cast<int>((least_steps(position) + dates - 1) / dates);
+}
+
+}  // namespace optmc

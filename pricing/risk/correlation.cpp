@@ -1,0 +1,52 @@
+#include "pricing/risk/correlation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "pricing/risk/dot.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double least_pivot = 1e-10;  // a variance left over that is only rounding
+constexpr double tolerance = 1e-8;     // of a correlation
+
+}  // namespace
+
+std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::size_t size) {
+    CholeskyFactor factor{.order = std::vector<std::size_t>(size),
+                          .rows = std::vector<std::vector<double>>(size)};
+    auto& [order, rows, rank] = factor;
+    std::iota(order.begin(), order.end(), 0);
+    const auto unexplained = [&](std::size_t i, std::size_t j) {
+        return matrix[factor.order[j] * size + factor.order[i]] -
+               dot(factor.rows[i].data(), factor.rows[j].data(), factor.rank);
+    };
+
+    std::vector<double> left(size, 1);  // of each row's variance
+    for (; rank < size; ++rank) {
+        const auto pivot =
+            std::max_element(left.begin() + static_cast<std::ptrdiff_t>(rank), left.end()) -
+            left.begin();
+        if (left[pivot] < least_pivot) break;
+        std::swap(order[rank], order[pivot]);
+        std::swap(rows[rank], rows[pivot]);
+        std::swap(left[rank], left[pivot]);
+        const double diagonal = std::sqrt(left[rank]);
+        rows[rank].push_back(diagonal);
+        for (std::size_t i = rank + 1; i < size; ++i) {
+            rows[i].push_back(unexplained(i, rank) / diagonal);
+            left[i] -= rows[i].back() * rows[i].back();
+            if (left[i] < -tolerance) return std::nullopt;
+        }
+    }
+    for (std::size_t i = rank; i < size; ++i) {
+        for (std::size_t j = rank; j < i; ++j) {
+            if (std::abs(unexplained(j, i)) > tolerance) return std::nullopt;
+        }
+    }
+    return factor;
+}
+
+}  // namespace optmc

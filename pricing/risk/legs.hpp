@@ -1,0 +1,18 @@
+// A position's closed form as legs.
+#pragma once
+
+#include <vector>
+
+#include "optmc/position.hpp"
+#include "pricing/risk/leg.hpp"
+
+namespace optmc {
+
+// For a position that validate_for_risk accepts, with this many years left. Their values add up to
+// the price of one unit, in multiples of `unit`.
+std::vector<Leg> legs_of(const Position& position, double years, double unit);
+
+// The largest amount in its formula, while its spot is up to `growth` times today's.
+double largest_amount(const Position& position, double growth);
+
+}  // namespace optmc

@@ -1,0 +1,210 @@
+#include "pricing/risk/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "pricing/require.hpp"
+#include "pricing/risk/legs.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr std::uint32_t most_horizon_days = 2520;
+constexpr std::size_t most_legs = 20'000'000;
+
+std::string label_of(std::span<const BookEntry> book, std::size_t index) {
+    return book[index].id.empty() ? fmt::format("the position at index {}", index)
+                                  : fmt::format("position '{}'", book[index].id);
+}
+
+double spot_of(const BookEntry& entry) {
+    return std::visit([](const auto& terms) { return terms.spot; }, entry.terms);
+}
+
+double units_of(const BookEntry& entry) {
+    return std::visit([](const auto& terms) { return terms.quantity * terms.multiplier; },
+                      entry.terms);
+}
+
+void validate_entry(const BookEntry& entry, std::uint32_t horizon_days) {
+    if (const auto* stock = std::get_if<Stock>(&entry.terms)) {
+        require(stock->spot >= 1e-100 && stock->spot <= 1e100, "spot", stock->spot,
+                "a price from 1e-100 to 1e100");
+        require(stock->multiplier > 0, "multiplier", stock->multiplier, "a number above 0");
+    } else {
+        validate_for_risk(std::get<Position>(entry.terms), horizon_days);
+    }
+    require(std::abs(units_of(entry)) <= 1e100, "quantity", units_of(entry),
+            "a quantity whose product with the multiplier is within -1e100 to 1e100");
+}
+
+// The underlyings' names, once every entry has been checked.
+std::vector<std::string> checked_names(std::span<const BookEntry> book,
+                                       std::uint32_t horizon_days) {
+    require(horizon_days >= 1 && horizon_days <= most_horizon_days, "horizon_days", horizon_days,
+            "1 to 2520 trading days");
+    require(!book.empty() && book.size() <= max_positions, "book",
+            fmt::format("a book of {} positions", book.size()), "1 to 10000000");
+    std::map<std::string_view, std::size_t> first_on;
+    for (std::size_t i = 0; i < book.size(); ++i) {
+        try {
+            validate_entry(book[i], horizon_days);
+        } catch (const InputError& error) {
+            throw InputError(error.field(),
+                             fmt::format("{} ({})", error.problem(), label_of(book, i)));
+        }
+        const std::size_t first = first_on.emplace(book[i].underlying, i).first->second;
+        if (spot_of(book[first]) == spot_of(book[i])) continue;
+        throw InputError(
+            "book", fmt::format("the underlying '{}' has two spots, {} for {} and {} for {}: "
+                                "give it one, or give a future a name of its own",
+                                book[i].underlying, spot_of(book[first]), label_of(book, first),
+                                spot_of(book[i]), label_of(book, i)));
+    }
+    require(first_on.size() <= max_underlyings, "book",
+            fmt::format("a book on {} underlyings", first_on.size()), "at most 5000");
+    std::vector<std::string> names;
+    names.reserve(first_on.size());
+    for (const auto& [name, first] : first_on) names.emplace_back(name);
+    return names;
+}
+
+// All that decides the value of one unit, on a given underlying.
+using ContractKey = std::array<double, 12>;
+
+ContractKey key_of(const BookEntry& entry) {
+    const auto* option = std::get_if<Position>(&entry.terms);
+    if (option == nullptr) return {-1};
+    const auto or_zero = [](double value) { return std::isnan(value) ? 0 : value; };
+    return {static_cast<double>(option->payoff),
+            static_cast<double>(option->model),
+            static_cast<double>(option->type),
+            option->maturity,
+            option->strike,
+            option->vol,
+            option->rate,
+            option->dividend,
+            option->foreign_rate.value_or(0),
+            or_zero(option->jump_intensity),
+            or_zero(option->jump_mean),
+            or_zero(option->jump_vol)};
+}
+
+double power_of_two_above(double amount) {
+    return amount > 0 ? std::ldexp(2, std::ilogb(amount)) : 1;
+}
+
+// Its legs at the horizon, the first of them holding its value today, and the unit of both.
+struct Contract {
+    std::vector<Leg> legs;
+    double unit;
+};
+
+Contract contract_of(const BookEntry& entry, double horizon, double growth) {
+    const auto* option = std::get_if<Position>(&entry.terms);
+    if (option == nullptr) {
+        const double unit = power_of_two_above(spot_of(entry) * growth);
+        const double worth = spot_of(entry) / unit;
+        return {.legs = {{.kind = Leg::linear, .slope = worth, .today = worth}}, .unit = unit};
+    }
+    const double unit = power_of_two_above(largest_amount(*option, growth));
+    std::vector<Leg> legs = legs_of(*option, std::max(option->maturity - horizon, 0.0), unit);
+    for (const Leg& leg : legs_of(*option, option->maturity, unit))
+        legs[0].today += leg.value_now();
+    return {.legs = std::move(legs), .unit = unit};
+}
+
+// In order of size, so that opposites meet.
+double net_of(std::vector<double>& amounts) {
+    std::ranges::sort(amounts, {}, [](double amount) {
+        return std::pair{std::abs(amount), amount};
+    });
+    double net = 0;
+    for (auto run = amounts.begin(); run != amounts.end();) {
+        const double size = std::abs(*run);
+        double count = 0;
+        for (; run != amounts.end() && std::abs(*run) == size; ++run) count += *run < 0 ? -1 : 1;
+        net += count * size;
+    }
+    return net;
+}
+
+// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
+// not count: they would coarsen the grid on which the tails are summed.
+Prepared as_one_position(const RiskPlan& book) {
+    double unmoved = 0;
+    std::vector<Pair<double>> changes(book.names.size());
+    for (const Leg& leg : book.legs) {
+        const double move = 2 * book.moves.underlyings[leg.underlying].deviation;
+        const double still = leg.value_now();
+        unmoved += leg.size * (leg.today - still);
+        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
+        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
+    }
+    double variance = 0;
+    for (const auto& [up, down] : changes) {
+        const double fall = std::min({up, down, 0.0});
+        variance += fall * fall;
+    }
+    return {.recipe = ScenarioLoss{},
+            .typical = {unmoved},
+            .unit = book.unit,
+            .spread = std::max(sqrt(variance), 0x1p-40)};
+}
+
+}  // namespace
+
+RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
+    : names(checked_names(book, request.horizon_days)),
+      horizon_days(request.horizon_days),
+      moves(std::visit([&](const auto& source) { return moves_from(source, names, horizon_days); },
+                       request.moves)),
+      entries(book.size()) {
+    std::vector<int> simulated_as(names.size());
+    for (std::size_t i = 0; i < names.size(); ++i)
+        simulated_as[moves.underlyings[i].name] = static_cast<int>(i);
+    for (std::size_t i = 0; i < book.size(); ++i) {
+        entries[i].name = static_cast<std::uint32_t>(
+            std::ranges::lower_bound(names, book[i].underlying) - names.begin());
+    }
+    const auto underlying_of = [&](std::size_t i) { return simulated_as[entries[i].name]; };
+    const auto comes_before = [&](std::size_t i, std::size_t j) {
+        if (underlying_of(i) != underlying_of(j)) return underlying_of(i) < underlying_of(j);
+        return key_of(book[i]) < key_of(book[j]);
+    };
+    std::vector<std::size_t> order(book.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, comes_before);
+
+    double gross = 0;
+    std::vector<double> sizes;
+    for (auto next = order.begin(); next != order.end();) {
+        const std::size_t first = *next;
+        const double growth = exp2(std::max(moves.underlyings[underlying_of(first)].highest, 0.0));
+        const Contract contract =
+            contract_of(book[first], horizon_days / trading_days_a_year, growth);
+        sizes.clear();
+        for (; next != order.end() && !comes_before(first, *next); ++next) {
+            entries[*next].contract = static_cast<std::uint32_t>(contracts.size());
+            entries[*next].size = sizes.emplace_back(units_of(book[*next]) * contract.unit);
+        }
+        const double net = net_of(sizes);
+        gross += std::abs(net);
+        contracts.push_back(static_cast<std::uint32_t>(legs.size()));
+        for (Leg leg : contract.legs) {
+            leg.underlying = underlying_of(first);
+            leg.size = net;
+            legs.push_back(leg);
+        }
+        require(legs.size() <= most_legs, "book", "a book with so many merton options",
+                "one whose series have at most 20000000 terms in all");
+    }
+    contracts.push_back(static_cast<std::uint32_t>(legs.size()));
+    unit = power_of_two_above(gross);
+    for (Leg& leg : legs) leg.size /= unit;
+    prepared = as_one_position(*this);
+}
+
+}  // namespace optmc

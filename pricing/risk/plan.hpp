@@ -1,0 +1,62 @@
+// A book, made ready to be revalued in every scenario.
+//
+// Entries with the same terms are netted into one contract, and contracts are put in the order of
+// their terms. So the order of a book's rows changes no bit, and opposites cancel exactly.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optmc/risk.hpp"
+#include "pricing/position/prepare.hpp"
+#include "pricing/risk/moves.hpp"
+
+namespace optmc {
+
+struct RiskPlan {
+    // Throws InputError.
+    RiskPlan(std::span<const BookEntry> book, const RiskRequest& request);
+
+    struct Entry {
+        std::uint32_t contract;
+        std::uint32_t name;  // of its underlying, among `names`
+        double size;         // money for each 1 that the contract's legs are worth
+    };
+
+    std::vector<std::string> names;  // of the underlyings, in order
+    std::uint32_t horizon_days;
+    Moves moves;
+    std::vector<Entry> entries;            // in the book's order
+    std::vector<Leg> legs;                 // as in RiskView; a contract is worth about 1 at most
+    std::vector<std::uint32_t> contracts;  // as in RiskView
+    double unit = 1;                       // money for a simulated loss of 1; a power of two
+    Prepared prepared;                     // the book as one position whose payoff is its loss
+
+    [[nodiscard]] RiskView view() const;
+    [[nodiscard]] const Leg& first_leg(std::size_t contract) const {
+        return legs[contracts[contract]];
+    }
+    [[nodiscard]] bool is_historical() const { return moves.scenarios > 0; }
+};
+
+inline RiskView RiskPlan::view() const {
+    constexpr std::size_t legs_per_slice = 256;
+    constexpr std::size_t most_slices = 32;
+    return {.legs = legs.data(),
+            .contracts = contracts.data(),
+            .bands = moves.bands.data(),
+            .weights = moves.weights.data(),
+            .history = is_historical() ? moves.history.data() : nullptr,
+            .scenarios = moves.scenarios,
+            .leg_count = static_cast<std::uint32_t>(legs.size()),
+            .contract_count = static_cast<std::uint32_t>(contracts.size() - 1),
+            .underlyings = static_cast<int>(names.size()),
+            .band_count = static_cast<int>((names.size() + band_size - 1) / band_size),
+            .slices = static_cast<int>(
+                std::clamp<std::size_t>(legs.size() / legs_per_slice, 1, most_slices))};
+}
+
+}  // namespace optmc
