@@ -4,12 +4,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
+#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
+namespace {
+
+// Gives nothing if the number is not of this kind. Its text is then parsed, or refused.
+std::optional<Value> value_of_number(Kind kind, double number, std::optional<Unit> unit) {
+    if (!std::isfinite(number)) return std::nullopt;
+    number += 0.0;  // turns -0 into 0, as parse_number does
+    if (kind == Kind::number) return number;
+    if (kind == Kind::annual) {
+        const bool percent = unit == Unit::percent;
+        return Annual{percent ? move_point(number, -2) : number, unit.has_value(), percent};
+    }
+    if (kind == Kind::count && number >= 0 && number <= 0x1p53 && number == std::floor(number)) {
+        return static_cast<std::uint64_t>(number);
+    }
+    return std::nullopt;
+}
+
+}  // namespace
 
 void Inputs::add(Field field, Input input) {
     if (const auto& earlier = find(field); earlier && field == Field::column) {
@@ -26,6 +46,19 @@ void Inputs::add(Field field, Input input) {
 
 void Inputs::replace(Field field, std::optional<Input> input) {
     inputs_.at(index_of(field)) = std::move(input);
+}
+
+void Inputs::set_number(Field field, double number) {
+    replace(field, Input{.text = fmt::to_string(number), .number = number});
+}
+
+Value Inputs::value(Field field, std::optional<Unit> unit) const {
+    const auto& input = find(field);
+    if (!input) return {};
+    const Domain& domain = info(field).domain;
+    const auto typed =
+        input->number ? value_of_number(domain.kind, *input->number, unit) : std::nullopt;
+    return typed && in_range(domain, *typed) ? *typed : parse_value(field, input->text, unit);
 }
 
 void Inputs::fill_from(Inputs fallback) {
@@ -68,11 +101,10 @@ Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics) {
     Terms terms;
     for (std::size_t index = 0; index < term_count; ++index) {
         const auto field = static_cast<Field>(index);
-        const auto& input = inputs.find(field);
-        if (!input) {
+        if (!inputs.has(field)) {
             continue;
         }
-        terms.set(field, parse_value(field, input->text, inputs.get<Unit>(unit_setting(field))));
+        terms.set(field, inputs.value(field, inputs.get<Unit>(unit_setting(field))));
         if (info(field).domain.kind != Kind::annual || field == Field::vol) {
             continue;
         }

@@ -17,7 +17,8 @@ namespace optmc::io {
 
 struct Input {
     std::string text;
-    std::string place{};  // "job.ini, line 3"; empty for a flag
+    std::string place{};             // "job.ini, line 3"; empty for a flag
+    std::optional<double> number{};  // if C or Python gave one; `text` then only displays it
 };
 
 class Inputs {
@@ -26,6 +27,7 @@ public:
     // each.
     void add(Field field, Input input);
     void replace(Field field, std::optional<Input> input);
+    void set_number(Field field, double number);
 
     // Takes from `fallback` each field that is missing here. Maturity, days and expiry count as
     // one, and so do quiet and verbose.
@@ -37,18 +39,20 @@ public:
     [[nodiscard]] bool has(Field field) const { return find(field).has_value(); }
     [[nodiscard]] std::optional<std::string> text(Field field) const;
 
-    // The parsed value, if the field was given; `Type` is as for value_as.
+    // The checked value, or nothing if the field was not given. `unit` is as for parse_value.
+    [[nodiscard]] Value value(Field field, std::optional<Unit> unit = {}) const;
+
+    // The same as a `Type`, which is as for value_as.
     template <class Type>
     [[nodiscard]] std::optional<Type> get(Field field) const {
-        const auto& input = find(field);
-        return input ? value_as<Type>(parse_value(field, input->text)) : std::nullopt;
+        return value_as<Type>(value(field));
     }
 
     // For a field whose default is in the table of fields alone.
     template <class Type>
     [[nodiscard]] Type get_or_default(Field field) const {
-        const std::string given = text(field).value_or(std::string{info(field).fallback});
-        return value_as<Type>(parse_value(field, given)).value();
+        return value_as<Type>(has(field) ? value(field) : parse_value(field, info(field).fallback))
+            .value();
     }
 
     // The error's message with its field named as the user gave it: "--vol: ..." or
