@@ -41,10 +41,10 @@ io::Book read_requested_book(const Request& request, std::vector<std::string>& w
             warnings.push_back(io::worded(warning, io::Spelling::names));
         return book;
     } catch (const InputError& error) {
-        std::string problem = error.problem();
+        Diagnostic fault = error.diagnostic();
         for (const std::string& warning : io::worded(diagnostics.warnings, io::Spelling::names))
-            problem += "\n" + warning;
-        throw InputError(error.field(), problem);
+            fault.message.text += "\n" + warning;
+        throw InputError(fault);
     }
 }
 

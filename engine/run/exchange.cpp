@@ -6,6 +6,10 @@
 #include <exception>
 
 namespace optmc {
+
+template <>
+inline constexpr bool stored_as_is<Message::Mention> = true;
+
 namespace {
 
 template <class Integers>
@@ -22,13 +26,14 @@ void reduce_as_integers(Ranks& ranks, std::vector<Integers>& values) {
 struct Failure {
     bool happened = false;
     bool bad_input = false;
-    std::string field{};
-    std::string problem{};
+    Diagnostic fault{};
 };
 
 template <class Archive>
 void fields(Archive& archive, Failure& failure) {
-    transfer(archive, failure.happened, failure.bad_input, failure.field, failure.problem);
+    Diagnostic& fault = failure.fault;
+    transfer(archive, failure.happened, failure.bad_input, fault.code, fault.field, fault.file,
+             fault.line, fault.id, fault.message.text, fault.message.mentions);
 }
 
 }  // namespace
@@ -68,23 +73,20 @@ void all_or_none(Ranks& ranks, const std::function<void()>& step) {
     try {
         step();
     } catch (const InputError& error) {
-        failure = {.happened = true,
-                   .bad_input = true,
-                   .field = error.field(),
-                   .problem = error.problem()};
+        failure = {.happened = true, .bad_input = true, .fault = error.diagnostic()};
     } catch (const std::exception& error) {
-        failure = {.happened = true, .problem = error.what()};
+        failure = {.happened = true, .fault = {.message = error.what()}};
     }
 
     const std::vector<Failure> failures = gather(ranks, failure);
     const auto first = std::ranges::find_if(failures, &Failure::happened);
     if (first != failures.end() && first != failures.begin()) {
         failure = *first;
-        failure.problem += fmt::format(" (on rank {})", first - failures.begin());
+        failure.fault.message.text += fmt::format(" (on rank {})", first - failures.begin());
     }
     broadcast(ranks, failure);
-    if (failure.bad_input) throw InputError(failure.field, failure.problem);
-    if (failure.happened) throw RunError(failure.problem);
+    if (failure.bad_input) throw InputError(failure.fault);
+    if (failure.happened) throw RunError(failure.fault.message.text);
 }
 
 }  // namespace optmc

@@ -18,7 +18,7 @@ public:
 // Something the caller asked for is not allowed. Thrown before any simulation.
 class OPTMC_API InputError : public Error {
 public:
-    // what() is "<file>, line <line>: <field>: <problem>", without the parts that do not apply.
+    // what() is "<file>, line <line>: <problem>" for a fault in a file, else "<field>: <problem>".
     explicit InputError(Diagnostic diagnostic)
         : Error(prefix_of(diagnostic) + diagnostic.message.text),
           diagnostic_(std::move(diagnostic)) {
@@ -38,8 +38,8 @@ private:
     static std::string prefix_of(const Diagnostic& diagnostic) {
         std::string prefix = diagnostic.file;
         if (diagnostic.line > 0) prefix += ", line " + std::to_string(diagnostic.line);
-        if (!prefix.empty()) prefix += ": ";
-        return diagnostic.field.empty() ? prefix : prefix + diagnostic.field + ": ";
+        if (prefix.empty()) prefix = diagnostic.field;
+        return prefix.empty() ? prefix : prefix + ": ";
     }
 
     Diagnostic diagnostic_;

@@ -36,9 +36,10 @@ void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
         where.add(book.entries[entry].line);
     }
     if (where) {
-        diagnostics.warn(
-            fmt::format("{}, {}: an id is repeated, first {}; each row is a position of its own",
-                        book.name, where.lines(), in_quotes(book.id(repeats.front()))));
+        diagnostics.warn_at(
+            where, codes::repeated, {.file = book.name, .field = role_of(Field::id)},
+            fmt::format("an id is repeated, first {}; each row is a position of its own",
+                        in_quotes(book.id(repeats.front()))));
     }
 }
 
@@ -107,68 +108,76 @@ void Audit::report(const Book& book, Diagnostics& diagnostics) const {
 }
 
 void Audit::report_rows(Diagnostics& diagnostics) const {
-    const auto warn = [&](const Occurrences& where, std::string_view what) {
-        if (where) {
-            diagnostics.warn(fmt::format("{}, {}: {}", sheet_->table().name, where.lines(), what));
-        }
+    const auto warn = [&](const Occurrences& where, Code code, Field field, const Message& text) {
+        diagnostics.warn_at(where, code, sheet_->table().about(role_of(field)), text);
     };
     for (const Field field : term_fields) {
         const std::string label = sheet_->label(role_of(field));
         const Occurrences& missing = missing_.at(index_of(field));
-        warn(missing,
+        warn(missing, codes::assumed, field,
              fmt::format(
-                 "{}: {} missing, and filled from the market file, the flag or "
-                 "the default",
-                 label,
-                 missing.count() == 1 ? "1 cell is" : with_commas(missing.count()) + " cells are"));
+                 "{}: {} {} missing, and filled from the market file, the flag or the default",
+                 label, with_commas(missing.count()),
+                 missing.count() == 1 ? "cell is" : "cells are"));
         if (used_from_rows_[index_of(field)]) {
-            warn(unused_.at(index_of(field)), label + ": not used by the row's model or payoff");
+            warn(unused_.at(index_of(field)), codes::unused, field,
+                 label + ": not used by the row's model or payoff");
         }
     }
-    warn(not_in_market_,
+    warn(not_in_market_, codes::assumed, Field::underlying,
          fmt::format("the underlying is not in {}, first {}, so flags and defaults apply",
                      market_->name, in_quotes(first_not_in_market_)));
     warn(
-        maturities_differ_,
+        maturities_differ_, codes::conflict, Field::maturity,
         "expiry, days and maturity differ by over a day; the first of these that is given is used");
-    warn(unlisted_, "no OCC symbol, so the multiplier is 1, and not 100 as in rows that have one");
-    warn(stock_with_strike_, "priced as stock, though it has a strike");
-    warn(maybe_american_,
-         "listed options may be American, and are priced as European; if that is right, give "
-         "--exercise european");
+    warn(unlisted_, codes::assumed, Field::multiplier,
+         "no OCC symbol, so the multiplier is 1, and not 100 as in rows that have one");
+    warn(stock_with_strike_, codes::unused, Field::strike,
+         "priced as stock, though it has a strike");
+    warn(maybe_american_, codes::assumed, Field::exercise,
+         message(
+             "listed options may be American, and are priced as European; if that is right, give "
+             "{} european",
+             mention(Field::exercise)));
 }
 
 void Audit::report_unused(Diagnostics& diagnostics) const {
-    const auto warn = [&](const std::string& what) {
-        diagnostics.warn(what + " is used by no position");
-    };
     if (!market_->name.empty() && used_from_market_.none()) {
-        warn(market_->name);
+        diagnostics.warn_verbatim(codes::unused, {market_->name},
+                                  market_->name + " is used by no position");
     }
     for (const Field field : term_fields) {
         const std::size_t index = index_of(field);
+        const Role role = role_of(field);
         if (sheet_->terms()[index] && !used_from_rows_[index] && !missing_.at(index)) {
-            warn(fmt::format("{}: {}", sheet_->table().name, sheet_->label(role_of(field))));
+            diagnostics.warn(codes::unused, sheet_->table().about(role),
+                             sheet_->label(role) + " is used by no position");
         }
         if (market_->terms[index] && !used_from_market_[index] && used_from_market_.any()) {
-            warn(fmt::format("{}: the column for {}", market_->name, role_of(field)));
+            diagnostics.warn(codes::unused, {.file = market_->name, .field = role},
+                             fmt::format("the column for {} is used by no position", role));
         }
         if (options_->terms.has(field) && !used_from_flags_[index]) {
-            warn(flag_of(field));
+            warn_of_unused_flag(field, diagnostics);
         }
     }
     const TermSet used = used_from_rows_ | used_from_market_ | used_from_flags_;
     if (options_->vol_unit && !used[index_of(Field::vol)]) {
-        warn(flag_of(Field::vol_unit));
+        warn_of_unused_flag(Field::vol_unit, diagnostics);
     }
     if (options_->rate_unit && !used[index_of(Field::rate)]) {
-        warn(flag_of(Field::rate_unit));
+        warn_of_unused_flag(Field::rate_unit, diagnostics);
     }
     if (options_->conventions.date_order &&
         ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
             .none()) {
-        warn(flag_of(Field::date_order));
+        warn_of_unused_flag(Field::date_order, diagnostics);
     }
+}
+
+void warn_of_unused_flag(Field field, Diagnostics& diagnostics) {
+    diagnostics.warn(codes::unused, {.field = role_of(field)},
+                     message("{} is used by no position", mention(field)));
 }
 
 }  // namespace optmc::io

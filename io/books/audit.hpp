@@ -56,4 +56,6 @@ private:
     Occurrences stock_with_strike_;
 };
 
+void warn_of_unused_flag(Field field, Diagnostics& diagnostics);
+
 }  // namespace optmc::io

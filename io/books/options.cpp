@@ -20,7 +20,8 @@ std::vector<NamedColumn> parse_columns(std::string_view lines) {
             refuse_value(Field::column, text);
         }
         if (std::ranges::count(columns, *role, &NamedColumn::role) > 0) {
-            refuse(Field::column, fmt::format("{} is named twice: name it once", *role));
+            refuse(codes::repeated, Field::column,
+                   fmt::format("{} is named twice: name it once", *role));
         }
         columns.push_back({*role, std::string{trim(text.substr(equals + 1))}});
     }

@@ -22,17 +22,13 @@ namespace {
 // A row's fault that every row like it would have, for want of a column or a flag.
 class NoSource : public InputError {
 public:
-    using InputError::InputError;
+    explicit NoSource(const InputError& error) : InputError(error) {}
 };
-
-bool is_missing_term(const InputError& error) {
-    return error.problem().starts_with("missing");
-}
 
 Stock to_stock(const Terms& resolved, const Terms& own) {
     const auto spot = resolved.get<double>(Field::spot);
     if (!spot) {
-        refuse(Field::spot, "missing: give a number above 0");
+        refuse(codes::missing, Field::spot, "missing: give a number above 0");
     }
     if (*spot <= 0) {
         refuse(Field::spot, fmt::format("{} is not allowed: use a number above 0", *spot));
@@ -83,7 +79,7 @@ public:
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
               std::tuple{Field::underlying, options_->underlying.has_value(), name_flag_used_}}) {
             if (given && !used) {
-                diagnostics.warn(flag_of(field) + " is used by no position");
+                warn_of_unused_flag(field, diagnostics);
             }
         }
         return std::move(book_);
@@ -104,7 +100,7 @@ private:
         const std::size_t first_error = book_.errors.size();
         try {
             if (table.is_faulty(row)) {
-                throw InputError("", table.fault(row));
+                table.refuse_faulty(row);
             }
             RowTerms own = rows_.read(row, book_.errors);
             if (book_.errors.size() == first_error) {
@@ -120,6 +116,9 @@ private:
             entry.error_count = static_cast<std::uint8_t>(book_.errors.size() - first_error);
         }
         book_.entries.push_back(entry);
+        for (Diagnostic& error : std::span{book_.errors}.subspan(first_error)) {
+            error.id = book_.id(row);
+        }
     }
 
     static std::string_view or_flag(std::string_view own, const std::optional<std::string>& flag,
@@ -136,8 +135,9 @@ private:
         numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
         if (numbers_.size() - numbers_.count("") > max_underlyings) {
             sheet_->table().refuse_line(
-                sheet_->table().line(row),
-                fmt::format("over the limit of {} underlyings", with_commas(max_underlyings)));
+                codes::over_limit, sheet_->table().line(row),
+                fmt::format("over the limit of {} underlyings", with_commas(max_underlyings)),
+                role_of(Field::underlying));
         }
         return number;
     }
@@ -166,7 +166,7 @@ private:
                     beaten_days, [&](double days) { return differs_by_over_a_day(days, holding); });
             }
         } catch (const InputError& error) {
-            if (is_missing_term(error)) {
+            if (error.diagnostic().code == codes::missing) {
                 explain_missing(error, rows_.symbol(row), underlying);
             }
             throw;
@@ -194,29 +194,33 @@ private:
         constexpr TermSet common =
             term_set({Field::type, Field::spot, Field::strike, Field::maturity,
                       Field::valuation_date, Field::rate, Field::vol});
+        const Role role = role_of(field);
+        const Message& problem = error.diagnostic().message;
         if (sheet_->columns().find(symbol_role) && (wanted & symbol_terms).any()) {
-            refuse(field, fmt::format("{}; {} is not an OCC symbol, such as ACME270319C00130000",
-                                      error.problem(), in_quotes(symbol)));
+            refuse(codes::missing, field,
+                   message("{}; {} is not an OCC symbol, such as ACME270319C00130000", problem,
+                           in_quotes(symbol)));
         }
         const bool has_no_column = (wanted & (sheet_->terms() | market_->terms)).none();
         if (has_no_column && (field == Field::theta || field == Field::rho) &&
             has_greeks(sheet_->table())) {
-            refuse(field, fmt::format("{0}; beside delta, gamma or vega, a column {1} is a Greek: "
-                                      "head Heston's heston_{1}, or give --column {1}=HEADER",
-                                      error.problem(), role_of(field)));
+            refuse(codes::missing, field,
+                   message("{0}; beside delta, gamma or vega, a column {1} is a Greek: "
+                           "head Heston's heston_{1}, or give {2}",
+                           problem, role, column_setting(role, "HEADER")));
         }
         if (has_no_column && (wanted & common).any()) {
-            throw NoSource(
-                "",
-                fmt::format("{0}: {1} is {2}. It has no column here or in a --market file: give "
-                            "{3}, or name its column with --column {1}=HEADER",
-                            book_.name, role_of(field), error.problem(), flag_of(field)));
+            throw NoSource{input_error(codes::missing, sheet_->table().about(role),
+                                       message("{} is {}. It has no column here or in a {} file: "
+                                               "give {}, or name its column with {}",
+                                               role, problem, mention(Field::market),
+                                               mention(field), column_setting(role, "HEADER")))};
         }
         if ((wanted & market_->terms).any()) {
-            refuse(field, fmt::format("{}; {} has {} for the underlying {}{}", error.problem(),
-                                      market_->name,
-                                      market_->find(underlying) != nullptr ? "none" : "no row",
-                                      in_quotes(underlying), near_name(underlying)));
+            refuse(codes::missing, field,
+                   message("{}; {} has {} for the underlying {}{}", problem, market_->name,
+                           market_->find(underlying) != nullptr ? "none" : "no row",
+                           in_quotes(underlying), near_name(underlying)));
         }
     }
 
@@ -244,8 +248,20 @@ void require_named_columns(const Table& table, const Market& market, const BookO
     for (const auto& [role, header] : options.columns) {
         if (!header.empty() && !find_header(table.headers, header) &&
             !find_header(market.headers, header)) {
-            refuse(Field::column, fmt::format("{} has no column {}: use one of {}", table.name,
-                                              in_quotes(header), quoted_list(table.headers)));
+            refuse(codes::missing, Field::column,
+                   fmt::format("{} has no column {}: use one of {}", table.name, in_quotes(header),
+                               quoted_list(table.headers)));
+        }
+    }
+}
+
+// Gives each warning about a line of the book the id of the position on that line. A line of JSON
+// may hold several positions, and the warning then gets no id.
+void add_ids(const Book& book, std::vector<Diagnostic>& warnings) {
+    for (Diagnostic& warning : warnings) {
+        const auto rows = std::ranges::equal_range(book.entries, warning.line, {}, &Entry::line);
+        if (warning.file == book.name && rows.size() == 1) {
+            warning.id = book.id(rows.begin() - book.entries.begin());
         }
     }
 }
@@ -255,7 +271,8 @@ void require_named_columns(const Table& table, const Market& market, const BookO
 Book read_book(const Table& table, const Market& market, const BookOptions& options,
                Diagnostics& diagnostics) {
     if (table.rows() == 0) {
-        table.refuse("it has no positions: use a header, and a row for each position below it");
+        table.refuse(codes::missing,
+                     "it has no positions: use a header, and a row for each position below it");
     }
     require_named_columns(table, market, options);
     const ColumnContext context{
@@ -265,7 +282,9 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
     };
     const Sheet sheet{table, context, options, diagnostics};
     check_vols(sheet, market, options, diagnostics);
-    return BookReader{sheet, market, options}.read(diagnostics);
+    Book book = BookReader{sheet, market, options}.read(diagnostics);
+    add_ids(book, diagnostics.warnings);
+    return book;
 }
 
 Book read_book(Source source, const Market& market, const BookOptions& options,

@@ -8,9 +8,14 @@
 namespace optmc::io {
 namespace {
 
-[[noreturn]] void refuse_cell(Role role, std::string_view text, std::string_view advice) {
-    throw InputError(std::string{role},
-                     fmt::format("{} is not allowed: {}", in_quotes(text), advice));
+[[noreturn]] void refuse_cell(Role role, std::string_view text, std::string_view advice,
+                              Code code = codes::not_allowed) {
+    throw input_error(code, {.field = role},
+                      fmt::format("{} is not allowed: {}", in_quotes(text), advice));
+}
+
+[[noreturn]] void refuse_contradiction(Role role, std::string_view text, const std::string& other) {
+    refuse_cell(role, text, "it contradicts " + other, codes::conflict);
 }
 
 }  // namespace
@@ -73,14 +78,13 @@ std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol
         refuse_cell(asset_class_.role, *asset_class, "only options and stock are priced");
     }
     if (by_type && by_class && (by_type == Instrument::stock) != (by_class == Instrument::stock)) {
-        refuse_cell(type_.role, type.value_or(""),
-                    fmt::format("it contradicts {}", in_quotes(asset_class.value_or(""))));
+        refuse_contradiction(type_.role, type.value_or(""), in_quotes(asset_class.value_or("")));
     }
     const auto found = by_type ? by_type : by_class;
     if (found == Instrument::stock && has_symbol) {
-        refuse_cell(
-            type ? type_.role : asset_class_.role, type.value_or(asset_class.value_or("")),
-            fmt::format("it contradicts the option symbol {}", in_quotes(raw(row, symbol_))));
+        refuse_contradiction(type ? type_.role : asset_class_.role,
+                             type.value_or(asset_class.value_or("")),
+                             "the option symbol " + in_quotes(raw(row, symbol_)));
     }
     return found == Instrument::option ? std::nullopt : found;
 }
@@ -88,9 +92,9 @@ std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol
 void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& terms) const {
     const auto contradict = [&](Field field, std::string_view says) {
         const Role role = role_of(field);
-        refuse_cell(role, raw(row, {role, sheet_->columns().find(role)}),
-                    fmt::format("it contradicts the symbol {}, which says {}",
-                                in_quotes(raw(row, symbol_)), says));
+        refuse_contradiction(
+            role, raw(row, {role, sheet_->columns().find(role)}),
+            fmt::format("the symbol {}, which says {}", in_quotes(raw(row, symbol_)), says));
     };
     if (!symbol.expiry) {
         refuse_cell(symbol_role, raw(row, symbol_), "its date is no day of the calendar");
@@ -124,8 +128,7 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
         refuse_cell(side_role, raw(row, side_), "use buy, sell, long or short");
     }
     if (sign == 1 && quantity < 0) {
-        refuse_cell(side_role, raw(row, side_),
-                    fmt::format("it contradicts the quantity {}", quantity));
+        refuse_contradiction(side_role, raw(row, side_), fmt::format("the quantity {}", quantity));
     }
     found.is_sold = sign == -1;
 }
@@ -152,7 +155,8 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         return found;
     }
     if (sheet_->terms()[index_of(Field::quantity)] && !found.terms.has(Field::quantity)) {
-        refuse(Field::quantity, fmt::format("missing: give {}", allowed(Field::quantity)));
+        refuse(codes::missing, Field::quantity,
+               fmt::format("missing: give {}", allowed(Field::quantity)));
     }
     apply_side(row, found);
     if (symbol) {

@@ -34,14 +34,15 @@ void check_outer_keys(const Table& table, const BookOptions& options, Diagnostic
                                : std::nullopt;
         if (field && index_of(*field) < term_count && !options.terms.has(*field)) {
             table.refuse(
-                fmt::format("the key {} is outside the list: put it in each object, or "
-                            "give {}",
-                            in_quotes(key), flag_of(*field)));
+                codes::ambiguous,
+                message("the key {} is outside the list: put it in each object, or give {}",
+                        in_quotes(key), mention(*field)),
+                role_of(*field));
         }
     }
     if (!table.outer_keys.empty()) {
-        diagnostics.warn(fmt::format("{}: keys outside the list are ignored: {}", table.name,
-                                     quoted_list(table.outer_keys)));
+        diagnostics.warn(codes::unused, table.about(),
+                         "keys outside the list are ignored: " + quoted_list(table.outer_keys));
     }
 }
 
@@ -97,14 +98,13 @@ Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<Diagnostic>& erro
 }
 
 Diagnostic Sheet::error_in(std::size_t row, const InputError& error) const {
-    return {.severity = Severity::error,
-            .code = error.diagnostic().code,
-            .field = error.field(),
-            .file = table_->name,
-            .line = table_->line(row),
-            .message = error.field().empty()
-                           ? error.problem()
-                           : fmt::format("{}: {}", label(error.field()), error.problem())};
+    Diagnostic fault = error.diagnostic();
+    fault.file = table_->name;
+    fault.line = table_->line(row);
+    if (!fault.field.empty()) {
+        fault.message = message("{}: {}", label(fault.field), fault.message);
+    }
+    return fault;
 }
 
 std::string Sheet::label(Role role) const {

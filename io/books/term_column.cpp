@@ -120,38 +120,44 @@ Value TermColumn::read(std::size_t row) const {
 }
 
 void TermColumn::refuse_cell(std::string_view text) const {
-    const auto refuse_with = [&](std::string_view advice) {
-        refuse(field_, fmt::format("{} is not allowed: {}", in_quotes(text), advice));
+    const auto refuse_with = [&](const Message& advice) {
+        refuse(codes::not_allowed, field_,
+               message("{} is not allowed: {}", in_quotes(text), advice));
     };
     if (kind_ == Kind::date && is_date(text)) {
-        refuse_with(fmt::format("this column has the {} first (see --date-order)",
-                                order_ == DateOrder::dmy ? "day" : "month"));
+        refuse_with(message("this column has the {} first (see {})",
+                            order_ == DateOrder::dmy ? "day" : "month",
+                            mention(Field::date_order)));
     } else if (kind_ == Kind::date) {
         refuse_with("use a day of the calendar, such as 2027-03-19, 19 Mar 2027 or 3/19/2027");
     }
     if (const auto spelt = scan_number(text); spelt && is_number(text) && !spelt->fits(mark_)) {
-        refuse_with(fmt::format("this column has decimal {}s (see --decimal)", name_of(mark_)));
+        refuse_with(message("this column has decimal {}s (see {})", name_of(mark_),
+                            mention(Field::decimal)));
     }
     refuse_value(field_, text);
 }
 
 void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const {
-    const std::string label = column_label(*table_, column_, role_of(field_));
-    const std::string or_volume =
-        may_be_volume(*table_, column_) ? "; if the column is volume, give --column vol=" : "";
+    const Role role = role_of(field_);
+    const bool is_volume_like = may_be_volume(*table_, column_);
+    const Message or_volume =
+        is_volume_like ? message("; if the column is volume, give {}", column_setting(role, ""))
+                       : Message{};
     Occurrences doubtful;
     Occurrences bare;
     Occurrences absolute;
-    std::string doubt;
-    std::string doubt_of_absolute;
+    Message advice;
+    Message absolute_advice;
     bool any_sign = false;
     double largest_bare = 0;
     table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
+        const std::size_t line = table_->line(row);
         const auto value = annual(cell);
         if (value && model_of_row(row) == Model::bachelier) {
-            if (const auto warning = check_vol(*value, Model::bachelier)) {
-                doubt_of_absolute = absolute ? doubt_of_absolute : *warning;
-                absolute.add(table_->line(row));
+            if (unit_doubt(field_, *value, Model::bachelier) != UnitDoubt::none) {
+                if (!absolute) absolute_advice = unit_advice(field_, *value, Model::bachelier);
+                absolute.add(line);
             }
             return;
         }
@@ -160,32 +166,31 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
         if (!value || has_sign || value->fraction == 0) {
             return;
         }
-        bare.add(table_->line(row));
+        bare.add(line);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
-        try {
-            if (const auto warning = check_unit(field_, *value)) {
-                doubtful.add(table_->line(row));
-                doubt = doubt.empty() ? *warning : doubt;
-            }
-        } catch (const InputError& error) {
-            table_->refuse_line(table_->line(row),
-                                fmt::format("{}: {}{}", label, error.problem(), or_volume));
+        const UnitDoubt doubt = unit_doubt(field_, *value);
+        if (doubt == UnitDoubt::error) {
+            table_->refuse_line(codes::doubtful_unit, line,
+                                message("{}: {}{}", column_label(*table_, column_, role),
+                                        unit_advice(field_, *value), or_volume),
+                                role);
+        }
+        if (doubt == UnitDoubt::warning) {
+            if (!doubtful) advice = unit_advice(field_, *value);
+            doubtful.add(line);
         }
     });
-    const auto warn = [&](const Occurrences& where, std::string_view what) {
-        diagnostics.warn(fmt::format("{}, {}: {}: {}", table_->name, where.lines(), label, what));
-    };
-    if (absolute) {
-        warn(absolute, doubt_of_absolute);
-    }
+    warn_of_unit(absolute, message("{} {}", role, absolute_advice), diagnostics);
     if (doubtful) {
-        warn(doubtful, doubt + or_volume);
-    } else if (bare && !shift_ && any_sign) {
-        warn(bare, "read as fractions, having no % sign, though other cells have one");
-    } else if (bare && !shift_ && !or_volume.empty()) {
-        warn(bare, "whole numbers, read as 100% or more a year" + or_volume);
-    } else if (bare && shift_ == -2 && field_ == Field::vol && largest_bare <= 0.01) {
-        warn(bare, "read as percentages, which makes every vol 1% or less");
+        warn_of_unit(doubtful, message("{} {}{}", role, advice, or_volume), diagnostics);
+    } else if (!shift_ && any_sign) {
+        warn_of_unit(bare, "read as fractions, having no % sign, though other cells have one",
+                     diagnostics);
+    } else if (!shift_ && is_volume_like) {
+        warn_of_unit(bare, message("whole numbers, read as 100% or more a year{}", or_volume),
+                     diagnostics);
+    } else if (shift_ == -2 && field_ == Field::vol && largest_bare <= 0.01) {
+        warn_of_unit(bare, "read as percentages, which makes every vol 1% or less", diagnostics);
     }
 }
 
@@ -197,13 +202,17 @@ void TermColumn::check_years(Diagnostics& diagnostics) const {
             long_dated.add(table_->line(row));
         }
     });
-    if (long_dated) {
-        diagnostics.warn(fmt::format(
-            "{}, {}: {}: read as 30 years or more: if these are days, give --column "
-            "days={}",
-            table_->name, long_dated.lines(), column_label(*table_, column_, role_of(field_)),
-            in_quotes(table_->headers[column_])));
-    }
+    warn_of_unit(long_dated,
+                 message("read as 30 years or more: if these are days, give {}",
+                         column_setting(role_of(Field::days), in_quotes(table_->headers[column_]))),
+                 diagnostics);
+}
+
+void TermColumn::warn_of_unit(const Occurrences& where, const Message& text,
+                              Diagnostics& diagnostics) const {
+    const Role role = role_of(field_);
+    diagnostics.warn_at(where, codes::doubtful_unit, table_->about(role),
+                        message("{}: {}", column_label(*table_, column_, role), text));
 }
 
 }  // namespace optmc::io

@@ -52,6 +52,8 @@ private:
     [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
     void check_years(Diagnostics& diagnostics) const;
+    void warn_of_unit(const Occurrences& where, const Message& text,
+                      Diagnostics& diagnostics) const;
 
     const Table* table_;
     Field field_;

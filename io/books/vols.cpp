@@ -2,7 +2,6 @@
 #include "io/books/vols.hpp"
 
 #include <map>
-#include <utility>
 #include <vector>
 
 #include "io/books/row_terms.hpp"
@@ -68,9 +67,7 @@ void check_vols(const Sheet& book, const Market& market, const BookOptions& opti
     Takers takers;
     const std::vector<Model> models = models_of_rows(book, market, options.terms, takers);
     if (const auto vol = options.terms.get<Annual>(Field::vol)) {
-        if (auto warning = check_vol(*vol, takers.model_for(&options.terms, usual))) {
-            diagnostics.warn(std::move(*warning));
-        }
+        check_unit(Field::vol, *vol, diagnostics, takers.model_for(&options.terms, usual));
     }
     if (market.sheet) {
         const std::size_t names = market.sheet->columns().find(Field::underlying).value();

@@ -13,7 +13,6 @@
 
 #include "io/text/encoding.hpp"
 #include "io/text/text.hpp"
-#include "optmc/errors.hpp"
 
 namespace optmc::io {
 namespace {
@@ -58,19 +57,19 @@ std::string_view bare_value(std::string_view text, Kind kind) {
     return without_comment(text, kind == Kind::text);
 }
 
-Field field_named(std::string_view key, const std::string& place, std::span<const Field> fields) {
+Field field_named(std::string_view key, const About& place, std::span<const Field> fields) {
     const auto field = find_field(key.substr(key.starts_with("--") ? 2 : 0));
     if (field && field != Field::config && std::ranges::count(fields, *field) > 0) {
         return *field;
     }
     const auto meant = field ? std::nullopt : closest_field(key, fields);
-    throw InputError(
-        "", fmt::format("{}: {} is not a key that this file can have: {}", place, in_quotes(key),
-                        meant ? fmt::format("did you mean {}?", info(*meant).name)
-                              : "use the command's flags, but for config itself"));
+    throw input_error(codes::not_allowed, place,
+                      fmt::format("{} is not a key that this file can have: {}", in_quotes(key),
+                                  meant ? fmt::format("did you mean {}?", info(*meant).name)
+                                        : "use the command's flags, but for config itself"));
 }
 
-void add_line(Inputs& inputs, std::string_view line, const std::string& place,
+void add_line(Inputs& inputs, std::string_view line, const About& place,
               std::span<const Field> fields) {
     const std::string_view content = without_comment(line, false);
     if (content.empty() || (content.starts_with('[') && content.ends_with(']'))) {
@@ -80,17 +79,19 @@ void add_line(Inputs& inputs, std::string_view line, const std::string& place,
     if (separator == std::string_view::npos) {
         const auto field = find_field(content);
         if (!field || info(*field).domain.kind != Kind::toggle) {
-            throw InputError("", fmt::format("{}: {} is not allowed: use name = value, or start a "
-                                             "comment with #",
-                                             place, in_quotes(line)));
+            throw input_error(
+                codes::malformed, place,
+                fmt::format("{} is not allowed: use name = value, or start a comment with #",
+                            in_quotes(line)));
         }
-        inputs.add(field_named(content, place, fields), {"true", place});
+        inputs.add(field_named(content, place, fields),
+                   {"true", std::string{place.file}, place.line});
         return;
     }
     const Field field = field_named(trim(line.substr(0, separator)), place, fields);
     const std::string_view value =
         bare_value(trim(line.substr(separator + 1)), info(field).domain.kind);
-    inputs.add(field, {std::string{value}, place});
+    inputs.add(field, {std::string{value}, std::string{place.file}, place.line});
 }
 
 }  // namespace
@@ -101,11 +102,12 @@ std::string read_config_file(const std::string& name) {
     std::ifstream file{name == "-" ? "/dev/stdin" : name, std::ios::binary};
     file.read(bytes.data(), std::ssize(bytes));
     if (!file.is_open() || file.bad()) {
-        refuse(Field::config, fmt::format("cannot read {} ({}): use a file of name = value lines",
-                                          in_quotes(name), std::generic_category().message(errno)));
+        refuse(codes::unreadable, Field::config,
+               fmt::format("cannot read {} ({}): use a file of name = value lines", in_quotes(name),
+                           std::generic_category().message(errno)));
     }
     if (file.gcount() > most_bytes) {
-        refuse(Field::config,
+        refuse(codes::over_limit, Field::config,
                fmt::format("{} is over 1 MiB: use a file of name = value lines", in_quotes(name)));
     }
     bytes.resize(file.gcount());
@@ -117,8 +119,7 @@ Inputs parse_config(std::string bytes, const std::string& name, std::span<const 
     std::string_view text = decoded;
     Inputs inputs;
     for (std::size_t number = 1; !text.empty(); ++number) {
-        add_line(inputs, trim(take_config_line(text)), fmt::format("{}, line {}", name, number),
-                 fields);
+        add_line(inputs, trim(take_config_line(text)), {name, number}, fields);
     }
     return inputs;
 }

@@ -35,11 +35,11 @@ void Inputs::add(Field field, Input input) {
     if (const auto& earlier = find(field); earlier && field == Field::column) {
         input.text.insert(0, earlier->text + '\n');
     } else if (earlier) {
-        const bool is_flag = input.place.empty();
-        const std::string name =
-            is_flag ? flag_of(field) : fmt::format("{}: {}", input.place, info(field).name);
-        throw InputError("", fmt::format("{}: given twice, as {} and as {}: give it once", name,
-                                         in_quotes(earlier->text), in_quotes(input.text)));
+        const Message problem = fmt::format("given twice, as {} and as {}: give it once",
+                                            in_quotes(earlier->text), in_quotes(input.text));
+        const std::string_view name = info(field).name;
+        throw input_error(codes::repeated, {input.file, input.line, name},
+                          input.file.empty() ? problem : message("{}: {}", name, problem));
     }
     replace(field, std::move(input));
 }
@@ -86,30 +86,29 @@ std::optional<std::string> Inputs::text(Field field) const {
     return input ? std::optional{input->text} : std::nullopt;
 }
 
-std::string Inputs::explain(const InputError& error) const {
-    const auto field = find_field(error.field());
-    if (!field) {
-        return error.what();
+std::string Inputs::explain(const InputError& error, Spelling spelling) const {
+    const Diagnostic& fault = error.diagnostic();
+    if (!fault.file.empty() || fault.field.empty()) {
+        return worded(fault, spelling);
     }
-    if (const auto& input = find(*field); input && !input->place.empty()) {
-        return fmt::format("{}: {}", input->place, error.what());
+    const auto field = find_field(fault.field);
+    Message name = field ? mention(*field) : Message{fault.field};
+    if (const auto input = field ? find(*field) : std::nullopt; input && !input->file.empty()) {
+        name = fmt::format("{}, line {}: {}", input->file, input->line, fault.field);
     }
-    return fmt::format("{}: {}", flag_of(*field), error.problem());
+    return worded(message("{}: {}", name, fault.message), spelling);
 }
 
 Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics) {
     Terms terms;
-    for (std::size_t index = 0; index < term_count; ++index) {
-        const auto field = static_cast<Field>(index);
+    for (const Field field : term_fields) {
         if (!inputs.has(field)) {
             continue;
         }
-        terms.set(field, inputs.value(field, inputs.get<Unit>(unit_setting(field))));
-        if (info(field).domain.kind != Kind::annual || field == Field::vol) {
-            continue;
-        }
-        if (auto warning = check_unit(field, terms.get<Annual>(field).value_or(Annual{}))) {
-            diagnostics.warn(std::move(*warning));
+        const Value value = inputs.value(field, inputs.get<Unit>(unit_setting(field)));
+        terms.set(field, value);
+        if (info(field).domain.kind == Kind::annual && field != Field::vol) {
+            check_unit(field, std::get<Annual>(value), diagnostics);
         }
     }
     return terms;
@@ -119,17 +118,16 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics) {
     const Terms terms = read_terms(inputs, diagnostics);
     Holding holding = to_holding(terms);
     const TermSet unused = unused_terms(terms);
-    for (std::size_t index = 0; index < term_count; ++index) {
-        if (const auto field = static_cast<Field>(index); unused[index]) {
-            refuse(field, fmt::format("{} would not be used: {}",
-                                      in_quotes(inputs.text(field).value_or("")),
-                                      why_unused(field, terms)));
+    for (const Field field : term_fields) {
+        if (unused[index_of(field)]) {
+            refuse(
+                codes::unused, field,
+                fmt::format("{} would not be used: {}", in_quotes(inputs.text(field).value_or("")),
+                            why_unused(field, terms)));
         }
     }
     if (const auto vol = terms.get<Annual>(Field::vol)) {
-        if (auto warning = check_vol(*vol, model_of(terms))) {
-            diagnostics.warn(std::move(*warning));
-        }
+        check_unit(Field::vol, *vol, diagnostics, model_of(terms));
     }
     holding.id = inputs.text(Field::id).value_or("");
     holding.underlying = inputs.text(Field::underlying).value_or("");
@@ -142,7 +140,7 @@ Settings read_settings(const Inputs& inputs) {
     const auto gpus = inputs.text(Field::gpus);
     if (const auto every = inputs.text(Field::checkpoint_every);
         every && !inputs.has(Field::checkpoint)) {
-        refuse(Field::checkpoint_every,
+        refuse(codes::unused, Field::checkpoint_every,
                fmt::format("{} would not be used: it goes only with a checkpoint file",
                            in_quotes(*every)));
     }

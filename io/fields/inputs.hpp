@@ -17,7 +17,8 @@ namespace optmc::io {
 
 struct Input {
     std::string text;
-    std::string place{};             // "job.ini, line 3"; empty for a flag
+    std::string file{};  // the config file that gave it; empty for a flag
+    std::size_t line = 0;
     std::optional<double> number{};  // if C or Python gave one; `text` then only displays it
 };
 
@@ -55,16 +56,17 @@ public:
             .value();
     }
 
-    // The error's message with its field named as the user gave it: "--vol: ..." or
+    // The error's message, with its field named as the user gave it: "--vol: ..." or
     // "job.ini, line 3: vol: ...".
-    [[nodiscard]] std::string explain(const InputError& error) const;
+    [[nodiscard]] std::string explain(const InputError& error,
+                                      Spelling spelling = Spelling::flags) const;
 
 private:
     std::array<std::optional<Input>, field_count> inputs_{};
 };
 
 // Whichever terms were given, with their units applied. Those of rates and yields are checked,
-// which adds to `diagnostics`; a vol waits for check_vol, as a book may say what its model is.
+// which adds to `diagnostics`; a vol waits for check_unit, as a book may say what its model is.
 Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics);
 
 // One whole position. Refuses a term that it has no use for.

@@ -80,7 +80,7 @@ void require_terms(const Terms& terms, TermSet usable) {
     for (std::size_t i = 1; i < missing.size(); ++i) {
         problem += fmt::format("{}{}", i == 1 ? "; also missing: " : ", ", info(missing[i]).name);
     }
-    refuse(first, problem);
+    refuse(codes::missing, first, problem);
 }
 
 std::optional<Dates> dates_of(const Terms& terms) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -84,6 +85,10 @@ std::optional<double> size_of(const Value& value) {
     refuse_value(field, text);
 }
 
+bool is_vol(Field field) {
+    return field == Field::vol || field == Field::factor_vol;
+}
+
 }  // namespace
 
 bool in_range(const Domain& domain, const Value& value) {
@@ -106,39 +111,48 @@ void check_range(Field field, const Value& value) {
     }
 }
 
-Field unit_setting(Field field) {
-    return field == Field::vol ? Field::vol_unit : Field::rate_unit;
+void refuse(Code code, Field field, Message problem) {
+    throw input_error(code, {.field = info(field).name}, std::move(problem));
 }
 
-std::optional<std::string> check_unit(Field field, Annual value) {
+Field unit_setting(Field field) {
+    return is_vol(field) ? Field::vol_unit : Field::rate_unit;
+}
+
+UnitDoubt unit_doubt(Field field, Annual value, Model model) {
     const double size = std::abs(value.fraction);
-    const bool doubtful = field == Field::vol ? size > 2 : size > 0.25;
-    const bool implausible = field == Field::vol ? size > 5 : size >= 1;
-    if (value.unit_stated || !doubtful) {
-        return std::nullopt;
+    if (model == Model::bachelier) {
+        return value.is_percent && size != 0 ? UnitDoubt::warning : UnitDoubt::none;
     }
-    const std::string advice = fmt::format(
+    if (value.unit_stated || size <= (is_vol(field) ? 2 : 0.25)) {
+        return UnitDoubt::none;
+    }
+    return (is_vol(field) ? size > 5 : size >= 1) ? UnitDoubt::error : UnitDoubt::warning;
+}
+
+Message unit_advice(Field field, Annual value, Model model) {
+    if (model == Model::bachelier) {
+        return fmt::format(
+            "{0} is read as {1} in units of the price, as bachelier's vol is absolute: for {0} of "
+            "the spot, give that amount",
+            as_percent(value.fraction), value.fraction);
+    }
+    return message(
         "{0} means {1} a year: for {0} percent write {0}% or {2}, or give {3} percent; if {1} is "
         "right, write {1} or give {3} fraction",
         value.fraction, as_percent(value.fraction), move_point(value.fraction, -2),
-        flag_of(unit_setting(field)));
-    if (implausible) {
-        refuse(field, advice);
-    }
-    return fmt::format("{} {}", info(field).name, advice);
+        mention(unit_setting(field)));
 }
 
-std::optional<std::string> check_vol(Annual value, Model model) {
-    if (model != Model::bachelier) {
-        return check_unit(Field::vol, value);
+void check_unit(Field field, Annual value, Diagnostics& diagnostics, Model model) {
+    const UnitDoubt doubt = unit_doubt(field, value, model);
+    if (doubt == UnitDoubt::error) {
+        refuse(codes::doubtful_unit, field, unit_advice(field, value, model));
     }
-    if (!value.is_percent || value.fraction == 0) {
-        return std::nullopt;
+    if (const std::string_view name = info(field).name; doubt == UnitDoubt::warning) {
+        diagnostics.warn(codes::doubtful_unit, {.field = name},
+                         message("{} {}", name, unit_advice(field, value, model)));
     }
-    return fmt::format(
-        "vol {0} is read as {1} in units of the price, as bachelier's vol is absolute: for {0} of "
-        "the spot, give that amount",
-        as_percent(value.fraction), value.fraction);
 }
 
 std::vector<double> parse_confidence(std::string_view text) {
@@ -148,8 +162,9 @@ std::vector<double> parse_confidence(std::string_view text) {
     }
     const auto pieces = split(text, ',');
     if (pieces.size() > max_confidence_levels) {
-        refuse(Field::confidence, fmt::format("{} has {} levels: use at most {}", in_quotes(text),
-                                              pieces.size(), max_confidence_levels));
+        refuse(codes::over_limit, Field::confidence,
+               fmt::format("{} has {} levels: use at most {}", in_quotes(text), pieces.size(),
+                           max_confidence_levels));
     }
     for (const std::string_view piece : pieces) {
         const auto level = parse_annual(piece, std::nullopt);
@@ -157,8 +172,9 @@ std::vector<double> parse_confidence(std::string_view text) {
             refuse_value(Field::confidence, text);
         }
         if (std::ranges::find(levels, level->fraction) != levels.end()) {
-            refuse(Field::confidence, fmt::format("{} has {} twice: give each level once",
-                                                  in_quotes(text), as_percent(level->fraction)));
+            refuse(codes::repeated, Field::confidence,
+                   fmt::format("{} has {} twice: give each level once", in_quotes(text),
+                               as_percent(level->fraction)));
         }
         levels.push_back(level->fraction);
     }

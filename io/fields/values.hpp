@@ -12,6 +12,8 @@
 
 #include "io/fields/fields.hpp"
 #include "io/text/dates.hpp"
+#include "io/text/diagnostics.hpp"
+#include "optmc/position.hpp"
 
 namespace optmc::io {
 
@@ -59,13 +61,23 @@ Value parse_value(Field field, std::string_view text, std::optional<Unit> unit =
 // For a value that did not come through parse_value.
 void check_range(Field field, const Value& value);
 
-// Size cannot tell a percentage from a fraction. So when no unit was stated, this refuses a vol
-// above 5 and a rate or yield from ±1 on, and gives a warning for one above 2 or beyond ±0.25.
-std::optional<std::string> check_unit(Field field, Annual value);
+// Throws InputError: "<field>: <problem>".
+[[noreturn]] void refuse(Code code, Field field, Message problem);
 
-// The same for a vol under `model`. Bachelier's is in units of the price, so any size is right, and
-// it is a percentage that gives a warning.
-std::optional<std::string> check_vol(Annual value, Model model);
+// Whether a rate, yield or vol may be in the wrong unit.
+enum class UnitDoubt { none, warning, error };
+
+// With no unit stated, a vol above 2 or a rate beyond ±0.25 is a warning, and a vol above 5 or a
+// rate from ±1 on is an error. Bachelier's vol is in units of the price, so it may have any size,
+// and the warning is for a percentage.
+UnitDoubt unit_doubt(Field field, Annual value, Model model = Model::black_scholes);
+
+// How the doubtful value was read, and what to write instead: "20 means 2000% a year: ...".
+Message unit_advice(Field field, Annual value, Model model = Model::black_scholes);
+
+// Reports the doubt, if there is one, about a value that was given outside any table.
+void check_unit(Field field, Annual value, Diagnostics& diagnostics,
+                Model model = Model::black_scholes);
 
 // vol_unit or rate_unit: the setting that states the unit of an annual field.
 Field unit_setting(Field field);

@@ -87,10 +87,13 @@ Role role_of_underlying(const Table& table, std::size_t column, const ColumnCont
         return name;
     }
     if (may_be_tickers && context.spot_elsewhere) {
-        table.refuse(fmt::format(
-            "column {0} holds whole numbers, which may be prices or tickers: give --column "
-            "spot={0} or --column underlying={0}",
-            in_quotes(table.headers[column])));
+        const std::string header = in_quotes(table.headers[column]);
+        table.refuse(
+            codes::ambiguous,
+            message("column {} holds whole numbers, which may be prices or tickers: give {} or {}",
+                    header, column_setting(role_of(Field::spot), header),
+                    column_setting(name, header)),
+            name);
     }
     return role_of(Field::spot);
 }

@@ -38,10 +38,11 @@ void refuse_repeats(const Table& table, const ColumnContext& context) {
     const bool two_sided =
         find_header(table.headers, "calls") && find_header(table.headers, "puts");
     if (matters || (two_sided && !repeated.empty())) {
-        table.refuse(fmt::format(
-            "repeated header{} {}: give each column its own, and if calls and puts stand side by "
-            "side, give each its own row",
-            repeated.size() == 1 ? "" : "s", quoted_list(repeated)));
+        table.refuse(codes::repeated,
+                     fmt::format("repeated header{} {}: give each column its own, and if calls and "
+                                 "puts stand side by "
+                                 "side, give each its own row",
+                                 repeated.size() == 1 ? "" : "s", quoted_list(repeated)));
     }
 }
 
@@ -76,19 +77,24 @@ std::optional<std::size_t> settle(const Table& table, Role role, std::vector<Cla
         return std::nullopt;
     }
     const Claim best = claims.front();
+    const std::string header = header_of(table, best.column);
     const bool is_mere_label = role == role_of(Field::id) && !sure(best);
     for (const Claim other : std::span{claims}.subspan(1)) {
         if (!is_mere_label && !same_cells(table, best.column, other.column)) {
-            table.refuse(fmt::format(
-                "columns {1} and {2} could each be {0}: give --column {0}={1} or --column {0}={2}",
-                role, header_of(table, best.column), header_of(table, other.column)));
+            const std::string rival = header_of(table, other.column);
+            table.refuse(codes::ambiguous,
+                         message("columns {} and {} could each be {}: give {} or {}", header, rival,
+                                 role, column_setting(role, header), column_setting(role, rival)),
+                         role);
         }
     }
     if (!unit(best)) {
-        table.refuse(fmt::format(
-            "column {1} looks like {0}, but in a unit that it cannot have: convert and rename it, "
-            "give --column {0}={1} to read it as it is, or --column {0}= to ignore it",
-            role, header_of(table, best.column)));
+        table.refuse(codes::doubtful_unit,
+                     message("column {} looks like {}, but in a unit that it cannot have: convert "
+                             "and rename it, "
+                             "give {} to read it as it is, or {} to ignore it",
+                             header, role, column_setting(role, header), column_setting(role, "")),
+                     role);
     }
     return best.column;
 }
@@ -199,33 +205,32 @@ void warn_if_near_miss(const Table& table, std::size_t column, const Roles& role
     const auto has = [&](Field field) { return roles.contains(role_of(field)); };
     const bool is_time = role == role_of(Field::maturity) || role == role_of(Field::days) ||
                          role == role_of(Field::expiry);
+    const std::string quoted = in_quotes(header);
+    const auto warn = [&](Role lost, const Message& advice) {
+        diagnostics.warn(codes::ignored_column, table.about(lost),
+                         message("column {} is ignored{}", quoted, advice));
+    };
+    const auto suggest = [&](Role lost, std::string_view reason) {
+        warn(lost, message("{}, give {}", reason, column_setting(lost, quoted)));
+    };
     if (key_of(header).starts_with("rebate")) {
-        diagnostics.warn(fmt::format("{}: column {} is ignored: barriers are priced with no rebate",
-                                     table.name, in_quotes(header)));
+        warn({}, ": barriers are priced with no rebate");
     } else if (!has(Field::payoff) && mentions_an_exotic(table, column)) {
-        diagnostics.warn(fmt::format(
-            "{0}: column {1} is ignored, but names a payoff: to read it, give --column payoff={1}",
-            table.name, in_quotes(header)));
+        suggest(role_of(Field::payoff), ", but names a payoff: to read it");
     } else if (key_of(header).starts_with("barrier") && !has(Field::barrier)) {
-        diagnostics.warn(fmt::format(
-            "{0}: column {1} is ignored: if it is a barrier's level, give --column barrier={1}",
-            table.name, in_quotes(header)));
+        suggest(role_of(Field::barrier), ": if it is a barrier's level");
     } else if (!roles.contains(side_role) && mentions_a_sale(table, column)) {
-        diagnostics.warn(
-            fmt::format("{}: column {} is ignored, but speaks of a sale: only a negative quantity, "
-                        "or a column of buy and sell, makes a position short",
-                        table.name, in_quotes(header)));
+        warn(side_role,
+             ", but speaks of a sale: only a negative quantity, or a column of buy and sell, makes "
+             "a position short");
     } else if (meaning && role == role_of(Field::quantity) && has(Field::quantity) &&
                meaning->strength == Strength::weak) {
-        diagnostics.warn(fmt::format(
-            "{}: column {} is ignored: every row's quantity is read from {}", table.name,
-            in_quotes(header), header_of(table, roles.at(role_of(Field::quantity)))));
+        warn(meaning->role,
+             ": every row's quantity is read from " + header_of(table, roles.at(meaning->role)));
     } else if (role && !roles.contains(*role) && role != symbol_role &&
                !(is_time && (has(Field::maturity) || has(Field::days) || has(Field::expiry))) &&
                (!meaning || meaning->strength == Strength::hint)) {
-        diagnostics.warn(
-            fmt::format("{0}: column {1} is ignored: if it is {2}, give --column {2}={1}",
-                        table.name, in_quotes(header), *role));
+        suggest(*role, fmt::format(": if it is {}", *role));
     }
 }
 
@@ -250,10 +255,11 @@ void report(const Table& table, const Roles& roles, Diagnostics& diagnostics) {
         }
     }
     if (!read.empty()) {
-        diagnostics.note(fmt::format("{}: read {}", table.name, fmt::join(read, ", ")));
+        diagnostics.note(codes::read_as, table.about(),
+                         fmt::format("read {}", fmt::join(read, ", ")));
     }
     if (!ignored.empty()) {
-        diagnostics.note(fmt::format("{}: ignored {}", table.name, quoted_list(ignored)));
+        diagnostics.note(codes::ignored_column, table.about(), "ignored " + quoted_list(ignored));
     }
 }
 
@@ -265,8 +271,11 @@ Columns::Columns(const Table& table, const ColumnContext& context, Diagnostics& 
     report(table, columns_, diagnostics);
     if (columns_.empty()) {
         table.refuse(
-            "no header names a field: use a header row such as type,strike,expiry,vol, with "
-            "commas, semicolons or tabs, or give --column FIELD=HEADER");
+            codes::missing,
+            message(
+                "no header names a field: use a header row such as type,strike,expiry,vol, with "
+                "commas, semicolons or tabs, or give {}",
+                column_setting("FIELD", "HEADER")));
     }
 }
 

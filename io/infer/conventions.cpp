@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/fields/fields.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -100,15 +101,19 @@ std::optional<Convention> from_file(const Table& table, const Poll& own, std::si
     return first == second ? std::nullopt : std::optional{static_cast<Convention>(second)};
 }
 
+// `choice` says what is undecided, and `setting` is the field that would decide it.
+template <class Convention>
 [[noreturn]] void refuse_open(const Table& table, std::size_t column, const Poll& poll,
-                              std::string_view choice, std::string_view flags) {
+                              std::string_view choice, Field setting) {
     const std::size_t row = poll.open_row.value_or(poll.last_decided_row);
     table.refuse_line(
-        table.line(row),
-        fmt::format("column {}: {} {}, and the rest of the file does not settle {}: give {}",
-                    in_quotes(table.headers[column]), in_quotes(table.cell(row, column).text),
-                    poll.open_row ? "can be read in two ways" : "is spelt unlike other cells",
-                    choice, flags));
+        codes::ambiguous, table.line(row),
+        message("column {0}: {1} {2}, and the rest of the file does not settle {3}: give {4} {5} "
+                "or {4} {6}",
+                in_quotes(table.headers[column]), in_quotes(table.cell(row, column).text),
+                poll.open_row ? "can be read in two ways" : "is spelt unlike other cells", choice,
+                mention(setting), names<Convention>[0], names<Convention>[1]),
+        info(setting).name);
 }
 
 }  // namespace
@@ -132,7 +137,7 @@ DecimalMark Conventions::decimal_mark(std::size_t column) const {
     if (table_->separator == ',' && !table_->share(column, has_comma).any()) {
         return DecimalMark::point;
     }
-    refuse_open(*table_, column, poll, "its decimal mark", "--decimal point or --decimal comma");
+    refuse_open<DecimalMark>(*table_, column, poll, "its decimal mark", Field::decimal);
 }
 
 DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> implied) const {
@@ -142,10 +147,13 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
     const Poll poll = poll_of(*table_, column, date_vote);
     if (!stated_.date_order && !implied && table_->share(column, may_be_year_first).all()) {
         table_->refuse(
-            fmt::format("column {}: {} may begin with its year or its day: write four-digit years, "
-                        "or give --date-order dmy",
-                        in_quotes(table_->headers[column]),
-                        in_quotes(table_->cell(poll.last_decided_row, column).text)));
+            codes::ambiguous,
+            message("column {}: {} may begin with its year or its day: write four-digit years, "
+                    "or give {} dmy",
+                    in_quotes(table_->headers[column]),
+                    in_quotes(table_->cell(poll.last_decided_row, column).text),
+                    mention(Field::date_order)),
+            info(Field::date_order).name);
     }
     const auto shown = from_file<DateOrder>(*table_, poll, column, labels_, date_vote);
     for (const auto order : {shown, implied, stated_.date_order}) {
@@ -153,8 +161,8 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
             return *order;
         }
     }
-    refuse_open(*table_, column, poll, "whether the day or the month is first",
-                "--date-order dmy or --date-order mdy");
+    refuse_open<DateOrder>(*table_, column, poll, "whether the day or the month is first",
+                           Field::date_order);
 }
 
 }  // namespace optmc::io

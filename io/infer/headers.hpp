@@ -18,6 +18,11 @@ inline Role role_of(Field field) {
     return info(field).name;
 }
 
+// "--column vol='IV'": how the user gives the column with this header a role.
+inline Message column_setting(Role role, std::string_view header) {
+    return message("{} {}={}", mention(Field::column), role, header);
+}
+
 // For --column.
 std::optional<Role> find_role(std::string_view name);
 

@@ -16,18 +16,28 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
              std::vector<Diagnostic>& errors) {
     const Table& table = sheet.table();
     if (table.is_faulty(row)) {
-        throw InputError("", table.fault(row));
+        table.refuse_faulty(row);
     }
     Terms terms = sheet.read(row, TermSet{}.set(), errors);
     keep_one_maturity(terms);
     const auto name = text_of(table.cell(row, names), role_of(Field::underlying));
     if (!name) {
-        refuse(Field::underlying, "missing: give each row the name of its underlying");
+        refuse(codes::missing, Field::underlying,
+               "missing: give each row the name of its underlying");
     }
     if (!market.underlyings.emplace(*name, terms).second) {
-        refuse(Field::underlying,
+        refuse(codes::repeated, Field::underlying,
                fmt::format("{} is repeated: use one row for each underlying", in_quotes(*name)));
     }
+}
+
+// One error has room for one place, so the other rows' places go into its message.
+InputError join_errors(std::span<const Diagnostic> errors) {
+    Diagnostic all = errors.front();
+    for (const Diagnostic& error : errors.subspan(1)) {
+        append(all.message, message("; {}", with_place(error)));
+    }
+    return InputError{std::move(all)};
 }
 
 }  // namespace
@@ -42,7 +52,8 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
     market.table = std::make_shared<Table>(std::move(rows));
     const Table& table = *market.table;
     if (table.rows() > max_underlyings) {
-        table.refuse(fmt::format("{} rows are over the limit of {} underlyings",
+        table.refuse(codes::over_limit,
+                     fmt::format("{} rows are over the limit of {} underlyings",
                                  with_commas(table.rows()), with_commas(max_underlyings)));
     }
     const ColumnContext context{.named = options.columns, .is_market = true};
@@ -50,7 +61,11 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
     const Sheet& sheet = *market.sheet;
     const auto names = sheet.columns().find(Field::underlying);
     if (!names) {
-        table.refuse("no column is underlying: add one, or give --column underlying=HEADER");
+        const Role role = role_of(Field::underlying);
+        table.refuse(
+            codes::missing,
+            message("no column is underlying: add one, or give {}", column_setting(role, "HEADER")),
+            role);
     }
 
     market.name = table.name;
@@ -64,13 +79,8 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
             errors.push_back(sheet.error_in(row, error));
         }
     }
-    std::vector<std::string> messages;
-    messages.reserve(errors.size());
-    for (const Diagnostic& error : errors) {
-        messages.push_back(worded(error, Spelling::flags));
-    }
-    if (!messages.empty()) {
-        throw InputError("", fmt::to_string(fmt::join(messages, "; ")));
+    if (!errors.empty()) {
+        throw join_errors(errors);
     }
     return market;
 }

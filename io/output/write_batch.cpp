@@ -89,8 +89,8 @@ void write_totals(JsonWriter& json, const PricedBook& priced) {
 std::string error_cell(std::span<const Diagnostic> errors) {
     std::string text;
     for (const Diagnostic& error : errors) {
-        text +=
-            fmt::format("{}line {}: {}", text.empty() ? "" : " | ", error.line, error.message.text);
+        text += fmt::format("{}line {}: {}", text.empty() ? "" : " | ", error.line,
+                            worded(error.message, Spelling::flags));
     }
     return text;
 }
@@ -131,7 +131,7 @@ void write_json(const PricedBook& priced, std::span<const std::string> warnings,
                 json.object(one_line, [&] {
                     json.field("line", std::uint64_t{error.line});
                     json.field("field", unless_empty(error.field));
-                    json.field("message", error.message.text);
+                    json.field("message", worded(error.message, Spelling::flags));
                 });
                 sink(json.take());
             }

@@ -39,7 +39,7 @@ public:
                 const Diagnostic& error = outcome_.book.errors[i];
                 json_.field("line", std::uint64_t{error.line});
                 text_or_null("field", error.field);
-                json_.field("message", error.message.text);
+                json_.field("message", worded(error.message, Spelling::flags));
             });
             text_or_null("digest", result_.paths > 0 ? format_digest(result_.digest) : "");
             json_.key("warnings").array(Layout::lines, [&] {
@@ -246,7 +246,8 @@ void write_csv(const RiskOutcome& outcome, std::span<const std::string> warnings
         }
         std::vector<std::string> errors;
         for (const Diagnostic& error : book.errors_of(at)) {
-            errors.push_back(fmt::format("line {}: {}", error.line, error.message.text));
+            errors.push_back(
+                fmt::format("line {}: {}", error.line, worded(error.message, Spelling::flags)));
         }
         const RiskPart part{std::string{book.id(row)}, book.underlyings[at.underlying]};
         Record record = part_record(whole.size(), "position", part, {});

@@ -12,7 +12,6 @@
 #include "io/risk/moves.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
-#include "optmc/errors.hpp"
 
 namespace optmc::io {
 namespace {
@@ -66,7 +65,8 @@ std::size_t find_name_column(const Table& table) {
         return named - table.headers.begin();
     }
     if (table.headers.empty() || is_vol_header(table.headers[0])) {
-        table.refuse("no column is underlying: add one, with each row's name");
+        table.refuse(codes::missing, "no column is underlying: add one, with each row's name",
+                     "underlying");
     }
     return 0;  // as where a matrix was saved with its index
 }
@@ -79,10 +79,11 @@ std::vector<std::string> read_factor_names(const Table& table, std::size_t colum
         const auto [earlier, is_new] = lines.emplace(name, table.line(row));
         if (name.empty() || !is_new) {
             table.refuse_line(
-                table.line(row),
+                name.empty() ? codes::missing : codes::repeated, table.line(row),
                 name.empty() ? "the underlying is missing: give each row its name"
                              : fmt::format("{} is also on line {}: use one row for each underlying",
-                                           in_quotes(name), earlier->second));
+                                           in_quotes(name), earlier->second),
+                "underlying");
         }
         names.emplace_back(name);
     }
@@ -101,9 +102,11 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
                 continue;
             }
             if (found) {
-                table.refuse(fmt::format("the columns {} and {} are both the {}: keep one",
+                table.refuse(codes::ambiguous,
+                             fmt::format("the columns {} and {} are both the {}: keep one",
                                          in_quotes(table.headers[*found]),
-                                         in_quotes(unclaimed[column]), what));
+                                         in_quotes(unclaimed[column]), what),
+                             what);
             }
             found = column;
             unclaimed[column].clear();
@@ -112,8 +115,10 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     };
     const auto vol = claim(is_vol_header, "vol");
     if (!vol) {
-        table.refuse(fmt::format("no column is vol, among {}: add each underlying's vol a year",
-                                 quoted_list(table.headers)));
+        table.refuse(codes::missing,
+                     fmt::format("no column is vol, among {}: add each underlying's vol a year",
+                                 quoted_list(table.headers)),
+                     "vol");
     }
     FactorColumns columns{name_column, *vol, claim(is_drift_header, "drift"),
                           match_names(names, unclaimed)};
@@ -123,13 +128,15 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     std::erase(unclaimed, "");
     for (const std::string& header : unclaimed) {
         if (std::ranges::count(names, header) > 0) {
-            table.refuse(fmt::format("two columns are named {}: use one for each underlying",
+            table.refuse(codes::repeated,
+                         fmt::format("two columns are named {}: use one for each underlying",
                                      in_quotes(header)));
         }
     }
     if (!unclaimed.empty()) {
-        diagnostics.warn(fmt::format("{}: ignored, as neither vol, drift nor the name of a row: {}",
-                                     table.name, quoted_list(unclaimed)));
+        diagnostics.warn(
+            codes::ignored_column, table.about(),
+            "ignored, as neither vol, drift nor the name of a row: " + quoted_list(unclaimed));
     }
     return columns;
 }
@@ -141,7 +148,7 @@ void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns)
         const std::size_t width = table.width(row);
         const bool fits = diagonal && (width == *diagonal + 1 || width == table.headers.size());
         if (table.is_faulty(row) && !fits) {
-            table.refuse_line(table.line(row), table.fault(row));
+            table.refuse_faulty(row);
         }
     }
 }
@@ -154,42 +161,45 @@ std::vector<double> read_annual_column(const Table& table, const Grid& grid, std
     if (header == HeaderUnit::percent || header == HeaderUnit::fraction) {
         unit = header == HeaderUnit::percent ? Unit::percent : Unit::fraction;
     } else if (header != HeaderUnit::none && header != HeaderUnit::years) {
-        table.refuse(fmt::format("column {}: its unit is not known: use fractions or % a year",
-                                 in_quotes(table.headers[column])));
+        table.refuse(codes::doubtful_unit,
+                     fmt::format("column {}: its unit is not known: use fractions or % a year",
+                                 in_quotes(table.headers[column])),
+                     grid.field());
     }
     std::vector<double> values(table.rows());
-    std::map<std::string, Occurrences> doubts;
-    std::string doubtful_size;
+    Occurrences doubtful;
+    Occurrences missing;
+    Message advice;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const auto number = grid.number(row, column, allowed(like), unit == Unit::percent ? -2 : 0);
         if (!number && like == Field::vol) {
-            grid.refuse(row, column, "missing: give " + allowed(like));
+            grid.refuse(codes::missing, row, column, "missing: give " + allowed(like));
         } else if (!number) {
-            doubts["missing, so taken as 0"].add(table.line(row));
+            missing.add(table.line(row));
             continue;
         }
         const Annual annual{number->value, number->percent || unit};
         if (number->currency || !in_range(info(like).domain, annual)) {
             grid.refuse_value(row, column, allowed(like));
         }
-        try {
-            if (const auto doubt = check_unit(like, annual)) {
-                doubtful_size =
-                    doubtful_size.empty() ? doubt->substr(doubt->find(' ') + 1) : doubtful_size;
-                doubts[doubtful_size].add(table.line(row));
-            }
-        } catch (const InputError& error) {
-            grid.refuse(row, column, error.problem());
+        if (const UnitDoubt doubt = unit_doubt(like, annual); doubt == UnitDoubt::error) {
+            grid.refuse(codes::doubtful_unit, row, column, unit_advice(like, annual));
+        } else if (doubt == UnitDoubt::warning) {
+            if (!doubtful) advice = unit_advice(like, annual);
+            doubtful.add(table.line(row));
         }
         values[row] = annual.fraction;
     }
     if (like == Field::vol && unit == Unit::percent && std::ranges::max(values) <= 0.01) {
-        doubts["read as percentages, which makes every vol 1% or less"].add(table.line(0));
+        advice = "read as percentages, which makes every vol 1% or less";
+        doubtful.add(table.line(0));
     }
-    for (const auto& [doubt, where] : doubts) {
-        diagnostics.warn(fmt::format("{}, {}: column {}: {}", table.name, where.lines(),
-                                     in_quotes(table.headers[column]), doubt));
-    }
+    const auto warn = [&](const Occurrences& where, Code code, const Message& text) {
+        diagnostics.warn_at(where, code, table.about(grid.field()),
+                            message("column {}: {}", in_quotes(table.headers[column]), text));
+    };
+    warn(doubtful, codes::doubtful_unit, advice);
+    warn(missing, codes::assumed, "missing, so taken as 0");
     return values;
 }
 
@@ -220,13 +230,14 @@ std::vector<double> read_correlations(const Table& table, const Grid& grid, cons
             const auto mirror = read_correlation(grid, j, columns[i], false);
             if (!here && !mirror) {
                 table.refuse_line(
-                    table.line(i),
+                    codes::missing, table.line(i),
                     fmt::format("the correlation of {0} with {1} is missing: give it in a column "
                                 "named {1}, as 0 if they are independent",
-                                in_quotes(names[i]), in_quotes(names[j])));
+                                in_quotes(names[i]), in_quotes(names[j])),
+                    grid.field());
             }
             if (here && mirror && std::abs(*here - *mirror) > correlation_rounding) {
-                grid.refuse(i, columns[j].value_or(0),
+                grid.refuse(codes::conflict, i, columns[j].value_or(0),
                             fmt::format("the correlation of {} with {} is {}, but {} on line {}: "
                                         "use one value, or leave one of the two cells empty",
                                         in_quotes(names[i]), in_quotes(names[j]), *here, *mirror,
@@ -244,10 +255,12 @@ std::vector<double> read_correlations(const Table& table, const Grid& grid, cons
 
 Factors read_factors(const Table& table, const MovesOptions& options, Diagnostics& diagnostics) {
     if (table.rows() == 0) {
-        table.refuse("it has no factors: use a header, and a row for each underlying below it");
+        table.refuse(codes::missing,
+                     "it has no factors: use a header, and a row for each underlying below it");
     }
     if (table.rows() > max_underlyings) {
-        table.refuse(fmt::format("{} rows are over the limit of {} underlyings",
+        table.refuse(codes::over_limit,
+                     fmt::format("{} rows are over the limit of {} underlyings",
                                  with_commas(table.rows()), with_commas(max_underlyings)));
     }
     const std::size_t name_column = find_name_column(table);
@@ -257,11 +270,12 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
     const auto used = find_underlyings(table, options.underlyings, names, "row", diagnostics);
 
     const Grid grid{table, {table, options.conventions, {name_column}}, columns.numeric()};
-    const auto vols =
-        read_annual_column(table, grid, columns.vol, Field::vol, options.vol_unit, diagnostics);
-    const auto drifts = columns.drift ? read_annual_column(table, grid, *columns.drift, Field::rate,
-                                                           options.rate_unit, diagnostics)
-                                      : std::vector<double>(names.size());
+    const auto vols = read_annual_column(table, grid.reading("vol"), columns.vol, Field::vol,
+                                         options.vol_unit, diagnostics);
+    const auto drifts = columns.drift
+                            ? read_annual_column(table, grid.reading("drift"), *columns.drift,
+                                                 Field::rate, options.rate_unit, diagnostics)
+                            : std::vector<double>(names.size());
     Factors read;
     for (std::size_t row = 0; row < names.size(); ++row) {
         read.factors.push_back({names[row], vols[row], drifts[row]});
@@ -273,7 +287,8 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
     if (used.size() == 1 && std::ranges::none_of(columns.correlations, has_column)) {
         return {.factors = {read.factors[used[0]]}, .correlations = {1}};
     }
-    read.correlations = read_correlations(table, grid, columns.correlations, names);
+    read.correlations =
+        read_correlations(table, grid.reading("correlation"), columns.correlations, names);
     return read;
 }
 

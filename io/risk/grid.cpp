@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "io/fields/fields.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -50,12 +51,13 @@ std::size_t the_only_underlying(const Table& table, std::span<const std::string>
     const std::vector<std::string> names = names_among(offered);
     if (names.size() != 1) {
         table.refuse(
-            fmt::format("the book does not name its underlying, and this file has {}: "
-                        "give --underlying NAME",
-                        names.empty() ? "none" : quoted_list(names)));
+            codes::ambiguous,
+            message("the book does not name its underlying, and this file has {}: give {} NAME",
+                    names.empty() ? "none" : quoted_list(names), mention(Field::underlying)),
+            "underlying");
     }
-    diagnostics.note(fmt::format("{}: the book's underlying is taken to be {}", table.name,
-                                 in_quotes(names[0])));
+    diagnostics.note(codes::read_as, table.about("underlying"),
+                     "the book's underlying is taken to be " + in_quotes(names[0]));
     return std::ranges::find(offered, names[0]) - offered.begin();
 }
 
@@ -107,15 +109,19 @@ std::vector<std::size_t> find_underlyings(const Table& table, std::span<const st
         }
     }
     if (!absent.empty()) {
-        table.refuse(fmt::format(
-            "no {0} for the book's underlying{1} {2} (it has {3}): give each underlying "
-            "one {0}",
-            holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
-            names_instead_of(absent[0], offered)));
+        table.refuse(
+            codes::missing,
+            fmt::format(
+                "no {0} for the book's underlying{1} {2} (it has {3}): give each underlying "
+                "one {0}",
+                holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
+                names_instead_of(absent[0], offered)),
+            "underlying");
     }
     if (!respelt.empty()) {
-        diagnostics.note(fmt::format("{}: {} read as the book's {}", table.name,
-                                     quoted_list(theirs), quoted_list(respelt)));
+        diagnostics.note(
+            codes::read_as, table.about("underlying"),
+            fmt::format("{} read as the book's {}", quoted_list(theirs), quoted_list(respelt)));
     }
     return places;
 }
@@ -167,13 +173,14 @@ std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
     refuse_value(row, column, allowed);
 }
 
-void Grid::refuse(std::size_t row, std::size_t column, std::string_view problem) const {
-    table_->refuse_line(table_->line(row),
-                        fmt::format("column {}: {}", in_quotes(table_->headers[column]), problem));
+void Grid::refuse(Code code, std::size_t row, std::size_t column, const Message& problem) const {
+    table_->refuse_line(code, table_->line(row),
+                        message("column {}: {}", in_quotes(table_->headers[column]), problem),
+                        field_);
 }
 
 void Grid::refuse_value(std::size_t row, std::size_t column, std::string_view allowed) const {
-    refuse(row, column,
+    refuse(codes::not_allowed, row, column,
            fmt::format("{} is not allowed: use {}", in_quotes(trim(table_->cell(row, column).text)),
                        allowed));
 }

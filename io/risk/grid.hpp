@@ -34,6 +34,14 @@ class Grid {
 public:
     Grid(const Table& table, const Conventions& conventions, std::span<const std::size_t> columns);
 
+    // A copy whose errors name `field`, such as "vol" or "correlation".
+    [[nodiscard]] Grid reading(std::string_view field) const {
+        Grid named = *this;
+        named.field_ = field;
+        return named;
+    }
+    [[nodiscard]] std::string_view field() const { return field_; }
+
     struct Number {
         double value;  // a fraction, if it has a percent sign
         bool percent;
@@ -46,7 +54,8 @@ public:
                                                std::string_view allowed, int shift = 0) const;
 
     // "factors.csv, line 3: column 'vol': <problem>".
-    [[noreturn]] void refuse(std::size_t row, std::size_t column, std::string_view problem) const;
+    [[noreturn]] void refuse(Code code, std::size_t row, std::size_t column,
+                             const Message& problem) const;
 
     // The same, where the problem is "'-3' is not allowed: use <allowed>".
     [[noreturn]] void refuse_value(std::size_t row, std::size_t column,
@@ -54,6 +63,7 @@ public:
 
 private:
     const Table* table_;
+    std::string_view field_;
     DecimalMark mark_ = DecimalMark::point;
 };
 

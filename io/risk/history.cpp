@@ -47,8 +47,10 @@ std::size_t find_date_column(const Table& table) {
             return column;
         }
     }
-    table.refuse(fmt::format("no column is date, among {}: add each row's date",
-                             quoted_list(table.headers)));
+    table.refuse(
+        codes::missing,
+        fmt::format("no column is date, among {}: add each row's date", quoted_list(table.headers)),
+        "date");
 }
 
 std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date_column,
@@ -59,15 +61,17 @@ std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date
     // A download of one underlying's prices does not name it.
     const auto close = std::ranges::max_element(headers, {}, merit_as_close);
     if (book.size() == 1 && !match_names(book, headers)[0] && merit_as_close(*close) > 0) {
-        diagnostics.note(fmt::format("{}: column {} is taken for the book's underlying", table.name,
-                                     in_quotes(*close)));
+        diagnostics.note(
+            codes::read_as, table.about("underlying"),
+            fmt::format("column {} is taken for the book's underlying", in_quotes(*close)));
         return {static_cast<std::size_t>(close - headers.begin())};
     }
     std::vector<std::size_t> columns =
         find_underlyings(table, book, headers, "column", diagnostics);
     for (const std::size_t column : columns) {
         if (std::ranges::count(headers, headers[column]) > 1) {
-            table.refuse(fmt::format("two columns are named {}: use one for each underlying",
+            table.refuse(codes::repeated,
+                         fmt::format("two columns are named {}: use one for each underlying",
                                      in_quotes(headers[column])));
         }
     }
@@ -100,13 +104,13 @@ std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::siz
     }
     if (!std::ranges::is_sorted(days, std::less{}, &TradingDay::date) &&
         !std::ranges::is_sorted(days, std::greater{}, &TradingDay::date)) {
-        diagnostics.warn(
-            fmt::format("{}: the dates are out of order, and are read sorted", table.name));
+        diagnostics.warn(codes::doubtful_history, table.about("date"),
+                         "the dates are out of order, and are read sorted");
     }
     std::ranges::stable_sort(days, {}, &TradingDay::date);
     if (const auto same = std::ranges::adjacent_find(days, {}, &TradingDay::date);
         same != days.end()) {
-        grid.refuse(std::next(same)->row, column,
+        grid.refuse(codes::repeated, std::next(same)->row, column,
                     fmt::format("{} is also on line {}: use one row for each day",
                                 format_date(same->date), table.line(same->row)));
     }
@@ -143,8 +147,10 @@ std::vector<double> read_closes(const Table& table, const Grid& grid,
         gaps.push_back(fmt::format("and {} more", with_commas(gap_count - most_named)));
     }
     if (!gaps.empty()) {
-        table.refuse(fmt::format("no closing price for {}: fill each gap, or delete its row",
-                                 fmt::join(gaps, ", ")));
+        table.refuse(codes::missing,
+                     fmt::format("no closing price for {}: fill each gap, or delete its row",
+                                 fmt::join(gaps, ", ")),
+                     "close");
     }
     return closes;
 }
@@ -162,13 +168,11 @@ void warn_of_missing_days(const Table& table, std::span<const TradingDay> days,
             breaks.add(table.line(days[day].row));
         }
     }
-    if (breaks) {
-        diagnostics.warn(fmt::format(
-            "{}, {}: a gap in the dates, first from {}, counts as one trading day{}", table.name,
-            breaks.lines(), first,
-            2 * breaks.count() >= days.size() ? ", so the risk is overstated: use daily prices"
-                                              : ""));
-    }
+    const bool is_sparse = 2 * breaks.count() >= days.size();
+    diagnostics.warn_at(
+        breaks, codes::doubtful_history, table.about("date"),
+        fmt::format("a gap in the dates, first from {}, counts as one trading day{}", first,
+                    is_sparse ? ", so the risk is overstated: use daily prices" : ""));
 }
 
 void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
@@ -188,11 +192,8 @@ void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
             jumps.add(table.line(day.row));
         }
     }
-    if (jumps) {
-        diagnostics.warn(
-            fmt::format("{}, {}: {}: if that is a split and no real move, use adjusted closes",
-                        table.name, jumps.lines(), first));
-    }
+    diagnostics.warn_at(jumps, codes::doubtful_history, table.about("close"),
+                        first + ": if that is a split and no real move, use adjusted closes");
 }
 
 }  // namespace
@@ -200,23 +201,25 @@ void warn_of_jumps(const Table& table, std::span<const TradingDay> days,
 DatedHistory read_history(const Table& table, const MovesOptions& options,
                           Diagnostics& diagnostics) {
     if (table.rows() == 0) {
-        table.refuse("it has no prices: use a header, and a row for each day below it");
+        table.refuse(codes::missing,
+                     "it has no prices: use a header, and a row for each day below it");
     }
     const std::size_t date_column = find_date_column(table);
     const auto columns = find_price_columns(table, date_column, options.underlyings, diagnostics);
     for (std::size_t row = 0; row < table.rows(); ++row) {
         if (table.is_faulty(row)) {
-            table.refuse_line(table.line(row), table.fault(row));
+            table.refuse_faulty(row);
         }
     }
     const Conventions conventions{table, options.conventions};
     const Grid grid{table, conventions, columns};
     const DateOrder order = order_of_dates(table, date_column, conventions);
-    const std::vector<TradingDay> days = read_days(table, grid, date_column, order, diagnostics);
+    const std::vector<TradingDay> days =
+        read_days(table, grid.reading("date"), date_column, order, diagnostics);
 
     DatedHistory history;
     history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
-    history.prices.closes = read_closes(table, grid, days, columns);
+    history.prices.closes = read_closes(table, grid.reading("close"), days, columns);
     for (const TradingDay& day : days) {
         history.dates.push_back(day.date);
     }

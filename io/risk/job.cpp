@@ -27,13 +27,15 @@ Field source_of_moves(const Inputs& inputs, MovesTables tables) {
         }
     }
     if (given.empty()) {
-        throw InputError("",
-                         "nothing says how the underlyings move: give --factors FILE, --history "
-                         "FILE or, for a book on one underlying, --factor-vol");
+        throw input_error(
+            codes::missing, {},
+            message("nothing says how the underlyings move: give {} FILE, {} "
+                    "FILE or, for a book on one underlying, {}",
+                    mention(Field::factors), mention(Field::history), mention(Field::factor_vol)));
     }
     if (given.size() > 1) {
-        refuse(given[1],
-               fmt::format("cannot be given with {}: use one source of moves", flag_of(given[0])));
+        refuse(codes::conflict, given[1],
+               message("cannot be given with {}: use one source of moves", mention(given[0])));
     }
     return given[0];
 }
@@ -49,7 +51,7 @@ bool replays_history(const Inputs& inputs) {
 void require_revaluable(const Book& book, const Entry& entry, bool book_has_names,
                         std::uint32_t horizon_days) {
     if (book_has_names && book.underlyings[entry.underlying].empty()) {
-        refuse(Field::underlying, "missing: name it, as the other rows do");
+        refuse(codes::missing, Field::underlying, "missing: name it, as the other rows do");
     }
     if (entry.kind == Entry::Kind::option) {
         validate_for_risk(book.options[entry.index], horizon_days);
@@ -74,7 +76,8 @@ void add_entries(const Book& book, RiskJob& job) {
         job.lines.push_back(entry.line);
     }
     if (job.entries.empty()) {
-        throw InputError("", fmt::format("{} has no row that can be revalued", book.name));
+        throw input_error(codes::missing, {},
+                          fmt::format("{} has no row that can be revalued", book.name));
     }
 }
 
@@ -88,12 +91,11 @@ std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
         const auto [name, first] =
             *first_entries.emplace(job.entries[entry].underlying, entry).first;
         if (spot_of(entry) != spot_of(first)) {
-            throw InputError(
-                "", fmt::format("{}, line {}: {} has two spots, {} here and {} on line {}: give it "
-                                "one, or give each its own name in an underlying column",
-                                book.name, job.lines[entry],
-                                name.empty() ? "the underlying" : in_quotes(name), spot_of(entry),
-                                spot_of(first), job.lines[first]));
+            throw input_error(codes::conflict, {book.name, job.lines[entry], "spot"},
+                              fmt::format("{} has two spots, {} here and {} on line {}: give it "
+                                          "one, or give each its own name in an underlying column",
+                                          name.empty() ? "the underlying" : in_quotes(name),
+                                          spot_of(entry), spot_of(first), job.lines[first]));
         }
     }
     std::vector<std::string> names;
@@ -107,37 +109,32 @@ std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
 Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options,
                         Diagnostics& diagnostics) {
     if (options.underlyings.size() > 1) {
-        refuse(Field::factor_vol,
-               fmt::format("serves a book on one underlying, and this one is on {}: give --factors "
-                           "or --history",
-                           quoted_list(options.underlyings)));
+        refuse(codes::not_allowed, Field::factor_vol,
+               message("serves a book on one underlying, and this one is on {}: give {} or {}",
+                       quoted_list(options.underlyings), mention(Field::factors),
+                       mention(Field::history)));
     }
     const std::string text = inputs.text(Field::factor_vol).value_or("");
     const auto vol = std::get<Annual>(parse_value(Field::factor_vol, text, options.vol_unit));
-    try {
-        if (const auto doubt = check_unit(Field::vol, vol)) {
-            diagnostics.warn("factor_" + *doubt);
-        }
-    } catch (const InputError& error) {
-        refuse(Field::factor_vol, error.problem());
-    }
+    check_unit(Field::factor_vol, vol, diagnostics);
     return {.factors = {{options.underlyings[0], vol.fraction}}, .correlations = {1}};
 }
 
 void use_history(DatedHistory history, bool replayed, RiskJob& job, Diagnostics& diagnostics) {
     const std::size_t least = replayed ? job.request.horizon_days + 1 : 3;
     if (history.dates.size() < least) {
-        throw InputError("",
-                         fmt::format("{}: {} of prices: {} takes at least {}", job.source_name,
-                                     counted(history.dates.size(), "day"),
-                                     replayed ? "a move over the horizon" : "an estimate", least));
+        throw input_error(
+            codes::missing, {job.source_name},
+            fmt::format("{} of prices: {} takes at least {}", counted(history.dates.size(), "day"),
+                        replayed ? "a move over the horizon" : "an estimate", least));
     }
     constexpr std::size_t fewest_to_trust = 50;  // a vol from n returns is off by 1 / sqrt(2 n)
     if (!replayed && history.dates.size() <= fewest_to_trust) {
         diagnostics.warn(
-            fmt::format("{}: vols from only {} of prices may be off by over 10%, which the error "
+            codes::doubtful_history, {job.source_name},
+            fmt::format("vols from only {} of prices may be off by over 10%, which the error "
                         "bars leave out",
-                        job.source_name, counted(history.dates.size(), "day")));
+                        counted(history.dates.size(), "day")));
     }
     job.dates = std::move(history.dates);
     if (replayed) {
@@ -151,7 +148,7 @@ void use_history(DatedHistory history, bool replayed, RiskJob& job, Diagnostics&
 void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     const auto is_used = [&](Field field) {
         std::erase_if(diagnostics.warnings, [&](const Diagnostic& warning) {
-            return warning.message.text == flag_of(field) + " is used by no position";
+            return warning.code == codes::unused && warning.field == info(field).name;
         });
     };
     is_used(source == Field::history ? Field::date_order : Field::vol_unit);
@@ -161,11 +158,13 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     const auto has_premium = [](const auto& terms) { return terms.premium.has_value(); };
     if (std::ranges::any_of(book.options, has_premium) ||
         std::ranges::any_of(book.stocks, has_premium)) {
-        diagnostics.warn("premium is not used: a loss is counted from today's value");
+        diagnostics.warn(codes::unused, {.field = "premium"},
+                         "premium is not used: a loss is counted from today's value");
     }
     if (std::ranges::any_of(book.options,
                             [](const Position& option) { return option.steps > 1U; })) {
-        diagnostics.warn("steps is not used: positions are revalued in closed form");
+        diagnostics.warn(codes::unused, {.field = "steps"},
+                         "steps is not used: positions are revalued in closed form");
     }
 }
 
@@ -209,15 +208,16 @@ void check_risk_inputs(const Inputs& inputs, MovesTables tables) {
         return;
     }
     if (source != Field::history) {
-        refuse(Field::method, fmt::format("historical replays closing prices: give --history FILE "
-                                          "in place of {}",
-                                          flag_of(source)));
+        refuse(codes::conflict, Field::method,
+               message("historical replays closing prices: give {} FILE in place of {}",
+                       mention(Field::history), mention(source)));
     }
     for (const Field field : {Field::paths, Field::seed, Field::generator}) {
         if (const auto text = inputs.text(field)) {
-            refuse(field, fmt::format("{} would not be used: the historical method draws nothing, "
-                                      "and has a scenario for each day",
-                                      in_quotes(*text)));
+            refuse(codes::unused, field,
+                   fmt::format("{} would not be used: the historical method draws nothing, "
+                               "and has a scenario for each day",
+                               in_quotes(*text)));
         }
     }
 }
@@ -248,14 +248,14 @@ Book book_for_risk(Book book, const Inputs& inputs) {
                               ? keep(options, book.options[entry.index])
                               : keep(stocks, book.stocks[entry.index]);
         } catch (const InputError& error) {
-            const std::string name = book.id(row).empty() ? "" : in_quotes(book.id(row)) + ": ";
+            Diagnostic fault = error.diagnostic();
+            fault.file = book.name;
+            fault.line = entry.line;
+            fault.id = book.id(row);
+            fault.message = message("{}{}: {}", fault.id.empty() ? "" : in_quotes(fault.id) + ": ",
+                                    fault.field, fault.message);
             entry.kind = Entry::Kind::bad;
-            entry.index = keep(errors, Diagnostic{.severity = Severity::error,
-                                                  .code = error.diagnostic().code,
-                                                  .field = error.field(),
-                                                  .file = book.name,
-                                                  .line = entry.line,
-                                                  .message = name + error.what()});
+            entry.index = keep(errors, fault);
             entry.error_count = 1;
         }
     }

@@ -41,6 +41,7 @@ Table table_of(std::string name, std::span<const InputColumn> columns) {
     for (const InputColumn& column : columns) {
         if (column.rows() != rows) {
             table.refuse(
+                codes::malformed,
                 fmt::format("column {} has {} rows and column {} has {}: give each the same number",
                             in_quotes(columns.front().header()), with_commas(rows),
                             in_quotes(column.header()), with_commas(column.rows())));

@@ -86,7 +86,8 @@ public:
         table_->separator = header_.separator;
         while (scanner_.next()) {
             if (scanner_.is_too_long()) {
-                table_->refuse_line(scanner_.line(), "over the limit of 1 MiB a line");
+                table_->refuse_line(codes::over_limit, scanner_.line(),
+                                    "over the limit of 1 MiB a line");
             }
             if (is_blank(scanner_.cells())) {
                 continue;
@@ -158,7 +159,7 @@ private:
         } else if (std::ranges::equal(cells, header_as_typed_, same_header)) {
             repeats_.add(scanner_.line());
         } else if (is_another_header(cells)) {
-            table_->refuse_line(scanner_.line(),
+            table_->refuse_line(codes::malformed, scanner_.line(),
                                 "a second header, unlike the first: give each table its own file");
         } else if (cells[0].text.starts_with("# ") && cells.size() < named_width_) {
             comments_.add(scanner_.line());
@@ -237,24 +238,25 @@ private:
 
     void report(Diagnostics& diagnostics) const {
         std::vector<std::string> parts;
+        std::size_t first_line = scanner_.line();
         for (const auto& [lines, what] :
              {std::pair{&titles_, "above the header"}, std::pair{&units_, "units"},
               std::pair{&repeats_, "the header again"}, std::pair{&totals_, "totals"}}) {
             if (*lines) {
                 parts.push_back(fmt::format("{} ({})", lines->lines(), what));
+                first_line = std::min(first_line, lines->first());
             }
         }
         if (!parts.empty()) {
-            diagnostics.note(fmt::format("{}: not rows: {}", table_->name, fmt::join(parts, "; ")));
+            diagnostics.note(codes::skipped_lines, {table_->name, first_line},
+                             fmt::format("not rows: {}", fmt::join(parts, "; ")));
         }
         for (const auto& [lines, what] :
              {std::pair{&comments_, "a comment or a footer"},
               std::pair{&full_totals_, "totals, though it has enough figures to be a row"},
               std::pair{&terms_, "a title: give the terms that it states as flags"}}) {
-            if (*lines) {
-                diagnostics.warn(
-                    fmt::format("{}, {}: passed over as {}", table_->name, lines->lines(), what));
-            }
+            diagnostics.warn_at(*lines, codes::skipped_lines, table_->about(),
+                                fmt::format("passed over as {}", what));
         }
     }
 

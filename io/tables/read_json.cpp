@@ -165,7 +165,8 @@ private:
 
     bool descend() {
         if (++depth_ > max_json_depth) {
-            refuse(fmt::format("over the limit of JSON nested {} deep", max_json_depth));
+            refuse(codes::over_limit,
+                   fmt::format("over the limit of JSON nested {} deep", max_json_depth));
         }
         return true;
     }
@@ -183,7 +184,8 @@ private:
 
     void start_row() {
         if (row_depth_ == 3 && !is_in_list_of_rows()) {
-            refuse(fmt::format("{} and {} are both lists of objects: keep one, or join them",
+            refuse(codes::ambiguous,
+                   fmt::format("{} and {} are both lists of objects: keep one, or join them",
                                in_quotes(list_key_), in_quotes(table_->outer_keys.back())));
         }
         for (Slot& slot : slots_) {
@@ -221,17 +223,20 @@ private:
 
     void limit_keys(std::size_t so_far) const {
         if (so_far == max_keys) {
-            refuse(fmt::format(
-                "over {} different keys: use a list with an object for each position", max_keys));
+            refuse(
+                codes::over_limit,
+                fmt::format("over {} different keys: use a list with an object for each position",
+                            max_keys));
         }
     }
 
     [[noreturn]] void refuse_repeat(const std::string& name) const {
-        refuse(fmt::format("the key {} is repeated in one object: give it once", in_quotes(name)));
+        refuse(codes::repeated,
+               fmt::format("the key {} is repeated in one object: give it once", in_quotes(name)));
     }
 
-    [[noreturn]] void refuse(std::string_view problem) const {
-        table_->refuse_line(cursor_->line(), problem);
+    [[noreturn]] void refuse(Code code, const std::string& problem) const {
+        table_->refuse_line(code, cursor_->line(), problem);
     }
 
     Table* table_;
@@ -283,7 +288,7 @@ void read_json(std::string_view text, Table& table) {
     Rows rows{table, cursor, lines};
     if (!lines) {
         if (const auto error = rows.parse(text)) {
-            table.refuse_line(cursor.line(), *error);
+            table.refuse_line(codes::malformed, cursor.line(), *error);
         }
         return;
     }

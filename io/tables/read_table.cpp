@@ -14,7 +14,6 @@
 #include "io/tables/csv_scanner.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/text.hpp"
-#include "optmc/errors.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
@@ -35,7 +34,8 @@ void refuse_other_formats(std::string_view bytes, const Table& table) {
     }};
     for (const auto& [mark, format] : marks) {
         if (bytes.starts_with(mark)) {
-            table.refuse(fmt::format("this is {}: save it as CSV or JSON", format));
+            table.refuse(codes::unreadable,
+                         fmt::format("this is {}: save it as CSV or JSON", format));
         }
     }
 }
@@ -103,16 +103,17 @@ Source load_source(const std::string& path) {
         const std::size_t count = std::fread(block.data(), 1, block.size(), file);
         source.bytes.append(block.data(), count);
         if (excess.after(source.bytes, count)) {
-            throw InputError("",
-                             fmt::format("{}: over the limit of {}", source.name,
-                                         excess.too_many_lines()
-                                             ? "10,000,000 positions: split the file"
-                                             : "1 MiB a line: use CSV with a row on each line"));
+            throw input_error(codes::over_limit, {source.name},
+                              fmt::format("over the limit of {}",
+                                          excess.too_many_lines()
+                                              ? "10,000,000 positions: split the file"
+                                              : "1 MiB a line: use CSV with a row on each line"));
         }
     }
     if (file == nullptr || std::ferror(file) != 0) {
-        throw InputError("", fmt::format("cannot read {} ({}): use a CSV, JSON or JSON Lines file",
-                                         in_quotes(path), std::generic_category().message(errno)));
+        throw input_error(codes::unreadable, {},
+                          fmt::format("cannot read {} ({}): use a CSV, JSON or JSON Lines file",
+                                      in_quotes(path), std::generic_category().message(errno)));
     }
     return source;
 }
@@ -124,7 +125,7 @@ Table read_table(Source source, const KnowsHeader& knows, Diagnostics& diagnosti
     const std::string decoded = to_utf8(std::move(source.bytes));
     const std::string_view text = content_of(decoded);
     if (trim(text).empty()) {
-        table.refuse("it is empty: use a header and at least one row");
+        table.refuse(codes::missing, "it is empty: use a header and at least one row");
     }
     if (is_json(text)) {
         read_json(text, table);

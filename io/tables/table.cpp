@@ -6,15 +6,15 @@
 #include <utility>
 
 #include "io/text/numbers.hpp"
-#include "optmc/errors.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
 
 void Table::limit_rows(std::size_t rows, std::size_t line) const {
     if (rows > max_positions) {
-        refuse_line(line, fmt::format("over the limit of {} positions: split the file",
-                                      with_commas(max_positions)));
+        refuse_line(codes::over_limit, line,
+                    fmt::format("over the limit of {} positions: split the file",
+                                with_commas(max_positions)));
     }
 }
 
@@ -26,7 +26,7 @@ void Table::add_row(std::size_t line, std::span<const TableCell> cells) {
     for (const TableCell& cell : cells) {
         text_ += cell.text;
         if (text_.size() - start > longest_row) {
-            refuse_line(line, "the row is over 2 GiB");
+            refuse_line(codes::over_limit, line, "the row is over 2 GiB");
         }
         ends_.push_back({static_cast<std::uint32_t>(text_.size() - start) & 0x7fff'ffffU,
                          cell.is_number ? 1U : 0U});
@@ -55,16 +55,17 @@ TableCell Table::cell(std::size_t row, std::size_t column) const {
     return {{text_.data() + at.text_start + start, end.offset - start}, end.is_number != 0};
 }
 
-std::string Table::place(std::size_t row) const {
-    return fmt::format("{}, line {}", name, line(row));
+void Table::refuse(Code code, Message problem, std::string_view field) const {
+    refuse_line(code, 0, std::move(problem), field);
 }
 
-void Table::refuse(std::string_view problem) const {
-    throw InputError("", fmt::format("{}: {}", name, problem));
+void Table::refuse_line(Code code, std::size_t line, Message problem,
+                        std::string_view field) const {
+    throw input_error(code, {name, line, field}, std::move(problem));
 }
 
-void Table::refuse_line(std::size_t line, std::string_view problem) const {
-    throw InputError("", fmt::format("{}, line {}: {}", name, line, problem));
+void Table::refuse_faulty(std::size_t row) const {
+    refuse_line(codes::malformed, line(row), faults_.at(row));
 }
 
 }  // namespace optmc::io

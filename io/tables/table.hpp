@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/tables/cells.hpp"
+#include "io/text/diagnostics.hpp"
 
 namespace optmc::io {
 
@@ -44,7 +45,6 @@ public:
     // A row whose cells cannot be matched to the headers stays, with the reason.
     void set_fault(std::size_t row, std::string fault);
     [[nodiscard]] bool is_faulty(std::size_t row) const { return rows_[row].faulty; }
-    [[nodiscard]] const std::string& fault(std::size_t row) const { return faults_.at(row); }
 
     [[nodiscard]] std::size_t rows() const { return rows_.size(); }
     [[nodiscard]] std::size_t line(std::size_t row) const { return rows_[row].line; }
@@ -73,12 +73,14 @@ public:
         return found;
     }
 
-    // "book.csv, line 3".
-    [[nodiscard]] std::string place(std::size_t row) const;
+    // For a diagnostic about this file.
+    [[nodiscard]] About about(std::string_view field = {}) const { return {name, 0, field}; }
 
-    // Throws InputError: "book.csv: <problem>", or "book.csv, line 3: <problem>".
-    [[noreturn]] void refuse(std::string_view problem) const;
-    [[noreturn]] void refuse_line(std::size_t line, std::string_view problem) const;
+    // These throw InputError: "book.csv: <problem>", or "book.csv, line 3: <problem>".
+    [[noreturn]] void refuse(Code code, Message problem, std::string_view field = {}) const;
+    [[noreturn]] void refuse_line(Code code, std::size_t line, Message problem,
+                                  std::string_view field = {}) const;
+    [[noreturn]] void refuse_faulty(std::size_t row) const;
 
 private:
     struct Row {

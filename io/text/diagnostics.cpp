@@ -1,14 +1,53 @@
-// What a reader has to say about a file that it accepts.
 #include "io/text/diagnostics.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
+namespace {
+
+Diagnostic diagnostic_of(Severity severity, Code code, const About& about, Message text) {
+    return {.severity = severity,
+            .code = std::string{code},
+            .field = std::string{about.field},
+            .file = std::string{about.file},
+            .line = about.line,
+            .message = std::move(text)};
+}
+
+Message after_file(const About& about, const Message& text) {
+    return about.file.empty() ? text : message("{}: {}", about.file, text);
+}
+
+}  // namespace
+
+InputError input_error(Code code, const About& about, Message problem) {
+    return InputError{diagnostic_of(Severity::error, code, about, std::move(problem))};
+}
+
+void Diagnostics::note(Code code, const About& about, const Message& text) {
+    notes.push_back(diagnostic_of(Severity::note, code, about, after_file(about, text)));
+}
+
+void Diagnostics::warn(Code code, const About& about, const Message& text) {
+    warn_verbatim(code, about, after_file(about, text));
+}
+
+void Diagnostics::warn_at(const Occurrences& where, Code code, About about, const Message& text) {
+    if (where) {
+        about.line = where.first();
+        warn_verbatim(code, about, message("{}, {}: {}", about.file, where.lines(), text));
+    }
+}
+
+void Diagnostics::warn_verbatim(Code code, const About& about, Message text) {
+    warnings.push_back(diagnostic_of(Severity::warning, code, about, std::move(text)));
+}
 
 std::string Occurrences::lines() const {
     if (count_ == 1) {

@@ -1,26 +1,48 @@
-// What a reader has to say about a file that it accepts.
+// The notes, warnings and errors of the readers, and their codes.
 #pragma once
 
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/text/message.hpp"
+#include "optmc/errors.hpp"
 
 namespace optmc::io {
 
-struct Diagnostics {
-    std::vector<Diagnostic> notes;     // how the input was read
-    std::vector<Diagnostic> warnings;  // what may be wrong with it
+// The kind of a diagnostic. Users' programs test these, and docs/diagnostics.md describes them.
+using Code = std::string_view;
+namespace codes {
+inline constexpr Code ambiguous = "ambiguous";
+inline constexpr Code assumed = "assumed";
+inline constexpr Code conflict = "conflict";
+inline constexpr Code doubtful_history = "doubtful-history";
+inline constexpr Code doubtful_unit = "doubtful-unit";
+inline constexpr Code ignored_column = "ignored-column";
+inline constexpr Code malformed = "malformed";
+inline constexpr Code missing = "missing";
+inline constexpr Code not_allowed = "not-allowed";
+inline constexpr Code over_limit = "over-limit";
+inline constexpr Code read_as = "read-as";
+inline constexpr Code repeated = "repeated";
+inline constexpr Code skipped_lines = "skipped-lines";
+inline constexpr Code unreadable = "unreadable";
+inline constexpr Code unused = "unused";
+}  // namespace codes
 
-    void note(Message text) {
-        notes.push_back({.severity = Severity::note, .message = std::move(text)});
-    }
-    void warn(Message text) { warnings.push_back({.message = std::move(text)}); }
+// What a diagnostic is about. A member that does not apply is empty, or 0.
+struct About {
+    std::string_view file{};
+    std::size_t line = 0;
+    std::string_view field{};
 };
 
-// The lines on which one thing happened, so that it is said once however long the file.
+// `problem` leaves out the file and the line, which are put before it when it is printed.
+InputError input_error(Code code, const About& about, Message problem);
+
+// The lines on which one thing happened, so that it is reported once however long the file is.
 class Occurrences {
 public:
     void add(std::size_t line) {
@@ -30,6 +52,7 @@ public:
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] std::size_t first() const { return lines_.front(); }
     explicit operator bool() const { return count_ > 0; }
 
     // "line 3", "lines 3, 4 and 9", "lines 3, 4, 9 and 1,200 more".
@@ -41,7 +64,24 @@ private:
     std::size_t count_ = 0;
 };
 
-// "'Bid', 'Ask'"; a very long list is cut short and counted.
+// What the readers have to say about input that they accept. A note or a warning may be about
+// several lines, so its message names its own place, unlike an error's.
+struct Diagnostics {
+    std::vector<Diagnostic> notes;     // how the input was read
+    std::vector<Diagnostic> warnings;  // what may be wrong with it
+
+    // These put "book.csv: " before `text`, if `about` has a file.
+    void note(Code code, const About& about, const Message& text);
+    void warn(Code code, const About& about, const Message& text);
+
+    // Adds the warning "book.csv, lines 3 and 4: <text>", unless `where` is empty.
+    void warn_at(const Occurrences& where, Code code, About about, const Message& text);
+
+    // Adds a warning whose message is exactly `text`.
+    void warn_verbatim(Code code, const About& about, Message text);
+};
+
+// "'Bid', 'Ask'". A very long list is cut short, and the rest are counted.
 std::string quoted_list(std::span<const std::string> names);
 
 }  // namespace optmc::io

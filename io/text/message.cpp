@@ -10,6 +10,13 @@ Message mention(std::string_view name) {
     return message;
 }
 
+void append(Message& whole, const Message& part) {
+    for (const auto& [start, length] : part.mentions) {
+        whole.mentions.push_back({whole.text.size() + start, length});
+    }
+    whole.text += part.text;
+}
+
 std::string worded(const Message& message, Spelling spelling) {
     if (spelling == Spelling::names) return message.text;
     std::string text;
@@ -23,10 +30,15 @@ std::string worded(const Message& message, Spelling spelling) {
     return text.append(message.text, done);
 }
 
+Message with_place(const Diagnostic& diagnostic) {
+    const Message& text = diagnostic.message;
+    if (diagnostic.severity != Severity::error || diagnostic.file.empty()) return text;
+    return diagnostic.line > 0 ? message("{}, line {}: {}", diagnostic.file, diagnostic.line, text)
+                               : message("{}: {}", diagnostic.file, text);
+}
+
 std::string worded(const Diagnostic& diagnostic, Spelling spelling) {
-    std::string place = diagnostic.file;
-    if (diagnostic.line > 0) place += fmt::format(", line {}", diagnostic.line);
-    return place + (place.empty() ? "" : ": ") + worded(diagnostic.message, spelling);
+    return worded(with_place(diagnostic), spelling);
 }
 
 std::vector<std::string> worded(std::span<const Diagnostic> diagnostics, Spelling spelling) {

@@ -44,12 +44,18 @@ Message message(fmt::format_string<const Arguments&...> pattern, const Arguments
     return whole;
 }
 
+void append(Message& whole, const Message& part);
+
 // How a message calls a field: --vol-unit in the program, and vol_unit in C and Python.
 enum class Spelling { flags, names };
 
 std::string worded(const Message& message, Spelling spelling);
 
-// "book.csv, line 3: <message>", without the parts that do not apply.
+// For an error, "book.csv, line 3: <message>", without the parts that do not apply. The message of
+// a note or a warning names its place already, and is returned as it is.
+Message with_place(const Diagnostic& diagnostic);
+
+// These include the place.
 std::string worded(const Diagnostic& diagnostic, Spelling spelling);
 std::vector<std::string> worded(std::span<const Diagnostic> diagnostics, Spelling spelling);
 

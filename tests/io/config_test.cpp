@@ -8,6 +8,7 @@
 #include <string>
 
 #include "io/text/encoding.hpp"
+#include "tests/io/tags.hpp"
 
 using namespace optmc;
 using namespace optmc::io;
@@ -67,6 +68,13 @@ TEST_CASE("a fault is reported with its file and line") {
     CHECK(refusal_of("seed 1").starts_with("job.ini, line 1: 'seed 1' is not allowed"));
     CHECK(refusal_of("seed =").starts_with("job.ini, line 1: seed: '' is not allowed"));
     CHECK(refusal_of("config = job.ini").starts_with("job.ini, line 1: 'config' is not a key"));
+
+    const auto tag = [](const char* text) {
+        return test::tag_of(test::error_of([&] { parsed(text); }));
+    };
+    CHECK(tag("stirke = 1") == "1 not-allowed");
+    CHECK(tag("seed = 1\nseed = 2") == "2 seed repeated");
+    CHECK(tag("\nseed 1") == "2 malformed");
 }
 
 TEST_CASE("a damaged file is read or refused with a line, and nothing worse") {

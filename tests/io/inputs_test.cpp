@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "tests/io/tags.hpp"
+
 using namespace optmc;
 using namespace optmc::io;
 using doctest::Contains;
@@ -160,6 +162,16 @@ TEST_CASE("nothing typed is silently ignored") {
     CHECK(refusal_of(call({{Field::checkpoint_every, "5"}})) == Contains("--checkpoint-every"));
     CHECK(refusal_of(call({{Field::model, "garman-kohlhagen"}})) ==
           Contains("--foreign-rate: missing"));
+}
+
+TEST_CASE("a refusal has the code and the field of its fault") {
+    const auto tag = [](Changes changes) {
+        return test::tag_of(test::error_of([&] { position_of(call(changes)); }));
+    };
+    CHECK(tag({{Field::type, "straddle"}}) == "type not-allowed");
+    CHECK(tag({{Field::spot, nullptr}}) == "spot missing");
+    CHECK(tag({{Field::vol, "20"}}) == "vol doubtful-unit");
+    CHECK(tag({{Field::day_count, "act/360"}}) == "day_count unused");
 }
 
 TEST_CASE("flags win over a file, whichever way each gives the maturity") {

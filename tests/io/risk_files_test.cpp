@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "io/risk/moves.hpp"
-#include "optmc/errors.hpp"
+#include "tests/io/tags.hpp"
 
-namespace optmc::io {
+namespace optmc::io::test {
 namespace {
 
 // Reads files for a book on some underlyings.
@@ -21,26 +21,13 @@ struct MovesReader {
     DatedHistory history(const std::string& text) {
         return read_history(Source{"h.csv", text}, {.underlyings = book}, diagnostics);
     }
-
-    template <class Read>
-    std::string refusal(Read MovesReader::*read, const std::string& text) {
-        try {
-            (this->*read)(text);
-        } catch (const InputError& error) {
-            return error.what();
-        }
-        return "accepted";
-    }
 };
 
 struct FileFault {
     const char* text;
-    const char* message;
+    const char* tag;
+    const char* words;
 };
-
-void check_mentions(const std::string& message, const char* part) {
-    CHECK_MESSAGE(message.find(part) != std::string::npos, message, " lacks ", part);
-}
 
 TEST_CASE("every layout of a factors file gives the same factors") {
     for (const std::string text : {
@@ -74,27 +61,34 @@ TEST_CASE("a ticker is not taken for a header, a total or a number") {
 
 TEST_CASE("a fault in a factors file is named with its place") {
     for (const FileFault fault : std::vector<FileFault>{
-             {"AAA,20,1,0\nBBB,30,0,1", "line 2: column 'vol': 20 means 2000% a year"},
-             {"AAA,0.2,1,0\nBBB,-0.3,0,1", "line 3: column 'vol': '-0.3' is not allowed"},
-             {"AAA,0.2,1,0\nBBB,,0,1", "line 3: column 'vol': missing"},
-             {"AAA,0.2,1,51\nBBB,0.3,51,1",
+             {"AAA,20,1,0\nBBB,30,0,1", "2 vol doubtful-unit",
+              "line 2: column 'vol': 20 means 2000% a year"},
+             {"AAA,0.2,1,0\nBBB,-0.3,0,1", "3 vol not-allowed",
+              "line 3: column 'vol': '-0.3' is not allowed"},
+             {"AAA,0.2,1,0\nBBB,,0,1", "3 vol missing", "line 3: column 'vol': missing"},
+             {"AAA,0.2,1,51\nBBB,0.3,51,1", "3 correlation not-allowed",
               "line 3: column 'AAA': '51' is not allowed: use a corr"},
-             {"AAA,0.2,0.04,0\nBBB,0.3,0,0.09", "'0.04' is not allowed: use 1 on the diagonal"},
-             {"AAA,0.2,1,0.4\nBBB,0.3,0.5,1", "'BBB' with 'AAA' is 0.5, but 0.4 on line 2"},
-             {"AAA,0.2,1,\nBBB,0.3,,1", "line 3: the correlation of 'BBB' with 'AAA' is missing"},
-             {"AAA,0.2,1,0\nAAA,0.3,0,1", "line 3: 'AAA' is also on line 2"},
-             {"AAA,0.2,1,0\nBBB,0.3,1", "line 3: 3 cells where the header has 4"},
-             {"AAA,0.2,1,0\nBBC,0.3,0,1", "no row for the book's underlying 'BBB' (it has 'BBC')"},
+             {"AAA,0.2,0.04,0\nBBB,0.3,0,0.09", "2 correlation not-allowed",
+              "'0.04' is not allowed: use 1 on the diagonal"},
+             {"AAA,0.2,1,0.4\nBBB,0.3,0.5,1", "3 correlation conflict",
+              "'BBB' with 'AAA' is 0.5, but 0.4 on line 2"},
+             {"AAA,0.2,1,\nBBB,0.3,,1", "3 correlation missing",
+              "line 3: the correlation of 'BBB' with 'AAA' is missing"},
+             {"AAA,0.2,1,0\nAAA,0.3,0,1", "3 underlying repeated",
+              "line 3: 'AAA' is also on line 2"},
+             {"AAA,0.2,1,0\nBBB,0.3,1", "3 malformed", "line 3: 3 cells where the header has 4"},
+             {"AAA,0.2,1,0\nBBC,0.3,0,1", "underlying missing",
+              "no row for the book's underlying 'BBB' (it has 'BBC')"},
          }) {
         const std::string text = std::string{"underlying,vol,AAA,BBB\n"} + fault.text;
-        check_mentions(MovesReader{}.refusal(&MovesReader::factors, text), fault.message);
+        check_error(error_of([&] { MovesReader{}.factors(text); }), fault.tag, fault.words);
     }
 }
 
 TEST_CASE("a misspelt drift column is not passed over in silence") {
     MovesReader reader{{"AAA"}};
     reader.factors("underlying,vol,drfit\nAAA,0.2,0.05\n");
-    check_mentions(worded(reader.diagnostics.warnings.at(0), Spelling::flags), "'drfit'");
+    CHECK(tags_with(reader.diagnostics, "'drfit'") == "ignored-column");
 }
 
 TEST_CASE("every layout of a history gives the same closes, the oldest first") {
@@ -119,34 +113,36 @@ TEST_CASE("a book that names no underlying takes a history's only one, or its ad
     CHECK(reader.history("date,AAA\n2027-01-12,5\n").prices.closes == std::vector{5.0});
     CHECK(reader.history("Date,Open,Close,Adj Close\n2027-01-12,7,6,5\n").prices.closes ==
           std::vector{5.0});
-    check_mentions(reader.refusal(&MovesReader::history, "date,AAA,BBB\n2027-01-12,5,6\n"),
-                   "give --underlying NAME");
+    check_error(error_of([&] { reader.history("date,AAA,BBB\n2027-01-12,5,6\n"); }),
+                "underlying ambiguous", "give --underlying NAME");
 }
 
 TEST_CASE("a fault in a history is named with its place") {
     for (const FileFault fault : std::vector<FileFault>{
-             {"2027-01-12,10,\n2027-01-13,NaN,20",
+             {"2027-01-12,10,\n2027-01-13,NaN,20", "close missing",
               "for 'BBB' on 2027-01-12 (line 2), 'AAA' on 2027-01-13 (line 3)"},
-             {"2027-01-12,10,20\n2027-01-12,11,21", "line 3: column 'date': 2027-01-12 is also on"},
-             {"2027-01-12,10,20\n2027-02-30,11,21", "line 3: column 'date': '2027-02-30' is not"},
-             {"2027-01-12,10,0", "line 2: column 'BBB': '0' is not allowed: use a closing price"},
-             {"2027-01-12,1.5%,20", "column 'AAA': '1.5%' is not allowed"},
-             {"2027-01-12,1,250.5,20", "line 2: 4 cells where the header has 3"},
-             {"01/02/2027,10,20\n02/02/2027,11,21", "give --date-order"},
+             {"2027-01-12,10,20\n2027-01-12,11,21", "3 date repeated",
+              "line 3: column 'date': 2027-01-12 is also on"},
+             {"2027-01-12,10,20\n2027-02-30,11,21", "3 date not-allowed",
+              "line 3: column 'date': '2027-02-30' is not"},
+             {"2027-01-12,10,0", "2 close not-allowed",
+              "line 2: column 'BBB': '0' is not allowed: use a closing price"},
+             {"2027-01-12,1.5%,20", "2 close not-allowed", "column 'AAA': '1.5%' is not allowed"},
+             {"2027-01-12,1,250.5,20", "2 malformed", "line 2: 4 cells where the header has 3"},
+             {"01/02/2027,10,20\n02/02/2027,11,21", "2 date_order ambiguous", "give --date-order"},
          }) {
         const std::string text = std::string{"date,AAA,BBB\n"} + fault.text;
-        check_mentions(MovesReader{}.refusal(&MovesReader::history, text), fault.message);
+        check_error(error_of([&] { MovesReader{}.history(text); }), fault.tag, fault.words);
     }
 }
 
 TEST_CASE("missing days and a split draw warnings") {
     MovesReader reader;
     reader.history("date,AAA,BBB\n2027-01-12,10,20\n2027-01-13,10,10\n2027-01-25,10,10\n");
-    check_mentions(worded(reader.diagnostics.warnings.at(0), Spelling::flags),
-                   "line 4: a gap in the dates");
-    check_mentions(worded(reader.diagnostics.warnings.at(1), Spelling::flags),
-                   "'BBB' goes from 20 to 10 on 2027-01-13");
+    CHECK(tags_with(reader.diagnostics, "line 4: a gap in the dates") == "4 date doubtful-history");
+    CHECK(tags_with(reader.diagnostics, "'BBB' goes from 20 to 10 on 2027-01-13") ==
+          "3 close doubtful-history");
 }
 
 }  // namespace
-}  // namespace optmc::io
+}  // namespace optmc::io::test

@@ -32,13 +32,16 @@ TEST_CASE("values settle a misleading header") {
 }
 
 TEST_CASE("what values cannot settle is asked for, and --column answers") {
-    check_refused("IV,sigma\n0.2,0.3\n", "--column vol='IV' or --column vol='sigma'");
-    check_refused("Underlying\n7203\n", "--column underlying=");
-    check_refused("Strike (%)\n105\n", "--column strike=");
-    check_refused("Maturity (months)\n6\n", "--column maturity=");
-    check_refused("IV,strike,iv\n0.2,1,0.3\n", "repeated header 'iv'");
-    check_refused("strike\n1\n", "no column 'Sigma'", {{Field::column, "vol=Sigma"}});
-    check_refused("strike\n1\n", "'colour=x' is not allowed", {{Field::column, "colour=x"}});
+    check_refused("IV,sigma\n0.2,0.3\n", "vol ambiguous",
+                  "--column vol='IV' or --column vol='sigma'");
+    check_refused("Underlying\n7203\n", "underlying ambiguous", "--column underlying=");
+    check_refused("Strike (%)\n105\n", "strike doubtful-unit", "--column strike=");
+    check_refused("Maturity (months)\n6\n", "maturity doubtful-unit", "--column maturity=");
+    check_refused("IV,strike,iv\n0.2,1,0.3\n", "repeated", "repeated header 'iv'");
+    check_refused("strike\n1\n", "column missing", "no column 'Sigma'",
+                  {{Field::column, "vol=Sigma"}});
+    check_refused("strike\n1\n", "column not-allowed", "'colour=x' is not allowed",
+                  {{Field::column, "colour=x"}});
     const Flags named{{Field::column, "vol=Sigma"}, {Field::column, "spot=Px, mid"}};
     const Position option = read("IV;sigma;Px, mid\n0.2;0.3;7\n", named).option(0);
     CHECK(option.vol == 0.3);
@@ -48,15 +51,17 @@ TEST_CASE("what values cannot settle is asked for, and --column answers") {
 
 TEST_CASE("a near miss draws a hint, and other unknown columns none") {
     const Reading reading = read("strike,divdend,Volume,Bid,Delta,Theta,Rho\n1,0.02,5,1,1,1,1\n");
-    CHECK(reading.warnings_with("--column dividend='divdend'") == 1);
-    CHECK(reading.warnings_with("is ignored") == 1);
+    CHECK(reading.warnings_with("--column dividend='divdend'") == "dividend ignored-column");
+    CHECK(reading.warnings_with("is ignored") == "dividend ignored-column");
 }
 
 TEST_CASE("an American option is a bad row under any header") {
     for (const std::string header : {"exercise", "Style", "Option Type", "Ausuebung"}) {
-        CHECK(read("strike," + header + "\n1,European\n1,American\n").faults() == "3 exercise; ");
+        CHECK(read("strike," + header + "\n1,European\n1,American\n").faults() ==
+              "3 exercise not-allowed");
     }
-    CHECK(read("strike,style\n1,E\n1,A\n1,Bermudan\n").faults() == "3 exercise; 4 exercise; ");
+    CHECK(read("strike,style\n1,E\n1,A\n1,Bermudan\n").faults() ==
+          "3 exercise not-allowed; 4 exercise not-allowed");
 }
 
 TEST_CASE("a decimal mark comes from the column, then from the file, then from the flag") {
@@ -64,10 +69,12 @@ TEST_CASE("a decimal mark comes from the column, then from the file, then from t
     CHECK(read("strike;id\n1,234;a\n5,5;b\n").option(0).strike == 1.234);
     CHECK(read("strike;Last\n4.400;3,46\n").option(0).strike == 4400);
     CHECK(read("strike,id\n4.400,a\n").option(0).strike == 4.4);
-    check_refused("strike;id\n4.400;1.1\n", "--decimal point or --decimal comma");
-    check_refused("strike,id\n\"1,234\",a\n", "--decimal point or --decimal comma");
+    check_refused("strike;id\n4.400;1.1\n", "2 decimal ambiguous",
+                  "--decimal point or --decimal comma");
+    check_refused("strike,id\n\"1,234\",a\n", "2 decimal ambiguous",
+                  "--decimal point or --decimal comma");
     CHECK(read("strike;id\n4.400;a\n", {{Field::decimal, "comma"}}).option(0).strike == 4400);
-    CHECK(read("strike;id\n1,5;a\n2,5;b\n3.5;c\n").faults() == "4 strike; ");
+    CHECK(read("strike;id\n1,5;a\n2,5;b\n3.5;c\n").faults() == "4 strike not-allowed");
 }
 
 TEST_CASE("a date order comes from the column, then from the file, then from the flag") {
@@ -79,8 +86,9 @@ TEST_CASE("a date order comes from the column, then from the file, then from the
     CHECK(days(read("expiry,symbol\n03/04/2027,X270403C00001000\n")) == to_april_3);
     CHECK(days(read("Expiry (mm/dd/yyyy)\n03/04/2027\n")) == to_march_4);
     CHECK(days(read("expiry\n03/04/2027\n", {{Field::date_order, "dmy"}})) == to_april_3);
-    check_refused("expiry\n03/04/2027\n", "--date-order dmy or --date-order mdy");
-    CHECK(read("expiry\n3/19/2027\n3/20/2027\n21/3/2027\n").faults() == "4 expiry; ");
+    check_refused("expiry\n03/04/2027\n", "2 date_order ambiguous",
+                  "--date-order dmy or --date-order mdy");
+    CHECK(read("expiry\n3/19/2027\n3/20/2027\n21/3/2027\n").faults() == "4 expiry not-allowed");
 }
 
 TEST_CASE("a percentage is the same double as its fraction, wherever its unit is stated") {
@@ -92,15 +100,15 @@ TEST_CASE("a percentage is the same double as its fraction, wherever its unit is
 }
 
 TEST_CASE("a size that suggests percent warns, or refuses the whole column") {
-    CHECK(read("vol\n2.5\n3.5\n").warnings_with("lines 2 and 3") == 1);
-    CHECK(read("vol\n25%\n1.5\n").warnings_with("no % sign") == 1);
-    CHECK(read("Vol (%)\n0.25\n").warnings_with("1% or less") == 1);
-    CHECK(read("T\n90\n").warnings_with("--column days=") == 1);
-    check_refused("vol\n0.2\n16\n", "--vol-unit percent");
-    check_refused("dividend\n0.01\n1\n", "--rate-unit percent");
+    CHECK(read("vol\n2.5\n3.5\n").warnings_with("lines 2 and 3") == "2 vol doubtful-unit");
+    CHECK(read("vol\n25%\n1.5\n").warnings_with("no % sign") == "3 vol doubtful-unit");
+    CHECK(read("Vol (%)\n0.25\n").warnings_with("1% or less") == "2 vol doubtful-unit");
+    CHECK(read("T\n90\n").warnings_with("--column days=") == "2 maturity doubtful-unit");
+    check_refused("vol\n0.2\n16\n", "3 vol doubtful-unit", "--vol-unit percent");
+    check_refused("dividend\n0.01\n1\n", "3 dividend doubtful-unit", "--rate-unit percent");
     CHECK(read("vol\n16\n", {{Field::vol_unit, "fraction"}}).option(0).vol == 16);
     CHECK(read("strike,dividend,quantity\n105%,$0.12,$50\n").faults() ==
-          "2 strike; 2 dividend; 2 quantity; ");
+          "2 strike not-allowed; 2 dividend not-allowed; 2 quantity not-allowed");
 }
 
 }  // namespace

@@ -31,12 +31,13 @@ TEST_CASE("each row takes the columns of its own payoff and model, and needs no 
 
 TEST_CASE("a row that lacks its payoff's terms is bad alone, and a cell not used warns") {
     const Reading reading = read("payoff,barrier\nvanilla,120\nasian,\nbarrier,120\nvanilla,0\n");
-    CHECK(reading.faults() == "3 steps; 4 barrier_type; ");
+    CHECK(reading.faults() == "3 steps missing; 4 barrier_type missing");
     CHECK(std::isnan(reading.option(0).barrier));
-    CHECK(reading.warnings_with("column 'barrier' is used by no position") == 1);
+    CHECK(reading.warnings_with("column 'barrier' is used by no position") == "barrier unused");
     CHECK(read("payoff,strike\nlookback,95\nvanilla,95\n", {{Field::monitoring, "continuous"}})
-              .warnings_with("line 2: column 'strike': not used") == 1);
-    CHECK(read("strike,Product\n95,Asian\n").warnings_with("--column payoff='Product'") == 1);
+              .warnings_with("line 2: column 'strike': not used") == "2 strike unused");
+    CHECK(read("strike,Product\n95,Asian\n").warnings_with("--column payoff='Product'") ==
+          "payoff ignored-column");
 }
 
 TEST_CASE("beside other Greeks, theta and rho are not Heston's") {
@@ -44,7 +45,7 @@ TEST_CASE("beside other Greeks, theta and rho are not Heston's") {
         {Field::model, "heston"}, {Field::v0, "0.04"}, {Field::kappa, "1"}, {Field::xi, "0.5"}};
     CHECK(read("theta,rho\n0.02,0.3\n", heston).option(0).theta == 0.02);
     const Reading greeks = read("strike,Delta,theta,rho\n90,0.5,0.02,0.3\n", heston);
-    REQUIRE(greeks.faults() == "2 theta; ");
+    REQUIRE(greeks.faults() == "2 theta missing");
     CHECK(contains(greeks.book.errors[0].message.text, "is a Greek"));
     const Reading both =
         read("vega,theta,rho,heston_theta,heston_rho\n9,-3,40,0.05,-0.6\n", heston);
@@ -56,25 +57,28 @@ TEST_CASE("beside other Greeks, theta and rho are not Heston's") {
 TEST_CASE("only under Bachelier may a price be 0 or negative") {
     const Reading reading =
         read("type,model,spot,strike\nput,bachelier,-37,0\nput,black76,-37,1\nstock,,-37,\n");
-    CHECK(reading.faults() == "3 spot; 4 spot; ");
+    CHECK(reading.faults() == "3 spot not-allowed; 4 spot not-allowed");
     CHECK(reading.option(0).spot == -37);
 }
 
 TEST_CASE("a vol's size is judged under the model of the position that takes it") {
     const Reading mixed = read("model,vol\nbachelier,710\nblack76,0.2\nbachelor,710\n");
     CHECK(mixed.option(0).vol == 710);
-    CHECK(mixed.faults() == "4 model; ");
-    CHECK(mixed.warnings_with("means") == 0);
-    check_refused("model,vol\nbachelier,710\nmerton,20\n", "line 3: column 'vol': 20 means 2000%");
+    CHECK(mixed.faults() == "4 model not-allowed");
+    CHECK(mixed.warnings_with("means").empty());
+    check_refused("model,vol\nbachelier,710\nmerton,20\n", "3 vol doubtful-unit",
+                  "line 3: column 'vol': 20 means 2000%");
     CHECK(read("model,vol\nbachelier,20%\nblack76,20%\n").warnings_with("line 2: column 'vol'") ==
-          1);
+          "2 vol doubtful-unit");
 
     CHECK(read("model\nbachelier\n", {{Field::vol, "710"}}).option(0).vol == 710);
-    check_refused("model\nbachelier\nblack76\n", "710 means 71000%", {{Field::vol, "710"}});
+    check_refused("model\nbachelier\nblack76\n", "vol doubtful-unit", "710 means 71000%",
+                  {{Field::vol, "710"}});
 
     const std::string market = "underlying,vol\nOIL,710\nACME,0.2\n";
     CHECK(read("underlying,model\nOIL,bachelier\nACME,bs\n", {}, market).option(0).vol == 710);
-    check_refused("underlying,model\nOIL,bachelier\nOIL,bs\n", "market, line 2", {}, market);
+    check_refused("underlying,model\nOIL,bachelier\nOIL,bs\n", "2 vol doubtful-unit",
+                  "market, line 2", {}, market);
     CHECK(read("underlying,vol\nOIL,710\n", {}, "underlying,model\nOIL,bachelier\n").faults() ==
           "");
 }

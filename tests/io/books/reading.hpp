@@ -9,15 +9,11 @@
 #include <vector>
 
 #include "io/books/read_book.hpp"
-#include "optmc/errors.hpp"
+#include "tests/io/tags.hpp"
 
 namespace optmc::io::test {
 
 using Flags = std::vector<std::pair<Field, std::string>>;
-
-inline bool contains(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-}
 
 struct Reading {
     Book book;
@@ -25,17 +21,15 @@ struct Reading {
 
     [[nodiscard]] const Position& option(std::size_t index) const { return book.options.at(index); }
 
-    [[nodiscard]] std::size_t warnings_with(std::string_view part) const {
-        return std::ranges::count_if(diagnostics.warnings, [&](const auto& warning) {
-            return contains(worded(warning, Spelling::flags), part);
-        });
+    [[nodiscard]] std::string warnings_with(std::string_view words) const {
+        return tags_with(diagnostics, words);
     }
 
-    // "3 strike; 7 ; ".
+    // "3 strike not-allowed; 7 malformed".
     [[nodiscard]] std::string faults() const {
         std::string list;
         for (const Diagnostic& error : book.errors) {
-            list += std::to_string(error.line) + " " + error.field + "; ";
+            list += (list.empty() ? "" : "; ") + tag_of(error);
         }
         return list;
     }
@@ -69,20 +63,9 @@ inline Reading read(const std::string& text, Flags flags = {}, const std::string
     return read_bare(text, flags, market);
 }
 
-template <class Step>
-std::string refusal_of(const Step& step) {
-    try {
-        step();
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    return "accepted";
-}
-
-inline void check_refused(const std::string& text, std::string_view cause, const Flags& flags = {},
-                          const std::string& market = "") {
-    const std::string message = refusal_of([&] { read(text, flags, market); });
-    CHECK_MESSAGE(contains(message, cause), text.substr(0, 200), " gave: ", message);
+inline void check_refused(const std::string& text, const std::string& tag, const std::string& words,
+                          const Flags& flags = {}, const std::string& market = "") {
+    check_error(error_of([&] { read(text, flags, market); }), tag, words);
 }
 
 }  // namespace optmc::io::test
