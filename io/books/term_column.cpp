@@ -47,19 +47,20 @@ std::optional<std::string_view> text_of(TableCell cell, Role role) {
 
 TermColumn::TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
                        Diagnostics& diagnostics)
-    : table_(&table), field_(field), kind_(info(field).domain.kind), column_(column) {
+    : table_(&table), field_(field), domain_(&info(field).domain), column_(column) {
     const HeaderUnit unit = unit_of_header(table.headers[column]);
-    if (kind_ == Kind::date && (unit == HeaderUnit::day_first || unit == HeaderUnit::month_first)) {
+    if (domain_->kind == Kind::date &&
+        (unit == HeaderUnit::day_first || unit == HeaderUnit::month_first)) {
         order_ = unit == HeaderUnit::day_first ? DateOrder::dmy : DateOrder::mdy;
-    } else if (kind_ == Kind::date) {
+    } else if (domain_->kind == Kind::date) {
         order_ = known.conventions.date_order(column, known.date_order);
-    } else if (kind_ != Kind::choice) {
+    } else if (domain_->kind != Kind::choice) {
         mark_ = known.conventions.decimal_mark(column);
     }
-    if (kind_ == Kind::annual) {
+    if (domain_->kind == Kind::annual) {
         shift_ = shift_of(unit, known.unit);
     }
-    if (kind_ == Kind::annual && field != Field::vol) {
+    if (domain_->kind == Kind::annual && field != Field::vol) {
         check_units([](std::size_t /*row*/) { return Model::black_scholes; }, diagnostics);
     }
     if (field == Field::maturity && unit != HeaderUnit::years) {
@@ -71,9 +72,14 @@ DecimalMark TermColumn::mark_of(TableCell cell) const {
     return cell.is_number ? DecimalMark::point : mark_;
 }
 
-std::optional<Annual> TermColumn::annual(TableCell cell) const {
+// A number in percent goes through its decimal, since 4.1 / 100 is not the double nearest to 0.041.
+std::optional<Annual> TermColumn::annual(std::size_t row) const {
+    if (const auto held = table_->number(row, column_); held && shift_.value_or(0) == 0) {
+        return Annual{.fraction = *held, .unit_stated = shift_.has_value()};
+    }
+    const TableCell cell = table_->cell(row, column_);
     const auto spelt = scan_number(cell.text);
-    if (!spelt || spelt->currency) {  // a dividend in dollars is no yield
+    if (!spelt || spelt->currency) {  // a dividend in dollars is not a yield
         return std::nullopt;
     }
     const auto fraction = spelt->value(mark_of(cell), spelt->percent ? -2 : shift_.value_or(0));
@@ -83,7 +89,11 @@ std::optional<Annual> TermColumn::annual(TableCell cell) const {
     return Annual{*fraction, spelt->percent || shift_, spelt->percent || shift_ == -2};
 }
 
-std::optional<double> TermColumn::number(TableCell cell) const {
+std::optional<double> TermColumn::number(std::size_t row) const {
+    if (const auto held = table_->number(row, column_)) {
+        return held;
+    }
+    const TableCell cell = table_->cell(row, column_);
     const auto spelt = scan_number(cell.text);
     if (!spelt && field_ == Field::multiplier && key_of(cell.text) == "regular") {
         return occ_multiplier;
@@ -96,25 +106,24 @@ std::optional<double> TermColumn::number(TableCell cell) const {
 }
 
 Value TermColumn::read(std::size_t row) const {
-    const TableCell cell = table_->cell(row, column_);
-    const auto text = text_of(cell, role_of(field_));
-    if (!text) {
+    if (!table_->number(row, column_) && !text_of(table_->cell(row, column_), role_of(field_))) {
         return {};
     }
+    const auto text = [&] { return trim(table_->cell(row, column_).text); };
     const auto checked = [&](const auto& found) {
-        if (!found || !in_range(info(field_).domain, *found)) {
-            refuse_cell(*text);
+        if (!found || !in_range(*domain_, *found)) {
+            refuse_cell(text());
         }
         return Value{*found};
     };
-    switch (kind_) {
-        case Kind::annual: return checked(annual(cell));
-        case Kind::number: return checked(number(cell));
-        case Kind::date: return checked(scan_date(*text).value(order_));
-        case Kind::choice: return parse_value(field_, our_name(field_, *text));
+    switch (domain_->kind) {
+        case Kind::annual: return checked(annual(row));
+        case Kind::number: return checked(number(row));
+        case Kind::date: return checked(scan_date(text()).value(order_));
+        case Kind::choice: return parse_value(field_, our_name(field_, text()));
         default: {
-            const auto count = number(cell);
-            return parse_value(field_, count ? fmt::to_string(*count) : std::string{*text});
+            const auto count = number(row);
+            return count ? number_value(field_, *count) : parse_value(field_, text());
         }
     }
 }
@@ -124,11 +133,11 @@ void TermColumn::refuse_cell(std::string_view text) const {
         refuse(codes::not_allowed, field_,
                message("{} is not allowed: {}", in_quotes(text), advice));
     };
-    if (kind_ == Kind::date && is_date(text)) {
+    if (domain_->kind == Kind::date && is_date(text)) {
         refuse_with(message("this column has the {} first (see {})",
                             order_ == DateOrder::dmy ? "day" : "month",
                             mention(Field::date_order)));
-    } else if (kind_ == Kind::date) {
+    } else if (domain_->kind == Kind::date) {
         refuse_with("use a day of the calendar, such as 2027-03-19, 19 Mar 2027 or 3/19/2027");
     }
     if (const auto spelt = scan_number(text); spelt && is_number(text) && !spelt->fits(mark_)) {
@@ -151,20 +160,22 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     Message absolute_advice;
     bool any_sign = false;
     double largest_bare = 0;
-    table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
+    for (std::size_t row = 0; row < table_->rows(); ++row) {
+        if (!table_->has_value(row, column_)) continue;
         const std::size_t line = table_->line(row);
-        const auto value = annual(cell);
+        const auto value = annual(row);
         if (value && model_of_row(row) == Model::bachelier) {
             if (unit_doubt(field_, *value, Model::bachelier) != UnitDoubt::none) {
                 if (!absolute) absolute_advice = unit_advice(field_, *value, Model::bachelier);
                 absolute.add(line);
             }
-            return;
+            continue;
         }
-        const bool has_sign = cell.text.find('%') != std::string_view::npos;
+        const bool has_sign = !table_->number(row, column_) &&
+                              table_->cell(row, column_).text.find('%') != std::string_view::npos;
         any_sign = any_sign || has_sign;
         if (!value || has_sign || value->fraction == 0) {
-            return;
+            continue;
         }
         bare.add(line);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
@@ -179,7 +190,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
             if (!doubtful) advice = unit_advice(field_, *value);
             doubtful.add(line);
         }
-    });
+    }
     warn_of_unit(absolute, message("{} {}", role, absolute_advice), diagnostics);
     if (doubtful) {
         warn_of_unit(doubtful, message("{} {}{}", role, advice, or_volume), diagnostics);
@@ -197,11 +208,12 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
 // Few options run for 30 years, and many for 30 days.
 void TermColumn::check_years(Diagnostics& diagnostics) const {
     Occurrences long_dated;
-    table_->for_each_value(column_, [&](std::size_t row, TableCell cell) {
-        if (number(cell) >= 30) {
+    for (std::size_t row = 0; row < table_->rows(); ++row) {
+        if (!table_->has_value(row, column_)) continue;
+        if (number(row) >= 30) {
             long_dated.add(table_->line(row));
         }
-    });
+    }
     warn_of_unit(long_dated,
                  message("read as 30 years or more: if these are days, give {}",
                          column_setting(role_of(Field::days), in_quotes(table_->headers[column_]))),

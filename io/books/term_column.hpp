@@ -47,8 +47,8 @@ public:
     void check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const;
 
 private:
-    [[nodiscard]] std::optional<Annual> annual(TableCell cell) const;
-    [[nodiscard]] std::optional<double> number(TableCell cell) const;
+    [[nodiscard]] std::optional<Annual> annual(std::size_t row) const;
+    [[nodiscard]] std::optional<double> number(std::size_t row) const;
     [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
     void check_years(Diagnostics& diagnostics) const;
@@ -57,7 +57,7 @@ private:
 
     const Table* table_;
     Field field_;
-    Kind kind_;
+    const Domain* domain_;
     std::size_t column_;
     DecimalMark mark_ = DecimalMark::point;
     DateOrder order_ = DateOrder::dmy;

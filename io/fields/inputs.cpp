@@ -4,32 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <utility>
 
-#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
-namespace {
-
-// Gives nothing if the number is not of this kind. Its text is then parsed, or refused.
-std::optional<Value> value_of_number(Kind kind, double number, std::optional<Unit> unit) {
-    if (!std::isfinite(number)) return std::nullopt;
-    number += 0.0;  // turns -0 into 0, as parse_number does
-    if (kind == Kind::number) return number;
-    if (kind == Kind::annual) {
-        const bool percent = unit == Unit::percent;
-        return Annual{percent ? move_point(number, -2) : number, unit.has_value(), percent};
-    }
-    if (kind == Kind::count && number >= 0 && number <= 0x1p53 && number == std::floor(number)) {
-        return static_cast<std::uint64_t>(number);
-    }
-    return std::nullopt;
-}
-
-}  // namespace
 
 void Inputs::add(Field field, Input input) {
     if (const auto& earlier = find(field); earlier && field == Field::column) {
@@ -55,10 +35,8 @@ void Inputs::set_number(Field field, double number) {
 Value Inputs::value(Field field, std::optional<Unit> unit) const {
     const auto& input = find(field);
     if (!input) return {};
-    const Domain& domain = info(field).domain;
-    const auto typed =
-        input->number ? value_of_number(domain.kind, *input->number, unit) : std::nullopt;
-    return typed && in_range(domain, *typed) ? *typed : parse_value(field, input->text, unit);
+    return input->number ? number_value(field, *input->number, unit)
+                         : parse_value(field, input->text, unit);
 }
 
 void Inputs::fill_from(Inputs fallback) {

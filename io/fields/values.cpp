@@ -54,6 +54,21 @@ Value parse_kind(const Domain& domain, std::string_view text, std::optional<Unit
     }
 }
 
+// Gives nothing if the number is not of this kind.
+Value number_as(Kind kind, double number, std::optional<Unit> unit) {
+    if (!std::isfinite(number)) return {};
+    number += 0.0;  // turns -0 into 0, as parse_number does
+    if (kind == Kind::number) return number;
+    if (kind == Kind::annual) {
+        const bool percent = unit == Unit::percent;
+        return Annual{percent ? move_point(number, -2) : number, unit.has_value(), percent};
+    }
+    if (kind == Kind::count && number >= 0 && number <= 0x1p53 && number == std::floor(number)) {
+        return static_cast<std::uint64_t>(number);
+    }
+    return {};
+}
+
 std::optional<double> size_of(const Value& value) {
     if (const auto* number = std::get_if<double>(&value)) {
         return *number;
@@ -105,10 +120,11 @@ Value parse_value(Field field, std::string_view text, std::optional<Unit> unit) 
     return value;
 }
 
-void check_range(Field field, const Value& value) {
-    if (!in_range(info(field).domain, value)) {
-        refuse_value(field, fmt::format("{}", size_of(value).value_or(0)));
-    }
+Value number_value(Field field, double number, std::optional<Unit> unit) {
+    const Domain& domain = info(field).domain;
+    const Value value = number_as(domain.kind, number, unit);
+    const bool fits = !std::holds_alternative<std::monostate>(value) && in_range(domain, value);
+    return fits ? value : parse_value(field, fmt::to_string(number), unit);
 }
 
 void refuse(Code code, Field field, Message problem) {

@@ -58,8 +58,8 @@ bool in_range(const Domain& domain, const Value& value);
 // Checks the range too. `unit` applies to an annual field whose text has no percent sign.
 Value parse_value(Field field, std::string_view text, std::optional<Unit> unit = {});
 
-// For a value that did not come through parse_value.
-void check_range(Field field, const Value& value);
+// The same as parse_value of the number's shortest decimal, which is seldom printed.
+Value number_value(Field field, double number, std::optional<Unit> unit = {});
 
 // Throws InputError: "<field>: <problem>".
 [[noreturn]] void refuse(Code code, Field field, Message problem);

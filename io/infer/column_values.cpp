@@ -50,20 +50,27 @@ bool is_whole_number(std::string_view text) {
            (is_whole(DecimalMark::point) || is_whole(DecimalMark::comma));
 }
 
+// A number can be a date only with five digits or more.
+ValueTest date_test() {
+    return {is_date,
+            [](double number) { return number >= 1e4 && is_date(fmt::to_string(number)); }};
+}
+
 std::optional<Meaning> claim_of_type(Meaning meaning, const Table& table, std::size_t column) {
-    if (table.share(column, is_call_or_put).any()) {
+    if (table.any_value(column, word_test(is_call_or_put))) {
         return meaning;
     }
-    if (table.share(column, is_any_option).any()) {
+    if (table.any_value(column, word_test(is_any_option))) {
         return Meaning{asset_class_role, meaning.strength};
     }
-    if (table.share(column, is_style_in_full).any()) {
+    if (table.any_value(column, word_test(is_style_in_full))) {
         return Meaning{role_of(Field::exercise), meaning.strength};
     }
-    if (table.share(column, is_account_type).all()) {
+    if (table.all_values(column, word_test(is_account_type))) {
         return std::nullopt;
     }
-    return table.share(column, is_side).all() ? Meaning{side_role, meaning.strength} : meaning;
+    return table.all_values(column, word_test(is_side)) ? Meaning{side_role, meaning.strength}
+                                                        : meaning;
 }
 
 // "Underlying" may be a price, but in Tokyo and Hong Kong a ticker is a number too.
@@ -77,11 +84,11 @@ Role role_of_underlying(const Table& table, std::size_t column, const ColumnCont
     const auto names_spot = [](const NamedColumn& named) {
         return named.role == role_of(Field::spot) && !named.header.empty();
     };
-    if (context.is_market || !table.share(column, is_number).most() ||
-        table.share(column, context.in_market).any()) {
+    if (context.is_market || !table.most_values(column, number_test(is_number)) ||
+        table.any_value(column, {context.in_market})) {
         return name;
     }
-    const bool may_be_tickers = table.share(column, all_digits).most();
+    const bool may_be_tickers = table.most_values(column, {all_digits});
     if (may_be_tickers && (std::ranges::any_of(table.headers, is_spot) ||
                            std::ranges::any_of(context.named, names_spot))) {
         return name;
@@ -100,8 +107,13 @@ Role role_of_underlying(const Table& table, std::size_t column, const ColumnCont
 
 }  // namespace
 
+bool has_values(const Table& table, std::size_t column) {
+    return table.any_value(column, number_test([](auto /*text*/) { return true; }));
+}
+
 bool holds_occ_symbols(const Table& table, std::size_t column) {
-    return table.share(column, [](auto text) { return parse_occ(text).has_value(); }).any();
+    return table.any_value(column,
+                           word_test([](auto text) { return parse_occ(text).has_value(); }));
 }
 
 bool holds_early_exercise(const Table& table, std::size_t column) {
@@ -109,7 +121,7 @@ bool holds_early_exercise(const Table& table, std::size_t column) {
         return text.size() >= std::string_view{"american"}.size() && !is_digit(text.back()) &&
                is_among(our_name(Field::exercise, text), "american bermudan");
     };
-    return table.share(column, is_early).any();
+    return table.any_value(column, word_test(is_early));
 }
 
 bool mentions_an_exotic(const Table& table, std::size_t column) {
@@ -117,7 +129,7 @@ bool mentions_an_exotic(const Table& table, std::size_t column) {
         return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
                                                   "digital asian asiangeometric barrier lookback");
     };
-    return table.share(column, is_exotic).any();
+    return table.any_value(column, word_test(is_exotic));
 }
 
 bool has_greeks(const Table& table) {
@@ -133,11 +145,11 @@ bool mentions_a_sale(const Table& table, std::size_t column) {
     const auto has_sale = [&](std::string_view text) {
         return !is_digit(text.back()) && std::ranges::any_of(words_of(text), is_sale);
     };
-    return table.share(column, has_sale).any();
+    return table.any_value(column, word_test(has_sale));
 }
 
 bool holds_sides(const Table& table, std::size_t column) {
-    return mentions_a_sale(table, column) && table.share(column, is_side).all();
+    return mentions_a_sale(table, column) && table.all_values(column, word_test(is_side));
 }
 
 Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
@@ -148,7 +160,7 @@ Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
         case HeaderUnit::years: return role_of(Field::maturity);
         case HeaderUnit::days: return role_of(Field::days);
         default:
-            return role == role_of(Field::expiry) || table.share(column, is_date).most()
+            return role == role_of(Field::expiry) || table.most_values(column, date_test())
                        ? role_of(Field::expiry)
                        : role;
     }
@@ -169,22 +181,22 @@ std::optional<Meaning> claim_of(const Table& table, std::size_t column,
         !unit_fits(role, unit_of_header(table.headers[column]))) {
         return std::nullopt;  // "Theta (per day)"
     }
-    if (role == role_of(Field::barrier) && !table.share(column, is_number).any()) {
+    if (role == role_of(Field::barrier) && !table.any_value(column, number_test(is_number))) {
         return std::nullopt;  // a column of yes and no
     }
     if (role == role_of(Field::type)) {
         return claim_of_type(*meaning, table, column);
     }
-    if (role == side_role && table.share(column, is_call_or_put).most()) {
+    if (role == side_role && table.most_values(column, word_test(is_call_or_put))) {
         return Meaning{role_of(Field::type), strength};
     }
     if ((key.starts_with("theta") || key.starts_with("rho")) && has_greeks(table)) {
         return std::nullopt;
     }
-    if (key == "position" && table.share(column, is_side).most()) {
+    if (key == "position" && table.most_values(column, word_test(is_side))) {
         return Meaning{side_role, strength};
     }
-    if (key == "exercise" && table.share(column, is_number).most()) {
+    if (key == "exercise" && table.most_values(column, number_test(is_number))) {
         return Meaning{role_of(Field::strike), strength};
     }
     if (key == "underlying") {
@@ -194,32 +206,33 @@ std::optional<Meaning> claim_of(const Table& table, std::size_t column,
 }
 
 bool values_fit(Role role, const Table& table, std::size_t column) {
-    const auto most = [&](const auto& test) { return table.share(column, test).most(); };
+    const auto most = [&](const ValueTest& test) { return table.most_values(column, test); };
     if (role == role_of(Field::type) || role == asset_class_role) {
-        const Share share =
-            table.share(column, [](auto text) { return instrument_of(text).has_value(); });
-        return role == asset_class_role ? share.any() : share.most();
+        const auto test = word_test([](auto text) { return instrument_of(text).has_value(); });
+        return role == asset_class_role ? table.any_value(column, test) : most(test);
     }
     if (role == role_of(Field::exercise)) {
-        return most(is_style);
+        return most(word_test(is_style));
     }
     if (role == side_role) {  // a bad row for an unknown word is better than a sale read as a buy
-        return most(is_side) || mentions_a_sale(table, column);
+        return most(word_test(is_side)) || mentions_a_sale(table, column);
     }
     const auto field = find_field(role);
     switch (field ? info(*field).domain.kind : Kind::text) {
-        case Kind::date: return most(is_date);
-        case Kind::annual: return most(is_number) && !may_be_volume(table, column);
+        case Kind::date: return most(date_test());
+        case Kind::annual: return most(number_test(is_number)) && !may_be_volume(table, column);
         case Kind::number:
-        case Kind::count: return most(is_number);
-        default: return most([](std::string_view /*text*/) { return true; });
+        case Kind::count: return most(number_test(is_number));
+        default: return has_values(table, column);
     }
 }
 
 bool may_be_volume(const Table& table, std::size_t column) {
     const std::string& header = table.headers[column];
     return key_of(header) == "vol" && unit_of_header(header) == HeaderUnit::none &&
-           table.share(column, is_whole_number).all();
+           table.all_values(column, {is_whole_number, [](double number) {
+                                         return is_whole_number(fmt::to_string(number));
+                                     }});
 }
 
 bool unit_fits(Role role, HeaderUnit unit) {

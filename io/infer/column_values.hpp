@@ -8,6 +8,7 @@
 
 namespace optmc::io {
 
+bool has_values(const Table& table, std::size_t column);
 bool holds_occ_symbols(const Table& table, std::size_t column);
 
 // Some cell says, in full, that its option is not European.

@@ -250,7 +250,7 @@ void report(const Table& table, const Roles& roles, Diagnostics& diagnostics) {
         } else if (!table.headers[column].empty()) {
             ignored.push_back(table.headers[column]);
             warn_if_near_miss(table, column, roles, diagnostics);
-        } else if (table.share(column, [](auto /*text*/) { return true; }).any()) {
+        } else if (has_values(table, column)) {
             ignored.push_back(fmt::format("column {}, with no header", column + 1));
         }
     }

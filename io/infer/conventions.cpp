@@ -25,7 +25,11 @@ Vote vote_of(bool first, bool second, bool same_value) {
     return Vote::neither;
 }
 
-Vote number_vote(TableCell cell) {
+Vote number_vote(const Table& table, std::size_t row, std::size_t column) {
+    if (table.number(row, column)) {
+        return Vote::either;
+    }
+    const TableCell cell = table.cell(row, column);
     if (cell.is_number || all_digits(cell.text)) {
         return Vote::either;
     }
@@ -35,37 +39,38 @@ Vote number_vote(TableCell cell) {
                   : Vote::neither;
 }
 
-Vote date_vote(TableCell cell) {
-    const auto [day_first, month_first] = scan_date(cell.text);
+Vote date_vote(const Table& table, std::size_t row, std::size_t column) {
+    const auto [day_first, month_first] = scan_date(table.cell(row, column).text);
     return vote_of(day_first.has_value(), month_first.has_value(), day_first == month_first);
 }
 
 struct Poll {
     std::size_t first = 0;
     std::size_t second = 0;
-    Share readable{};
+    std::size_t readable = 0;
+    std::size_t unreadable = 0;
     std::optional<std::size_t> open_row{};  // the first with two readings
     std::size_t last_decided_row = 0;
 
     [[nodiscard]] bool matters() const { return open_row || first + second > 0; }
 };
 
-using Voter = Vote (*)(TableCell);
+using Voter = Vote (*)(const Table& table, std::size_t row, std::size_t column);
 
 Poll poll_of(const Table& table, std::size_t column, Voter voter) {
     Poll poll;
-    table.for_each_value(column, [&](std::size_t row, TableCell cell) {
-        const Vote vote = voter(cell);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (!table.has_value(row, column)) continue;
+        const Vote vote = voter(table, row, column);
         poll.first += vote == Vote::first ? 1 : 0;
         poll.second += vote == Vote::second ? 1 : 0;
-        poll.readable.passing += vote == Vote::neither ? 0 : 1;
-        ++poll.readable.values;
+        ++(vote == Vote::neither ? poll.unreadable : poll.readable);
         if (vote == Vote::open && !poll.open_row) {
             poll.open_row = row;
         } else if (vote == Vote::first || vote == Vote::second) {
             poll.last_decided_row = row;
         }
-    });
+    }
     return poll;
 }
 
@@ -94,8 +99,8 @@ std::optional<Convention> from_file(const Table& table, const Poll& own, std::si
         const bool misleads = voter == number_vote && is_about_time(table.headers[column]);
         if (column != own_column && std::ranges::count(labels, column) == 0 && !misleads) {
             const Poll other = poll_of(table, column, voter);
-            first = first || (other.readable.most() && other.first > 0);
-            second = second || (other.readable.most() && other.second > 0);
+            first = first || (other.readable > other.unreadable && other.first > 0);
+            second = second || (other.readable > other.unreadable && other.second > 0);
         }
     }
     return first == second ? std::nullopt : std::optional{static_cast<Convention>(second)};
@@ -134,7 +139,7 @@ DecimalMark Conventions::decimal_mark(std::size_t column) const {
     const auto has_comma = [](std::string_view text) {
         return text.find(',') != std::string_view::npos && is_number(text);
     };
-    if (table_->separator == ',' && !table_->share(column, has_comma).any()) {
+    if (table_->separator == ',' && !table_->any_value(column, {has_comma})) {
         return DecimalMark::point;
     }
     refuse_open<DecimalMark>(*table_, column, poll, "its decimal mark", Field::decimal);
@@ -145,7 +150,7 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
         return *stated_.date_order;
     }
     const Poll poll = poll_of(*table_, column, date_vote);
-    if (!stated_.date_order && !implied && table_->share(column, may_be_year_first).all()) {
+    if (!stated_.date_order && !implied && table_->all_values(column, {may_be_year_first})) {
         table_->refuse(
             codes::ambiguous,
             message("column {}: {} may begin with its year or its day: write four-digit years, "

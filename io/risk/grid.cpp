@@ -148,7 +148,7 @@ Grid::Grid(const Table& table, const Conventions& conventions, std::span<const s
         return text.find_first_of(".,") != std::string_view::npos && is_number(text);
     };
     const auto telling = std::ranges::find_if(
-        columns, [&](std::size_t column) { return table.share(column, has_mark).any(); });
+        columns, [&](std::size_t column) { return table.any_value(column, {has_mark}); });
     if (telling != columns.end()) {
         mark_ = conventions.decimal_mark(*telling);
     }
@@ -156,6 +156,9 @@ Grid::Grid(const Table& table, const Conventions& conventions, std::span<const s
 
 std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
                                          std::string_view allowed, int shift) const {
+    if (const auto held = table_->number(row, column); held && shift == 0) {
+        return Number{*held, false, false};
+    }
     const TableCell cell = table_->cell(row, column);
     if (is_missing(cell.text)) {
         return std::nullopt;

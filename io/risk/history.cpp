@@ -43,7 +43,7 @@ std::size_t find_date_column(const Table& table) {
         return named - table.headers.begin();
     }
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
-        if (table.share(column, is_no_price).most()) {
+        if (table.most_values(column, word_test(is_no_price))) {
             return column;
         }
     }
@@ -117,6 +117,11 @@ std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::siz
     return days;
 }
 
+bool marks_a_gap(std::string_view text) {
+    return trim(text) == "." || is_spreadsheet_error(text) ||
+           is_among(key_of(text), "na nan null none");
+}
+
 // No price is made up for a gap: a repeated close would hide a move, and weaken the correlations.
 std::vector<double> read_closes(const Table& table, const Grid& grid,
                                 std::span<const TradingDay> days,
@@ -129,9 +134,8 @@ std::vector<double> read_closes(const Table& table, const Grid& grid,
     std::size_t gap_count = 0;
     for (const auto& [date, row] : days) {
         for (const std::size_t column : columns) {
-            const std::string_view text = trim(table.cell(row, column).text);
-            const bool is_gap = text == "." || is_spreadsheet_error(text) ||
-                                is_among(key_of(text), "na nan null none");
+            const bool is_gap =
+                !table.number(row, column) && marks_a_gap(table.cell(row, column).text);
             const auto close = is_gap ? std::nullopt : grid.number(row, column, allowed);
             if (close && (close->percent || close->value <= 0)) {
                 grid.refuse_value(row, column, allowed);

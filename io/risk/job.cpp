@@ -114,8 +114,7 @@ Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options,
                        quoted_list(options.underlyings), mention(Field::factors),
                        mention(Field::history)));
     }
-    const std::string text = inputs.text(Field::factor_vol).value_or("");
-    const auto vol = std::get<Annual>(parse_value(Field::factor_vol, text, options.vol_unit));
+    const auto vol = std::get<Annual>(inputs.value(Field::factor_vol, options.vol_unit));
     check_unit(Field::factor_vol, vol, diagnostics);
     return {.factors = {{options.underlyings[0], vol.fraction}}, .correlations = {1}};
 }

@@ -7,6 +7,11 @@
 
 namespace optmc::io {
 
+struct TableCell {
+    std::string_view text{};
+    bool is_number = false;  // given as a number, in JSON or in memory: its decimal mark is a point
+};
+
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

@@ -1,38 +1,51 @@
-// The columns of a table that a caller in C or Python holds in memory.
+// A column of a table that a caller in C or Python holds in memory.
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/tables/table.hpp"
+#include "io/tables/cells.hpp"
 
 namespace optmc::io {
 
-// A number is kept as its shortest decimal, so that it is read by the rules for files.
+// Numbers are kept as numbers. A number means what its shortest decimal would mean in a file, and
+// that decimal is printed only when a reader asks for text: for an id, a date or a message.
 class InputColumn {
 public:
     explicit InputColumn(std::string header) : header_(std::move(header)) {}
 
-    void add_text(std::string_view text);  // "" is missing
-    void add_number(double number);        // and so is NaN
+    void add_text(std::string_view text);  // "" is a missing cell
+    void add_number(double number);        // NaN is a missing cell
     void add_numbers(std::span<const double> numbers);
-    void add_decimal(std::string_view digits);  // with a decimal point, whatever other cells have
+    void add_decimal(std::string_view digits);  // for a number whose digits a double would change
 
     [[nodiscard]] const std::string& header() const { return header_; }
-    [[nodiscard]] std::size_t rows() const { return ends_.size(); }
+    [[nodiscard]] std::size_t rows() const { return numbers_.size(); }
+
+    // Nothing for a cell that is held as text.
+    [[nodiscard]] std::optional<double> number(std::size_t row) const {
+        return std::isnan(numbers_[row]) ? std::nullopt : std::optional{numbers_[row]};
+    }
+
+    // Any cell, as text. This may fill a cache, so two threads must not call it at once.
     [[nodiscard]] TableCell cell(std::size_t row) const;
 
 private:
-    std::string header_;
-    std::string text_;
-    std::vector<std::size_t> ends_;
-    std::vector<bool> is_number_;
-};
+    struct TextCell {
+        std::size_t start = 0;  // in text_
+        std::size_t size = 0;
+        bool is_number = false;
+    };
 
-// Its rows have the lines that they would have in a file, below one line of headers. Throws
-// InputError if the columns differ in length.
-Table table_of(std::string name, std::span<const InputColumn> columns);
+    std::string header_;
+    std::vector<double> numbers_;  // by row; NaN for a cell of text
+    std::vector<TextCell> texts_;  // by row, up to the last cell of text
+    std::string text_;
+    mutable std::vector<std::string> printed_;  // by row; empty until a number's text is asked for
+};
 
 }  // namespace optmc::io

@@ -1,14 +1,23 @@
-// A file's rows as cells of text under their headers.
 #include "io/tables/table.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
+
+ValueTest word_test(std::function<bool(std::string_view)> on_text) {
+    return {std::move(on_text), [](double /*number*/) { return false; }};
+}
+
+ValueTest number_test(std::function<bool(std::string_view)> on_text) {
+    return {std::move(on_text), [](double /*number*/) { return true; }};
+}
 
 void Table::limit_rows(std::size_t rows, std::size_t line) const {
     if (rows > max_positions) {
@@ -46,6 +55,9 @@ void Table::set_fault(std::size_t row, std::string fault) {
 }
 
 TableCell Table::cell(std::size_t row, std::size_t column) const {
+    if (!columns_.empty()) {
+        return columns_[column].cell(row);
+    }
     const Row& at = rows_[row];
     if (column >= at.width) {
         return {};
@@ -53,6 +65,38 @@ TableCell Table::cell(std::size_t row, std::size_t column) const {
     const std::size_t start = column == 0 ? 0 : ends_[at.first_cell + column - 1].offset;
     const CellEnd end = ends_[at.first_cell + column];
     return {{text_.data() + at.text_start + start, end.offset - start}, end.is_number != 0};
+}
+
+bool Table::passes(std::size_t row, std::size_t column, const ValueTest& test) const {
+    const auto held = columns_.empty() ? std::nullopt : columns_[column].number(row);
+    if (!held) return test.on_text(cell(row, column).text);
+    return test.on_number != nullptr ? test.on_number(*held) : test.on_text(fmt::to_string(*held));
+}
+
+bool Table::any_value(std::size_t column, const ValueTest& test) const {
+    for (std::size_t row = 0; row < rows(); ++row) {
+        if (has_value(row, column) && passes(row, column, test)) return true;
+    }
+    return false;
+}
+
+bool Table::most_values(std::size_t column, const ValueTest& test) const {
+    std::size_t passing = 0;
+    std::size_t failing = 0;
+    for (std::size_t row = 0; row < rows() && 2 * std::max(passing, failing) <= rows(); ++row) {
+        if (has_value(row, column)) ++(passes(row, column, test) ? passing : failing);
+    }
+    return passing > failing;
+}
+
+bool Table::all_values(std::size_t column, const ValueTest& test) const {
+    bool any = false;
+    for (std::size_t row = 0; row < rows(); ++row) {
+        if (!has_value(row, column)) continue;
+        if (!passes(row, column, test)) return false;
+        any = true;
+    }
+    return any;
 }
 
 void Table::refuse(Code code, Message problem, std::string_view field) const {
@@ -66,6 +110,29 @@ void Table::refuse_line(Code code, std::size_t line, Message problem,
 
 void Table::refuse_faulty(std::size_t row) const {
     refuse_line(codes::malformed, line(row), faults_.at(row));
+}
+
+Table table_of(std::string name, std::span<const InputColumn> columns) {
+    const std::size_t rows = columns.front().rows();
+    Table table;
+    table.name = std::move(name);
+    for (const InputColumn& column : columns) {
+        if (column.rows() != rows) {
+            table.refuse(
+                codes::malformed,
+                fmt::format("column {} has {} rows and column {} has {}: give each the same number",
+                            in_quotes(columns.front().header()), with_commas(rows),
+                            in_quotes(column.header()), with_commas(column.rows())));
+        }
+        table.headers.push_back(column.header());
+    }
+    table.limit_rows(rows, max_positions + 2);
+    table.columns_.assign(columns.begin(), columns.end());
+    table.rows_.reserve(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+        table.rows_.push_back({0, 0, row + 2, static_cast<std::uint32_t>(columns.size()), false});
+    }
+    return table;
 }
 
 }  // namespace optmc::io

@@ -1,35 +1,34 @@
-// A file's rows as cells of text under their headers, whatever the format and the subject.
+// Rows of cells under headers, from a file of any format or from columns in memory.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/tables/cells.hpp"
+#include "io/tables/input_column.hpp"
 #include "io/text/diagnostics.hpp"
 
 namespace optmc::io {
 
-struct TableCell {
-    std::string_view text{};
-    bool is_number = false;  // by the format's own grammar, as in JSON: no convention applies
+// A test of a cell's text. If `on_number` is given, it must agree with `on_text` about the decimal
+// of any number. It spares the printing of cells that are held as numbers.
+struct ValueTest {
+    std::function<bool(std::string_view)> on_text;
+    bool (*on_number)(double) = nullptr;
 };
 
-// How many of a column's values pass a test.
-struct Share {
-    std::size_t passing = 0;
-    std::size_t values = 0;
+// For a test that no number passes, and one that every number passes.
+ValueTest word_test(std::function<bool(std::string_view)> on_text);
+ValueTest number_test(std::function<bool(std::string_view)> on_text);
 
-    [[nodiscard]] bool any() const { return passing > 0; }
-    [[nodiscard]] bool most() const { return 2 * passing > values; }
-    [[nodiscard]] bool all() const { return any() && passing == values; }
-};
-
-// All the text is in one string, so a cell costs four bytes beyond its own.
+// A file's text is kept in one string, so each cell costs only four bytes more than its text.
 class Table {
 public:
     std::string name;  // for messages
@@ -50,28 +49,24 @@ public:
     [[nodiscard]] std::size_t line(std::size_t row) const { return rows_[row].line; }
     [[nodiscard]] std::size_t width(std::size_t row) const { return rows_[row].width; }
 
-    // Empty past the end of the row.
+    // A cell past the end of its row is empty.
     [[nodiscard]] TableCell cell(std::size_t row, std::size_t column) const;
 
-    // Calls visit(row, cell) for the column's values: those not missing, in rows with no fault.
-    template <class Visit>
-    void for_each_value(std::size_t column, const Visit& visit) const {
-        for (std::size_t row = 0; row < rows(); ++row) {
-            if (const TableCell at = cell(row, column); !is_faulty(row) && !is_missing(at.text)) {
-                visit(row, at);
-            }
-        }
+    // The value of a cell that is held as a number, which is quicker than to parse cell().
+    [[nodiscard]] std::optional<double> number(std::size_t row, std::size_t column) const {
+        const auto held = columns_.empty() ? std::nullopt : columns_[column].number(row);
+        return held ? std::optional{*held + 0.0} : held;  // -0 becomes 0, as in parse_number
     }
 
-    template <class Test>
-    [[nodiscard]] Share share(std::size_t column, const Test& passes) const {
-        Share found;
-        for_each_value(column, [&](std::size_t /*row*/, TableCell at) {
-            ++found.values;
-            found.passing += passes(at.text) ? 1 : 0;
-        });
-        return found;
+    // Whether the cell is one of its column's values: it is not missing, and its row has no fault.
+    [[nodiscard]] bool has_value(std::size_t row, std::size_t column) const {
+        return !is_faulty(row) && (number(row, column) || !is_missing(cell(row, column).text));
     }
+
+    // Whether any, over half, or all of a column's values pass; each is false if there are none.
+    [[nodiscard]] bool any_value(std::size_t column, const ValueTest& test) const;
+    [[nodiscard]] bool most_values(std::size_t column, const ValueTest& test) const;
+    [[nodiscard]] bool all_values(std::size_t column, const ValueTest& test) const;
 
     // For a diagnostic about this file.
     [[nodiscard]] About about(std::string_view field = {}) const { return {name, 0, field}; }
@@ -83,6 +78,10 @@ public:
     [[noreturn]] void refuse_faulty(std::size_t row) const;
 
 private:
+    friend Table table_of(std::string name, std::span<const InputColumn> columns);
+
+    [[nodiscard]] bool passes(std::size_t row, std::size_t column, const ValueTest& test) const;
+
     struct Row {
         std::size_t text_start;
         std::size_t first_cell;
@@ -98,8 +97,13 @@ private:
 
     std::string text_;
     std::vector<CellEnd> ends_;
+    std::vector<InputColumn> columns_;  // in place of text_ and ends_, for a table from memory
     std::vector<Row> rows_;
     std::map<std::size_t, std::string> faults_;
 };
+
+// The rows get the lines that they would have in a file, below one line of headers. Throws
+// InputError if the columns differ in length.
+Table table_of(std::string name, std::span<const InputColumn> columns);
 
 }  // namespace optmc::io

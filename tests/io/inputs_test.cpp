@@ -193,6 +193,6 @@ TEST_CASE("typed terms fall back field by field, and those not used are passed o
     CHECK(to_position(row).maturity == 0.2);
     CHECK(to_position(row).dividend == 0);
     CHECK(unused_terms(row) == TermSet{}.set(index_of(Field::dividend)));
-    CHECK_THROWS_AS(check_range(Field::multiplier, -1.0), InputError);
-    CHECK_THROWS_AS(check_range(Field::quantity, required), InputError);
+    CHECK_THROWS_AS(number_value(Field::multiplier, -1.0), InputError);
+    CHECK_THROWS_AS(number_value(Field::quantity, required), InputError);
 }

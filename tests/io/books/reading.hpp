@@ -35,22 +35,26 @@ struct Reading {
     }
 };
 
-inline Reading read_bare(const std::string& text, const Flags& flags,
-                         const std::string& market = "") {
+inline BookOptions options_of(const Flags& flags, Diagnostics& diagnostics) {
     Inputs inputs;
     for (const auto& [field, value] : flags) {
         inputs.add(field, {value});
     }
+    return read_book_options(inputs, diagnostics);
+}
+
+inline Reading read_bare(const std::string& text, const Flags& flags,
+                         const std::string& market = "") {
     Reading reading;
-    const BookOptions options = read_book_options(inputs, reading.diagnostics);
+    const BookOptions options = options_of(flags, reading.diagnostics);
     const Market rows =
         market.empty() ? Market{} : read_market({"market", market}, options, reading.diagnostics);
     reading.book = read_book(Source{"book", text}, rows, options, reading.diagnostics);
     return reading;
 }
 
-// With a flag for every required term that `flags` lacks, so that a book shows only its point.
-inline Reading read(const std::string& text, Flags flags = {}, const std::string& market = "") {
+// Adds a flag for each required term that `flags` lacks, so that a test's book can be short.
+inline Flags with_usual(Flags flags) {
     const Flags usual{{Field::type, "call"}, {Field::spot, "100"},
                       {Field::strike, "90"}, {Field::maturity, "1"},
                       {Field::rate, "4%"},   {Field::valuation_date, "2027-01-15"},
@@ -60,7 +64,12 @@ inline Reading read(const std::string& text, Flags flags = {}, const std::string
             flags.push_back(flag);
         }
     }
-    return read_bare(text, flags, market);
+    return flags;
+}
+
+inline Reading read(const std::string& text, const Flags& flags = {},
+                    const std::string& market = "") {
+    return read_bare(text, with_usual(flags), market);
 }
 
 inline void check_refused(const std::string& text, const std::string& tag, const std::string& words,
