@@ -230,9 +230,7 @@ bool values_fit(Role role, const Table& table, std::size_t column) {
 bool may_be_volume(const Table& table, std::size_t column) {
     const std::string& header = table.headers[column];
     return key_of(header) == "vol" && unit_of_header(header) == HeaderUnit::none &&
-           table.all_values(column, {is_whole_number, [](double number) {
-                                         return is_whole_number(fmt::to_string(number));
-                                     }});
+           table.all_values(column, {is_whole_number});
 }
 
 bool unit_fits(Role role, HeaderUnit unit) {

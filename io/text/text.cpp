@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/locale/utf.hpp>
 #include <cstddef>
 #include <numeric>
 
@@ -44,33 +44,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-struct Character {
-    char32_t code = 0;
-    std::size_t bytes = 0;
-};
-
-// The character that `text` starts with, by the rules of RFC 3629.
-std::optional<Character> first_character(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80) {
-        return Character{lead, 1};
-    }
-    const std::size_t bytes = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) {
-        return std::nullopt;
-    }
-    char32_t code = lead & (0x7fU >> bytes);
-    for (const char next : text.substr(1, bytes - 1)) {
-        if ((next & 0xc0) != 0x80) {
-            return std::nullopt;
-        }
-        code = code << 6 | (next & 0x3f);
-    }
-    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    if (code < least.at(bytes) || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) {
-        return std::nullopt;
-    }
-    return Character{code, bytes};
+// Removes the first character of `text`, which may not be empty. If the bytes there are not valid
+// UTF-8, this removes one byte and gives nothing.
+std::optional<char32_t> take_character(std::string_view& text) {
+    namespace utf = boost::locale::utf;
+    const char* next = text.data();
+    const utf::code_point code = utf::utf_traits<char>::decode(next, next + text.size());
+    const bool valid = code != utf::illegal && code != utf::incomplete;
+    text.remove_prefix(valid ? next - text.data() : 1);
+    return valid ? std::optional<char32_t>{code} : std::nullopt;
 }
 
 // The C0 and C1 controls, and the marks that reorder the text around them.
@@ -149,16 +131,10 @@ std::string one_of(std::span<const std::string_view> words) {
 }
 
 bool is_utf8(std::string_view text) {
-    while (true) {
-        const auto ascii =
-            std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; }) - text.begin();
-        text.remove_prefix(ascii);
-        const auto character = text.empty() ? std::nullopt : first_character(text);
-        if (!character) {
-            return text.empty();
-        }
-        text.remove_prefix(character->bytes);
+    while (!text.empty()) {
+        if (!take_character(text)) return false;
     }
+    return true;
 }
 
 std::string spell_controls(std::string_view text, std::string (*spell)(char32_t)) {
@@ -168,15 +144,15 @@ std::string spell_controls(std::string_view text, std::string (*spell)(char32_t)
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {
-        const auto character = first_character(text);
-        if (!character) {
+        const char* const start = text.data();
+        const auto code = take_character(text);
+        if (!code) {
             result += "\ufffd";
-        } else if (is_control(character->code)) {
-            result += spell(character->code);
+        } else if (is_control(*code)) {
+            result += spell(*code);
         } else {
-            result += text.substr(0, character->bytes);
+            result.append(start, text.data());
         }
-        text.remove_prefix(character ? character->bytes : 1);
     }
     return result;
 }

@@ -61,6 +61,15 @@ TEST_CASE("UTF-16 and Windows-1252 become UTF-8") {
     CHECK(to_utf8("Z\u00fc") == "Z\u00fc");
 }
 
+TEST_CASE("a code unit that is not part of a character is replaced, and the rest is kept") {
+    CHECK(to_utf8("\x81\x8d\x8f\x90\x9dZ") == "\ufffd\ufffd\ufffd\ufffd\ufffdZ");  // unassigned
+    CHECK(to_utf8("Z\0\x3d\xd8Y\0\xc8\xdcX\0"s) == "Z\ufffdY\ufffdX");  // halves of a pair
+    CHECK(to_utf8("Z\0\x3d\xd8Y"s) == "Z\ufffd\ufffd");                 // cut short
+    std::string euros;
+    for (int i = 0; i < 5000; ++i) euros += "\u20ac";
+    CHECK(to_utf8(std::string(5000, '\x80')) == euros);
+}
+
 TEST_CASE("a fault is reported with its file and line") {
     CHECK(refusal_of("\r\npaths = -1").starts_with("job.ini, line 2: paths: '-1' is not allowed"));
     CHECK(refusal_of("stirke = 1").ends_with("did you mean strike?"));
