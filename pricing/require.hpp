@@ -1,4 +1,4 @@
-// The one way that a value is refused.
+// Refuses a value, with a message that names the field, the value and what is allowed.
 #pragma once
 
 #include <fmt/format.h>
@@ -10,12 +10,12 @@
 namespace optmc {
 
 template <class Value>
-[[noreturn]] void refuse(const char* field, const Value& value, std::string_view allowed) {
-    throw InputError(field, fmt::format("{} is not allowed: use {}", value, allowed));
+[[noreturn]] void refuse(std::string_view field, const Value& value, std::string_view allowed) {
+    throw InputError(std::string{field}, fmt::format("{} is not allowed: use {}", value, allowed));
 }
 
 template <class Value>
-void require(bool holds, const char* field, const Value& value, std::string_view allowed) {
+void require(bool holds, std::string_view field, const Value& value, std::string_view allowed) {
     if (!holds) refuse(field, value, allowed);
 }
 

@@ -1,4 +1,4 @@
-// The table of fields.
+// The table of settings, joined to that of a position's fields.
 #include "io/fields/fields.hpp"
 
 #include <fmt/format.h>
@@ -14,112 +14,27 @@
 namespace optmc::io {
 namespace {
 
-constexpr double above_zero = std::numeric_limits<double>::denorm_min();
+using domains::choice;
+using domains::count;
+using domains::not_negative;
+using domains::positive;
+
 constexpr double max_int = std::numeric_limits<int>::max();
-
-constexpr Domain choice(std::span<const std::string_view> choices) {
-    return {.kind = Kind::choice, .unit = "NAME", .choices = choices};
-}
-
-constexpr Domain positive(std::string_view unit) {
-    return {Kind::number, unit, "a number above 0", above_zero};
-}
-
-constexpr Domain not_negative(std::string_view unit) {
-    return {Kind::number, unit, "a number, 0 or more", 0};
-}
-
-constexpr Domain count(std::string_view allowed, double most) {
-    return {Kind::count, "N", allowed, 1, most};
-}
 
 constexpr Domain toggle{Kind::toggle, "", "true or false"};
 constexpr Domain any_text{Kind::text, "TEXT", "any text"};
 constexpr Domain file_name{Kind::text, "FILE", "the name of a file"};
-constexpr Domain column_naming{Kind::text, "FIELD=HEADER", "a field, = and a header, such as vol=IV"};
-constexpr Domain iso_date{Kind::date, "DATE", "a date with the year first, such as 2027-01-15"};
-constexpr Domain annual_rate{Kind::annual, "RATE", "a fraction or a percentage, such as 0.05 or 5%"};
-constexpr Domain annual_vol{Kind::annual, "VOL", "0 or more, such as 0.2 or 20%", 0};
-constexpr Domain any_price{Kind::number, "PRICE", "a number above 0, or any under bachelier"};
-// Beside other models, theta and rho may be Greeks of any size, so their ranges wait for validate.
-constexpr Domain any_variance{Kind::number, "VARIANCE", "a variance, such as 0.04 for a vol of 20%"};
-constexpr Domain any_correlation{Kind::number, "NUMBER", "a number from -1 to 1"};
-constexpr Domain log_jump{Kind::number, "NUMBER", "a number from -3 to 3, such as -0.1", -3, 3};
-constexpr Domain jump_spread{Kind::number, "NUMBER", "a number from 0 to 2, such as 0.15", 0, 2};
-constexpr Domain any_quantity{Kind::number, "N", "a number, negative when written"};
+constexpr Domain column_naming{Kind::text, "FIELD=HEADER",
+                               "a field, = and a header, such as vol=IV"};
 constexpr Domain any_seed{Kind::count, "N", "a whole number from 0 to 18446744073709551615", 0};
 constexpr Domain level_list{Kind::list, "LIST",
-                        "levels between 0 and 1, such as 0.95,0.99 or 95%,99%, or none"};
+                            "levels between 0 and 1, such as 0.95,0.99 or 95%,99%, or none"};
 constexpr Domain device_list{Kind::list, "LIST", "all, or device numbers such as 0,1"};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid_blocks = count("a whole number from 1 to 2,147,483,647", max_int);
 
-constexpr std::array<std::string_view, 1> exercises{"european"};
-
 // clang-format off
-constexpr std::array<FieldInfo, field_count> field_table{{
-    {Field::type, "type", Group::position, choice(names<OptionType>), "",
-     "the kind of option"},
-    {Field::spot, "spot", Group::position, any_price, "",
-     "the underlying's price; under black76 and bachelier, the futures or forward price"},
-    {Field::strike, "strike", Group::position, any_price, "",
-     "the strike price; a lookback has none"},
-    {Field::maturity, "maturity", Group::position, not_negative("YEARS"), "",
-     "years to expiry"},
-    {Field::days, "days", Group::position, not_negative("DAYS"), "",
-     "or calendar days to expiry, at 365 a year"},
-    {Field::expiry, "expiry", Group::position, iso_date, "",
-     "or the expiry date, such as 2027-06-18"},
-    {Field::valuation_date, "valuation_date", Group::position, iso_date, "",
-     "the date from which an expiry date is counted; it never defaults to today"},
-    {Field::day_count, "day_count", Group::position, choice(names<DayCount>), "act/365f",
-     "how an expiry date becomes years"},
-    {Field::rate, "rate", Group::position, annual_rate, "",
-     "interest a year, continuously compounded: 0.05 or 5%"},
-    {Field::vol, "vol", Group::position, annual_vol, "",
-     "volatility a year: 0.2 or 20%; in units of the price under bachelier; none under heston"},
-    {Field::dividend, "dividend", Group::position, annual_rate, "0",
-     "continuous yield, under black-scholes, heston and merton"},
-    {Field::foreign_rate, "foreign_rate", Group::position, annual_rate, "",
-     "the foreign currency's rate, which garman-kohlhagen requires"},
-    {Field::model, "model", Group::position, choice(names<Model>), "black-scholes",
-     "how the price moves"},
-    {Field::payoff, "payoff", Group::position, choice(names<Payoff>), "vanilla",
-     "what the option pays"},
-    {Field::exercise, "exercise", Group::position, choice(exercises), "european",
-     "when it may be exercised"},
-    {Field::steps, "steps", Group::position,
-     count("a whole number from 1 to 100,000", max_steps), "",
-     "equal steps of the walk, and the dates that an Asian or discrete monitoring requires "
-     "(default: 1, or under heston 16 or more a year)"},
-    {Field::quantity, "quantity", Group::position, any_quantity, "1",
-     "contracts, negative when written"},
-    {Field::multiplier, "multiplier", Group::position, positive("N"), "1",
-     "units per contract"},
-    {Field::premium, "premium", Group::position, not_negative("PRICE"), "",
-     "paid or received per unit (default: the simulated price)"},
-    {Field::barrier, "barrier", Group::position, any_price, "",
-     "a barrier's level; a spot at or past it counts as hit"},
-    {Field::barrier_type, "barrier_type", Group::position, choice(names<BarrierType>), "",
-     "where the barrier lies, and what a hit does"},
-    {Field::monitoring, "monitoring", Group::position, choice(names<Monitoring>), "",
-     "whether a barrier or lookback watches always, or on the dates alone"},
-    {Field::v0, "v0", Group::position, any_variance, "",
-     "heston: today's variance, such as 0.04"},
-    {Field::kappa, "kappa", Group::position, not_negative("NUMBER"), "",
-     "heston: how fast the variance reverts, a year"},
-    {Field::theta, "theta", Group::position, any_variance, "",
-     "heston: the long-run variance"},
-    {Field::xi, "xi", Group::position, not_negative("NUMBER"), "",
-     "heston: the volatility of the variance"},
-    {Field::rho, "rho", Group::position, any_correlation, "",
-     "heston: the correlation of the variance with the spot"},
-    {Field::jump_intensity, "jump_intensity", Group::position, not_negative("NUMBER"), "",
-     "merton: jumps a year"},
-    {Field::jump_mean, "jump_mean", Group::position, log_jump, "",
-     "merton: the mean of a jump's logarithm"},
-    {Field::jump_vol, "jump_vol", Group::position, jump_spread, "",
-     "merton: the standard deviation of a jump's logarithm"},
+constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_rows{{
     {Field::id, "id", Group::position, any_text, "",
      "your name for the position, kept as typed"},
     {Field::underlying, "underlying", Group::position, any_text, "",
@@ -152,7 +67,7 @@ constexpr std::array<FieldInfo, field_count> field_table{{
      "or closing prices: a date column, and a column for each underlying"},
     {Field::method, "method", Group::risk, choice(names<Method>), "monte-carlo",
      "simulate the moves, or replay the history's"},
-    {Field::factor_vol, "factor_vol", Group::risk, annual_vol, "",
+    {Field::factor_vol, "factor_vol", Group::risk, domains::vol, "",
      "or, for a book on one underlying, the vol of its moves"},
     {Field::scenarios, "scenarios", Group::risk, file_name, "",
      "write every scenario's loss here, as CSV"},
@@ -220,16 +135,18 @@ constexpr std::array<FieldInfo, field_count> field_table{{
 }};
 // clang-format on
 
-constexpr bool in_order() {
-    std::size_t index = 0;
-    for (const FieldInfo& row : field_table) {
-        if (index_of(row.field) != index++) {
-            return false;
-        }
+constexpr auto field_table = [] {
+    std::array<FieldInfo, field_count> rows{};
+    for (std::size_t i = 0; i < position_fields.size(); ++i) {
+        const PositionField& field = position_fields.at(i);
+        rows.at(i) = {static_cast<Field>(i), field.name,     Group::position,
+                      field.domain,          field.fallback, field.help};
     }
-    return true;
-}
-static_assert(in_order(), "the table must list every Field, in the enumeration's order");
+    for (const FieldInfo& row : setting_rows) rows.at(index_of(row.field)) = row;
+    return rows;
+}();
+static_assert(std::ranges::none_of(field_table, &std::string_view::empty, &FieldInfo::name),
+              "every Field needs a row");
 
 }  // namespace
 
@@ -272,12 +189,11 @@ std::string flag_of(Field field) {
 }
 
 std::string allowed(Field field) {
-    const Domain& domain = info(field).domain;
-    return domain.kind == Kind::choice ? one_of(domain.choices) : std::string{domain.allowed};
+    return optmc::allowed(info(field).domain);
 }
 
-void refuse(Field field, const std::string& problem) {
-    throw InputError(std::string{info(field).name}, problem);
+void refuse(Field field, Message problem) {
+    throw InputError(std::string{info(field).name}, std::move(problem));
 }
 
 void refuse_value(Field field, std::string_view text) {

@@ -1,9 +1,9 @@
-// Every position field and setting, declared once: flags, config keys, JSON and help read this.
+// Every input by name: the fields of a position, and the settings. Flags, config keys, JSON and
+// help all read this.
 #pragma once
 
 #include <array>
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,43 +12,45 @@
 
 #include "io/text/message.hpp"
 #include "optmc/names.hpp"
+#include "pricing/position/fields.hpp"
 
 namespace optmc::io {
 
-// In the order of the table in fields.cpp, which is the order of the help.
+// First come the rows of a position's table (pricing/position/fields.hpp), which need a name here
+// only if code refers to them. The rest are in the order of the table in fields.cpp.
 enum class Field {
+    type = row_of("type"),
+    spot = row_of("spot"),
+    strike = row_of("strike"),
+    maturity = row_of("maturity"),
+    days = row_of("days"),
+    expiry = row_of("expiry"),
+    valuation_date = row_of("valuation_date"),
+    day_count = row_of("day_count"),
+    rate = row_of("rate"),
+    vol = row_of("vol"),
+    dividend = row_of("dividend"),
+    foreign_rate = row_of("foreign_rate"),
+    model = row_of("model"),
+    payoff = row_of("payoff"),
+    exercise = row_of("exercise"),
+    steps = row_of("steps"),
+    quantity = row_of("quantity"),
+    multiplier = row_of("multiplier"),
+    premium = row_of("premium"),
+    barrier = row_of("barrier"),
+    barrier_type = row_of("barrier_type"),
+    monitoring = row_of("monitoring"),
+    v0 = row_of("v0"),
+    kappa = row_of("kappa"),
+    theta = row_of("theta"),
+    xi = row_of("xi"),
+    rho = row_of("rho"),
+    jump_intensity = row_of("jump_intensity"),
+    jump_mean = row_of("jump_mean"),
+    jump_vol = row_of("jump_vol"),
     // Group::position
-    type,
-    spot,
-    strike,
-    maturity,
-    days,
-    expiry,
-    valuation_date,
-    day_count,
-    rate,
-    vol,
-    dividend,
-    foreign_rate,
-    model,
-    payoff,
-    exercise,
-    steps,
-    quantity,
-    multiplier,
-    premium,
-    barrier,
-    barrier_type,
-    monitoring,
-    v0,
-    kappa,
-    theta,
-    xi,
-    rho,
-    jump_intensity,
-    jump_mean,
-    jump_vol,
-    id,
+    id = position_fields.size(),
     underlying,
     // Group::units
     vol_unit,
@@ -120,33 +122,14 @@ enum class Group {
     program,
 };
 
-enum class Kind {
-    number,
-    annual,  // a rate, yield or vol: a fraction or a percentage
-    count,
-    date,
-    choice,
-    toggle,  // a flag with no value; true or false in a file
-    list,    // separated by commas
-    text,
-};
-
-// The values that a field takes.
-struct Domain {
-    Kind kind = Kind::text;
-    std::string_view unit{};     // stands for the value in help: YEARS
-    std::string_view allowed{};  // completes "use ..."; a choice lists its own
-    double least = std::numeric_limits<double>::lowest();
-    double most = std::numeric_limits<double>::max();
-    std::span<const std::string_view> choices{};
-};
+using Kind = FieldKind;
 
 struct FieldInfo {
-    Field field;
+    Field field{};
     std::string_view name;
-    Group group;
+    Group group{};
     Domain domain;
-    std::string_view fallback;  // the default as it would be typed, where it can be
+    std::string_view fallback;  // the default, as it would be typed
     std::string_view help;
 };
 
@@ -172,7 +155,7 @@ std::string flag_of(Field field);
 std::string allowed(Field field);
 
 // Throws InputError: "<field>: <problem>".
-[[noreturn]] void refuse(Field field, const std::string& problem);
+[[noreturn]] void refuse(Field field, Message problem);
 
 // Throws InputError: "<field>: '<text>' is not allowed: use <what is allowed>".
 [[noreturn]] void refuse_value(Field field, std::string_view text);

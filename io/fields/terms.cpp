@@ -7,8 +7,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "pricing/position/uses.hpp"
-
 namespace optmc::io {
 namespace {
 
@@ -20,51 +18,41 @@ bool has_maturity(const Terms& terms) {
     return std::ranges::any_of(maturity_fields, [&](Field field) { return terms.has(field); });
 }
 
-// Null for a field that no model or payoff does without.
-constexpr Use use_of(Field field) {
-    switch (field) {
-        case Field::strike: return &Uses::strike;
-        case Field::vol: return &Uses::vol;
-        case Field::dividend: return &Uses::dividend;
-        case Field::foreign_rate: return &Uses::foreign_rate;
-        case Field::barrier:
-        case Field::barrier_type: return &Uses::barrier;
-        case Field::monitoring: return &Uses::monitoring;
-        case Field::v0:
-        case Field::kappa:
-        case Field::theta:
-        case Field::xi:
-        case Field::rho: return &Uses::variance;
-        case Field::jump_intensity:
-        case Field::jump_mean:
-        case Field::jump_vol: return &Uses::jumps;
-        default: return nullptr;
-    }
+const PositionField& row_for(Field field) {
+    return position_fields.at(index_of(field));
 }
 
 TermSet required_terms(const Terms& terms, TermSet usable) {
-    constexpr TermSet optional = term_set(
-        {Field::days, Field::expiry, Field::day_count, Field::dividend, Field::model, Field::payoff,
-         Field::exercise, Field::steps, Field::quantity, Field::multiplier, Field::premium});
-    TermSet needed = usable & ~optional;
+    static const TermSet without_default = [] {
+        TermSet set;
+        for (const Field field : term_fields) set[index_of(field)] = row_for(field).is_required();
+        return set;
+    }();
+    TermSet needed = usable & without_default;
     needed[index_of(Field::maturity)] = !has_maturity(terms);
     needed[index_of(Field::steps)] =
         has_dates(payoff_of(terms), terms.get<Monitoring>(Field::monitoring));
     return needed;
 }
 
+// A value of a stored field, as Member::set takes it.
+double number_in(const Value& value) {
+    if (const auto* annual = std::get_if<Annual>(&value)) return annual->fraction;
+    if (const auto* choice = std::get_if<Choice>(&value)) return static_cast<double>(choice->index);
+    if (const auto* count = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*count);
+    if (const auto* on = std::get_if<bool>(&value)) return *on ? 1 : 0;
+    return std::get<double>(value);
+}
+
 // Names all that is missing at once, so that nobody finds it out one run at a time.
 void require_terms(const Terms& terms, TermSet usable) {
-    const TermSet needed = required_terms(terms, usable);
-    std::vector<Field> missing;
-    for (const Field field : term_fields) {
-        if (needed[index_of(field)] && !terms.has(field)) {
-            missing.push_back(field);
-        }
-    }
-    if (missing.empty()) {
+    const TermSet lacking = required_terms(terms, usable) & ~terms.given();
+    if (lacking.none()) {
         return;
     }
+    std::vector<Field> missing;
+    std::ranges::copy_if(term_fields, std::back_inserter(missing),
+                         [&](Field field) { return lacking[index_of(field)]; });
     const Field first = missing.front();
     std::string problem = fmt::format("missing: give {}", allowed(first));
     if (first == Field::maturity) {
@@ -73,9 +61,9 @@ void require_terms(const Terms& terms, TermSet usable) {
         problem += " (an expiry date is counted from it, and it never defaults to today)";
     } else if (first == Field::steps) {
         problem += " (the number of dates on which the payoff looks at the price)";
-    } else if (first != Field::strike && first != Field::vol && use_of(first) != nullptr) {
+    } else if (first != Field::strike && first != Field::vol && row_for(first).users != Users{}) {
         problem += fmt::format(" ({} requires it)",
-                               decider_of(use_of(first), model_of(terms), payoff_of(terms)).name);
+                               decider_of(row_for(first), model_of(terms), payoff_of(terms)).name);
     }
     for (std::size_t i = 1; i < missing.size(); ++i) {
         problem += fmt::format("{}{}", i == 1 ? "; also missing: " : ", ", info(missing[i]).name);
@@ -150,49 +138,22 @@ void refuse_second_maturity(const Terms& terms) {
 Position to_position(const Terms& terms) {
     const TermSet usable = usable_terms(terms);
     require_terms(terms, usable);
-    const auto used = [&]<class Type>(Field field, Type /*of*/) {
-        return usable[index_of(field)] ? terms.get<Type>(field) : std::nullopt;
-    };
-    const auto number = [&](Field field) { return used(field, 0.0).value_or(required); };
-    const auto fraction = [&](Field field) {
-        const auto annual = used(field, Annual{});
-        return annual ? std::optional{annual->fraction} : std::nullopt;
-    };
-    const Position usual;
-    return {
-        .type = terms.get<OptionType>(Field::type).value_or(usual.type),
-        .spot = number(Field::spot),
-        .strike = number(Field::strike),
-        .maturity = maturity_of(terms),
-        .rate = fraction(Field::rate).value_or(required),
-        .vol = fraction(Field::vol).value_or(required),
-        .dividend = fraction(Field::dividend).value_or(usual.dividend),
-        .foreign_rate = fraction(Field::foreign_rate),
-        .model = model_of(terms),
-        .payoff = payoff_of(terms),
-        .steps = terms.get<std::uint32_t>(Field::steps),
-        .quantity = terms.get<double>(Field::quantity).value_or(usual.quantity),
-        .multiplier = terms.get<double>(Field::multiplier).value_or(usual.multiplier),
-        .premium = terms.get<double>(Field::premium),
-        .barrier = number(Field::barrier),
-        .barrier_type = used(Field::barrier_type, BarrierType{}),
-        .monitoring = used(Field::monitoring, Monitoring{}),
-        .v0 = number(Field::v0),
-        .kappa = number(Field::kappa),
-        .theta = number(Field::theta),
-        .xi = number(Field::xi),
-        .rho = number(Field::rho),
-        .jump_intensity = number(Field::jump_intensity),
-        .jump_mean = number(Field::jump_mean),
-        .jump_vol = number(Field::jump_vol),
-    };
+    Position position;
+    for (const Field field : term_fields) {
+        if (terms.has(field) && usable[index_of(field)] && row_for(field).is_stored()) {
+            row_for(field).member.set(position, number_in(terms[field]));
+        }
+    }
+    position.maturity = maturity_of(terms);
+    return position;
 }
 
 TermSet usable_terms(const Terms& terms) {
-    const Uses uses = uses_of(model_of(terms), payoff_of(terms));
+    const Model model = model_of(terms);
+    const Payoff payoff = payoff_of(terms);
     TermSet usable;
     for (const Field field : term_fields) {
-        usable[index_of(field)] = use_of(field) == nullptr || uses.*use_of(field);
+        usable[index_of(field)] = row_for(field).users.include(model, payoff);
     }
     return terms.has(Field::expiry) ? usable
                                     : usable & ~term_set({Field::valuation_date, Field::day_count});
@@ -206,7 +167,7 @@ std::string why_unused(Field field, const Terms& terms) {
     if (field == Field::valuation_date || field == Field::day_count) {
         return "it goes only with an expiry date";
     }
-    const auto [kind, name, users] = decider_of(use_of(field), model_of(terms), payoff_of(terms));
+    const auto [kind, name, users] = decider_of(row_for(field), model_of(terms), payoff_of(terms));
     return fmt::format("the {} is {}, and it goes only with {}", kind, name, users);
 }
 

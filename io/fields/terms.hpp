@@ -50,6 +50,7 @@ public:
     }
 
     [[nodiscard]] TermSet given() const;
+    const Value& operator[](Field field) const { return values_.at(index_of(field)); }
 
     template <class Type>
     [[nodiscard]] std::optional<Type> get(Field field) const {

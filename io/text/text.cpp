@@ -123,13 +123,6 @@ std::optional<std::string_view> closest(std::string_view name,
     return best;
 }
 
-std::string one_of(std::span<const std::string_view> words) {
-    if (words.size() < 2) {
-        return fmt::format("{}", fmt::join(words, ""));
-    }
-    return fmt::format("{} or {}", fmt::join(words.first(words.size() - 1), ", "), words.back());
-}
-
 bool is_utf8(std::string_view text) {
     while (!text.empty()) {
         if (!take_character(text)) return false;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pricing/position/domain.hpp"
+
 namespace optmc::io {
 
 // Takes a long text piece by piece.
@@ -26,8 +28,7 @@ bool same_name(std::string_view a, std::string_view b);
 std::optional<std::string_view> closest(std::string_view name,
                                         std::span<const std::string_view> candidates);
 
-// "a, b or c".
-std::string one_of(std::span<const std::string_view> words);
+using optmc::one_of;
 
 bool is_utf8(std::string_view text);
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <map>
 #include <numeric>
+#include <tuple>
 
+#include "pricing/position/fields.hpp"
 #include "pricing/require.hpp"
 #include "pricing/risk/legs.hpp"
 
@@ -71,25 +74,26 @@ std::vector<std::string> checked_names(std::span<const BookEntry> book,
     return names;
 }
 
-// All that decides the value of one unit, on a given underlying.
-using ContractKey = std::array<double, 12>;
-
-ContractKey key_of(const BookEntry& entry) {
-    const auto* option = std::get_if<Position>(&entry.terms);
-    if (option == nullptr) return {-1};
-    const auto or_zero = [](double value) { return std::isnan(value) ? 0 : value; };
-    return {static_cast<double>(option->payoff),
-            static_cast<double>(option->model),
-            static_cast<double>(option->type),
-            option->maturity,
-            option->strike,
-            option->vol,
-            option->rate,
-            option->dividend,
-            option->foreign_rate.value_or(0),
-            or_zero(option->jump_intensity),
-            or_zero(option->jump_mean),
-            or_zero(option->jump_vol)};
+// Compares the contracts of two entries on one underlying; equal ones are netted. Losses are summed
+// in this order, so it is part of the arithmetic: stocks first, then options by these leading
+// fields and then by the rest of the table.
+std::weak_ordering compare_contracts(const BookEntry& left, const BookEntry& right) {
+    const auto* a = std::get_if<Position>(&left.terms);
+    const auto* b = std::get_if<Position>(&right.terms);
+    if (a == nullptr || b == nullptr) return (a != nullptr) <=> (b != nullptr);
+    const auto leading = [](const Position& p) {
+        return std::tuple{p.payoff, p.model, p.type, p.maturity, p.strike, p.vol};
+    };
+    std::partial_ordering order = leading(*a) <=> leading(*b);
+    for (const PositionField& field : position_fields) {
+        if (order < 0 || order > 0) break;  // an unused field is NaN in both, and so is unordered
+        if (field.is_stored() && field.in_contract) {
+            order = field.member.get(*a) <=> field.member.get(*b);
+        }
+    }
+    return order < 0   ? std::weak_ordering::less
+           : order > 0 ? std::weak_ordering::greater
+                       : std::weak_ordering::equivalent;
 }
 
 double power_of_two_above(double amount) {
@@ -172,7 +176,7 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
     const auto underlying_of = [&](std::size_t i) { return simulated_as[entries[i].name]; };
     const auto comes_before = [&](std::size_t i, std::size_t j) {
         if (underlying_of(i) != underlying_of(j)) return underlying_of(i) < underlying_of(j);
-        return key_of(book[i]) < key_of(book[j]);
+        return compare_contracts(book[i], book[j]) < 0;
     };
     std::vector<std::size_t> order(book.size());
     std::iota(order.begin(), order.end(), 0);

@@ -6,30 +6,30 @@
 
 #include "optmc/names.hpp"
 #include "optmc/position.hpp"
-#include "pricing/position/uses.hpp"
+#include "pricing/position/fields.hpp"
 
 namespace optmc::test {
 
 // At the money for a year. Heston's variance often reaches 0, and discrete payoffs have 5 dates.
 inline Position exotic(Model model, Payoff payoff, Monitoring monitoring = Monitoring::discrete) {
-    const Uses uses = uses_of(model, payoff);
     Position position{.spot = 100, .maturity = 1, .rate = 0.05, .model = model, .payoff = payoff};
-    if (uses.strike) position.strike = 100;
-    if (uses.vol) position.vol = model == Model::bachelier ? 20 : 0.2;
-    if (uses.foreign_rate) position.foreign_rate = 0.02;
-    if (uses.monitoring) position.monitoring = monitoring;
+    if (position_field("strike").is_used_by(position)) position.strike = 100;
+    if (position_field("vol").is_used_by(position))
+        position.vol = model == Model::bachelier ? 20 : 0.2;
+    if (position_field("foreign_rate").is_used_by(position)) position.foreign_rate = 0.02;
+    if (position_field("monitoring").is_used_by(position)) position.monitoring = monitoring;
     if (has_dates(payoff, position.monitoring)) position.steps = 5;
-    if (uses.barrier) {
+    if (position_field("barrier").is_used_by(position)) {
         position.barrier = 90;
         position.barrier_type = BarrierType::down_out;
     }
-    if (uses.variance) {
+    if (position_field("v0").is_used_by(position)) {
         position.v0 = position.theta = 0.04;
         position.kappa = 1.5;
         position.xi = 0.8;
         position.rho = -0.6;
     }
-    if (uses.jumps) {
+    if (position_field("jump_vol").is_used_by(position)) {
         position.jump_intensity = 2;
         position.jump_mean = -0.1;
         position.jump_vol = 0.15;
