@@ -2,43 +2,58 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/checkpoint/files.hpp"
 #include "engine/checkpoint/format.hpp"
 #include "engine/run/stopwatch.hpp"
+#include "optmc/ranks.hpp"
 
 namespace optmc {
 
-// Does nothing for a job that has no checkpoint.
+// It is opened before the job's problem is made, because a saved file decides the arithmetic. It
+// does nothing if the settings name no file, and only rank 0 touches one.
 class Checkpoint {
 public:
-    // Takes the file's lock. Throws InputError if a live run holds it, or it cannot be written.
-    Checkpoint(const Job& job, Backend backend);
+    // Collective. Takes the file's lock. Throws InputError if a live run holds the lock, or if the
+    // file cannot be written or is from a later version.
+    Checkpoint(const Settings& settings, Ranks& ranks,
+               std::span<const std::string_view> known_corrections = corrections);
+
+    // The arithmetic that the saved run began with; for a new run, the newest.
+    [[nodiscard]] Arithmetic arithmetic() const { return arithmetic_; }
 
     // The saved state, or an empty one. Throws InputError for a file that must not be resumed.
-    RunState load();
+    RunState load(const Job& job, Backend backend);
     [[nodiscard]] bool resumed() const { return resumed_; }
 
     void advanced() { unsaved_ = true; }
 
-    // Throws RunError if it cannot write: a long run must not go on unprotected.
+    // Throws RunError if it cannot write, as a long run must not go on unprotected.
     void save_when_due(const RunState& state);
 
     // At the end there are figures to deliver, so a failure only adds a warning and returns false.
-    bool save_last(const RunState& state, std::vector<std::string>& warnings);
+    bool save_last(const RunState& state);
+
+    [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
 private:
+    void open(std::span<const std::string_view> known_corrections);
+    [[nodiscard]] std::optional<Versions> saved_versions() const;
+    void warn(const char* code, std::string text);
     void save(const RunState& state);
 
-    const Job& job_;
+    const Settings& settings_;
+    Arithmetic arithmetic_;
     std::optional<CheckpointFiles> files_;
+    std::optional<std::string> saved_;  // the file's bytes, until they are loaded
     Identity identity_;
     Stopwatch since_saved_;
     bool resumed_ = false;
     bool unsaved_ = true;
-    std::vector<std::string> warnings_;
+    std::vector<Diagnostic> warnings_;
 };
 
 }  // namespace optmc

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/devices/self_check.hpp"
+#include "engine/results/digests.hpp"
 #include "engine/serial/checksum.hpp"
 #include "engine/serial/records.hpp"
 
@@ -17,9 +18,8 @@ void fields(Archive& archive, Trait& trait) {
 }
 
 template <class Archive>
-void fields(Archive& archive, RunState& state) {
-    WaveState& wave = state.wave;
-    transfer(archive, state.results, wave.members);
+void fields(Archive& archive, WaveState& wave) {
+    transfer(archive, wave.members);
     if (wave.members.empty()) return;
     transfer(archive, wave.attempt, wave.chunks_done, wave.narrowed_at, wave.brackets,
              wave.tallies);
@@ -34,7 +34,7 @@ void expect(bool holds, const char* problem) {
     if (!holds) throw MalformedBytes(problem);
 }
 
-// Carried or not, real limbs are far from overflowing.
+// The limbs of a real sum are far from overflowing, whether or not they have been carried.
 bool is_plausible(const Moments& moments) {
     const auto small = [](std::int64_t limb) { return limb > -(1LL << 61) && limb < 1LL << 61; };
     return std::ranges::all_of(moments.sum.limbs, small) &&
@@ -44,11 +44,11 @@ bool is_plausible(const Moments& moments) {
 void expect_members(const Job& job, const RunState& state) {
     const std::vector<std::uint32_t>& members = state.wave.members;
     expect(std::ranges::adjacent_find(members, std::greater_equal{}) == members.end() &&
-               members.back() < job.positions.size(),
+               members.back() < job.items(),
            "its positions are out of order");
     for (const std::uint32_t member : members) {
-        expect(state.results[member].paths == 0 && !job.is_certain(member) &&
-                   job.shape(member) == job.shape(members[0]),
+        expect(state.results[member].paths == 0 && !job.problem.is_certain(member) &&
+                   job.problem.shape(member) == job.problem.shape(members[0]),
                "its positions do not belong together");
     }
 }
@@ -95,15 +95,15 @@ void expect_sound_wave(const Job& job, RunState& state) {
     }
 }
 
-void expect_sound_findings(const Job& job, const Valuation& first_pass,
-                           const Attribution& attribution) {
+void expect_sound_attribution(const Job& job, const Valuation& first_pass,
+                              const Attribution& attribution) {
     const auto small = [](std::int64_t sum) { return sum > -(1LL << 62) && sum < 1LL << 62; };
     const auto countable = [](std::int64_t count) { return count >= 0 && count < 1LL << 56; };
     const auto real = [&](const RankedScenario& one) {
         return one.number < job.paths && std::isfinite(one.loss);
     };
-    expect(first_pass.complete && attribution.chunks <= job.layout(job.shape(0)).chunks() &&
-               attribution.has_shape_of(Attribution::for_job(job, cuts_of(job, first_pass))) &&
+    expect(first_pass.complete && job.problem.accepts(first_pass, attribution) &&
+               attribution.chunks <= job.layout(job.problem.shape(0)).chunks() &&
                std::ranges::all_of(attribution.worst, real) &&
                std::ranges::all_of(attribution.high, small) &&
                std::ranges::all_of(attribution.low, countable) &&
@@ -120,54 +120,93 @@ std::string_view open_envelope(std::string_view bytes) {
     return body.substr(magic.size());
 }
 
+Versions read_versions(ByteReader& reader) {
+    Versions versions;
+    transfer(reader, versions.format, versions.arithmetic);
+    expect(versions.format > 0 && versions.arithmetic > 0, "it has no version");
+    return versions;
+}
+
+// Format 1 has no full digests, and its warnings are plain text.
+std::vector<Valuation> read_results_of_format_1(ByteReader& reader) {
+    std::uint64_t count = 0;
+    transfer(reader, count);
+    std::vector<Valuation> results;
+    reader.size_to(results, count, sizeof count);
+    for (Valuation& result : results) {
+        if (!transfer_figures(reader, result)) continue;
+        transfer(reader, result.warnings);
+        for (const std::string& text : result.warnings) {
+            result.diagnostics.push_back({.code = "stored", .message = text});
+        }
+        set_digests(result);
+    }
+    return results;
+}
+
+bool is_plain_warning(const Diagnostic& diagnostic) {
+    return diagnostic.severity == Severity::warning && diagnostic.message.mentions.empty();
+}
+
 }  // namespace
 
-std::string encode(const Identity& identity, const RunState& state) {
-    std::string bytes = to_bytes(checkpoint_format, arithmetic_version, identity, state);
-    if (state.attribution) bytes += to_bytes(*state.attribution);
-    bytes.insert(0, magic);
-    return bytes += to_bytes(checksum(bytes));
+std::optional<Versions> versions_of(std::string_view bytes) {
+    try {
+        ByteReader reader(open_envelope(bytes));
+        return read_versions(reader);
+    } catch (const MalformedBytes&) {
+        return std::nullopt;
+    }
+}
+
+std::string encode(Arithmetic arithmetic, const Identity& identity, const RunState& state) {
+    ByteWriter writer{std::string{magic}};
+    writer.write(checkpoint_format, arithmetic, identity, state.results, state.wave);
+    if (state.attribution) writer.write(*state.attribution);
+    writer.write(checksum(writer.bytes));
+    return std::move(writer.bytes);
 }
 
 RunState decode(std::string_view bytes, const Job& job, const Identity& identity) {
-    const auto refuse = [&](const std::string& why) {
-        throw InputError("checkpoint", fmt::format("{} {}; it is left as it is",
-                                                   job.settings.checkpoint.string(), why));
-    };
     ByteReader reader(open_envelope(bytes));
-    std::uint32_t format = 0;
-    std::uint32_t arithmetic = 0;
-    transfer(reader, format, arithmetic);
-    expect(format > 0 && arithmetic > 0, "it has no version");
-    if (format > checkpoint_format || arithmetic > arithmetic_version) {
-        refuse(
-            fmt::format("is from a later version of optmc (format {} and arithmetic {}, where "
-                        "this one knows {} and {}): resume it with that version",
-                        format, arithmetic, checkpoint_format, arithmetic_version));
-    }
+    const auto [format, arithmetic] = read_versions(reader);
+    expect(format <= checkpoint_format && arithmetic == job.problem.outline().arithmetic,
+           "its versions are not the run's");
 
     Identity saved;
     transfer(reader, saved);
     if (const std::string differs = difference(saved, identity); !differs.empty()) {
-        refuse(fmt::format("is from a different job ({}): run that job, or name another file",
-                           differs));
+        throw InputError({.code = "other-job",
+                          .field = "checkpoint",
+                          .message = fmt::format(
+                              "{} is from a different job ({}): run that job, or name another "
+                              "file; it is left as it is",
+                              job.settings.checkpoint.string(), differs)});
     }
 
     RunState state;
-    transfer(reader, state);
-    if (job.book != nullptr && !reader.at_end()) transfer(reader, state.attribution.emplace());
+    if (format == 1) {
+        state.results = read_results_of_format_1(reader);
+    } else {
+        transfer(reader, state.results);
+    }
+    transfer(reader, state.wave);
+    if (job.problem.outline().has_second_pass && !reader.at_end()) {
+        transfer(reader, state.attribution.emplace());
+    }
     expect(reader.at_end(), "it goes on past its end");
-    expect(state.results.size() == job.positions.size(), "it has the wrong number of results");
+    expect(state.results.size() == job.items(), "it has the wrong number of results");
     for (const Valuation& result : state.results) {
         expect(result.paths == 0 ? !result.complete
                                  : result.paths <= job.paths && std::isfinite(result.price) &&
                                        result.tails.size() == job.levels.size() &&
-                                       result.greeks.has_value() == job.settings.greeks,
+                                       result.greeks.has_value() == job.settings.greeks &&
+                                       std::ranges::all_of(result.diagnostics, is_plain_warning),
                "a result is not the job's");
     }
     if (state.wave.chunks_done == 0) state.wave = {};  // its first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
-    if (state.attribution) expect_sound_findings(job, state.results[0], *state.attribution);
+    if (state.attribution) expect_sound_attribution(job, state.results[0], *state.attribution);
     return state;
 }
 

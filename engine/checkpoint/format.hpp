@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,12 +11,19 @@
 
 namespace optmc {
 
-inline constexpr std::uint32_t checkpoint_format = 1;
+inline constexpr std::uint32_t checkpoint_format = 2;
 
-std::string encode(const Identity& identity, const RunState& state);
+struct Versions {
+    std::uint32_t format = 0;
+    Arithmetic arithmetic = 0;
+};
 
-// Throws MalformedBytes for a damaged file, and InputError for a sound one that is from a later
-// version or another job.
+// Nothing if the file is damaged. This reads a file of any version, a later one included.
+std::optional<Versions> versions_of(std::string_view bytes);
+
+std::string encode(Arithmetic arithmetic, const Identity& identity, const RunState& state);
+
+// Throws MalformedBytes for a damaged file, and InputError for a sound one from another job.
 RunState decode(std::string_view bytes, const Job& job, const Identity& identity);
 
 }  // namespace optmc

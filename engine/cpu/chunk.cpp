@@ -24,7 +24,7 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Set
     alignas(64) std::array<Scalar, std::size_t{max_channels} * tile_size> values;
 
     // A book's scenario comes as one turn, of losses. A tile holds whole steps.
-    const int step_turns = task.book != nullptr ? 1 : task.normals_a_step();
+    const int step_turns = task.revalues() ? 1 : task.normals_a_step();
     const int most_turns = tile_turns / step_turns * step_turns;
     const int paths = task.layout.paths_in(chunk);
     const int all_turns = (paths + group_paths - 1) / group_paths * steps * step_turns;

@@ -12,11 +12,6 @@ namespace optmc::cpu {
 
 void CpuSimulator::finish(const Task& task, Delivery& delivery) {
     const Stopwatch stopwatch;
-    if (task.cuts != nullptr) {
-        find_shares(stages_, task, delivery.shares);
-        delivery.phases = {.simulation = stopwatch.seconds()};
-        return;
-    }
     const std::size_t positions = task.subjects.size();
     const std::size_t channels = task.tallied_channels();
     const std::uint64_t passes = (positions + positions_per_pass - 1) / positions_per_pass;
@@ -50,6 +45,12 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
             if (witnessed) delivery.witness = own.witness;
         }
     });
+    delivery.phases = {.simulation = stopwatch.seconds()};
+}
+
+void CpuSimulator::finish_attribution(const AttributionTask& task, Delivery& delivery) {
+    const Stopwatch stopwatch;
+    find_shares(stages_, task, delivery.shares);
     delivery.phases = {.simulation = stopwatch.seconds()};
 }
 

@@ -5,13 +5,15 @@
 
 namespace optmc::cpu {
 
-class CpuSimulator final : public Simulator {
+class CpuSimulator : public Simulator {
 public:
     explicit CpuSimulator(const Stages& stages) : stages_(stages) {}
 
     [[nodiscard]] std::string name() const override { return "the CPU"; }
     void start(const Task& /*task*/) override {}
     void finish(const Task& task, Delivery& delivery) override;
+    void start_attribution(const AttributionTask& /*task*/) override {}
+    void finish_attribution(const AttributionTask& task, Delivery& delivery) override;
 
 private:
     const Stages& stages_;

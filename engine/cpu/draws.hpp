@@ -16,7 +16,7 @@ public:
     // NOLINTNEXTLINE(*-member-init): the tile is written before it is read
     Draws(const Stages& stages, const Task& task, std::uint64_t chunk)
         : stages_(stages.in<Scalar>()), mirrored_(task.is_antithetic()) {
-        if (task.book != nullptr) {
+        if (task.revalues()) {
             scenarios_.emplace(stages, task, chunk);
         } else if (task.sobol.empty()) {
             words_.emplace(stages, task.streams, chunk);

@@ -17,12 +17,12 @@ struct Rows {
 };
 
 template <class Scalar>
-static void risk_moves(const RiskView& book, const Scalar* normals, Scalar* moves) {
+static void risk_moves(const RiskView& view, const Scalar* normals, Scalar* moves) {
     using Real = Pack<Scalar, 1>;
-    for (int band = 0; band < book.band_count; ++band) {
+    for (int band = 0; band < view.band_count; ++band) {
         OPTMC_EACH_LANE_TYPE
         for (int path = 0; path < group_paths; path += width_of<Real>) {
-            const auto moved = book.moves_of<Real>(band, Rows<Real>{normals + path});
+            const auto moved = view.moves_of<Real>(band, Rows<Real>{normals + path});
             for (int i = 0; i < band_size; ++i)
                 store(moves + (band * band_size + i) * group_paths + path, moved[i]);
         }
@@ -30,24 +30,24 @@ static void risk_moves(const RiskView& book, const Scalar* normals, Scalar* move
 }
 
 template <class Scalar>
-static void risk_losses(const RiskView& book, const Scalar* moves, Scalar* losses) {
+static void risk_losses(const RiskView& view, const Scalar* moves, Scalar* losses) {
     using Real = FormulaPack<Scalar>;
-    for (int slice = 0; slice < book.slices; ++slice) {
+    for (int slice = 0; slice < view.slices; ++slice) {
         OPTMC_EACH_LANE_TYPE
         for (int path = 0; path < group_paths; path += width_of<Real>) {
             const Real so_far = slice == 0 ? Real{0} : load<Real>(losses + path);
-            store(losses + path, so_far + book.slice_loss<Real>(slice, Rows<Real>{moves + path}));
+            store(losses + path, so_far + view.slice_loss<Real>(slice, Rows<Real>{moves + path}));
         }
     }
 }
 
 template <class Scalar>
-static void risk_contract_losses(const RiskView& book, std::uint32_t contract, const Scalar* moves,
+static void risk_contract_losses(const RiskView& view, std::uint32_t contract, const Scalar* moves,
                                  int count, Scalar* losses) {
     using Real = FormulaPack<Scalar>;
     OPTMC_EACH_LANE_TYPE
     for (int path = 0; path < count; path += width_of<Real>) {
-        store(losses + path, book.contract_loss<Real>(contract, Rows<Real>{moves + path}));
+        store(losses + path, view.contract_loss<Real>(contract, Rows<Real>{moves + path}));
     }
 }
 

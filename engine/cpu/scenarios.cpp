@@ -23,30 +23,31 @@ struct Gathered {
     int count = 0;
 };
 
-// One thread's part of a replay: scenarios are screened, revalued and, if in a tail, shared out.
+// One thread's part of the second pass: scenarios are screened, revalued and, if in a tail, shared
+// out.
 template <class Scalar>
 class Attributor {
 public:
-    Attributor(const Stages& stages, const Task& task, Shares& shares)
+    Attributor(const Stages& stages, const AttributionTask& task, Shares& shares)
         : stages_(stages.in<Scalar>()),
           task_(task),
-          book_(task.book->view()),
+          view_(task.plan().view()),
           shares_(shares),
-          candidates_(task.loss_bounds.empty() ? 0 : book_.underlyings),
-          tail_(book_.underlyings) {}
+          candidates_(task.loss_bounds.empty() ? 0 : view_.underlyings),
+          tail_(view_.underlyings) {}
 
     // A group's first `count` scenarios, whose losses go to `losses`.
     void add(const Scalar* moves, int count, double* losses) {
         if (task_.loss_bounds.empty())
             return revalue(moves, count, [&](int i) { return losses + i; });
         std::array<double, group_paths> bounds{};
-        for (int u = 0; u < book_.underlyings; ++u) {
+        for (int u = 0; u < view_.underlyings; ++u) {
             for (int i = 0; i < count; ++i)
                 bounds[i] += task_.loss_bounds[u].at(moves[u * group_paths + i]);
         }
         for (int i = 0; i < count; ++i) {
             losses[i] = -infinity;
-            if (bounds[i] >= task_.cuts->losses[0] && candidates_.add(moves + i, losses + i))
+            if (bounds[i] >= task_.cuts.losses[0] && candidates_.add(moves + i, losses + i))
                 revalue_candidates();
         }
     }
@@ -60,10 +61,10 @@ private:
     template <class PlaceOf>
     void revalue(const Scalar* moves, int count, PlaceOf place_of_loss) {
         alignas(64) std::array<Scalar, group_paths> losses{};
-        stages_.risk_losses(book_, moves, losses.data());
+        stages_.risk_losses(view_, moves, losses.data());
         for (int i = 0; i < count; ++i) {
             *place_of_loss(i) = losses[i];
-            const int zone = task_.cuts->zone_of(losses[i]);
+            const int zone = task_.cuts.zone_of(losses[i]);
             if (zone >= 0 && tail_.add(moves + i, zone)) share_out();
         }
     }
@@ -76,8 +77,8 @@ private:
 
     void share_out() {
         alignas(64) std::array<Scalar, group_paths> losses{};
-        for (std::uint32_t contract = 0; contract < book_.contract_count; ++contract) {
-            stages_.contract_losses(book_, contract, tail_.moves.data(), tail_.count,
+        for (std::uint32_t contract = 0; contract < view_.contract_count; ++contract) {
+            stages_.contract_losses(view_, contract, tail_.moves.data(), tail_.count,
                                     losses.data());
             add_by_zone(&shares_.sums[contract * shares_.counts.size()],
                         [&](int i) { return in_share_steps(losses[i]); });
@@ -90,21 +91,21 @@ private:
     void add_by_zone(std::int64_t* totals, Amount amount) const {
         std::array<std::int64_t, Cuts::most_zones> sums{};
         for (int i = 0; i < tail_.count; ++i) sums[tail_.notes[i]] += amount(i);
-        for (int zone = 0; zone < task_.cuts->zones(); ++zone) {
+        for (int zone = 0; zone < task_.cuts.zones(); ++zone) {
             if (sums[zone] != 0) std::atomic_ref<std::int64_t>(totals[zone]) += sums[zone];
         }
     }
 
     const PrecisionStages<Scalar>& stages_;
-    const Task& task_;
-    RiskView book_;
+    const AttributionTask& task_;
+    RiskView view_;
     Shares& shares_;
     Gathered<Scalar, double*> candidates_;  // with where each one's loss goes
     Gathered<Scalar, int> tail_;            // with each one's zone
 };
 
 template <class Scalar>
-void attribute_chunks(const Stages& stages, const Task& task, Shares& shares) {
+void attribute_chunks(const Stages& stages, const AttributionTask& task, Shares& shares) {
     const std::uint64_t first = task.layout.paths_before(task.chunks.first);
     std::atomic<std::uint64_t> next_chunk = task.chunks.first;
     task.threads.together(task.chunks.size(), [&] {
@@ -128,7 +129,7 @@ std::vector<double> moves_in(const Stages& stages, const Task& task, std::uint64
     Scenarios<Scalar> scenarios(stages, task, scenario / task.layout.chunk_paths());
     const Scalar* group = scenarios.next_moves();
     for (int skipped = 0; skipped < place / group_paths; ++skipped) group = scenarios.next_moves();
-    std::vector<double> moves(task.book->names.size());
+    std::vector<double> moves(task.plan().names.size());
     for (std::size_t i = 0; i < moves.size(); ++i)
         moves[i] = group[i * group_paths + place % group_paths];
     return moves;
@@ -142,7 +143,7 @@ std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
                                                                                        scenario);
 }
 
-void find_shares(const Stages& stages, const Task& task, Shares& shares) {
+void find_shares(const Stages& stages, const AttributionTask& task, Shares& shares) {
     shares.reset(task);
     (task.precision == Precision::float64 ? attribute_chunks<double>
                                           : attribute_chunks<float>)(stages, task, shares);

@@ -14,18 +14,18 @@ class Scenarios {
 public:
     Scenarios(const Stages& stages, const Task& task, std::uint64_t chunk)
         : stages_(stages.in<Scalar>()),
-          book_(task.book->view()),
+          view_(task.plan().view()),
           words_(stages, task.streams, chunk),
           draws_(task.layout.draws),
           next_scenario_(task.layout.paths_before(chunk)),
           normals_(static_cast<std::size_t>(draws_) * group_paths),
-          moves_(static_cast<std::size_t>(book_.moves()) * group_paths) {}
+          moves_(static_cast<std::size_t>(view_.moves()) * group_paths) {}
 
     // The next group's moves, underlying by underlying, good until the next call.
     const Scalar* next_moves() {
-        if (book_.history != nullptr) {
+        if (view_.history != nullptr) {
             for (std::size_t i = 0; i < moves_.size(); ++i) {
-                moves_[i] = static_cast<Scalar>(book_.past_move(static_cast<int>(i / group_paths),
+                moves_[i] = static_cast<Scalar>(view_.past_move(static_cast<int>(i / group_paths),
                                                                 next_scenario_ + i % group_paths));
             }
         } else {
@@ -33,17 +33,17 @@ public:
                 const int turns = std::min(tile_turns, draws_ - turn);
                 stages_.normals(words_.next(turns), turns, &normals_[turn * group_paths]);
             }
-            stages_.moves(book_, normals_.data(), moves_.data());
+            stages_.moves(view_, normals_.data(), moves_.data());
         }
         next_scenario_ += group_paths;
         return moves_.data();
     }
 
-    void next_losses(Scalar* losses) { stages_.risk_losses(book_, next_moves(), losses); }
+    void next_losses(Scalar* losses) { stages_.risk_losses(view_, next_moves(), losses); }
 
 private:
     const PrecisionStages<Scalar>& stages_;
-    RiskView book_;
+    RiskView view_;
     Words words_;
     int draws_;
     std::uint64_t next_scenario_;
@@ -55,7 +55,7 @@ private:
 std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
                                       std::uint64_t scenario);
 
-// Replays a task that has cuts, on its threads.
-void find_shares(const Stages& stages, const Task& task, Shares& shares);
+// Runs on the task's threads.
+void find_shares(const Stages& stages, const AttributionTask& task, Shares& shares);
 
 }  // namespace optmc::cpu

@@ -61,9 +61,9 @@ struct PrecisionStages {
     void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // unless it is Walked
     void (*walks)(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile);
     // For one group of scenarios, or its first `count`.
-    void (*moves)(const RiskView& book, const Scalar* normals, Scalar* moves);
-    void (*risk_losses)(const RiskView& book, const Scalar* moves, Scalar* losses);
-    void (*contract_losses)(const RiskView& book, std::uint32_t contract, const Scalar* moves,
+    void (*moves)(const RiskView& view, const Scalar* normals, Scalar* moves);
+    void (*risk_losses)(const RiskView& view, const Scalar* moves, Scalar* losses);
+    void (*contract_losses)(const RiskView& view, std::uint32_t contract, const Scalar* moves,
                             int count, Scalar* losses);
     void (*moments)(const Scalar* values, int count, Scalar shift, LaneSums<Scalar>& sums);
     // Finds the extremes, and writes the scores that reach the threshold.

@@ -8,10 +8,10 @@ namespace {
 constexpr std::size_t most_batch_bytes = 256 << 20;  // of moves
 constexpr std::uint64_t most_batch_scenarios = 1 << 22;
 
-// The block that comes back from a replay, in the device's memory or the host's.
+// The block that comes back from the second pass, in the device's memory or the host's.
 struct SharesBlock {
-    SharesBlock(std::byte* base, const Task& task)
-        : sum_count(std::size_t{task.book->view().contract_count} * task.cuts->zones()),
+    SharesBlock(std::byte* base, const AttributionTask& task)
+        : sum_count(std::size_t{task.plan().view().contract_count} * task.cuts.zones()),
           count_bytes((2 * Cuts::most_zones + sum_count) * sizeof(std::int64_t)),
           bytes(count_bytes + task.paths() * sizeof(double)) {
         if (base == nullptr) return;
@@ -32,26 +32,26 @@ struct SharesBlock {
 void GpuRisk::revalue(const Task& task, cudaStream_t stream,
                       const std::function<void(Range, const ScenarioBatch&)>& then,
                       const Screen& screen) {
-    const RiskPlan& plan = *task.book;
-    RiskView book = plan.view();
-    book.legs = upload<Leg>(legs_, plan.legs, stream);
-    book.contracts = upload<std::uint32_t>(contracts_, plan.contracts, stream);
-    book.bands = upload<Band>(bands_, plan.moves.bands, stream);
-    book.weights = upload<double>(weights_, plan.moves.weights, stream);
-    book.history = upload<double>(history_, plan.moves.history, stream);
+    const RiskPlan& plan = task.plan();
+    RiskView view = plan.view();
+    view.legs = upload<Leg>(legs_, plan.legs, stream);
+    view.contracts = upload<std::uint32_t>(contracts_, plan.contracts, stream);
+    view.bands = upload<Band>(bands_, plan.moves.bands, stream);
+    view.weights = upload<double>(weights_, plan.moves.weights, stream);
+    view.history = upload<double>(history_, plan.moves.history, stream);
 
     const Layout& layout = task.layout;
     const std::size_t row_bytes =
         layout.chunk_paths() * (task.precision == Precision::float64 ? 8 : 4);
     const std::uint64_t stride =
         std::min({task.chunks.size(), most_batch_scenarios / layout.chunk_paths(),
-                  most_batch_bytes / (row_bytes * std::max(book.moves(), book.slices))});
+                  most_batch_bytes / (row_bytes * std::max(view.moves(), view.slices))});
     ScenarioBatch batch{
-        .book = book,
+        .view = view,
         .draws = layout.draws,
         .normals = normals_.reserve(stride * row_bytes * layout.draws),
-        .moves = moves_.reserve(stride * row_bytes * book.moves()),
-        .losses = losses_.reserve(stride * row_bytes * book.slices + read_ahead_bytes)};
+        .moves = moves_.reserve(stride * row_bytes * view.moves()),
+        .losses = losses_.reserve(stride * row_bytes * view.slices + read_ahead_bytes)};
     for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += stride) {
         const Range chunks{first, std::min(task.chunks.end, first + stride)};
         batch.first_scenario = layout.paths_before(first);
@@ -67,16 +67,16 @@ void GpuRisk::revalue(const Task& task, cudaStream_t stream,
     }
 }
 
-void GpuRisk::replay(const Task& task, cudaStream_t stream) {
+void GpuRisk::attribute(const AttributionTask& task, cudaStream_t stream) {
     const std::size_t bytes = SharesBlock(nullptr, task).bytes;
     const SharesBlock block(shares_.reserve(bytes), task);
     auto* slots = reinterpret_cast<unsigned*>(
-        slots_.reserve(task.paths() * task.cuts->zones() * sizeof(unsigned)));
+        slots_.reserve(task.paths() * task.cuts.zones() * sizeof(unsigned)));
     OPTMC_CUDA(cudaMemsetAsync(shares_.get(), 0, block.count_bytes, stream));
     auto* candidates =
         reinterpret_cast<unsigned*>(candidates_.reserve((1 + task.paths()) * sizeof(unsigned)));
     const Screen screen{.loss_bounds = upload(loss_bounds_, task.loss_bounds, stream),
-                        .least = task.cuts->losses[0],
+                        .least = task.cuts.losses[0],
                         .count = candidates,
                         .slots = candidates + 1,
                         .losses = block.lists.losses};
@@ -84,17 +84,17 @@ void GpuRisk::replay(const Task& task, cudaStream_t stream) {
         TailLists lists = block.lists;
         lists.slots = slots;
         lists.losses += batch.first_scenario - task.layout.paths_before(task.chunks.first);
-        launch_shares(batch, task.precision, *task.cuts, lists, stream);
+        launch_shares(batch, task.precision, task.cuts, lists, stream);
     };
     revalue(task, stream, share, screen);
     OPTMC_CUDA(cudaMemcpyAsync(host_shares_.reserve(bytes), shares_.get(), bytes,
                                cudaMemcpyDeviceToHost, stream));
 }
 
-void GpuRisk::collect(const Task& task, Shares& shares) const {
+void GpuRisk::collect(const AttributionTask& task, Shares& shares) const {
     const SharesBlock block(host_shares_.get(), task);
     shares.losses.assign(block.lists.losses, block.lists.losses + task.paths());
-    shares.counts.assign(block.lists.counts, block.lists.counts + task.cuts->zones());
+    shares.counts.assign(block.lists.counts, block.lists.counts + task.cuts.zones());
     shares.sums.assign(block.lists.sums, block.lists.sums + block.sum_count);
 }
 

@@ -15,9 +15,9 @@ public:
                  const std::function<void(Range, const ScenarioBatch&)>& then,
                  const Screen& screen = {});
 
-    // For a task that has cuts. The stream must be done before its shares are collected.
-    void replay(const Task& task, cudaStream_t stream);
-    void collect(const Task& task, Shares& shares) const;
+    // Enqueues the second pass. The stream must be done before its shares are collected.
+    void attribute(const AttributionTask& task, cudaStream_t stream);
+    void collect(const AttributionTask& task, Shares& shares) const;
 
 private:
     DeviceBuffer legs_;

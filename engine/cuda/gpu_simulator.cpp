@@ -48,6 +48,25 @@ public:
         on_device([&] { collect(task, delivery); });
     }
 
+    void start_attribution(const AttributionTask& task) override {
+        on_device([&] {
+            begin_task();
+            mark(began);
+            risk_.attribute(task, stream_.get());
+            mark(downloaded);
+        });
+    }
+
+    void finish_attribution(const AttributionTask& task, Delivery& delivery) override {
+        on_device([&] {
+            const double waited = await_task();
+            risk_.collect(task, delivery.shares);
+            delivery.phases = {.simulation = waited,
+                               .copies = stopwatch_.seconds() - waited,
+                               .gpu_events = seconds_between(began, downloaded)};
+        });
+    }
+
 private:
     enum Mark { began, uploaded, simulated, selected, downloaded, marks };
 
@@ -69,17 +88,22 @@ private:
         return milliseconds / 1e3;
     }
 
-    void enqueue(const Task& task) {
-        cudaStream_t stream = stream_.get();
+    void begin_task() {
         // An error elsewhere may have left the last task uncollected, and its buffers in use.
-        if (std::exchange(in_flight_, true)) OPTMC_CUDA(cudaStreamSynchronize(stream));
+        if (std::exchange(in_flight_, true)) OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
         stopwatch_ = {};
-        if (task.cuts != nullptr) {
-            mark(began);
-            book_.replay(task, stream);
-            mark(downloaded);
-            return;
-        }
+    }
+
+    // Returns the seconds since the task began.
+    double await_task() {
+        OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
+        in_flight_ = false;
+        return stopwatch_.seconds();
+    }
+
+    void enqueue(const Task& task) {
+        begin_task();
+        cudaStream_t stream = stream_.get();
         const std::size_t bytes = TransferBlock(nullptr, task).bytes;
         const TransferBlock host(host_block_.reserve(bytes), task);
         const TransferBlock device(device_block_.reserve(bytes), task);
@@ -118,8 +142,8 @@ private:
             shape_ = launch_simulation(task, chunks, normals, transfer, kept_scores(task), gpu_,
                                        stream_.get());
         };
-        if (task.book != nullptr) {
-            book_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
+        if (task.revalues()) {
+            risk_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
                 launch(chunks, batch.losses);
             });
             return;
@@ -162,17 +186,7 @@ private:
     }
 
     void collect(const Task& task, Delivery& delivery) {
-        OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
-        in_flight_ = false;
-        const double waited = stopwatch_.seconds();
-        if (task.cuts != nullptr) {
-            book_.collect(task, delivery.shares);
-            delivery.phases = {.simulation = waited,
-                               .copies = stopwatch_.seconds() - waited,
-                               .gpu_events = seconds_between(began, downloaded)};
-            return;
-        }
-
+        const double waited = await_task();
         const Marker marker("copies");
         const TransferBlock transfer(host_block_.get(), task);
         const std::size_t positions = task.subjects.size();
@@ -234,7 +248,7 @@ private:
     DeviceBuffer normals_;
     DeviceBuffer words_;
     DeviceBuffer sobol_;
-    GpuRisk book_;
+    GpuRisk risk_;
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -50,7 +50,7 @@ struct Screen {
 // Some of a book's scenarios. Its arrays are of the task's precision, in the order of stored
 // normals.
 struct ScenarioBatch {
-    RiskView book;
+    RiskView view;
     int draws = 0;
     void* normals = nullptr;
     void* moves = nullptr;

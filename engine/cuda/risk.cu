@@ -46,20 +46,20 @@ __device__ unsigned own_slot(const ScenarioBatch& batch) {
 // A row of blocks for each band.
 template <class Scalar>
 __global__ void move_underlyings(const __grid_constant__ ScenarioBatch batch) {
-    const RiskView& book = batch.book;
+    const RiskView& view = batch.view;
     const int first = blockIdx.y * band_size;
     std::array<Scalar, band_size> moved;
-    if (book.history != nullptr) {
+    if (view.history != nullptr) {
         for (int i = 0; i < band_size; ++i) {
             moved[i] = static_cast<Scalar>(
-                book.past_move(first + i, batch.first_scenario + scenario_in(own_thread())));
+                view.past_move(first + i, batch.first_scenario + scenario_in(own_thread())));
         }
     } else {
-        moved = book.moves_of<Scalar>(
+        moved = view.moves_of<Scalar>(
             blockIdx.y, Rows<Scalar>(batch.normals, batch.draws, blockIdx.x, threadIdx.x));
     }
     Scalar* moves = static_cast<Scalar*>(batch.moves) +
-                    (std::size_t{blockIdx.x} * book.moves() + first) * group_paths;
+                    (std::size_t{blockIdx.x} * view.moves() + first) * group_paths;
     for (int i = 0; i < band_size; ++i) moves[i * group_paths + threadIdx.x] = moved[i];
 }
 
@@ -67,9 +67,9 @@ __global__ void screen_scenarios(const __grid_constant__ ScenarioBatch batch) {
     const Screen& screen = batch.screen;
     const unsigned scenario = scenario_in(own_thread());
     if (scenario >= batch.scenarios) return;
-    const Rows<double> moves(batch.moves, batch.book.moves(), blockIdx.x, threadIdx.x);
+    const Rows<double> moves(batch.moves, batch.view.moves(), blockIdx.x, threadIdx.x);
     double bound = 0;
-    for (int u = 0; u < batch.book.underlyings; ++u) bound += screen.loss_bounds[u].at(moves(u));
+    for (int u = 0; u < batch.view.underlyings; ++u) bound += screen.loss_bounds[u].at(moves(u));
     screen.losses[scenario] = -infinity;
     if (bound >= screen.least) screen.slots[atomicAdd(screen.count, 1)] = own_thread();
 }
@@ -79,10 +79,10 @@ template <class Scalar>
 __global__ void revalue_slices(const __grid_constant__ ScenarioBatch batch) {
     if (!has_scenario(batch)) return;
     const unsigned slot = own_slot(batch);
-    const Rows<Scalar> moves(batch.moves, batch.book.moves(), slot / group_paths,
+    const Rows<Scalar> moves(batch.moves, batch.view.moves(), slot / group_paths,
                              slot % group_paths);
     static_cast<Scalar*>(batch.losses)[blockIdx.y * gridDim.x * group_paths + own_thread()] =
-        batch.book.slice_loss<Scalar>(blockIdx.y, moves);
+        batch.view.slice_loss<Scalar>(blockIdx.y, moves);
 }
 
 template <class Scalar>
@@ -90,7 +90,7 @@ __global__ void add_slices(const __grid_constant__ ScenarioBatch batch) {
     if (!has_scenario(batch)) return;
     Scalar* losses = static_cast<Scalar*>(batch.losses) + own_thread();
     Scalar loss = 0;
-    for (int slice = 0; slice < batch.book.slices; ++slice)
+    for (int slice = 0; slice < batch.view.slices; ++slice)
         loss += losses[slice * gridDim.x * group_paths];
     *losses = loss;
 }
@@ -118,16 +118,16 @@ __global__ void list_tails(const __grid_constant__ ScenarioBatch batch,
 template <class Scalar>
 __global__ void add_shares(const __grid_constant__ ScenarioBatch batch, TailLists lists,
                            unsigned stripes) {
-    const RiskView& book = batch.book;
+    const RiskView& view = batch.view;
     const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-    const unsigned contract = thread % book.contract_count;
-    const unsigned stripe = thread / book.contract_count;
+    const unsigned contract = thread % view.contract_count;
+    const unsigned stripe = thread / view.contract_count;
     const unsigned zone = blockIdx.y;
     std::int64_t sum = 0;
     for (std::int64_t i = stripe; stripe < stripes && i < lists.lengths[zone]; i += stripes) {
         const unsigned slot = lists.slots[zone * batch.scenarios + i];
-        const Rows<Scalar> moves(batch.moves, book.moves(), slot / group_paths, slot % group_paths);
-        sum += in_share_steps(book.contract_loss<Scalar>(contract, moves));
+        const Rows<Scalar> moves(batch.moves, view.moves(), slot / group_paths, slot % group_paths);
+        sum += in_share_steps(view.contract_loss<Scalar>(contract, moves));
     }
     if (sum != 0) atomicAdd(as_counter(lists.sums + std::size_t{contract} * gridDim.y + zone), sum);
 }
@@ -136,13 +136,13 @@ template <class Scalar>
 void revalue(const ScenarioBatch& batch, cudaStream_t stream) {
     const unsigned groups = batch.groups();
     move_underlyings<Scalar>
-        <<<dim3(groups, batch.book.band_count), group_paths, 0, stream>>>(batch);
+        <<<dim3(groups, batch.view.band_count), group_paths, 0, stream>>>(batch);
     if (batch.screen.loss_bounds != nullptr) {
         OPTMC_CUDA(cudaMemsetAsync(batch.screen.count, 0, sizeof(unsigned), stream));
         screen_scenarios<<<groups, group_paths, 0, stream>>>(batch);
     }
-    revalue_slices<Scalar><<<dim3(groups, batch.book.slices), group_paths, 0, stream>>>(batch);
-    if (batch.book.slices > 1) add_slices<Scalar><<<groups, group_paths, 0, stream>>>(batch);
+    revalue_slices<Scalar><<<dim3(groups, batch.view.slices), group_paths, 0, stream>>>(batch);
+    if (batch.view.slices > 1) add_slices<Scalar><<<groups, group_paths, 0, stream>>>(batch);
     check(cudaGetLastError(), "the launch of a book's revaluation");
 }
 
@@ -152,7 +152,7 @@ void share(const ScenarioBatch& batch, const Cuts& cuts, const TailLists& lists,
     OPTMC_CUDA(cudaMemsetAsync(lists.lengths, 0, Cuts::most_zones * sizeof *lists.lengths, stream));
     list_tails<Scalar><<<batch.groups(), group_paths, 0, stream>>>(batch, cuts, lists);
     if (cuts.count > 0) {
-        const unsigned contracts = batch.book.contract_count;
+        const unsigned contracts = batch.view.contract_count;
         const unsigned stripes =
             std::clamp(2 * threads_that_fill_a_gpu / contracts, 1U, most_stripes);
         const dim3 grid((contracts * stripes + group_paths - 1) / group_paths, cuts.zones());

@@ -106,8 +106,8 @@ LaunchShape launch_simulation(const Task& task, Range chunks, const void* normal
          .draws = {.seed = task.streams.seed,
                    .stored = normals,
                    .first_chunk = chunks.first,
-                   .chunk_turns = task.book != nullptr ? layout.chunk_paths() / group_paths
-                                                       : layout.turns_for(layout.chunk_paths())},
+                   .chunk_turns = task.revalues() ? layout.chunk_paths() / group_paths
+                                                  : layout.turns_for(layout.chunk_paths())},
          .layout = layout,
          .steps = task.steps(),
          .chunks = chunks,

@@ -120,35 +120,40 @@ Tallies& DeviceGroup::simulate(const Task& task, const std::function<void()>& me
     return busy[0]->delivery.tallies;
 }
 
-// It needs no witness, as its findings must agree with the first pass.
-void DeviceGroup::replay(const Task& task,
-                         const std::function<void(const Task&, const Delivery&)>& take) {
-    const cuda::Marker marker("replay");
+// This needs no witness, as its contributions must add up to the first pass's expected shortfall.
+void DeviceGroup::attribute(const AttributionTask& task,
+                            const std::function<void(const Task&, const Delivery&)>& take) {
+    const cuda::Marker marker("attribution");
     const std::uint64_t most =
         members_.size() * (most_scenarios_shared / task.layout.chunk_paths());
+    std::vector<AttributionTask> parts(members_.size(), task);
+    const auto part_of = [&](const Member* member) -> const AttributionTask& {
+        return parts[member - members_.data()];
+    };
     for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += most) {
-        Task some = task;
-        some.chunks = {first, std::min(task.chunks.end, first + most)};
+        const Range chunks{first, std::min(task.chunks.end, first + most)};
         std::vector<Member*> busy;
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            members_[i].task = share_of(some, i);
-            if (members_[i].task.chunks.size() == 0) continue;
-            members_[i].simulator->start(members_[i].task);
+            parts[i].chunks = chunks.piece(i, members_.size());
+            if (parts[i].chunks.size() == 0) continue;
+            members_[i].simulator->start_attribution(parts[i]);
             busy.push_back(&members_[i]);
         }
-        for (Member* member : busy) member->simulator->finish(member->task, member->delivery);
+        for (Member* member : busy) {
+            member->simulator->finish_attribution(part_of(member), member->delivery);
+        }
         log_phases(busy);
         for (Member* member : busy) {
             if (setup_.verify && task.precision == Precision::float64) {
                 Delivery again;
-                cpu_.finish(member->task, again);
+                cpu_.finish_attribution(part_of(member), again);
                 if (again.shares != member->delivery.shares) {
                     throw RunError(fmt::format(
-                        "self-check failed on rank {}, {}: its replay differs from the CPU's",
+                        "self-check failed on rank {}, {}: its second pass differs from the CPU's",
                         setup_.rank, member->simulator->name()));
                 }
             }
-            take(member->task, member->delivery);
+            take(part_of(member), member->delivery);
         }
     }
 }

@@ -44,9 +44,10 @@ public:
     // Calls `meanwhile` once the GPUs are busy.
     Tallies& simulate(const Task& task, const std::function<void()>& meanwhile);
 
-    // Calls take(part, delivery) for each part of a task that has cuts, in order.
+    // Calls take(part, delivery) for each part of the task, in order.
     // Throws RunError when `verify` finds a fault.
-    void replay(const Task& task, const std::function<void(const Task&, const Delivery&)>& take);
+    void attribute(const AttributionTask& task,
+                   const std::function<void(const Task&, const Delivery&)>& take);
 
     [[nodiscard]] const DeviceSetup& setup() const { return setup_; }
     [[nodiscard]] DeviceLog& log() { return log_; }

@@ -42,21 +42,20 @@ double timed_thread_speed(const cpu::Stages& stages) {
 }
 
 // Under a target error, from the rough size of the payoff's moves.
-double expected_paths(const Job& job, const Position& position) {
+double expected_paths(const Job& job, std::size_t item) {
     const auto cap = static_cast<double>(job.paths);
     if (!job.settings.target_error) return cap;
-    const double moves = position.payoff == Payoff::digital ? 0.5 : price_deviation(position) / 2;
-    return std::min(cap, std::pow(moves / *job.settings.target_error, 2));
+    return std::min(cap, std::pow(job.problem.deviation(item) / *job.settings.target_error, 2));
 }
 
 // In one-step paths, from a sample of a large book.
 double expected_cost(const Job& job) {
-    const std::size_t count = job.positions.size();
+    const std::size_t count = job.items();
     const std::size_t stride = count / 256 + 1;
     double cost = 0;
     for (std::size_t i = 0; i < count; i += stride) {
-        if (job.is_certain(i)) continue;
-        cost += expected_paths(job, job.positions[i]) * job.path_cost(job.shape(i), count);
+        if (job.problem.is_certain(i)) continue;
+        cost += expected_paths(job, i) * job.path_cost(job.problem.shape(i), count);
     }
     return cost * static_cast<double>(stride) /
            static_cast<double>(std::max<std::size_t>(count, 1));
@@ -167,7 +166,10 @@ Placement Hardware::place(const Job& job) {
             if (!gpus_->gpus.empty()) place_on_gpus(settings, *gpus_, placement);
         } catch (const RunError& error) {
             if (needs_gpu) throw;
-            placement.warnings.push_back(fmt::format("the CPU did the work: {}", error.what()));
+            placement.warnings.push_back(
+                {.code = "cpu-fallback",
+                 .field = "backend",
+                 .message = fmt::format("the CPU did the work: {}", error.what())});
         }
         placement.startup_seconds = startup.seconds();
     }
@@ -178,14 +180,18 @@ Placement Hardware::place(const Job& job) {
     }
     if (devices.gpus.empty() &&
         (settings.block_size || settings.grid_size || !settings.gpus.empty())) {
-        placement.warnings.emplace_back(
-            "gpus, block_size and grid_size have no effect: this ran on the CPU");
+        placement.warnings.push_back(
+            {.code = "unused",
+             .message = "gpus, block_size and grid_size have no effect: this ran on the CPU"});
     }
     if (devices.gpus.empty() && node_.idle_cores > 0 && settings.threads != 1U) {
-        placement.warnings.push_back(fmt::format(
-            "mpirun bound this rank to {} core(s) and left {} idle: add --bind-to none, or start "
-            "more ranks",
-            node_.threads, node_.idle_cores));
+        placement.warnings.push_back(
+            {.code = "idle-cores",
+             .field = "threads",
+             .message = fmt::format("mpirun bound this rank to {} core(s) and left {} idle: add "
+                                    "--bind-to none, or start "
+                                    "more ranks",
+                                    node_.threads, node_.idle_cores)});
     }
     return placement;
 }

@@ -19,7 +19,7 @@ struct Placement {
     Isa isa = Isa::scalar;
     std::vector<int> gpus;
     double startup_seconds = 0;
-    std::vector<std::string> warnings;
+    std::vector<Diagnostic> warnings;
 };
 
 class Hardware {

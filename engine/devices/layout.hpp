@@ -24,9 +24,6 @@ inline constexpr int price_chunk_turns = 128;
 inline constexpr int risk_chunk_turns = 8;  // one scenario may revalue millions of positions
 inline constexpr int max_chunk_paths = price_chunk_turns * group_paths;
 
-// Raise this when any job's bits change: the layout, a formula, a coefficient or a summing order.
-inline constexpr std::uint32_t arithmetic_version = 1;
-
 // The cut depends on the work per path alone, so a run is a prefix of every longer run.
 struct Layout {
     int draws = 1;                       // normals a path

@@ -61,12 +61,9 @@ OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
 // Positions of the same Shape, over a range of chunks.
 struct Task {
     std::span<const Subject> subjects{};
-    std::span<const Walk> walks{};   // position by position, for a Walked recipe
-    const RiskPlan* book = nullptr;  // for a ScenarioLoss recipe
-    const Cuts* cuts = nullptr;  // given, the book is replayed into Shares, and nothing is tallied
-    std::span<const LossBound> loss_bounds{};  // given, a replay passes over scenarios in no tail
-    std::span<const SobolDimension> sobol{};   // for that generator
-    std::span<const Bracket> brackets{};       // position by position, `levels` each
+    std::span<const Walk> walks{};            // position by position, for a Walked recipe
+    std::span<const SobolDimension> sobol{};  // for that generator
+    std::span<const Bracket> brackets{};      // position by position, `levels` each
     std::size_t levels = 0;
     std::uint64_t capacity = 0;  // scores worth keeping in one bracket; past it they are dropped
     Streams streams{};
@@ -85,8 +82,16 @@ struct Task {
         return walked() != nullptr && walked()->estimation.antithetic;
     }
 
+    // Whether each path is a scenario in which a book is revalued, and if so that book's plan.
+    [[nodiscard]] bool revalues() const {
+        return std::holds_alternative<ScenarioLoss>(subjects[0].recipe);
+    }
+    [[nodiscard]] const RiskPlan& plan() const {
+        return *std::get<ScenarioLoss>(subjects[0].recipe).plan;
+    }
+
     [[nodiscard]] int normals_a_step() const {
-        if (book != nullptr) return layout.draws;
+        if (revalues()) return layout.draws;
         return walks.empty() ? 1 : walks[0].model_normals + walks[0].payoff_normals;
     }
     [[nodiscard]] int steps() const { return layout.draws / normals_a_step(); }
@@ -116,16 +121,21 @@ struct Task {
     }
 };
 
-// What a replay of at most most_scenarios_shared scenarios finds.
+// A book's second pass over at most most_scenarios_shared scenarios. It finds Shares, not tallies.
+struct AttributionTask : Task {
+    Cuts cuts{};
+    std::span<const LossBound> loss_bounds{};  // if given, scenarios in no tail are passed over
+};
+
 struct Shares {
     std::vector<double> losses;        // of each, in order; -infinity if it was passed over
     std::vector<std::int64_t> counts;  // of those in each zone
     std::vector<std::int64_t> sums;    // of each contract's loss in each zone, in share steps
 
-    void reset(const Task& task) {
+    void reset(const AttributionTask& task) {
         losses.resize(task.paths());
-        counts.assign(task.cuts->zones(), 0);
-        sums.assign(task.book->view().contract_count * counts.size(), 0);
+        counts.assign(task.cuts.zones(), 0);
+        sums.assign(task.plan().view().contract_count * counts.size(), 0);
     }
 
     friend bool operator==(const Shares&, const Shares&) = default;
@@ -154,6 +164,10 @@ public:
     // A GPU works between these two calls. The task must outlive them.
     virtual void start(const Task& task) = 0;
     virtual void finish(const Task& task, Delivery& delivery) = 0;
+
+    // The same two calls for a book's second pass, which delivers shares.
+    virtual void start_attribution(const AttributionTask& task) = 0;
+    virtual void finish_attribution(const AttributionTask& task, Delivery& delivery) = 0;
 };
 
 }  // namespace optmc

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "pricing/position/forward.hpp"
-
 namespace optmc {
 namespace {
 
@@ -21,7 +19,7 @@ double Evidence::effective_paths() const {
     const auto [paths, mean, variance] = sample(0);
     const auto n = static_cast<double>(paths);
     const double carrying = mean == 0 ? 0 : n / (1 + variance / mean / mean);
-    return position.payoff == Payoff::digital ? std::min(carrying, n * (1 - mean)) : carrying;
+    return prepared.is_binary ? std::min(carrying, n * (1 - mean)) : carrying;
 }
 
 Sample Evidence::sample(std::size_t channel) const {
@@ -76,7 +74,7 @@ std::optional<double> Evidence::error(double variance, const ScrambleMeans& mean
 }
 
 Estimate Evidence::price() const {
-    const int channel = Walked{job.estimation()}.price_channel();
+    const int channel = Walked{{.antithetic = job.settings.antithetic}}.price_channel();
     const Sample payoff = sample(0);
     const auto n = static_cast<double>(payoff.paths);
     double mean = payoff.mean;
@@ -95,11 +93,9 @@ Estimate Evidence::price() const {
         const double left = std::max(variance - slope * covariance, 0.0);
         const ScrambleMeans control_means = scramble_means(channel + 1);
         for (int i = 0; i < sobol_scrambles; ++i) means[i] -= slope * control_means[i];
-        mean = std::max(mean - slope * (control.mean - prepared.control_mean), 0.0);
+        mean = std::max(mean - slope * (control.mean - prepared.control_mean), prepared.floor);
         // Most controls match the payoff on all but a few paths, which may not have been drawn yet.
-        const bool always_differs =
-            position.payoff == Payoff::asian && is_lognormal(position.model);
-        if (!always_differs) unseen = payoff.variance / n / n;
+        if (!prepared.control_always_differs) unseen = payoff.variance / n / n;
         variance = left;
     }
     std::optional<double> spread = error(variance, means, controlled ? 1 : 0);

@@ -1,4 +1,4 @@
-// From the sums of a position's channels to means and their errors.
+// From the sums of an item's channels to means and their errors.
 #pragma once
 
 #include <array>
@@ -7,7 +7,6 @@
 
 #include "engine/devices/task.hpp"
 #include "engine/problems/job.hpp"
-#include "pricing/position/prepare.hpp"
 
 namespace optmc {
 
@@ -24,10 +23,9 @@ struct Estimate {
     std::optional<double> std_error{};  // none from too few paths
 };
 
-// One position's row in some tallies.
+// One item's row in the tallies, with all that is needed to read it.
 struct Evidence {
     const Job& job;
-    const Position& position;
     const Prepared& prepared;
     const Subject& subject;
     const Tallies& tallies;
@@ -36,7 +34,7 @@ struct Evidence {
     [[nodiscard]] Sample sample(std::size_t channel) const;
 
     // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those
-    // on which a digital does not pay.
+    // on which a binary outcome is 0.
     [[nodiscard]] double effective_paths() const;
 
     [[nodiscard]] Estimate price() const;

@@ -1,6 +1,7 @@
-// From what was tallied to the figures that users see.
+// Turns an item's tallies into the figures that users see.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -10,8 +11,12 @@
 
 namespace optmc {
 
-// These leave `complete` to the caller.
+inline constexpr std::array each_greek{&Greeks::delta, &Greeks::gamma, &Greeks::vega,
+                                       &Greeks::theta, &Greeks::rho};
+
+// These two leave `complete`, closed forms and warnings to the caller.
 Valuation simulated_valuation(const Evidence& evidence, std::span<const TailAnswer> tails);
-Valuation certain_valuation(const Job& job, const Position& position, std::uint64_t paths);
+Valuation certain_valuation(const Job& job, const LossRule& rule, double price,
+                            const std::array<double, greek_count>& greeks, std::uint64_t paths);
 
 }  // namespace optmc

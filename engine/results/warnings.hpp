@@ -1,6 +1,9 @@
 // Says when a simulated figure should not be taken at its word.
 #pragma once
 
+#include <optional>
+#include <utility>
+
 #include "engine/results/estimates.hpp"
 #include "optmc/result.hpp"
 
@@ -9,12 +12,29 @@ namespace optmc {
 // With fewer effective paths than this, a standard error is itself mostly noise.
 inline constexpr double least_effective_paths = 25;
 
+// A result holds each warning twice: as text, and as data.
+template <class AnyResult>
+void add_warning(AnyResult& result, std::optional<Diagnostic> warning) {
+    if (!warning) return;
+    result.warnings.push_back(warning->message.text);
+    result.diagnostics.push_back(std::move(*warning));
+}
+
+template <class AnyResult>
+void add_warnings(AnyResult& result, const std::vector<Diagnostic>& warnings) {
+    for (const Diagnostic& warning : warnings) add_warning(result, warning);
+}
+
 // Whether this many paths go far enough out to see most of the payoff's variance.
 bool reaches_variance(const Prepared& prepared, std::uint64_t paths);
 
-void add_barrier_warning(const Position& position, Valuation& valuation);
+// Warns if the paths were too few to estimate the price's error.
+std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuation& valuation);
 
-void add_warnings(const Evidence& evidence, const Sample& payoff, const Estimate& price,
-                  Valuation& valuation);
+// Warns if the price may be off by more than its error, through rounding or for an unknown cause.
+std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuation& valuation);
+
+// Warns if too few paths lie beyond a quantile.
+std::optional<Diagnostic> thin_tail(const ConfidenceLevel& level, std::uint64_t paths);
 
 }  // namespace optmc

@@ -7,9 +7,9 @@
 
 namespace optmc {
 
-Cuts cuts_of(const Job& job, const Valuation& valuation) {
+Cuts cuts_of(const RiskPlan& plan, const Valuation& valuation) {
     std::vector<double> quantiles;
-    for (const Tail& tail : valuation.tails) quantiles.push_back(tail.var / job.book->unit);
+    for (const Tail& tail : valuation.tails) quantiles.push_back(tail.var / plan.unit);
     std::ranges::sort(quantiles);
     Cuts cuts;
     for (const double quantile : quantiles) {
@@ -19,10 +19,10 @@ Cuts cuts_of(const Job& job, const Valuation& valuation) {
     return cuts;
 }
 
-Attribution Attribution::for_job(const Job& job, const Cuts& cuts) {
-    const std::vector<std::int64_t> sums(std::size_t{job.book->view().contract_count} *
+Attribution Attribution::empty(const RiskProblem& problem, const Cuts& cuts) {
+    const std::vector<std::int64_t> sums(std::size_t{problem.plan().view().contract_count} *
                                          cuts.zones());
-    return {.worst_wanted = job.request->worst,
+    return {.worst_wanted = problem.request().worst,
             .worst = {},
             .counts = std::vector<std::int64_t>(cuts.zones()),
             .high = sums,
@@ -88,8 +88,7 @@ std::vector<double> Attribution::tail_means(const Cuts& cuts, double quantile,
         std::accumulate(counts.begin() + tie + 1, counts.end(), std::int64_t{0}));
     const double slack = 1e-9 * tail_scenarios;
     if (ties == 0 || above > tail_scenarios + slack || above + ties < tail_scenarios - slack) {
-        throw RunError(
-            "self-check failed: the scenarios gave other losses when they were replayed");
+        throw RunError("self-check failed: the scenarios gave other losses in the second pass");
     }
 
     const double tie_weight = (tail_scenarios - above) / ties;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/devices/task.hpp"
-#include "engine/problems/job.hpp"
+#include "engine/problems/risk_problem.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc {
@@ -28,7 +28,7 @@ struct Attribution {
     std::vector<std::int64_t> low;
 
     // None yet.
-    static Attribution for_job(const Job& job, const Cuts& cuts);
+    static Attribution empty(const RiskProblem& problem, const Cuts& cuts);
 
     [[nodiscard]] bool has_shape_of(const Attribution& other) const;
 
@@ -45,7 +45,7 @@ private:
     void keep_the_worst();
 };
 
-Cuts cuts_of(const Job& job, const Valuation& valuation);
+Cuts cuts_of(const RiskPlan& plan, const Valuation& valuation);
 
 template <class Archive>
 void fields(Archive& archive, RankedScenario& scenario) {

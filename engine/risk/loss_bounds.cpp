@@ -16,7 +16,7 @@
 namespace optmc {
 namespace {
 
-constexpr double reach = 5.5;       // deviations each way; a move beyond has no ceiling
+constexpr double reach = 5.5;                 // deviations each way; a move beyond has no ceiling
 constexpr double rounding_allowance = 1e-12;  // of the sizes of the contracts
 constexpr std::uint32_t contracts_a_thread = 1000;
 static_assert(2 * LossBound::cells < group_paths);
@@ -52,7 +52,8 @@ struct Curves {
             const double bulge =
                 concave[i + 1] - (concave[i] + middle * (concave[i + 2] - concave[i]));
             const double slack = std::max(bulge, 0.0) / middle + straying[cell] +
-                                 std::max(-rise, 0.0) * (1 - 2 * middle) + rounding_allowance * gross;
+                                 std::max(-rise, 0.0) * (1 - 2 * middle) +
+                                 rounding_allowance * gross;
             bound.lines[cell] = {total[i] + slack, rise};
         }
     }
@@ -60,14 +61,14 @@ struct Curves {
 
 }  // namespace
 
-std::vector<LossBound> loss_bounds_of(const RiskPlan& book, const cpu::Stages& stages,
+std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& stages,
                                       cpu::Threads threads) {
-    const RiskView view = book.view();
-    std::vector<LossBound> loss_bounds(book.names.size());
+    const RiskView view = plan.view();
+    std::vector<LossBound> loss_bounds(plan.names.size());
     cpu::AlignedVector<double> moves(loss_bounds.size() * group_paths);
     for (std::size_t u = 0; u < loss_bounds.size(); ++u) {
-        const double half = std::max(reach * book.moves.underlyings[u].deviation, 1e-6);
-        loss_bounds[u].first_move = book.moves.bands[u / band_size].drifts[u % band_size] - half;
+        const double half = std::max(reach * plan.moves.underlyings[u].deviation, 1e-6);
+        loss_bounds[u].first_move = plan.moves.bands[u / band_size].drifts[u % band_size] - half;
         loss_bounds[u].cells_per_move = LossBound::cells / (2 * half);
         for (int i = 0; i < group_paths; ++i) {
             moves[u * group_paths + i] = loss_bounds[u].first_move + i * half / LossBound::cells;
@@ -76,7 +77,7 @@ std::vector<LossBound> loss_bounds_of(const RiskPlan& book, const cpu::Stages& s
 
     std::vector<std::uint32_t> ends(loss_bounds.size() + 1);  // of each underlying's contracts
     for (std::uint32_t i = 0; i < view.contract_count; ++i)
-        ends[book.first_leg(i).underlying + 1] = i + 1;
+        ends[plan.first_leg(i).underlying + 1] = i + 1;
     std::atomic<std::size_t> next = 0;
     threads.together(view.contract_count / contracts_a_thread, [&] {
         alignas(64) std::array<double, group_paths> losses{};
@@ -85,7 +86,7 @@ std::vector<LossBound> loss_bounds_of(const RiskPlan& book, const cpu::Stages& s
             for (std::uint32_t contract = ends[u]; contract < ends[u + 1]; ++contract) {
                 stages.doubles.contract_losses(view, contract, moves.data(), group_paths,
                                                losses.data());
-                curves.add(book.first_leg(contract), losses);
+                curves.add(plan.first_leg(contract), losses);
             }
             curves.draw_lines(loss_bounds[u]);
         }

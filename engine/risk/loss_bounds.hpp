@@ -9,7 +9,7 @@
 namespace optmc {
 
 // For simulated moves in double precision; underlying by underlying.
-std::vector<LossBound> loss_bounds_of(const RiskPlan& book, const cpu::Stages& stages,
+std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& stages,
                                       cpu::Threads threads = {});
 
 }  // namespace optmc

@@ -14,43 +14,42 @@ void fields(Archive& archive, Cuts& cuts) {
     for (double& loss : cuts.losses) transfer(archive, loss);
 }
 
-SecondPass::SecondPass(const Job& job, Ranks& ranks, DeviceGroup& devices, const Task& task,
-                       RunState* state)
-    : job_(job), ranks_(ranks), devices_(devices), task_(task) {
+SecondPass::SecondPass(const RiskProblem& problem, const Job& job, Ranks& ranks,
+                       DeviceGroup& devices, const Task& task, RunState* state)
+    : problem_(problem), job_(job), ranks_(ranks), devices_(devices), task_{task} {
     if (state != nullptr) {
-        cuts_ = cuts_of(job, state->results[0]);
-        streams_ = static_cast<bool>(job.request->on_scenarios);
+        task_.cuts = cuts_of(problem.plan(), state->results[0]);
+        streams_ = static_cast<bool>(problem.request().on_scenarios);
         std::optional<Attribution>& saved = state->attribution;
-        if (!saved || streams_ || saved->worst_wanted != job.request->worst) {
-            saved = Attribution::for_job(job, cuts_);
+        if (!saved || streams_ || saved->worst_wanted != problem.request().worst) {
+            saved = Attribution::empty(problem, task_.cuts);
         }
-        const bool needed = streams_ || cuts_.count > 0 || job.request->worst > 0;
+        const bool needed = streams_ || task_.cuts.count > 0 || problem.request().worst > 0;
         if (!needed) saved->chunks = task.layout.chunks();
         attribution_ = &*saved;
         done_ = saved->chunks;
     }
-    broadcast(ranks, cuts_, streams_, done_);
-    task_.cuts = &cuts_;
+    broadcast(ranks, task_.cuts, streams_, done_);
     if (!finished() && bounds_would_pay()) {
-        loss_bounds_ = loss_bounds_of(*job.book, *devices.setup().stages, task.threads);
+        loss_bounds_ = loss_bounds_of(problem.plan(), *devices.setup().stages, task.threads);
         task_.loss_bounds = loss_bounds_;
     }
 }
 
-// They can serve only where nothing is wanted of the scenarios outside the tails.
+// Loss bounds can serve only where nothing is wanted of the scenarios outside the tails.
 bool SecondPass::bounds_would_pay() const {
-    const RiskPlan& book = *job_.book;
+    const RiskPlan& plan = problem_.plan();
     const auto holds_the_worst = [&](const ConfidenceLevel& level) {
         return level.tail_share() * static_cast<double>(job_.paths) >=
-               static_cast<double>(job_.request->worst);
+               static_cast<double>(problem_.request().worst);
     };
     return !streams_ && std::ranges::any_of(job_.levels, holds_the_worst) &&
-           task_.precision == Precision::float64 && !book.is_historical() &&
-           job_.paths >= 8 * group_paths && book.legs.size() >= 4 * book.names.size();
+           task_.precision == Precision::float64 && !plan.is_historical() &&
+           job_.paths >= 8 * group_paths && plan.legs.size() >= 4 * plan.names.size();
 }
 
 double SecondPass::chunk_cost() const {
-    return task_.layout.chunk_paths() * job_.path_cost(job_.shape(0), 1);
+    return task_.layout.chunk_paths() * job_.path_cost(problem_.shape(0), 1);
 }
 
 // A round whose losses are wanted is kept small, as rank 0 holds them all.
@@ -66,16 +65,16 @@ double SecondPass::play_round(LoadBalance* balance, double seconds) {
     broadcast(ranks_, bounds);
     task_.chunks = {bounds[ranks_.rank()], bounds[ranks_.rank() + 1]};
 
-    Attribution own = Attribution::for_job(job_, cuts_);
+    Attribution own = Attribution::empty(problem_, task_.cuts);
     std::vector<double> losses;
     double worked = 0;
     all_or_none(ranks_, [&] {
         const Stopwatch stopwatch;
-        devices_.replay(task_, [&](const Task& part, const Delivery& delivery) {
+        devices_.attribute(task_, [&](const Task& part, const Delivery& delivery) {
             own.add(part, delivery);
             if (!streams_) return;
             for (const double loss : delivery.shares.losses)
-                losses.push_back(loss * job_.book->unit + 0.0);
+                losses.push_back(loss * problem_.plan().unit + 0.0);
         });
         worked = stopwatch.seconds();
     });
@@ -89,7 +88,8 @@ double SecondPass::play_round(LoadBalance* balance, double seconds) {
             balance->record(rank, chunk_cost() * static_cast<double>(found[rank].chunks),
                             times[rank]);
             if (streamed[rank].empty()) continue;
-            job_.request->on_scenarios(task_.layout.paths_before(bounds[rank]), streamed[rank]);
+            problem_.request().on_scenarios(task_.layout.paths_before(bounds[rank]),
+                                            streamed[rank]);
         }
     });
     done_ = bounds.back();

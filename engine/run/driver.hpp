@@ -1,18 +1,91 @@
 // Runs a job in rounds, on all ranks together.
+//
+// In a round, rank 0 writes an order, every rank simulates its share, and the tallies are reduced.
+// Rank 0 then adds them in, saves and reports. So the work done is always a prefix of the chunks.
 #pragma once
 
+#include <functional>
+#include <optional>
+
+#include "engine/checkpoint/checkpoint.hpp"
 #include "engine/devices/device_group.hpp"
-#include "engine/problems/job.hpp"
+#include "engine/run/schedule.hpp"
+#include "engine/run/stopwatch.hpp"
 #include "optmc/ranks.hpp"
-#include "optmc/result.hpp"
-#include "optmc/risk.hpp"
 
 namespace optmc {
 
-// Collective. Leaves the description of the hardware in the result's `run` to the caller.
-BatchResult run_job(const Job& job, Ranks& ranks, DeviceGroup& devices);
+// A further pass over a job's paths, which the driver plays in rounds like its own.
+class Pass {
+public:
+    Pass() = default;
+    Pass(const Pass&) = delete;
+    Pass& operator=(const Pass&) = delete;
+    virtual ~Pass() = default;
 
-// The same for a job that has a book.
-RiskResult run_risk(const Job& job, Ranks& ranks, DeviceGroup& devices);
+    [[nodiscard]] virtual bool finished() const = 0;
+
+    // Plays a round of about this many seconds, and returns how long this rank worked. Only rank 0
+    // is given the load balance.
+    virtual double play_round(LoadBalance* balance, double seconds) = 0;
+};
+
+// simulate, play and conclude are collective.
+class Driver {
+public:
+    Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
+
+    // These two return whether they finished, which they do unless the run is stopped.
+    bool simulate();
+    bool play(Pass& pass);
+
+    // Saves, and gives every rank the results. The caller describes the hardware in `run`.
+    BatchResult conclude();
+
+    // Null but on rank 0.
+    [[nodiscard]] RunState* state() { return coordinator_ ? &schedule().state() : nullptr; }
+
+    // A task for one item, with no chunks yet. It is good until the driver is next called.
+    Task task_for(std::uint32_t item);
+
+private:
+    // What only rank 0 keeps.
+    struct Coordinator {
+        Coordinator(const Job& job, PreparedWave& wave, cpu::Threads threads, RunState state,
+                    std::vector<double> speeds);
+
+        Schedule schedule;
+        LoadBalance balance;
+        Progress at_start;
+    };
+
+    Schedule& schedule() { return coordinator_.value().schedule; }
+    LoadBalance& balance() { return coordinator_.value().balance; }
+
+    void on_rank_0(const std::function<void()>& step);
+    void play_rounds(const std::function<void()>& play_one);
+    [[nodiscard]] double next_round_seconds() const;
+    void play_round();
+    Tallies& simulate_share(const Order& order);
+    void absorb(const Order& order, Tallies& tallies, const std::vector<double>& seconds);
+    void note_advance();
+    Progress progress();
+    bool agreed_to_stop();
+
+    const Job& job_;
+    Checkpoint& checkpoint_;
+    Ranks& ranks_;
+    DeviceGroup& devices_;
+    Stopwatch clock_;
+    PreparedWave wave_;
+    std::optional<Coordinator> coordinator_;
+    Tallies padded_;
+    double busy_seconds_ = 0;
+    bool finished_ = false;
+    Ending ending_ = Ending::finished;
+};
+
+// Simulates and concludes a job that has one pass.
+BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
 
 }  // namespace optmc

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <exception>
 
-namespace optmc {
+#include "engine/serial/records.hpp"
 
-template <>
-inline constexpr bool stored_as_is<Message::Mention> = true;
+namespace optmc {
 
 namespace {
 
@@ -31,9 +30,7 @@ struct Failure {
 
 template <class Archive>
 void fields(Archive& archive, Failure& failure) {
-    Diagnostic& fault = failure.fault;
-    transfer(archive, failure.happened, failure.bad_input, fault.code, fault.field, fault.file,
-             fault.line, fault.id, fault.message.text, fault.message.mentions);
+    transfer(archive, failure.happened, failure.bad_input, failure.fault);
 }
 
 }  // namespace

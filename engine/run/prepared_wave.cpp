@@ -8,7 +8,7 @@ namespace optmc {
 namespace {
 
 // The median path is near enough to the mean to be the shift, and needs no closed form.
-Subject subject_of(const Prepared& prepared, const Position& position, Precision precision) {
+Subject subject_of(const Prepared& prepared, Precision precision) {
     const bool single = precision == Precision::float32;
     Subject subject{.recipe = prepared.recipe, .shifts = prepared.typical, .grid = {}};
     // Rounding alone moves a payoff by a few of its last bits.
@@ -21,9 +21,11 @@ Subject subject_of(const Prepared& prepared, const Position& position, Precision
     if (single) {
         for (double& shift : subject.shifts) shift = static_cast<float>(shift);
     }
-    const double side = position.quantity < 0 ? 1 : -1;
-    subject.grid = {.side = side, .scale = scale, .offset = -scale * side * subject.shifts[0]};
-    if (std::holds_alternative<ScenarioLoss>(prepared.recipe)) subject.grid.floor = -infinity;
+    const double side = prepared.loss.written ? 1 : -1;
+    subject.grid = {.side = side,
+                    .scale = scale,
+                    .offset = -scale * side * subject.shifts[0],
+                    .floor = prepared.floor};
     return subject;
 }
 
@@ -35,13 +37,12 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
     prepared_.resize(std::max(prepared_.size(), members.size()));
     subjects_.resize(prepared_.size());
     threads_.for_each(members.size(), [&](std::size_t i) {
-        const Position& position = job_.positions[members[i]];
-        prepared_[i] = job_.prepare(members[i]);
-        subjects_[i] = subject_of(prepared_[i], position, job_.settings.precision);
+        prepared_[i] = job_.problem.prepare(members[i]);
+        subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
     });
     if (members.empty()) return;
 
-    const Shape earlier = std::exchange(shape_, job_.shape(members[0]));
+    const Shape earlier = std::exchange(shape_, job_.problem.shape(members[0]));
     walks_.clear();
     for (std::size_t i = 0; shape_.walked && i < members.size(); ++i) {
         walks_.insert(walks_.end(), prepared_[i].walks.begin(), prepared_[i].walks.end());
@@ -54,7 +55,6 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
 Task PreparedWave::task() const {
     return {.subjects = subjects(),
             .walks = walks_,
-            .book = job_.book,
             .sobol = sobol_,
             .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
             .precision = job_.settings.precision,

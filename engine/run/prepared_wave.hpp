@@ -8,7 +8,6 @@
 #include "engine/cpu/thread_pool.hpp"
 #include "engine/devices/task.hpp"
 #include "engine/problems/job.hpp"
-#include "pricing/position/prepare.hpp"
 
 namespace optmc {
 

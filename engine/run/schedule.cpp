@@ -25,26 +25,26 @@ struct Survey {
 };
 
 // On every thread, as over a large book one would keep a GPU waiting.
-Survey survey_positions(const Job& job, cpu::Threads threads) {
-    if (job.positions.empty()) return {};
-    const Shape first = job.shape(0);
-    std::vector<char> certain(job.positions.size());
+Survey survey_items(const Job& job, cpu::Threads threads) {
+    if (job.items() == 0) return {};
+    const Shape first = job.problem.shape(0);
+    std::vector<char> certain(job.items());
     std::atomic<bool> alike = true;
     threads.for_each(certain.size(), [&](std::size_t i) {
-        if (job.is_certain(i)) certain[i] = 1;
-        if (job.shape(i) != first) alike = false;
+        if (job.problem.is_certain(i)) certain[i] = 1;
+        if (job.problem.shape(i) != first) alike = false;
     });
     return {.certain = std::move(certain), .one_shape = alike};
 }
 
-void sort_by_shape(const Job& job, std::vector<std::uint32_t>& positions) {
+void sort_by_shape(const Job& job, std::vector<std::uint32_t>& items) {
     std::vector<std::pair<Shape, std::uint32_t>> shaped;
-    shaped.reserve(positions.size());
-    for (const std::uint32_t i : positions) shaped.emplace_back(job.shape(i), i);
+    shaped.reserve(items.size());
+    for (const std::uint32_t i : items) shaped.emplace_back(job.problem.shape(i), i);
     std::ranges::stable_sort(shaped, {}, [](const auto& one) {
         return std::tuple{one.first.walked, one.first.steps, one.first.normals};
     });
-    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = shaped[i].second;
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = shaped[i].second;
 }
 
 }  // namespace
@@ -56,21 +56,21 @@ Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads thr
       state_(std::move(state)),
       wave_(job, prepared_wave, threads, state_.wave) {
     prepared_.load(state_.wave.members);
-    std::vector<bool> under_way(job.positions.size());
+    std::vector<bool> under_way(job.items());
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
 
-    const Survey survey = survey_positions(job, threads);
-    waiting_.reserve(job.positions.size());
-    for (std::uint32_t i = 0; i < job.positions.size(); ++i) {
+    const Survey survey = survey_items(job, threads);
+    waiting_.reserve(job.items());
+    for (std::uint32_t i = 0; i < job.items(); ++i) {
         if (survey.certain[i] != 0) {
             make_room();
             Valuation& result = state_.results[i];
             const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
-            result = certain_valuation(job, job.positions[i], std::min(enough, job.paths));
+            result = job.problem.certain_result(job, i, std::min(enough, job.paths));
             result.complete = true;
         }
         if (!state_.results.empty() && state_.results[i].paths > 0) {
-            ++ended_positions_;
+            ++ended_items_;
             ended_paths_ = saturated_sum(ended_paths_, state_.results[i].paths);
         } else if (!under_way[i]) {
             waiting_.push_back(i);
@@ -81,7 +81,7 @@ Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads thr
 }
 
 bool Schedule::finished() const {
-    return ended_positions_ == job_.positions.size();
+    return ended_items_ == job_.items();
 }
 
 // As many positions as one round can finish, since their tails then need no narrowing; but enough
@@ -92,7 +92,7 @@ void Schedule::begin_wave(double budget) {
         missed_.pop_front();
         return;
     }
-    const Shape shape = job_.shape(waiting_[next_waiting_]);
+    const Shape shape = job_.problem.shape(waiting_[next_waiting_]);
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
     const double each = static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024;
@@ -108,7 +108,7 @@ void Schedule::begin_wave(double budget) {
     do {
         members.push_back(waiting_[next_waiting_++]);
     } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
-             (one_shape_ || job_.shape(waiting_[next_waiting_]) == shape));
+             (one_shape_ || job_.problem.shape(waiting_[next_waiting_]) == shape));
     wave_.begin(std::move(members), 0);
 }
 
@@ -134,21 +134,22 @@ void Schedule::absorb(const Order& order, Tallies& tallies) {
     std::vector<std::uint32_t> missed = wave_.absorb(order.chunks, tallies, state_.results);
     for (std::size_t left = state_.wave.members.size() + missed.size(); left < order.members.size();
          ++left) {
-        ++ended_positions_;
+        ++ended_items_;
         ended_paths_ = saturated_sum(ended_paths_, paths);
     }
     if (missed.empty()) return;
     if (state_.wave.attempt >= most_attempts) {
         throw RunError("a loss quantile escaped even the widest bracket: the paths do not repeat");
     }
-    replays_ += static_cast<unsigned>(missed.size());
+    reruns_ += static_cast<unsigned>(missed.size());
     missed_.push_back({.members = std::move(missed), .attempt = state_.wave.attempt + 1});
 }
 
 Progress Schedule::progress() const {
     Progress progress{.paths = ended_paths_};
-    auto positions_done = static_cast<double>(ended_positions_);
-    const bool alone = job_.positions.size() == 1 && job_.book == nullptr;
+    auto items_done = static_cast<double>(ended_items_);
+    const bool two_passes = job_.problem.outline().has_second_pass;
+    const bool alone = job_.items() == 1 && !two_passes;
     for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
         const Estimate price = wave_.evidence(row).price();
         const auto paths = static_cast<std::uint64_t>(state_.wave.tallies.paths[row]);
@@ -158,19 +159,19 @@ Progress Schedule::progress() const {
             const double ratio = *job_.settings.target_error / error;
             share = std::max(share, ratio * ratio);
         }
-        positions_done += share;
+        items_done += share;
         progress.paths = saturated_sum(progress.paths, paths);
         if (alone) {
             progress.price = price.value;
             progress.std_error = price.std_error;
         }
     }
-    progress.share_done =
-        finished() ? 1 : positions_done / static_cast<double>(job_.positions.size());
-    if (job_.book != nullptr) {  // whose second pass takes as long as its first
-        const auto replayed =
+    progress.share_done = finished() ? 1 : items_done / static_cast<double>(job_.items());
+    if (two_passes) {  // the second takes about as long as the first
+        const auto attributed =
             static_cast<double>(state_.attribution ? state_.attribution->chunks : 0);
-        progress.share_done += replayed / static_cast<double>(job_.layout(job_.shape(0)).chunks());
+        progress.share_done +=
+            attributed / static_cast<double>(job_.layout(job_.problem.shape(0)).chunks());
         progress.share_done /= 2;
     }
     return progress;

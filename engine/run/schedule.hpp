@@ -50,13 +50,13 @@ public:
 
     // Makes the empty results, if they do not exist yet. For a large book that takes long enough to
     // be worth doing while a GPU works.
-    void make_room() { state_.results.resize(job_.positions.size()); }
+    void make_room() { state_.results.resize(job_.items()); }
 
     RunState& state() {
         make_room();
         return state_;
     }
-    [[nodiscard]] unsigned replays() const { return replays_; }
+    [[nodiscard]] unsigned reruns() const { return reruns_; }
 
     // Without the times.
     [[nodiscard]] Progress progress() const;
@@ -65,7 +65,7 @@ public:
     std::vector<Valuation> take_results();
 
 private:
-    struct Replay {
+    struct Rerun {
         std::vector<std::uint32_t> members;
         std::uint32_t attempt;
     };
@@ -79,10 +79,10 @@ private:
     std::vector<std::uint32_t> waiting_;  // by shape
     bool one_shape_ = true;
     std::size_t next_waiting_ = 0;
-    std::deque<Replay> missed_;
-    std::uint64_t ended_positions_ = 0;
+    std::deque<Rerun> missed_;
+    std::uint64_t ended_items_ = 0;
     std::uint64_t ended_paths_ = 0;
-    unsigned replays_ = 0;
+    unsigned reruns_ = 0;
 };
 
 }  // namespace optmc

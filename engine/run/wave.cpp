@@ -23,12 +23,6 @@ bool is_scouted(const Job& job) {
            job.paths <= 1024 * scout_paths;
 }
 
-// Whose payoff only rises or only falls with the sum of the normals, if the recipe is that simple.
-const European* european_of(const Recipe& recipe) {
-    const European* plain = std::get_if<European>(&recipe);
-    return plain != nullptr ? plain : std::get_if<EuropeanGreeks>(&recipe);
-}
-
 // The z that a standard normal exceeds with this probability.
 double upper_quantile(double share) {
     if (share <= 0) return infinity;
@@ -54,7 +48,7 @@ double Wave::margin() const {
 
 bool Wave::can_guess() const {
     return job_.policy.use_closed_form && state_.attempt == 0 &&
-           european_of(prepared_.prepared(0).recipe) != nullptr;
+           is_monotone(prepared_.prepared(0).recipe);
 }
 
 TailView Wave::tail(std::size_t row, std::size_t level) {
@@ -64,7 +58,6 @@ TailView Wave::tail(std::size_t row, std::size_t level) {
 
 Evidence Wave::evidence(std::size_t row) const {
     return {.job = job_,
-            .position = job_.positions[state_.members[row]],
             .prepared = prepared_.prepared(row),
             .subject = prepared_.subjects()[row],
             .tallies = state_.tallies,
@@ -103,11 +96,11 @@ void Wave::guess_brackets(std::uint64_t paths) {
     }
     const double root_steps = std::sqrt(prepared_.shape().steps);
     threads_.for_each(normals.empty() ? 0 : state_.members.size(), [&](std::size_t row) {
-        const European& option = *european_of(prepared_.prepared(row).recipe);
+        const Recipe& recipe = prepared_.prepared(row).recipe;
         const double side = prepared_.subjects()[row].grid.side;
         const auto score_at = [&](double z) {
             if (std::isinf(z)) return z;
-            return side * option.payoff(option.spot(side * option.sign * z * root_steps));
+            return side * monotone_outcome(recipe, side * z * root_steps);
         };
         for (std::size_t i = 0; i < normals.size(); ++i) {
             const double low = score_at(normals[i].low);
@@ -157,7 +150,11 @@ Valuation Wave::valuation(std::size_t row) {
     for (std::size_t i = 0; i < job_.levels.size(); ++i) {
         answers[i] = tail(row, i).answer(job_.levels[i].ranks(paths));
     }
-    return simulated_valuation(evidence(row), std::span(answers).first(job_.levels.size()));
+    const Evidence tallied = evidence(row);
+    Valuation result = simulated_valuation(tallied, std::span(answers).first(job_.levels.size()));
+    job_.problem.annotate(state_.members[row], tallied, result);
+    for (const ConfidenceLevel& level : job_.levels) add_warning(result, thin_tail(level, paths));
+    return result;
 }
 
 std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_milestone) {
@@ -172,11 +169,16 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
     Valuation result = valuation(row);
     result.complete = verdict == Verdict::reached;
     if (!result.complete) {
-        result.warnings.push_back(fmt::format(
-            "the target error {} was not reached: {}", job_.settings.target_error.value_or(0),
-            verdict == Verdict::capped
-                ? fmt::format("the cap of {} paths came first", job_.paths)
-                : fmt::format("{} paths gave no error that can be trusted", result.paths)));
+        add_warning(result,
+                    Diagnostic{.code = "target-missed",
+                               .field = "target_error",
+                               .message = fmt::format(
+                                   "the target error {} was not reached: {}",
+                                   job_.settings.target_error.value_or(0),
+                                   verdict == Verdict::capped
+                                       ? fmt::format("the cap of {} paths came first", job_.paths)
+                                       : fmt::format("{} paths gave no error that can be trusted",
+                                                     result.paths))});
     }
     return result;
 }

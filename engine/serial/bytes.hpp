@@ -32,9 +32,17 @@ public:
     using RunError::RunError;
 };
 
+template <class Archive, class... Values>
+void transfer(Archive& archive, Values&... values);
+
 class ByteWriter {
 public:
     std::string bytes;
+
+    template <class... Values>
+    void write(const Values&... values) {
+        transfer(*this, const_cast<Values&>(values)...);  // NOLINT(*-const-cast): it only reads
+    }
 
     void raw(const void* data, std::size_t size) {
         if (size > 0) bytes.append(static_cast<const char*>(data), size);
@@ -64,9 +72,6 @@ public:
 private:
     std::string_view rest_;
 };
-
-template <class Archive, class... Values>
-void transfer(Archive& archive, Values&... values);
 
 template <class Archive, class T>
 requires stored_as_is<T>
@@ -111,7 +116,7 @@ void transfer(Archive& archive, Values&... values) {
 template <class... Values>
 std::string to_bytes(const Values&... values) {
     ByteWriter writer;
-    transfer(writer, const_cast<Values&>(values)...);  // NOLINT(*-const-cast): a writer only reads
+    writer.write(values...);
     return std::move(writer.bytes);
 }
 

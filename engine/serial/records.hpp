@@ -40,13 +40,34 @@ void fields(Archive& archive, Greeks& greeks) {
     transfer(archive, greeks.delta, greeks.gamma, greeks.vega, greeks.theta, greeks.rho);
 }
 
+template <>
+inline constexpr bool stored_as_is<Message::Mention> = true;
+
 template <class Archive>
-void fields(Archive& archive, Valuation& v) {
+void fields(Archive& archive, Diagnostic& diagnostic) {
+    transfer(archive, diagnostic.severity, diagnostic.code, diagnostic.field, diagnostic.file,
+             diagnostic.line, diagnostic.id, diagnostic.message.text, diagnostic.message.mentions);
+}
+
+// Returns whether the item has ended, in which case more of its record follows.
+template <class Archive>
+bool transfer_figures(Archive& archive, Valuation& v) {
     transfer(archive, v.paths, v.complete);
-    if (v.paths == 0) return;
+    if (v.paths == 0) return false;
     transfer(archive, v.price, v.std_error, v.price_interval, v.closed_form, v.z_score,
              v.payoff.min, v.payoff.max, v.payoff.mean, v.payoff.stdev, v.loss.min, v.loss.max,
-             v.loss.mean, v.tails, v.greeks, v.digest, v.warnings);
+             v.loss.mean, v.tails, v.greeks, v.digest);
+    return true;
+}
+
+template <class Archive>
+void fields(Archive& archive, Valuation& v) {
+    if (!transfer_figures(archive, v)) return;
+    transfer(archive, v.full_digest, v.diagnostics);
+    if constexpr (std::is_same_v<Archive, ByteReader>) {
+        v.warnings.clear();
+        for (const Diagnostic& warning : v.diagnostics) v.warnings.push_back(warning.message.text);
+    }
 }
 
 }  // namespace optmc

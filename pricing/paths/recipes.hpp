@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "pricing/arithmetic.hpp"
 #include "pricing/paths/european_greeks.hpp"
 
 namespace optmc {
@@ -16,6 +17,7 @@ struct Estimation {
     bool greeks = false;
     bool antithetic = false;  // channels after the first are then averaged over each pair
     bool control_variate = false;
+    Arithmetic arithmetic = newest_arithmetic;
 };
 
 // Walks (walk.hpp) on the same draws: the position's and, for its Greeks, eight bumped ones.
@@ -57,9 +59,14 @@ struct Walked {
     }
 };
 
-// A book is revalued in stages of its own (book/), and its losses then stand in for the normals.
+struct RiskPlan;
+
+// A book is revalued in stages of its own (pricing/risk), and its losses then take the place of the
+// normals.
 struct ScenarioLoss {
     static constexpr int channels = 1;
+
+    const RiskPlan* plan;  // in the host's memory
 
     template <Lanes Real>
     [[nodiscard]] static OPTMC_KERNEL std::array<Real, channels> settle(const Real& loss) {
@@ -80,6 +87,19 @@ inline int channels_of(const Recipe& recipe) {
             }
         },
         recipe);
+}
+
+// Whether the outcome only rises or only falls with the sum of a path's normals.
+inline bool is_monotone(const Recipe& recipe) {
+    return std::holds_alternative<European>(recipe) ||
+           std::holds_alternative<EuropeanGreeks>(recipe);
+}
+
+// A monotone recipe's outcome when that sum is `sum`, counted in the direction in which it rises.
+inline double monotone_outcome(const Recipe& recipe, double sum) {
+    const European* plain = std::get_if<European>(&recipe);
+    const European& option = plain != nullptr ? *plain : std::get<EuropeanGreeks>(recipe);
+    return option.payoff(option.spot(option.sign * sum));
 }
 
 }  // namespace optmc

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "optmc/errors.hpp"
+#include "pricing/position/certain.hpp"
 #include "pricing/position/forward.hpp"
 #include "pricing/position/prepare_walks.hpp"
 
@@ -99,19 +100,25 @@ Shape shape_of(const Position& position, Estimation estimation) {
     return {.steps = static_cast<int>(steps_of(position))};
 }
 
-bool is_certain(const Position& position) {
-    if (is_lognormal_vanilla(position)) return Lognormal::total_vol(position) == 0;
-    return total_vol_of(position) == 0 || Barrier::is_worthless(position);
+LossRule loss_rule_of(const Position& position) {
+    return {.units = position.quantity * position.multiplier,
+            .written = position.quantity < 0,
+            .premium = position.premium};
 }
 
 double price_deviation(const Position& position) {
     return total_vol_of(position) * (position.model == Model::bachelier ? 1 : position.spot);
 }
 
+double payoff_deviation(const Position& position) {
+    return position.payoff == Payoff::digital ? 0.5 : price_deviation(position) / 2;
+}
+
 Prepared prepare(const Position& position, Estimation estimation) {
     Prepared prepared = is_fused(position, estimation) && !is_certain(position)
                             ? prepare_european(position, estimation.greeks)
                             : prepare_walks(position, estimation);
+    prepared.loss = loss_rule_of(position);
     for (const Estimator& greek : prepared.greeks) {
         if (std::abs(greek.scale) < 1e305) continue;
         throw InputError("greeks",

@@ -141,13 +141,16 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
                       .spread = pays_cash ? 1 : moves,
                       .size = terms.discount * (pays_cash ? 1 : largest),
                       .total_vol = total_vol,
-                      .reach = 2 * total_vol};
+                      .reach = 2 * total_vol,
+                      .is_binary = position.payoff == Payoff::digital};
     if (estimation.control_variate) {
         const KnownControl known =
             known_control(control, position, frame_of(position, position, price_unit));
         prepared.walks[0].control = known.payoff;
         prepared.walks[0].controlled = true;
         prepared.control_mean = known.mean;
+        prepared.control_always_differs =
+            position.payoff == Payoff::asian && is_lognormal(position.model);
     }
     if (estimation.greeks) {
         const Bumps bumps = bumps_of(position);

@@ -55,8 +55,10 @@ std::vector<std::string> checked_names(std::span<const BookEntry> book,
         try {
             validate_entry(book[i], horizon_days);
         } catch (const InputError& error) {
-            throw InputError(error.field(),
-                             fmt::format("{} ({})", error.problem(), label_of(book, i)));
+            Diagnostic placed = error.diagnostic();
+            placed.id = book[i].id;
+            placed.message.text += fmt::format(" ({})", label_of(book, i));
+            throw InputError(std::move(placed));
         }
         const std::size_t first = first_on.emplace(book[i].underlying, i).first->second;
         if (spot_of(book[first]) == spot_of(book[i])) continue;
@@ -135,29 +137,6 @@ double net_of(std::vector<double>& amounts) {
     return net;
 }
 
-// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
-// not count: they would coarsen the grid on which the tails are summed.
-Prepared as_one_position(const RiskPlan& book) {
-    double unmoved = 0;
-    std::vector<Pair<double>> changes(book.names.size());
-    for (const Leg& leg : book.legs) {
-        const double move = 2 * book.moves.underlyings[leg.underlying].deviation;
-        const double still = leg.value_now();
-        unmoved += leg.size * (leg.today - still);
-        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
-        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
-    }
-    double variance = 0;
-    for (const auto& [up, down] : changes) {
-        const double fall = std::min({up, down, 0.0});
-        variance += fall * fall;
-    }
-    return {.recipe = ScenarioLoss{},
-            .typical = {unmoved},
-            .unit = book.unit,
-            .spread = std::max(sqrt(variance), 0x1p-40)};
-}
-
 }  // namespace
 
 RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
@@ -208,7 +187,31 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
     contracts.push_back(static_cast<std::uint32_t>(legs.size()));
     unit = power_of_two_above(gross);
     for (Leg& leg : legs) leg.size /= unit;
-    prepared = as_one_position(*this);
+}
+
+// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
+// not count: they would coarsen the grid on which the tails are summed.
+Prepared prepare(const RiskPlan& plan) {
+    double unmoved = 0;
+    std::vector<Pair<double>> changes(plan.names.size());
+    for (const Leg& leg : plan.legs) {
+        const double move = 2 * plan.moves.underlyings[leg.underlying].deviation;
+        const double still = leg.value_now();
+        unmoved += leg.size * (leg.today - still);
+        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
+        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
+    }
+    double variance = 0;
+    for (const auto& [up, down] : changes) {
+        const double fall = std::min({up, down, 0.0});
+        variance += fall * fall;
+    }
+    return {.recipe = ScenarioLoss{&plan},
+            .typical = {unmoved},
+            .unit = plan.unit,
+            .spread = std::max(sqrt(variance), 0x1p-40),
+            .floor = -std::numeric_limits<double>::infinity(),
+            .loss = {.units = -1, .written = true, .premium = 0}};
 }
 
 }  // namespace optmc

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "optmc/risk.hpp"
-#include "pricing/position/prepare.hpp"
+#include "pricing/paths/prepared.hpp"
 #include "pricing/risk/moves.hpp"
 
 namespace optmc {
@@ -33,7 +33,6 @@ struct RiskPlan {
     std::vector<Leg> legs;                 // as in RiskView; a contract is worth about 1 at most
     std::vector<std::uint32_t> contracts;  // as in RiskView
     double unit = 1;                       // money for a simulated loss of 1; a power of two
-    Prepared prepared;                     // the book as one position whose payoff is its loss
 
     [[nodiscard]] RiskView view() const;
     [[nodiscard]] const Leg& first_leg(std::size_t contract) const {
@@ -41,6 +40,9 @@ struct RiskPlan {
     }
     [[nodiscard]] bool is_historical() const { return moves.scenarios > 0; }
 };
+
+// The book as one item whose outcome is its loss. The result points to the plan.
+Prepared prepare(const RiskPlan& plan);
 
 inline RiskView RiskPlan::view() const {
     constexpr std::size_t legs_per_slice = 256;

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "engine/checkpoint/format.hpp"
+#include "engine/problems/positions_problem.hpp"
 #include "engine/serial/bytes.hpp"
 #include "engine/serial/checksum.hpp"
 #include "tests/support/backend.hpp"
@@ -195,7 +196,8 @@ std::string mutated(std::string bytes, std::mt19937_64& random) {
 
 TEST_CASE_FIXTURE(Interrupted,
                   "fuzzing: any change is noticed, or with a forged checksum is harmless") {
-    const Job asked({&written_call, 1}, settings);
+    const PositionsProblem problem({&written_call, 1}, settings);
+    const Job asked(problem, settings);
     const Identity identity = identity_of(asked, Backend::cpu);
     std::mt19937_64 random(8);
     int refused = 0;

@@ -1,4 +1,5 @@
 // A device that goes wrong is caught and, if it recovers, the result is the right one.
+#include "engine/problems/positions_problem.hpp"
 #include "engine/run/driver.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"
@@ -10,17 +11,20 @@ namespace {
 // Spoils a delivery, given the one before it.
 using Fault = std::function<void(Delivery& delivery, const Delivery& previous)>;
 
+const cpu::Stages& fastest_stages() {
+    return cpu::stages_for(cpu::usable_isas().back());
+}
+
 // Stands where a GPU would, computes on the CPU, and then has its fault.
-class FaultyDevice final : public Simulator {
+class FaultyDevice final : public cpu::CpuSimulator {
 public:
     FaultyDevice(Fault fault, Range faulty_calls)
-        : fault_(std::move(fault)), faulty_calls_(faulty_calls) {}
+        : CpuSimulator(fastest_stages()), fault_(std::move(fault)), faulty_calls_(faulty_calls) {}
 
     [[nodiscard]] std::string name() const override { return "the faulty device"; }
-    void start(const Task& /*task*/) override {}
 
     void finish(const Task& task, Delivery& delivery) override {
-        honest_.finish(task, delivery);
+        CpuSimulator::finish(task, delivery);
         witnesses.push_back(task.witness->chunk);
         if (calls_ >= faulty_calls_.first && calls_ < faulty_calls_.end) {
             fault_(delivery, previous_);
@@ -34,20 +38,19 @@ public:
         // A target makes rounds of the same size, the hardest case for spotting a stale result.
         settings.target_error = 0.05;
         DeviceGroup devices({.gpus = {this},
-                             .stages = &stages_,
-
+                             .stages = &fastest_stages(),
                              .speed = 1e9,
                              .verify = settings.verify,
                              .workspace = &workspace_});
         SingleRank alone;
-        return run_job(Job({&written_call, 1}, settings), alone, devices);
+        Checkpoint checkpoint(settings, alone);
+        const PositionsProblem problem({&written_call, 1}, settings);
+        return run_job(Job(problem, settings), checkpoint, alone, devices);
     }
 
     std::vector<std::uint64_t> witnesses;
 
 private:
-    const cpu::Stages& stages_ = cpu::stages_for(cpu::usable_isas().back());
-    cpu::CpuSimulator honest_{stages_};
     Fault fault_;
     Range faulty_calls_;
     Delivery previous_;

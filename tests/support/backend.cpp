@@ -5,6 +5,7 @@
 #include <future>
 
 #include "engine/devices/hardware.hpp"
+#include "engine/problems/positions_problem.hpp"
 #include "engine/run/driver.hpp"
 #include "engine/serial/records.hpp"
 
@@ -83,11 +84,13 @@ Result price(const Position& position, const Settings& settings) {
 BatchResult run_with(BracketPolicy policy, std::span<const Position> positions,
                      const Settings& settings, Ranks& ranks) {
     const Settings own = tested(settings);
-    Job job(positions, own);
+    Checkpoint checkpoint(own, ranks);
+    const PositionsProblem problem(positions, own, checkpoint.arithmetic());
+    Job job(problem, own);
     job.policy = policy;
     Hardware hardware(ranks);
     DeviceGroup devices(hardware.place(job).devices);
-    return run_job(job, ranks, devices);
+    return run_job(job, checkpoint, ranks, devices);
 }
 
 void on_ranks(int count, const std::function<void(const std::shared_ptr<Ranks>&)>& work) {

@@ -1,0 +1,36 @@
+// The problem behind Engine::price and Engine::batch: each item is a position, priced by itself.
+#pragma once
+
+#include <span>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/problems/job.hpp"
+#include "optmc/position.hpp"
+
+namespace optmc {
+
+class PositionsProblem : public Problem {
+public:
+    // Throws InputError for the first bad position. The positions must outlive the problem.
+    PositionsProblem(std::span<const Position> positions, const Settings& settings,
+                     Arithmetic arithmetic = newest_arithmetic, cpu::Threads threads = {});
+
+    [[nodiscard]] Identity identity() const override;
+    [[nodiscard]] Shape shape(std::size_t item) const override;
+    [[nodiscard]] Prepared prepare(std::size_t item) const override;
+    [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
+                                   double drawing) const override;
+    [[nodiscard]] double deviation(std::size_t item) const override;
+    [[nodiscard]] bool is_certain(std::size_t item) const override;
+    [[nodiscard]] Valuation certain_result(const Job& job, std::size_t item,
+                                           std::uint64_t paths) const override;
+    void annotate(std::size_t item, const Evidence& evidence, Valuation& result) const override;
+
+private:
+    void validate_item(std::size_t item, Generator generator) const;
+
+    std::span<const Position> positions_;
+    Estimation estimation_;
+};
+
+}  // namespace optmc

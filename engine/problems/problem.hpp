@@ -1,0 +1,83 @@
+// What the driver simulates: a number of items, each with an outcome on every path.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/devices/layout.hpp"
+#include "optmc/result.hpp"
+#include "pricing/arithmetic.hpp"
+#include "pricing/paths/prepared.hpp"
+
+namespace optmc {
+
+struct Attribution;
+struct Evidence;
+struct Job;
+
+// One thing that changes a job's numbers, by name. A checkpoint keeps a list of them to know its
+// job.
+struct Trait {
+    std::string name;
+    std::string value;
+};
+
+// A trait at its default is left out, so a release that adds a field still knows older files.
+using Identity = std::vector<Trait>;
+
+// The facts about a problem that hold for all of its items.
+struct Outline {
+    std::size_t items = 0;
+    Arithmetic arithmetic = newest_arithmetic;
+    int chunk_turns = price_chunk_turns;   // see Layout
+    std::optional<std::uint64_t> paths{};  // set if the problem decides this, not the settings
+    bool independent_paths = true;
+    bool has_second_pass = false;  // a pass over the same paths, once the tails are known
+};
+
+// The functions may be called from several threads at once.
+class Problem {
+public:
+    explicit Problem(const Outline& outline) : outline_(outline) {}
+    Problem(const Problem&) = delete;
+    Problem& operator=(const Problem&) = delete;
+    virtual ~Problem() = default;
+
+    [[nodiscard]] const Outline& outline() const { return outline_; }
+
+    [[nodiscard]] virtual Identity identity() const = 0;
+    [[nodiscard]] virtual Shape shape(std::size_t item) const = 0;
+    [[nodiscard]] virtual Prepared prepare(std::size_t item) const = 0;
+
+    // The rough cost of one path of each of `count` items, where a lone one-step path costs 1.
+    // `drawing` is the cost of one path's normals.
+    [[nodiscard]] virtual double path_cost(const Shape& shape, std::uint64_t count,
+                                           double drawing) const = 0;
+
+    // The rough standard deviation of an outcome, in money. It predicts a target error's paths.
+    [[nodiscard]] virtual double deviation(std::size_t item) const = 0;
+
+    // An item whose outcome is the same on every path is not simulated.
+    [[nodiscard]] virtual bool is_certain(std::size_t /*item*/) const { return false; }
+    [[nodiscard]] virtual Valuation certain_result(const Job& /*job*/, std::size_t /*item*/,
+                                                   std::uint64_t /*paths*/) const {
+        return {};
+    }
+
+    // Adds closed forms and the problem's own warnings to an item's simulated figures.
+    virtual void annotate(std::size_t /*item*/, const Evidence& /*evidence*/,
+                          Valuation& /*result*/) const {}
+
+    // Whether a second pass, read from a checkpoint, can belong to this problem.
+    [[nodiscard]] virtual bool accepts(const Valuation& /*first_pass*/,
+                                       const Attribution& /*second_pass*/) const {
+        return false;
+    }
+
+private:
+    Outline outline_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,60 @@
+// All that the engine knows of an item that it simulates: a position, or a whole book's loss.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "pricing/paths/recipes.hpp"
+#include "pricing/paths/walk.hpp"
+
+namespace optmc {
+
+// A figure that is `scale` times the mean of a channel.
+struct Estimator {
+    int channel = 0;
+    double scale = 0;
+};
+
+// How an outcome, in money for one unit, becomes the holder's loss.
+struct LossRule {
+    double units = 1;                 // negative when written
+    bool written = false;             // whether a higher outcome is a larger loss
+    std::optional<double> premium{};  // without one, the simulated price is paid
+
+    [[nodiscard]] double loss(double outcome, double price) const {
+        return units * (premium.value_or(price) - outcome) + 0.0;  // the addition turns -0 into 0
+    }
+};
+
+// Outcomes are simulated in multiples of `unit`, a power of two near the forward or the strike
+// times the discount factor. Nothing can then overflow, even in single precision, and one range of
+// exact sums serves every job.
+struct Prepared {
+    Recipe recipe;
+    std::vector<Walk> walks{};                   // for a Walked recipe
+    std::array<double, max_channels> typical{};  // the channels of the path whose normals are 0
+    double unit = 1;                             // today's value of a simulated outcome of 1
+    double spread = 1;                           // the rough deviation of the simulated outcome
+    double floor = 0;                            // no outcome is lower: 0, or -infinity
+    double size = 0;          // today's value of the largest amount in the payoff's formula
+    double total_vol = 0;     // of the logarithm of a price that the payoff grows with, if any
+    double reach = 0;         // how many standard deviations out paths must go to see its variance
+    double control_mean = 0;  // the control variate's exact mean, in simulated units
+    bool control_always_differs = false;  // whether the control differs from it on every path
+    bool is_binary = false;               // whether every outcome is 0 or 1
+    std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho, if asked for
+    LossRule loss{};
+};
+
+// Items of the same shape can share their draws and a kernel.
+struct Shape {
+    bool walked = false;
+    int steps = 1;
+    int normals = 1;  // in each step
+
+    [[nodiscard]] int draws() const { return steps * normals; }
+    friend bool operator==(const Shape&, const Shape&) = default;
+};
+
+}  // namespace optmc

@@ -1,0 +1,16 @@
+// The warnings that depend on a position's model or payoff. Each returns nothing if all is well.
+#pragma once
+
+#include <optional>
+
+#include "optmc/diagnostic.hpp"
+#include "optmc/position.hpp"
+
+namespace optmc::caveats {
+
+std::optional<Diagnostic> infinite_variance(const Position& position);
+std::optional<Diagnostic> step_bias(const Position& position, double price, double std_error);
+std::optional<Diagnostic> zero_vol(const Position& position);
+std::optional<Diagnostic> settled_barrier(const Position& position);
+
+}  // namespace optmc::caveats
