@@ -1,3 +1,4 @@
+// Implements Engine: validates a job, chooses its hardware, and hands it to the driver.
 #include "optmc/engine.hpp"
 
 #include <algorithm>
@@ -78,7 +79,7 @@ public:
     }
 
 private:
-    // Opens the checkpoint, makes the problem under its arithmetic, chooses devices, and drives.
+    // Opens the checkpoint, makes the problem under its arithmetic, chooses devices and runs it.
     template <class Outcome, class MakeProblem, class Drive>
     Outcome run(const Settings& settings, MakeProblem make_problem, Drive drive) {
         const std::lock_guard lock(mutex_);

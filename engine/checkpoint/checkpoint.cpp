@@ -42,7 +42,7 @@ void Checkpoint::open(std::span<const std::string_view> known_corrections) {
     }
 }
 
-// If the file is damaged, its fallback's versions count. load() reports the damage.
+// If the file is damaged, this returns its fallback's versions, and load() reports the damage.
 std::optional<Versions> Checkpoint::saved_versions() const {
     if (!files_ || !saved_) return std::nullopt;
     const std::optional<Versions> current = versions_of(*saved_);

@@ -13,8 +13,8 @@
 
 namespace optmc {
 
-// It is opened before the job's problem is made, because a saved file decides the arithmetic. It
-// does nothing if the settings name no file, and only rank 0 touches one.
+// A checkpoint is opened before the job's problem is made, because a saved file decides the
+// arithmetic. Only rank 0 touches the file. If the settings name none, every call does nothing.
 class Checkpoint {
 public:
     // Collective. Takes the file's lock. Throws InputError if a live run holds the lock, or if the
@@ -25,7 +25,7 @@ public:
     // The arithmetic that the saved run began with; for a new run, the newest.
     [[nodiscard]] Arithmetic arithmetic() const { return arithmetic_; }
 
-    // The saved state, or an empty one. Throws InputError for a file that must not be resumed.
+    // Returns the saved state, or an empty one. Throws InputError if the file must not be resumed.
     RunState load(const Job& job, Backend backend);
     [[nodiscard]] bool resumed() const { return resumed_; }
 
@@ -34,7 +34,7 @@ public:
     // Throws RunError if it cannot write, as a long run must not go on unprotected.
     void save_when_due(const RunState& state);
 
-    // At the end there are figures to deliver, so a failure only adds a warning and returns false.
+    // The final save. The run has figures to deliver, so a failure only warns and returns false.
     bool save_last(const RunState& state);
 
     [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }

@@ -61,7 +61,7 @@ std::optional<std::string> read_whole(const fs::path& path) {
 }
 
 void write_flushed(const fs::path& path, std::string_view bytes) {
-    fs::remove(path);  // a killed run may have left it as a second name of a good file
+    fs::remove(path);  // a killed run may have left it as a hard link to a good file
     Descriptor file(path, O_WRONLY | O_CREAT | O_EXCL);
     while (!bytes.empty()) {
         bytes.remove_prefix(checked(::write(file.get(), bytes.data(), bytes.size())));
@@ -70,7 +70,7 @@ void write_flushed(const fs::path& path, std::string_view bytes) {
     checked(::close(file.release()));
 }
 
-// Makes `to` a twin of `from` in one step: a second name if the file system allows, else a copy.
+// Atomically gives `to` the contents of `from`: by a hard link if possible, or else by a copy.
 void duplicate(const fs::path& from, const fs::path& to) {
     const fs::path aside = to.string() + ".optmc-tmp";
     fs::remove(aside);
@@ -78,7 +78,7 @@ void duplicate(const fs::path& from, const fs::path& to) {
     fs::create_hard_link(from, aside, no_links);
     if (no_links) write_flushed(aside, read_whole(from).value_or(""));
     fs::rename(aside, to);
-    fs::remove(aside);  // rename leaves it where both were already the same file
+    fs::remove(aside);  // rename does nothing if both names were already links to one file
 }
 
 }  // namespace
@@ -103,7 +103,8 @@ CheckpointFiles::CheckpointFiles(fs::path path) : path_(std::move(path)) {
     }
 }
 
-// A run that ends removes its lock file, so the one just locked may no longer have that name.
+// A run removes its lock file when it ends, so the file just locked may have lost its name. The
+// loop then tries again.
 void CheckpointFiles::lock() {
     while (lock_ < 0) {
         Descriptor file(beside(".lock"), O_RDWR | O_CREAT);
@@ -143,7 +144,7 @@ void CheckpointFiles::replace(const std::string& bytes) const {
         if (fs::exists(path_)) {
             duplicate(path_, beside(".prev"));
         } else {
-            fs::remove(beside(".prev"));  // of a run that its user has given up
+            fs::remove(beside(".prev"));  // it belongs to a run that the user abandoned
         }
         fs::rename(beside(".optmc-tmp"), path_);
         // Not every file system can flush a folder; the file itself is safe either way.
@@ -160,7 +161,7 @@ void CheckpointFiles::replace(const std::string& bytes) const {
 void CheckpointFiles::restore_previous() const {
     try {
         duplicate(path_, beside(".bad"));
-        // A copy, so that later damage to one cannot reach the other.
+        // Copy rather than link, so that later damage to one file cannot reach the other.
         write_flushed(beside(".optmc-tmp"), read_previous().value_or(""));
         fs::rename(beside(".optmc-tmp"), path_);
     } catch (const std::system_error& error) {

@@ -17,11 +17,12 @@ public:
     CheckpointFiles& operator=(const CheckpointFiles&) = delete;
     ~CheckpointFiles();
 
-    // Nothing where the file does not exist.
+    // Each returns nullopt if its file does not exist.
     [[nodiscard]] std::optional<std::string> read_current() const;
     [[nodiscard]] std::optional<std::string> read_previous() const;
 
-    // Writes aside, flushes, keeps the old file as the fallback, and renames into place.
+    // Writes and flushes a temporary file, keeps the old file as the fallback, and renames the new
+    // one into place.
     void replace(const std::string& bytes) const;
 
     // Keeps the current file as FILE.bad, and puts the fallback in its place.

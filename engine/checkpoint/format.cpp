@@ -34,7 +34,7 @@ void expect(bool holds, const char* problem) {
     if (!holds) throw MalformedBytes(problem);
 }
 
-// The limbs of a real sum are far from overflowing, whether or not they have been carried.
+// The limbs of a genuine sum are far from overflowing, with or without their carries applied.
 bool is_plausible(const Moments& moments) {
     const auto small = [](std::int64_t limb) { return limb > -(1LL << 61) && limb < 1LL << 61; };
     return std::ranges::all_of(moments.sum.limbs, small) &&
@@ -53,7 +53,7 @@ void expect_members(const Job& job, const RunState& state) {
     }
 }
 
-// A checksum only shows that the bytes are as written. This shows that they can be worked with.
+// A checksum only shows that the bytes are as written. This checks that the wave is safe to resume.
 void expect_sound_wave(const Job& job, RunState& state) {
     WaveState& wave = state.wave;
     expect_members(job, state);
@@ -111,7 +111,7 @@ void expect_sound_attribution(const Job& job, const Valuation& first_pass,
            "its second pass is impossible");
 }
 
-// What lies between the magic word and the checksum. Every version keeps this envelope.
+// Returns the bytes between the magic word and the checksum. Every format has this envelope.
 std::string_view open_envelope(std::string_view bytes) {
     expect(bytes.starts_with(magic), "it does not begin as a checkpoint does");
     expect(bytes.size() >= magic.size() + checksum_bytes, "it ends too soon");
@@ -204,7 +204,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
                                        std::ranges::all_of(result.diagnostics, is_plain_warning),
                "a result is not the job's");
     }
-    if (state.wave.chunks_done == 0) state.wave = {};  // its first round failed
+    if (state.wave.chunks_done == 0) state.wave = {};  // the wave's first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
     if (state.attribution) expect_sound_attribution(job, state.results[0], *state.attribution);
     return state;

@@ -18,7 +18,7 @@ struct Versions {
     Arithmetic arithmetic = 0;
 };
 
-// Nothing if the file is damaged. This reads a file of any version, a later one included.
+// Reads the versions of a file in any format, even a later one. Returns nullopt if it is damaged.
 std::optional<Versions> versions_of(std::string_view bytes);
 
 std::string encode(Arithmetic arithmetic, const Identity& identity, const RunState& state);

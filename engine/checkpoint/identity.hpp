@@ -1,5 +1,4 @@
-// Which job a checkpoint belongs to: its problem's identity, and each setting that changes a
-// result.
+// Identifies a checkpoint's job by its problem and by each setting that changes a result.
 #pragma once
 
 #include <string>
@@ -10,7 +9,7 @@ namespace optmc {
 
 Identity identity_of(const Job& job, Backend backend);
 
-// Names the first trait that differs, with both values. It is empty if none does.
+// Names the first trait that differs, with both values. Returns an empty string if none differs.
 std::string difference(const Identity& saved, const Identity& asked);
 
 }  // namespace optmc

@@ -12,7 +12,7 @@ void average_pairs(Scalar* values, int count) {
     for (int i = 0; i < count; i += 2) values[i] = values[i + 1] = (values[i] + values[i + 1]) / 2;
 }
 
-// Calls settled(position, values, count) as paths end; `values` has a tile for each channel.
+// Calls settled(position, values, count) as paths finish. `values` holds one tile per channel.
 template <class Scalar, class Settled>
 void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Settled settled) {
     const Walked* walked = task.walked();
@@ -23,7 +23,7 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Set
     AlignedVector<Scalar> unfinished(task.subjects.size() * state_size);
     alignas(64) std::array<Scalar, std::size_t{max_channels} * tile_size> values;
 
-    // A book's scenario comes as one turn, of losses. A tile holds whole steps.
+    // A risk scenario arrives as a single turn that holds losses. A tile holds whole steps only.
     const int step_turns = task.revalues() ? 1 : task.normals_a_step();
     const int most_turns = tile_turns / step_turns * step_turns;
     const int paths = task.layout.paths_in(chunk);
@@ -64,13 +64,15 @@ double tree_sum(const std::array<Scalar, lanes>& by_lane) {
     return sums[0];
 }
 
-// Adds a tile's candidates to one level. Those that can be summed in doubles go to `ordinary`.
+// Adds a tile's candidate scores to the tail of one confidence level. Terms that can be summed
+// exactly in doubles go to `ordinary`.
 void add_to_tail(const Stages& stages, std::span<double> scores, bool all_ordinary,
                  const Bracket& bracket, const TailGrid& grid, std::uint64_t capacity,
                  TailCounts& counts, std::vector<double>& kept, Pair<double>& ordinary) {
     const TailTotals tile =
         stages.tail(scores.data(), static_cast<int>(scores.size()), bracket, grid);
-    const double from_high = std::min(tile.from_high, tile.over_low);  // equal ends tie at the low
+    // If the bracket's ends are equal, a tie counts at the low end.
+    const double from_high = std::min(tile.from_high, tile.over_low);
     counts.at_low += static_cast<std::int64_t>(tile.from_low - tile.over_low);
     counts.inside += static_cast<std::int64_t>(tile.over_low - from_high);
     counts.at_high += static_cast<std::int64_t>(from_high - tile.over_high);

@@ -1,4 +1,4 @@
-// Takes one chunk through the stages.
+// Simulates one chunk on the CPU, by passing its tiles through the stages (stages.hpp).
 #pragma once
 
 #include <cstdint>
@@ -11,11 +11,11 @@ namespace optmc::cpu {
 // Positions share their random numbers, so this many are simulated from each tile of normals.
 inline constexpr std::uint64_t positions_per_pass = 16;
 
-// Adds a chunk of the task, which has at most positions_per_pass positions, to the delivery.
+// Adds one chunk's results to the delivery. The task has at most positions_per_pass positions.
 void simulate_chunk(const Stages& stages, const Task& task, std::uint64_t chunk,
                     Delivery& delivery);
 
-// The task's witness chunk, computed afresh.
+// Recomputes the totals of the task's witness chunk, for the self-check.
 ChunkTotals witness_totals(const Stages& stages, const Task& task, const Witness& witness);
 
 // Appends the simulated payoffs of a chunk of the task's only position.

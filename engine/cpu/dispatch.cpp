@@ -15,14 +15,14 @@ struct Build {
     bool usable;
 };
 
-// From the slowest to the fastest.
+// The builds of the stages, from the slowest to the fastest.
 auto builds() {
 #if defined(__x86_64__)
     const bool fma = __builtin_cpu_supports("fma");
     const bool avx2 = fma && __builtin_cpu_supports("avx2");
     const bool avx512 =
         avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
-    // Without the instruction, each fma is a call into libm: very slow, and the same bits.
+    // Without FMA hardware, each fma is a call into libm: very slow, but with the same bits.
     return std::array{Build{Isa::scalar, fma ? &fma_stages : &portable_stages, true},
                       Build{Isa::avx2, &avx2_stages, avx2},
                       Build{Isa::avx512, &avx512_stages, avx512}};

@@ -1,4 +1,4 @@
-// What feeds a chunk's paths, a tile at a time (layout.hpp).
+// Supplies a chunk's normals (for risk, its losses) a tile at a time, in layout.hpp's order.
 #pragma once
 
 #include <array>
@@ -25,7 +25,8 @@ public:
         }
     }
 
-    // Up to tile_turns turns, an even number but for the last. Good until the next call.
+    // Returns the next `turns` turns, valid until the next call. `turns` is at most tile_turns, and
+    // is even except in the last call.
     const Scalar* next(int turns) {
         if (scenarios_) {
             for (int turn = 0; turn < turns; ++turn)
@@ -42,7 +43,7 @@ public:
     }
 
 private:
-    // A bridge's first step depends on its last dimension, so these cannot come in tiles.
+    // A Brownian bridge's first step depends on its last dimension, so this draws the whole chunk.
     void draw_sobol(const Task& task, std::uint64_t chunk) {
         const int turns = task.layout.turns_for(task.layout.paths_in(chunk));
         whole_chunk_.resize(static_cast<std::size_t>(turns) * group_paths);
@@ -53,7 +54,7 @@ private:
         }
     }
 
-    // Last turn first, so that none is overwritten before it is read.
+    // Makes the antithetic pairs in place, last turn first, so that no turn is overwritten unread.
     void mirror(int fresh) {
         for (int turn = fresh - 1; turn >= 0; --turn) {
             const Scalar* from = &tile_[turn * group_paths];

@@ -21,7 +21,7 @@ std::ifstream open_plainly(const std::filesystem::path& path) {
     return file;
 }
 
-// The rest of the first line that starts so.
+// Returns the rest of the file's first line that begins with `start`.
 std::string line_after(const char* path, std::string_view start) {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
@@ -55,8 +55,8 @@ std::vector<int> affinity(int process) {
     return cpus;
 }
 
-// The tightest limit of this process's control group and those above it (version 2), or of the
-// container's (version 1). No limit is written "max" or -1.
+// Takes the tightest limit of this process's cgroup and its ancestors (cgroup v2), or the
+// container's limit (v1). The files say "max" or -1 where there is no limit.
 unsigned quota() {
     double cpus = max_threads;
     const auto limit = [&](std::istream& allowance, std::istream& period) {

@@ -9,10 +9,10 @@ namespace optmc::cpu {
 std::string host_name();
 std::string processor_name();
 
-// The logical CPUs that a process may run on; 0 is this one.
+// The logical CPUs that a process may run on. Process 0 means the calling process.
 std::vector<int> affinity(int process = 0);
 
-// The CPUs' worth of time that a container or a batch system allows, or a very large number.
+// How many CPUs' worth of time a container or batch system allows; max_threads if it sets no limit.
 unsigned quota();
 
 }  // namespace optmc::cpu

@@ -19,8 +19,8 @@ template <class T, int Registers = 4>
 using Pack = T;
 #endif
 
-// For the long formulas. A sanitizer takes minutes to compile them four registers wide, and the
-// width changes no result.
+// The lane type for long formulas. With a sanitizer they take minutes to compile four registers
+// wide, so that build uses one register. The width changes no result.
 #ifdef OPTMC_NARROW_FORMULAS
 template <class T>
 using FormulaPack = Pack<T, 1>;

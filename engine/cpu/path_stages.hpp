@@ -1,4 +1,4 @@
-// The stages that turn normals into channels, and Sobol's normals: a part of stages.cpp.
+// A part of stages.cpp: the stages that turn normals into channels, and that draw Sobol normals.
 #pragma once
 
 #include "engine/cpu/pack.hpp"
@@ -13,7 +13,7 @@ OPTMC_KERNEL void store_channels(ScalarOf<Real>* values,
     for (std::size_t i = 0; i < Channels; ++i) store(values + i * tile_size, settled[i]);
 }
 
-// The recipe and the tile come by value, so that no store can be thought to change them.
+// The recipe and the tile are passed by value, so the compiler knows that no store aliases them.
 template <class Scalar, class Kind>
 OPTMC_KERNEL void settle_sums(const Kind recipe, const PathTile<Scalar> tile) {
     using Real = Pack<Scalar>;
@@ -46,11 +46,11 @@ static void path_payoffs(const Recipe& recipe, const PathTile<Scalar>& tile) {
     });
 }
 
-// One step's turns.
+// Reads the normals of one step, which take one turn each.
 template <Lanes Real>
 struct StepNormals {
     const ScalarOf<Real>* model;
-    const ScalarOf<Real>* payoff;  // the model's again, where the payoff draws none
+    const ScalarOf<Real>* payoff;  // equals `model` if the payoff draws no normals
 
     [[nodiscard]] OPTMC_KERNEL Real for_model(int normal, int pack) const {
         return load<Real>(model + normal * group_paths + pack * width_of<Real>);
@@ -78,7 +78,7 @@ static void path_settlement(const Walked& recipe, const Walk* walks,
     }
 }
 
-// A whole group takes each step together, its state staying in the L1 cache.
+// All the paths of a group take each step together, and their state stays in the L1 cache.
 template <class Scalar>
 static void path_walks(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile) {
     using Real = FormulaPack<Scalar>;

@@ -1,4 +1,4 @@
-// The stages that revalue a book in a group of scenarios: a part of stages.cpp.
+// A part of stages.cpp: the stages that revalue a risk plan in one group of scenarios.
 #pragma once
 
 #include "engine/cpu/pack.hpp"
@@ -6,7 +6,7 @@
 
 namespace optmc::cpu {
 
-// Reads one row of some scenarios' normals or moves.
+// Loads one row (a normal, or an underlying's move) for a vector of scenarios.
 template <Lanes Real>
 struct Rows {
     const ScalarOf<Real>* first;

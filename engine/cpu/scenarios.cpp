@@ -5,13 +5,13 @@
 namespace optmc::cpu {
 namespace {
 
-// Some scenarios from here and there, gathered to fill a group, each with a note.
+// Gathers scattered scenarios into one full group, and keeps a note with each.
 template <class Scalar, class Note>
 struct Gathered {
     explicit Gathered(int underlyings)
         : moves(static_cast<std::size_t>(underlyings) * group_paths) {}
 
-    // `from` points at the scenario's place in its own group. Returns whether this one is full.
+    // `from` points at the scenario's first move in its own group. Returns true once this is full.
     bool add(const Scalar* from, Note note) {
         for (std::size_t i = 0; i < moves.size(); i += group_paths) moves[i + count] = from[i];
         notes[count] = note;
@@ -23,8 +23,8 @@ struct Gathered {
     int count = 0;
 };
 
-// One thread's part of the second pass: scenarios are screened, revalued and, if in a tail, shared
-// out.
+// One thread's part of the second pass. It screens scenarios by their loss bounds, revalues those
+// that remain, and splits each loss in a tail among the contracts.
 template <class Scalar>
 class Attributor {
 public:
@@ -36,7 +36,7 @@ public:
           candidates_(task.loss_bounds.empty() ? 0 : view_.underlyings),
           tail_(view_.underlyings) {}
 
-    // A group's first `count` scenarios, whose losses go to `losses`.
+    // Processes a group's first `count` scenarios, and writes their losses to `losses`.
     void add(const Scalar* moves, int count, double* losses) {
         if (task_.loss_bounds.empty())
             return revalue(moves, count, [&](int i) { return losses + i; });
@@ -100,8 +100,8 @@ private:
     const AttributionTask& task_;
     RiskView view_;
     Shares& shares_;
-    Gathered<Scalar, double*> candidates_;  // with where each one's loss goes
-    Gathered<Scalar, int> tail_;            // with each one's zone
+    Gathered<Scalar, double*> candidates_;  // the note is where to write the loss
+    Gathered<Scalar, int> tail_;            // the note is the scenario's zone
 };
 
 template <class Scalar>

@@ -1,4 +1,4 @@
-// A book's scenarios in one chunk, a group at a time: normals, then moves, then losses.
+// Generates one chunk's risk scenarios, a group at a time: normals, then moves, then losses.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ public:
           normals_(static_cast<std::size_t>(draws_) * group_paths),
           moves_(static_cast<std::size_t>(view_.moves()) * group_paths) {}
 
-    // The next group's moves, underlying by underlying, good until the next call.
+    // Returns the next group's moves, one row per underlying, valid until the next call.
     const Scalar* next_moves() {
         if (view_.history != nullptr) {
             for (std::size_t i = 0; i < moves_.size(); ++i) {
@@ -51,11 +51,11 @@ private:
     AlignedVector<Scalar> moves_;
 };
 
-// Of each underlying, in the order in which they are simulated.
+// Returns each underlying's move in one scenario, in the order in which they are simulated.
 std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
                                       std::uint64_t scenario);
 
-// Runs on the task's threads.
+// Runs the second pass over the task's chunks, on the task's threads.
 void find_shares(const Stages& stages, const AttributionTask& task, Shares& shares);
 
 }  // namespace optmc::cpu

@@ -1,6 +1,8 @@
-// The stages' bodies. CMake compiles this file once per instruction set, naming the table it
-// defines in OPTMC_STAGES. All else here must have internal linkage or be always inlined: the
-// linker could hand a shared symbol's AVX-512 copy to a CPU that lacks it. A test checks that.
+// The bodies of the CPU's stages.
+//
+// CMake compiles this file once per instruction set, and OPTMC_STAGES names the table that it
+// defines. Everything else here must have internal linkage or be always inlined, or the linker
+// could hand a shared symbol's AVX-512 copy to a CPU without AVX-512. A test checks that.
 #include "engine/cpu/stages.hpp"
 
 #include <algorithm>
@@ -52,7 +54,7 @@ void generator_mt19937(std::uint32_t* state, int count, std::uint32_t* words) {
     memmove(state, state + count, mt19937::state_words * sizeof *state);
 }
 
-// Leaves u and the angle's bits in the two places of each pair of normals.
+// Stores each pair's radius uniform and angle bits where its two normals will go.
 template <class Scalar>
 OPTMC_KERNEL void split_words(const std::uint32_t* words, Scalar* turn) {
     using Real = Pack<Scalar, 1>;
@@ -72,8 +74,8 @@ OPTMC_KERNEL void split_words(const std::uint32_t* words, Scalar* turn) {
     }
 }
 
-// In three short passes: a core cannot look far enough ahead to overlap one long chain with the
-// next.
+// This takes three short passes, because a core cannot look far enough ahead to overlap one long
+// dependency chain with the next.
 template <class Scalar>
 void box_muller_normals(const std::uint32_t* words, int turns, Scalar* normals) {
     using Real = Pack<Scalar>;
@@ -163,7 +165,7 @@ TailTotals statistics_tail(double* scores, int count, const Bracket& bracket,
     using Real = Pack<double, 1>;
     const Real zero{0};
     const Real one{1};
-    store(scores + count, Real{__builtin_nan("")});  // pads with what no comparison counts
+    store(scores + count, Real{__builtin_nan("")});  // NaN padding fails every comparison
     std::array<Real, 6> totals{zero, zero, zero, zero, zero, zero};
     auto& [from_low, over_low, from_high, over_high, sum, squares] = totals;
     for (int i = 0; i < count; i += width_of<Real>) {

@@ -1,7 +1,7 @@
 // The stages of the CPU's pipeline, compiled once for each instruction set.
 //
-// They pass a tile that fits in the L1 cache from one to the next, so one indirect call per tile
-// costs nothing, and a profiler sees each on its own line.
+// Each stage hands the next a tile that fits in the L1 cache. One indirect call per tile costs next
+// to nothing, and lets a profiler show each stage on its own line.
 #pragma once
 
 #include <array>
@@ -25,15 +25,15 @@ struct alignas(64) LaneSums {
     std::array<Scalar, lanes> squares{};
 };
 
-// Some turns of normals, and a group of paths that may be under way when they begin and end.
+// A tile of normals to turn into paths. A group may be part-way through its steps at either end.
 template <class Scalar>
 struct PathTile {
     const Scalar* normals;
     int turns;
     int steps;
     int first_step;
-    Scalar* unfinished;  // room for a group's sums, or for its walks' states
-    Scalar* values;      // where settled groups go: a tile for each channel
+    Scalar* unfinished;  // carries a group's sums, or its walks' states, from tile to tile
+    Scalar* values;      // receives the finished groups' values, one tile per channel
 };
 
 struct Sifted {
@@ -44,7 +44,7 @@ struct Sifted {
 
 // What one tile's candidates add to a TailCounts.
 struct TailTotals {
-    double from_low;  // the number of scores at least the low end, and so on
+    double from_low;  // how many scores are >= the low end; the `over` counts use >
     double over_low;
     double from_high;
     double over_high;
@@ -55,12 +55,12 @@ struct TailTotals {
 template <class Scalar>
 struct PrecisionStages {
     void (*normals)(const std::uint32_t* words, int turns, Scalar* normals);
-    // All of one group's normals.
+    // Draws all the Sobol normals of one group.
     void (*sobol)(const SobolDimension* dimensions, int count, int motions, std::uint64_t group,
                   Scalar* normals);
-    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // unless it is Walked
+    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // for any recipe but Walked
     void (*walks)(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile);
-    // For one group of scenarios, or its first `count`.
+    // The risk stages. Each works on one group of scenarios, or on the group's first `count`.
     void (*moves)(const RiskView& view, const Scalar* normals, Scalar* moves);
     void (*risk_losses)(const RiskView& view, const Scalar* moves, Scalar* losses);
     void (*contract_losses)(const RiskView& view, std::uint32_t contract, const Scalar* moves,
@@ -70,7 +70,7 @@ struct PrecisionStages {
     Sifted (*sift)(const Scalar* payoffs, int count, Scalar side, Scalar threshold, double* scores);
 };
 
-// Counts of words are multiples of 128.
+// The table of stages for one instruction set. A `count` of words is a multiple of 128.
 struct Stages {
     void (*philox)(std::uint64_t seed, std::uint64_t chunk, std::uint64_t first_word, int count,
                    std::uint32_t* words);
@@ -78,7 +78,7 @@ struct Stages {
     void (*twister)(std::uint32_t* state, int count, std::uint32_t* words);
     PrecisionStages<double> doubles;
     PrecisionStages<float> singles;
-    // For ordinary scores (see TailGrid).
+    // Counts and sums scores against a bracket. The sums hold only for ordinary scores (TailGrid).
     TailTotals (*tail)(double* scores, int count, const Bracket& bracket, const TailGrid& grid);
 
     template <class Scalar>

@@ -15,7 +15,7 @@
 namespace optmc::cpu {
 namespace {
 
-// Going to sleep and waking take longer than the gaps between the steps of a short job.
+// Spins briefly, as sleeping and waking take longer than the gaps between a short job's steps.
 template <class Ready>
 void linger_until(Ready ready) {
     const Stopwatch waited;
@@ -34,7 +34,7 @@ void ThreadPool::run(unsigned count, const std::function<void()>& work) {
     workers_->run(count, work);
 }
 
-// They cannot even be destroyed: that would wait for threads which do not exist here.
+// A forked child leaks its parent's workers: destroying them would join threads that it lacks.
 void ThreadPool::abandon_inherited_workers() {
     const pid_t process = ::getpid();
     if (std::exchange(process_, process) != process) std::ignore = workers_.release();
@@ -79,7 +79,7 @@ void Threads::together(std::uint64_t most, const std::function<void()>& work) co
 }
 
 void Threads::for_each(std::size_t items, const std::function<void(std::size_t)>& work) const {
-    constexpr std::size_t helping = 64;  // worth waking a thread for
+    constexpr std::size_t helping = 64;  // the fewest items worth waking a thread for
     std::atomic<std::size_t> next = 0;
     together(items / helping, [&] {
         for (std::size_t first = 0; (first = next.fetch_add(helping)) < items;) {

@@ -23,8 +23,8 @@ public:
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
 
-    // Calls `work` on `count` threads at once, this one among them, and waits for them all.
-    // If any throws, so does this.
+    // Calls `work` on `count` threads at once, including the caller's, and waits for them all. If
+    // any call throws, this rethrows.
     void run(unsigned count, const std::function<void()>& work);
 
 private:
@@ -52,7 +52,7 @@ private:
     void abandon_inherited_workers();
 
     std::unique_ptr<Workers> workers_;
-    pid_t process_ = 0;  // in which they run
+    pid_t process_ = 0;  // the process that owns the workers
 };
 
 // The threads that one job may use.
@@ -60,10 +60,10 @@ struct Threads {
     ThreadPool* pool = nullptr;
     unsigned count = 1;
 
-    // Calls `work` on each thread at once, but on no more than `most`, and on one at least.
+    // Calls `work` once on each thread, using at most `most` threads and at least one.
     void together(std::uint64_t most, const std::function<void()>& work) const;
 
-    // Calls work(i) for each i below `items`, on several threads where there are enough.
+    // Calls work(i) for each i below `items`, on several threads if there are enough items.
     void for_each(std::size_t items, const std::function<void(std::size_t)>& work) const;
 };
 

@@ -20,7 +20,7 @@ public:
         }
     }
 
-    // Up to tile_turns turns, good until the next call.
+    // Returns the next `turns` turns of words (at most tile_turns), valid until the next call.
     const std::uint32_t* next(int turns) {
         const int count = turns * group_paths;
         if (streams_.generator == Generator::philox) {

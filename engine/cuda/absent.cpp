@@ -1,4 +1,4 @@
-// gpu.hpp for a build without CUDA.
+// Implements gpu.hpp for a build without CUDA.
 #include "engine/cuda/gpu.hpp"
 #include "optmc/errors.hpp"
 

@@ -12,7 +12,7 @@
 namespace optmc::cuda {
 namespace {
 
-// By the loader's search first, then where the toolkit was at build time. It stays loaded.
+// Tries the loader's search path, then the build's toolkit folder. The library stays loaded.
 void* load_library() {
     const std::string name = fmt::format("libcurand.so.{}", CURAND_VER_MAJOR);
     for (const std::string& path : {name, OPTMC_CUDA_LIBRARY_DIR "/" + name}) {

@@ -9,8 +9,8 @@
 
 namespace optmc::cuda {
 
-// Loads libcurand when made: it is large, and absent from CPU nodes. It uses the legacy ordering,
-// the only one that NVIDIA keeps from release to release.
+// The constructor loads libcurand, which is not linked because it is large and absent from CPU
+// nodes. The generator uses the legacy ordering, the only one that NVIDIA keeps between releases.
 class CurandTwister {
 public:
     CurandTwister(std::uint64_t seed, cudaStream_t stream);
@@ -18,7 +18,7 @@ public:
     CurandTwister& operator=(const CurandTwister&) = delete;
     ~CurandTwister();
 
-    // The next words of its sequence, into device memory.
+    // Writes the next words of the sequence to device memory.
     void generate(std::uint32_t* words, std::size_t count);
 
 private:

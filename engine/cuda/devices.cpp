@@ -24,8 +24,8 @@ void refuse_forked_child() {
     if (lost_to_fork()) throw RunError("this process was forked from one that had started CUDA");
 }
 
-// The runtime can only restore a device by making a context on it, of some hundreds of MB, which
-// the caller may never have had. The driver can restore exactly what was there.
+// The driver's calls to save and restore the caller's context. The runtime API can only restore a
+// device by creating a context on it, which takes hundreds of MB that the caller may not want.
 struct ContextCalls {
     int (*get)(void**) = nullptr;
     int (*set)(void*) = nullptr;
@@ -80,7 +80,7 @@ GpuInfo describe(int number, const cudaDeviceProp& device) {
 
 void check(cudaError_t status, const char* call) {
     if (status == cudaSuccess) return;
-    cudaGetLastError();  // or the next launch would be blamed for it
+    cudaGetLastError();  // clears the error, or the next launch would be blamed for it
     throw RunError(fmt::format("{} failed: {}", call, cudaGetErrorString(status)));
 }
 

@@ -1,5 +1,5 @@
-// Where a warp's normals come from. Each source gives a lane its four of one turn (layout.hpp),
-// and can go back to a `mark`, to give the same ones again.
+// The sources of a warp's normals. Each gives a lane its four normals of a turn (layout.hpp), and
+// can rewind to a `mark` to give the same ones again.
 #pragma once
 
 #include <curand_kernel.h>
@@ -23,7 +23,7 @@ __device__ inline int lane() {
     return static_cast<int>(threadIdx.x % lanes);
 }
 
-// What curand_init(seed, chunk, 4 block) and curand4 give, without the state between them.
+// Returns what curand_init(seed, chunk, 4 * block) and then curand4 would, but keeps no state.
 __device__ inline uint4 philox_block(std::uint64_t seed, std::uint64_t chunk, unsigned block) {
     return curand_Philox4x32_10(
         make_uint4(block, 0, static_cast<unsigned>(chunk), static_cast<unsigned>(chunk >> 32)),
@@ -51,13 +51,13 @@ private:
     unsigned block_;
 };
 
-// The state is a ring of five turns in shared memory, counted here in quads of four words. Its
-// first quads are repeated after its end, so that no read has to wrap.
+// MT19937 for one warp. Its state is a ring of five turns in shared memory, indexed in quads of
+// four words. The ring's first quads are repeated after its end, so that no read has to wrap.
 class TwisterWords {
     static constexpr int ring = 5 * lanes;
     static constexpr int repeated = 8;
     static constexpr int state = mt19937::state_words / 4;
-    static constexpr int oldest = ring - state;  // from the quad being written
+    static constexpr int oldest = ring - state;  // an offset from the quad being written
     // Word 397 is the second of its quad, which is this far past the turn written two turns ago.
     static constexpr int middle = oldest + mt19937::middle / 4 - 3 * lanes;
 
@@ -114,7 +114,7 @@ public:
 
 private:
     uint4* quads_;
-    int turn_ = 0;  // its first quad
+    int turn_ = 0;  // the first quad of the turn to be written
 };
 
 template <class Scalar>
@@ -126,7 +126,7 @@ __device__ Normals<Scalar> normals_of(uint4 words) {
 
 struct DrawSetup {
     std::uint64_t seed;
-    const void* stored;  // normals, from `first_chunk` on
+    const void* stored;  // stored normals, starting at `first_chunk`
     std::uint64_t first_chunk;
     int chunk_turns;
 };
@@ -151,8 +151,8 @@ private:
     Words words_;
 };
 
-// Stored turn by turn, then lane by lane. Single precision has too little arithmetic to hide a
-// load behind, so it reads a turn ahead: there must be room for one past the end.
+// Reads draws that are stored turn by turn, then lane by lane. Single precision has too little
+// arithmetic to hide a load's latency, so it reads one turn ahead: the buffer needs room for that.
 template <class Scalar>
 class StoredDraws {
 public:

@@ -16,7 +16,7 @@ GpuList find();
 // Whether this process is a forked child of one that called find(). It can use no GPU.
 bool lost_to_fork();
 
-// Creates the device's context. Throws RunError.
+// Opens a GPU for simulation, which creates its context. Throws RunError.
 std::unique_ptr<Simulator> open(const GpuInfo& gpu);
 
 // A named range on a GPU profiler's timeline (NVTX).

@@ -5,10 +5,10 @@
 namespace optmc::cuda {
 namespace {
 
-constexpr std::size_t most_batch_bytes = 256 << 20;  // of moves
+constexpr std::size_t most_batch_bytes = 256 << 20;  // for one batch's moves
 constexpr std::uint64_t most_batch_scenarios = 1 << 22;
 
-// The block that comes back from the second pass, in the device's memory or the host's.
+// The layout of the second pass's output, which is the same in device and in host memory.
 struct SharesBlock {
     SharesBlock(std::byte* base, const AttributionTask& task)
         : sum_count(std::size_t{task.plan().view().contract_count} * task.cuts.zones()),

@@ -1,4 +1,4 @@
-// A book on one GPU: its plan, and the memory that its scenarios pass through.
+// Runs risk on one GPU, and owns the GPU's copy of the plan and the buffers for its scenarios.
 #pragma once
 
 #include <functional>
@@ -10,12 +10,12 @@ namespace optmc::cuda {
 
 class GpuRisk {
 public:
-    // Enqueues the task's chunks, some at a time, calling then(chunks, batch) after each batch.
+    // Enqueues the task's chunks in batches, and calls then(chunks, batch) after each.
     void revalue(const Task& task, cudaStream_t stream,
                  const std::function<void(Range, const ScenarioBatch&)>& then,
                  const Screen& screen = {});
 
-    // Enqueues the second pass. The stream must be done before its shares are collected.
+    // Enqueues the second pass. Synchronise the stream before calling `collect`.
     void attribute(const AttributionTask& task, cudaStream_t stream);
     void collect(const AttributionTask& task, Shares& shares) const;
 

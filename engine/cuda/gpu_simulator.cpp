@@ -18,11 +18,11 @@ namespace optmc::cuda {
 namespace {
 
 constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
-constexpr std::size_t most_stored_bytes = 256 << 20;  // of normals
-constexpr std::size_t fewest_sharers = 8;             // positions, for stored normals to pay
+constexpr std::size_t most_stored_bytes = 256 << 20;  // for stored normals
+constexpr std::size_t fewest_sharers = 8;  // positions that make storing normals worthwhile
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
-// One thread would take longer over a large book's copies than the bus does.
+// Copies on all threads, as one would take longer over a large book than the GPU transfer does.
 template <class T>
 void copy_together(cpu::Threads threads, const T* from, std::size_t count, T* to) {
     threads.for_each(count, [=](std::size_t i) { to[i] = from[i]; });
@@ -216,7 +216,7 @@ private:
                            .gpu_events = seconds_between(began, downloaded)};
     }
 
-    // In one copy, however many positions need it.
+    // Downloads the kept scores of every tail that the GPU did not select from, all in one copy.
     void fetch_unpicked_scores(const Task& task, Tallies& tallies) {
         const std::size_t rows = tallies.tails.size();
         const auto count_in = [&](std::size_t row) {

@@ -1,5 +1,5 @@
-// What the simulating kernels share: a warp takes an item, which is one chunk of one position, from
-// its draws to its statistics, and stores no path.
+// The loop that the simulating kernels share. A warp takes one work item (one chunk of one
+// position) from its draws to its statistics, and stores no path.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +28,7 @@ struct alignas(16) WarpShared {
     typename WarpTally<Scalar>::Shared tally;
 };
 
-// A lane's sums, about the shifts.
+// One lane's running sums of each channel's deviation from its shift.
 template <class Scalar, int Channels>
 struct LaneSums {
     std::array<Scalar, Channels> shifts{};
@@ -46,7 +46,8 @@ struct LaneSums {
     }
 };
 
-// simulate(position, paths, draws, tally) shows the tally each payoff, and then each channel.
+// Calls simulate(position, paths, draws, tally) for each of this warp's work items. That function
+// must pass the tally each payoff, and then each channel's sums.
 template <class Scalar, class Draws, class Simulate>
 __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulate) {
     static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
@@ -55,7 +56,7 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
     const unsigned warp = __shfl_sync(whole_warp, threadIdx.x / lanes, 0);
     auto& shared = reinterpret_cast<WarpShared<Scalar, Draws>*>(block_shared)[warp];
 
-    // Neighbouring items go to different blocks, which spreads an incomplete last lap evenly.
+    // Neighbouring items go to different blocks, so that a partial last iteration is spread evenly.
     const auto items = static_cast<unsigned>(work.chunks.size()) * work.positions;
     for (unsigned item = warp * gridDim.x + blockIdx.x; item < items;
          item += gridDim.x * (blockDim.x / lanes)) {
@@ -75,11 +76,12 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
 
 struct Kernel {
     void (*function)(Work);
-    std::size_t shared_bytes;  // a warp
-    unsigned most_threads;     // a block
+    std::size_t shared_bytes;  // per warp
+    unsigned most_threads;     // per block
 };
 
-// Returns kernel(std::type_identity<Scalar>, std::type_identity<Draws>) for the task.
+// Returns kernel(std::type_identity<Scalar>, std::type_identity<Draws>), with the task's precision
+// and source of draws.
 template <class KernelOf>
 Kernel choose_kernel(const Task& task, bool stored, KernelOf kernel) {
     const auto in = [&]<class Scalar>(std::type_identity<Scalar> scalar) {
@@ -92,7 +94,7 @@ Kernel choose_kernel(const Task& task, bool stored, KernelOf kernel) {
                                                 : in(std::type_identity<float>{});
 }
 
-// For a Walked recipe (walks.cu).
+// Chooses the kernel for a Walked recipe. walks.cu defines it.
 Kernel walking_kernel(const Task& task, bool stored);
 
 }  // namespace optmc::cuda

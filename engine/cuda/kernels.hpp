@@ -1,4 +1,4 @@
-// The launches that host code can make. Each is checked, and returns before the GPU is done.
+// The kernel launches that host code can make. Each checks for errors, and is asynchronous.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -18,13 +18,13 @@ inline constexpr std::size_t shared_bytes_per_warp = 7168;
 inline constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 
 struct KeptScores {
-    double* scores;  // `capacity` for each position and level
+    double* scores;  // room for `capacity` scores per position and confidence level
     std::uint64_t capacity;
 };
 
-// Simulates some of the task's chunks. Given `normals` (theirs, from the first, or a book's
-// losses), it reads those; otherwise it draws its own and stores nothing. Returns the shape that it
-// used.
+// Simulates some of the task's chunks, and returns the launch shape that it used. If `normals` is
+// given, the kernel reads those chunks' draws (for risk, their losses) from it. Otherwise it draws
+// its own and stores nothing.
 LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
                               const TransferBlock& transfer, KeptScores kept, const GpuInfo& gpu,
                               cudaStream_t stream);
@@ -33,12 +33,12 @@ LaunchShape launch_simulation(const Task& task, Range chunks, const void* normal
 void launch_normals(const Task& task, Range chunks, const std::uint32_t* words, void* normals,
                     cudaStream_t stream);
 
-// The same for Sobol's, given the task's dimensions in the GPU's memory.
+// Writes the Sobol normals of these chunks. `dimensions` is in device memory.
 void launch_sobol(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
                   cudaStream_t stream);
 
-// With ceilings, only the scenarios that may lose `least` are revalued, and their losses are in the
-// order of `slots`.
+// Screens the second pass. Given loss bounds, only the scenarios that may lose `least` or more are
+// revalued, and the batch's losses are then in the order of `slots`.
 struct Screen {
     const LossBound* loss_bounds = nullptr;
     double least = 0;
@@ -47,14 +47,13 @@ struct Screen {
     double* losses = nullptr;  // as in TailLists; they start as -infinity
 };
 
-// Some of a book's scenarios. Its arrays are of the task's precision, in the order of stored
-// normals.
+// A batch of risk scenarios. Its arrays have the task's precision and the order of stored normals.
 struct ScenarioBatch {
     RiskView view;
     int draws = 0;
     void* normals = nullptr;
     void* moves = nullptr;
-    void* losses = nullptr;  // with room for each slice's
+    void* losses = nullptr;  // has room for the losses of every slice
     std::uint64_t first_scenario = 0;
     unsigned scenarios = 0;
     Screen screen{};
@@ -62,20 +61,21 @@ struct ScenarioBatch {
     [[nodiscard]] unsigned groups() const { return (scenarios + group_paths - 1) / group_paths; }
 };
 
+// Device memory for the second pass: a list of the scenarios in each zone, and the results.
 struct TailLists {
     unsigned* slots;        // room for every scenario of the batch in each zone
-    std::int64_t* lengths;  // of those lists
-    double* losses;         // these three as in Shares; the batch adds to the last two
+    std::int64_t* lengths;  // each list's length
+    double* losses;         // these three are as in Shares; a batch adds to the last two
     std::int64_t* counts;
     std::int64_t* sums;
 };
 
-// From a batch's normals to its moves and losses; and from those to its shares.
+// The first turns a batch's normals into moves and losses. The second turns those into Shares.
 void launch_revaluation(const ScenarioBatch& batch, Precision precision, cudaStream_t stream);
 void launch_shares(const ScenarioBatch& batch, Precision precision, const Cuts& cuts,
                    const TailLists& lists, cudaStream_t stream);
 
-// Fills the ledger's picks for the task's final ranks.
+// Selects the scores at the task's final ranks, and writes them to the transfer block's picks.
 void launch_selection(const Task& task, const TransferBlock& transfer, KeptScores kept,
                       cudaStream_t stream);
 

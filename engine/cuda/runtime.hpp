@@ -17,8 +17,8 @@ namespace optmc::cuda {
 // Throws RunError, naming the call.
 void check(cudaError_t status, const char* call);
 
-// Makes a device current for a while, and leaves the calling thread with the context that it had,
-// or with none. Throws RunError, also in a process that has lost CUDA to a fork.
+// Makes a device current for a scope, then restores the calling thread's earlier context, or its
+// lack of one. Throws RunError on failure, and in a child forked after CUDA had started.
 class DeviceScope {
 public:
     explicit DeviceScope(int device);
@@ -36,8 +36,8 @@ inline int current_device() {
     return device;
 }
 
-// Outside a scope even a release would make a context on GPU 0. A destructor has no one to report
-// to, so these calls alone go unchecked.
+// Frees a resource inside a DeviceScope, as otherwise even freeing would create a context on GPU 0.
+// A destructor cannot report errors, so these are the only unchecked CUDA calls.
 template <class Step>
 void release_on(int device, Step step) noexcept {
     try {
@@ -73,7 +73,7 @@ inline Event make_event() {
     return {event, {current_device()}};
 }
 
-// Memory that grows on demand, forgetting what it held.
+// A buffer that grows on demand. Growing discards its contents.
 template <cudaError_t (*allocate_memory)(void**, std::size_t), cudaError_t (*release)(void*)>
 class Buffer {
 public:
@@ -101,7 +101,7 @@ private:
 using DeviceBuffer = Buffer<cudaMalloc, cudaFree>;
 using PinnedBuffer = Buffer<cudaMallocHost, cudaFreeHost>;
 
-// Returns their place on the GPU, or null for none.
+// Copies the values to the GPU and returns their address there, or null if there are none.
 template <class T>
 const T* upload(DeviceBuffer& buffer, std::span<const T> values, cudaStream_t stream) {
     if (values.empty()) return nullptr;

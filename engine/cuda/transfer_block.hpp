@@ -8,8 +8,8 @@
 
 namespace optmc::cuda {
 
-// The extremes are stored as keys, whose order is that of the values, and the minimum's inverted:
-// both then start at zero and grow by atomicMax.
+// One position's path count and extremes. The extremes are stored as integer keys that sort as the
+// values do. The minimum's key is inverted, so both start at zero and grow by atomicMax.
 struct PositionCounts {
     static constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 
@@ -34,7 +34,7 @@ struct Receipt {
     ChunkTotals witness;
 };
 
-// The same layout serves the device's copy and the host's.
+// Pointers to the arrays within the block. The device's copy and the host's have the same layout.
 struct TransferBlock {
     TransferBlock(std::byte* base, const Task& task)
         : channels(task.channels()),
@@ -60,7 +60,7 @@ struct TransferBlock {
     int channels;
     int tallied_channels;
     int levels;
-    std::size_t input_bytes = 0;  // the rest starts as zeros
+    std::size_t input_bytes = 0;  // the output follows the input, and starts as zeros
     std::size_t bytes = 0;
     Subject* subjects = nullptr;
     Walk* walks = nullptr;

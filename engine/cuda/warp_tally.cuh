@@ -1,8 +1,8 @@
 // A warp's statistics for one chunk of one position.
 //
-// Most payoffs matter only to the mean: they are no record, and far from the tail. So the hot loop
-// makes one integer test of each, and queues the few that fail it in shared memory. The extremes,
-// the brackets and the tail sums are dealt with when a queue fills, for any number of levels.
+// Most payoffs matter only to the mean, as they are neither a new extreme nor near a tail. So the
+// hot loop makes one integer test of each, and queues the few exceptions in shared memory. When a
+// queue fills, the warp updates the extremes, and every confidence level's counts and sums.
 #pragma once
 
 #include <cub/warp/warp_reduce.cuh>
@@ -27,7 +27,7 @@ __device__ inline void raise_atomically(std::uint64_t& most, std::uint64_t candi
     atomicMax(reinterpret_cast<unsigned long long*>(&most), candidate);
 }
 
-// The tree of ChunkTotals; every lane gets the result.
+// Reduces across the warp, in the tree order that ChunkTotals defines. Every lane gets the result.
 template <class Combine>
 __device__ double across_warp(double value, Combine combine) {
     for (int half = lanes / 2; half > 0; half /= 2) {
@@ -40,7 +40,7 @@ __device__ inline double warp_sum(double value) {
     return across_warp(value, [](double a, double b) { return a + b; });
 }
 
-// The top 32 bits, which rise with a value that is not negative.
+// A value's top 32 bits, which sort as the values do if those are not negative.
 __device__ inline int key_of(double value) {
     return __double2hiint(value);
 }
@@ -53,14 +53,14 @@ template <class Scalar>
 class WarpTally {
     static constexpr int depth = is_double<Scalar> ? 16 : 28;
     static constexpr unsigned step = lanes * sizeof(Scalar);
-    static constexpr int count_bits = 10;  // for all that a warp can have queued
+    static constexpr int count_bits = 10;  // enough to count all that a warp can have queued
     static_assert(depth * lanes < 1 << count_bits);
     enum Count { at_low, at_high, above, counts_per_level };
 
 public:
     struct Shared {
         std::array<Scalar, depth * lanes> queue;
-        std::array<double, 2 * max_channels> sums;  // and squares, in turn
+        std::array<double, 2 * max_channels> sums;  // each channel's sum, then its sum of squares
         std::array<double, 2 * max_confidence_levels> tail_sums;
         std::array<int, counts_per_level * max_confidence_levels> counts;
         double min;
@@ -78,7 +78,7 @@ public:
         __syncwarp();
         if (lane() < static_cast<int>(shared.tail_sums.size())) shared.tail_sums[lane()] = 0;
         if (lane() < static_cast<int>(shared.counts.size())) shared.counts[lane()] = 0;
-        // The records that other warps have set, however stale, are as good as our own.
+        // Start from the extremes that other warps have found. Stale ones are still valid.
         if (lane() == 0) {
             const volatile PositionCounts& so_far = transfer.positions[position];
             const PositionCounts seen{0, so_far.max_key, so_far.inverted_min_key};
@@ -89,7 +89,7 @@ public:
         set_window();
     }
 
-    // Whether any lane has a payoff to queue. With no tails that is rare, and this is quicker.
+    // Whether any lane has a payoff to queue. Without tails that is rare, so asking first pays.
     __device__ bool any_to_see(const std::array<Scalar, paths_per_lane>& payoffs) const {
         int least = key_of(payoffs[0]);
         int most = least;
@@ -111,7 +111,7 @@ public:
         if (__any_sync(whole_warp, end_ > first_ + (depth - paths_per_lane) * step)) drain();
     }
 
-    // Takes a lane's sums of a channel.
+    // Adds up one channel's sums, of which each lane passes its own.
     __device__ void add_channel(int channel, double sum, double squares) {
         if (transfer_.tallied_channels > transfer_.channels) {
             add_atomically(moments(scramble_channel(transfer_.channels, channel, lane())).sum, sum);
@@ -124,7 +124,7 @@ public:
         }
     }
 
-    // Adds the chunk to the ledger, a lane to each figure.
+    // Adds the chunk's statistics to the transfer block. Each lane adds one figure.
     __device__ void hand_in(bool is_witness) {
         if (__any_sync(whole_warp, end_ != first_)) drain();
         __syncwarp();
@@ -166,7 +166,8 @@ private:
         return static_cast<unsigned>(key - window_start_) >= window_size_;
     }
 
-    // The keys of the payoffs that are surely within the records and short of every bracket.
+    // Sets the range of keys that need no queueing: those surely within the extremes and short of
+    // every bracket.
     __device__ void set_window() {
         const auto least = static_cast<Scalar>(shared_.min);
         int start = key_of(least);
@@ -184,7 +185,8 @@ private:
             start = max(start, key_of(Scalar{0} - threshold) + 1);
         }
         window_start_ = start;
-        window_size_ = grid().floor < 0 ? 0 : max(end - start, 0);  // keys need a floor of 0
+        // Keys do not order negative outcomes, so all are queued if any may be negative.
+        window_size_ = grid().floor < 0 ? 0 : max(end - start, 0);
     }
 
     __device__ void drain() {
@@ -256,7 +258,7 @@ private:
         }
     }
 
-    // For a score inside the bracket, at its top, or too large to be summed in a double.
+    // Tallies a score inside the bracket, at its top, or too large to be summed in a double.
     __device__ unsigned tally_rare(int level, double score, double term, double high) const {
         if (score == high) return 1 << count_bits * at_high;
         if (score < high) {
@@ -273,7 +275,8 @@ private:
     const TransferBlock& transfer_;
     const KeptScores& kept_;
     unsigned position_;
-    unsigned first_;  // this lane's queue, as addresses in shared memory: a pointer takes 64 bits
+    // The ends of this lane's queue, as 32-bit addresses in shared memory. Pointers take 64 bits.
+    unsigned first_;
     unsigned end_;
     int window_start_;
     unsigned window_size_;

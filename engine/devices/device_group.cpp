@@ -17,7 +17,7 @@ constexpr int most_failures = 3;  // in a row
 constexpr std::uint64_t cpu_chunks_per_witness = 1000;
 constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;  // 2^64 / the golden ratio
 
-// Strides of a prime far larger than any count visit every place before they repeat one.
+// Chooses a witness. The stride is a large prime, so every chunk is visited before any repeats.
 Witness witness_number(std::uint64_t number, const Task& task) {
     constexpr std::uint64_t stride = 2'654'435'761;
     const std::uint64_t step = (number & 0xffffffffU) * stride;
@@ -46,7 +46,8 @@ Task DeviceGroup::share_of(const Task& task, std::size_t index) const {
     return share;
 }
 
-// Every GPU launch has a witness, as the CPU is idle meanwhile. On the CPU one costs time.
+// Every GPU launch has a witness, as the CPU is idle meanwhile. On the CPU backend a witness costs
+// time, so it is taken only now and then.
 void DeviceGroup::start(Member& member, bool suspect) const {
     member.unchecked_chunks += member.task.chunks.size() * member.task.subjects.size();
     const bool due =
@@ -120,7 +121,7 @@ Tallies& DeviceGroup::simulate(const Task& task, const std::function<void()>& me
     return busy[0]->delivery.tallies;
 }
 
-// This needs no witness, as its contributions must add up to the first pass's expected shortfall.
+// The second pass needs no witness: its contributions must add up to the expected shortfall.
 void DeviceGroup::attribute(const AttributionTask& task,
                             const std::function<void(const Task&, const Delivery&)>& take) {
     const cuda::Marker marker("attribution");

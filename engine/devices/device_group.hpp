@@ -1,4 +1,4 @@
-// One rank's devices: shares a task among them, checks what each delivers, and has it redone.
+// One rank's devices: splits a task among them, checks their results, and redoes work that fails.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,16 @@
 
 namespace optmc {
 
-// What outlasts a job. Fresh memory would cost a large book more than its simulation on a GPU.
+// Memory reused from job to job. For a large book, allocating it costs more than the GPU's work.
 struct Workspace {
     PreparedMemory prepared_wave;
     std::vector<Delivery> deliveries;
-    std::uint64_t witnesses = 0;  // chosen so far: a stale answer must not fit the next job either
+    // Witnesses chosen so far. The count runs on across jobs, so that a stale result cannot pass.
+    std::uint64_t witnesses = 0;
 };
 
 struct DeviceSetup {
-    std::vector<Simulator*> gpus;  // none: the CPU does the work
+    std::vector<Simulator*> gpus;  // empty if the CPU does the work
     const cpu::Stages* stages = nullptr;
     cpu::Threads threads{};
     int rank = 0;
@@ -28,24 +29,23 @@ struct DeviceSetup {
     Workspace* workspace = nullptr;
 };
 
-// Of the rounds so far.
+// What the devices have done in the rounds so far.
 struct DeviceLog {
     Phases phases;
     LaunchShape shape;
-    std::vector<std::string> retries;  // what went wrong, once for each
+    std::vector<std::string> retries;  // one message for each failed check
 };
 
 class DeviceGroup {
 public:
     explicit DeviceGroup(DeviceSetup setup);
 
-    // For a task with some work in it; the tallies are good until the next call.
-    // Throws RunError when a device keeps failing.
-    // Calls `meanwhile` once the GPUs are busy.
+    // Simulates a task that is not empty, and returns tallies that are valid until the next call.
+    // Calls `meanwhile` once the GPUs are busy. Throws RunError if a device keeps failing.
     Tallies& simulate(const Task& task, const std::function<void()>& meanwhile);
 
-    // Calls take(part, delivery) for each part of the task, in order.
-    // Throws RunError when `verify` finds a fault.
+    // Runs the second pass, and calls take(part, delivery) for each part of the task, in order.
+    // Throws RunError if `verify` finds a fault.
     void attribute(const AttributionTask& task,
                    const std::function<void(const Task&, const Delivery&)>& take);
 

@@ -15,7 +15,7 @@
 namespace optmc {
 namespace {
 
-// From the size study in docs/performance.md. Speeds are in one-step paths a second.
+// These come from the size study in docs/performance.md. Speeds are one-step paths a second.
 constexpr double gpu_startup_seconds = 0.35;
 constexpr double gpu_call_seconds = 1e-4;
 
@@ -31,8 +31,8 @@ double gpu_speed(const GpuInfo& gpu) {
     return gpu.multiprocessors * (full ? 1.6e9 : 1e8);
 }
 
-// Under an emulator or a sanitizer a thread may be hundreds of times slower than that, and a first
-// round sized for it would hold up a stop. So one chunk is timed.
+// Times one chunk. Under an emulator or a sanitizer a thread may be hundreds of times slower than
+// thread_speed says, and a first round of the usual size would then delay a request to stop.
 double timed_thread_speed(const cpu::Stages& stages) {
     const Subject subject{.recipe = European{0, 0.3, 1, 1}, .grid = {}};
     const Task task{.subjects = {&subject, 1}, .layout = {.draws = 1, .paths = max_chunk_paths}};
@@ -41,14 +41,14 @@ double timed_thread_speed(const cpu::Stages& stages) {
     return max_chunk_paths / stopwatch.seconds();
 }
 
-// Under a target error, from the rough size of the payoff's moves.
+// The paths that an item will take. Under a target error, its rough deviation predicts them.
 double expected_paths(const Job& job, std::size_t item) {
     const auto cap = static_cast<double>(job.paths);
     if (!job.settings.target_error) return cap;
     return std::min(cap, std::pow(job.problem.deviation(item) / *job.settings.target_error, 2));
 }
 
-// In one-step paths, from a sample of a large book.
+// The job's cost in one-step paths. A large book's cost is estimated from a sample of its items.
 double expected_cost(const Job& job) {
     const std::size_t count = job.items();
     const std::size_t stride = count / 256 + 1;
@@ -74,7 +74,7 @@ const GpuInfo& gpu_numbered(int number, const GpuList& found) {
 
 }  // namespace
 
-// Witnesses start anywhere, so that repeated runs of a job check different chunks.
+// The witness count starts at random, so that repeated runs of a job check different chunks.
 Hardware::Hardware(Ranks& ranks)
     : ranks_(ranks), node_(survey_node(ranks)), isas_(cpu::usable_isas()) {
     workspace_.witnesses = std::random_device{}();
@@ -95,7 +95,8 @@ Isa Hardware::isa(const Settings& settings) const {
 }
 
 bool Hardware::gpu_would_pay(const Settings& settings, double cpu_seconds) const {
-    if (settings.precision == Precision::float32) return true;  // its bits differ by backend
+    // Single precision's bits differ by backend, so the job's size must not choose the backend.
+    if (settings.precision == Precision::float32) return true;
     if (settings.block_size || settings.grid_size) return true;
     if (settings.isa != Isa::automatic || settings.verify) return false;
 

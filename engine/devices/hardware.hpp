@@ -14,6 +14,7 @@
 
 namespace optmc {
 
+// The hardware chosen for one job on this rank.
 struct Placement {
     DeviceSetup devices;
     Isa isa = Isa::scalar;
@@ -42,7 +43,8 @@ private:
     std::vector<Isa> isas_;
     cpu::ThreadPool pool_;
     std::optional<GpuList> gpus_;
-    std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;  // a device may serve twice
+    // The simulators opened on each GPU. A GPU that the settings list twice has two.
+    std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;
     Workspace workspace_;
 };
 

@@ -3,13 +3,13 @@
 //
 // A job's paths are cut into chunks, and each chunk has a stream of 32-bit words of its own. The
 // stream is read in turns of 128 words. In a turn, lane l (0 to 31) takes words 4l to 4l + 3, and
-// Box-Muller makes of them normals l and 32 + l (from the first two) and 64 + l and 96 + l.
-// Paths go in groups of 128: draw d of path i in group g is normal i of turn g * draws + d. A path
-// draws step by step, the model's normals and then the payoff's; a scenario, factor by factor.
+// Box-Muller turns them into normals l and 32 + l (from the first two) and 64 + l and 96 + l. Paths
+// go in groups of 128: draw d of path i in group g is normal i of turn g * draws + d. In each step
+// a path draws the model's normals and then the payoff's. A risk scenario draws factor by factor.
 //
-// Antithetic paths make two turns of each: paths 2k and 2k + 1 get z and -z, where z is normal 2k
-// in the first and normal 2k + 1 in the second. Sobol has no words: the job's path p is point
-// p / 32 of scramble p mod 32, so a lane's sums are a scramble's.
+// With antithetic paths each turn becomes two: paths 2k and 2k + 1 get z and -z, where z is normal
+// 2k in the first and normal 2k + 1 in the second. Sobol has no words: the job's path p is point p
+// / 32 of scramble p mod 32, so each lane sums one scramble.
 #pragma once
 
 #include <cstdint>
@@ -21,14 +21,16 @@ namespace optmc {
 inline constexpr int lanes = 32;
 inline constexpr int group_paths = 128;  // also the words, and the normals, of a turn
 inline constexpr int price_chunk_turns = 128;
-inline constexpr int risk_chunk_turns = 8;  // one scenario may revalue millions of positions
+// A risk chunk is small, as one scenario may revalue millions of positions.
+inline constexpr int risk_chunk_turns = 8;
 inline constexpr int max_chunk_paths = price_chunk_turns * group_paths;
 
-// The cut depends on the work per path alone, so a run is a prefix of every longer run.
+// How a job's paths are cut into chunks. A chunk's size depends only on the work per path, so a run
+// is a prefix of every longer run.
 struct Layout {
-    int draws = 1;                       // normals a path
-    std::uint64_t paths = 0;             // of the whole job; the last chunk may be short
-    int most_turns = price_chunk_turns;  // in a chunk, unless one group needs more
+    int draws = 1;                       // normals per path
+    std::uint64_t paths = 0;             // in the whole job; the last chunk may be short
+    int most_turns = price_chunk_turns;  // per chunk, unless one group needs more
 
     [[nodiscard]] OPTMC_KERNEL int chunk_paths() const {
         return group_paths * max(1, most_turns / draws);
@@ -58,7 +60,7 @@ struct Range {
 
     [[nodiscard]] OPTMC_KERNEL std::uint64_t size() const { return end - first; }
 
-    // One of `count` nearly equal pieces.
+    // Cuts the range into `count` nearly equal pieces, and returns the one at `index`.
     [[nodiscard]] OPTMC_KERNEL Range piece(std::uint64_t index, std::uint64_t count) const {
         return {first + size() * index / count, first + size() * (index + 1) / count};
     }

@@ -1,3 +1,4 @@
+// Implements the public functions that describe this build, the CPU and the GPUs.
 #include "optmc/machine.hpp"
 
 #include <algorithm>

@@ -61,7 +61,7 @@ NodeShare survey_node(Ranks& ranks) {
     }
     share.threads = std::max(
         1U, std::min(static_cast<unsigned>(own.cpus.size()) / on_own_cpus, cpu::quota() / on_host));
-    // Where SLURM binds nothing, only this says how much of the node is ours.
+    // If SLURM binds no cores, only this variable says how much of the node this rank may use.
     const auto per_task = std::strtoul(environment("SLURM_CPUS_PER_TASK").c_str(), nullptr, 10);
     if (per_task > 0 && per_task < share.threads) share.threads = static_cast<unsigned>(per_task);
     if (!environment("OMPI_COMM_WORLD_SIZE").empty()) {

@@ -1,4 +1,4 @@
-// This rank's place among the ranks on its machine.
+// This rank's share of the cores and GPUs of its machine, which other ranks may also use.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +9,12 @@
 namespace optmc {
 
 struct NodeShare {
-    unsigned threads = 1;      // its part of the cores that it is granted
-    unsigned idle_cores = 0;   // that the launcher had and bound no rank to
-    std::size_t gpu_rank = 0;  // among the ranks here that see the same GPUs
+    unsigned threads = 1;      // this rank's part of the cores that it may run on
+    unsigned idle_cores = 0;   // cores that the launcher had, but bound no rank to
+    std::size_t gpu_rank = 0;  // this rank's index among the local ranks that see the same GPUs
     std::size_t gpu_ranks = 1;
 
-    // Its own of these devices: every gpu_ranks-th, or a share of one when they are too few.
+    // Returns this rank's devices: every gpu_ranks-th one, or a shared one if there are too few.
     [[nodiscard]] std::vector<int> own_gpus(const std::vector<int>& devices) const;
 };
 

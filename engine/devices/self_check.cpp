@@ -13,7 +13,8 @@ bool is_spoilt(const Moments& moments) {
     return moments.sum.limbs[ExactSum::spoilt] != 0 || moments.squares.limbs[ExactSum::spoilt] != 0;
 }
 
-// The mean lies between the extremes, and the mean square between the mean's and the farthest's.
+// Checks that the mean lies between the extremes, and that the root mean square lies between the
+// size of the mean and the size of the farther extreme.
 bool moments_in_order(const Moments& moments, double paths, double low, double high) {
     const double mean = moments.sum.value() / paths;
     const double root_mean_square = std::sqrt(moments.squares.value() / paths);
@@ -35,8 +36,8 @@ bool tail_in_order(const TailCounts& counts, const std::vector<double>& kept,
            std::ranges::all_of(kept, inside) && std::ranges::all_of(kept, finite);
 }
 
-// A GPU's single-precision payoff is within 2^-10 of the CPU's distance from the shift, plus 2^-12
-// of the forward or the strike. So the means, and the root mean squares, are as close.
+// A GPU's single-precision payoff differs from the CPU's by at most 2^-10 of its distance from the
+// shift, plus 2^-12 of the forward or the strike. Means and root mean squares obey the same bound.
 bool close_in_single(double paths, Pair<double> delivered, Pair<double> recomputed) {
     const double size = std::sqrt(recomputed.second / paths);
     const double bound = size * 0x1p-10 + 0x1p-12;
@@ -107,7 +108,8 @@ std::string check_everything(const Task& task, Tallies& delivered, Tallies& reco
         for (Tallies* tallies : {&delivered, &recomputed}) {
             for (std::vector<double>& scores : tallies->kept) std::ranges::sort(scores);
             for (std::size_t i = 0; i < tallies->tails.size(); ++i) {
-                if (task.brackets[i].low == 0) tallies->tails[i].at_low = 0;  // need not be counted
+                // A backend need not count the ties at a low end of 0.
+                if (task.brackets[i].low == 0) tallies->tails[i].at_low = 0;
             }
         }
         agree = delivered.min == recomputed.min && delivered.max == recomputed.max &&

@@ -21,10 +21,10 @@
 
 namespace optmc {
 
-// A position, as a backend sees it.
+// One item (a position, or a book's loss) as a backend sees it.
 struct Subject {
     Recipe recipe;
-    // Taken off each channel before summing, or a small variance would cancel to nonsense.
+    // Subtracted from each channel before summing, or cancellation would ruin a small variance.
     std::array<double, max_channels> shifts{};
     TailGrid grid;
 };
@@ -34,14 +34,14 @@ struct Streams {
     std::uint64_t seed = 0;
 };
 
-// The sums of one chunk of one position: each lane's in path order, then the 32 lanes in a tree
-// (l with l + 16, then with l + 8, and so on) in double precision.
+// The sums of one chunk of one position. Each lane adds its paths in order, and the 32 lanes are
+// then added in double precision in a tree: l with l + 16, then with l + 8, and so on.
 struct ChunkTotals {
     std::array<double, max_channels> sums{};
     std::array<double, max_channels> squares{};
 };
 
-// A chunk of one of a task's positions.
+// The chunk, of one of a task's positions, that the CPU recomputes as a check.
 struct Witness {
     std::size_t position = 0;
     std::uint64_t chunk = 0;
@@ -52,29 +52,30 @@ struct LaunchShape {
     std::optional<unsigned> grid_size{};
 };
 
-// Under Sobol, each scramble's sums of each channel follow a position's own `channels` in tallies.
+// Where the tallies keep one Sobol scramble's sums of a channel: after the item's own `channels`.
 OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
     static_assert(sobol_scrambles == lanes);
     return channels + channel * sobol_scrambles + scramble;
 }
 
-// Positions of the same Shape, over a range of chunks.
+// A backend's work: some items of one Shape, over a range of chunks.
 struct Task {
     std::span<const Subject> subjects{};
     std::span<const Walk> walks{};            // position by position, for a Walked recipe
-    std::span<const SobolDimension> sobol{};  // for that generator
-    std::span<const Bracket> brackets{};      // position by position, `levels` each
+    std::span<const SobolDimension> sobol{};  // only for the Sobol generator
+    std::span<const Bracket> brackets{};      // `levels` for each position in turn
     std::size_t levels = 0;
-    std::uint64_t capacity = 0;  // scores worth keeping in one bracket; past it they are dropped
+    std::uint64_t capacity = 0;  // the most scores to keep in one bracket; any more are dropped
     Streams streams{};
     Precision precision = Precision::float64;
     Layout layout{};
     Range chunks{};
     LaunchShape shape{};
     cpu::Threads threads{};  // the host's threads
-    bool continues = false;  // an earlier task, for a generator that cannot jump to a chunk
-    std::optional<Witness> witness{};  // whose totals to return, for the self-check
-    // Given when these chunks are the whole run: the backend may then return picks, not scores.
+    // True if cuRAND's MT19937 should continue its sequence; it cannot skip ahead.
+    bool continues = false;
+    std::optional<Witness> witness{};  // the chunk whose totals the self-check needs
+    // Set if these chunks are the whole run. A backend may then return Picks, not kept scores.
     std::span<const QuantileRanks> final_ranks{};
 
     [[nodiscard]] const Walked* walked() const { return std::get_if<Walked>(&subjects[0].recipe); }
@@ -82,7 +83,7 @@ struct Task {
         return walked() != nullptr && walked()->estimation.antithetic;
     }
 
-    // Whether each path is a scenario in which a book is revalued, and if so that book's plan.
+    // Whether each path is a risk scenario. If so, plan() is what each scenario revalues.
     [[nodiscard]] bool revalues() const {
         return std::holds_alternative<ScenarioLoss>(subjects[0].recipe);
     }
@@ -121,16 +122,17 @@ struct Task {
     }
 };
 
-// A book's second pass over at most most_scenarios_shared scenarios. It finds Shares, not tallies.
+// A task of risk's second pass. A backend takes at most most_scenarios_shared scenarios at once.
 struct AttributionTask : Task {
     Cuts cuts{};
-    std::span<const LossBound> loss_bounds{};  // if given, scenarios in no tail are passed over
+    std::span<const LossBound> loss_bounds{};  // if given, scenarios in no tail are skipped
 };
 
+// What the second pass finds: each contract's share of the losses in the tails.
 struct Shares {
-    std::vector<double> losses;        // of each, in order; -infinity if it was passed over
-    std::vector<std::int64_t> counts;  // of those in each zone
-    std::vector<std::int64_t> sums;    // of each contract's loss in each zone, in share steps
+    std::vector<double> losses;        // each scenario's loss, or -infinity if it was skipped
+    std::vector<std::int64_t> counts;  // the number of scenarios in each zone (see Cuts)
+    std::vector<std::int64_t> sums;    // each contract's total loss in each zone, in share steps
 
     void reset(const AttributionTask& task) {
         losses.resize(task.paths());
@@ -141,17 +143,19 @@ struct Shares {
     friend bool operator==(const Shares&, const Shares&) = default;
 };
 
+// What a backend returns for a task.
 struct Delivery {
     Tallies tallies;
     Shares shares{};
     ChunkTotals witness{};
-    // The sum, over every position and chunk done, of the chunk's place in the task from 1.
+    // Catches a chunk that was skipped or done twice. Each chunk done for each position adds the
+    // chunk's index in the task, counted from 1.
     std::uint64_t roll_call = 0;
     Phases phases{};
     LaunchShape shape{};
 };
 
-// A CPU's threads, or one GPU.
+// A backend that runs tasks: the CPU's threads, or one GPU.
 class Simulator {
 public:
     Simulator() = default;
@@ -165,7 +169,7 @@ public:
     virtual void start(const Task& task) = 0;
     virtual void finish(const Task& task, Delivery& delivery) = 0;
 
-    // The same two calls for a book's second pass, which delivers shares.
+    // The same two calls for risk's second pass, which delivers Shares.
     virtual void start_attribution(const AttributionTask& task) = 0;
     virtual void finish_attribution(const AttributionTask& task, Delivery& delivery) = 0;
 };

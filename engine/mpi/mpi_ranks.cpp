@@ -1,4 +1,4 @@
-// Ranks over MPI. The library never starts, ends or aborts MPI.
+// Implements Ranks with MPI. The library never initialises, finalises or aborts MPI.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,7 +19,7 @@ void check(int status, const char* call) {
     throw RunError(fmt::format("{} failed: {}", call, text.data()));
 }
 
-// MPI counts are ints.
+// Sends a long array in pieces, because MPI's counts are ints.
 template <class Values, class Send>
 void in_pieces(Values&& values, Send send) {
     constexpr std::size_t most = INT_MAX / 16;

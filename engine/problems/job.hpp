@@ -24,7 +24,7 @@ struct Job {
     [[nodiscard]] std::size_t items() const { return problem.outline().items; }
     [[nodiscard]] bool is_sobol() const { return settings.generator == Generator::sobol; }
 
-    // The errors of the tails assume independent paths, and are left out otherwise.
+    // The tails' error estimates assume independent paths, and are left out if this is false.
     [[nodiscard]] bool paths_are_independent() const;
 
     [[nodiscard]] Layout layout(const Shape& shape) const;

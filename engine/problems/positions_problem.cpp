@@ -18,7 +18,8 @@
 namespace optmc {
 namespace {
 
-// Adds one position's value, or a checksum of a book's whole column, unless it is the default.
+// Adds a field to the identity unless every position has its default. The trait is a lone
+// position's value, or else a checksum of the book's whole column.
 void add_trait(Identity& identity, const PositionField& field,
                std::span<const Position> positions) {
     const std::string usual = field.text_in({});
@@ -138,7 +139,7 @@ void PositionsProblem::annotate(std::size_t item, const Evidence& evidence,
                                 Valuation& result) const {
     const Position& position = positions_[item];
     add_closed_forms(position, result);
-    // These three all doubt the error bar, so only the first that applies is given.
+    // All three warnings cast doubt on the error bar, so only the first that applies is given.
     std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
     if (!doubt) doubt = caveats::infinite_variance(position);
     if (!doubt) doubt = error_exceeded(evidence, result);

@@ -17,14 +17,13 @@ struct Attribution;
 struct Evidence;
 struct Job;
 
-// One thing that changes a job's numbers, by name. A checkpoint keeps a list of them to know its
-// job.
+// A named input that changes a job's numbers. A checkpoint recognises its job by a list of these.
 struct Trait {
     std::string name;
     std::string value;
 };
 
-// A trait at its default is left out, so a release that adds a field still knows older files.
+// A trait at its default is left out, so a release that adds a field can still resume older files.
 using Identity = std::vector<Trait>;
 
 // The facts about a problem that hold for all of its items.
@@ -37,7 +36,7 @@ struct Outline {
     bool has_second_pass = false;  // a pass over the same paths, once the tails are known
 };
 
-// The functions may be called from several threads at once.
+// The interface between the driver and a kind of job. Several threads may call it at once.
 class Problem {
 public:
     explicit Problem(const Outline& outline) : outline_(outline) {}
@@ -56,7 +55,7 @@ public:
     [[nodiscard]] virtual double path_cost(const Shape& shape, std::uint64_t count,
                                            double drawing) const = 0;
 
-    // The rough standard deviation of an outcome, in money. It predicts a target error's paths.
+    // An outcome's rough standard deviation, in money. It predicts the paths for a target error.
     [[nodiscard]] virtual double deviation(std::size_t item) const = 0;
 
     // An item whose outcome is the same on every path is not simulated.

@@ -52,7 +52,7 @@ RiskProblem::RiskProblem(RiskPlan plan, const RiskRequest& request, Arithmetic a
       request_(request),
       prepared_(optmc::prepare(plan_)) {}
 
-// The identity is that of the netted book, so its rows may be reordered or renamed.
+// The identity comes from the netted plan, so the book's rows may be reordered or renamed.
 Identity RiskProblem::identity() const {
     std::string moves = to_bytes(plan_.moves.weights, plan_.moves.history);
     for (const Band& band : plan_.moves.bands) {

@@ -1,4 +1,4 @@
-// What makes settings valid, on any hardware.
+// Validates the settings, as far as that does not depend on the hardware.
 #include "optmc/settings.hpp"
 
 #include <algorithm>

@@ -10,10 +10,11 @@
 
 namespace optmc {
 
-// Sets `digest`, whose bytes are fixed for good, and `full_digest`.
+// Sets `digest`, whose definition must never change, and `full_digest`. The first covers the paths,
+// the payoff's statistics and each var and es; the second covers every simulated figure.
 void set_digests(Valuation& valuation);
 
-// The order of the book's rows does not change this.
+// A risk result's full digest. The order of the book's rows does not change it.
 std::uint64_t full_digest_of(const RiskResult& result, const RiskPlan& plan);
 
 }  // namespace optmc

@@ -40,7 +40,7 @@ double Evidence::interval_errors() const {
     return job.is_sobol() ? t_95 : z_95;
 }
 
-// About the channel's shift. Path i belongs to scramble i mod 32.
+// Each scramble's mean of a channel, less the channel's shift. Path i is in scramble i mod 32.
 Evidence::ScrambleMeans Evidence::scramble_means(std::size_t channel) const {
     ScrambleMeans means{};
     const std::int64_t paths = tallies.paths[row];
@@ -54,7 +54,7 @@ Evidence::ScrambleMeans Evidence::scramble_means(std::size_t channel) const {
     return means;
 }
 
-// Of the mean of values with this variance, after fitting this many coefficients to them.
+// The standard error of the mean of values with this variance, after fitting `fitted` coefficients.
 std::optional<double> Evidence::error(double variance, const ScrambleMeans& means,
                                       int fitted) const {
     const auto n = static_cast<double>(tallies.paths[row]);
@@ -63,7 +63,7 @@ std::optional<double> Evidence::error(double variance, const ScrambleMeans& mean
         const double mean = std::accumulate(means.begin(), means.end(), 0.0) / sobol_scrambles;
         double squares = 0;
         for (const double one : means) squares += (one - mean) * (one - mean);
-        // Scrambles can agree by chance, as on a digital; one path's worth is then still unknown.
+        // Scrambles can agree by chance, as on a digital, so one path's effect is the floor.
         return std::sqrt(
             std::max(squares / (sobol_scrambles - 1) / sobol_scrambles, variance / n / n));
     }
@@ -81,10 +81,10 @@ Estimate Evidence::price() const {
     double variance =
         channel == 0 || payoff.variance == 0 ? payoff.variance : sample(channel).variance;
     ScrambleMeans means = scramble_means(channel);
-    double unseen = 0;  // the square of one path's worth of the price
+    double unseen = 0;  // the square of one path's effect on the price
 
     const Sample control = job.settings.control_variate ? sample(channel + 1) : Sample{};
-    // A control that hardly varies, as one that antithetic pairs cancel, would fit only rounding.
+    // A control that hardly varies, as when antithetic pairs cancel it, would fit only noise.
     const double rounding = job.settings.precision == Precision::float32 ? 1e-6 : 1e-12;
     const bool controlled = variance > 0 && control.variance > variance * rounding;
     if (controlled) {
@@ -105,7 +105,7 @@ Estimate Evidence::price() const {
 
 Estimate Evidence::greek(const Estimator& estimator) const {
     Sample values = sample(estimator.channel);
-    // Where every path agreed, say on whether to exercise, one more might not have.
+    // If every path agreed (say, on whether to exercise), allow for one more that would not have.
     if (values.variance == 0) {
         const double size = prepared.walks.empty() ? 1 : prepared.spread;
         values.variance = size * size / static_cast<double>(values.paths);

@@ -1,4 +1,4 @@
-// From the sums of an item's channels to means and their errors.
+// Computes means and standard errors from the sums of an item's channels.
 #pragma once
 
 #include <array>
@@ -10,17 +10,17 @@
 
 namespace optmc {
 
-// Of one channel, in simulated units.
+// The sample statistics of one channel, in simulated units.
 struct Sample {
     std::uint64_t paths = 0;
     double mean = 0;
     double variance = 0;  // 0 for one path
 };
 
-// In money.
+// A price or a Greek with its standard error, in money.
 struct Estimate {
     double value = 0;
-    std::optional<double> std_error{};  // none from too few paths
+    std::optional<double> std_error{};  // empty if there are too few paths
 };
 
 // One item's row in the tallies, with all that is needed to read it.
@@ -33,8 +33,8 @@ struct Evidence {
 
     [[nodiscard]] Sample sample(std::size_t channel) const;
 
-    // About how many paths the price's error rests on: (sum x)^2 / sum x^2 or, where fewer, those
-    // on which a binary outcome is 0.
+    // Roughly how many paths the price's error rests on: (sum x)^2 / sum x^2. For a binary outcome
+    // it is at most the number of paths that pay 0.
     [[nodiscard]] double effective_paths() const;
 
     [[nodiscard]] Estimate price() const;

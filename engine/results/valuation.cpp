@@ -27,8 +27,8 @@ Valuation from_payoff(const LossRule& rule, std::uint64_t paths, const PayoffSta
     return valuation;
 }
 
-// The variance of E / (1 - a), less the score itself when the premium is the simulated price,
-// where E is a score's excess over the quantile.
+// The variance of one path's term in the expected shortfall: E / (1 - confidence), where E is the
+// score's excess over the quantile, less the score itself if the premium is the simulated price.
 double shortfall_variance(const ConfidenceLevel& level, const TailAnswer& answer,
                           const Sample& payoff, double side, bool simulated_premium) {
     const auto n = static_cast<double>(payoff.paths);
@@ -58,7 +58,8 @@ Tail tail_of(const ConfidenceLevel& level, const TailAnswer& answer, const Evide
     tail.es = std::min(tail.var + size * (unit * mean_excess), valuation.loss.max);
     if (!valuation.std_error || !evidence.job.paths_are_independent()) return tail;
 
-    // How a controlled price moves with the tail is not tallied.
+    // The covariance of a controlled price with the tail is not tallied, so the shortfall has no
+    // error if that price is the premium.
     if (rule.premium || !evidence.job.settings.control_variate) {
         const double variance = shortfall_variance(level, answer, payoff, side, !rule.premium);
         const bool sees_beyond = variance > 0 || level.tail_share() * n >= 1;

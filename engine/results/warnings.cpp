@@ -8,7 +8,7 @@
 
 namespace optmc {
 
-// n paths reach about sqrt(2 ln n) standard deviations.
+// The most extreme of n paths lies about sqrt(2 ln n) standard deviations out.
 bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
     return prepared.total_vol <= 1 ||
            prepared.reach * prepared.reach <= -minus_two_log(static_cast<double>(paths));

@@ -1,4 +1,4 @@
-// Says when a simulated figure should not be taken at its word.
+// The warnings that a simulated figure or its error bar may be unreliable.
 #pragma once
 
 #include <optional>

@@ -52,7 +52,7 @@ void Attribution::add(const Task& task, const Delivery& delivery) {
     }
     if (worst_wanted == 0) return;
 
-    // Later scenarios lose ties, so only those above the last one kept can join.
+    // The earlier scenario wins a tie, so a new one must lose strictly more than the last one kept.
     const auto bar = [&] { return worst.size() < worst_wanted ? -infinity : worst.back().loss; };
     const std::uint64_t first = task.layout.paths_before(task.chunks.first);
     const std::vector<double>& losses = delivery.shares.losses;

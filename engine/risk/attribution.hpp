@@ -1,5 +1,5 @@
-// The second pass over a book's scenarios. Its quantiles being known, this finds what each contract
-// loses beyond them, and the worst scenarios, and hands every loss to whoever asked for it.
+// The results of risk's second pass over the scenarios. Once the quantiles are known, that pass
+// finds what each contract loses beyond them, and the worst scenarios.
 #pragma once
 
 #include <cstdint>
@@ -13,31 +13,31 @@
 namespace optmc {
 
 struct RankedScenario {
-    double loss;  // simulated
+    double loss;  // in simulated units
     std::uint64_t number;
 };
 
-// Of some chunks. Adding findings is exact, in any order.
+// The second pass's totals over some chunks. They add exactly, in any order.
 struct Attribution {
     std::uint64_t chunks = 0;
     std::uint64_t worst_wanted = 0;
-    std::vector<RankedScenario> worst;  // the worst first; of equals, the earliest
-    std::vector<std::int64_t> counts;   // of the scenarios in each zone (see Cuts)
-    // Each contract's loss in each zone, in share steps: 2^32 high + low.
+    std::vector<RankedScenario> worst;  // the largest loss first; in a tie, the earliest scenario
+    std::vector<std::int64_t> counts;   // the number of scenarios in each zone (see Cuts)
+    // Each contract's total loss in each zone is 2^32 high + low share steps.
     std::vector<std::int64_t> high;
     std::vector<std::int64_t> low;
 
-    // None yet.
+    // An attribution of no chunks, sized for this problem and these cuts.
     static Attribution empty(const RiskProblem& problem, const Cuts& cuts);
 
     [[nodiscard]] bool has_shape_of(const Attribution& other) const;
 
-    // What a device delivered for some chunks.
+    // Adds what a device delivered for the task's chunks.
     void add(const Task& task, const Delivery& delivery);
     void add(const Attribution& other);
 
-    // One contract's mean loss in a level's tail, in its own unit. Ties at the quantile share
-    // equally in the weight that the scenarios above it leave.
+    // Returns each contract's mean loss in the tail of one quantile, in the contract's own unit.
+    // Ties at the quantile share equally the weight that the scenarios above it leave over.
     [[nodiscard]] std::vector<double> tail_means(const Cuts& cuts, double quantile,
                                                  double tail_scenarios) const;
 

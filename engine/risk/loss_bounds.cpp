@@ -1,9 +1,9 @@
-// The bound is a proof, not a guess. Over a cell, against the chord between its ends:
+// Builds loss bounds that are proven, not estimated. Each cell's line is the chord between the
+// losses at its ends, raised by the most that the loss can exceed that chord:
 //
-// - a stock is straight in the spot, and a written option's loss is convex in it, so they lie
-// below;
-// - a bought option's loss is concave, so its excess is limited by that at one inner point;
-// - a digital only rises or only falls, so it strays by no more than its change over the cell;
+// - a stock's loss is linear in the spot and a written option's is convex, so neither exceeds it;
+// - a bought option's loss is concave, so its excess at one inner point limits its excess anywhere;
+// - a digital is monotone, so it strays by no more than its change over the cell;
 // - the spot is convex in the move, which lifts a falling chord by a known amount.
 #include "engine/risk/loss_bounds.hpp"
 
@@ -16,12 +16,12 @@
 namespace optmc {
 namespace {
 
-constexpr double reach = 5.5;                 // deviations each way; a move beyond has no ceiling
-constexpr double rounding_allowance = 1e-12;  // of the sizes of the contracts
+constexpr double reach = 5.5;                 // deviations each way; a move beyond has no bound
+constexpr double rounding_allowance = 1e-12;  // as a share of the contracts' gross size
 constexpr std::uint32_t contracts_a_thread = 1000;
 static_assert(2 * LossBound::cells < group_paths);
 
-// At the cells' ends and middles in turn.
+// One underlying's losses, sampled at each cell's start and middle in turn.
 struct Curves {
     std::array<double, group_paths> total{};
     std::array<double, group_paths> concave{};
@@ -44,7 +44,7 @@ struct Curves {
     }
 
     void draw_lines(LossBound& bound) const {
-        // How far along a cell's spots its middle move lies: a little under half.
+        // A cell's middle move gives a spot this far between those at its ends: just under half.
         const double middle = 1 / (1 + exp2(0.5 / bound.cells_per_move));
         for (int cell = 0; cell < LossBound::cells; ++cell) {
             const int i = 2 * cell;
@@ -75,7 +75,8 @@ std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& s
         }
     }
 
-    std::vector<std::uint32_t> ends(loss_bounds.size() + 1);  // of each underlying's contracts
+    // Underlying u has the contracts from ends[u] up to ends[u + 1].
+    std::vector<std::uint32_t> ends(loss_bounds.size() + 1);
     for (std::uint32_t i = 0; i < view.contract_count; ++i)
         ends[plan.first_leg(i).underlying + 1] = i + 1;
     std::atomic<std::size_t> next = 0;

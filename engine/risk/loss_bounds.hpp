@@ -1,4 +1,4 @@
-// Builds a book's ceilings, from one group of evenly spaced moves.
+// Builds each underlying's LossBound, by revaluing its contracts at 128 evenly spaced moves.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace optmc {
 
-// For simulated moves in double precision; underlying by underlying.
+// Returns one bound per underlying. They hold only for simulated moves in double precision.
 std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& stages,
                                       cpu::Threads threads = {});
 

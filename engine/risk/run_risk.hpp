@@ -1,4 +1,4 @@
-// Runs a book's two passes: the first finds its tails, and the second what each contract adds to
+// Runs risk's two passes: the first finds the tails, and the second what each contract adds to
 // them.
 #pragma once
 

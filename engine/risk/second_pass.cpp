@@ -36,7 +36,7 @@ SecondPass::SecondPass(const RiskProblem& problem, const Job& job, Ranks& ranks,
     }
 }
 
-// Loss bounds can serve only where nothing is wanted of the scenarios outside the tails.
+// Loss bounds skip the scenarios outside the tails, so they serve only if those are not needed.
 bool SecondPass::bounds_would_pay() const {
     const RiskPlan& plan = problem_.plan();
     const auto holds_the_worst = [&](const ConfidenceLevel& level) {
@@ -52,7 +52,7 @@ double SecondPass::chunk_cost() const {
     return task_.layout.chunk_paths() * job_.path_cost(problem_.shape(0), 1);
 }
 
-// A round whose losses are wanted is kept small, as rank 0 holds them all.
+// If every loss is to be streamed, a round is kept small, as rank 0 holds all of its losses.
 std::vector<std::uint64_t> SecondPass::share_out(const LoadBalance& balance, double seconds) const {
     auto wanted = static_cast<std::uint64_t>(std::max(1.0, balance.budget(seconds) / chunk_cost()));
     if (streams_) wanted = std::min(wanted, most_scenarios_shared / task_.layout.chunk_paths());

@@ -1,4 +1,4 @@
-// Shares out a book's second pass (attribution.hpp) among the ranks, round by round.
+// Shares out risk's second pass (attribution.hpp) among the ranks, round by round.
 #pragma once
 
 #include "engine/problems/risk_problem.hpp"
@@ -29,7 +29,7 @@ private:
     AttributionTask task_;
     std::vector<LossBound> loss_bounds_;
     Attribution* attribution_ = nullptr;
-    std::uint64_t done_ = 0;  // chunks
+    std::uint64_t done_ = 0;  // the number of chunks done
     bool streams_ = false;    // whether rank 0 wants every scenario's loss
 };
 

@@ -27,7 +27,7 @@ constexpr double round_seconds = 0.2;
 constexpr double shortest_round = 0.01;
 constexpr std::size_t most_retries_told = 10;
 
-// Adds the time that it lives to a phase, and marks it for GPU profilers.
+// Adds its own lifetime to a phase's seconds, and marks that range for GPU profilers.
 class Timed {
 public:
     Timed(const char* name, double& seconds) : marker_(name), seconds_(seconds) {}
@@ -90,7 +90,7 @@ void Driver::on_rank_0(const std::function<void()>& step) {
     });
 }
 
-// Plays until a round sets finished_, or the run is stopped.
+// Runs rounds until one sets finished_, or the run is stopped.
 void Driver::play_rounds(const std::function<void()>& play_one) {
     while (!finished_) {
         try {
@@ -144,7 +144,7 @@ void Driver::play_round() {
     broadcast(ranks_, finished_);
 }
 
-// Returns tallies with a row for every member.
+// Simulates this rank's share of the order. The tallies have a row for every member of the wave.
 Tallies& Driver::simulate_share(const Order& order) {
     wave_.load(order.members);
     const auto rank = static_cast<std::size_t>(ranks_.rank());

@@ -1,7 +1,8 @@
 // Runs a job in rounds, on all ranks together.
 //
 // In a round, rank 0 writes an order, every rank simulates its share, and the tallies are reduced.
-// Rank 0 then adds them in, saves and reports. So the work done is always a prefix of the chunks.
+// Rank 0 then adds them to its totals, saves a checkpoint and reports progress. So the work done is
+// always a prefix of the chunks.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,7 @@
 
 namespace optmc {
 
-// A further pass over a job's paths, which the driver plays in rounds like its own.
+// A further pass over a job's paths, which the driver runs in rounds like those of the first.
 class Pass {
 public:
     Pass() = default;
@@ -25,27 +26,27 @@ public:
 
     [[nodiscard]] virtual bool finished() const = 0;
 
-    // Plays a round of about this many seconds, and returns how long this rank worked. Only rank 0
-    // is given the load balance.
+    // Runs a round of about this many seconds, and returns how long this rank worked. `balance` is
+    // null except on rank 0.
     virtual double play_round(LoadBalance* balance, double seconds) = 0;
 };
 
-// simulate, play and conclude are collective.
+// Every rank must call simulate, play and conclude together: they are collective.
 class Driver {
 public:
     Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
 
-    // These two return whether they finished, which they do unless the run is stopped.
+    // These run the first pass and a further one. Each returns false if the run was stopped early.
     bool simulate();
     bool play(Pass& pass);
 
-    // Saves, and gives every rank the results. The caller describes the hardware in `run`.
+    // Saves the checkpoint and gives every rank the results. The caller fills in the hardware.
     BatchResult conclude();
 
-    // Null but on rank 0.
+    // Returns null except on rank 0.
     [[nodiscard]] RunState* state() { return coordinator_ ? &schedule().state() : nullptr; }
 
-    // A task for one item, with no chunks yet. It is good until the driver is next called.
+    // Returns a task for one item, with no chunks set. It is valid until the driver is next called.
     Task task_for(std::uint32_t item);
 
 private:

@@ -37,7 +37,8 @@ void fields(Archive& archive, Failure& failure) {
 
 void reduce(Ranks& ranks, Tallies& tallies) {
     if (ranks.size() == 1) return;
-    for (Moments& moments : tallies.moments) moments.add({});  // carries, to make room for the sum
+    // Adding zero applies the carries, which leaves room in each limb for the sum over the ranks.
+    for (Moments& moments : tallies.moments) moments.add({});
     for (TailCounts& counts : tallies.tails) counts.beyond.add({});
     ranks.reduce_sum(tallies.paths);
     reduce_as_integers(ranks, tallies.moments);

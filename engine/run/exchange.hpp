@@ -10,7 +10,7 @@
 
 namespace optmc {
 
-// Gives every rank rank 0's values.
+// Sends rank 0's values to every rank.
 template <class... Values>
 void broadcast(Ranks& ranks, Values&... values) {
     if (ranks.size() == 1) return;
@@ -19,7 +19,7 @@ void broadcast(Ranks& ranks, Values&... values) {
     if (ranks.rank() != 0) from_bytes(bytes, values...);
 }
 
-// Every rank's value, on rank 0.
+// Returns every rank's value on rank 0, and an empty vector on the others.
 template <class Value>
 std::vector<Value> gather(Ranks& ranks, const Value& value) {
     if (ranks.size() == 1) return {value};

@@ -13,16 +13,16 @@ namespace optmc {
 
 class LoadBalance {
 public:
-    // Each rank's guess of its speed, in cost a second. A `steady` pace never changes.
+    // `speeds` guesses each rank's speed, in cost a second. If `steady`, timings never change them.
     LoadBalance(std::vector<double> speeds, bool steady)
         : speeds_(std::move(speeds)), steady_(steady) {}
 
-    // The cost that takes this long. Until a speed has been measured, half of that.
+    // The cost that the ranks can do in this time, or half of it until a speed has been measured.
     [[nodiscard]] double budget(double seconds) const {
         return total() * (steady_ ? 0.05 : measured_ ? seconds : seconds / 2);
     }
 
-    // Where each rank's share of the range begins, and then its end.
+    // Splits the range by speed. Returns where each rank's share begins, and then the range's end.
     [[nodiscard]] std::vector<std::uint64_t> share_out(Range range) const {
         std::vector<std::uint64_t> bounds{range.first};
         const double all = total();
@@ -36,7 +36,7 @@ public:
         return bounds;
     }
 
-    // A very short round measures overheads, so it may only raise a speed.
+    // Updates a rank's speed. A very short round is mostly overhead, so it may only raise it.
     void record(std::size_t rank, double cost, double seconds) {
         if (steady_ || cost == 0 || seconds <= 0) return;
         speeds_[rank] = seconds < 0.002 ? std::max(speeds_[rank], cost / seconds) : cost / seconds;

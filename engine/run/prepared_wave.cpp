@@ -7,7 +7,7 @@
 namespace optmc {
 namespace {
 
-// The median path is near enough to the mean to be the shift, and needs no closed form.
+// The shifts are the median path's values, which are near enough the means and need no closed form.
 Subject subject_of(const Prepared& prepared, Precision precision) {
     const bool single = precision == Precision::float32;
     Subject subject{.recipe = prepared.recipe, .shifts = prepared.typical, .grid = {}};

@@ -1,4 +1,4 @@
-// The positions now being simulated, prepared on this rank.
+// The prepared constants of the items in the current wave. Every rank makes its own.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,7 @@ public:
           subjects_(memory.subjects),
           walks_(memory.walks) {}
 
-    // Takes these of the job's positions, which have the same shape. Free if they are the same.
+    // Prepares these items, which must have one shape. Does nothing if they are already loaded.
     void load(const std::vector<std::uint32_t>& members);
 
     [[nodiscard]] const Prepared& prepared(std::size_t i) const { return prepared_[i]; }
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] const Shape& shape() const { return shape_; }
     [[nodiscard]] Layout layout() const { return job_.layout(shape_); }
 
-    // A task for all of them, with no chunks and no tails yet.
+    // Returns a task for all the loaded items, with no chunks or brackets set.
     [[nodiscard]] Task task() const;
 
 private:

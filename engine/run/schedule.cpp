@@ -12,8 +12,8 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t most_members = 16'384;
-constexpr double most_kept = 3e7;                 // scores in one wave
-constexpr double most_kept_by_a_pilot = 1 << 18;  // or by the round after it
+constexpr double most_kept = 3e7;                 // scores kept by one wave
+constexpr double most_kept_by_a_pilot = 1 << 18;  // per tail, by a pilot or the round after it
 
 std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
     return a + std::min(b, ~a);
@@ -24,7 +24,7 @@ struct Survey {
     bool one_shape = true;
 };
 
-// On every thread, as over a large book one would keep a GPU waiting.
+// Uses every thread, as a single one would keep the GPU waiting on a large book.
 Survey survey_items(const Job& job, cpu::Threads threads) {
     if (job.items() == 0) return {};
     const Shape first = job.problem.shape(0);
@@ -84,8 +84,8 @@ bool Schedule::finished() const {
     return ended_items_ == job_.items();
 }
 
-// As many positions as one round can finish, since their tails then need no narrowing; but enough
-// to share the cost of their normals, and few enough that what they keep stays small.
+// A wave takes as many items as one round can finish, since their brackets then need no narrowing.
+// But it takes enough to share the cost of their normals, and few enough to bound the kept scores.
 void Schedule::begin_wave(double budget) {
     if (!missed_.empty()) {
         wave_.begin(std::move(missed_.front().members), missed_.front().attempt);
@@ -167,7 +167,7 @@ Progress Schedule::progress() const {
         }
     }
     progress.share_done = finished() ? 1 : items_done / static_cast<double>(job_.items());
-    if (two_passes) {  // the second takes about as long as the first
+    if (two_passes) {  // the second pass takes about as long as the first
         const auto attributed =
             static_cast<double>(state_.attribution ? state_.attribution->chunks : 0);
         progress.share_done +=

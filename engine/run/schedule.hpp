@@ -14,19 +14,19 @@ namespace optmc {
 
 // All that a checkpoint needs.
 struct RunState {
-    std::vector<Valuation> results;  // with no paths where a position has not ended
+    std::vector<Valuation> results;  // one per item; `paths` is 0 until the item has finished
     WaveState wave;
-    std::optional<Attribution> attribution{};  // of a book's second pass so far
+    std::optional<Attribution> attribution{};  // the totals of risk's second pass so far
 };
 
-// One round, for all ranks.
+// Rank 0's instructions to all ranks for one round.
 struct Order {
     std::vector<std::uint32_t> members;
     std::vector<Bracket> brackets;
     std::uint64_t capacity = 0;
     Range chunks;
-    bool by_position = false;           // whether ranks share out the members, or the chunks
-    std::vector<std::uint64_t> bounds;  // of each rank's share
+    bool by_position = false;           // true if ranks split the members, false if the chunks
+    std::vector<std::uint64_t> bounds;  // rank r's share runs from bounds[r] to bounds[r + 1]
 
     [[nodiscard]] Range share(std::size_t rank) const { return {bounds[rank], bounds[rank + 1]}; }
     [[nodiscard]] Range rows_of(std::size_t rank) const {
@@ -44,12 +44,12 @@ public:
 
     [[nodiscard]] bool finished() const;
 
-    // A round of about this many seconds.
+    // Plans a round of about this many seconds.
     Order next_order(const LoadBalance& balance, double seconds);
     void absorb(const Order& order, Tallies& tallies);
 
-    // Makes the empty results, if they do not exist yet. For a large book that takes long enough to
-    // be worth doing while a GPU works.
+    // Allocates the empty results, if they do not exist yet. For a large book that is slow enough
+    // to be worth doing while a GPU works.
     void make_room() { state_.results.resize(job_.items()); }
 
     RunState& state() {
@@ -58,10 +58,10 @@ public:
     }
     [[nodiscard]] unsigned reruns() const { return reruns_; }
 
-    // Without the times.
+    // Returns the progress so far. The caller fills in the times.
     [[nodiscard]] Progress progress() const;
 
-    // Every position's result, from the paths so far where it has not ended. The last call.
+    // Moves the results out, so call it last. An item under way gets its figures so far.
     std::vector<Valuation> take_results();
 
 private:
@@ -76,7 +76,7 @@ private:
     PreparedWave& prepared_;
     RunState state_;
     Wave wave_;
-    std::vector<std::uint32_t> waiting_;  // by shape
+    std::vector<std::uint32_t> waiting_;  // the items to simulate, sorted by shape
     bool one_shape_ = true;
     std::size_t next_waiting_ = 0;
     std::deque<Rerun> missed_;

@@ -9,7 +9,7 @@
 
 namespace optmc {
 
-// The first chunk count after `chunks` at which the error is tested: 16,384 paths, then 5% apart.
+// Returns the next chunk count at which the error is tested: 16,384 paths, then 5% apart.
 inline std::uint64_t next_milestone(const Layout& layout, std::uint64_t chunks) {
     std::uint64_t milestone = (max_chunk_paths + layout.chunk_paths() - 1) / layout.chunk_paths();
     while (milestone <= chunks) milestone += max<std::uint64_t>(1, milestone / 20);
@@ -18,7 +18,7 @@ inline std::uint64_t next_milestone(const Layout& layout, std::uint64_t chunks) 
 
 enum class Verdict { go_on, reached, capped, hopeless };
 
-// An error that cannot be trusted is small by accident, and does not count.
+// Decides whether to stop. An untrustworthy error may be small by accident, and is ignored.
 inline Verdict judge_error(const Evidence& evidence) {
     constexpr std::uint64_t patience = std::uint64_t{1} << 32;
     const Job& job = evidence.job;

@@ -12,12 +12,14 @@
 namespace optmc {
 namespace {
 
-constexpr std::uint64_t pilot_paths = 65'536;  // all kept, where no closed form gives a bracket
-constexpr std::uint64_t scout_paths = 4096;    // the pilot of a run that one more round can finish
-constexpr std::uint64_t most_growth = 16;      // of the paths, between two narrowings
+// Where no closed form gives a first bracket, a pilot run does, by keeping all of its scores.
+constexpr std::uint64_t pilot_paths = 65'536;
+// The pilot is smaller if one more round can finish the run (see is_scouted).
+constexpr std::uint64_t scout_paths = 4096;
+constexpr std::uint64_t most_growth = 16;  // the most that the paths multiply between narrowings
 
-// Such a run starts again after a small pilot, as a GPU that has every path also finds the
-// quantile.
+// Whether to discard a small pilot and run all paths in one launch, so that the GPU can select the
+// quantile itself.
 bool is_scouted(const Job& job) {
     return !job.settings.target_error && job.paths >= 64 * scout_paths &&
            job.paths <= 1024 * scout_paths;
@@ -86,7 +88,7 @@ Range Wave::plan(std::uint64_t wanted) {
     return {done, end};
 }
 
-// The proof of a quantile never rests on this guess, so libm may serve.
+// Guesses the brackets from the closed form. The counts verify them later, so this may use libm.
 void Wave::guess_brackets(std::uint64_t paths) {
     std::vector<Bracket> normals;
     for (const ConfidenceLevel& level : job_.levels) {
@@ -111,7 +113,7 @@ void Wave::guess_brackets(std::uint64_t paths) {
     state_.narrowed_at = paths;
 }
 
-// Not every round: a narrowing reads all that is kept, and gains little until the run has grown.
+// Skips most rounds, as narrowing reads every kept score and gains little until the run has grown.
 void Wave::narrow_brackets() {
     const auto paths = static_cast<std::uint64_t>(state_.tallies.paths[0]);
     if (paths < state_.narrowed_at + state_.narrowed_at / 4) return;
@@ -129,7 +131,7 @@ std::uint64_t Wave::capacity(Range round) const {
     const std::uint64_t paths = layout.paths_before(round.end) - layout.paths_before(round.first);
     if (before == 0 && !can_guess()) return paths;
 
-    double inside = 0;  // in the first round, or in all the earlier ones
+    double inside = 0;  // scores in a bracket: expected in the first round, or else seen so far
     if (before == 0) {
         for (const ConfidenceLevel& level : job_.levels) {
             inside = std::max(inside, 2 * bracket_reach(level, paths, margin()));
@@ -185,7 +187,7 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
 
 std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
                                         std::vector<Valuation>& results) {
-    if (round.first == 0) {  // which may replace a pilot
+    if (round.first == 0) {  // these tallies may replace a pilot's
         std::swap(state_.tallies, tallies);
     } else {
         state_.tallies.absorb(tallies);
@@ -219,7 +221,7 @@ std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
     keep_rows(state_.members, 1, staying);
     keep_rows(state_.brackets, job_.levels.size(), staying);
     if (staying.empty() && round.first == 0) {
-        std::swap(state_.tallies, tallies);  // gives the memory back
+        std::swap(state_.tallies, tallies);  // hands the memory back for reuse
     } else {
         state_.tallies.keep_only(staying);
     }

@@ -1,4 +1,4 @@
-// Positions that advance through the chunks together, and what is known of them so far.
+// A wave: items that advance through the chunks together, and what is known of them so far.
 #pragma once
 
 #include <cstdint>
@@ -13,15 +13,15 @@ namespace optmc {
 inline constexpr std::uint32_t most_attempts = 40;
 
 struct WaveState {
-    std::vector<std::uint32_t> members;  // numbers of the job's positions
+    std::vector<std::uint32_t> members;  // the indices of its items in the job
     std::uint32_t attempt = 0;           // how often their brackets have missed
     std::uint64_t chunks_done = 0;
-    std::uint64_t narrowed_at = 0;  // paths
-    std::vector<Bracket> brackets;  // member by member, level by level
+    std::uint64_t narrowed_at = 0;  // the path count for which the brackets were last set
+    std::vector<Bracket> brackets;  // for each member, one per confidence level
     Tallies tallies;
 };
 
-// Only rank 0 has one.
+// Plans a wave's rounds and takes in their tallies. Only rank 0 has one.
 class Wave {
 public:
     Wave(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, WaveState& state)
@@ -29,15 +29,15 @@ public:
 
     void begin(std::vector<std::uint32_t> members, std::uint32_t attempt);
 
-    // The next round: `wanted` chunks or, where the tails or a target need it, fewer. After a small
-    // pilot it may be the whole run.
+    // Returns the next round's chunks: about `wanted`, or fewer if the brackets or a target error
+    // need that. After a small pilot it may return the whole run.
     Range plan(std::uint64_t wanted);
 
     // How many scores one bracket might keep in that round.
     [[nodiscard]] std::uint64_t capacity(Range round) const;
 
-    // Adds a round. Members that end leave their result in `results`; returned are those whose
-    // bracket missed. Both leave the wave.
+    // Adds a round's tallies. Members that finish put their result in `results`, and those whose
+    // bracket missed are returned for a rerun. Both kinds leave the wave.
     std::vector<std::uint32_t> absorb(Range round, Tallies& tallies,
                                       std::vector<Valuation>& results);
 

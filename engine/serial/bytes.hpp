@@ -1,4 +1,4 @@
-// Values to bytes and back, for messages between ranks and for checkpoints.
+// Serialises values to bytes and back, for messages between ranks and for checkpoints.
 //
 // A type is described once, by a function `fields(archive, value)` that serves both directions.
 // Numbers are little-endian; a string or a vector is a 64-bit count and then its elements; an

@@ -1,4 +1,4 @@
-// The bytes of results and tallies. Checkpoints hold these: a change needs a new format version.
+// Serialises results and tallies. Checkpoints hold these bytes, so a change needs a new format.
 #pragma once
 
 #include "engine/serial/bytes.hpp"
@@ -49,7 +49,7 @@ void fields(Archive& archive, Diagnostic& diagnostic) {
              diagnostic.line, diagnostic.id, diagnostic.message.text, diagnostic.message.mentions);
 }
 
-// Returns whether the item has ended, in which case more of its record follows.
+// Returns whether the item has finished, in which case more of its record follows.
 template <class Archive>
 bool transfer_figures(Archive& archive, Valuation& v) {
     transfer(archive, v.paths, v.complete);

@@ -20,26 +20,28 @@ struct Bracket {
 
 enum class Place { below, at_low, inside, at_high, above };
 
-// Where the two ends are equal, a tie is at the low one.
+// If the bracket's two ends are equal, a score equal to them counts as at_low.
 OPTMC_KERNEL Place place_of(double score, const Bracket& bracket) {
     if (score > bracket.high) return Place::above;
     if (score <= bracket.low) return score == bracket.low ? Place::at_low : Place::below;
     return score == bracket.high ? Place::at_high : Place::inside;
 }
 
-// Scores equal to an end are counted, never kept: a payoff of 0 can be most of the paths.
+// Counts the scores in each Place. Those equal to an end of the bracket are never kept, as most
+// paths may pay exactly 0.
 struct TailCounts {
-    std::int64_t at_low = 0;  // may be left short where no score can be lower: see ties_at_low
+    std::int64_t at_low = 0;  // may undercount if no score can be lower: see TailView::ties_at_low
     std::int64_t inside = 0;
     std::int64_t at_high = 0;
     std::int64_t above = 0;
-    Moments beyond;  // of the terms of the scores above
+    Moments beyond;  // sums the TailGrid terms of the scores above the bracket
 
     friend bool operator==(const TailCounts&, const TailCounts&) = default;
 };
 
-// Which scores a backend sums depends on the bracket, and the bracket on the hardware. So each
-// score enters a tail sum as a term rounded to a grid that the job alone fixes, and sums are exact.
+// Makes tail sums reproducible. Which scores a backend sums depends on the bracket, and the bracket
+// depends on the hardware. So each score enters a tail sum as a term rounded to a grid that the job
+// alone fixes, and sums are exact.
 struct TailGrid {
     // A chunk's terms below this size, and their squares, add up without rounding in a double.
     static constexpr double ordinary = 64;
@@ -49,7 +51,7 @@ struct TailGrid {
     double side = 1;    // score = side * payoff
     double scale = 1;   // a power of two, near 1 / the payoff's spread
     double offset = 0;  // -scale * a typical score
-    double floor = 0;   // no payoff is lower; a book's loss has none
+    double floor = 0;   // the lowest possible payoff; -infinity for a book's loss
 
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real term(const Real& score) const {
@@ -67,7 +69,7 @@ struct TailGrid {
         return __builtin_fabs(term(score)) < ordinary;
     }
 
-    // Backends pass over scores below this. It spares a written option its zero payoffs.
+    // Backends skip the scores below this, including a written option's many zero payoffs.
     [[nodiscard]] OPTMC_KERNEL double threshold(const Bracket* brackets, int levels) const {
         double lowest = infinity;
         for (int level = 0; level < levels; ++level) lowest = min(lowest, brackets[level].low);

@@ -1,4 +1,4 @@
-// A sum of doubles in integers, so that the order of its terms cannot matter.
+// Sums doubles in integer arithmetic, so that the order of the terms cannot matter.
 #pragma once
 
 #include <array>
@@ -8,8 +8,8 @@
 
 namespace optmc {
 
-// A fixed-point number from 2^-160 to 2^192, in 32-bit digits that each have 64 bits of room:
-// 2^31 terms, or as many other sums, can be added limb by limb before `carry` is due.
+// A fixed-point number with bits from 2^-160 to 2^192. Each 32-bit digit has a 64-bit limb, so 2^31
+// terms, or as many other sums, can be added limb by limb before `carry` must be called.
 struct ExactSum {
     static constexpr int digits = 11;
     static constexpr int lowest_bit = -160;
@@ -38,10 +38,10 @@ struct ExactSum {
     }
 
     void add(double term);
-    void add(const ExactSum& other);  // and carries
+    void add(const ExactSum& other);  // also calls carry()
     void carry();
 
-    // Within 2 ulp, and a function of the exact sum alone. NaN when spoilt.
+    // The result is within 2 ulp and depends on the exact sum alone. A spoilt sum gives NaN.
     [[nodiscard]] double value() const;
 
     friend bool operator==(ExactSum a, ExactSum b) {

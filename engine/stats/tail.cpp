@@ -35,7 +35,7 @@ std::int64_t TailView::ranked_under_inside() const {
     return paths_ - counts_.above - counts_.at_high - counts_.inside;
 }
 
-// Where nothing lies below the bracket, the ties need not have been counted: they are the rest.
+// If no score lies below the bracket, the ties may be uncounted, and are found by subtraction.
 std::int64_t TailView::ties_at_low() const {
     return least_score_ >= bracket_.low ? ranked_under_inside() : counts_.at_low;
 }
@@ -57,7 +57,8 @@ bool TailView::holds(const QuantileRanks& ranks) const {
            place_of_rank(clamped(ranks.upper)) != Place::above;
 }
 
-// The nearer end of the bracket, for a rank outside it. Rising ranks each search less.
+// Returns the score at a rank, or the bracket's nearer end if the rank lies outside it. Asking for
+// ranks in rising order shortens each search.
 double TailView::score_at(std::int64_t rank, std::size_t pick) {
     const Place place = place_of_rank(rank);
     if (place != Place::inside) return place < Place::inside ? bracket_.low : bracket_.high;

@@ -10,26 +10,26 @@
 
 namespace optmc {
 
-// In scores.
+// A quantile, its interval and the excess beyond it, all in units of the score.
 struct TailAnswer {
-    double lower = 0;  // the interval's ends, held to the smallest and the largest score
+    double lower = 0;  // `lower` and `upper` end the interval, within the range of the scores
     double quantile = 0;
     double upper = 0;
     double excess = 0;          // the sum of score - quantile over the scores above it
-    double excess_squares = 0;  // and of its square
+    double excess_squares = 0;  // the sum of the squares of the same differences
 };
 
-// How far to either side of a level's rank a bracket for n paths reaches, in ranks. With `margin`
-// at 7 it misses about once in a million.
+// How many ranks a bracket for n paths reaches to either side of the quantile's rank. With `margin`
+// at 7 the bracket misses about once in a million.
 double bracket_reach(const ConfidenceLevel& level, std::uint64_t n, double margin);
 
-// One level of one position in some tallies. It reorders the kept scores as it works.
+// A view of one item's tail at one confidence level. It reorders the kept scores as it works.
 class TailView {
 public:
     TailView(Tallies& tallies, std::size_t position, std::size_t level, Bracket& bracket,
              const TailGrid& grid);
 
-    // The proof: by the counts, all three ranks lie in the bracket, and nothing inside was dropped.
+    // Whether the counts prove that all three ranks lie in the bracket, with no kept score dropped.
     [[nodiscard]] bool holds(const QuantileRanks& ranks) const;
 
     // These two need a bracket that holds.
@@ -50,7 +50,7 @@ private:
     const Picks* picks_;
     Bracket& bracket_;
     const TailGrid& grid_;
-    std::size_t placed_ = 0;  // the kept scores before this are the smallest
+    std::size_t placed_ = 0;  // the kept scores before this index are the smallest
 };
 
 }  // namespace optmc

@@ -6,7 +6,7 @@
 namespace optmc {
 namespace {
 
-// A product of two doubles is exactly the sum of its rounding and what that lost.
+// Adds a * b exactly, as the rounded product plus its rounding error.
 void add_product(ExactSum& sum, double a, double b) {
     const double product = a * b;
     sum.add(product);
