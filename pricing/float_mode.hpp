@@ -1,12 +1,12 @@
-// The same bits need the default floating-point mode, whatever a host program has set.
+// Sets the default floating-point mode, which reproducible bits need, whatever the caller has set.
 #pragma once
 
 #include <cfenv>
 
 namespace optmc {
 
-// Rounds to nearest, with subnormals and no traps, for as long as it lives. Threads that are
-// started meanwhile inherit that.
+// While this object lives, arithmetic rounds to nearest, with subnormals and no traps. Threads that
+// are started meanwhile inherit that mode.
 class DefaultFloatMode {
 public:
     DefaultFloatMode() {

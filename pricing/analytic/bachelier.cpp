@@ -1,4 +1,4 @@
-// Under Bachelier's model the last price is normal, and so is the average over the dates.
+// Bachelier's closed forms. The last price is normal, and so is the average over the dates.
 #include <cmath>
 
 #include "pricing/analytic/formulas.hpp"

@@ -1,4 +1,4 @@
-// A continuously watched barrier on a lognormal asset, by the reflection principle.
+// Prices a continuously monitored barrier on a lognormal asset, by the reflection principle.
 #include <algorithm>
 #include <cmath>
 
@@ -9,19 +9,19 @@
 namespace optmc::analytic {
 namespace {
 
-// N(-z) / n(z) for z > 0. From 30 on, where both near underflow, its series is within 2e-14.
+// N(-z) / n(z) for z > 0. From 30 on both are close to underflow, and a series is within 2e-14.
 double mills_ratio(double z) {
     if (z < 30) return normal_cdf(-z) / normal_density(z);
     const double w = 1 / (z * z);
     return (1 - w * (1 - 3 * w * (1 - 5 * w * (1 - 7 * w * (1 - 9 * w))))) / z;
 }
 
-// A Brownian motion from 0, whose end has mean m and standard deviation 1, over a barrier h < 0.
+// A Brownian motion that starts at 0, above a barrier h < 0, and ends with mean m and variance 1.
 struct WatchedWalk {
     double m;
     double h;
 
-    // For k >= h. The reflection's weight overflows at low vols, so it is merged with the density.
+    // Needs k >= h. The reflection's weight overflows at low vols, so it is merged with n(k - m).
     [[nodiscard]] double hits_and_ends_above(double k) const {
         const double z = k - 2 * h - m;
         if (z <= 0) return std::exp(2 * m * h) * normal_cdf(-z);
@@ -50,7 +50,7 @@ struct WatchedWalk {
 double barrier_price(const Position& position) {
     const ForwardTerms terms = forward_terms(position);
     const BarrierType type = position.barrier_type.value();
-    const double flip = is_up(type) ? -1 : 1;  // puts the barrier below
+    const double flip = is_up(type) ? -1 : 1;  // reflects an up barrier into a down barrier
     const double carry = total_carry(position, terms);
     const double h = flip * std::log(position.barrier / position.spot);
     const double k = flip * std::log(position.strike / position.spot);

@@ -11,9 +11,8 @@ namespace optmc {
 // Delta, gamma, vega, theta and rho, in the units of optmc::Greeks.
 using GreekValues = std::array<double, 5>;
 
-// These use the system's libm, so they stand beside simulated numbers and never feed them. With no
-// volatility left they are the limits, in exact arithmetic of our own; gamma at the money is then
-// 0.
+// These use the system's libm, so they are shown beside simulated numbers and never feed them. With
+// no volatility left they return the limits, which need no libm; gamma at the money is then 0.
 double black_price(const ForwardTerms& terms);
 GreekValues black_greeks(const Position& position, const ForwardTerms& terms);
 

@@ -21,7 +21,7 @@ std::optional<double> lognormal_formula(const Position& position) {
     }
 }
 
-// It takes a barrier as not yet hit, and so stays smooth when a difference steps across it.
+// Treats a barrier as not yet hit, so the price stays smooth when a finite difference crosses it.
 std::optional<double> smooth_formula(const Position& position) {
     if (is_lognormal(position.model)) return lognormal_formula(position);
     const bool is_terminal =
@@ -40,7 +40,7 @@ bool starts_at_barrier(const Position& position) {
                                                           : position.spot <= position.barrier;
 }
 
-// What a barrier option is after a hit, however it is watched: a vanilla, or nothing.
+// What a barrier option becomes after a hit, under either monitoring: a vanilla, or nothing.
 std::optional<Position> after_hit(Position position) {
     if (!analytic::knocks_in(position.barrier_type.value())) return std::nullopt;
     position.payoff = Payoff::vanilla;

@@ -1,4 +1,4 @@
-// The formula that stands beside a simulated figure, where one exists.
+// Chooses the closed form, if one exists, that is reported beside a simulated price or Greek.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,12 @@
 
 namespace optmc {
 
-// Both are for a valid position, and finite. They use the system's libm, so they never feed a
-// digested number.
+// Both functions take a valid position, and any figure that they return is finite. They use the
+// system's libm, so no digest may depend on them.
 std::optional<double> closed_form_price(const Position& position);
 
-// Theta keeps the number of dates, so they draw closer together. Under Heston, vega is per 1.00 of
-// sqrt(v0). A lookback's extremum moves with the spot.
+// Theta holds the number of dates fixed, so the dates draw closer together. Under Heston, vega is
+// per 1.00 of sqrt(v0). A lookback's extremum moves with the spot.
 std::optional<GreekValues> closed_form_greeks(const Position& position);
 
 }  // namespace optmc

@@ -41,7 +41,7 @@ struct Differencer {
     Formula formula;
     const Position& position;
     double price;
-    double usual_change;  // of the price, over any input's scale
+    double usual_change;  // the price's typical change when any input moves by its scale
 
     [[nodiscard]] double central(const Derivative& wanted, double h) const {
         const auto moved = [&](double by) {

@@ -7,11 +7,11 @@
 
 namespace optmc::analytic {
 
-// Smooth in spot, vol, maturity and rate, wherever some vol is left.
+// A formula must be smooth in spot, vol, maturity and rate, wherever some vol is left.
 using Formula = std::optional<double> (*)(const Position&);
 
-// Each is within 1e-6 of its usual size near the money, and mostly far nearer. Where that cannot be
-// shown, as with next to no vol or time left, there are none.
+// Each Greek is within 1e-6 of its usual size near the money, and mostly far closer. Returns
+// nullopt if that cannot be shown, as when almost no vol or time is left.
 std::optional<GreekValues> greeks_by_differences(Formula formula, const Position& position);
 
 }  // namespace optmc::analytic

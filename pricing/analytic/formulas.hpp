@@ -1,5 +1,5 @@
-// The closed forms of each family, per unit. closed_form.hpp chooses among them, and lifts what
-// rounding leaves below 0.
+// The closed-form prices, per unit. closed_form.cpp chooses among them, and raises to 0 any price
+// that rounding leaves negative.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,13 @@
 
 namespace optmc::analytic {
 
-// Under the lognormal models.
+// These four are for the lognormal models.
 double digital_price(const ForwardTerms& terms);
 double geometric_asian_price(const Position& position);
-double lookback_price(const Position& position);  // watched continuously
-double barrier_price(const Position& position);   // watched continuously, and not yet hit
+double lookback_price(const Position& position);  // monitored continuously
+double barrier_price(const Position& position);   // monitored continuously, and not yet hit
 
-// Of a vanilla or a digital; under Bachelier, also of an Asian.
+// These price a vanilla or a digital. Bachelier's also prices an Asian.
 double bachelier_price(const Position& position);
 double merton_price(const Position& position);
 std::optional<double> heston_price(const Position& position);
@@ -43,8 +43,8 @@ inline double variance_share_of_average(std::uint32_t dates) {
     return (n + 1) * (2 * n + 1) / (6 * n * n);
 }
 
-// An option that swaps the cash for the asset, from its chances of doing so under the measures that
-// have each as the numeraire.
+// Prices an option that exchanges the cash for the asset, from its probability of exercise under
+// each one's own measure (the one that has it as the numeraire).
 inline double exchange_price(const ForwardTerms& terms, double asset_odds, double cash_odds) {
     return terms.sign * (terms.asset * asset_odds - terms.cash * cash_odds);
 }

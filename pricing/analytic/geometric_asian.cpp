@@ -12,7 +12,7 @@ double geometric_asian_price(const Position& position) {
     const double mean_date = (dates + 1.0) / (2.0 * dates);  // as a share of the maturity
     const double last_variance = terms.total_vol * terms.total_vol;
 
-    // Of log(average / spot).
+    // The mean and the variance of log(average / spot).
     const double mean = (total_carry(position, terms) - last_variance / 2) * mean_date;
     const double variance = last_variance * variance_share_of_average(dates);
 

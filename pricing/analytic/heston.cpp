@@ -43,8 +43,9 @@ Complex log_transform(const Position& position, Complex u) {
            position.v0 * q * y / (2.0 * (1.0 + bend));
 }
 
-// Far out, the integrand spins and may barely decay. Tilting the ray of integration turns the spin
-// into decay; no pole lies in between. Against the moneyness x, a tilt makes it grow at first.
+// For large u the integrand oscillates and may barely decay. Tilting the ray of integration turns
+// the oscillation into decay, and crosses no pole. A tilt against the sign of the log-moneyness x
+// makes the integrand grow at first.
 double tilt_of_ray(const Position& position, double x, double variance) {
     const double inflow = position.v0 + position.kappa * position.theta * position.maturity;
     const double spin = x - position.rho * inflow / position.xi;

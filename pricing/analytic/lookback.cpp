@@ -1,5 +1,6 @@
-// A continuously watched floating-strike lookback on a lognormal asset, whose extremum starts at
-// the spot. This is Goldman, Sosin and Gatto's formula, arranged so as not to divide by the carry.
+// Prices a continuously monitored floating-strike lookback on a lognormal asset, whose extremum
+// starts at the spot. This is Goldman, Sosin and Gatto's formula, arranged so as not to divide by
+// the carry.
 #include <cmath>
 
 #include "pricing/analytic/black.hpp"

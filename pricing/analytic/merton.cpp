@@ -38,7 +38,8 @@ double merton_price(const Position& position) {
     const ForwardTerms terms = forward_terms(position);
     const double jumps = position.jump_intensity * position.maturity;
     const double jump_variance = position.jump_vol * position.jump_vol;
-    const double log_growth = position.jump_mean + jump_variance / 2;  // of the mean, by one jump
+    // The logarithm of the mean factor by which one jump multiplies the price.
+    const double log_growth = position.jump_mean + jump_variance / 2;
     const double no_jump = std::log(terms.asset / terms.cash) - jumps * std::expm1(log_growth);
 
     const auto odds = [&](double mean_jumps, double tilt) {

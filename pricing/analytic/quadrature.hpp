@@ -11,8 +11,8 @@ struct Sample {
     double envelope;  // bounds the value, and does not oscillate
 };
 
-// The integral of a smooth f from 0 to infinity, where `scale` is about the size of its smallest
-// feature. Each piece is within `tolerance`. It gives nothing if 4,000 samples are not enough.
+// Integrates a smooth f from 0 to infinity. `scale` is about the size of f's smallest feature, and
+// each subinterval is within `tolerance`. Returns nullopt if 4,000 samples are not enough.
 std::optional<double> integral_to_infinity(const std::function<Sample(double)>& f, double scale,
                                            double tolerance);
 

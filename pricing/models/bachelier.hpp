@@ -15,7 +15,7 @@ struct Bachelier {
         return {frame.price(position.vol * sqrt(frame.step_years))};
     }
 
-    // In prices.
+    // The standard deviation of the forward at maturity, in units of price.
     static double total_vol(const Position& position) {
         return position.vol * sqrt(position.maturity);
     }

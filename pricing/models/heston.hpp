@@ -53,7 +53,7 @@ struct Heston {
         Real correction;  // C
     };
 
-    // V' = m (sqrt(1 - q) + sqrt(q) z)^2, for psi up to 3/2.
+    // Andersen's branch for psi up to 3/2: V' = m (sqrt(1 - q) + sqrt(q) z)^2.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL VarianceMove<Real> quadratic(const Real& m, const Real& psi,
                                                             const Real& z) const {
@@ -66,7 +66,7 @@ struct Heston {
                 .correction = fma(ln(rest), Real{-0.5}, w * (am - Real{0.5}) / rest)};
     }
 
-    // V' is 0, or else exponential.
+    // His branch for larger psi: V' is either 0 or exponentially distributed.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL VarianceMove<Real> exponential(const Real& m, const Real& psi,
                                                               const Real& z) const {
@@ -95,8 +95,8 @@ struct Heston {
         const Real drift = fma(all<Real>(-k3 / 2), v + m, all<Real>(growth) - move.correction);
         const Real change =
             fma(sqrt(all<Real>(k3) * both), z[0], fma(all<Real>(k2), move.surprise, drift));
-        state.model_price =
-            max(fma(change, all<Real>(log2e), state.model_price), Real{-1e6});  // see exp2
+        // The floor keeps the log price within exp2's domain.
+        state.model_price = max(fma(change, all<Real>(log2e), state.model_price), Real{-1e6});
         return both * all<Real>(half_step * log2e * log2e);
     }
 };

@@ -11,8 +11,8 @@ struct Lognormal {
     static constexpr int normals = 1;
     static constexpr bool logarithmic = true;
 
-    double drift;      // of the level, per step
-    double diffusion;  // its standard deviation, per step
+    double drift;      // the mean move of the log price (base 2) in a step
+    double diffusion;  // that move's standard deviation
     double variance;
 
     static Lognormal of(const Position& position, const Frame& frame) {
@@ -28,7 +28,7 @@ struct Lognormal {
         return position.vol * sqrt(position.maturity);
     }
 
-    // Returns the variance of the level's move.
+    // Takes one step, and returns the variance of the log price's move.
     template <Lanes Real>
     OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
         state.model_price = fma(all<Real>(diffusion), z[0], state.model_price + all<Real>(drift));

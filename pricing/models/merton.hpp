@@ -1,5 +1,5 @@
 // Merton's (1976) lognormal jumps on a lognormal diffusion, stepped exactly: given the number of
-// jumps in a step, the level's move is normal.
+// jumps in a step, the log price's move is normal.
 #pragma once
 
 #include <numbers>
@@ -13,13 +13,13 @@ struct Merton {
     static constexpr int normals = 2;
     static constexpr bool logarithmic = true;
 
-    double drift;     // of the level in a step, less what the jumps add to the forward
-    double variance;  // of the level in a step with no jump
+    double drift;     // the log price's drift in a step, less what jumps add to the forward
+    double variance;  // the log price's variance in a step with no jump
     double jump_mean;
     double jump_variance;
-    double mean_jumps;  // in a step
-    double no_jump;     // its chance
-    int most_jumps;     // more are rarer than any draw
+    double mean_jumps;  // the expected number of jumps in a step
+    double no_jump;     // the probability of a step with no jump
+    int most_jumps;     // more jumps in a step are too rare for any draw to reach
 
     // The logarithm of the factor by which a jump multiplies the price on average.
     static double jump_growth(const Position& position) {

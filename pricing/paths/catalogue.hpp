@@ -1,4 +1,4 @@
-// Every model and payoff. Nothing outside pricing/ names any of them.
+// The list of every model and payoff. Nothing outside pricing/ names any of them.
 #pragma once
 
 #include <variant>
@@ -16,10 +16,10 @@
 
 namespace optmc {
 
-// In the order of optmc::Model, whose first three are all Lognormal.
+// The order is that of optmc::Model, whose first three values all map to Lognormal.
 using AnyModel = std::variant<Lognormal, Bachelier, Heston, Merton>;
 
-// In the order of optmc::Payoff.
+// The order is that of optmc::Payoff.
 using AnyPayoff = std::variant<Vanilla, Digital, Asian, GeometricAsian, Barrier, Lookback>;
 
 // std::visit, without the table of functions that a GPU cannot have. All the paths of a warp or a

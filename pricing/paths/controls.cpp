@@ -6,12 +6,12 @@
 namespace optmc {
 namespace {
 
-// Every model's scheme keeps this exactly.
+// The forward price at a date. Every model's scheme has exactly this mean.
 double forward_at(double years, const Position& position, const Frame& frame) {
     return frame.price(position.spot) * exp(frame.carry * years);
 }
 
-// The mean of an option on a lognormal amount.
+// The expected payoff of an option on a lognormal amount.
 double mean_of(const Vanilla& option, double forward, double total_vol) {
     if (option.strike == 0) return option.on(forward);
     const double log_moneyness = ln(max(forward / option.strike, 0x1p-1000));
@@ -27,8 +27,8 @@ KnownControl mean_price(const Position& position, const Frame& frame) {
     return {.payoff = MeanPrice{{}, 1.0 / frame.dates}, .mean = sum / frame.dates};
 }
 
-// Over n dates, the average logarithm has the drift of (n + 1) / 2n of the term, and the variance
-// of (2n + 1) / 3n of that.
+// Over n dates, the average log price has the drift of a time t = T (n + 1) / 2n, and the variance
+// of a time t (2n + 1) / 3n.
 KnownControl geometric(const Vanilla& option, const Position& position, const Frame& frame) {
     const double n = frame.dates;
     const double years = position.maturity * (n + 1) / (2 * n);

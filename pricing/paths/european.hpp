@@ -12,7 +12,7 @@ namespace optmc {
 struct European {
     static constexpr int channels = 1;
 
-    double log_median;  // of S(T)
+    double log_median;  // the logarithm of S(T)'s median
     double diffusion;   // the logarithm's standard deviation, per step
     double strike;
     double sign;  // +1 for a call, -1 for a put

@@ -1,7 +1,7 @@
-// What models and payoffs say to each other. docs/extending.md shows how to add one.
+// The interface between models and payoffs. docs/extending.md shows how to add either.
 //
-// A model moves a level, which is the price's logarithm to base 2 or, where prices may be negative,
-// the price itself. A payoff is a fold over those moves, so no path is ever stored.
+// A model moves a model price: the price's logarithm to base 2 or, where prices may be negative,
+// the price itself. A payoff keeps a running summary of those moves, so no path is ever stored.
 #pragma once
 
 #include <array>
@@ -12,8 +12,9 @@
 
 namespace optmc {
 
-// The most that one step draws, and that one payoff remembers. The backends size themselves by
-// these. A uniform is drawn as a normal's upper_tail, so every generator and method serves it too.
+// The most normals that one step draws, and the most values that a payoff remembers. The backends
+// size their buffers by these. To get a uniform, take a normal's upper_tail: that works with every
+// generator and every kind of variance reduction.
 inline constexpr int most_model_normals = 2;
 inline constexpr int most_payoff_normals = 1;
 inline constexpr int most_remembered = 2;
@@ -27,9 +28,10 @@ using Memory = std::array<Real, most_remembered>;
 template <Lanes Real>
 struct ModelState {
     Real model_price;
-    Real variance;  // a year, for a model in which it moves
+    Real variance;  // per year; used only by a stochastic-volatility model
 };
 
+// A price as a payoff sees it.
 template <Lanes Real>
 struct Quote {
     Real model_price;
@@ -40,21 +42,22 @@ struct Quote {
     }
 };
 
+// One step of a path, as a payoff sees it.
 template <Lanes Real>
 struct Step {
     Quote<Real> from;
     Quote<Real> to;
-    Real variance;                                  // of the level's move
-    std::array<Real, most_payoff_normals> normals;  // the payoff's own
+    Real variance;                                  // the variance of the model price's move
+    std::array<Real, most_payoff_normals> normals;  // drawn for the payoff alone
 };
 
-// What the host prepares a model's and a payoff's constants from, beside the position.
+// The units and time grid from which, with the position, a model or payoff makes its constants.
 struct Frame {
     double price_unit;  // simulated prices are multiples of this power of two
     bool logarithmic;
     int dates;
     double step_years;
-    double carry;  // the forward's growth a year
+    double carry;  // the forward's growth rate per year
 
     [[nodiscard]] double price(double quoted) const { return quoted / price_unit; }
     [[nodiscard]] double model_price(double quoted) const {
@@ -62,16 +65,17 @@ struct Frame {
     }
 };
 
-// What a payoff's control variate is. One whose mean is not known under the model falls back to
-// the last price or the mean price.
+// The control variate that a payoff asks for. If its mean is not known under the model, the last
+// price or the mean price is used instead.
 enum class Control { last_price, vanilla, geometric_mean, geometric_option };
 
-// A payoff starts from these, and hides those that it needs to.
+// The base of every payoff. A payoff redeclares the members that it needs to change.
 struct PayoffDefaults {
-    static constexpr bool pays_cash = false;  // rather than an amount that scales with prices
+    static constexpr bool pays_cash = false;  // true if the payment does not scale with prices
     static constexpr Control control = Control::last_price;
 
-    // Its own, a step. A payoff that draws any observes every step, and the others only the dates.
+    // The normals that the payoff draws in each step. A payoff that draws any observes every step;
+    // the others observe only the dates.
     [[nodiscard]] static int normals() { return 0; }
 
     template <Lanes Real>

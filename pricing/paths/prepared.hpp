@@ -35,13 +35,13 @@ struct Prepared {
     std::vector<Walk> walks{};                   // for a Walked recipe
     std::array<double, max_channels> typical{};  // the channels of the path whose normals are 0
     double unit = 1;                             // today's value of a simulated outcome of 1
-    double spread = 1;                           // the rough deviation of the simulated outcome
+    double spread = 1;                           // the outcome's rough standard deviation
     double floor = 0;                            // no outcome is lower: 0, or -infinity
     double size = 0;          // today's value of the largest amount in the payoff's formula
-    double total_vol = 0;     // of the logarithm of a price that the payoff grows with, if any
+    double total_vol = 0;     // the log price's standard deviation, if the payoff grows with it
     double reach = 0;         // how many standard deviations out paths must go to see its variance
     double control_mean = 0;  // the control variate's exact mean, in simulated units
-    bool control_always_differs = false;  // whether the control differs from it on every path
+    bool control_always_differs = false;  // true if it differs from the payoff on every path
     bool is_binary = false;               // whether every outcome is 0 or 1
     std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho, if asked for
     LossRule loss{};

@@ -1,5 +1,5 @@
-// The ways in which draws become channels: values of a path whose means are wanted. Channel 0 is
-// the payoff, which is never negative, or a book's loss.
+// Recipes turn a path's draws into channels, which are the values whose means are wanted. Channel 0
+// is the payoff, which is never negative, or a book's loss.
 #pragma once
 
 #include <variant>
@@ -20,7 +20,8 @@ struct Estimation {
     Arithmetic arithmetic = newest_arithmetic;
 };
 
-// Walks (walk.hpp) on the same draws: the position's and, for its Greeks, eight bumped ones.
+// The general recipe. It runs a Walk (walk.hpp) for the position and, for Greeks, eight bumped ones
+// on the same draws.
 struct Walked {
     enum Bump { none, spot_up, spot_down, vol_up, vol_down, longer, shorter, rate_up, rate_down };
     static constexpr int most_walks = rate_down + 1;
@@ -29,8 +30,8 @@ struct Walked {
 
     [[nodiscard]] OPTMC_KERNEL int walks() const { return estimation.greeks ? most_walks : 1; }
 
-    // The channel whose variance is the price's. The control's and the payoff less the control's
-    // follow it, and then the Greeks'.
+    // The channel whose variance is the price's. After it come the control and the payoff less the
+    // control, if there is a control variate, and then the Greeks.
     [[nodiscard]] OPTMC_KERNEL int price_channel() const { return estimation.antithetic ? 1 : 0; }
     [[nodiscard]] OPTMC_KERNEL int first_greek() const {
         return price_channel() + (estimation.control_variate ? 3 : 1);
@@ -39,7 +40,7 @@ struct Walked {
         return first_greek() + (estimation.greeks ? greek_count : 0);
     }
 
-    // Calls emit(channel, value) for each, given payoff(bump).
+    // Calls emit(channel, value) for each channel. payoff(bump) gives that walk's payoff.
     template <Lanes Real, class PayoffOf, class Emit>
     OPTMC_KERNEL void each_channel(PayoffOf payoff, const Real& control, Emit emit) const {
         const Real value = payoff(none);
@@ -61,8 +62,8 @@ struct Walked {
 
 struct RiskPlan;
 
-// A book is revalued in stages of its own (pricing/risk), and its losses then take the place of the
-// normals.
+// The recipe for risk. Separate stages (pricing/risk/) compute each scenario's loss, which then
+// arrives here in place of the normals.
 struct ScenarioLoss {
     static constexpr int channels = 1;
 
@@ -74,7 +75,7 @@ struct ScenarioLoss {
     }
 };
 
-// All but Walked settle the sum of a path's normals.
+// Every recipe but Walked needs only the sum of a path's normals.
 using Recipe = std::variant<European, EuropeanGreeks, ScenarioLoss, Walked>;
 
 inline int channels_of(const Recipe& recipe) {
@@ -95,7 +96,7 @@ inline bool is_monotone(const Recipe& recipe) {
            std::holds_alternative<EuropeanGreeks>(recipe);
 }
 
-// A monotone recipe's outcome when that sum is `sum`, counted in the direction in which it rises.
+// A monotone recipe's outcome for a sum of normals, signed so that the outcome rises with `sum`.
 inline double monotone_outcome(const Recipe& recipe, double sum) {
     const European* plain = std::get_if<European>(&recipe);
     const European& option = plain != nullptr ? *plain : std::get<EuropeanGreeks>(recipe);

@@ -9,7 +9,8 @@
 
 namespace optmc {
 
-// Of Count lane types' worth of paths, which choose their model and payoff once for all.
+// The state of `Count` SIMD vectors of paths. They advance together, so the model and the payoff
+// are chosen once a step.
 template <Lanes Real, int Count>
 struct WalkState {
     std::array<ModelState<Real>, Count> model_states;
@@ -17,7 +18,7 @@ struct WalkState {
     std::array<Memory<Real>, Count> control_memories;
 };
 
-// A payoff that looks at every date, and never draws.
+// A payoff that observes every date and draws no normals of its own.
 template <class P>
 concept Averaging = requires {
     P::normals();
@@ -25,13 +26,14 @@ concept Averaging = requires {
                              decltype(&PayoffDefaults::observe<double>)>;
 };
 
+// A model, a payoff and a control variate, with their constants for one position or one bump of it.
 struct Walk {
     AnyModel model;
     AnyPayoff payoff;
     AnyControl control;
     ModelState<double> today;
-    double weight;  // of the payoff: its discount factor over the unbumped position's
-    int substeps;   // from date to date
+    double weight;  // scales the payoff: this discount factor over the unbumped position's
+    int substeps;   // steps from one date to the next
     int model_normals;
     int payoff_normals;
     bool logarithmic;
@@ -52,7 +54,8 @@ struct Walk {
         }
     }
 
-    // draws.for_model(j, i) is the model's normal j for lane type i, and so is draws.for_payoff.
+    // Takes one step. draws.for_model(j, i) is the model's normal j for vector i, and
+    // draws.for_payoff(j, i) is the payoff's.
     template <Lanes Real, int Count, class Draws>
     OPTMC_KERNEL void advance(WalkState<Real, Count>& state, const Draws& draws, int step) const {
         std::array<Real, Count> from;
@@ -91,9 +94,9 @@ struct Walk {
         }
     }
 
-    // Takes every step as `advance` would, if the walk is a lognormal Averaging with no control;
-    // and says whether it was. With no choice left in its loop, a GPU needs a quarter less time.
-    // next() gives a step's normals.
+    // A fast path for a lognormal model, an Averaging payoff and no control. It takes every step as
+    // `advance` would, or returns false for any other walk. Its loop has no branches, which saves a
+    // GPU a quarter of the time. next() gives a step's normals.
     template <Lanes Real, int Count, class Next>
     OPTMC_KERNEL bool run_plainly(WalkState<Real, Count>& state, int steps, Next next) const {
         const auto* lognormal = std::get_if<Lognormal>(&model);

@@ -12,7 +12,7 @@ struct Barrier : Watch {
     static constexpr Control control = Control::vanilla;
 
     Vanilla option;
-    double limit;  // side * the barrier's level, or -infinity if it is hit today
+    double limit;  // side * the barrier as a model price, or -infinity if it is hit today
     double share_if_hit;
 
     static bool is_up(const Position& position) {
@@ -25,13 +25,13 @@ struct Barrier : Watch {
                position.barrier_type == BarrierType::down_in;
     }
 
-    // False for a position with no barrier.
+    // Returns false for a position with no barrier.
     static bool is_hit_today(const Position& position) {
         return is_up(position) ? position.spot >= position.barrier
                                : position.spot <= position.barrier;
     }
 
-    // Whether it is knocked out on every path on which it would pay.
+    // Whether the option is knocked out on every path on which it would pay.
     static bool is_worthless(const Position& position) {
         if (position.payoff != Payoff::barrier || knocks_in(position)) return false;
         const bool in_the_way = position.type == OptionType::call
@@ -48,7 +48,7 @@ struct Barrier : Watch {
                 knocks_in(position) ? 1.0 : 0.0};
     }
 
-    // Today has been looked at already, in `limit`.
+    // Ignores today's price, because `limit` already records a hit today.
     template <Lanes Real>
     OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& /*today*/) const {
         farthest[0] = all<Real>(-std::numeric_limits<double>::infinity());

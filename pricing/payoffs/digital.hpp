@@ -1,4 +1,4 @@
-// Pays 1 if the last price is beyond the strike.
+// A cash-or-nothing option: it pays 1 if the last price is beyond the strike.
 #pragma once
 
 #include <numbers>
@@ -7,14 +7,14 @@
 
 namespace optmc {
 
-// Of a last level that is normal.
+// The distribution of the last model price, where that is normal.
 struct Gaussian {
     double mean;
     double variance;
 };
 
-// How much likelier a level is under one Gaussian than under another: 2^(a + b x + c x^2), where x
-// is its distance from the other's mean.
+// The ratio of one Gaussian's density to another's at a model price: 2^(a + b x + c x^2), where x
+// is the distance from the other's mean.
 struct LikelihoodRatio {
     double mean;
     double a;

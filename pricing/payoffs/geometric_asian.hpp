@@ -1,4 +1,4 @@
-// A call or put on the geometric average over the dates. Its levels must be logarithms.
+// A call or put on the geometric average over the dates. The model price must be a log price.
 #pragma once
 
 #include "pricing/payoffs/vanilla.hpp"

@@ -1,4 +1,4 @@
-// Remembers how far the level has gone in one direction, from today on.
+// The base of barriers and lookbacks: tracks the model price's maximum or minimum from today on.
 #pragma once
 
 #include "pricing/paths/path.hpp"
@@ -6,9 +6,9 @@
 
 namespace optmc {
 
-// Its memory is the largest side * level.
+// memory[0] holds the largest value so far of side * the model price.
 struct Watch : PayoffDefaults {
-    double side;  // +1 for the highest level, -1 for the lowest
+    double side;  // +1 for the maximum, -1 for the minimum
     bool continuous;
 
     static Watch towards(double side, const Position& position) {

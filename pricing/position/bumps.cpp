@@ -1,5 +1,6 @@
-// A central difference errs by about a sixth of the square of its bump, measured against the
-// distance over which the price bends. So each bump is a share of that distance, not of its field.
+// Sizes the bumps for Greeks. A central difference errs by about a sixth of the square of its bump,
+// measured against the distance over which the price bends. So each bump is a share of that
+// distance, not of its field's value.
 #include "pricing/position/bumps.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ constexpr double spot_share = 0.04;  // larger than the rest, as gamma divides b
 constexpr double other_share = 0.02;
 constexpr double least_vol = 1e-4;  // keeps bumps well above rounding
 
-// Jumps are too rare to smooth a kink, so only the diffusion counts where there is one.
+// The total vol that smooths the payoff's kink. Jumps are too rare to do so, and count only if
+// there is no diffusion.
 double smoothing_vol(const Position& position) {
     return position.vol > 0 ? position.vol * sqrt(position.maturity) : total_vol_of(position);
 }
@@ -31,7 +33,8 @@ double spot_bump(const Position& position) {
     return std::min(bump, std::abs(position.spot - position.barrier) / 2);
 }
 
-// In rate times years. A rate that only discounts moves no payoff, and needs no large bump.
+// The scale of a rate bump, in rate times years. A rate that only discounts moves no payoff, and
+// needs no large bump.
 double rate_reach(const Position& position) {
     if (position.model == Model::black76 || position.model == Model::bachelier) return 0.05;
     return std::clamp(smoothing_vol(position), least_vol, 0.5);
@@ -55,7 +58,7 @@ double one_over(double width) {
     return width == 0 ? 0 : 1 / width;
 }
 
-// With no variance, unless the model makes it normal.
+// The last model price's distribution if the model makes it normal. Otherwise the variance is 0.
 Gaussian last_model_price(const Walk& walk, int steps) {
     if (const auto* model = std::get_if<Lognormal>(&walk.model)) {
         return {walk.today.model_price + steps * model->drift, steps * model->variance};

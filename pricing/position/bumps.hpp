@@ -1,4 +1,4 @@
-// The nearby positions whose differences, on the same draws, are a position's Greeks.
+// The bumped positions whose finite differences, on the same draws, give a position's Greeks.
 #pragma once
 
 #include <array>
@@ -11,17 +11,17 @@
 namespace optmc {
 
 struct Bumps {
-    std::array<Position, Walked::most_walks - 1> positions;  // from Walked::spot_up on
-    std::array<double, greek_count> scales;                  // from a difference to its Greek
+    std::array<Position, Walked::most_walks - 1> positions;  // in order from Walked::spot_up
+    std::array<double, greek_count> scales;                  // each turns a difference into a Greek
 };
 
 Bumps bumps_of(const Position& position);
 
-// A bump of the spot neither hits a barrier today nor undoes a hit.
+// Gives every walk the unbumped barrier, so that a bump neither causes nor undoes a hit today.
 void keep_todays_verdict(std::span<Walk> walks);
 
-// Where the walks are of a digital whose last level is normal, the bumped ones become the first
-// again, weighted by their likelihood. Their differences are then likelihood-ratio estimators.
+// For a digital whose last model price is normal, replaces each bumped walk with the unbumped one,
+// weighted by its likelihood ratio. The differences are then likelihood-ratio estimators.
 void prefer_likelihood_ratios(std::span<Walk> walks, int steps);
 
 }  // namespace optmc

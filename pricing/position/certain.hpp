@@ -11,7 +11,7 @@ struct CertainFigures {
     GreekValues greeks;  // if the estimation asks for them
 };
 
-// Both take a valid position.
+// Both functions take a valid position.
 bool is_certain(const Position& position);
 CertainFigures certain_figures(const Position& position, Estimation estimation);
 

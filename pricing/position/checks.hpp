@@ -1,4 +1,4 @@
-// The limits of those fields whose range depends on the rest of the position, or is narrower than
+// Range checks for the fields whose range depends on the rest of the position, or is narrower than
 // what readers accept. Each throws InputError.
 #pragma once
 

@@ -21,7 +21,7 @@ enum class FieldKind {
 
 struct Domain {
     FieldKind kind = FieldKind::text;
-    std::string_view unit{};     // stands for the value in help: YEARS
+    std::string_view unit{};     // the value's placeholder in help, such as YEARS
     std::string_view allowed{};  // completes "use ..."; a choice lists its own
     double least = std::numeric_limits<double>::lowest();
     double most = std::numeric_limits<double>::max();
@@ -31,7 +31,7 @@ struct Domain {
 // What a domain allows, in words that complete "use ...".
 std::string allowed(const Domain& domain);
 
-// "call or put"; "up-in, up-out, down-in or down-out".
+// Joins words as alternatives: "call or put"; "up-in, up-out, down-in or down-out".
 std::string one_of(std::span<const std::string_view> words);
 
 namespace domains {

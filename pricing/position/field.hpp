@@ -1,4 +1,4 @@
-// What one row of the table of fields (fields.hpp) can say.
+// The type of one row in the table of fields (fields.hpp), and its parts.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 namespace optmc {
 
 // Reads and writes a member of Position as a double. A choice is its enumerator's number, and an
-// empty optional is nothing.
+// empty optional reads as nullopt.
 struct Member {
     std::optional<double> (*get)(const Position& position) = nullptr;
     void (*set)(Position& position, double value) = nullptr;
@@ -63,7 +63,7 @@ struct Users {
     }
 };
 
-// These take either models or payoffs.
+// `only` and `all_but` take a list of models or a list of payoffs.
 template <class Choice, std::same_as<Choice>... More>
 constexpr Users only(Choice first, More... more) {
     const std::uint32_t bits = (Users::bit_of(first) | ... | Users::bit_of(more));
@@ -89,13 +89,13 @@ struct FieldValue {
 
 struct PositionField {
     std::string_view name;
-    Member member{};  // none for a field that readers turn into another, as `days` into `maturity`
+    Member member{};  // empty if readers convert the field, as `days` into `maturity`
     Domain domain;    // what readers accept, before they know the position's other fields
     Users users{};    // any other position refuses the field
     std::string_view fallback{};  // the default, as it would be typed
     bool optional = false;        // whether a field with no default may be left out
     bool in_contract = true;      // whether positions must agree on it to be netted
-    void (*check)(const FieldValue& given) = nullptr;  // takes the place of the domain's range
+    void (*check)(const FieldValue& given) = nullptr;  // if set, replaces the domain's range check
     std::string_view help;
 
     [[nodiscard]] constexpr bool is_stored() const { return member.get != nullptr; }
@@ -104,11 +104,11 @@ struct PositionField {
         return users.include(position.model, position.payoff);
     }
 
-    // A choice's name, a number's shortest exact digits, or "none".
+    // The field's value as text: a choice's name, a number's shortest exact digits, or "none".
     [[nodiscard]] std::string text_in(const Position& position) const;
 };
 
-// For a field that only some positions use: whether the model or the payoff decides, in words.
+// The words of a message about a field that only some models, or some payoffs, use.
 struct Decider {
     std::string kind;   // "model" or "payoff"
     std::string name;   // "black76"

@@ -7,7 +7,7 @@ namespace optmc {
 
 struct ForwardTerms {
     double sign;          // +1 for a call, -1 for a put
-    double yield;         // what the asset earns; a future costs nothing to hold, so it is the rate
+    double yield;         // the asset's yield; for a future, which has no carry, the rate
     double discount;      // exp(-rate T)
     double yield_factor;  // exp(-yield T)
     double asset;         // today's value of the asset delivered at maturity

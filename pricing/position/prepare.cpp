@@ -12,8 +12,8 @@
 namespace optmc {
 namespace {
 
-// A forward this far below the strike changes no payoff, and keeps S(T) / F within single
-// precision.
+// A floor on log2 of the simulated forward. Raising a forward this far below the strike changes no
+// payoff, and keeps S(T) / F within single precision.
 constexpr double least_log_forward = -100;
 
 bool is_fused(const Position& position, Estimation estimation) {
@@ -53,8 +53,8 @@ void add_pathwise_greeks(Prepared& prepared, const Position& position, const For
             : Estimator{Channel::exercise_channel, sign * position.maturity * terms.cash}};
 }
 
-// With s the total vol, the asset's variance comes from paths 2 s standard deviations out. A put's
-// comes from there too, or from just past the strike if that is nearer.
+// Computes Prepared::reach. With s the total vol, the asset's variance comes from paths 2s standard
+// deviations out. A put's comes from there too, or from just past the strike if that is nearer.
 double reach_of(const ForwardTerms& terms) {
     const double s = terms.total_vol;
     if (terms.sign > 0 || s <= 1) return 2 * s;

@@ -39,7 +39,7 @@ bool is_logarithmic(const Position& position) {
     return with_model(position, []<class M>(std::type_identity<M>) { return M::logarithmic; });
 }
 
-// Of a position that may be bumped, which keeps the steps and the unit of the one that is not.
+// The frame of a position that may be bumped. It keeps the unbumped position's steps and unit.
 Frame frame_of(const Position& position, const Position& unbumped, double price_unit) {
     const auto dates = static_cast<int>(steps_of(unbumped));
     return {.price_unit = price_unit,
@@ -89,8 +89,8 @@ void walk_straight(Prepared& prepared, const Walked& recipe, int steps) {
                         [&](int channel, double value) { prepared.typical[channel] = value; });
 }
 
-// The total vol of a lognormal whose square has as large a mean. Rare jumps up add far more to that
-// than to the variance of the logarithm, but nothing to a put's.
+// The total vol of a lognormal with the same second moment as the asset. Rare upward jumps add far
+// more to that than to the log price's variance, but add nothing to a put's variance.
 double vol_of_square(const Position& position) {
     const bool capped = position.type == OptionType::put && position.payoff != Payoff::lookback;
     if (position.model != Model::merton || capped) return total_vol_of(position);

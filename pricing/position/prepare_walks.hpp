@@ -5,7 +5,7 @@
 
 namespace optmc {
 
-// The standard deviation of the level at maturity, in natural logarithms or else in prices.
+// The standard deviation at maturity of the natural log price or, under Bachelier, of the price.
 double total_vol_of(const Position& position);
 
 Shape walked_shape(const Position& position);

@@ -8,14 +8,14 @@
 namespace optmc {
 namespace {
 
-constexpr double most_steps_for_wild_variance = 1024;  // which Sobol has the dimensions for
+constexpr double most_steps_for_wild_variance = 1024;  // Sobol has enough dimensions for these
 
 std::uint32_t least_steps(const Position& position) {
     if (position.model != Model::heston) return 1;
     return static_cast<std::uint32_t>(least_heston_steps(position));
 }
 
-// A bridge takes the variance as constant over its step, and so needs finer ones.
+// A Brownian bridge takes the variance as constant over a step, so it needs finer steps.
 double fineness(const Position& position) {
     return position.monitoring == Monitoring::continuous ? 4 : 1;
 }
@@ -29,7 +29,7 @@ double steps_for_wild_variance(const Position& position) {
 
 }  // namespace
 
-// A step is short beside 1 / kappa, for the variance's integral, and beside 1 / xi, without which
+// A step must be short compared with 1 / kappa, for the variance's integral, and with 1 / xi, or
 // the martingale correction may not exist.
 double least_heston_steps(const Position& position) {
     const double least = 16 * fineness(position);

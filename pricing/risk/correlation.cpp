@@ -9,8 +9,8 @@
 namespace optmc {
 namespace {
 
-constexpr double least_pivot = 1e-10;  // a variance left over that is only rounding
-constexpr double tolerance = 1e-8;     // of a correlation
+constexpr double least_pivot = 1e-10;  // a residual variance below this is only rounding
+constexpr double tolerance = 1e-8;     // the error allowed in a correlation
 
 }  // namespace
 
@@ -24,7 +24,7 @@ std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::s
                dot(factor.rows[i].data(), factor.rows[j].data(), factor.rank);
     };
 
-    std::vector<double> left(size, 1);  // of each row's variance
+    std::vector<double> left(size, 1);  // each row's variance that is not yet explained
     for (; rank < size; ++rank) {
         const auto pivot =
             std::max_element(left.begin() + static_cast<std::ptrdiff_t>(rank), left.end()) -

@@ -7,19 +7,19 @@
 
 namespace optmc {
 
-// Row k, which is the matrix's row order[k], has min(k + 1, rank) entries, and the product of two
-// rows is their correlation.
+// A pivoted Cholesky factor. Row k stands for the matrix's row order[k], and has min(k + 1, rank)
+// entries. The dot product of two rows is their correlation.
 struct CholeskyFactor {
     std::vector<std::size_t> order;
     std::vector<std::vector<double>> rows;
     std::size_t rank = 0;
 };
 
-// For a symmetric matrix, row by row, with ones on its diagonal. Pivoting lets it be singular.
-// Nothing if it is no correlation matrix.
+// Factors a symmetric, row-major matrix with ones on its diagonal. Pivoting lets it be singular.
+// Returns nullopt if it is not positive semidefinite.
 std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::size_t size);
 
-// For messages only: its bits may differ from machine to machine.
+// Only for error messages, as its bits may differ from machine to machine.
 double smallest_eigenvalue(const std::vector<double>& matrix, std::size_t size);
 
 }  // namespace optmc

@@ -1,4 +1,4 @@
-// Apart from correlation.cpp, as Eigen is slow to compile.
+// Computes the eigenvalue for an error message. It is alone here because Eigen is slow to compile.
 #include <Eigen/Eigenvalues>
 
 #include "pricing/risk/correlation.hpp"

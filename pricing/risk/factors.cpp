@@ -1,4 +1,4 @@
-// Moves from vols, drifts and correlations.
+// Builds the underlyings' moves from their vols, drifts and correlations.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace optmc {
 namespace {
 
-constexpr double slack = 1e-9;  // for correlations that were computed, then printed
+constexpr double slack = 1e-9;  // allows for correlations that were rounded when printed
 
 void validate_factor(const Factor& factor, double years) {
     const auto check = [&](bool holds, const char* name, double value, const char* allowed) {

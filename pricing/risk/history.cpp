@@ -1,4 +1,4 @@
-// Moves from closing prices: as they happened, or as the factors that they suggest.
+// Reads moves from a history of closing prices, to replay them or to estimate factors from them.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -55,7 +55,8 @@ Factors estimate_factors(const History& history) {
     const std::size_t count = days_of(history, 3) - 1;
     const std::size_t size = places_of(history.underlyings, history.underlyings, "history").size();
     Factors factors{.correlations = std::vector<double>(size * size, 1)};
-    std::vector<std::vector<double>> directions;  // the centred returns, of length 1 or else 0
+    // Each underlying's centred returns, scaled to length 1 unless they are all 0.
+    std::vector<std::vector<double>> directions;
     for (std::size_t i = 0; i < size; ++i) {
         std::vector<double>& returns = directions.emplace_back(log_returns(history, i, 1));
         const double mean =

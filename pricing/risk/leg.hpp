@@ -8,9 +8,10 @@
 
 namespace optmc {
 
-// The spot is multiplied by `growth`, which is 2^move.
+// In a scenario the spot is multiplied by `growth`, which is 2^move.
 struct alignas(16) Leg {
-    // With d = slope move + level under a lognormal model, and slope growth + level otherwise:
+    // Each kind's value. Here d = slope * move + `level` for the two Black kinds, and slope *
+    // growth + `level` for the others.
     enum Kind : int {
         black,              // asset growth N(d + gap) - cash N(d)
         black_digital,      // cash N(d)
@@ -28,10 +29,10 @@ struct alignas(16) Leg {
     double gap = 0;
     double asset = 0;
     double cash = 0;
-    double today = 0;  // what its value at the horizon is taken from, to give a loss
-    double size = 0;   // how many the book holds
+    double today = 0;  // the loss is this less the leg's value at the horizon
+    double size = 0;   // the net quantity held
 
-    // With less, an option is worth its intrinsic value to within this share of its strike.
+    // Below this total vol, an option's time value is less than this share of its strike.
     static constexpr double least_vol = 1e-14;
 
     // A call (sign +1) or put (-1) that exchanges amounts now worth `asset` and `cash`, whose ratio

@@ -15,12 +15,12 @@ namespace {
 constexpr double most_mean_jumps = 500;
 constexpr double negligible_weight = 1e-17;
 
-// What a lognormal option exchanges, each amount weighted by its chance.
+// The amounts that a lognormal option exchanges, each weighted by its probability.
 struct Exchange {
     double sign;
     double asset;
     double cash;
-    double one;  // a payment of 1
+    double one;  // the value of a payment of 1, for a digital
     double log_moneyness;
     double total_vol;
 };
@@ -51,8 +51,8 @@ Leg normal_leg(const Position& position, const ForwardTerms& terms, double unit)
             .cash = terms.discount * (digital ? 1 : terms.total_vol) / unit};
 }
 
-// Given n jumps the price is lognormal. The cash is weighted by the chance of n, and the asset by
-// that chance where jumps are as much more frequent as they raise the price.
+// Given n jumps the price is lognormal. The cash is weighted by the probability of n jumps, and the
+// asset by that probability at an intensity multiplied by a jump's mean growth factor.
 std::vector<Leg> merton_legs(const Position& position, Exchange terms) {
     const double growth = Merton::jump_growth(position);
     const double cash_jumps = position.jump_intensity * position.maturity;

@@ -1,4 +1,4 @@
-// A position's closed form as legs.
+// Expresses a position's closed form as legs (leg.hpp).
 #pragma once
 
 #include <vector>
@@ -8,11 +8,11 @@
 
 namespace optmc {
 
-// For a position that validate_for_risk accepts, with this many years left. Their values add up to
-// the price of one unit, in multiples of `unit`.
+// Returns the legs of a position that validate_for_risk accepts, with this many years left. Their
+// values add up to the price of one unit, in multiples of `unit`.
 std::vector<Leg> legs_of(const Position& position, double years, double unit);
 
-// The largest amount in its formula, while its spot is up to `growth` times today's.
+// The largest amount in the position's formula, for any spot up to `growth` times today's.
 double largest_amount(const Position& position, double growth);
 
 }  // namespace optmc

@@ -1,5 +1,5 @@
-// A bound on what one underlying's contracts lose, which takes one step to read however many they
-// are. A scenario whose ceilings add up to less than every quantile is in no tail.
+// An upper bound on the loss of one underlying's contracts, which takes one look-up however many
+// they are. A scenario whose bounds add up to less than every quantile is in no tail.
 #pragma once
 
 #include <array>
@@ -9,13 +9,13 @@
 
 namespace optmc {
 
-// A straight line over each of some equal cells of the move.
+// The bound is piecewise linear in the move, over cells of equal width.
 struct LossBound {
     static constexpr int cells = 63;
 
     double first_move;
     double cells_per_move;
-    std::array<Pair<double>, cells> lines;  // each one's start, and its rise over the cell
+    std::array<Pair<double>, cells> lines;  // each line's start, and its rise over the cell
 
     [[nodiscard]] OPTMC_KERNEL double at(double move) const {
         const double place = (move - first_move) * cells_per_move;

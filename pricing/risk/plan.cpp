@@ -43,7 +43,7 @@ void validate_entry(const BookEntry& entry, std::uint32_t horizon_days) {
             "a quantity whose product with the multiplier is within -1e100 to 1e100");
 }
 
-// The underlyings' names, once every entry has been checked.
+// Checks every entry, and returns the underlyings' names in sorted order.
 std::vector<std::string> checked_names(std::span<const BookEntry> book,
                                        std::uint32_t horizon_days) {
     require(horizon_days >= 1 && horizon_days <= most_horizon_days, "horizon_days", horizon_days,
@@ -102,7 +102,7 @@ double power_of_two_above(double amount) {
     return amount > 0 ? std::ldexp(2, std::ilogb(amount)) : 1;
 }
 
-// Its legs at the horizon, the first of them holding its value today, and the unit of both.
+// One contract's legs at the horizon, in multiples of `unit`. The first also holds today's value.
 struct Contract {
     std::vector<Leg> legs;
     double unit;
@@ -122,7 +122,7 @@ Contract contract_of(const BookEntry& entry, double horizon, double growth) {
     return {.legs = std::move(legs), .unit = unit};
 }
 
-// In order of size, so that opposites meet.
+// Adds the amounts in order of size, so that opposite ones cancel exactly.
 double net_of(std::vector<double>& amounts) {
     std::ranges::sort(amounts, {}, [](double amount) {
         return std::pair{std::abs(amount), amount};
@@ -189,8 +189,8 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
     for (Leg& leg : legs) leg.size /= unit;
 }
 
-// The spread takes each underlying two deviations up or down, as if they were independent. Gains do
-// not count: they would coarsen the grid on which the tails are summed.
+// To estimate the spread, each underlying moves two deviations up or down, and their losses are
+// combined as if independent. Gains do not count: they would coarsen the grid of the tail sums.
 Prepared prepare(const RiskPlan& plan) {
     double unmoved = 0;
     std::vector<Pair<double>> changes(plan.names.size());

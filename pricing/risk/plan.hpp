@@ -1,4 +1,4 @@
-// A book, made ready to be revalued in every scenario.
+// The plan: a book's contracts and moves, prepared for revaluation in every scenario.
 //
 // Entries with the same terms are netted into one contract, and contracts are put in the order of
 // their terms. So the order of a book's rows changes no bit, and opposites cancel exactly.
@@ -22,17 +22,17 @@ struct RiskPlan {
 
     struct Entry {
         std::uint32_t contract;
-        std::uint32_t name;  // of its underlying, among `names`
-        double size;         // money for each 1 that the contract's legs are worth
+        std::uint32_t name;  // its underlying's index in `names`
+        double size;         // turns a value of the contract's legs into this entry's money
     };
 
-    std::vector<std::string> names;  // of the underlyings, in order
+    std::vector<std::string> names;  // the underlyings' names, sorted
     std::uint32_t horizon_days;
     Moves moves;
     std::vector<Entry> entries;            // in the book's order
     std::vector<Leg> legs;                 // as in RiskView; a contract is worth about 1 at most
     std::vector<std::uint32_t> contracts;  // as in RiskView
-    double unit = 1;                       // money for a simulated loss of 1; a power of two
+    double unit = 1;                       // a simulated loss of 1, in money; a power of two
 
     [[nodiscard]] RiskView view() const;
     [[nodiscard]] const Leg& first_leg(std::size_t contract) const {
@@ -41,7 +41,7 @@ struct RiskPlan {
     [[nodiscard]] bool is_historical() const { return moves.scenarios > 0; }
 };
 
-// The book as one item whose outcome is its loss. The result points to the plan.
+// Prepares the plan as one item whose outcome is the book's loss. The result points to the plan.
 Prepared prepare(const RiskPlan& plan);
 
 inline RiskView RiskPlan::view() const {

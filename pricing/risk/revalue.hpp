@@ -1,4 +1,4 @@
-// The formulas of a book's stages, which every backend shares: normals, moves, losses, shares.
+// The risk formulas that every backend shares: from normals to moves, losses and contributions.
 #pragma once
 
 #include <array>
@@ -9,33 +9,33 @@
 
 namespace optmc {
 
-// Underlyings are moved in bands of this many, which read each normal once.
+// Underlyings are moved in bands of this many, so that a band loads each normal only once.
 inline constexpr int band_size = 8;
 
-// Rows of the correlations' factor, scaled to moves. Those past the last underlying are 0.
+// One band's rows of the Cholesky factor, scaled to moves. Rows past the last underlying are 0.
 struct Band {
     std::array<double, band_size> drifts;
-    std::uint32_t first_weight;  // normal by normal, band_size each
-    std::uint32_t normals;       // the later ones have no weight here
+    std::uint32_t first_weight;  // an index in `weights`, which has band_size for each normal
+    std::uint32_t normals;       // how many normals the band uses; later ones have no weight
 };
 
-// A RiskPlan, in the memory of the host or of a GPU.
+// A view of a RiskPlan's arrays, in the memory of the host or of a GPU.
 struct RiskView {
-    const Leg* legs;                 // underlying by underlying
-    const std::uint32_t* contracts;  // where each one's legs begin, and then their end
+    const Leg* legs;                 // grouped by underlying
+    const std::uint32_t* contracts;  // each contract's first leg, and then leg_count
     const Band* bands;
     const double* weights;
-    const double* history;  // if replayed, the moves: underlying by underlying, `scenarios` each
+    const double* history;  // a replayed history's moves, `scenarios` per underlying; or null
     std::uint64_t scenarios;
     std::uint32_t leg_count;
     std::uint32_t contract_count;
     int underlyings;
     int band_count;
-    int slices;  // runs of legs whose losses are summed apart, and then in order
+    int slices;  // the legs are summed in this many runs, whose totals are then added in order
 
     [[nodiscard]] OPTMC_KERNEL int moves() const { return band_count * band_size; }
 
-    // normal(j) is the scenarios' normal j.
+    // Returns one band's moves. normal(j) gives the scenarios' normal j.
     template <Lanes Real, class Normal>
     [[nodiscard]] OPTMC_KERNEL std::array<Real, band_size> moves_of(int band_number,
                                                                     Normal normal) const {
@@ -50,13 +50,13 @@ struct RiskView {
         return moved;
     }
 
-    // 0 past the last scenario or underlying.
+    // Returns a historical move, or 0 past the last scenario or underlying.
     [[nodiscard]] OPTMC_KERNEL double past_move(int underlying, std::uint64_t scenario) const {
         const bool exists = underlying < underlyings && scenario < scenarios;
         return exists ? history[underlying * scenarios + scenario] : 0;
     }
 
-    // move_of(u) is the scenarios' move of underlying u.
+    // Returns the loss of one slice of the legs. move_of(u) gives the moves of underlying u.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real slice_loss(std::uint64_t slice, MoveOf move_of) const {
         const Leg* leg = legs + leg_count * slice / slices;
@@ -74,7 +74,7 @@ struct RiskView {
         return loss;
     }
 
-    // Of one of a contract, in its own unit.
+    // Returns the loss on a quantity of 1 of a contract, in the contract's own unit.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real contract_loss(std::uint32_t contract, MoveOf move_of) const {
         const Real move = move_of(legs[contracts[contract]].underlying);
@@ -90,23 +90,25 @@ struct RiskView {
 
 // A contract's losses are added in whole steps of this size, so that their order cannot matter.
 inline constexpr double share_step = 0x1p-42;
-inline constexpr std::uint64_t most_scenarios_shared = 1 << 18;  // at once: a sum fits 64 bits
+// The most scenarios to attribute at once, so that a sum of share steps fits in 64 bits.
+inline constexpr std::uint64_t most_scenarios_shared = 1 << 18;
 
 OPTMC_KERNEL std::int64_t in_share_steps(double loss) {
     constexpr double rounder = 0x1.8p52 * share_step;
     return reinterpret<std::int64_t>(loss + rounder) - reinterpret<std::int64_t>(rounder);
 }
 
-// The loss quantiles, which cut the tails into zones: at the first, above it, at the second...
+// The loss quantiles, which cut the tails into zones. Zone 2i holds the losses equal to quantile i,
+// and zone 2i + 1 those between it and the next.
 struct Cuts {
     static constexpr int most_zones = 2 * max_confidence_levels;
 
-    std::array<double, max_confidence_levels> losses{};  // rising
+    std::array<double, max_confidence_levels> losses{};  // in rising order
     int count = 0;
 
     [[nodiscard]] OPTMC_KERNEL int zones() const { return 2 * count; }
 
-    // -1 below them all.
+    // Returns -1 for a loss below every quantile.
     [[nodiscard]] OPTMC_KERNEL int zone_of(double loss) const {
         int zone = -1;
         for (int i = 0; i < count; ++i)
