@@ -79,7 +79,7 @@ public:
     }
 
 private:
-    // Opens the checkpoint, makes the problem under its arithmetic, chooses devices and runs it.
+    // Opens the checkpoint, makes the problem under its arithmetic, and runs the job on devices.
     template <class Outcome, class MakeProblem, class Drive>
     Outcome run(const Settings& settings, MakeProblem make_problem, Drive drive) {
         const std::lock_guard lock(mutex_);

@@ -8,8 +8,9 @@
 // a path draws the model's normals and then the payoff's. A risk scenario draws factor by factor.
 //
 // With antithetic paths each turn becomes two: paths 2k and 2k + 1 get z and -z, where z is normal
-// 2k in the first and normal 2k + 1 in the second. Sobol has no words: the job's path p is point p
-// / 32 of scramble p mod 32, so each lane sums one scramble.
+// 2k in the first and normal 2k + 1 in the second.
+//
+// Sobol has no words: path p is point p / 32 of scramble p mod 32, so each lane sums one scramble.
 #pragma once
 
 #include <cstdint>
