@@ -28,7 +28,7 @@ struct HeaderRow {
 };
 
 // The record with most known headers, before any data that follows a likely header.
-HeaderRow find_header(std::string_view text, char separator, const KnowsHeader& knows) {
+HeaderRow find_header_row(std::string_view text, char separator, const KnowsHeader& knows) {
     constexpr std::size_t most_titles = 200;
     HeaderRow best;
     CsvScanner scanner{text, separator};
@@ -57,10 +57,10 @@ HeaderRow find_header(std::string_view text, char separator, const KnowsHeader& 
     return best;
 }
 
-HeaderRow find_header(std::string_view text, const KnowsHeader& knows) {
+HeaderRow find_header_row(std::string_view text, const KnowsHeader& knows) {
     HeaderRow best;
     for (const char separator : {',', ';', '\t', '|'}) {
-        const HeaderRow found = find_header(text, separator, knows);
+        const HeaderRow found = find_header_row(text, separator, knows);
         best = found.beats(best) ? found : best;
     }
     return best;
@@ -279,7 +279,7 @@ private:
 
 void read_csv(std::string_view text, const KnowsHeader& knows, Table& table,
               Diagnostics& diagnostics) {
-    const HeaderRow header = find_header(text, knows);
+    const HeaderRow header = find_header_row(text, knows);
     refuse_too_many_rows(text, header, table);
     CsvReader{text, header, knows, table}.read(diagnostics);
 }
