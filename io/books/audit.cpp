@@ -54,13 +54,23 @@ bool is_zero(const Terms& terms, Field field) {
 
 }  // namespace
 
+TermSet Audit::usable_by(const Terms& terms) {
+    const auto model = static_cast<std::size_t>(model_of(terms));
+    const auto payoff =
+        static_cast<std::size_t>(terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff));
+    TermSet& usable = usable_.at((model * names<Payoff>.size() + payoff) * 2 +
+                                 (terms.has(Field::expiry) ? 1 : 0));
+    if (usable.none()) usable = usable_terms(terms);
+    return usable;
+}
+
 void Audit::add(const Provenance& position) {
     const RowTerms& row = position.row;
-    const TermSet own = row.terms.given();
-    const TermSet in_market = position.market != nullptr ? position.market->given() : TermSet{};
+    const TermSet own = position.own;
+    const TermSet in_market = position.in_market.value_or(TermSet{});
     const TermSet usable = row.is_stock ? stock_terms & (own | ~term_set({Field::multiplier}))
-                                        : usable_terms(position.resolved);
-    const TermSet used = position.resolved.given() & usable;
+                                        : usable_by(position.resolved);
+    const TermSet used = position.given & usable;
     used_from_rows_ |= (used & own) | (row.is_stock ? term_set({Field::type}) : TermSet{});
     used_from_market_ |= used & ~own & in_market;
     used_from_flags_ |= used & ~own & ~in_market;
@@ -81,22 +91,18 @@ void Audit::add(const Provenance& position) {
             unused_.at(index).add(position.line);
         }
     }
-    if (position.market == nullptr && (market_->terms & usable & ~answered).any()) {
+    if (!position.in_market && (market_->terms & usable & ~answered).any()) {
         first_not_in_market_ =
             not_in_market_ ? first_not_in_market_ : std::string{position.underlying};
         not_in_market_.add(position.line);
     }
-    for (const auto& [happened, occurrences] :
-         {std::pair{row.is_listed && !position.resolved.has(Field::exercise), &maybe_american_},
-          std::pair{
-              has_symbols_ && !row.is_listed && !row.is_stock && !used[index_of(Field::multiplier)],
-              &unlisted_},
-          std::pair{position.maturities_differ, &maturities_differ_},
-          std::pair{row.has_strike, &stock_with_strike_}}) {
-        if (happened) {
-            occurrences->add(position.line);
-        }
+    if (row.is_listed && !position.resolved.has(Field::exercise))
+        maybe_american_.add(position.line);
+    if (has_symbols_ && !row.is_listed && !row.is_stock && !used[index_of(Field::multiplier)]) {
+        unlisted_.add(position.line);
     }
+    if (position.maturities_differ) maturities_differ_.add(position.line);
+    if (row.has_strike) stock_with_strike_.add(position.line);
 }
 
 void Audit::report(const Book& book, Diagnostics& diagnostics) const {

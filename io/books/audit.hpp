@@ -11,13 +11,15 @@
 
 namespace optmc::io {
 
-// One position, as it was put together.
+// Where one position's terms came from.
 struct Provenance {
     std::size_t line = 0;
     std::string_view underlying{};
     const RowTerms& row;
-    const Terms* market = nullptr;  // its underlying's row, if there is one
-    const Terms& resolved;
+    const Terms& resolved;               // after the fallbacks
+    TermSet own{};                       // those that the row gave
+    TermSet given{};                     // those in `resolved`
+    std::optional<TermSet> in_market{};  // those in its underlying's row, if there is one
     bool maturities_differ = false;
 };
 
@@ -35,6 +37,7 @@ public:
     void report(const Book& book, Diagnostics& diagnostics) const;
 
 private:
+    TermSet usable_by(const Terms& terms);
     void report_rows(Diagnostics& diagnostics) const;
     void report_unused(Diagnostics& diagnostics) const;
 
@@ -42,6 +45,10 @@ private:
     const Market* market_;
     const BookOptions* options_;
     bool has_symbols_;
+
+    // usable_terms, by all that it depends on: the model, the payoff, and whether there is an
+    // expiry.
+    std::array<TermSet, names<Model>.size() * names<Payoff>.size() * 2> usable_{};
 
     TermSet used_from_rows_;
     TermSet used_from_market_;

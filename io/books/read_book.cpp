@@ -57,6 +57,23 @@ bool differs_by_over_a_day(double days, const Holding& holding) {
     return std::min(std::abs(days - by_years), std::abs(days - by_calendar)) > 1 + 1e-9;
 }
 
+// The terms that the positions on one underlying take when their rows lack them.
+struct Fallback {
+    Terms terms{};  // from the market file, or else from the flags
+    TermSet given{};
+    std::optional<TermSet> in_market{};  // nothing if the market file has no row for it
+};
+
+Fallback fallback_of(const Terms* market, const Terms& flags) {
+    Fallback fallback;
+    if (market != nullptr) {
+        fallback = {.terms = *market, .in_market = market->given()};
+    }
+    fallback.terms.fill_from(flags);
+    fallback.given = fallback.terms.given();
+    return fallback;
+}
+
 class BookReader {
 public:
     BookReader(const Sheet& sheet, const Market& market, const BookOptions& options)
@@ -128,9 +145,14 @@ private:
     }
 
     std::uint32_t number_of(std::string_view underlying, std::size_t row) {
+        if (!book_.entries.empty() &&
+            book_.underlyings[book_.entries.back().underlying] == underlying) {
+            return book_.entries.back().underlying;
+        }
         if (const auto known = numbers_.find(std::string{underlying}); known != numbers_.end()) {
             return known->second;
         }
+        fallbacks_.push_back(fallback_of(market_->find(underlying), options_->terms));
         const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
         numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
         if (numbers_.size() - numbers_.count("") > max_underlyings) {
@@ -144,17 +166,32 @@ private:
 
     void add_position(std::size_t row, RowTerms& own, std::string_view underlying, Entry& entry) {
         const std::vector<double> beaten_days = keep_one_maturity(own.terms);
-        const Terms* const market = market_->find(underlying);
-        Terms terms = own.terms;
-        if (market != nullptr) {
-            terms.fill_from(*market);
+        const Fallback& fallback = fallbacks_[entry.underlying];
+        Terms terms = fallback.terms;
+        Provenance provenance{.line = entry.line,
+                              .underlying = underlying,
+                              .row = own,
+                              .resolved = terms,
+                              .given = fallback.given,
+                              .in_market = fallback.in_market};
+        // This is Terms::fill_from, over only the few fields that a row of this book can have.
+        if (std::ranges::any_of(maturity_fields,
+                                [&](Field field) { return own.terms.has(field); })) {
+            for (const Field field : maturity_fields) terms.erase(field);
+            provenance.given &= ~maturity_terms;
         }
-        terms.fill_from(options_->terms);
+        for (const Field field : rows_.fields()) {
+            if (own.terms.has(field)) {
+                terms.set(field, own.terms[field]);
+                provenance.own.set(index_of(field));
+            }
+        }
+        provenance.given |= provenance.own;
         if (own.is_sold) {
             terms.set(Field::quantity,
                       0 - std::abs(terms.get<double>(Field::quantity).value_or(1)));
+            provenance.given.set(index_of(Field::quantity));
         }
-        Provenance provenance{entry.line, underlying, own, market, terms};
         try {
             if (own.is_stock) {
                 book_.stocks.push_back(to_stock(terms, own.terms));
@@ -240,6 +277,7 @@ private:
     Audit audit_;
     Book book_;
     std::unordered_map<std::string, std::uint32_t> numbers_;  // of the underlyings
+    std::vector<Fallback> fallbacks_;                         // by the same numbers
     bool id_flag_used_ = false;
     bool name_flag_used_ = false;
 };

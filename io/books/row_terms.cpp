@@ -29,6 +29,12 @@ RowReader::RowReader(const Sheet& sheet) : sheet_(&sheet) {
     asset_class_ = place(asset_class_role);
     side_ = place(side_role);
     strike_ = place(role_of(Field::strike));
+    constexpr TermSet symbol_terms = term_set({Field::strike, Field::expiry, Field::multiplier});
+    const TermSet possible =
+        sheet.terms() | term_set({Field::type}) | (symbol_.column ? symbol_terms : TermSet{});
+    for (const Field field : term_fields) {
+        if (possible[index_of(field)]) fields_.push_back(field);
+    }
 }
 
 std::string_view RowReader::raw(std::size_t row, Place place) const {
@@ -36,7 +42,7 @@ std::string_view RowReader::raw(std::size_t row, Place place) const {
 }
 
 std::optional<std::string_view> RowReader::text(std::size_t row, Place place) const {
-    return text_of({raw(row, place)}, place.role);
+    return place.column ? text_of(raw(row, place), place.role) : std::nullopt;
 }
 
 std::string_view RowReader::id(std::size_t row) const {
@@ -48,6 +54,9 @@ std::string_view RowReader::symbol(std::size_t row) const {
 }
 
 std::string_view RowReader::underlying(std::size_t row) const {
+    if (!underlying_.column && !symbol_.column) {
+        return {};
+    }
     const std::string_view name = raw(row, underlying_);
     if (!is_missing(name) && underlying_.column != symbol_.column) {
         return trim(name);
@@ -124,7 +133,7 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
     const auto side = text(row, side_);
     const int sign = side ? sign_of_side(*side).value_or(0) : 0;
     const double quantity = found.terms.get<double>(Field::quantity).value_or(1);
-    if (side_.column && sign == 0 && (side || quantity > 0)) {
+    if (sign == 0 && (side || quantity > 0)) {
         refuse_cell(side_role, raw(row, side_), "use buy, sell, long or short");
     }
     if (sign == 1 && quantity < 0) {
@@ -134,7 +143,7 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
 }
 
 RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const {
-    const auto symbol = parse_occ(text(row, symbol_).value_or(""));
+    const auto symbol = symbol_.column ? parse_occ(text(row, symbol_).value_or("")) : std::nullopt;
     const auto kind = instrument(row, symbol.has_value());
     const bool is_stock = kind == Instrument::stock;
     const std::size_t earlier_errors = errors.size();
@@ -145,7 +154,7 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         .has_strike = is_stock && raw(row, strike_).find_first_of("123456789") != std::string::npos,
     };
     for (const Place label : {id_, underlying_}) {
-        static_cast<void>(text(row, label));  // a spreadsheet's error is no name
+        if (label.column) static_cast<void>(text(row, label));  // a spreadsheet's error is no name
     }
     if (kind && !is_stock) {
         const OptionType type = kind == Instrument::call ? OptionType::call : OptionType::put;
@@ -158,7 +167,9 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         refuse(codes::missing, Field::quantity,
                fmt::format("missing: give {}", allowed(Field::quantity)));
     }
-    apply_side(row, found);
+    if (side_.column) {
+        apply_side(row, found);
+    }
     if (symbol) {
         apply_symbol(row, *symbol, found.terms);
     }

@@ -34,6 +34,9 @@ public:
     [[nodiscard]] std::string_view underlying(std::size_t row) const;
     [[nodiscard]] bool is_stock(std::size_t row) const;
 
+    // Every field that read() may give a value.
+    [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+
     // Each bad cell adds an error; cells that contradict each other throw InputError.
     RowTerms read(std::size_t row, std::vector<Diagnostic>& errors) const;
 
@@ -50,6 +53,7 @@ private:
     void apply_side(std::size_t row, RowTerms& found) const;
 
     const Sheet* sheet_;
+    std::vector<Field> fields_;
     Place id_;
     Place underlying_;
     Place symbol_;

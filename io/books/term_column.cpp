@@ -10,7 +10,6 @@
 #include "io/infer/occ.hpp"
 #include "io/infer/words.hpp"
 #include "io/text/text.hpp"
-#include "optmc/errors.hpp"
 
 namespace optmc::io {
 namespace {
@@ -32,17 +31,16 @@ std::string column_label(const Table& table, std::size_t column, Role role) {
                           : fmt::format("column {} ({})", in_quotes(header), role);
 }
 
-std::optional<std::string_view> text_of(TableCell cell, Role role) {
-    if (is_missing(cell.text)) {
+std::optional<std::string_view> text_of(std::string_view cell, Role role) {
+    if (is_missing(cell)) {
         return std::nullopt;
     }
-    if (is_spreadsheet_error(cell.text)) {
-        throw InputError(std::string{role},
-                         fmt::format("{} is a spreadsheet's error: mend its formula, or put in a "
-                                     "value",
-                                     in_quotes(cell.text)));
+    if (is_spreadsheet_error(cell)) {
+        throw input_error(
+            codes::not_allowed, {.field = role},
+            in_quotes(cell) + " is a spreadsheet's error: mend its formula, or put in a value");
     }
-    return trim(cell.text);
+    return trim(cell);
 }
 
 TermColumn::TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
@@ -106,7 +104,12 @@ std::optional<double> TermColumn::number(std::size_t row) const {
 }
 
 Value TermColumn::read(std::size_t row) const {
-    if (!table_->number(row, column_) && !text_of(table_->cell(row, column_), role_of(field_))) {
+    const auto held = table_->number(row, column_);
+    if (held && shift_.value_or(0) == 0 && *held >= domain_->least && *held <= domain_->most) {
+        if (domain_->kind == Kind::number) return *held;
+        if (domain_->kind == Kind::annual) return Annual{*held, shift_.has_value()};
+    }
+    if (!held && !text_of(table_->cell(row, column_).text, role_of(field_))) {
         return {};
     }
     const auto text = [&] { return trim(table_->cell(row, column_).text); };

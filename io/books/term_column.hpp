@@ -19,7 +19,7 @@ namespace optmc::io {
 std::string column_label(const Table& table, std::size_t column, Role role);
 
 // The cell's text, unless it is missing. Throws InputError for a spreadsheet's error.
-std::optional<std::string_view> text_of(TableCell cell, Role role);
+std::optional<std::string_view> text_of(std::string_view cell, Role role);
 
 // The model under which a row's vol is read.
 using ModelOfRow = std::function<Model(std::size_t row)>;

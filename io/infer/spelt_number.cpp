@@ -103,6 +103,12 @@ std::optional<std::string> plain_form(std::string_view text, DecimalMark mark) {
 }  // namespace
 
 bool SpeltNumber::fits(DecimalMark mark) const {
+    // The usual case, such as 0.25, is decided without a copy.
+    std::string_view rest = digits;
+    if (!take_digits(rest).empty() && rest.starts_with('.') && rest.size() != 4 &&
+        all_digits(rest.substr(1))) {
+        return mark == DecimalMark::point;
+    }
     return plain_form(digits, mark).has_value();
 }
 

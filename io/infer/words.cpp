@@ -57,7 +57,8 @@ std::string_view our_name(Field field, std::string_view text) {
 }
 
 std::optional<Instrument> instrument_of(std::string_view text) {
-    const std::string_view name = our_name(Field::type, text);
+    const std::string_view name =
+        text == "call" || text == "put" ? text : our_name(Field::type, text);
     if (name == "call" || name == "put") {
         return name == "call" ? Instrument::call : Instrument::put;
     }

@@ -20,7 +20,7 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
     }
     Terms terms = sheet.read(row, TermSet{}.set(), errors);
     keep_one_maturity(terms);
-    const auto name = text_of(table.cell(row, names), role_of(Field::underlying));
+    const auto name = text_of(table.cell(row, names).text, role_of(Field::underlying));
     if (!name) {
         refuse(codes::missing, Field::underlying,
                "missing: give each row the name of its underlying");

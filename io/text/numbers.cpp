@@ -105,16 +105,15 @@ std::string_view take_digits(std::string_view& text) {
 
 std::optional<double> parse_number(std::string_view text, int shift) {
     text = trim(text);
+    if (shift == 0 && !text.empty() && text[0] >= '0' && text[0] <= '9') {  // the usual case
+        if (const auto plain = convert<double>(text)) return plain;
+    }
     const auto decimal = scan(text);
     if (!decimal) {
         return std::nullopt;
     }
-    take_sign(text);
-    auto size = shift == 0 ? convert<double>(text) : std::nullopt;  // the usual case copies nothing
-    if (!size) {
-        size = convert<double>(fmt::format("0{}.{}0e{}", decimal->whole, decimal->fraction,
-                                           decimal->exponent + shift));
-    }
+    const auto size = convert<double>(
+        fmt::format("0{}.{}0e{}", decimal->whole, decimal->fraction, decimal->exponent + shift));
     if (!size) {
         return std::nullopt;
     }

@@ -124,6 +124,8 @@ std::optional<std::string_view> closest(std::string_view name,
 }
 
 bool is_utf8(std::string_view text) {
+    text.remove_prefix(std::ranges::find_if(text, [](char c) { return (c & 0x80) != 0; }) -
+                       text.begin());
     while (!text.empty()) {
         if (!take_character(text)) return false;
     }
