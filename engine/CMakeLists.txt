@@ -63,8 +63,13 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 if(OPTMC_HAS_CUDA)
-  add_library(optmc_kernels OBJECT cuda/normals.cu cuda/risk.cu cuda/select.cu cuda/simulate.cu
-                                   cuda/walks.cu)
+  # A unity build by hand, as CMake has one for CUDA only from 3.31.
+  file(GLOB kernels CONFIGURE_DEPENDS cuda/*.cu)
+  list(TRANSFORM kernels REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN kernels "" kernels)
+  file(CONFIGURE OUTPUT kernels.cu CONTENT "${kernels}")
+  add_library(optmc_kernels OBJECT ${CMAKE_CURRENT_BINARY_DIR}/kernels.cu)
+  target_compile_options(optmc_kernels PRIVATE --threads=0)  # the architectures side by side
   target_link_libraries(optmc_kernels PRIVATE optmc_rng)
   target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_kernels>)
   optmc_add_unit(optmc_engine cuda EXCEPT cuda/absent.cpp)

@@ -7,7 +7,7 @@
 #include "optmc/errors.hpp"
 
 #define OPTMC_CURAND_FUNCTION(name) find_function<decltype(&(name))>(library_, #name)
-#define OPTMC_CURAND(name, ...) check(OPTMC_CURAND_FUNCTION(name)(__VA_ARGS__), #name)
+#define OPTMC_CURAND(name, ...) check_curand(OPTMC_CURAND_FUNCTION(name)(__VA_ARGS__), #name)
 
 namespace optmc::cuda {
 namespace {
@@ -30,7 +30,7 @@ Function find_function(void* library, const char* name) {
     return reinterpret_cast<Function>(address);
 }
 
-void check(curandStatus_t status, const char* call) {
+void check_curand(curandStatus_t status, const char* call) {
     if (status == CURAND_STATUS_SUCCESS) return;
     throw RunError(fmt::format("{} failed with status {}", call, static_cast<int>(status)));
 }

@@ -1,39 +1,13 @@
 #include "pricing/analytic/quadrature.hpp"
 
-#include <array>
+#include <boost/math/quadrature/gauss.hpp>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 namespace optmc::analytic {
 namespace {
 
 constexpr int gauss_order = 16;
-
-struct GaussNode {
-    double place;  // within -1 to 1
-    double weight;
-};
-
-// The roots of the Legendre polynomial, by Newton's method.
-std::array<GaussNode, gauss_order> gauss_nodes() {
-    std::array<GaussNode, gauss_order> nodes{};
-    for (int i = 0; i < gauss_order; ++i) {
-        double x = std::cos(std::numbers::pi * (i + 0.75) / (gauss_order + 0.5));
-        double slope = 0;
-        for (int iteration = 0; iteration < 6; ++iteration) {
-            double before = 1;
-            double value = x;
-            for (int n = 2; n <= gauss_order; ++n) {
-                before = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * before) / n);
-            }
-            slope = gauss_order * (x * value - before) / (x * x - 1);
-            x -= value / slope;
-        }
-        nodes.at(i) = {.place = x, .weight = 2 / ((1 - x * x) * slope * slope)};
-    }
-    return nodes;
-}
 
 class Integrator {
 public:
@@ -45,15 +19,10 @@ public:
 
 private:
     double gauss(double from, double to) {
-        static const auto nodes = gauss_nodes();
         samples_left_ -= gauss_order;
         if (samples_left_ < 0) return std::nan("");
-        const double half = (to - from) / 2;
-        double sum = 0;
-        for (const auto& [place, weight] : nodes) {
-            sum += weight * (*f_)(from + half * (1 + place)).value;
-        }
-        return half * sum;
+        return boost::math::quadrature::gauss<double, gauss_order>::integrate(
+            [&](double x) { return (*f_)(x).value; }, from, to);
     }
 
     double refined(double from, double to, double whole) {
