@@ -3,7 +3,7 @@
 add_library(optmc_apps STATIC)
 optmc_add_unit(optmc_apps . EXCEPT main.cpp mpi_absent.cpp mpi_runtime.cpp)
 optmc_add_unit(optmc_apps commands)
-target_link_libraries(optmc_apps PUBLIC optmc_io PRIVATE Boost::program_options)
+target_link_libraries(optmc_apps PUBLIC optmc_commands PRIVATE Boost::program_options)
 
 if(OPTMC_HAS_MPI)
   target_sources(optmc_apps PRIVATE mpi_runtime.cpp)

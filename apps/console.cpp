@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include "apps/descriptors.hpp"
 #include "apps/layout.hpp"
+#include "commands/output_file.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::apps {
@@ -50,14 +50,16 @@ void Console::status(std::string_view line) {
         return;
     }
     // A line that wrapped could not be redrawn.
-    write_all(STDERR_FILENO, fmt::format("\r{}\x1b[K", line.substr(0, terminal_width() - 1)));
+    commands::write_all(STDERR_FILENO,
+                        fmt::format("\r{}\x1b[K", line.substr(0, terminal_width() - 1)));
     status_shown_ = !line.empty();
 }
 
 void Console::say(Verbosity least, std::string_view label, std::string_view message) {
     if (speaks_ && verbosity_ >= least) {
         clear_status();
-        write_all(STDERR_FILENO, fmt::format("optmc: {}{}\n", label, io::printable(message)));
+        commands::write_all(STDERR_FILENO,
+                            fmt::format("optmc: {}{}\n", label, io::printable(message)));
     }
 }
 

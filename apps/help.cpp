@@ -5,9 +5,9 @@
 
 #include <optional>
 
-#include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/mpi_runtime.hpp"
+#include "io/text/figures.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {
@@ -81,7 +81,7 @@ std::string version_text() {
     return fmt::format("optmc {}\n", build.version) +
            columns({{"commit", build.commit},
                     {"compiler", build.compiler},
-                    {"instruction sets", isa_list(build.isas)},
+                    {"instruction sets", io::isa_list(build.isas)},
                     {"CUDA", or_absent(build.cuda)},
                     {"MPI", or_absent(mpi::version())}},
                    "<<");

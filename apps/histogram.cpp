@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <span>
 
-#include "apps/figures.hpp"
 #include "apps/layout.hpp"
+#include "io/text/figures.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -50,8 +50,8 @@ std::vector<double> edges_for(std::span<const double> sorted) {
 
 std::string label_of(std::span<const double> edges, std::size_t bin,
                      std::span<const double> sorted) {
-    const std::string low = significant(edges[bin], 12);
-    const std::string high = significant(edges[bin + 1], 12);
+    const std::string low = io::significant(edges[bin], 12);
+    const std::string high = io::significant(edges[bin + 1], 12);
     if (bin == 0 && sorted.front() < edges.front()) {
         return "below " + high;
     }
@@ -78,7 +78,7 @@ std::string histogram(std::vector<double> values) {
         start = end;
     }
     const double largest = std::ranges::max(shares);
-    std::vector<Row> rows;
+    std::vector<io::TextRow> rows;
     for (std::size_t bin = 0; bin < shares.size(); ++bin) {
         const auto length =
             static_cast<std::size_t>(std::ceil(longest_bar * shares[bin] / largest));

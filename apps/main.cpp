@@ -1,5 +1,7 @@
 // The optmc program: joins the ranks, runs one command, and turns its errors into exit codes.
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <exception>
@@ -8,7 +10,6 @@
 #include <vector>
 
 #include "apps/command.hpp"
-#include "apps/descriptors.hpp"
 #include "apps/launcher.hpp"
 #include "apps/program.hpp"
 #include "apps/signals.hpp"
@@ -16,6 +17,14 @@
 
 namespace optmc::apps {
 namespace {
+
+// If standard output or error is closed, the next file opened would take its number and receive
+// its text. This fills such gaps with a descriptor on which writes fail.
+void reserve_standard_descriptors() {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (::fcntl(descriptor, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+    }
+}
 
 ExitCode report(const std::exception& error, Console& console) {
     console.error(error.what());
@@ -29,9 +38,9 @@ ExitCode run_joined(std::span<const Command> commands, std::span<const std::stri
     Console console{rank == 0};
     try {
         return run_program(commands, words, world, console);
-    } catch (const Error& error) {  // which every rank has
+    } catch (const Error& error) {  // every rank has thrown it
         return report(error, console);
-    } catch (const std::exception& error) {  // which may be this rank's alone
+    } catch (const std::exception& error) {  // only this rank may have thrown it
         console.clear_status();
         Console{true}.error(fmt::format("rank {}: {}", rank, error.what()));
         world.abort_others(static_cast<int>(ExitCode::failed));
@@ -42,7 +51,7 @@ ExitCode run_joined(std::span<const Command> commands, std::span<const std::stri
 ExitCode run(std::span<const std::string> words) {
     const std::vector commands{price_command(),   batch_command(), risk_command(),
                                devices_command(), bench_command(), check_command()};
-    // Before MPI starts, which takes long enough for a scheduler's signal to arrive.
+    // Catch signals before MPI starts, which takes long enough for a scheduler's signal to arrive.
     for (const Command& command : commands) {
         if (command.stops_gracefully && !words.empty() && words.front() == command.name) {
             catch_stop_signals();

@@ -1,12 +1,14 @@
-// Shows how a run of over a second is going: a bar on a terminal, a line now and then in a log.
+// What standard error is told about a run: how it is going, and how it ended.
 #pragma once
 
 #include "apps/console.hpp"
+#include "optmc/result.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::apps {
 
-// For Settings::on_progress.
+// A callback for Settings::on_progress. After the first second it shows a bar on a terminal, or a
+// line now and then in a log.
 class ProgressReporter {
 public:
     explicit ProgressReporter(Console& console) : console_(&console) {}
@@ -18,5 +20,8 @@ private:
     Console* console_;
     double next_seconds_ = 1;
 };
+
+// Says why a run stopped early and how to resume it. If verbose, it also says where the time went.
+void report_run(const RunInfo& run, const Settings& settings, Console& console);
 
 }  // namespace optmc::apps

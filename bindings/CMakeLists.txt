@@ -2,7 +2,7 @@
 
 add_library(optmc_bindings STATIC)
 optmc_add_unit(optmc_bindings .)
-target_link_libraries(optmc_bindings PUBLIC optmc_io)
+target_link_libraries(optmc_bindings PUBLIC optmc_commands)
 
 add_library(optmc_c_api STATIC)
 optmc_add_unit(optmc_c_api c)

@@ -31,7 +31,7 @@ Ranks& Session::ranks() const {
     return *ranks_;
 }
 
-// The parent's is never touched again: another of its threads may have been in the middle of a run.
+// A forked child never touches its parent's state, which another thread may have left in mid-run.
 Session::State& Session::state_of_this_process() {
     State* state = state_;
     if (state->process != ::getpid()) {
@@ -41,7 +41,8 @@ Session::State& Session::state_of_this_process() {
     return *state;
 }
 
-void Session::in_turn(const OnProgress& keep_waiting, const std::function<void(Engine&)>& work) {
+void Session::in_turn(const commands::OnProgress& keep_waiting,
+                      const std::function<void(Engine&)>& work) {
     State& state = state_of_this_process();
     if (state.holder == std::this_thread::get_id()) {
         throw RunError("the engine cannot be called from within one of its own runs");

@@ -5,11 +5,10 @@
 #include <functional>
 #include <memory>
 
+#include "commands/job.hpp"
 #include "optmc/engine.hpp"
 
 namespace optmc::bindings {
-
-using OnProgress = std::function<bool(const Progress&)>;
 
 class Session {
 public:
@@ -18,12 +17,14 @@ public:
     Session& operator=(const Session&) = delete;
     ~Session();
 
-    // Throws RunError in a forked child, which is not one of several ranks.
+    // Throws RunError in a forked child if there are several ranks, as the child is not one of
+    // them.
     [[nodiscard]] Ranks& ranks() const;
 
     // While other threads have the engine, `keep_waiting` is given an empty Progress now and then.
     // Throws RunError if it returns false.
-    void in_turn(const OnProgress& keep_waiting, const std::function<void(Engine&)>& work);
+    void in_turn(const commands::OnProgress& keep_waiting,
+                 const std::function<void(Engine&)>& work);
 
 private:
     struct State;

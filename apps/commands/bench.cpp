@@ -21,26 +21,12 @@ namespace {
 
 using io::Field;
 
-struct Call {
-    double seconds = 0;
-    Result result;
-};
-
 template <class Price>
 Call timed(Ranks& ranks, const Price& price) {
     all_or_none(ranks, [] {});  // so that the ranks start together
     const Stopwatch stopwatch;
     Result result = price();
     return {stopwatch.seconds(), std::move(result)};
-}
-
-// Sorts the calls by time.
-Spread spread_of(std::vector<Call>& calls) {
-    std::ranges::sort(calls, {}, &Call::seconds);
-    return {.min = calls.front().seconds,
-            .median = std::midpoint(calls[(calls.size() - 1) / 2].seconds,
-                                    calls[calls.size() / 2].seconds),
-            .max = calls.back().seconds};
 }
 
 // Cold and warm calls alternate, so that a drift in the machine's speed falls on both alike.
@@ -56,18 +42,12 @@ Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ran
         cold.push_back(timed(*ranks, price));
         warm.push_back(timed(*ranks, price));
     }
-    Timing timing{.job = job, .cold = spread_of(cold), .warm = spread_of(warm)};
-    timing.startup_seconds = cold.back().result.run.startup_seconds;
-    timing.run = warm[(warm.size() - 1) / 2].result.run;
-    timing.digest = warm.front().result.digest;
-    const auto agrees = [&](const Call& call) { return call.result.digest == timing.digest; };
-    timing.repeatable = std::ranges::all_of(cold, agrees) && std::ranges::all_of(warm, agrees);
-    return timing;
+    return timing_of(job, std::move(cold), std::move(warm));
 }
 
-// Only the engine knows what the hardware refuses, and the user should not wait long to hear it.
-// So each instruction set asked for is first tried on one path. A trial would spoil a GPU's cold
-// time, so GPU jobs, which are quick, are timed before the others instead.
+// Only the engine can refuse a hardware setting, and the user should hear of that early. So each
+// instruction set that was asked for is first tried on one path. Such a trial would spoil a GPU's
+// cold time, so GPU jobs, which are quick, are timed before the others instead.
 std::vector<std::size_t> running_order(const std::vector<BenchJob>& jobs, Engine engine) {
     std::vector<std::size_t> order(jobs.size());
     std::iota(order.begin(), order.end(), 0);

@@ -4,20 +4,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "apps/commands/kind_of_option.hpp"
-#include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/mpi_runtime.hpp"
+#include "io/output/json_writer.hpp"
 #include "io/output/records.hpp"
 #include "io/output/results.hpp"
+#include "io/report/tables.hpp"
+#include "io/text/figures.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {
 namespace {
+
+// Sorts the calls by time.
+Spread spread_of(std::vector<Call>& calls) {
+    std::ranges::sort(calls, {}, &Call::seconds);
+    return {.min = calls.front().seconds,
+            .median = std::midpoint(calls[(calls.size() - 1) / 2].seconds,
+                                    calls[calls.size() / 2].seconds),
+            .max = calls.back().seconds};
+}
 
 std::uint64_t paths_of(const Timing& timing) {
     return timing.job.settings.paths.value_or(default_paths);
@@ -36,7 +47,7 @@ auto work_of(const Timing& timing) {
 
 std::string work_text(const Timing& timing) {
     const auto [paths, steps, generator, precision] = work_of(timing);
-    return fmt::format("{} of {}, {}, {}", counted(paths, "path"), counted(steps, "step"),
+    return fmt::format("{} of {}, {}, {}", io::counted(paths, "path"), io::counted(steps, "step"),
                        name_of(generator), name_of(precision));
 }
 
@@ -45,7 +56,7 @@ std::string shape_text(const RunInfo& run) {
 }
 
 std::string hardware_text(const RunInfo& run) {
-    return hardware_of(run) + (run.block_size ? ", " + shape_text(run) : "");
+    return io::hardware_of(run) + (run.block_size ? ", " + shape_text(run) : "");
 }
 
 // Single precision promises the same bits only on one kind of backend.
@@ -54,7 +65,7 @@ bool must_agree(const Timing& a, const Timing& b) {
            (a.job.settings.precision == Precision::float64 || a.run.backend == b.run.backend);
 }
 
-// Whether no other launch shape did the same work sooner; nothing for a job with no shape.
+// True if no other launch shape did the same work sooner. A job with no shape gives nothing.
 std::optional<bool> has_fastest_shape(const Timing& timing, std::span<const Timing> all) {
     if (!timing.run.block_size) {
         return std::nullopt;
@@ -65,7 +76,7 @@ std::optional<bool> has_fastest_shape(const Timing& timing, std::span<const Timi
     });
 }
 
-// The names of the GPUs that were used. If none was, the driver is left alone.
+// The names of the GPUs that were used. If none was, the driver is not started.
 std::string gpu_names(std::span<const Timing> timings) {
     std::vector<int> used;
     for (const Timing& timing : timings) {
@@ -132,28 +143,28 @@ io::Record timing_record(const Timing& timing, std::span<const Timing> all) {
             {"rank_mean_seconds", run.rank_seconds.mean},
             {"rank_max_seconds", run.rank_seconds.max},
             {"fastest_shape", io::cell_of(has_fastest_shape(timing, all))},
-            {"digest", io::format_digest(timing.digest)}};
+            {"digest", io::format_digest(timing.digests.plain)}};
 }
 
 std::string timing_lines(const Timing& timing) {
     const auto spread = [](const Spread& seconds) {
-        return fmt::format("{} ({} to {})", duration(seconds.median), duration(seconds.min),
-                           duration(seconds.max));
+        return fmt::format("{} ({} to {})", io::duration(seconds.median), io::duration(seconds.min),
+                           io::duration(seconds.max));
     };
     const Phases& phases = timing.run.phases;
-    return paragraph(
-               fmt::format("{}: {} paths/s, digest {}", hardware_text(timing.run),
-                           abbreviated(paths_per_second(timing)), io::format_digest(timing.digest)),
-               "  ") +
-           paragraph(
-               spread(timing.warm) +
-                   (phases.gpu_events ? ", by CUDA events " + duration(*phases.gpu_events) : ""),
-               "    warm    ") +
-           paragraph(spread(timing.cold) + ", start-up " + duration(timing.startup_seconds),
+    return paragraph(fmt::format("{}: {} paths/s, digest {}", hardware_text(timing.run),
+                                 io::abbreviated(paths_per_second(timing)),
+                                 io::format_digest(timing.digests.plain)),
+                     "  ") +
+           paragraph(spread(timing.warm) +
+                         (phases.gpu_events ? ", by CUDA events " + io::duration(*phases.gpu_events)
+                                            : ""),
+                     "    warm    ") +
+           paragraph(spread(timing.cold) + ", start-up " + io::duration(timing.startup_seconds),
                      "    cold    ") +
            paragraph(fmt::format("simulation {}, selection {}, copies {}, communication {}",
-                                 duration(phases.simulation), duration(phases.selection),
-                                 duration(phases.copies), duration(phases.communication)),
+                                 io::duration(phases.simulation), io::duration(phases.selection),
+                                 io::duration(phases.copies), io::duration(phases.communication)),
                      "    phases  ");
 }
 
@@ -164,11 +175,11 @@ std::string bench_table(std::span<const Timing> timings, double mpi_startup_seco
     std::string text = paragraph(fmt::format(
         "optmc {} (commit {}) on {}, {} granted{}{}. Times are the median (min to max) of whole "
         "calls by the wall clock.",
-        build.version, build.commit, cpu.name, counted(cpu.cores, "core"),
+        build.version, build.commit, cpu.name, io::counted(cpu.cores, "core"),
         gpus.empty() ? "" : ", " + gpus,
-        mpi_startup_seconds == 0 ? "" : "; MPI started in " + duration(mpi_startup_seconds)));
+        mpi_startup_seconds == 0 ? "" : "; MPI started in " + io::duration(mpi_startup_seconds)));
     const auto& [holding, settings] = timings.front().job;
-    text += paragraph(fmt::format("The job: {}, {}{}{}.", kind_of(holding.position),
+    text += paragraph(fmt::format("The job: {}, {}{}{}.", io::kind_of(holding.position),
                                   name_of(holding.position.model),
                                   settings.antithetic ? ", antithetic pairs" : "",
                                   settings.control_variate ? ", control variate" : ""));
@@ -192,6 +203,16 @@ std::string bench_table(std::span<const Timing> timings, double mpi_startup_seco
 
 }  // namespace
 
+Timing timing_of(const BenchJob& job, std::vector<Call> cold, std::vector<Call> warm) {
+    Timing timing{.job = job, .cold = spread_of(cold), .warm = spread_of(warm)};
+    timing.startup_seconds = cold.back().result.run.startup_seconds;
+    timing.run = warm[(warm.size() - 1) / 2].result.run;
+    timing.digests = digests_of(warm.front().result);
+    const auto agrees = [&](const Call& call) { return digests_of(call.result) == timing.digests; };
+    timing.repeatable = std::ranges::all_of(cold, agrees) && std::ranges::all_of(warm, agrees);
+    return timing;
+}
+
 std::optional<std::string> find_disagreement(std::span<const Timing> timings) {
     for (const Timing& timing : timings) {
         if (!timing.repeatable) {
@@ -200,10 +221,10 @@ std::optional<std::string> find_disagreement(std::span<const Timing> timings) {
         }
         const Timing& first = *std::ranges::find_if(
             timings, [&](const Timing& other) { return must_agree(timing, other); });
-        if (first.digest != timing.digest) {
-            return fmt::format("{} gave digest {} on {}, but {} on {}", work_text(timing),
-                               io::format_digest(first.digest), hardware_text(first.run),
-                               io::format_digest(timing.digest), hardware_text(timing.run));
+        if (first.digests != timing.digests) {
+            const auto [kind, one, other] = first_difference(first.digests, timing.digests);
+            return fmt::format("{} gave {} {} on {}, but {} on {}", work_text(timing), kind, one,
+                               hardware_text(first.run), other, hardware_text(timing.run));
         }
     }
     return std::nullopt;
@@ -217,23 +238,20 @@ std::string bench_report(std::span<const Timing> timings, io::Format format,
     const io::Record machine = machine_record(timings, mpi_startup_seconds);
     std::vector<io::Record> records;
     for (const Timing& timing : timings) {
-        records.push_back(timing_record(timing, timings));
+        io::Record& record = records.emplace_back(timing_record(timing, timings));
+        if (format == io::Format::csv) record.insert(record.end(), machine.begin(), machine.end());
+        record.push_back({"full_digest", io::format_digest(timing.digests.full)});
     }
-    if (format == io::Format::csv) {
-        for (io::Record& record : records) {
-            record.insert(record.end(), machine.begin(), machine.end());
-        }
-        return io::to_csv(records);
-    }
-    io::JsonWriter json;
-    json.object(io::JsonWriter::Layout::lines, [&] {
-        io::write_records(json.key("results"), records);
-        json.field("digests_agree", !find_disagreement(timings));
-        json.key("machine").object(io::JsonWriter::Layout::lines,
-                                   [&] { io::write_fields(json, machine); });
-        io::write_input(json, timings.front().job.holding, timings.front().job.settings);
+    if (format == io::Format::csv) return io::to_csv(records);
+    return io::to_json([&](io::TreeWriter& out) {
+        out.object(io::TreeWriter::Layout::lines, [&] {
+            io::write_records(out.key("results"), records);
+            out.field("digests_agree", !find_disagreement(timings));
+            out.key("machine").object(io::TreeWriter::Layout::lines,
+                                      [&] { io::write_fields(out, machine); });
+            io::write_input(out, timings.front().job.holding, timings.front().job.settings);
+        });
     });
-    return json.take();
 }
 
 }  // namespace optmc::apps

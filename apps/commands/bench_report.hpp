@@ -1,18 +1,24 @@
 // The timings of `optmc bench`: what follows from them, and how they are shown.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "apps/commands/bench_sweep.hpp"
+#include "apps/commands/digests.hpp"
 #include "io/fields/fields.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc::apps {
 
-// Of the wall times of whole calls, in seconds.
+struct Call {
+    double seconds = 0;
+    Result result;
+};
+
+// The wall times of whole calls, in seconds.
 struct Spread {
     double min = 0;
     double median = 0;
@@ -25,11 +31,14 @@ struct Timing {
     Spread warm{};               // later calls
     double startup_seconds = 0;  // of CUDA, in the slowest cold call
     RunInfo run{};               // of the median warm call
-    std::uint64_t digest = 0;
-    bool repeatable = true;  // every call gave that digest
+    Digests digests{};
+    bool repeatable = true;  // every call gave those digests
 };
 
-// Names the first jobs that must have the same digest and do not.
+// Neither list is empty.
+Timing timing_of(const BenchJob& job, std::vector<Call> cold, std::vector<Call> warm);
+
+// Names the first jobs that must have the same digests and do not.
 std::optional<std::string> find_disagreement(std::span<const Timing> timings);
 
 // `timings` is not empty.

@@ -17,14 +17,14 @@ namespace {
 
 using io::Field;
 
-// The last varies fastest.
+// The last field varies fastest.
 constexpr std::array swept{Field::paths,     Field::steps,      Field::generator,
                            Field::precision, Field::backend,    Field::isa,
                            Field::threads,   Field::block_size, Field::grid_size};
 
 constexpr std::size_t most_jobs = 10'000;
 
-// Without the terms that the model or payoff asked for has no use for.
+// The default job leaves out the terms that the chosen model or payoff does not use.
 io::Inputs headline_job(const io::Inputs& asked) {
     const Uses uses = uses_of(asked.get_or_default<Model>(Field::model),
                               asked.get_or_default<Payoff>(Field::payoff));
@@ -57,7 +57,7 @@ std::vector<io::Inputs> with_each_value(const std::vector<io::Inputs>& jobs, Fie
                                           "values, so write a count as 2e8, 200M or 200_000_000",
                                           io::in_quotes(list)));
         }
-        io::parse_value(field, value);  // even if no backend in the sweep would come to use it
+        io::parse_value(field, value);  // check it, even if no backend in the sweep uses it
     }
     std::vector<io::Inputs> product;
     for (const io::Inputs& job : jobs) {
@@ -73,7 +73,7 @@ std::optional<Backend> backend_of(const io::Inputs& job) {
     return job.get<Backend>(Field::backend);
 }
 
-// Takes from each backend's jobs what is meant for the other backend's.
+// Removes from each backend's jobs the settings that apply only to the other backend.
 void separate_backends(std::vector<io::Inputs>& jobs) {
     const auto all_on = [&](Backend backend) {
         return std::ranges::all_of(jobs,
@@ -123,7 +123,7 @@ std::vector<BenchJob> read_sweep(const io::Inputs& inputs, io::Diagnostics& diag
     std::set<std::vector<std::string>> seen;
     for (const io::Inputs& combination : combinations) {
         if (seen.insert(swept_values(combination)).second) {
-            io::Diagnostics repeated;  // every job would warn alike
+            io::Diagnostics repeated;  // every job would give the same warnings
             jobs.push_back({io::read_holding(combination, jobs.empty() ? diagnostics : repeated),
                             io::read_settings(combination)});
             validate(jobs.back().holding.position);

@@ -15,7 +15,7 @@ struct BenchJob {
     Settings settings;
 };
 
-// Every combination of the lists, on the headline job with any other field changed as given.
+// Returns every combination of the lists. Other fields come from `inputs`, or the headline job.
 // Where the lists name both backends, each gets only the settings that apply to it. Throws
 // InputError, and adds warnings about units to `diagnostics`.
 std::vector<BenchJob> read_sweep(const io::Inputs& inputs, io::Diagnostics& diagnostics);

@@ -8,11 +8,13 @@
 
 #include "apps/command.hpp"
 #include "apps/commands/check_cases.hpp"
-#include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/output.hpp"
+#include "io/output/json_writer.hpp"
 #include "io/output/records.hpp"
+#include "io/text/figures.hpp"
 #include "io/text/text.hpp"
+#include "optmc/engine.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::apps {
@@ -24,10 +26,11 @@ struct Verdict {
 };
 
 Verdict judge(const std::string& place, Engine& engine, const Settings& hardware) {
-    return {place, io::printable(fmt::to_string(fmt::join(find_faults(engine, hardware), "; ")))};
+    const Pricer price = std::bind_front(&Engine::price, &engine);
+    return {place, io::printable(fmt::to_string(fmt::join(find_faults(price, hardware), "; ")))};
 }
 
-// On this rank alone, so that a fault can be pinned on one device.
+// Each check runs on this rank alone, so that a fault can be traced to one device.
 std::vector<Verdict> check_own_devices(const Ranks& ranks, const GpuList& gpus) {
     const std::string rank = ranks.size() > 1 ? fmt::format("rank {}, ", ranks.rank()) : "";
     std::vector<Verdict> verdicts;
@@ -43,7 +46,7 @@ std::vector<Verdict> check_own_devices(const Ranks& ranks, const GpuList& gpus) 
     return verdicts;
 }
 
-// Collective. Every rank's verdicts, on rank 0.
+// Collective. Rank 0 gets every rank's verdicts.
 std::vector<Verdict> gathered(Ranks& ranks, const std::vector<Verdict>& own) {
     std::string lines;
     for (const Verdict& verdict : own) {
@@ -109,12 +112,12 @@ std::string check_report(const std::vector<Verdict>& verdicts, const GpuList& gp
     if (format == io::Format::csv) {
         return io::to_csv(records);
     }
-    io::JsonWriter json;
-    json.object(io::JsonWriter::Layout::lines, [&] {
-        json.field("passed", passed);
-        io::write_records(json.key("checks"), records);
+    return io::to_json([&](io::TreeWriter& out) {
+        out.object(io::TreeWriter::Layout::lines, [&] {
+            out.field("passed", passed);
+            io::write_records(out.key("checks"), records);
+        });
     });
-    return json.take();
 }
 
 ExitCode run_check(const Invocation& invocation) {
@@ -135,7 +138,7 @@ ExitCode run_check(const Invocation& invocation) {
         output.write(check_report(verdicts, gpus, output.format(), failures == 0));
         if (failures > 0) {
             throw RunError(
-                fmt::format("{} of {} failed", failures, counted(verdicts.size(), "check")));
+                fmt::format("{} of {} failed", failures, io::counted(verdicts.size(), "check")));
         }
     });
     return ExitCode::done;

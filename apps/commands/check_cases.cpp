@@ -9,8 +9,9 @@
 #include <optional>
 #include <string_view>
 
-#include "apps/figures.hpp"
-#include "io/output/results.hpp"
+#include "apps/commands/digests.hpp"
+#include "io/text/figures.hpp"
+#include "optmc/errors.hpp"
 #include "optmc/names.hpp"
 
 namespace optmc::apps {
@@ -40,24 +41,28 @@ constexpr Position heston_call{.spot = 100,
                                .xi = 1,
                                .rho = 0.1};
 
-// In double precision, with seed 1 and the 95% tail. They change only with the arithmetic; a
-// failing `optmc check` prints the digests that it got.
+// These jobs run in double precision, with seed 1, Greeks and the 95% tail. Their digests change
+// only with the arithmetic, and a failing `optmc check` prints the digests that it got.
 struct KnownDigest {
     std::string_view name;
     Position position;
     Generator generator;
     std::uint64_t paths;
-    std::uint64_t digest;
+    Digests digests;
 };
 
 constexpr std::array<KnownDigest, 7> known_digests{{
-    {"1 step", written_call, Generator::mt19937, 300'007, 0x175f27edc6bf8d1b},
-    {"12 steps", twelve_steps, Generator::mt19937, 30'011, 0x68e12ba6a3ef31e9},
-    {"1 step", written_call, Generator::philox, 300'007, 0x8dcf7dfda421931d},
-    {"12 steps", twelve_steps, Generator::philox, 30'011, 0xc22148f7fb6662f2},
-    {"Asian", asian_call, Generator::mt19937, 10'007, 0xa14116e79472cf76},
-    {"Heston", heston_call, Generator::philox, 10'007, 0x86523009f3eb44aa},
-    {"Asian", asian_call, Generator::sobol, 8'192, 0xb0b8391ce827d2c5},
+    {"1 step", written_call, Generator::mt19937, 300'007, {0x175f27edc6bf8d1b, 0xcbcea88ddd607ba3}},
+    {"12 steps",
+     twelve_steps,
+     Generator::mt19937,
+     30'011,
+     {0x68e12ba6a3ef31e9, 0xd5e3446705e6980b}},
+    {"1 step", written_call, Generator::philox, 300'007, {0x8dcf7dfda421931d, 0x90f4ee6b24860219}},
+    {"12 steps", twelve_steps, Generator::philox, 30'011, {0xc22148f7fb6662f2, 0x2db657457eefbd6d}},
+    {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0x619116a95036b16b}},
+    {"Heston", heston_call, Generator::philox, 10'007, {0x86523009f3eb44aa, 0x11e89fc7374ada0e}},
+    {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0x3765be2ea37c1268}},
 }};
 
 struct ClosedForm {
@@ -87,18 +92,19 @@ constexpr std::array precisions{Precision::float64, Precision::float32};
 
 class Examiner {
 public:
-    Examiner(Engine& engine, const Settings& hardware) : engine_(&engine), hardware_(&hardware) {}
+    Examiner(const Pricer& price, const Settings& hardware)
+        : price_(&price), hardware_(&hardware) {}
 
     void examine(const KnownDigest& known) {
         Settings settings = *hardware_;
         settings.generator = known.generator;
         settings.paths = known.paths;
+        settings.greeks = true;
         const std::string name = fmt::format("{}, {}", name_of(known.generator), known.name);
-        if (const Result result = run(name, known.position, settings);
-            result.digest != known.digest) {
-            faults_.push_back(fmt::format("{}: digest {}, not {}", name,
-                                          io::format_digest(result.digest),
-                                          io::format_digest(known.digest)));
+        if (const Digests found = digests_of(run(name, known.position, settings));
+            found != known.digests) {
+            const auto [kind, got, expected] = first_difference(found, known.digests);
+            faults_.push_back(fmt::format("{}: {} {}, not {}", name, kind, got, expected));
         }
     }
 
@@ -118,13 +124,14 @@ public:
             const double allowed = 4 * error.value_or(0) + rounding;
             if (exact && !(value && std::abs(*value - *exact) <= allowed)) {
                 faults_.push_back(fmt::format("{}: {} {}, not {}", name, figure,
-                                              value ? with_error(*value, error) : "none", *exact));
+                                              value ? io::with_error(*value, error) : "none",
+                                              *exact));
             }
         };
         compare("price", result.price, result.std_error, known.price);
         compare("closed form", result.closed_form, 0, known.price);
         const Tail& tail = result.tails.at(0);
-        compare("VaR", tail.var, error_of(tail.var_interval), known.var);
+        compare("VaR", tail.var, io::error_of(tail.var_interval), known.var);
         compare("shortfall", tail.es, tail.es_std_error, known.es);
     }
 
@@ -133,23 +140,23 @@ public:
 private:
     // A fault that a retry healed is still a fault of the installation.
     Result run(const std::string& name, const Position& position, const Settings& settings) {
-        Result result = engine_->price(position, settings);
+        Result result = (*price_)(position, settings);
         if (result.run.retries > 0) {
             faults_.push_back(
-                fmt::format("{}: {}", name, counted(result.run.retries, "failed self-check")));
+                fmt::format("{}: {}", name, io::counted(result.run.retries, "failed self-check")));
         }
         return result;
     }
 
-    Engine* engine_;
+    const Pricer* price_;
     const Settings* hardware_;
     std::vector<std::string> faults_;
 };
 
 }  // namespace
 
-std::vector<std::string> find_faults(Engine& engine, const Settings& hardware) {
-    Examiner examiner{engine, hardware};
+std::vector<std::string> find_faults(const Pricer& price, const Settings& hardware) {
+    Examiner examiner{price, hardware};
     try {
         for (const KnownDigest& known : known_digests) {
             examiner.examine(known);
@@ -168,8 +175,8 @@ std::vector<std::string> find_faults(Engine& engine, const Settings& hardware) {
 }
 
 std::string known_answers() {
-    return fmt::format("{} and {}", counted(known_digests.size(), "digest"),
-                       counted(closed_forms.size() * precisions.size(), "closed form"));
+    return fmt::format("{} and {}", io::counted(known_digests.size(), "digest"),
+                       io::counted(closed_forms.size() * precisions.size(), "closed form"));
 }
 
 }  // namespace optmc::apps

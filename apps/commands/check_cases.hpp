@@ -1,15 +1,19 @@
 // The jobs with known answers that `optmc check` runs.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "optmc/engine.hpp"
+#include "optmc/position.hpp"
+#include "optmc/result.hpp"
 
 namespace optmc::apps {
 
-// Runs them all on the hardware that `hardware` names, and says what was wrong, if anything.
-std::vector<std::string> find_faults(Engine& engine, const Settings& hardware);
+using Pricer = std::function<Result(const Position&, const Settings&)>;
+
+// Runs every job on the hardware that `hardware` names, and returns what was wrong, if anything.
+std::vector<std::string> find_faults(const Pricer& price, const Settings& hardware);
 
 // "7 digests and 6 closed forms".
 std::string known_answers();

@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "apps/command.hpp"
-#include "apps/figures.hpp"
 #include "apps/layout.hpp"
 #include "apps/output.hpp"
+#include "io/output/json_writer.hpp"
 #include "io/output/records.hpp"
+#include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 #include "optmc/machine.hpp"
 
@@ -38,17 +39,17 @@ std::string devices_json(const CpuInfo& cpu, const GpuList& list) {
     for (const GpuInfo& gpu : list.gpus) {
         gpus.push_back(record_of(gpu));
     }
-    io::JsonWriter json;
-    json.object(io::JsonWriter::Layout::lines, [&] {
-        json.key("cpu").object(io::JsonWriter::Layout::one_line, [&] {
-            json.field("name", cpu.name);
-            json.field("cores", cpu.cores);
-            json.field("isas", isas);
+    return io::to_json([&](io::TreeWriter& out) {
+        out.object(io::TreeWriter::Layout::lines, [&] {
+            out.key("cpu").object(io::TreeWriter::Layout::one_line, [&] {
+                out.field("name", cpu.name);
+                out.field("cores", cpu.cores);
+                out.field("isas", isas);
+            });
+            io::write_records(out.key("gpus"), gpus);
+            out.field("why_no_gpu", gpus.empty() ? std::optional{list.why_none} : std::nullopt);
         });
-        io::write_records(json.key("gpus"), gpus);
-        json.field("why_no_gpu", gpus.empty() ? std::optional{list.why_none} : std::nullopt);
     });
-    return json.take();
 }
 
 // A row for each device, in which the other kind's columns are empty.
@@ -58,11 +59,11 @@ std::string devices_csv(const CpuInfo& cpu, const GpuList& list) {
         return start;
     };
     io::Record only_name = record_of({});
-    for (io::Column& column : only_name) {
+    for (io::NamedCell& column : only_name) {
         column.cell = column.name == "name" ? cpu.name : io::Cell{};
     }
-    std::vector<io::Record> records{
-        row({{"device", "cpu"}, {"cores", cpu.cores}, {"isas", isa_list(cpu.isas)}}, only_name)};
+    std::vector<io::Record> records{row(
+        {{"device", "cpu"}, {"cores", cpu.cores}, {"isas", io::isa_list(cpu.isas)}}, only_name)};
     for (const GpuInfo& gpu : list.gpus) {
         records.push_back(row({{"device", "gpu"}, {"cores", {}}, {"isas", {}}}, record_of(gpu)));
     }
@@ -72,7 +73,7 @@ std::string devices_csv(const CpuInfo& cpu, const GpuList& list) {
 std::string devices_table(const CpuInfo& cpu, const GpuList& list) {
     std::string text = fmt::format("CPU: {}\n", cpu.name);
     text += columns({{"  cores granted", fmt::to_string(cpu.cores)},
-                     {"  instruction sets", isa_list(cpu.isas)}},
+                     {"  instruction sets", io::isa_list(cpu.isas)}},
                     "<<");
     for (const GpuInfo& gpu : list.gpus) {
         text += fmt::format("\nGPU {}: {}\n", gpu.number, gpu.name);

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <new>
 #include <set>
 #include <utility>
 
-#include "bindings/job.hpp"
+#include "bindings/call.hpp"
+#include "io/output/json_writer.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 #include "optmc/optmc.h"
@@ -19,11 +21,13 @@ struct optmc_engine {
 };
 
 struct optmc_job {
-    optmc::bindings::Request request;
-    optmc::bindings::OnProgress on_progress;
-    std::unique_ptr<optmc::bindings::Job> finished;
+    optmc::commands::Request request;
+    optmc::commands::OnProgress on_progress;
+    std::unique_ptr<optmc::commands::Job> finished;
     std::string message;
-    std::set<std::string> texts;  // those that optmc_get_text has given since the last run
+    // What the getters have returned pointers to since the last run.
+    std::set<std::string> texts;
+    std::map<std::string, std::vector<double>> columns;
 };
 
 namespace optmc::bindings {
@@ -31,9 +35,9 @@ namespace {
 
 optmc_status fail(optmc_job& job, optmc_status status, const char* message) noexcept {
     try {
-        job.message = without_flags(message);
+        job.message = message;
     } catch (const std::bad_alloc&) {
-        job.message = "out of memory";  // short enough to need none
+        job.message = "out of memory";  // short enough to need no allocation
     }
     return status;
 }
@@ -61,59 +65,96 @@ optmc_status guarded(optmc_job* job, Step step) {
 
 template <class Type>
 Type* given(Type* pointer, const char* parameter) {
-    if (pointer == nullptr) throw InputError("", fmt::format("`{}` is NULL", parameter));
+    if (pointer == nullptr)
+        throw io::input_error(io::codes::missing, {}, fmt::format("`{}` is NULL", parameter));
     return pointer;
 }
 
-template <class Cell, class Add>
+template <class Cell, class Fill>
 optmc_status set_column_of(optmc_job* job, const char* table, const char* header, const Cell* cells,
-                           std::size_t rows, Add add) {
+                           std::size_t rows, Fill fill) {
     return guarded(job, [&] {
         const io::Field field = field_named(given(table, "table"));
         if (rows > max_positions) {
             io::refuse(field, fmt::format("{} rows are over the limit of {}", io::with_commas(rows),
                                           io::with_commas(max_positions)));
         }
-        InputColumn column{given(header, "header")};
-        for (std::size_t row = 0; row < rows; ++row) add(column, given(cells, "cells")[row]);
+        io::InputColumn column{given(header, "header")};
+        if (rows > 0) fill(column, std::span{given(cells, "cells"), rows});
         job->request.set_column(field, std::move(column));
     });
 }
 
-optmc_status run_command(Command command, optmc_engine* engine, optmc_job* job) {
+optmc_status run_command(std::string_view name, optmc_engine* engine, optmc_job* job) {
     const optmc_status status = guarded(job, [&] {
         job->finished.reset();
         Session& session = given(engine, "engine")->session;
-        std::unique_ptr<Job> running = read_job(command, job->request, session.ranks());
-        running->run(session, job->on_progress);
+        auto running = read_job(command_named(name), job->request, session.ranks());
+        run_job(*running, session, job->on_progress);
         job->finished = std::move(running);
         job->texts.clear();
+        job->columns.clear();
     });
-    if (status != OPTMC_OK || job->finished->shortfall().empty()) return status;
-    return fail(*job, OPTMC_PARTIAL, job->finished->shortfall().c_str());
+    if (status != OPTMC_OK || job->finished->why_partial().empty()) return status;
+    return fail(*job, OPTMC_PARTIAL, job->finished->why_partial().c_str());
 }
 
-Job& result_of(const optmc_job& job) {
+const commands::Job& result_of(const optmc_job& job) {
     if (!job.finished) throw InputError("", "the job has no result: its last run, if any, failed");
     return *job.finished;
 }
 
-std::string_view json_at(const optmc_job& job, const char* key) {
-    const auto json = result_of(job).document().find(given(key, "key"));
-    if (!json) throw InputError("", fmt::format("the result has no {}", io::in_quotes(key)));
-    return *json;
+// The value at a key of the result. An object or a list is not entered.
+class ValueAt final : public io::TreeWriter {
+public:
+    ValueAt(const optmc_job& job, const char* key) {
+        if (!find_in_result(result_of(job), given(key, "key"), *this)) {
+            throw InputError("", fmt::format("the result has no {}", io::in_quotes(key)));
+        }
+    }
+
+    std::optional<double> number;  // null is NaN, and a flag is 0 or 1
+    std::optional<std::string> text;
+    std::optional<std::size_t> length;  // of a list
+
+private:
+    TreeWriter& key(std::string_view /*name*/) override { return *this; }
+    void write_object(Layout /*layout*/, const WriteMembers& /*members*/) override {}
+    void write_list(Layout /*layout*/, std::size_t count, const WriteItem& /*item*/) override {
+        length = count;
+    }
+    void write_scalar(Scalar scalar) override {
+        const auto keep = [this]<class Type>(Type content) {
+            if constexpr (std::is_same_v<Type, std::string_view>) {
+                text = io::is_utf8(content) ? std::string{content} : io::printable(content);
+            } else if constexpr (std::is_same_v<Type, std::monostate>) {
+                number = std::numeric_limits<double>::quiet_NaN();
+            } else {
+                number = static_cast<double>(content);
+            }
+        };
+        std::visit(keep, scalar);
+    }
+};
+
+std::string text_at(const optmc_job& job, const char* key) {
+    if (ValueAt found{job, key}; found.text) return std::move(*found.text);
+    std::string json =
+        io::to_json([&](io::TreeWriter& out) { find_in_result(result_of(job), key, out); });
+    if (*key != '\0' && json.ends_with('\n')) json.pop_back();  // only a whole document has one
+    return json;
 }
 
-double number_at(const optmc_job& job, const char* key) {
-    const std::string_view json = json_at(job, key);
-    if (json == "null") return std::numeric_limits<double>::quiet_NaN();
-    if (json == "true" || json == "false") return json == "true" ? 1 : 0;
-    const auto number = io::parse_number(json);
-    if (!number) {
-        throw InputError("",
-                         fmt::format("{} is not a number: use optmc_get_text", io::in_quotes(key)));
+const std::vector<double>& column_at(optmc_job& job, const std::string& header) {
+    const commands::Job& result = result_of(job);
+    if (const auto known = job.columns.find(header); known != job.columns.end())
+        return known->second;
+    const io::ResultTable table = result.positions();
+    const auto column = std::ranges::find(table.columns, header, &io::ResultColumn::header);
+    if (column == table.columns.end() || column->type == io::ResultColumn::Type::text) {
+        throw InputError("", "the result has no column of numbers " + io::in_quotes(header));
     }
-    return *number;
+    return job.columns[header] = io::numbers_of(*column, table.rows);
 }
 
 template <class Handle>
@@ -157,28 +198,28 @@ const char* optmc_message(const optmc_job* job) {
 
 optmc_status optmc_set_text(optmc_job* job, const char* field, const char* value) {
     return guarded(job, [&] {
-        job->request.set(field_named(given(field, "field")),
-                         value == nullptr ? std::nullopt : std::optional<std::string>{value});
+        job->request.set_text(field_named(given(field, "field")),
+                              value == nullptr ? std::nullopt : std::optional<std::string>{value});
     });
 }
 
 optmc_status optmc_set_number(optmc_job* job, const char* field, double value) {
-    return guarded(
-        job, [&] { job->request.set(field_named(given(field, "field")), fmt::to_string(value)); });
+    return guarded(job,
+                   [&] { job->request.set_number(field_named(given(field, "field")), value); });
 }
 
 optmc_status optmc_set_text_column(optmc_job* job, const char* table, const char* header,
                                    const char* const* cells, size_t rows) {
-    return set_column_of(job, table, header, cells, rows,
-                         [](InputColumn& column, const char* cell) {
-                             column.add_text(cell == nullptr ? "" : cell);
-                         });
+    return set_column_of(job, table, header, cells, rows, [](io::InputColumn& column, auto texts) {
+        for (const char* const text : texts) column.add_text(text == nullptr ? "" : text);
+    });
 }
 
 optmc_status optmc_set_number_column(optmc_job* job, const char* table, const char* header,
                                      const double* cells, size_t rows) {
-    return set_column_of(job, table, header, cells, rows,
-                         [](InputColumn& column, double cell) { column.add_number(cell); });
+    return set_column_of(
+        job, table, header, cells, rows,
+        [](io::InputColumn& column, auto numbers) { column.add_numbers(numbers); });
 }
 
 optmc_status optmc_set_progress(optmc_job* job, optmc_progress_callback callback, void* context) {
@@ -191,50 +232,45 @@ optmc_status optmc_set_progress(optmc_job* job, optmc_progress_callback callback
 }
 
 optmc_status optmc_price(optmc_engine* engine, optmc_job* job) {
-    return run_command(Command::price, engine, job);
+    return run_command("price", engine, job);
 }
 
 optmc_status optmc_batch(optmc_engine* engine, optmc_job* job) {
-    return run_command(Command::batch, engine, job);
+    return run_command("batch", engine, job);
 }
 
 optmc_status optmc_risk(optmc_engine* engine, optmc_job* job) {
-    return run_command(Command::risk, engine, job);
+    return run_command("risk", engine, job);
 }
 
 optmc_status optmc_get_number(optmc_job* job, const char* key, double* value) {
-    return guarded(job, [&] { *given(value, "value") = number_at(*job, key); });
+    return guarded(job, [&] {
+        const ValueAt found{*job, key};
+        if (!found.number)
+            throw InputError("", io::in_quotes(key) + " is not a number: use optmc_get_text");
+        *given(value, "value") = *found.number;
+    });
 }
 
 optmc_status optmc_get_text(optmc_job* job, const char* key, const char** value) {
     return guarded(job, [&] {
-        const std::string_view json = json_at(*job, key);
-        std::string text = json.front() == '"' ? unquoted(json) : std::string{json};
-        *given(value, "value") = job->texts.insert(std::move(text)).first->c_str();
+        *given(value, "value") = job->texts.insert(text_at(*job, key)).first->c_str();
     });
 }
 
 optmc_status optmc_get_length(optmc_job* job, const char* key, size_t* length) {
     return guarded(job, [&] {
-        const std::string_view json = json_at(*job, key);
-        if (json.front() != '[') {
-            throw InputError("", fmt::format("{} is not a list", io::in_quotes(key)));
-        }
-        *given(length, "length") = result_of(*job).document().items_of(json).size();
+        const ValueAt found{*job, key};
+        if (!found.length) throw InputError("", io::in_quotes(key) + " is not a list");
+        *given(length, "length") = *found.length;
     });
 }
 
 optmc_status optmc_get_column(optmc_job* job, const char* header, const double** cells,
                               size_t* rows) {
     return guarded(job, [&] {
-        const std::vector<ResultColumn>& columns = result_of(*job).columns();
-        const std::string_view wanted = given(header, "header");
-        const auto column = std::ranges::find(columns, wanted, &ResultColumn::header);
-        if (column == columns.end() || column->type == ResultColumn::Type::text) {
-            throw InputError(
-                "", fmt::format("the result has no column of numbers {}", io::in_quotes(wanted)));
-        }
-        *given(cells, "cells") = column->numbers.data();
-        *given(rows, "rows") = column->numbers.size();
+        const std::vector<double>& numbers = column_at(*job, given(header, "header"));
+        *given(cells, "cells") = numbers.data();
+        *given(rows, "rows") = numbers.size();
     });
 }

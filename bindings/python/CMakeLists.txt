@@ -1,14 +1,21 @@
 # The package optmc. It is assembled in python/ of the build folder, and can be imported from there.
 
-find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
-if(NOT Python_FOUND)
+if(Python3_EXECUTABLE AND NOT Python_EXECUTABLE)  # the one that runs the tests
+  set(Python_EXECUTABLE ${Python3_EXECUTABLE})
+endif()
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                  OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET HINTS ${nanobind_hint})
+endif()
+if(NOT nanobind_FOUND AND NOT OPTMC_PYTHON)
+  message(STATUS "optmc: the Python module is not built or tested, as nanobind was not found")
+  return()
+elseif(NOT Python_FOUND)
   message(FATAL_ERROR "optmc's Python module needs Python 3.11 or later with its headers. On "
                       "Debian or Ubuntu, run\n  sudo apt-get install python3-dev")
-endif()
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(nanobind CONFIG QUIET HINTS ${nanobind_hint})
-if(NOT nanobind_FOUND)
+elseif(NOT nanobind_FOUND)
   message(FATAL_ERROR "optmc's Python module needs nanobind. Run\n"
                       "  ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
@@ -17,7 +24,8 @@ set(package ${PROJECT_BINARY_DIR}/python/optmc)
 nanobind_add_module(optmc_python NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
                     conversions.cpp gil.cpp module.cpp mpi4py_ranks.cpp)
 target_link_libraries(optmc_python PRIVATE optmc_bindings)
-set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+                                              OPTMC_INTERPRETER ${Python_EXECUTABLE})
 # PyTorch and others bring a CUDA runtime and an fmt of their own into the process.
 optmc_export_only(optmc_python PyInit__core)
 

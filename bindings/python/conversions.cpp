@@ -1,13 +1,17 @@
-// Between Python's objects and the bindings' requests and columns.
+// Converts between Python's objects and the commands' requests and results.
 #include "bindings/python/conversions.hpp"
 
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string_view.h>
+
+#include <map>
 #include <utility>
 
 namespace optmc::python {
 namespace {
 
 namespace nb = nanobind;
-using bindings::ResultColumn;
+using io::ResultColumn;
 
 nb::object checked(PyObject* made) {
     if (made == nullptr) throw nb::python_error();
@@ -21,11 +25,12 @@ std::string utf8_of(nb::handle text) {
     return {bytes.c_str(), bytes.size()};
 }
 
-void add_cell(bindings::InputColumn& column, nb::handle cell) {
+void add_cell(io::InputColumn& column, nb::handle cell) {
     if (nb::isinstance<nb::float_>(cell)) {
         column.add_number(PyFloat_AsDouble(cell.ptr()));
     } else if (nb::isinstance<nb::str>(cell)) {
-        column.add_text(utf8_of(cell));
+        std::string_view text;  // this borrows the str's own UTF-8, unless it has surrogates
+        nb::try_cast(cell, text) ? column.add_text(text) : column.add_text(utf8_of(cell));
     } else if (nb::isinstance<nb::bytes>(cell)) {
         const auto bytes = nb::borrow<nb::bytes>(cell);
         column.add_text({bytes.c_str(), bytes.size()});
@@ -41,8 +46,91 @@ void add_cell(bindings::InputColumn& column, nb::handle cell) {
     }
 }
 
+io::InputColumn column_of(nb::handle header, nb::handle cells) {
+    io::InputColumn column{utf8_of(header)};
+    if (nb::isinstance<nb::list>(cells)) {
+        for (const nb::handle cell : cells) add_cell(column, cell);
+    } else {
+        const auto array = nb::cast<nb::ndarray<const double, nb::ndim<1>, nb::c_contig>>(cells);
+        column.add_numbers({array.data(), array.size()});
+    }
+    return column;
+}
+
+// Builds the dicts, lists and scalars of a result.
+class ObjectBuilder final : public io::TreeWriter {
+public:
+    nb::object built;
+
+    TreeWriter& key(std::string_view name) override {
+        auto known = keys_.find(name);
+        if (known == keys_.end()) known = keys_.emplace(name, to_str(name)).first;
+        key_ = known->second;
+        return *this;
+    }
+
+    void write_scalar(Scalar scalar) override {
+        const auto to_object = []<class Type>(Type content) -> nb::object {
+            if constexpr (std::is_same_v<Type, std::monostate>) {
+                return nb::none();
+            } else if constexpr (std::is_same_v<Type, std::string_view>) {
+                return to_str(content);
+            } else {
+                return nb::cast(content);
+            }
+        };
+        add(std::visit(to_object, scalar));
+    }
+
+    void write_object(Layout /*layout*/, const WriteMembers& members) override {
+        fill(nb::dict{}, members);
+    }
+
+    void write_list(Layout /*layout*/, std::size_t count, const WriteItem& item) override {
+        fill(nb::list{}, [&] {
+            for (std::size_t i = 0; i < count; ++i) item(*this, i);
+        });
+    }
+
+private:
+    void add(const nb::object& object) {
+        if (!container_.is_valid()) {
+            built = object;
+        } else if (nb::isinstance<nb::list>(container_)) {
+            nb::borrow<nb::list>(container_).append(object);
+        } else {
+            container_[key_] = object;
+        }
+    }
+
+    void fill(const nb::object& container, const WriteMembers& contents) {
+        add(container);
+        const nb::handle outer = std::exchange(container_, container);
+        contents();
+        container_ = outer;
+    }
+
+    std::map<std::string, nb::str, std::less<>> keys_;  // so that all the records share their keys
+    nb::handle container_;
+    nb::handle key_;
+};
+
+nb::object cells_of(const ResultColumn& column, std::size_t rows) {
+    if (column.type != ResultColumn::Type::text) {
+        const std::vector<double> numbers = io::numbers_of(column, rows);
+        return nb::bytes(numbers.data(), numbers.size() * sizeof(double));
+    }
+    nb::list texts;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const io::Cell cell = column.cell(row);
+        const auto* const text = std::get_if<std::string>(&cell);
+        texts.append(text == nullptr ? nb::none() : str_or_none(*text));
+    }
+    return texts;
+}
+
 const char* kind_of(const io::FieldInfo& row) {
-    if (bindings::is_table(row.field)) return "table";
+    if (commands::is_table(row.field)) return "table";
     if (row.field == io::Field::column) return "headers";
     switch (row.domain.kind) {
         case io::Kind::number:
@@ -52,7 +140,7 @@ const char* kind_of(const io::FieldInfo& row) {
         case io::Kind::choice: return "choice";
         case io::Kind::toggle: return "toggle";
         case io::Kind::list: return "list";
-        default: return row.domain.unit == "FILE" ? "file" : "text";
+        default: return commands::names_file(row.field) ? "file" : "text";
     }
 }
 
@@ -72,51 +160,51 @@ nb::str to_str(std::string_view text) {
         PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace")));
 }
 
-nb::list to_list(std::span<const std::string> texts) {
-    nb::list list;
-    for (const std::string& text : texts) {
-        text.empty() ? list.append(nb::none()) : list.append(to_str(text));
-    }
-    return list;
+nb::object str_or_none(std::string_view text) {
+    return text.empty() ? nb::none() : nb::object{to_str(text)};
 }
 
-bindings::Request to_request(const nb::dict& fields) {
-    bindings::Request request;
+commands::Request to_request(const nb::dict& fields) {
+    commands::Request request;
     for (const auto [name, value] : fields) {
         const io::Field field = bindings::field_named(utf8_of(name));
-        if (!nb::isinstance<nb::dict>(value)) {
-            request.set(field, utf8_of(value));
-            continue;
-        }
-        for (const auto [header, cells] : nb::borrow<nb::dict>(value)) {
-            bindings::InputColumn column{utf8_of(header)};
-            for (const nb::handle cell : cells) add_cell(column, cell);
-            request.set_column(field, std::move(column));
+        if (nb::isinstance<nb::float_>(value)) {
+            request.set_number(field, nb::cast<double>(value));
+        } else if (nb::isinstance<nb::dict>(value)) {
+            for (const auto [header, cells] : nb::borrow<nb::dict>(value)) {
+                request.set_column(field, column_of(header, cells));
+            }
+        } else {
+            request.set_text(field, utf8_of(value));
         }
     }
     return request;
 }
 
-nb::list to_columns(std::span<const ResultColumn> columns) {
+nb::object value_at(const commands::Job& job, std::string_view path) {
+    ObjectBuilder builder;
+    if (!bindings::find_in_result(job, path, builder))
+        throw nb::key_error(std::string{path}.c_str());
+    return builder.built;
+}
+
+nb::list to_columns(const io::ResultTable& table) {
     nb::list list;
-    for (const ResultColumn& column : columns) {
-        const nb::object cells =
-            column.type == ResultColumn::Type::text
-                ? nb::object{to_list(column.texts)}
-                : nb::bytes(column.numbers.data(), column.numbers.size() * sizeof(double));
-        list.append(nb::make_tuple(to_str(column.header), numpy_type_of(column.type), cells));
+    for (const ResultColumn& column : table.columns) {
+        list.append(nb::make_tuple(to_str(column.header), numpy_type_of(column.type),
+                                   cells_of(column, table.rows)));
     }
     return list;
 }
 
-nb::list describe_fields(bindings::Command command) {
+nb::list describe_fields(std::string_view command) {
     nb::list list;
-    for (const io::Field field : bindings::fields_of(command)) {
+    for (const io::Field field : bindings::command_named(command).fields()) {
         const io::FieldInfo& row = io::info(field);
         nb::list choices;
         for (const std::string_view choice : row.domain.choices) choices.append(to_str(choice));
         list.append(nb::make_tuple(to_str(row.name), kind_of(row), choices, to_str(row.fallback),
-                                   to_str(bindings::without_flags(row.help))));
+                                   to_str(row.help)));
     }
     return list;
 }

@@ -1,27 +1,31 @@
-// Between Python's objects and the bindings' requests and columns. All of it needs the GIL.
+// Converts between Python's objects and the commands' requests and results. It needs the GIL.
 #pragma once
 
 #include <nanobind/nanobind.h>
 
-#include <span>
-#include <string>
 #include <string_view>
 
-#include "bindings/job.hpp"
+#include "bindings/call.hpp"
 
 namespace optmc::python {
 
 // Bytes that are not UTF-8 are replaced.
 nanobind::str to_str(std::string_view text);
-nanobind::list to_list(std::span<const std::string> texts);
 
-// Each value is a str, or for a table a dict of lists by header.
-bindings::Request to_request(const nanobind::dict& fields);
+// Gives None for an empty text.
+nanobind::object str_or_none(std::string_view text);
 
-// (header, NumPy's name for the type, the doubles as bytes or a list of str and None) for each.
-nanobind::list to_columns(std::span<const bindings::ResultColumn> columns);
+// Each value is a str or a float. A table is a dict by header of lists and arrays of float64.
+commands::Request to_request(const nanobind::dict& fields);
 
-// (name, kind, choices, default, help) for each of the command's fields.
-nanobind::list describe_fields(bindings::Command command);
+// The value at `path` in the result, as dicts, lists and scalars. Raises KeyError if there is none.
+nanobind::object value_at(const commands::Job& job, std::string_view path);
+
+// A tuple for each column: its header, NumPy's name for its type, and its cells. The cells are
+// doubles as bytes, or a list of str and None.
+nanobind::list to_columns(const io::ResultTable& table);
+
+// A tuple for each of the command's fields: its name, kind, choices, default and help.
+nanobind::list describe_fields(std::string_view command);
 
 }  // namespace optmc::python

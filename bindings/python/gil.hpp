@@ -5,7 +5,8 @@ namespace optmc::python {
 
 void release_gil();
 
-// After release_gil on this thread. A daemon thread that Python has given up on sleeps here.
+// Call this after release_gil on the same thread. If Python is shutting down, a daemon thread
+// sleeps here for good.
 void retake_gil();
 
 template <void (*enter)(), void (*leave)()>

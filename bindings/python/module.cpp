@@ -1,4 +1,4 @@
-// optmc._core: the bindings' jobs, for the Python files beside it. _core.pyi declares it.
+// optmc._core: the commands' jobs, for the Python files beside it. _core.pyi declares it.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
@@ -6,41 +6,53 @@
 
 #include <exception>
 
-#include "bindings/job.hpp"
+#include "bindings/call.hpp"
 #include "bindings/python/conversions.hpp"
 #include "bindings/python/gil.hpp"
 #include "bindings/python/mpi4py_ranks.hpp"
+#include "commands/price.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::python {
 namespace {
 
 namespace nb = nanobind;
-using bindings::Command;
-using bindings::Job;
 using bindings::Session;
+using commands::Job;
 
-void set_python_error(const char* type_name, const Error& error, std::string_view field) {
-    const nb::object type = nb::module_::import_("optmc._errors").attr(type_name);
-    const nb::object raised = type(to_str(bindings::without_flags(error.what())));
-    if (!field.empty()) raised.attr("field") = to_str(field);
-    PyErr_SetObject(type.ptr(), raised.ptr());
+nb::object new_error(const char* type_name, const Error& error) {
+    return nb::module_::import_("optmc._errors").attr(type_name)(to_str(error.what()));
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+    nb::object raised;
     try {
         std::rethrow_exception(thrown);
     } catch (const InputError& error) {
-        set_python_error("InputError", error, error.field());
+        const Diagnostic& fault = error.diagnostic();
+        raised = new_error("InputError", error);
+        raised.attr("code") = to_str(fault.code);
+        raised.attr("field") = str_or_none(fault.field);
+        raised.attr("file") = str_or_none(fault.file);
+        raised.attr("line") = fault.line == 0 ? nb::none() : nb::cast(fault.line);
+        raised.attr("id") = str_or_none(fault.id);
     } catch (const Error& error) {
-        set_python_error("RunError", error, {});
+        raised = new_error("RunError", error);
     }
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
-std::unique_ptr<Job> read_fields(const Session& session, Command command, const nb::dict& fields) {
-    const bindings::Request request = to_request(fields);
+nb::list new_warnings(Job& job) {
+    nb::list texts;
+    for (const std::string& text : job.take_warnings()) texts.append(to_str(text));
+    return texts;
+}
+
+std::unique_ptr<Job> read_fields(const Session& session, std::string_view command,
+                                 const nb::dict& fields) {
+    const commands::Request request = to_request(fields);
     const WithoutGil released;
-    return bindings::read_job(command, request, session.ranks());
+    return bindings::read_job(bindings::command_named(command), request, session.ranks());
 }
 
 // An exception from a signal handler or the callback stops the run gracefully, so that its
@@ -63,7 +75,7 @@ void run_interruptibly(Job& job, Session& session, nb::handle callback) {
     };
     try {
         const WithoutGil released;
-        job.run(session, on_progress);
+        bindings::run_job(job, session, on_progress);
     } catch (const Error&) {
         if (!raised) throw;
     }
@@ -71,10 +83,13 @@ void run_interruptibly(Job& job, Session& session, nb::handle callback) {
 }
 
 nb::bytes payoffs_of(const nb::dict& fields, std::size_t paths) {
-    const bindings::Request request = to_request(fields);
+    const commands::Request request = to_request(fields);
     const std::vector<double> payoffs = [&] {
         const WithoutGil released;
-        return bindings::first_payoffs(request, paths);
+        io::Diagnostics already_reported;
+        const io::Holding holding = io::read_holding(request.inputs(), already_reported);
+        return commands::first_payoffs(holding.position, io::read_settings(request.inputs()),
+                                       paths);
     }();
     return nb::bytes(payoffs.data(), payoffs.size() * sizeof(double));
 }
@@ -84,10 +99,11 @@ void define(nb::module_& module) {
     nb::register_exception_translator(translate);
     module.attr("version") = to_str(build_info().version);
 
-    nb::enum_<Command>(module, "Command")
-        .value("price", Command::price)
-        .value("batch", Command::batch)
-        .value("risk", Command::risk);
+    nb::list names;
+    for (const bindings::Command& command : bindings::all_commands())
+        names.append(to_str(command.name));
+    module.attr("commands") = names;
+
     nb::class_<Session>(module, "Session")
         .def("__init__", [](Session* self) { new (self) Session; })
         .def("__init__", [](Session* self, nb::object communicator) {
@@ -95,10 +111,11 @@ void define(nb::module_& module) {
         });
     nb::class_<Job>(module, "Job")
         .def("run", run_interruptibly, nb::arg(), nb::arg().none())
-        .def("take_warnings", [](Job& job) { return to_list(job.take_warnings()); })
-        .def("shortfall", [](const Job& job) { return to_str(job.shortfall()); })
-        .def("find", [](Job& job, std::string_view path) { return job.document().find(path); })
-        .def("columns", [](Job& job) { return to_columns(job.columns()); });
+        .def("take_warnings", new_warnings)
+        .def("why_partial", [](const Job& job) { return to_str(job.why_partial()); })
+        .def("find", value_at)
+        .def("columns", [](const Job& job) { return to_columns(job.positions()); });
+
     module.def("read_job", read_fields);
     module.def("first_payoffs", payoffs_of);
     module.def("describe_fields", describe_fields);

@@ -1,3 +1,5 @@
+// Ranks over an mpi4py communicator.
+//
 // Only mpi4py's compiled methods are called. Python code between them could be stopped by Ctrl-C in
 // the middle of an exchange, and would leave the other ranks waiting.
 #include "bindings/python/mpi4py_ranks.hpp"

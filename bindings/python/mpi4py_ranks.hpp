@@ -9,7 +9,7 @@
 
 namespace optmc::python {
 
-// Made and destroyed with the GIL, and used without it.
+// The result must be made and destroyed with the GIL held, and used with it released.
 std::shared_ptr<Ranks> mpi4py_ranks(nanobind::object communicator);
 
 }  // namespace optmc::python

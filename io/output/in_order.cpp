@@ -4,31 +4,23 @@
 #include <algorithm>
 #include <deque>
 #include <future>
-#include <vector>
 
 namespace optmc::io {
 
-void render_in_order(Rendering work, const std::function<std::string(std::size_t)>& text_of,
-                     const Sink& sink) {
+void render_pages(std::size_t rows, unsigned threads, const PageText& page_text, const Sink& sink) {
     constexpr unsigned most_threads = 8;  // more would only wait for the sink
-    const auto render = [&](std::size_t first) {
-        std::vector<std::string> texts;
-        for (std::size_t i = first; i < std::min(first + work.batch, work.count); ++i) {
-            texts.push_back(text_of(i));
-        }
-        return texts;
-    };
-    // With both policies, a batch for which no thread can be started runs on this one.
-    const auto policy = work.threads > 1 && work.count > work.batch
+    // With both policies, a page for which no thread can be started is formatted on this one.
+    const auto policy = threads > 1 && rows > rows_a_page
                             ? std::launch::async | std::launch::deferred
                             : std::launch::deferred;
-    std::deque<std::future<std::vector<std::string>>> pending;
-    for (std::size_t next = 0; next < work.count || !pending.empty(); pending.pop_front()) {
-        for (; next < work.count && pending.size() <= std::min(work.threads, most_threads);
-             next += work.batch) {
-            pending.push_back(std::async(policy, render, next));
+    std::deque<std::future<std::string>> pending;
+    for (std::size_t next = 0; next < rows || !pending.empty(); pending.pop_front()) {
+        for (; next < rows && pending.size() <= std::min(threads, most_threads);
+             next += rows_a_page) {
+            pending.push_back(
+                std::async(policy, std::cref(page_text), next, std::min(next + rows_a_page, rows)));
         }
-        std::ranges::for_each(pending.front().get(), std::cref(sink));
+        sink(pending.front().get());
     }
 }
 

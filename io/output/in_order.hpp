@@ -1,4 +1,4 @@
-// Formats the rows of a long result on several threads, and hands them on in order.
+// Formats the rows of a long result on several threads, and delivers them in order.
 #pragma once
 
 #include <cstddef>
@@ -9,15 +9,12 @@
 
 namespace optmc::io {
 
-struct Rendering {
-    std::size_t count = 0;
-    std::size_t batch = 1000;  // items that a thread takes at a time
-    unsigned threads = 1;
-};
+inline constexpr std::size_t rows_a_page = 1000;
 
-// Gives `sink` text_of(0), text_of(1) and so on, on the calling thread. Only a few batches are in
-// memory at once.
-void render_in_order(Rendering work, const std::function<std::string(std::size_t)>& text_of,
-                     const Sink& sink);
+// Returns the text of the rows from `first` up to, but not including, `end`.
+using PageText = std::function<std::string(std::size_t first, std::size_t end)>;
+
+// Gives `sink` each page in turn, on the calling thread. Only a few pages are in memory at once.
+void render_pages(std::size_t rows, unsigned threads, const PageText& page_text, const Sink& sink);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// Writes JSON straight into a string.
+// Prints a tree as JSON.
 #include "io/output/json_writer.hpp"
 
 #include <fmt/compile.h>
@@ -6,91 +6,123 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <utility>
 
-#include "io/text/text.hpp"
+#include "io/output/in_order.hpp"
 
 namespace optmc::io {
 
-JsonWriter& JsonWriter::key(std::string_view name) {
-    value(name);
+TreeWriter& JsonWriter::key(std::string_view name) {
+    start_value();
+    append_quoted(name);
     (text_ += ':') += ' ';
     after_key_ = true;
     return *this;
 }
 
-void JsonWriter::value(std::monostate /*none*/) {
-    literal("null");
-}
-
-void JsonWriter::value(double number) {
-    std::array<char, 32> digits{};
-    const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
-    literal(std::isfinite(number) ? std::string_view{digits.data(), end} : "null");
-}
-
-void JsonWriter::value(std::uint64_t count) {
-    const std::string digits = fmt::to_string(count);
-    count > std::uint64_t{1} << 53 ? value(digits) : literal(digits);
-}
-
-void JsonWriter::value(std::string_view text) {
-    literal("\"");
-    const auto is_plain = [](char c) { return c >= ' ' && c < '\x7f' && c != '"' && c != '\\'; };
-    if (std::ranges::all_of(text, is_plain)) {  // as every key is
-        text_.append(text).push_back('"');
-        return;
+void JsonWriter::write_scalar(Scalar scalar) {
+    start_value();
+    if (const auto* const number = std::get_if<double>(&scalar)) {
+        std::array<char, 32> digits{};
+        text_.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), *number));
+    } else if (const auto* const text = std::get_if<std::string_view>(&scalar)) {
+        append_quoted(*text);
+    } else if (const auto* const count = std::get_if<std::uint64_t>(&scalar)) {
+        text_ += fmt::to_string(*count);
+    } else if (const auto* const flag = std::get_if<bool>(&scalar)) {
+        text_ += *flag ? "true" : "false";
+    } else {
+        text_ += "null";
     }
-    std::string escaped;
-    for (const char c : text) {
-        if (c == '"' || c == '\\') {
-            escaped += '\\';
-        }
-        escaped += c;
+    if (containers_.empty()) flush();
+}
+
+void JsonWriter::write_object(Layout layout, const WriteMembers& members) {
+    open('{', layout);
+    members();
+    close('}');
+}
+
+void JsonWriter::write_list(Layout layout, std::size_t count, const WriteItem& item) {
+    open('[', layout);
+    if (count <= rows_a_page || !sink_) {
+        for (std::size_t i = 0; i < count; ++i) item(*this, i);
+    } else {
+        const auto page_text = [&](std::size_t first, std::size_t end) {
+            JsonWriter page{nullptr};
+            page.containers_ = containers_;
+            page.containers_.back().empty = first == 0;
+            for (std::size_t i = first; i < end; ++i) item(page, i);
+            return std::move(page.text_);
+        };
+        flush();
+        render_pages(count, threads_, page_text, sink_);
+        containers_.back().empty = false;
     }
-    text_ += spell_controls(escaped,
-                            [](char32_t code) { return fmt::format("\\u{:04x}", unsigned{code}); });
-    text_ += '"';
+    close(']');
 }
 
 void JsonWriter::open(char bracket, Layout layout) {
-    literal({&bracket, 1});
-    const bool in_line = !levels_.empty() && levels_.back().layout == Layout::one_line;
-    levels_.push_back({in_line ? Layout::one_line : layout});
+    start_value();
+    text_ += bracket;
+    const bool in_line = !containers_.empty() && containers_.back().layout == Layout::one_line;
+    containers_.push_back({in_line ? Layout::one_line : layout});
 }
 
 void JsonWriter::close(char bracket) {
-    const Level level = levels_.back();
-    levels_.pop_back();
-    if (level.layout == Layout::lines && !level.empty) {
-        new_line();
-    }
+    const Container closed = containers_.back();
+    containers_.pop_back();
+    if (closed.layout == Layout::lines && !closed.empty) new_line();
     text_ += bracket;
-    if (levels_.empty()) {
+    if (containers_.empty()) {
         new_line();
+        flush();
     }
 }
 
-// Writes what must come between the last item and this one, and then this one.
-void JsonWriter::literal(std::string_view text) {
-    if (!std::exchange(after_key_, false) && !levels_.empty()) {
-        Level& level = levels_.back();
-        if (!std::exchange(level.empty, false)) {
-            text_ += ',';
-            if (level.layout == Layout::one_line) {
-                text_ += ' ';
-            }
-        }
-        if (level.layout == Layout::lines) {
-            new_line();
-        }
+// Writes the comma and the space or line break that separate a value from the one before.
+void JsonWriter::start_value() {
+    if (std::exchange(after_key_, false) || containers_.empty()) return;
+    Container& container = containers_.back();
+    if (!std::exchange(container.empty, false)) {
+        text_ += ',';
+        if (container.layout == Layout::one_line) text_ += ' ';
     }
-    text_ += text;
+    if (container.layout == Layout::lines) new_line();
+}
+
+void JsonWriter::append_quoted(std::string_view text) {
+    text_ += '"';
+    const auto is_plain = [](char c) { return c >= ' ' && c < '\x7f' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(text, is_plain)) {
+        text_ += text;
+    } else {
+        std::string escaped;
+        for (const char c : text) {
+            if (c == '"' || c == '\\') escaped += '\\';
+            escaped += c;
+        }
+        text_ += spell_controls(
+            escaped, [](char32_t code) { return fmt::format("\\u{:04x}", unsigned{code}); });
+    }
+    text_ += '"';
 }
 
 void JsonWriter::new_line() {
     text_ += '\n';
-    text_.append(2 * levels_.size(), ' ');
+    text_.append(2 * containers_.size(), ' ');
+}
+
+void JsonWriter::flush() {
+    sink_(text_);
+    text_.clear();
+}
+
+std::string to_json(const std::function<void(TreeWriter&)>& describe) {
+    std::string text;
+    JsonWriter json{[&](std::string_view piece) { text += piece; }};
+    describe(json);
+    return text;
 }
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// A priced book: each row's numbers, and their sums.
+// A priced book: each row's figures, and their totals.
 #include "io/output/priced_book.hpp"
 
 #include <algorithm>
@@ -41,59 +41,81 @@ private:
     double lost_ = 0;
 };
 
-struct Sums {
-    std::size_t positions = 0;
-    Sum value;
-    std::array<Sum, named_greeks.size()> greeks;
-
-    void add(const Position& position, const Valuation& valuation) {
-        ++positions;
-        value.add(position_value(position, valuation));
-        for (std::size_t i = 0; valuation.greeks && i < greeks.size(); ++i) {
-            greeks.at(i).add(position_greek(position, *valuation.greeks, named_greeks.at(i)));
+class Sums {
+public:
+    void add(const PositionRow& row, std::uint32_t underlying) {
+        one_underlying_ = positions_++ == 0 || (one_underlying_ && underlying == underlying_);
+        underlying_ = underlying;
+        value_.add(position_value(row.position, row.valuation));
+        const auto& greeks = row.valuation.greeks;
+        for (std::size_t i = 0; greeks && i < greeks_.size(); ++i) {
+            greeks_.at(i).add(position_greek(row.position, *greeks, named_greeks.at(i)));
         }
     }
 
-    [[nodiscard]] Total total(bool with_greeks) const {
-        Total total{.positions = positions, .value = value.value()};
-        for (std::size_t i = 0; with_greeks && i < greeks.size(); ++i) {
-            total.greeks.at(i) = greeks.at(i).value();
+    [[nodiscard]] Total total(const std::string& name, bool with_greeks) const {
+        Total total{.name = name, .positions = positions_, .value = value_.value()};
+        constexpr std::size_t vega = 2;  // delta and gamma come before it
+        for (std::size_t i = one_underlying_ ? 0 : vega; with_greeks && i < greeks_.size(); ++i) {
+            total.greeks.at(i) = greeks_.at(i).value();
         }
         return total;
     }
+
+private:
+    std::size_t positions_ = 0;
+    std::uint32_t underlying_ = 0;
+    bool one_underlying_ = true;
+    Sum value_;
+    std::array<Sum, named_greeks.size()> greeks_;
 };
 
 }  // namespace
 
-Valuation PricedBook::valuation(std::size_t entry) const {
-    const Entry& at = book.entries[entry];
-    switch (at.kind) {
-        case Entry::Kind::option: return result.positions[at.index];
-        case Entry::Kind::stock: return value_of(book.stocks[at.index], settings);
-        default: return {};
-    }
-}
-
-bool PricedBook::is_complete() const {
-    return book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete);
-}
-
-Totals PricedBook::totals() const {
-    std::vector<Sums> by_underlying(book.underlyings.size());
-    Sums whole;
+PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult& priced)
+    : book(rows),
+      settings(used),
+      result(priced),
+      stocks_(book.stocks.size()),
+      complete_(book.errors.empty() &&
+                std::ranges::all_of(result.positions, &Valuation::complete)) {
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-        if (const Valuation numbers = valuation(entry); has_figures(numbers)) {
-            const Position position = book.position(entry);
-            by_underlying[book.entries[entry].underlying].add(position, numbers);
-            whole.add(position, numbers);
+        const Entry& at = book.entries[entry];
+        if (at.kind != Entry::Kind::bad) good_entries_.push_back(entry);
+        if (at.kind == Entry::Kind::stock) {
+            stocks_[at.index] = {book.position(entry), value_of(book.stocks[at.index], settings)};
         }
     }
-    Totals totals{.by_underlying = {}, .book = whole.total(settings.greeks)};
-    for (const Sums& sums : by_underlying) {
-        totals.by_underlying.push_back(sums.total(settings.greeks));
+    const std::vector<Total> whole = totals_by({""}, [](std::size_t /*entry*/) { return 0; });
+    total_ = whole.empty() ? Sums{}.total("", settings.greeks) : whole[0];
+    by_underlying_ = totals_by(book.underlyings,
+                               [&](std::size_t entry) { return book.entries[entry].underlying; });
+}
+
+PositionRow PricedBook::row(std::size_t entry) const {
+    const Entry& at = book.entries[entry];
+    const std::string_view id = book.id(entry);
+    const std::string_view underlying = book.underlyings[at.underlying];
+    if (at.kind == Entry::Kind::option) {
+        return {id, underlying, book.options[at.index], result.positions[at.index]};
     }
-    if (std::ranges::count_if(by_underlying, [](const Sums& s) { return s.positions > 0; }) > 1) {
-        totals.book.greeks[0] = totals.book.greeks[1] = std::nullopt;
+    const ValuedPosition& own = at.kind == Entry::Kind::stock ? stocks_[at.index] : bad_row_;
+    return {id, underlying, own.position, own.valuation, book.errors_of(at)};
+}
+
+std::vector<Total> PricedBook::totals_by(
+    const std::vector<std::string>& names,
+    const std::function<std::size_t(std::size_t)>& group_of) const {
+    std::vector<Sums> sums(names.size());
+    for (const std::size_t entry : good_entries_) {
+        if (const PositionRow figures = row(entry); has_figures(figures.valuation)) {
+            sums[group_of(entry)].add(figures, book.entries[entry].underlying);
+        }
+    }
+    std::vector<Total> totals;
+    for (std::size_t group = 0; group < names.size(); ++group) {
+        Total total = sums[group].total(names[group], settings.greeks);
+        if (total.positions > 0) totals.push_back(std::move(total));
     }
     return totals;
 }

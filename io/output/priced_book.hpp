@@ -1,9 +1,11 @@
-// A priced book: each row's numbers, and their sums by underlying and for the whole.
+// A priced book: each row's figures, and their totals.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "io/books/book.hpp"
@@ -13,33 +15,59 @@
 
 namespace optmc::io {
 
-// It has no standard error: positions share their random numbers, so their errors are correlated.
+// A total has no standard error: positions share their random numbers, so their errors are
+// correlated.
 struct Total {
+    std::string name{};         // of the group
     std::size_t positions = 0;  // those that have a price
     double value = 0;
-    // In the desk's units, in the order of named_greeks. None unless asked for, and no delta or
-    // gamma over several underlyings, whose units differ.
+    // In the desk's units, in the order of named_greeks, if Greeks were asked for. A total over
+    // several underlyings has no delta or gamma, because their units differ.
     std::array<std::optional<double>, named_greeks.size()> greeks{};
 };
 
-struct Totals {
-    std::vector<Total> by_underlying;  // as in Book::underlyings
-    Total book;
-};
+// It refers to its arguments. `result` is what Engine::batch gave for book.options.
+class PricedBook {
+public:
+    PricedBook(const Book& rows, const Settings& used, const BatchResult& priced);
 
-// `result` is Engine::batch's for book.options.
-struct PricedBook {
     const Book& book;
     const Settings& settings;
     const BatchResult& result;
 
-    // An option's is the engine's, a stock's is exact, and a bad row's has no figures.
-    [[nodiscard]] Valuation valuation(std::size_t entry) const;
+    // An option's valuation is the engine's, a stock's is exact, and a bad row's has no figures.
+    [[nodiscard]] PositionRow row(std::size_t entry) const;
 
-    // No row was skipped, and none cut short.
-    [[nodiscard]] bool is_complete() const;
+    // The entries that are not bad rows.
+    [[nodiscard]] const std::vector<std::size_t>& good_entries() const { return good_entries_; }
 
-    [[nodiscard]] Totals totals() const;
+    // True if no row was skipped and no position was cut short.
+    [[nodiscard]] bool is_complete() const { return complete_; }
+
+    [[nodiscard]] const Total& total() const { return total_; }
+    [[nodiscard]] const std::vector<Total>& by_underlying() const { return by_underlying_; }
+
+    // group_of(entry) is an index into `names`. Groups with no priced position are left out.
+    [[nodiscard]] std::vector<Total> totals_by(
+        const std::vector<std::string>& names,
+        const std::function<std::size_t(std::size_t)>& group_of) const;
+
+private:
+    struct ValuedPosition {
+        Position position;
+        Valuation valuation;
+    };
+
+    std::vector<ValuedPosition> stocks_;  // as in Book::stocks
+    ValuedPosition bad_row_;
+    std::vector<std::size_t> good_entries_;
+    bool complete_;
+    Total total_;
+    std::vector<Total> by_underlying_;
 };
+
+// The whole result of `batch`. `warnings` concern the book and the run; each position has its own.
+void write_batch(TreeWriter& out, const PricedBook& priced,
+                 const std::vector<std::string>& warnings, Spelling spelling);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// Flat rows of named cells, written as CSV or as JSON objects.
+// Flat tables of results, and their CSV.
 #include "io/output/records.hpp"
 
 #include <fmt/compile.h>
@@ -6,92 +6,101 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 
-#include "io/text/text.hpp"
+#include "io/output/in_order.hpp"
 
 namespace optmc::io {
 namespace {
 
-std::string csv_cell(std::monostate /*none*/) {
-    return {};
+void append_csv(std::string& /*line*/, std::monostate /*none*/) {}
+
+void append_csv(std::string& line, bool flag) {
+    line += flag ? "true" : "false";
 }
 
-std::string csv_cell(bool flag) {
-    return flag ? "true" : "false";
+void append_csv(std::string& line, std::uint64_t count) {
+    line += fmt::to_string(count);
 }
 
-std::string csv_cell(std::uint64_t count) {
-    return fmt::to_string(count);
-}
-
-std::string csv_cell(double number) {
+void append_csv(std::string& line, double number) {
+    if (!std::isfinite(number)) return;
     std::array<char, 32> digits{};
-    char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), number);
-    return std::isfinite(number) ? std::string{digits.data(), end} : "";
+    line.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number));
 }
 
-std::string csv_cell(const std::string& typed) {
+void append_csv(std::string& line, const std::string& typed) {
     std::string text = spell_controls(typed, [](char32_t code) {
         return code == '\t' || code == '\n' ? std::string(1, static_cast<char>(code))
                                             : escape_of(code);
     });
-    if (trim(text).find_first_of("=+-@") == 0) {
-        text.insert(0, 1, '\'');
-    }
-    // Semicolons and tabs too, because some spreadsheets would start a new cell there.
+    if (trim(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
+    // Semicolons and tabs are quoted too, because some spreadsheets would start a new cell there.
     if (text.find_first_of(",;\t\n\"") == std::string::npos) {
-        return text;
+        line += text;
+        return;
     }
-    std::string quoted = "\"";
-    for (const char c : text) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted += '"';
+    line += '"';
+    for (const char c : text) line.append(c == '"' ? 2 : 1, c);
+    line += '"';
 }
 
-template <class TextOf>
-std::string csv_line(const Record& record, const TextOf& text_of) {
-    std::string line;
-    line.reserve(20 * record.size());
-    for (const Column& column : record) {
-        line += text_of(column);
-        line += &column == &record.back() ? '\n' : ',';
+template <class Columns, class CellIn>
+void append_csv_line(std::string& text, const Columns& columns, const CellIn& cell_in) {
+    for (const auto& column : columns) {
+        std::visit([&](const auto& value) { append_csv(text, value); }, cell_in(column));
+        text += &column == &columns.back() ? '\n' : ',';
     }
-    return line;
 }
 
 }  // namespace
 
-std::string csv_header(const Record& record) {
-    return csv_line(record, [](const Column& column) { return csv_cell(column.name); });
+void write_fields(TreeWriter& out, const Record& record) {
+    for (const NamedCell& named : record) {
+        std::visit([&](const auto& value) { out.field(named.name, value); }, named.cell);
+    }
 }
 
-std::string csv_row(const Record& record) {
-    return csv_line(record, [](const Column& column) {
-        return std::visit([](const auto& value) { return csv_cell(value); }, column.cell);
-    });
+void write_records(TreeWriter& out, std::span<const Record> records) {
+    out.objects(records.size(),
+                [&](TreeWriter& item, std::size_t i) { write_fields(item, records[i]); });
+}
+
+std::vector<double> numbers_of(const ResultColumn& column, std::size_t rows) {
+    std::vector<double> numbers(rows, std::numeric_limits<double>::quiet_NaN());
+    for (std::size_t row = 0; row < rows; ++row) {
+        const auto store = [&]<class Type>(const Type& value) {
+            if constexpr (std::is_arithmetic_v<Type>) numbers[row] = static_cast<double>(value);
+        };
+        std::visit(store, column.cell(row));
+    }
+    return numbers;
 }
 
 std::string to_csv(std::span<const Record> records) {
-    std::string text = records.empty() ? "" : csv_header(records.front());
+    std::string text;
+    if (records.empty()) return text;
+    append_csv_line(text, records[0], [](const NamedCell& named) { return Cell{named.name}; });
     for (const Record& record : records) {
-        text += csv_row(record);
+        append_csv_line(text, record, [](const NamedCell& named) { return named.cell; });
     }
     return text;
 }
 
-void write_fields(JsonWriter& json, const Record& record) {
-    for (const Column& column : record) {
-        std::visit([&](const auto& value) { json.field(column.name, value); }, column.cell);
-    }
-}
-
-void write_records(JsonWriter& json, std::span<const Record> records) {
-    json.array(JsonWriter::Layout::lines, [&] {
-        for (const Record& record : records) {
-            json.object(JsonWriter::Layout::one_line, [&] { write_fields(json, record); });
+void write_csv(const ResultTable& table, unsigned threads, const Sink& sink) {
+    std::string headers;
+    append_csv_line(headers, table.columns,
+                    [](const ResultColumn& column) { return Cell{column.header}; });
+    sink(headers);
+    const auto page_text = [&](std::size_t first, std::size_t end) {
+        std::string text;
+        for (std::size_t row = first; row < end; ++row) {
+            append_csv_line(text, table.columns,
+                            [&](const ResultColumn& column) { return column.cell(row); });
         }
-    });
+        return text;
+    };
+    render_pages(table.rows, threads, page_text, sink);
 }
 
 }  // namespace optmc::io

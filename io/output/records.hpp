@@ -1,14 +1,17 @@
-// Flat rows of named cells, written as CSV or as JSON objects.
+// Flat tables of results, by row or by column, and their CSV.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "io/output/json_writer.hpp"
+#include "io/output/tree_writer.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 
@@ -19,26 +22,47 @@ Cell cell_of(const std::optional<Type>& value) {
     return value ? Cell{*value} : Cell{};
 }
 
-struct Column {
+// Short tables are lists of Records.
+
+struct NamedCell {
     std::string name;
     Cell cell;
 };
 
-using Record = std::vector<Column>;
+using Record = std::vector<NamedCell>;
 
-// Lines of RFC 4180, but ending in a bare newline. Numbers read back to the same bits. Text that a
-// spreadsheet would run as a formula gets an apostrophe in front, and control characters other
-// than tab and newline are spelt out.
-std::string csv_header(const Record& record);
-std::string csv_row(const Record& record);
+// Writes the cells as members of the current object.
+void write_fields(TreeWriter& out, const Record& record);
 
-// A header and a row for each. The records have the same columns.
+// Writes a list with an object for each record.
+void write_records(TreeWriter& out, std::span<const Record> records);
+
+// A table with a row for each position computes its cells on demand. CSV reads it row by row, and
+// C and Python read it column by column.
+
+struct ResultColumn {
+    enum class Type { number, count, flag, text };
+
+    std::string header;
+    Type type;
+    std::function<Cell(std::size_t row)> cell;  // may be called on several threads at once
+};
+
+struct ResultTable {
+    std::size_t rows = 0;
+    std::vector<ResultColumn> columns{};
+};
+
+// The cells of a column that is not text. A missing cell is NaN, and a flag is 0 or 1.
+std::vector<double> numbers_of(const ResultColumn& column, std::size_t rows);
+
+// CSV follows RFC 4180, but its lines end in a bare newline. Numbers read back to the same bits.
+// Text that a spreadsheet would run as a formula gets an apostrophe in front, and control
+// characters other than tab and newline are spelt out.
+
+// The records all have the same names.
 std::string to_csv(std::span<const Record> records);
 
-// As fields of the object that `json` is in.
-void write_fields(JsonWriter& json, const Record& record);
-
-// As an array with an object on each line.
-void write_records(JsonWriter& json, std::span<const Record> records);
+void write_csv(const ResultTable& table, unsigned threads, const Sink& sink);
 
 }  // namespace optmc::io

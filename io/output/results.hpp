@@ -1,14 +1,17 @@
-// A position's result as JSON and as a row of CSV.
+// A position's result, described as a tree and as the columns of a table.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "io/fields/terms.hpp"
-#include "io/output/json_writer.hpp"
 #include "io/output/records.hpp"
+#include "io/output/tree_writer.hpp"
+#include "io/text/message.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
 
@@ -17,8 +20,8 @@ namespace optmc::io {
 struct NamedGreek {
     std::string_view name;
     Greek Greeks::*member;
-    std::string_view position_column;  // the position's Greek, in the desk's units,
-    double divisor;                    // which are this many times smaller
+    std::string_view position_column;  // the header of the whole position's Greek
+    double divisor;                    // converts to the desk's units: per point, day or bp
 };
 
 inline constexpr std::array<NamedGreek, 5> named_greeks{{
@@ -29,7 +32,7 @@ inline constexpr std::array<NamedGreek, 5> named_greeks{{
     {"rho", &Greeks::rho, "position_rho_per_bp", 10'000},
 }};
 
-// Not so for a position that a stopped batch never reached. A stock has figures with no paths.
+// False for a position that a stopped batch never reached. A stock has figures but no paths.
 inline bool has_figures(const Valuation& valuation) {
     return valuation.paths > 0 || valuation.complete;
 }
@@ -40,20 +43,50 @@ double position_greek(const Position& position, const Greeks& greeks, const Name
 // 16 hexadecimal digits.
 std::string format_digest(std::uint64_t digest);
 
-// The keys from "price" to "warnings", as fields of the object that `json` is in.
-void write_valuation(JsonWriter& json, const Valuation& valuation);
+// The header of a figure at one confidence level: "var_97.5".
+std::string tail_header(std::string_view figure, double confidence);
+
+// These functions write members of the current object.
+
+// The keys from "price" to "warnings".
+void write_valuation(TreeWriter& out, const Valuation& valuation);
+
+// The keys from "confidence" to "es_std_error".
+void write_tail(TreeWriter& out, const Tail& tail);
+
+// "min", "max", "mean" and "stdev".
+void write_statistics(TreeWriter& out, const PayoffStatistics& statistics);
+
+// "digest" and "full_digest", which are null if no path was simulated.
+void write_digests(TreeWriter& out, std::uint64_t paths, std::uint64_t digest,
+                   std::uint64_t full_digest);
+
+// "errors": the faults of a book's bad rows.
+void write_errors(TreeWriter& out, std::span<const Diagnostic> errors, Spelling spelling);
 
 // "id" and "underlying", where they are not empty.
-void write_labels(JsonWriter& json, const Holding& holding);
+void write_labels(TreeWriter& out, const Holding& holding);
 
-// The objects "input" (every resolved field, and the settings that change the numbers) and "run".
-void write_input(JsonWriter& json, const Holding& holding, const Settings& settings);
-void write_run(JsonWriter& json, const RunInfo& run);
+// "input": every resolved field, and the settings that change the numbers.
+void write_input(TreeWriter& out, const Holding& holding, const Settings& settings);
 
-// The whole result of `optmc price`.
-std::string to_json(const Holding& holding, const Settings& settings, const Result& result);
+// "run": the hardware and the timings.
+void write_run(TreeWriter& out, const RunInfo& run);
 
-// The columns depend on `settings` alone.
-Record to_record(const Holding& holding, const Settings& settings, const Valuation& valuation);
+// One row of the table of positions. A bad row has errors, and a valuation with no figures.
+struct PositionRow {
+    std::string_view id;
+    std::string_view underlying;
+    const Position& position;
+    const Valuation& valuation;
+    std::span<const Diagnostic> errors{};
+};
+
+// The columns of the CSV of `price` and `batch`. Their headers depend on `settings` alone.
+std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::size_t)>& row_at,
+                                           const Settings& settings, Spelling spelling);
+
+// "line 3: ... | line 3: ...".
+std::string error_cell(std::span<const Diagnostic> errors, Spelling spelling);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// A position's result as JSON.
+// A position's result as a tree, whose keys are those of the JSON.
 #include <fmt/format.h>
 
 #include "io/fields/fields.hpp"
@@ -9,109 +9,99 @@
 namespace optmc::io {
 namespace {
 
-using enum JsonWriter::Layout;
+using enum TreeWriter::Layout;
 
 std::optional<std::vector<double>> ends_of(const std::optional<Interval>& interval) {
     return interval ? std::optional{std::vector{interval->low, interval->high}} : std::nullopt;
 }
 
 template <class Statistics>
-void write_min_max_mean(JsonWriter& json, const Statistics& statistics) {
-    json.field("min", statistics.min);
-    json.field("max", statistics.max);
-    json.field("mean", statistics.mean);
+void write_min_max_mean(TreeWriter& out, const Statistics& statistics) {
+    out.field("min", statistics.min);
+    out.field("max", statistics.max);
+    out.field("mean", statistics.mean);
 }
 
-void write_tail(JsonWriter& json, const Tail& tail) {
-    json.object(one_line, [&] {
-        json.field("confidence", tail.confidence);
-        json.field("var", tail.var);
-        json.field("var_interval", ends_of(tail.var_interval));
-        json.field("es", tail.es);
-        json.field("es_std_error", tail.es_std_error);
-    });
-}
-
-void write_greeks(JsonWriter& json, const Greeks& greeks) {
-    json.key("greeks").object(lines, [&] {
+void write_greeks(TreeWriter& out, const Greeks& greeks) {
+    out.key("greeks").object(lines, [&] {
         for (const NamedGreek& named : named_greeks) {
             const Greek& greek = greeks.*named.member;
-            json.key(named.name).object(one_line, [&] {
-                json.field("value", greek.value);
-                json.field("std_error", greek.std_error);
-                json.field("closed_form", greek.closed_form);
+            out.key(named.name).object(one_line, [&] {
+                out.field("value", greek.value);
+                out.field("std_error", greek.std_error);
+                out.field("closed_form", greek.closed_form);
             });
         }
     });
 }
 
 template <class Type>
-void write_field(JsonWriter& json, Field field, const Type& value) {
+void write_field(TreeWriter& out, Field field, const Type& value) {
     if constexpr (std::is_enum_v<Type>) {
-        json.field(info(field).name, name_of(value));
+        out.field(info(field).name, name_of(value));
     } else {
-        json.field(info(field).name, value);
+        out.field(info(field).name, value);
     }
 }
 
-void write_exotic_terms(JsonWriter& json, const Position& position, const Uses& uses) {
+void write_exotic_terms(TreeWriter& out, const Position& position, const Uses& uses) {
     if (uses.barrier) {
-        write_field(json, Field::barrier, position.barrier);
-        write_field(json, Field::barrier_type, position.barrier_type.value());
+        write_field(out, Field::barrier, position.barrier);
+        write_field(out, Field::barrier_type, position.barrier_type.value());
     }
     if (uses.monitoring) {
-        write_field(json, Field::monitoring, position.monitoring.value());
+        write_field(out, Field::monitoring, position.monitoring.value());
     }
     if (uses.variance) {
-        write_field(json, Field::v0, position.v0);
-        write_field(json, Field::kappa, position.kappa);
-        write_field(json, Field::theta, position.theta);
-        write_field(json, Field::xi, position.xi);
-        write_field(json, Field::rho, position.rho);
+        write_field(out, Field::v0, position.v0);
+        write_field(out, Field::kappa, position.kappa);
+        write_field(out, Field::theta, position.theta);
+        write_field(out, Field::xi, position.xi);
+        write_field(out, Field::rho, position.rho);
     }
     if (uses.jumps) {
-        write_field(json, Field::jump_intensity, position.jump_intensity);
-        write_field(json, Field::jump_mean, position.jump_mean);
-        write_field(json, Field::jump_vol, position.jump_vol);
+        write_field(out, Field::jump_intensity, position.jump_intensity);
+        write_field(out, Field::jump_mean, position.jump_mean);
+        write_field(out, Field::jump_vol, position.jump_vol);
     }
 }
 
-void write_holding(JsonWriter& json, const Holding& holding) {
+void write_holding(TreeWriter& out, const Holding& holding) {
     const Position& position = holding.position;
     const Uses uses = uses_of(position.model, position.payoff);
-    write_labels(json, holding);
-    write_field(json, Field::type, position.type);
-    write_field(json, Field::spot, position.spot);
+    write_labels(out, holding);
+    write_field(out, Field::type, position.type);
+    write_field(out, Field::spot, position.spot);
     if (uses.strike) {
-        write_field(json, Field::strike, position.strike);
+        write_field(out, Field::strike, position.strike);
     }
-    write_field(json, Field::maturity, position.maturity);
+    write_field(out, Field::maturity, position.maturity);
     if (holding.days) {
-        write_field(json, Field::days, holding.days);
+        write_field(out, Field::days, holding.days);
     }
     if (holding.dates) {
-        write_field(json, Field::expiry, format_date(holding.dates->expiry));
-        write_field(json, Field::valuation_date, format_date(holding.dates->valuation_date));
-        write_field(json, Field::day_count, holding.dates->day_count);
+        write_field(out, Field::expiry, format_date(holding.dates->expiry));
+        write_field(out, Field::valuation_date, format_date(holding.dates->valuation_date));
+        write_field(out, Field::day_count, holding.dates->day_count);
     }
-    write_field(json, Field::rate, position.rate);
+    write_field(out, Field::rate, position.rate);
     if (uses.vol) {
-        write_field(json, Field::vol, position.vol);
+        write_field(out, Field::vol, position.vol);
     }
     if (uses.dividend) {
-        write_field(json, Field::dividend, position.dividend);
+        write_field(out, Field::dividend, position.dividend);
     }
     if (position.foreign_rate) {
-        write_field(json, Field::foreign_rate, position.foreign_rate);
+        write_field(out, Field::foreign_rate, position.foreign_rate);
     }
-    write_field(json, Field::model, position.model);
-    write_field(json, Field::payoff, position.payoff);
-    write_field(json, Field::exercise, info(Field::exercise).fallback);
-    write_field(json, Field::steps, steps_of(position));
-    write_field(json, Field::quantity, position.quantity);
-    write_field(json, Field::multiplier, position.multiplier);
-    write_field(json, Field::premium, position.premium);
-    write_exotic_terms(json, position, uses);
+    write_field(out, Field::model, position.model);
+    write_field(out, Field::payoff, position.payoff);
+    write_field(out, Field::exercise, info(Field::exercise).fallback);
+    write_field(out, Field::steps, steps_of(position));
+    write_field(out, Field::quantity, position.quantity);
+    write_field(out, Field::multiplier, position.multiplier);
+    write_field(out, Field::premium, position.premium);
+    write_exotic_terms(out, position, uses);
 }
 
 std::string_view name_of_ending(Ending ending) {
@@ -124,109 +114,115 @@ std::string_view name_of_ending(Ending ending) {
 
 }  // namespace
 
-std::string format_digest(std::uint64_t digest) {
-    return fmt::format("{:016x}", digest);
+void write_tail(TreeWriter& out, const Tail& tail) {
+    out.field("confidence", tail.confidence);
+    out.field("var", tail.var);
+    out.field("var_interval", ends_of(tail.var_interval));
+    out.field("es", tail.es);
+    out.field("es_std_error", tail.es_std_error);
 }
 
-void write_valuation(JsonWriter& json, const Valuation& valuation) {
-    const auto figures = [&](std::string_view name, const auto& write) {
-        json.key(name);
-        has_figures(valuation) ? write() : json.value(std::monostate{});
-    };
-    figures("price", [&] { json.value(valuation.price); });
-    json.field("std_error", valuation.std_error);
-    json.field("price_interval", ends_of(valuation.price_interval));
-    json.field("closed_form", valuation.closed_form);
-    json.field("z_score", valuation.z_score);
-    json.field("paths", valuation.paths);
-    json.field("complete", valuation.complete);
-    figures("payoff", [&] {
-        json.object(one_line, [&] {
-            write_min_max_mean(json, valuation.payoff);
-            json.field("stdev", valuation.payoff.stdev);
-        });
+void write_statistics(TreeWriter& out, const PayoffStatistics& statistics) {
+    write_min_max_mean(out, statistics);
+    out.field("stdev", statistics.stdev);
+}
+
+void write_digests(TreeWriter& out, std::uint64_t paths, std::uint64_t digest,
+                   std::uint64_t full_digest) {
+    out.field("digest", unless_empty(paths > 0 ? format_digest(digest) : ""));
+    out.field("full_digest", unless_empty(paths > 0 ? format_digest(full_digest) : ""));
+}
+
+void write_errors(TreeWriter& out, std::span<const Diagnostic> errors, Spelling spelling) {
+    out.key("errors").objects(errors.size(), [&](TreeWriter& item, std::size_t i) {
+        item.field("line", std::uint64_t{errors[i].line});
+        item.field("field", unless_empty(errors[i].field));
+        item.field("message", worded(errors[i].message, spelling));
     });
+}
+
+void write_valuation(TreeWriter& out, const Valuation& valuation) {
+    const auto figures = [&](std::string_view name, const auto& write) {
+        out.key(name);
+        has_figures(valuation) ? write() : out.value(std::monostate{});
+    };
+    figures("price", [&] { out.value(valuation.price); });
+    out.field("std_error", valuation.std_error);
+    out.field("price_interval", ends_of(valuation.price_interval));
+    out.field("closed_form", valuation.closed_form);
+    out.field("z_score", valuation.z_score);
+    out.field("paths", valuation.paths);
+    out.field("complete", valuation.complete);
+    figures("payoff",
+            [&] { out.object(one_line, [&] { write_statistics(out, valuation.payoff); }); });
     figures("loss",
-            [&] { json.object(one_line, [&] { write_min_max_mean(json, valuation.loss); }); });
-    json.key("tails").array(lines, [&] {
-        for (const Tail& tail : valuation.tails) {
-            write_tail(json, tail);
-        }
+            [&] { out.object(one_line, [&] { write_min_max_mean(out, valuation.loss); }); });
+    out.key("tails").objects(valuation.tails.size(), [&](TreeWriter& item, std::size_t i) {
+        write_tail(item, valuation.tails[i]);
     });
     if (valuation.greeks) {
-        write_greeks(json, *valuation.greeks);
+        write_greeks(out, *valuation.greeks);
     }
-    json.field("digest",
-               valuation.paths > 0 ? std::optional{format_digest(valuation.digest)} : std::nullopt);
-    json.field("warnings", valuation.warnings);
+    write_digests(out, valuation.paths, valuation.digest, valuation.full_digest);
+    out.field("warnings", valuation.warnings);
 }
 
-void write_labels(JsonWriter& json, const Holding& holding) {
+void write_labels(TreeWriter& out, const Holding& holding) {
     if (!holding.id.empty()) {
-        write_field(json, Field::id, holding.id);
+        write_field(out, Field::id, holding.id);
     }
     if (!holding.underlying.empty()) {
-        write_field(json, Field::underlying, holding.underlying);
+        write_field(out, Field::underlying, holding.underlying);
     }
 }
 
-void write_input(JsonWriter& json, const Holding& holding, const Settings& settings) {
-    json.key("input").object(lines, [&] {
-        write_holding(json, holding);
+void write_input(TreeWriter& out, const Holding& holding, const Settings& settings) {
+    out.key("input").object(lines, [&] {
+        write_holding(out, holding);
         write_field(
-            json, Field::paths,
+            out, Field::paths,
             settings.target_error ? settings.paths : settings.paths.value_or(default_paths));
-        write_field(json, Field::seed, settings.seed);
-        write_field(json, Field::generator, settings.generator);
-        write_field(json, Field::precision, settings.precision);
-        write_field(json, Field::confidence, settings.confidence);
-        write_field(json, Field::greeks, settings.greeks);
-        write_field(json, Field::antithetic, settings.antithetic);
-        write_field(json, Field::control_variate, settings.control_variate);
-        write_field(json, Field::target_error, settings.target_error);
+        write_field(out, Field::seed, settings.seed);
+        write_field(out, Field::generator, settings.generator);
+        write_field(out, Field::precision, settings.precision);
+        write_field(out, Field::confidence, settings.confidence);
+        write_field(out, Field::greeks, settings.greeks);
+        write_field(out, Field::antithetic, settings.antithetic);
+        write_field(out, Field::control_variate, settings.control_variate);
+        write_field(out, Field::target_error, settings.target_error);
     });
 }
 
-void write_run(JsonWriter& json, const RunInfo& run) {
-    const BuildInfo build = build_info();
-    json.key("run").object(lines, [&] {
-        json.field("version", build.version);
-        json.field("commit", build.commit);
-        write_field(json, Field::backend, run.backend);
-        write_field(json, Field::isa, run.isa);
-        write_field(json, Field::threads, run.threads);
-        json.field("ranks", run.ranks);
-        write_field(json, Field::gpus, run.gpus);
-        write_field(json, Field::block_size, run.block_size);
-        write_field(json, Field::grid_size, run.grid_size);
-        json.field("seconds", run.seconds);
-        json.field("startup_seconds", run.startup_seconds);
-        json.field("paths_per_second", run.paths_per_second);
-        json.key("rank_seconds").object(one_line, [&] {
-            write_min_max_mean(json, run.rank_seconds);
+void write_run(TreeWriter& out, const RunInfo& run) {
+    out.key("run").object(lines, [&] {
+        const BuildInfo build = build_info();
+        out.field("version", build.version);
+        out.field("commit", build.commit);
+        write_field(out, Field::backend, run.backend);
+        write_field(out, Field::isa, run.isa);
+        write_field(out, Field::threads, run.threads);
+        out.field("ranks", run.ranks);
+        write_field(out, Field::gpus, run.gpus);
+        write_field(out, Field::block_size, run.block_size);
+        write_field(out, Field::grid_size, run.grid_size);
+        out.field("seconds", run.seconds);
+        out.field("startup_seconds", run.startup_seconds);
+        out.field("paths_per_second", run.paths_per_second);
+        out.key("rank_seconds").object(one_line, [&] {
+            write_min_max_mean(out, run.rank_seconds);
         });
-        json.key("phase_seconds").object(one_line, [&] {
-            json.field("simulation", run.phases.simulation);
-            json.field("selection", run.phases.selection);
-            json.field("copies", run.phases.copies);
-            json.field("communication", run.phases.communication);
-            json.field("gpu_events", run.phases.gpu_events);
+        out.key("phase_seconds").object(one_line, [&] {
+            out.field("simulation", run.phases.simulation);
+            out.field("selection", run.phases.selection);
+            out.field("copies", run.phases.copies);
+            out.field("communication", run.phases.communication);
+            out.field("gpu_events", run.phases.gpu_events);
         });
-        json.field("ending", name_of_ending(run.ending));
-        json.field("resumed_paths", run.resumed_paths);
-        json.field("retries", run.retries);
-        json.field("replays", run.replays);
+        out.field("ending", name_of_ending(run.ending));
+        out.field("resumed_paths", run.resumed_paths);
+        out.field("retries", run.retries);
+        out.field("replays", run.replays);
     });
-}
-
-std::string to_json(const Holding& holding, const Settings& settings, const Result& result) {
-    JsonWriter json;
-    json.object(lines, [&] {
-        write_valuation(json, result);
-        write_input(json, holding, settings);
-        write_run(json, result.run);
-    });
-    return json.take();
 }
 
 }  // namespace optmc::io

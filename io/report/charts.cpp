@@ -35,13 +35,13 @@ struct Extent {
         return {low - share * size(), high + share * size()};
     }
 
-    // Rounding does not swamp it, and it neither overflows nor underflows.
+    // False if rounding would swamp the extent, or if it would overflow or underflow.
     [[nodiscard]] bool can_be_drawn() const {
         return std::isnormal(size() * 1e3) && std::isnormal(size() / 1e3) &&
                size() > 1e-9 * std::max(std::abs(low), std::abs(high));
     }
 
-    // Three to seven round values.
+    // Returns three to seven round values.
     [[nodiscard]] std::vector<double> ticks() const {
         double step = std::pow(10, std::floor(std::log10(size() / 7)));
         for (const double factor : {2.0, 2.5, 2.0}) {
@@ -55,7 +55,7 @@ struct Extent {
     }
 };
 
-// "20k", but "10.45" and "1250": a tick is short, and no less exact for it.
+// Abbreviates a label only where that loses no digit: "20k", but "10.45" and "1250".
 std::string tick_label(double value, double step) {
     if (step >= 1e3 && std::abs(value) < 1e12 && value != 0) {
         const bool millions = step >= 1e6 || std::abs(value) >= 1e7;
@@ -64,7 +64,7 @@ std::string tick_label(double value, double step) {
     return significant(value, 12);
 }
 
-// A chart's area, in which things are placed by their values.
+// A chart's drawing area, which maps values to coordinates.
 class Plot {
 public:
     static constexpr double left = 56;
@@ -102,7 +102,7 @@ public:
 
     void add(std::string_view markup) { markup_ += markup; }
 
-    void rule_levels(std::string_view suffix = "") {
+    void draw_grid(std::string_view suffix = "") {
         const std::vector<double> ticks = up_.ticks();
         for (const double tick : ticks) {
             line("grid", left, y(tick), right, y(tick));
@@ -200,7 +200,7 @@ Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails
         across.include(tail.es + 0.16 * binned.size());  // room for its label
     }
     Plot plot{across, {0, ceiling}};
-    plot.rule_levels("%");
+    plot.draw_grid("%");
     const double width = binned.size() / static_cast<double>(percents.size());
     for (std::size_t bin = 0; bin < percents.size(); ++bin) {
         const double low = binned.low + width * static_cast<double>(bin);
@@ -237,7 +237,7 @@ Html convergence_chart(const Convergence& convergence) {
     const Extent decades{std::log10(running.front().paths), std::log10(result.paths)};
     const Extent across{decades.low, decades.padded(0.04).high};
     Plot plot{across, up.padded(0.06)};
-    plot.rule_levels();
+    plot.draw_grid();
     for (auto decade = static_cast<int>(across.low); decade <= across.high; ++decade) {
         for (const double multiple : {1, 2, 5}) {
             const double at = decade + std::log10(multiple);
@@ -275,7 +275,7 @@ Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
     }
     const std::size_t bars = std::min<std::size_t>(losses.size(), 500);
     Plot plot{{0, static_cast<double>(bars)}, up.padded(0.06)};
-    plot.rule_levels();
+    plot.draw_grid();
     for (std::size_t bar = 0; bar < bars; ++bar) {
         const std::size_t first = bar * losses.size() / bars;
         const auto [least, most] =

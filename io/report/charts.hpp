@@ -10,11 +10,11 @@
 
 namespace optmc::io {
 
-// With the var and es of the first three tails marked, and the bars beyond the first var coloured.
+// Marks the VaR and ES of the first three tails, and colours the bars beyond the first VaR.
 // It leaves out the outer 0.05% at each end, or one outlier would set the scale.
 Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails);
 
-// What a run's first `paths` paths give.
+// The estimate from a run's first `paths` paths.
 struct Estimate {
     double paths = 0;
     double value = 0;
@@ -30,7 +30,7 @@ struct Convergence {
 
 Html convergence_chart(const Convergence& convergence);
 
-// Losses in the order of their days, from `first_day` to `last_day`, with the first var marked.
+// Draws the losses by date, from `first_day` to `last_day`, and marks the first VaR.
 Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
                     std::string_view first_day, std::string_view last_day);
 

@@ -68,7 +68,7 @@ svg text.mark, svg text.exact { fill: var(--red); font-weight: 600; stroke: var(
 svg text.exact { fill: var(--green); }
 )css";
 
-// From the column's 0, which is as far in as the lowest value needs.
+// A bar starts at 0, which lies far enough into the column to leave room for the lowest value.
 std::string bar_cell(double value, double lowest, double highest, bool is_loss) {
     const auto place = [&](double at) {
         return highest > lowest ? 100 * (at / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0;
@@ -82,9 +82,9 @@ std::string bar_cell(double value, double lowest, double highest, bool is_loss) 
 
 std::string definitions(std::string_view style, std::span<const NamedText> terms) {
     std::string markup = fmt::format("<dl class=\"{}\">\n", style);
-    for (const auto& [name, text, remark] : terms) {
+    for (const auto& [name, text, detail] : terms) {
         markup += fmt::format("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>\n",
-                              escape_html(name), escape_html(text), escape_html(remark));
+                              escape_html(name), escape_html(text), escape_html(detail));
     }
     return markup + "</dl>\n";
 }
@@ -104,30 +104,6 @@ std::string escape_html(std::string_view text) {
         }
     }
     return escaped;
-}
-
-Html html_table(std::span<const TextRow> rows, std::size_t labels, Bars bars) {
-    if (rows.size() < 2) {
-        return {};
-    }
-    const auto [values, are_losses] = bars;
-    const double lowest = values.empty() ? 0 : std::min(std::ranges::min(values), 0.0);
-    const double highest = values.empty() ? 0 : std::max(std::ranges::max(values), 0.0);
-    std::string markup = "<table>\n";
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        markup += "<tr>";
-        for (std::size_t column = 0; column < rows[0].size(); ++column) {
-            markup += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
-                                  column < labels ? " class=\"label\"" : "",
-                                  column < rows[row].size() ? escape_html(rows[row][column]) : "");
-        }
-        if (!values.empty()) {
-            markup +=
-                row == 0 ? "<th></th>" : bar_cell(values[row - 1], lowest, highest, are_losses);
-        }
-        markup += "</tr>\n";
-    }
-    return {markup + "</table>\n"};
 }
 
 Html html_terms(std::span<const NamedText> terms) {
@@ -180,6 +156,30 @@ void Page::add_panel(Width width, std::string_view heading, const Html& body,
         fmt::format("<section{}>\n<h2>{}</h2>\n{}{}</section>\n",
                     width == Width::half ? " class=\"half\"" : "", escape_html(heading),
                     body.markup, caption.empty() ? "" : "<p>" + escape_html(caption) + "</p>\n");
+}
+
+void Page::add_table(Width width, std::string_view heading, const TextTable& table) {
+    const std::vector<TextRow>& rows = table.rows;
+    const std::vector<double>& bars = table.bars;
+    if (rows.size() < 2) return;
+    const double lowest = bars.empty() ? 0 : std::min(std::ranges::min(bars), 0.0);
+    const double highest = bars.empty() ? 0 : std::max(std::ranges::max(bars), 0.0);
+    std::string markup = "<table>\n";
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        markup += "<tr>";
+        for (std::size_t column = 0; column < rows[0].size(); ++column) {
+            const bool is_figure = table.content(column) == TextTable::Content::figure;
+            markup += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
+                                  is_figure ? "" : " class=\"label\"",
+                                  column < rows[row].size() ? escape_html(rows[row][column]) : "");
+        }
+        if (!bars.empty()) {
+            markup += row == 0 ? "<th></th>"
+                               : bar_cell(bars[row - 1], lowest, highest, table.bars_are_losses);
+        }
+        markup += "</tr>\n";
+    }
+    add_panel(width, heading, {markup + "</table>\n"}, fmt::to_string(fmt::join(table.notes, " ")));
 }
 
 std::string Page::finish() const {

@@ -7,36 +7,27 @@
 #include <string_view>
 #include <vector>
 
+#include "io/report/text_table.hpp"
+
 namespace optmc::io {
 
-// Markup, as opposed to text.
+// Markup, which is not escaped again.
 struct Html {
     std::string markup{};
 };
 
-// Safe in an element and in a quoted attribute, with its control characters spelt out.
+// The result is safe in an element and in a quoted attribute. Control characters are spelt out.
 std::string escape_html(std::string_view text);
-
-using TextRow = std::vector<std::string>;
-
-// A value for each row of a table, drawn to one scale in a last column. What is lost is red.
-struct Bars {
-    std::span<const double> values{};
-    bool are_losses = false;
-};
-
-// The first row is the heading, and the first `labels` columns are aligned left.
-Html html_table(std::span<const TextRow> rows, std::size_t labels, Bars bars = {});
 
 struct NamedText {
     std::string name;
     std::string text;
-    std::string remark{};
+    std::string detail{};
 };
 
 Html html_terms(std::span<const NamedText> terms);
 
-// The first hundred.
+// Lists the first hundred items, and counts the rest.
 Html html_list(std::span<const std::string> items);
 
 class Page {
@@ -51,6 +42,9 @@ public:
     // Nothing is added for an empty body.
     void add_panel(Width width, std::string_view heading, const Html& body,
                    std::string_view caption = {});
+
+    // Nothing is added for a table that has only headings.
+    void add_table(Width width, std::string_view heading, const TextTable& table);
 
     [[nodiscard]] std::string finish() const;
 

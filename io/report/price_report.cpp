@@ -13,27 +13,18 @@
 namespace optmc::io {
 namespace {
 
-std::string title_of(const Holding& holding) {
-    return fmt::format("{}{}{} {}{}{}", holding.id, holding.id.empty() ? "" : ": ",
-                       holding.position.quantity < 0 ? "Written" : "Long",
-                       contract_name(holding.position), holding.underlying.empty() ? "" : " on ",
-                       holding.underlying);
+std::vector<NamedText> price_cards(const PricedPosition& priced) {
+    const PriceFigures figures = price_figures(priced.result);
+    std::vector<NamedText> cards{key_figure("Price per unit", figures.price)};
+    if (figures.no_path_paid) cards[0].detail = "no path paid, so its error is unknown";
+    if (!figures.closed_form.empty()) {
+        cards.push_back({"Closed form", figures.closed_form, figures.z_score});
+    }
+    add_tail_figures(price_tails(priced), cards);
+    return cards;
 }
 
-std::vector<NamedText> price_figures(const Result& result) {
-    std::vector<NamedText> figures{key_figure("Price per unit", result.price, result.std_error)};
-    if (result.payoff.max == 0 && result.closed_form != 0) {
-        figures[0].remark = "no path paid, so its error is unknown";
-    }
-    if (result.closed_form) {
-        figures.push_back({"Closed form", significant(*result.closed_form, 8),
-                           result.z_score ? fmt::format("z-score {:+.2f}", *result.z_score) : ""});
-    }
-    add_tail_figures(result.tails, figures);
-    return figures;
-}
-
-// Mirrored paths are not independent, but their pairs are. Sobol points are not at all.
+// Mirrored paths are not independent, but their pairs are. Sobol points are never independent.
 std::vector<Estimate> running_prices(std::span<const double> payoffs, const Settings& settings) {
     const std::size_t paths_a_sample = settings.antithetic ? 2 : 1;
     std::vector<double> samples(payoffs.size() / paths_a_sample);
@@ -64,16 +55,12 @@ std::string convergence_caption(const Settings& settings, std::string_view paths
            (settings.control_variate ? " Only the whole run's price has the control variate." : "");
 }
 
-void add_price_charts(Page& page, const Position& position, const Settings& settings,
-                      const Result& result, std::span<const double> payoffs) {
+void add_price_charts(Page& page, const PricedPosition& priced, std::span<const double> payoffs) {
+    const auto& [holding, settings, result] = priced;
     const std::string paths = settings.generator == Generator::curand_mt19937
                                   ? counted(payoffs.size(), "other path") + ", drawn by mt19937"
                                   : share_of_run(payoffs.size(), result.paths, "path");
-    std::vector<double> losses;
-    for (const double payoff : payoffs) {
-        losses.push_back(position.quantity * position.multiplier *
-                         (position.premium.value_or(result.price) - payoff));
-    }
+    const std::vector<double> losses = losses_of(priced, payoffs);
     page.add_panel(Page::Width::half, "The position's loss", histogram_chart(losses, result.tails),
                    fmt::format("From {}; VaR and ES are those of the whole run. The loss is the "
                                "premium less the discounted payoff, times the position's size.",
@@ -85,32 +72,9 @@ void add_price_charts(Page& page, const Position& position, const Settings& sett
                    convergence_caption(settings, paths));
 }
 
-void add_price_tables(Page& page, const Result& result) {
-    const auto rough = [](double value) { return significant(value, 5); };
-    const PayoffStatistics& payoff = result.payoff;
-    const std::vector<TextRow> statistics{
-        {"", "min", "mean", "max", "stdev"},
-        {"Payoff per unit", rough(payoff.min), rough(payoff.mean), rough(payoff.max),
-         payoff.stdev ? rough(*payoff.stdev) : ""},
-        {"Position's loss", rough(result.loss.min), rough(result.loss.mean),
-         rough(result.loss.max)}};
-    page.add_panel(Page::Width::half, "Over all paths", html_table(statistics, 1));
-    if (!result.greeks) {
-        return;
-    }
-    std::vector<TextRow> rows{{"per unit", "simulated", "standard error", "closed form"}};
-    for (const NamedGreek& named : named_greeks) {
-        const auto& [value, error, exact] = *result.greeks.*named.member;
-        rows.push_back({std::string{named.name}, rounded(value, error),
-                        error ? rounded(*error, error) : "", exact ? significant(*exact, 6) : ""});
-    }
-    page.add_panel(Page::Width::half, "Greeks", html_table(rows, 1),
-                   "Vega and rho are per 1.00 of vol and rate, and theta is per year.");
-}
-
 std::vector<Field> price_fields(const Inputs& inputs) {
-    Diagnostics told_already;
-    const TermSet usable = usable_terms(read_terms(inputs, told_already));
+    Diagnostics already_reported;
+    const TermSet usable = usable_terms(read_terms(inputs, already_reported));
     std::vector<Field> fields = simulation_fields(inputs);
     std::ranges::copy_if(term_fields, std::back_inserter(fields),
                          [&](Field field) { return usable[index_of(field)]; });
@@ -119,25 +83,25 @@ std::vector<Field> price_fields(const Inputs& inputs) {
 
 }  // namespace
 
-std::string price_report(const Inputs& inputs, const Holding& holding, const Settings& settings,
-                         const Result& result, std::span<const double> first_payoffs) {
-    const Position& position = holding.position;
+std::string price_report(const ReportContext& context, const PricedPosition& priced,
+                         std::span<const double> first_payoffs) {
+    const Result& result = priced.result;
+    const PriceHeading heading = price_heading(priced.holding);
     Page page{
-        "price", title_of(holding),
-        fmt::format("{} {} to expiry under {}, by {} of {}", significant(position.maturity, 6),
-                    position.maturity == 1 ? "year" : "years", name_of(position.model),
-                    counted(result.paths, "path"), counted(steps_of(position), "step"))};
+        "price", heading.title,
+        fmt::format("{}; {}; {}", heading.terms, heading.model, counted(result.paths, "path"))};
     if (!result.complete) {
         page.add_alert("Partial result: stopped after " + counted(result.paths, "path") + ".");
     }
     if (result.paths > 0) {
-        page.add_key_figures(price_figures(result));
-        add_warnings(page, result.warnings);
-        add_price_charts(page, position, settings, result, first_payoffs);
-        add_price_tables(page, result);
+        page.add_key_figures(price_cards(priced));
+        add_warnings(page, context.warnings);
+        add_price_charts(page, priced, first_payoffs);
+        page.add_table(Page::Width::half, "Over all paths", statistics_table(priced));
+        page.add_table(Page::Width::half, "Greeks", greek_table(priced));
     }
-    add_inputs(page, inputs, price_fields(inputs));
-    add_run(page, result.run, result.paths > 0 ? std::optional{result.digest} : std::nullopt);
+    add_inputs(page, context.inputs, price_fields(context.inputs));
+    add_run(page, result.run, digests_of(result));
     return page.finish();
 }
 

@@ -30,7 +30,7 @@ Estimate shortfall_of(std::span<const double> losses, double confidence) {
 
 void add_shortfall_convergence(Page& page, const RiskResult& result,
                                std::span<const double> losses) {
-    constexpr double least_in_tail = 20;  // or the band itself is too rough to show
+    constexpr double least_in_tail = 20;  // with fewer, the band is too noisy to show
     const Tail& tail = result.tails[0];
     const double least = std::min(least_in_tail / (1 - tail.confidence), 1e18);
     std::vector<Estimate> running;
@@ -61,54 +61,6 @@ void add_risk_charts(Page& page, const RiskOutcome& outcome, std::span<const Tai
     }
 }
 
-void add_contributions(Page& page, const RiskOutcome& outcome, std::string_view noun,
-                       std::span<const RiskPart> parts, std::string_view caption) {
-    std::vector<double> bars;
-    for (const RiskPart& part : parts) {
-        bars.push_back(part.es.empty() ? part.value : part.es[0]);
-    }
-    const bool has_shares = outcome.has_contributions();
-    page.add_panel(
-        Page::Width::half,
-        fmt::format("{} by {}", has_shares ? "Expected shortfall" : "Value", noun),
-        html_table(contribution_rows(noun, parts, outcome.result.tails), 1, {bars, has_shares}),
-        has_shares ? caption : "");
-}
-
-void add_worst_scenarios(Page& page, const RiskOutcome& outcome) {
-    std::vector<TextRow> rows{{"scenario", "largest moves", "loss"}};
-    for (const Scenario& scenario : outcome.result.worst) {
-        rows.push_back(
-            {outcome.describe(scenario), outcome.largest_moves(scenario, 3), money(scenario.loss)});
-    }
-    page.add_panel(Page::Width::half, "Worst scenarios", html_table(rows, 2));
-}
-
-void add_factor_table(Page& page, const RiskOutcome& outcome, const Factors& moves) {
-    constexpr std::size_t largest_matrix_shown = 8;
-    const std::vector<std::size_t> used = factors_in_use(moves, outcome.result);
-    const bool with_matrix = used.size() > 1 && used.size() <= largest_matrix_shown;
-    const auto percent = [](double value) { return significant(100 * value, 3) + "%"; };
-    std::vector<TextRow> rows{{"underlying", "vol", "drift"}};
-    for (const std::size_t i : std::span{used}.first(std::min(used.size(), most_risk_rows))) {
-        const auto& [name, vol, drift] = moves.factors[i];
-        rows.push_back({name.empty() ? "(unnamed)" : name, percent(vol), percent(drift)});
-        if (with_matrix) {
-            rows[0].push_back(name);
-            for (const std::size_t j : used) {
-                const double correlation = moves.correlations[i * moves.factors.size() + j];
-                rows.back().push_back(fmt::format("{:.2f}", correlation));
-            }
-        }
-    }
-    if (used.size() > most_risk_rows) {
-        rows.push_back({counted(used.size() - most_risk_rows, "other underlying")});
-    }
-    page.add_panel(Page::Width::half, with_matrix ? "Factors and correlations" : "Factors",
-                   html_table(rows, 1),
-                   "Only these spots move. Vols, rates and dividends stay as they are today.");
-}
-
 std::vector<Field> risk_fields(const Inputs& inputs, const RiskJob& job) {
     std::vector<Field> fields = job.is_historical()
                                     ? std::vector{Field::precision, Field::confidence}
@@ -119,34 +71,36 @@ std::vector<Field> risk_fields(const Inputs& inputs, const RiskJob& job) {
 
 }  // namespace
 
-std::string risk_report(const Inputs& inputs, const RiskOutcome& outcome,
-                        std::span<const double> first_losses,
-                        std::span<const std::string> warnings) {
+std::string risk_report(const ReportContext& context, const RiskOutcome& outcome,
+                        std::span<const double> first_losses) {
+    using enum Page::Width;
     const RiskResult& result = outcome.result;
-    const std::vector<Tail> tails(result.tails.begin(), result.tails.end());
     Page page{"risk", outcome.book.name,
-              fmt::format("{}: {}", outcome.describe_moves(), counted(result.paths, "scenario"))};
-    if (!result.complete) {
-        page.add_alert("Partial result: the run was stopped.");
-    }
-    add_bad_rows(page, outcome.book);
-    std::vector<NamedText> figures{{"Value today", money(result.value), outcome.describe_book()}};
-    add_tail_figures(tails, figures);
-    page.add_key_figures(figures);
-    add_warnings(page, warnings);
+              fmt::format("{}: {}", describe_moves(outcome), counted(result.paths, "scenario"))};
+    if (!result.complete) page.add_alert("Partial result: the run was stopped.");
+    add_bad_rows(page, outcome.book, context.spelling);
+    std::vector<NamedText> cards{{"Value today", money(result.value), describe_book(outcome)}};
+    add_tail_figures(risk_tails(outcome), cards);
+    page.add_key_figures(cards);
+    add_warnings(page, context.warnings);
     if (!first_losses.empty()) {
+        const std::vector<Tail> tails(result.tails.begin(), result.tails.end());
         add_risk_charts(page, outcome, tails, first_losses);
     }
-    add_contributions(
-        page, outcome, "position", outcome.main_positions(most_risk_rows),
-        "Each one's mean loss in the book's tail. They add up, and a hedge's is negative.");
-    add_worst_scenarios(page, outcome);
-    add_contributions(page, outcome, "underlying", outcome.main_underlyings(most_risk_rows), "");
-    if (const auto* const moves = std::get_if<Factors>(&outcome.job.request.moves)) {
-        add_factor_table(page, outcome, *moves);
+
+    const std::string measure = outcome.has_contributions() ? "Expected shortfall" : "Value";
+    TextTable by_position = contributions_by_position(outcome, most_risk_rows);
+    if (outcome.has_contributions()) {
+        by_position.notes.emplace_back(
+            "Each one's mean loss in the book's tail. They add up, and a hedge's is negative.");
     }
-    add_inputs(page, inputs, risk_fields(inputs, outcome.job));
-    add_run(page, result.run, result.paths > 0 ? std::optional{result.digest} : std::nullopt);
+    page.add_table(half, measure + " by position", by_position);
+    page.add_table(half, "The largest losses", worst_scenario_table(outcome, most_risk_rows));
+    page.add_table(half, measure + " by underlying",
+                   contributions_by_underlying(outcome, most_risk_rows));
+    page.add_table(half, "Factors", factor_table(outcome, most_risk_rows));
+    add_inputs(page, context.inputs, risk_fields(context.inputs, outcome.job));
+    add_run(page, result.run, digests_of(result));
     return page.finish();
 }
 

@@ -16,29 +16,20 @@
 
 namespace optmc::io {
 
-std::string contract_name(const Position& position) {
-    return fmt::format("{}{}{}{}",
-                       position.payoff == Payoff::vanilla ? "" : name_of(position.payoff),
-                       position.payoff == Payoff::vanilla ? "" : " ", name_of(position.type),
-                       std::isnan(position.strike) ? "" : fmt::format(" {}", position.strike));
+NamedText key_figure(std::string name, const Figure& figure) {
+    NamedText card{std::move(name), figure.value};
+    if (!figure.std_error.empty()) {
+        card.detail = "standard error " + figure.std_error;
+    } else if (!figure.interval.empty()) {
+        card.detail = "95% interval " + figure.interval;
+    }
+    return card;
 }
 
-NamedText key_figure(std::string name, double value, std::optional<double> std_error) {
-    return {std::move(name), money(value, std_error),
-            std_error > 0 ? "standard error " + money(*std_error, std_error) : ""};
-}
-
-void add_tail_figures(std::span<const Tail> tails, std::vector<NamedText>& figures) {
-    for (const Tail& tail : tails) {
-        const std::string level = as_percent(tail.confidence);
-        const auto error = error_of(tail.var_interval);
-        figures.push_back(key_figure("VaR " + level, tail.var, error));
-        if (tail.var_interval && error > 0) {
-            figures.back().remark =
-                fmt::format("95% interval {} to {}", money(tail.var_interval->low, error),
-                            money(tail.var_interval->high, error));
-        }
-        figures.push_back(key_figure("Expected shortfall " + level, tail.es, tail.es_std_error));
+void add_tail_figures(const Tails& tails, std::vector<NamedText>& figures) {
+    for (const auto& [confidence, var, es] : tails.figures) {
+        figures.push_back(key_figure("VaR " + confidence, var));
+        figures.push_back(key_figure("Expected shortfall " + confidence, es));
     }
 }
 
@@ -74,18 +65,13 @@ void add_warnings(Page& page, std::span<const std::string> warnings) {
     page.add_panel(Page::Width::full, "Warnings", html_list(warnings));
 }
 
-void add_bad_rows(Page& page, const Book& book) {
+void add_bad_rows(Page& page, const Book& book, Spelling spelling) {
     if (book.errors.empty()) {
         return;
     }
     page.add_alert(fmt::format("Partial result: {} skipped, and in no figure here.",
                                counted(book.bad_rows(), "bad row")));
-    std::vector<std::string> messages;
-    messages.reserve(book.errors.size());
-    for (const Diagnostic& error : book.errors) {
-        messages.push_back(worded(error, Spelling::flags));
-    }
-    page.add_panel(Page::Width::full, "Skipped rows", html_list(messages));
+    page.add_panel(Page::Width::full, "Skipped rows", html_list(worded(book.errors, spelling)));
 }
 
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force) {
@@ -107,20 +93,18 @@ void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_forc
 std::vector<Field> simulation_fields(const Inputs& inputs) {
     std::vector<Field> fields = fields_in(std::array{Group::simulation});
     if (inputs.has(Field::target_error)) {
-        std::erase(fields, Field::paths);  // which then has no default
+        std::erase(fields, Field::paths);  // it has no default under a target error
     }
     return fields;
 }
 
-void add_run(Page& page, const RunInfo& run, std::optional<std::uint64_t> digest) {
+void add_run(Page& page, const RunInfo& run, const std::vector<NamedText>& digests) {
     const BuildInfo build = build_info();
     std::vector<NamedText> terms{{"time", duration(run.seconds)},
                                  {"hardware", hardware_of(run)},
                                  {"version", build.version},
                                  {"commit", build.commit}};
-    if (digest) {
-        terms.push_back({"digest", format_digest(*digest)});
-    }
+    terms.insert(terms.end(), digests.begin(), digests.end());
     page.add_panel(Page::Width::full, "Run", html_terms(terms));
 }
 

@@ -13,17 +13,15 @@
 #include "io/fields/inputs.hpp"
 #include "io/report/charts.hpp"
 #include "io/report/page.hpp"
+#include "io/report/tables.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc::io {
 
-// "call 100", "barrier put 95", "lookback call".
-std::string contract_name(const Position& position);
+// A card at the top of the page, with the figure's error or interval below it.
+NamedText key_figure(std::string name, const Figure& figure);
 
-// A figure to the digits that its error supports, with the error as its remark.
-NamedText key_figure(std::string name, double value, std::optional<double> std_error);
-
-void add_tail_figures(std::span<const Tail> tails, std::vector<NamedText>& figures);
+void add_tail_figures(const Tails& tails, std::vector<NamedText>& figures);
 
 // "all 1,000 paths", "the first 65,536 paths".
 std::string share_of_run(std::size_t shown, std::uint64_t all, std::string_view noun);
@@ -31,19 +29,28 @@ std::string share_of_run(std::size_t shown, std::uint64_t all, std::string_view 
 // Even counts from about `least` to `most`, evenly spaced on a logarithmic axis.
 std::vector<std::size_t> growing_counts(std::size_t least, std::size_t most);
 
-// The mean of independent values, and its standard error. There are two or more.
+// The mean of two or more independent values, and its standard error.
 Estimate mean_of(std::span<const double> values);
 
 void add_warnings(Page& page, std::span<const std::string> warnings);
-void add_bad_rows(Page& page, const Book& book);
+void add_bad_rows(Page& page, const Book& book, Spelling spelling);
 
-// Each field that was given and can change a number, as it was typed, and the default of each of
-// `in_force` that was not.
+// Shows each given field that can change a number, as it was typed. For the fields of `in_force`
+// that were not given, it shows the default.
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force);
 
 // The settings of a simulation, for add_inputs.
 std::vector<Field> simulation_fields(const Inputs& inputs);
 
-void add_run(Page& page, const RunInfo& run, std::optional<std::uint64_t> digest);
+// `digests` are shown after the hardware and the version.
+void add_run(Page& page, const RunInfo& run, const std::vector<NamedText>& digests = {});
+
+// A run that was stopped before its first path has no digests.
+template <class Outcome>
+std::vector<NamedText> digests_of(const Outcome& result) {
+    if (result.paths == 0) return {};
+    return {{"digest", format_digest(result.digest)},
+            {"full digest", format_digest(result.full_digest)}};
+}
 
 }  // namespace optmc::io

@@ -15,7 +15,7 @@ Timing timing(Backend backend, Precision precision, std::uint64_t digest) {
     return {.job = {{}, {.precision = precision}},
             .warm = {1, 1, 1},
             .run = {.backend = backend},
-            .digest = digest};
+            .digests = {digest, digest}};
 }
 
 bool agree(const Timing& a, const Timing& b) {

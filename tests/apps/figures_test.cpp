@@ -1,9 +1,9 @@
 // A figure shows the digits that its error supports.
-#include "apps/figures.hpp"
+#include "io/text/figures.hpp"
 
 #include <doctest/doctest.h>
 
-using namespace optmc::apps;
+using namespace optmc::io;
 
 TEST_CASE("a figure ends at the second digit of its error") {
     CHECK(with_error(10.450123, 0.00104) == "10.4501 +/- 0.0010");

@@ -31,7 +31,7 @@ def test_json_has_the_documented_keys():
     result = price(confidence="99%,95%")
     assert list(result) == [
         *("price", "std_error", "price_interval", "closed_form", "z_score", "paths", "complete"),
-        *("payoff", "loss", "tails", "digest", "warnings", "input", "run"),
+        *("payoff", "loss", "tails", "digest", "full_digest", "warnings", "input", "run"),
     ]
     assert list(result["payoff"]) == ["min", "max", "mean", "stdev"]
     assert list(result["loss"]) == ["min", "max", "mean"]
@@ -53,6 +53,7 @@ def test_csv_has_the_same_bits_as_json():
     assert float(row["var_97.5"]) == result["tails"][0]["var"]
     assert float(row["delta_std_error"]) == result["greeks"]["delta"]["std_error"]
     assert (row["digest"], row["complete"]) == (result["digest"], "true")
+    assert list(row.items())[-1] == ("full_digest", result["full_digest"])
 
 
 def test_a_label_stays_text_in_every_format():

@@ -78,7 +78,7 @@ def test_a_time_limit_gives_the_result_so_far():
     assert result["run"]["ending"] == "time_limit"
 
 
-@pytest.mark.parametrize(("form", "mark"), [("table", "PARTIAL RESULT"), ("csv", ",false\n")])
+@pytest.mark.parametrize(("form", "mark"), [("table", "PARTIAL RESULT"), ("csv", ",false,")])
 def test_every_format_marks_a_partial_result(form, mark):
     done = run(job(paths=ENDLESS, time_limit=0.01, format=form))
     assert done.returncode == 3

@@ -43,7 +43,8 @@ def test_bench_runs_every_combination_of_the_written_call():
     for row, values in zip(report["results"], itertools.product(*lists.values()), strict=True):
         fields = dict(zip(lists, values, strict=True))
         assert {name: row[name] for name in lists} == fields
-        assert row["digest"] == price(quantity=-1, backend="cpu", **fields)["digest"]
+        alone = price(quantity=-1, backend="cpu", **fields)
+        assert (row["digest"], row["full_digest"]) == (alone["digest"], alone["full_digest"])
     assert report["machine"]["commit"] == price()["run"]["commit"]
 
 
@@ -71,6 +72,7 @@ def test_bench_shows_the_machine_and_digest_in_every_format(devices):
     digest = price(quantity=-1)["digest"]
     [row] = csv.DictReader(io.StringIO(run([*words, "--format", "csv"]).stdout))
     assert (row["digest"], row["cpu"]) == (digest, devices["cpu"]["name"])
+    assert list(row)[-1] == "full_digest"
     table = run(words).stdout
     assert all(part in table for part in [digest, row["commit"], "warm", "cold", "selection"])
     assert max(map(len, table.splitlines())) <= 80

@@ -1,5 +1,4 @@
-# The Engine as a guest in another program. The Python module is tested as an installed wheel, by
-# scripts/test_package.sh.
+# The engine inside other programs: C++, C and Python.
 optmc_add_test(embedding_tests . EXCEPT c_api_test.cpp)
 
 if(OPTMC_PROGRAM)
@@ -16,4 +15,25 @@ if(OPTMC_PROGRAM)
     target_sources(embedding_tests PRIVATE ${locales}/de_DE/LC_NUMERIC)
     set_tests_properties(embedding_tests PROPERTIES ENVIRONMENT LOCPATH=${locales})
   endif()
+endif()
+
+# The Python module is imported from the build folder. If it was not built, ctest lists its tests
+# as not run.
+set(python python3)
+set(disabled ON)
+if(TARGET optmc_python AND OPTMC_PROGRAM)
+  get_target_property(python optmc_python OPTMC_INTERPRETER)
+  set(disabled OFF)
+  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python OPTMC=$<TARGET_FILE:optmc>)
+endif()
+set(pytest ${python} -B -m pytest -q -rs -p no:cacheprovider)
+add_test(NAME python_tests COMMAND ${pytest} python --ignore python/test_gpu.py)
+add_test(NAME python_tests_on_gpu COMMAND ${pytest} python/test_gpu.py)
+set_tests_properties(python_tests python_tests_on_gpu PROPERTIES
+                     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT "${environment}"
+                     DISABLED ${disabled})
+# pytest's last line starts like this only if every test was skipped.
+set_property(TEST python_tests_on_gpu PROPERTY SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+if(OPTMC_HAS_CUDA)
+  set_property(TEST python_tests_on_gpu APPEND PROPERTY ENVIRONMENT OPTMC_TEST_BACKEND=cuda)
 endif()

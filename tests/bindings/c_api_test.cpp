@@ -7,6 +7,7 @@
 #include <clocale>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <locale>
 #include <thread>
 
@@ -94,6 +95,7 @@ TEST_CASE("C gets the bits that C++ gets, by key") {
     CHECK(job.number("complete") == 1);
     CHECK(std::isnan(job.number("input.premium")));
     CHECK(job.text("digest") == fmt::format("{:016x}", expected.digest));
+    CHECK(job.text("full_digest") == fmt::format("{:016x}", expected.full_digest));
     CHECK(job.text("input.id") == id);
     CHECK(job.text("input.confidence") == "[0.9, 0.99]");
     CHECK(job.text("run.version") == optmc_version());
@@ -171,6 +173,37 @@ TEST_CASE("C replays a history in memory") {
     CHECK(job.number("tails.0.es") == doctest::Approx(100));
     CHECK(job.numbers("es_75").at(0) == doctest::Approx(150));
     CHECK(job.numbers("es_75").at(1) == doctest::Approx(-50));
+}
+
+TEST_CASE("C reads the move of an underlying whose name has a dot") {
+    const CJob job{
+        {"maturity", nullptr}, {"rate", nullptr}, {"vol", nullptr}, {"method", "historical"}};
+    job.words("book", "type", {"stock", "stock"});
+    job.words("book", "underlying", {"BRK", "BRK.B"});
+    job.words("history", "date", {"2027-01-04", "2027-01-05", "2027-01-06"});
+    job.column("history", "BRK", {80, 60, 60});
+    job.column("history", "BRK.B", {80, 40, 40});
+    REQUIRE(optmc_risk(new_c_engine().get(), job.get()) == OPTMC_OK);
+    CHECK(job.number("worst.0.moves.BRK") == doctest::Approx(-0.25));
+    CHECK(job.number("worst.0.moves.BRK.B") == doctest::Approx(-0.5));
+}
+
+TEST_CASE("C is refused an output that is also its book, by any name") {
+    const Scratch folder;
+    const std::string book = folder / "book.csv";
+    const std::string rows = "type,strike\ncall,100\n";
+    write_file(book, rows);
+    std::filesystem::create_symlink(book, folder / "soft");
+    std::filesystem::create_hard_link(book, folder / "hard");
+    for (const char* field : {"report", "scenarios", "checkpoint"}) {
+        for (const char* name : {"book.csv", "./book.csv", "soft", "hard"}) {
+            const std::string path = folder / name;
+            const CJob job{{"book", book.c_str()}, {"factor_vol", "0.2"}, {field, path.c_str()}};
+            CHECK(optmc_risk(new_c_engine().get(), job.get()) == OPTMC_BAD_INPUT);
+            CHECK(mentions(job.message(), "is also the book file"));
+        }
+    }
+    CHECK(read_file(book) == rows);
 }
 
 TEST_CASE("C can stop a run, and stop waiting for another thread's") {

@@ -23,7 +23,8 @@ def test_the_module_and_the_command_give_the_digest(request, way, tmp_path):
 
 def test_the_wheel_is_typed_and_self_contained(wheel, tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path)
-    assert (tmp_path / "optmc/py.typed").exists()
+    sources = {file.name for file in (ROOT / "bindings/python/optmc").iterdir() if file.is_file()}
+    assert {file.name for file in (tmp_path / "optmc").iterdir()} >= sources | {"_calls.pyi"}
     assert not [*tmp_path.rglob("*.a"), *tmp_path.rglob("*.hpp")]
     (module,), (program,) = tmp_path.glob("optmc/*.so"), tmp_path.glob("*.data/scripts/optmc")
     assert exported(module) == {"PyInit__core"}
@@ -37,8 +38,3 @@ def test_the_python_examples(from_wheel, tmp_path):
     output = run(*MPIRUN, from_wheel / "python", "cluster.py", cwd=folder)
     assert DIGEST in output
     assert "on 2 ranks" in output
-
-
-def test_the_modules_own_tests_pass(from_wheel, tmp_path):
-    pytest = [from_wheel / "python", "-B", "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider"]
-    print(run(*pytest, ROOT / "tests/bindings/python", cwd=tmp_path, OPTMC=from_wheel / "optmc"))

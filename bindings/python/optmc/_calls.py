@@ -11,7 +11,7 @@ from ._ranks import session_of, share_failure
 from ._results import BatchResult, PriceResult, Progress, RiskResult
 from ._tables import Table, index_of
 
-# It starts no thread and no GPU until a call needs one, and then keeps them.
+# The session starts no thread and no GPU until a call needs one, and then keeps them.
 SESSION = _core.Session()
 
 
@@ -26,7 +26,7 @@ def asking(on_progress: Callable[[Progress], object]) -> Callable[..., bool]:
     return go_on
 
 
-def finished(command: _core.Command, keywords: dict[str, Any]) -> tuple[_core.Job, dict[str, Any]]:
+def finished(command: str, keywords: dict[str, Any]) -> tuple[_core.Job, dict[str, Any]]:
     on_progress = keywords.pop("on_progress", None)
     comm = keywords.pop("comm", None)
     session = SESSION if comm is None else session_of(comm)
@@ -39,10 +39,10 @@ def finished(command: _core.Command, keywords: dict[str, Any]) -> tuple[_core.Jo
     share_failure(comm, None)
 
     job = _core.read_job(session, command, fields)
-    for text in job.take_warnings():  # now, and not hours later
+    for text in job.take_warnings():  # before the run, which may take hours
         warnings.warn(text, OptmcWarning, stacklevel=3)
     job.run(session, go_on)
-    for text in filter(None, [*job.take_warnings(), job.shortfall()]):
+    for text in filter(None, [*job.take_warnings(), job.why_partial()]):
         warnings.warn(text, OptmcWarning, stacklevel=3)
     return job, fields
 
@@ -54,7 +54,7 @@ def price(**keywords: Any) -> PriceResult:
     keyword not given. Raises InputError, a ValueError, for bad input, and RunError if the run
     fails.
     """
-    job, fields = finished(_core.Command.price, keywords)
+    job, fields = finished("price", keywords)
     return PriceResult(job, fields)
 
 
@@ -64,7 +64,7 @@ def batch(book: Table, **keywords: Any) -> BatchResult:
     A value comes from the position's row, else from its underlying's row in `market`, else from
     the keyword. Raises InputError, a ValueError, for bad input, and RunError if the run fails.
     """
-    job, _ = finished(_core.Command.batch, {"book": book, **keywords})
+    job, _ = finished("batch", {"book": book, **keywords})
     return BatchResult(job, index_of(book))
 
 
@@ -74,7 +74,7 @@ def risk(book: Table, **keywords: Any) -> RiskResult:
     The moves come from `factors`, `history` or `factor_vol`, and the book is read as by `batch`.
     Raises InputError, a ValueError, for bad input, and RunError if the run fails.
     """
-    job, _ = finished(_core.Command.risk, {"book": book, **keywords})
+    job, _ = finished("risk", {"book": book, **keywords})
     return RiskResult(job, index_of(book))
 
 

@@ -4,8 +4,16 @@
 class InputError(ValueError):
     """Something asked for is not allowed. The message has the value, and what is allowed."""
 
+    code: str = "not-allowed"
+    """The kind of fault, such as "missing". Test this, since the message may change."""
     field: str | None = None
-    """The keyword at fault, when there is just one."""
+    """The keyword or column at fault, when there is just one."""
+    file: str | None = None
+    """The file at fault, or the keyword of a table in memory."""
+    line: int | None = None
+    """The line at fault. For a book with bad rows, it is the first of them."""
+    id: str | None = None
+    """The id of the position on that line."""
 
 
 class RunError(RuntimeError):

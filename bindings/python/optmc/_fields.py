@@ -1,17 +1,17 @@
-"""The table of fields as keywords: their values as text, their signatures and their help."""
+"""The table of fields as keywords: their values, their signatures and their help."""
 
 import datetime
 import inspect
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from . import _core
 from ._errors import refusal
-from ._tables import columns_of, is_scalar
+from ._tables import LARGEST_EXACT, columns_of, is_scalar
 
-KINDS = {row[0]: row[1] for command in _core.Command for row in _core.describe_fields(command)}
+KINDS = {row[0]: row[1] for command in _core.commands for row in _core.describe_fields(command)}
 
 ANNOTATIONS = {
     "number": "float | str",
@@ -24,7 +24,7 @@ ANNOTATIONS = {
     "headers": "Mapping[str, str]",
 }
 
-# Where the program's help speaks of its flags and exit codes.
+# These replace help that speaks of the program's flags and exit codes.
 OWN_HELP = {
     "book": "a CSV or JSON file, a DataFrame, or a mapping of columns",
     "column": "names columns outright, as in {'vol': 'IV'}; '' says that a field has none",
@@ -68,24 +68,30 @@ def text_of(name: str, value: object) -> str:
     )
 
 
+def value_of(name: str, value: object) -> float | str:
+    """A number stays a number, unless it is a whole one that a float would round."""
+    is_exact = isinstance(value, float) or (type(value) is int and abs(value) <= LARGEST_EXACT)
+    if is_exact and KINDS.get(name) == "number":
+        return float(cast(float, value))
+    return text_of(name, value)
+
+
 def prepared(keywords: Mapping[str, object]) -> dict[str, Any]:
-    """For _core.read_job. None is a keyword that was not given, but it must still be a field."""
+    """The fields for _core.read_job. None means not given, but its keyword must be a field."""
     fields: dict[str, Any] = {}
     for name, value in keywords.items():
         kind = KINDS.get(name)
         if kind and (value is None or (kind == "headers" and not value)):
             continue
         is_table = kind == "table" and not isinstance(value, str | bytes | os.PathLike)
-        fields[name] = columns_of(name, value) if is_table else text_of(name, value)
+        fields[name] = columns_of(name, value) if is_table else value_of(name, value)
     return fields
 
 
 def document(function: Callable[..., Any], result: str) -> None:
     """Gives price, batch or risk a parameter and a line of help for each of its fields."""
     keywords = []
-    for name, kind, choices, default, text in _core.describe_fields(
-        _core.Command[function.__name__]
-    ):
+    for name, kind, choices, default, text in _core.describe_fields(function.__name__):
         annotation = f"Literal{choices}" if choices else ANNOTATIONS[kind]
         text = OWN_HELP.get(name, text)
         text += f"; one of {', '.join(choices)}" if len(choices) > 1 else ""

@@ -18,10 +18,13 @@ def share_failure(comm: Any, failure: Exception | None) -> None:
     """Collective. A rank that had no failure of its own raises another's, so that none waits."""
     if comm is None:
         return
-    messages = comm.Get_attr(attribute_key())[1].allgather(failure and str(failure))
-    for rank, message in enumerate(messages):
-        if failure is None and message is not None:
-            raise InputError(f"{message} (on rank {rank})")
+    details = vars(failure) if isinstance(failure, InputError) else {}
+    failures = comm.Get_attr(attribute_key())[1].allgather(failure and (str(failure), details))
+    for rank, other in enumerate(failures):
+        if failure is None and other is not None:
+            error = InputError(f"{other[0]} (on rank {rank})")
+            vars(error).update(other[1])
+            raise error
 
 
 def session_of(comm: Any) -> _core.Session:

@@ -79,7 +79,7 @@ class Run(Record):
 
 
 class Figures:
-    """Of one position. Where a stopped batch never reached it, `paths` is 0 and the rest None."""
+    """One position's figures. If a stopped batch never reached it, `paths` is 0, the rest None."""
 
     price: float
     std_error: float | None
@@ -93,6 +93,7 @@ class Figures:
     tails: list[Tail]
     greeks: Greeks | None
     digest: str | None
+    full_digest: str | None
     warnings: list[str]
     input: Record
 
@@ -144,3 +145,4 @@ class RiskFigures:
     worst: list[Scenario]
     positions: list[Holding]
     digest: str | None
+    full_digest: str | None

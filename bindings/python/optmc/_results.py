@@ -1,7 +1,7 @@
 """Results, whose attributes are the keys of the program's JSON, read when first wanted."""
 
+import copy
 import inspect
-import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -27,21 +27,18 @@ class Progress(NamedTuple):
 class Saved:
     """Stands in for a _core.Job, which cannot be pickled."""
 
-    text: str
+    document: dict[str, Any]
     table: list[tuple[str, str, Any]]
 
-    def find(self, path: str, /) -> str | None:
-        if not path:
-            return self.text
-        document = json.loads(self.text)
-        return json.dumps(document[path]) if path in document else None
+    def find(self, key: str, /) -> Any:
+        return copy.deepcopy(self.document[key] if key else self.document)
 
     def columns(self) -> list[tuple[str, str, Any]]:
         return self.table
 
 
 def shown(value: float | None, error: float | None) -> str:
-    """To the second digit of its error."""
+    """Rounds the value to the second digit of its error."""
     if value is None or not error:
         return "None" if value is None else f"{value:,.9g}"
     return f"{value:,.{max(0, 1 - math.floor(math.log10(error)))}f}"
@@ -64,10 +61,16 @@ class Result:
     if not TYPE_CHECKING:  # so that a checker still finds a misspelt name
 
         def __getattr__(self, name: str) -> Any:
-            text = self._job.find(name) if name.isidentifier() and name[0] != "_" else None
-            if text is None and name not in self._declared():
-                raise AttributeError(f"{type(self).__name__} has no {name!r}", name=name, obj=self)
-            value = vars(self)[name] = None if text is None else wrapped(name, json.loads(text))
+            value = None
+            try:
+                if not name.isidentifier() or name[0] == "_":
+                    raise KeyError(name)
+                value = wrapped(name, self._job.find(name))
+            except KeyError:
+                if name not in self._declared():
+                    message = f"{type(self).__name__} has no {name!r}"
+                    raise AttributeError(message, name=name, obj=self) from None
+            vars(self)[name] = value
             return value
 
     @classmethod
@@ -78,7 +81,7 @@ class Result:
         return sorted({*super().__dir__(), *self._declared()})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (Saved(self._job.find("") or "", self._job.columns()), self._origin)
+        return type(self), (Saved(self._job.find(""), self._job.columns()), self._origin)
 
     def __repr__(self) -> str:
         title = type(self).__name__ + ("" if self.complete else " (partial)")
@@ -90,7 +93,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What the program writes under `--format json`."""
-        document: dict[str, Any] = json.loads(self._job.find("") or "")
+        document: dict[str, Any] = self._job.find("")
         return document
 
     def to_frame(self) -> Any:
@@ -121,7 +124,7 @@ def run_row(count: str, run: Run) -> str:
 
 
 class PriceResult(Result, Figures):
-    """Of `price`. The price, payoff and Greeks are per unit; loss and tails are the position's."""
+    """The price, payoff and Greeks are per unit. The loss and tails are the whole position's."""
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         yield "price", with_error(self.price, self.std_error)
@@ -139,7 +142,7 @@ class PriceResult(Result, Figures):
 
 
 class BatchResult(Result):
-    """Of `batch`. For a large book `to_frame()` is far quicker than `positions`."""
+    """The result of `batch`. For a large book `to_frame()` is far quicker than `positions`."""
 
     positions: list[BookPosition]
     total: Total
@@ -157,7 +160,7 @@ class BatchResult(Result):
 
 
 class RiskResult(Result, RiskFigures):
-    """Of `risk`. A loss is the book's value today less its value at the horizon."""
+    """The result of `risk`. A loss is the book's value today less its value at the horizon."""
 
     input: Record
     errors: list[BadRow]

@@ -1,4 +1,4 @@
-"""DataFrames, arrays and mappings as lists by header. Nothing here loops over rows."""
+"""DataFrames, arrays and mappings as columns by header. Nothing here loops over rows."""
 
 from collections.abc import Mapping, Set
 from os import PathLike
@@ -29,6 +29,8 @@ Table: TypeAlias = str | PathLike[str] | Frame | Records | Mapping[str, Any]
 # What an index with no name is taken for, unless it only counts the rows.
 INDEX_HEADERS = {"market": "underlying", "factors": "underlying", "history": "date"}
 
+LARGEST_EXACT = 2**53  # a float holds every whole number up to this size
+
 
 def is_scalar(value: object) -> bool:
     if isinstance(value, str | bytes):
@@ -40,7 +42,15 @@ def index_of(table: object) -> Any:
     return getattr(table, "index", None) if hasattr(table, "columns") else None
 
 
-def cells_of(field: str, header: str, column: Any) -> list[Any]:
+def holds_doubles(array: Any) -> bool:
+    """Whether the array's cells are all numbers that a float64 holds exactly."""
+    if array.dtype.kind in "iu" and array.size > 0:
+        return bool(array.min() >= -LARGEST_EXACT and array.max() <= LARGEST_EXACT)
+    return bool(array.dtype.kind == "f")
+
+
+def cells_of(field: str, header: str, column: Any) -> Any:
+    """An array of float64, which the module reads as a buffer, or else a list."""
     if isinstance(column, Mapping | Set) or getattr(column, "ndim", 1) != 1:
         raise refusal(field, f"column {header!r} is not allowed: use a list or a flat array")
     if not hasattr(column, "__array__"):
@@ -51,26 +61,28 @@ def cells_of(field: str, header: str, column: Any) -> list[Any]:
         column = getattr(column, "dt", column).tz_localize(None)
     dtype = getattr(column, "dtype", None)
     if (categories := getattr(dtype, "categories", None)) is not None:
-        choices = np.array([*cells_of(field, header, categories), None], dtype=object)
+        choices = cells_of(field, header, categories)
+        choices = np.array([*choices, np.nan], object if isinstance(choices, list) else float)
         column = choices[np.asarray(getattr(column, "cat", column).codes)]  # a gap's code is -1
-    elif getattr(dtype, "name", "") == "Float32":
-        column = column.to_numpy("float32", na_value=np.nan)
+    elif getattr(dtype, "name", "") in ("Float32", "Float64"):
+        column = column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan)
     array = np.asanyarray(column)
     if array.dtype.kind == "M":
-        days = np.datetime_as_string(array.astype("datetime64[D]"))
-        array = np.where(np.isnat(array), "", days)
+        days, rows = np.unique(np.asarray(array, "datetime64[D]"), return_inverse=True)
+        array = np.where(np.isnat(days), "", np.datetime_as_string(days)).astype(object)[rows]
     elif array.dtype.kind == "m" and header.lower() == "days":
         array = array / np.timedelta64(1, "D")
     elif array.dtype.kind == "m":  # tolist would give a bare count of some unit
         array = np.where(np.isnat(array), "", array.astype(str))
     elif array.dtype.kind == "f" and array.dtype.itemsize != 8:  # 0.2, not 0.20000000298
         array = array.astype(str).astype(float)
-    cells: list[Any] = array.tolist()
-    return cells
+    if holds_doubles(array) and not hasattr(array, "mask"):
+        return np.array(array, dtype=float)
+    return array.tolist()
 
 
 def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
-    """The levels that have names, or else a market's underlyings or a history's dates."""
+    """The index's named parts, or else a market's underlyings or a history's dates."""
     index = frame.index
     headers = {str(header).lower() for header in frame.columns}
     names = list(index.names)
@@ -101,7 +113,7 @@ def refuse_unaligned(field: str, table: Mapping[Any, Any]) -> None:
             )
 
 
-def columns_of(field: str, table: Any) -> dict[str, list[Any]]:
+def columns_of(field: str, table: Any) -> dict[str, Any]:
     """A single value stands for a whole column."""
     if isinstance(table, Mapping):
         refuse_unaligned(field, table)
@@ -123,13 +135,13 @@ def columns_of(field: str, table: Any) -> dict[str, list[Any]]:
         given[str(header)] = column
     if not given:
         raise refusal(field, "it has no columns")
-    lists = {
+    columns = {
         header: cells_of(field, header, column)
         for header, column in given.items()
         if not is_scalar(column)
     }
-    rows = max(map(len, lists.values()), default=1)
+    rows = max(map(len, columns.values()), default=1)
     return {
-        header: lists[header] if header in lists else [column] * rows
+        header: columns[header] if header in columns else [column] * rows
         for header, column in given.items()
     }

@@ -1,4 +1,4 @@
-"""The tests import whichever optmc is installed, or is on PYTHONPATH."""
+"""The tests import the optmc on PYTHONPATH, which ctest sets, or else the installed one."""
 
 import json
 import os

@@ -1,6 +1,8 @@
 """optmc.batch and optmc.risk, from files and from memory."""
 
 import datetime
+import os
+import pickle
 import platform
 import sys
 import warnings
@@ -189,6 +191,75 @@ def test_a_report_is_written_whole_or_leaves_the_old_one(call, tmp_path):
     call(report=page)
     assert "<svg" in page.read_text()
     assert list(tmp_path.iterdir()) == [page]
+
+
+@pytest.mark.parametrize("written", ["report", "scenarios", "checkpoint"])
+def test_an_output_that_is_also_an_input_is_refused(written, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    BOOK.to_csv("mine.csv", index=False)
+    mine = Path("mine.csv").read_text()
+    os.symlink("mine.csv", "soft")
+    os.link("mine.csv", "hard")
+    call = optmc.risk if written == "scenarios" else optmc.batch
+    terms = TERMS | {"paths": 1e15, "on_progress": pytest.fail}
+    terms |= {"factors": FACTORS} if written == "scenarios" else {}
+    for name in ("mine.csv", tmp_path / "mine.csv", "soft", "hard"):
+        with pytest.raises(optmc.InputError, match="is also the book file") as raised:
+            call("mine.csv", **terms, **{written: name})
+        assert (raised.value.code, raised.value.field) == ("same-file", written)
+    assert Path("mine.csv").read_text() == mine
+
+
+def test_a_table_in_memory_and_a_dash_name_no_special_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    optmc.risk(BOOK, factors=FACTORS, **TERMS, report="book", scenarios="-")
+    assert "<svg" in Path("book").read_text()
+    assert Path("-").read_text().startswith("scenario,loss\n")
+
+
+def test_an_error_carries_its_code_and_its_place(tmp_path):
+    def details(book, **changes):
+        with pytest.raises(optmc.InputError) as raised:
+            optmc.batch(book, **TERMS | changes)
+        error = pickle.loads(pickle.dumps(raised.value))
+        return error.code, error.field, error.file, error.line, error.id
+
+    assert details(None) == ("missing", "book", None, None, None)
+    assert details(BOOK, paths=0) == ("not-allowed", "paths", None, None, None)
+    path = tmp_path / "book.csv"
+    BOOK.assign(strike=[100, -1, -1]).to_csv(path, index=False)
+    assert details(path) == ("bad-rows", None, str(path), 3, "b")
+
+
+def test_messages_name_keywords_and_leave_users_text_alone():
+    with pytest.warns(optmc.OptmcWarning) as caught:
+        result = optmc.batch(
+            BOOK.assign(type=["call", "put", "x --vol-unit"]),
+            **TERMS | {"vol": 2.5},
+            keep_going=True,
+        )
+    for text in (str(caught[0].message), result.warnings[0]):
+        assert "give vol_unit percent" in text
+    assert "x --vol-unit" in result.errors[0].message
+
+
+def test_numeric_columns_reach_the_module_as_buffers():
+    from optmc._tables import columns_of
+
+    book = BOOK.assign(vol=pd.array([0.2, None, 0.2], "Float64"), big=[2**53 + 1, 1, 2])
+    kinds = {header: type(cells) for header, cells in columns_of("book", book).items()}
+    assert [header for header in kinds if kinds[header] is np.ndarray] == [
+        "strike",
+        "quantity",
+        "vol",
+    ]
+
+
+def test_a_masked_cell_is_missing():
+    strikes = np.ma.array([100.0, 55.0], mask=[False, True])
+    with pytest.warns(optmc.OptmcWarning, match="line 3"):
+        found = digests({"type": "call", "strike": strikes}, strike=90)
+    assert found == digests({"type": "call", "strike": [100, 90]})
 
 
 def test_series_that_disagree_about_the_order_are_refused():

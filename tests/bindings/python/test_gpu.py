@@ -1,6 +1,7 @@
 """The module on a GPU, beside PyTorch and across a fork. Each case has a process of its own."""
 
 import importlib.util
+import os
 import subprocess
 import sys
 
@@ -10,13 +11,27 @@ PROBE = (
     "import optmc; optmc.price(type='call', spot=1, strike=1, maturity=1, rate=0, vol=0.2, "
     "backend='cuda')"
 )
+# This asks the driver itself, so that a module without CUDA cannot hide a GPU.
+COUNT_GPUS = """
+import ctypes
+driver, count = ctypes.CDLL("libcuda.so.1"), ctypes.c_int()
+assert driver.cuInit(0) == driver.cuDeviceGetCount(ctypes.byref(count)) == 0 and count.value > 0
+"""
+
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+
+
+def attempt(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
 
 
 @pytest.fixture(scope="module", autouse=True)
 def gpu():
-    probe = subprocess.run([sys.executable, "-c", PROBE], capture_output=True, text=True)
-    if "none is usable" in probe.stderr:
+    """Under OPTMC_TEST_BACKEND=cuda, a GPU that the module cannot use is a failure."""
+    if attempt(COUNT_GPUS).returncode != 0:
+        pytest.skip("no GPU is present")
+    probe = attempt(PROBE)
+    if probe.returncode != 0 and os.environ.get("OPTMC_TEST_BACKEND") != "cuda":
         pytest.skip(probe.stderr.splitlines()[-1])
     assert probe.returncode == 0, probe.stderr
 

@@ -39,6 +39,7 @@ def test_to_dict_is_the_programs_json_and_its_keys_are_attributes(program, chang
     assert result.price == theirs["price"]
     assert result.tails[-1].es == result.tails[-1]["es"] == theirs["tails"][-1]["es"]
     assert result.input.vol == 0.2
+    assert result.full_digest == theirs["full_digest"] == result.to_frame().full_digest[0]
 
 
 def test_what_was_not_asked_for_is_none_and_a_slip_is_an_attribute_error():
@@ -49,6 +50,10 @@ def test_what_was_not_asked_for_is_none_and_a_slip_is_an_attribute_error():
 
 def test_values_of_many_types_mean_what_their_text_means():
     assert digest(spot=np.int32(100), vol=np.float32(0.2), rate=Decimal("0.05")) == digest()
+    assert digest(vol=20.0, vol_unit="percent", rate=4.1, rate_unit="percent") == digest(
+        rate="4.1%"
+    )
+    assert digest(seed=2**53 + 1) == digest(seed=str(2**53 + 1)) != digest(seed=2**53)
     assert digest(paths=1e4, seed=np.array(1.0), premium=None, greeks=np.True_) == digest()
     assert digest(confidence=np.array([0.9, 0.99])) == digest(confidence="90%,99%") != digest()
     assert optmc.price(**CALL, confidence=[]).tails == []

@@ -1,0 +1,162 @@
+// optmc price, batch and risk: runs a job of commands/, and shows it on the terminal.
+#include <fmt/format.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "apps/command.hpp"
+#include "apps/layout.hpp"
+#include "apps/output.hpp"
+#include "apps/progress.hpp"
+#include "apps/screens.hpp"
+#include "commands/batch.hpp"
+#include "commands/price.hpp"
+#include "commands/risk.hpp"
+#include "io/output/json_writer.hpp"
+
+namespace optmc::apps {
+namespace {
+
+void write_screen(commands::PriceJob& job, const io::Sink& sink) {
+    sink(price_screen(job.priced(), job.charted_payoffs()));
+}
+
+void write_screen(const commands::BatchJob& job, const io::Sink& sink) {
+    write_batch_screen(job.priced(), sink);
+}
+
+void write_screen(const commands::RiskJob& job, const io::Sink& sink) {
+    sink(risk_screen(job.outcome()));
+}
+
+void show_new_warnings(commands::Job& job, Console& console) {
+    for (const std::string& warning : job.take_warnings()) console.warning(warning);
+}
+
+// The diagnostics are shown even if the reading fails, as they often explain the error.
+void read_and_show(commands::Job& job, const Invocation& invocation) {
+    const auto show = [&] {
+        Console& console = invocation.console;
+        for (const Diagnostic& note : job.notes()) console.note(io::worded(note, job.spelling()));
+        show_new_warnings(job, console);
+        for (const Diagnostic& row : job.bad_rows()) console.error(io::worded(row, job.spelling()));
+    };
+    try {
+        job.read(commands::Request{invocation.inputs}, *invocation.ranks);
+    } catch (const InputError&) {
+        show();
+        throw;
+    }
+    show();
+}
+
+// A table that will be read apart from standard error repeats the diagnostics at its foot.
+void write_diagnostics(const commands::Job& job, const io::Sink& sink) {
+    for (const Diagnostic& row : job.bad_rows()) {
+        sink(paragraph(io::worded(row, job.spelling()), "Skipped: "));
+    }
+    for (const std::string& warning : job.warning_texts()) sink(paragraph(warning, "Warning: "));
+}
+
+template <class JobType>
+ExitCode run_job(const Invocation& invocation) {
+    Console& console = invocation.console;
+    Ranks& ranks = *invocation.ranks;
+    const Output output{invocation.inputs, ranks};
+    JobType job{commands::Caller::program};
+    read_and_show(job, invocation);
+
+    Engine engine{invocation.ranks};
+    job.run(engine, ranks, ProgressReporter{console}, invocation.mpi_startup_seconds);
+    const RunInfo& run = job.run_info();
+    report_run(run, job.settings(), console);
+    show_new_warnings(job, console);
+
+    const auto result = [&](const io::Sink& sink) {
+        if (output.format() == io::Format::json) {
+            io::JsonWriter json{sink, run.threads};
+            job.describe(json);
+        } else if (output.format() == io::Format::csv) {
+            io::write_csv(job.csv_table(), run.threads, sink);
+        } else {
+            write_screen(job, sink);
+            if (output.is_file() || console.verbosity() == Verbosity::quiet) {
+                write_diagnostics(job, sink);
+            }
+        }
+    };
+    invocation.on_first_rank([&] { output.stream(result); });
+    job.write_files(ranks);
+
+    // A script must not take a stopped run for resumable if it could not be saved.
+    if (run.unsaved && run.ending != Ending::finished) return ExitCode::failed;
+    return job.why_partial().empty() ? ExitCode::done : ExitCode::partial;
+}
+
+std::vector<io::Field> with_program_fields(std::vector<io::Field> fields) {
+    const std::vector<io::Field> own = io::fields_in(std::array{io::Group::program});
+    fields.insert(fields.end(), own.begin(), own.end());
+    return fields;
+}
+
+}  // namespace
+
+Command price_command() {
+    return {
+        .name = "price",
+        .summary = "price one position, with the quantiles of its loss",
+        .description =
+            "Prices one European option by Monte Carlo, and gives the exact quantiles and expected "
+            "shortfalls of the position's loss. It needs --type, --spot, --strike, --rate, --vol, "
+            "and one of --maturity, --days and --expiry.",
+        .example =
+            "optmc price --type call --spot 100 --strike 100 --maturity 1 --rate 0.05 \\\n"
+            "      --vol 0.2 --quantity -1 --paths 2e8",
+        .fields = with_program_fields(commands::PriceJob::fields()),
+        .stops_gracefully = true,
+        .run = run_job<commands::PriceJob>,
+    };
+}
+
+Command batch_command() {
+    return {
+        .name = "batch",
+        .summary = "price every position of a book, with totals",
+        .description =
+            "Prices each position of BOOK, a CSV, JSON or JSON Lines file (- is standard input), "
+            "exactly as 'optmc price' would alone. A value comes from the position's row, else "
+            "from its underlying's row in the market file, else from the flag. Rows of type stock "
+            "need "
+            "only a spot and a quantity.",
+        .example =
+            "optmc batch examples/book.csv --market examples/market.csv \\\n"
+            "      --valuation-date 2027-01-15 --rate 4% --greeks",
+        .fields = with_program_fields(commands::BatchJob::fields()),
+        .operand = io::Field::book,
+        .stops_gracefully = true,
+        .run = run_job<commands::BatchJob>,
+    };
+}
+
+Command risk_command() {
+    return {
+        .name = "risk",
+        .summary = "VaR and expected shortfall of a whole book over a horizon",
+        .description =
+            "Moves every underlying of BOOK to the horizon, revalues each position there in closed "
+            "form, and gives the exact quantiles and expected shortfalls of the book's loss, with "
+            "what each position contributes. BOOK is read as by 'optmc batch'. The moves come from "
+            "one of --factors, --history and --factor-vol, and --paths counts the scenarios.",
+        .example =
+            "optmc risk examples/book.csv --market examples/market.csv \\\n"
+            "      --valuation-date 2027-01-15 --rate 4% --factors examples/factors.csv \\\n"
+            "      --horizon-days 10 --confidence 97.5%,99%",
+        .fields = with_program_fields(commands::RiskJob::fields()),
+        .operand = io::Field::book,
+        .stops_gracefully = true,
+        .run = run_job<commands::RiskJob>,
+    };
+}
+
+}  // namespace optmc::apps

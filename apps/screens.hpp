@@ -1,0 +1,21 @@
+// The results of price, batch and risk as the terminal shows them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/report/tables.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::apps {
+
+// `first_payoffs` are those of the job's first paths, for the histogram.
+std::string price_screen(const io::PricedPosition& priced, std::span<const double> first_payoffs);
+
+// Writes the positions, their Greeks if asked for, and the totals by underlying and for the book.
+void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink);
+
+// This takes about one screen however large the book is, as only the main contributions are listed.
+std::string risk_screen(const io::RiskOutcome& outcome);
+
+}  // namespace optmc::apps

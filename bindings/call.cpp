@@ -1,0 +1,160 @@
+// What a call from C and a call from Python have in common.
+#include "bindings/call.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "commands/batch.hpp"
+#include "commands/price.hpp"
+#include "commands/risk.hpp"
+#include "io/output/find_path.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::bindings {
+namespace {
+
+using commands::Job;
+using commands::Request;
+using io::Field;
+
+template <class JobType>
+constexpr Command command_for(std::string_view name) {
+    return {name, JobType::fields, []() -> std::unique_ptr<Job> {
+                return std::make_unique<JobType>(commands::Caller::library);
+            }};
+}
+
+constexpr std::array command_table{command_for<commands::PriceJob>("price"),
+                                   command_for<commands::BatchJob>("batch"),
+                                   command_for<commands::RiskJob>("risk")};
+
+// An InputError whose text has more lines than its diagnostic's message.
+class ExplainedError final : public InputError {
+public:
+    ExplainedError(Diagnostic fault, std::string text)
+        : InputError(std::move(fault)), text_(std::move(text)) {}
+
+    [[nodiscard]] const char* what() const noexcept override { return text_.c_str(); }
+
+private:
+    std::string text_;
+};
+
+ExplainedError explained(const InputError& error, const Job& job) {
+    constexpr std::size_t most_rows_listed = 100;
+    Diagnostic fault = error.diagnostic();
+    std::string text = error.what();
+    if (const auto rows = job.bad_rows(); fault.code == commands::bad_rows_code && !rows.empty()) {
+        fault.file = rows[0].file;
+        fault.line = rows[0].line;
+        fault.id = rows[0].id;
+        text += ", and lists every error";
+        for (const Diagnostic& row : rows.first(std::min(rows.size(), most_rows_listed))) {
+            text += '\n' + io::worded(row, job.spelling());
+        }
+    }
+    for (const std::string& warning : job.warning_texts()) text += '\n' + warning;
+    return {std::move(fault), std::move(text)};
+}
+
+void refuse_other_fields(const Command& command, const io::Inputs& inputs) {
+    const std::vector<Field> taken = command.fields();
+    for (const Field field : commands::all_fields()) {
+        if (inputs.has(field) && std::ranges::count(taken, field) == 0) {
+            throw io::input_error(io::codes::unused, {.field = io::info(field).name},
+                                  fmt::format("{} does not take it", command.name));
+        }
+    }
+}
+
+// Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
+std::string fingerprint(const Command& command, const Request& request) {
+    std::size_t hash = 0;
+    const auto add_hash = [&](std::size_t part) { hash = 31 * hash + part; };
+    const auto add = [&](std::string_view text) { add_hash(std::hash<std::string_view>{}(text)); };
+    add(command.name);
+    for (const Field field : command.fields()) {
+        const auto text = request.inputs().text(field);
+        if (!text || io::info(field).group == io::Group::hardware) continue;
+        add(io::info(field).name);
+        const auto columns = request.columns(field);
+        add(commands::is_table(field) && columns.empty() ? request.load_file(field).bytes : *text);
+        for (const io::InputColumn& column : columns) {
+            add(column.header());
+            for (std::size_t row = 0; row < column.rows(); ++row) {
+                const auto number = column.number(row);
+                number ? add_hash(std::hash<double>{}(*number)) : add(column.cell(row).text);
+            }
+        }
+    }
+    return fmt::to_string(hash);
+}
+
+void require_same_job(const Command& command, const Request& request, Ranks& ranks) {
+    if (ranks.size() == 1) return;
+    std::string own;
+    all_or_none(ranks, [&] { own = fingerprint(command, request); });
+    std::string first = own;
+    ranks.broadcast(first);
+    all_or_none(ranks, [&] {
+        if (own == first) return;
+        throw io::input_error(io::codes::conflict, {},
+                              "this job is not rank 0's: only hardware settings may differ");
+    });
+}
+
+}  // namespace
+
+std::span<const Command> all_commands() {
+    return command_table;
+}
+
+const Command& command_named(std::string_view name) {
+    const auto* const found = std::ranges::find(command_table, name, &Command::name);
+    if (found != command_table.end()) return *found;
+    throw io::input_error("unknown-name", {}, io::in_quotes(name) + " is not a command");
+}
+
+Field field_named(std::string_view name) {
+    for (std::size_t index = 0; index < io::field_count; ++index) {
+        if (const auto field = static_cast<Field>(index); io::info(field).name == name)
+            return field;
+    }
+    std::vector<Field> known;
+    for (const Command& command : command_table) {
+        std::ranges::copy(command.fields(), std::back_inserter(known));
+    }
+    const auto meant = io::closest_field(name, known);
+    throw io::input_error(
+        "unknown-name", {},
+        fmt::format("{} is not a field{}", io::in_quotes(name),
+                    meant ? fmt::format(": did you mean {}?", io::info(*meant).name) : ""));
+}
+
+std::unique_ptr<Job> read_job(const Command& command, const Request& request, Ranks& ranks) {
+    all_or_none(ranks, [&] { refuse_other_fields(command, request.inputs()); });
+    std::unique_ptr<Job> job = command.new_job();
+    try {
+        job->read(request, ranks);
+    } catch (const InputError& error) {
+        throw explained(error, *job);
+    }
+    require_same_job(command, request, ranks);
+    return job;
+}
+
+void run_job(Job& job, Session& session, const commands::OnProgress& on_progress) {
+    session.in_turn(on_progress, [&](Engine& engine) {
+        job.run(engine, session.ranks(), on_progress);
+        job.write_files(session.ranks());
+    });
+}
+
+bool find_in_result(const Job& job, std::string_view path, io::TreeWriter& target) {
+    return io::find_path([&](io::TreeWriter& out) { job.describe(out); }, path, target);
+}
+
+}  // namespace optmc::bindings

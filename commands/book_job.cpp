@@ -1,0 +1,67 @@
+// What the commands that take a book have in common.
+#include "commands/book_job.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/books/read_book.hpp"
+#include "io/text/figures.hpp"
+
+namespace optmc::commands {
+namespace {
+
+using io::Field;
+
+void refuse_shared_standard_input(const io::Inputs& inputs) {
+    Message names;
+    std::size_t count = 0;
+    for (const Field field : all_fields()) {
+        if (!names_file(field) || is_written(field) || inputs.text(field) != "-") continue;
+        if (count++ > 0) io::append(names, " and ");
+        io::append(names, field == Field::book ? "the book" : io::mention(field));
+    }
+    if (count > 1) {
+        throw io::input_error(io::codes::conflict, {},
+                              io::message("only one of {} can be standard input", names));
+    }
+}
+
+std::string count_of_bad_rows(const io::Book& book) {
+    return fmt::format("{} has {}", book.name, io::counted(book.bad_rows(), "bad row"));
+}
+
+}  // namespace
+
+io::Book BookJob::read_book(const Request& request) {
+    const io::Inputs& inputs = request.inputs();
+    if (caller_ == Caller::program && !inputs.has(Field::book)) {
+        throw io::input_error(io::codes::missing, {},
+                              "no book given: name a CSV or JSON file, or - for standard input");
+    }
+    refuse_shared_standard_input(inputs);
+    const io::BookOptions options = io::read_book_options(inputs, diagnostics_);
+    io::Market market;
+    if (inputs.has(Field::market)) {
+        market = request.read_table(Field::market, [&](auto table) {
+            return io::read_market(std::move(table), options, diagnostics_);
+        });
+    }
+    return request.read_table(Field::book, [&](auto table) {
+        return io::read_book(std::move(table), market, options, diagnostics_);
+    });
+}
+
+void BookJob::refuse_bad_rows(const Request& request) const {
+    if (request.inputs().get_or_default<bool>(Field::keep_going) || book_.errors.empty()) return;
+    throw io::input_error(bad_rows_code, {},
+                          io::message("{}, so nothing is priced: {} prices the rest",
+                                      count_of_bad_rows(book_), io::mention(Field::keep_going)));
+}
+
+std::string BookJob::skipped_rows() const {
+    if (book_.errors.empty()) return {};
+    return count_of_bad_rows(book_) + ", skipped and listed in the result's errors";
+}
+
+}  // namespace optmc::commands

@@ -1,0 +1,31 @@
+// What the commands that take a book have in common.
+#pragma once
+
+#include "commands/job.hpp"
+#include "io/books/book.hpp"
+
+namespace optmc::commands {
+
+// The code of the InputError that refuses a book for its bad rows.
+inline constexpr io::Code bad_rows_code = "bad-rows";
+
+class BookJob : public Job {
+public:
+    using Job::Job;
+
+    [[nodiscard]] std::span<const Diagnostic> bad_rows() const override { return book_.errors; }
+
+protected:
+    // Reads the book, with its market if there is one.
+    [[nodiscard]] io::Book read_book(const Request& request);
+
+    // Throws InputError if the book has bad rows, unless `keep_going` was given.
+    void refuse_bad_rows(const Request& request) const;
+
+    // For what_is_missing: "book.csv has 2 bad rows, skipped ...", or nothing.
+    [[nodiscard]] std::string skipped_rows() const;
+
+    io::Book book_;
+};
+
+}  // namespace optmc::commands

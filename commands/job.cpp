@@ -1,0 +1,64 @@
+// The steps that all the commands have in common.
+#include "commands/job.hpp"
+
+#include <utility>
+
+#include "commands/output_checks.hpp"
+
+namespace optmc::commands {
+
+void on_first_rank(Ranks& ranks, const std::function<void()>& step) {
+    all_or_none(ranks, [&] {
+        if (ranks.rank() == 0) step();
+    });
+}
+
+void Job::read(const Request& request, Ranks& ranks) {
+    all_or_none(ranks, [&] {
+        settings_ = io::read_settings(request.inputs());
+        validate(settings_);
+        read_fields(request, ranks);
+        if (ranks.rank() != 0) return;
+        if (auto file = checked_output(io::Field::report, request, caller_)) {
+            report_ = std::make_unique<Report>(Report{std::move(*file), request.inputs()});
+        }
+        refuse_shared_file(io::Field::checkpoint, request, caller_);
+    });
+    if (caller_ == Caller::library) return all_or_none(ranks, [&] { read_tables(request); });
+    on_first_rank(ranks, [&] { read_tables(request); });
+    share(ranks);
+}
+
+void Job::run(Engine& engine, Ranks& ranks, OnProgress on_progress, double startup_seconds) {
+    settings_.on_progress = std::move(on_progress);
+    RunInfo& info = simulate(engine);
+    settings_.on_progress = nullptr;
+    info.startup_seconds += startup_seconds;
+    run_info_ = &info;
+
+    why_partial_ = what_is_missing();
+    if (!why_partial_.empty() && info.ending != Ending::finished) {
+        why_partial_ = info.ending == Ending::time_limit
+                           ? "stopped at the time limit, so the result is partial"
+                           : "stopped early, so the result is partial";
+    }
+    ranks.broadcast(why_partial_);  // the other ranks may not know of skipped rows
+}
+
+void Job::write_files(Ranks& ranks) {
+    on_first_rank(ranks, [&] {
+        finish_own_files();
+        if (report_) report_->file.write(report({report_->inputs, warning_texts(), spelling()}));
+    });
+}
+
+std::vector<std::string> Job::take_warnings() {
+    return io::worded(warnings().subspan(std::exchange(warnings_taken_, warnings().size())),
+                      spelling());
+}
+
+void Job::add_warnings(std::span<const Diagnostic> more) {
+    diagnostics_.warnings.insert(diagnostics_.warnings.end(), more.begin(), more.end());
+}
+
+}  // namespace optmc::commands

@@ -1,0 +1,111 @@
+// One run of a command, from its request to its result and its files. It prints nothing.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "commands/output_file.hpp"
+#include "commands/request.hpp"
+#include "io/output/records.hpp"
+#include "io/report/reports.hpp"
+#include "optmc/engine.hpp"
+
+namespace optmc::commands {
+
+using OnProgress = std::function<bool(const Progress&)>;
+
+// Collective. Only rank 0 takes the step; if it throws, every rank does.
+void on_first_rank(Ranks& ranks, const std::function<void()>& step);
+
+// A caller takes three steps, each once: read, run and write_files. All three are collective, and
+// they throw on every rank or on none. Between them the caller can show what has happened so far.
+class Job {
+public:
+    explicit Job(Caller caller) : caller_(caller) {}
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    virtual ~Job() = default;
+
+    // Checks the settings and the output files, and reads the tables. Throws InputError. The
+    // diagnostics and bad rows remain available then, as they often explain the error.
+    void read(const Request& request, Ranks& ranks);
+
+    // `startup_seconds` is the time that the caller spent starting MPI.
+    void run(Engine& engine, Ranks& ranks, OnProgress on_progress, double startup_seconds = 0);
+
+    // Rank 0 writes the report, and any file of the command's own. Throws RunError.
+    void write_files(Ranks& ranks);
+
+    [[nodiscard]] io::Spelling spelling() const {
+        return caller_ == Caller::program ? io::Spelling::flags : io::Spelling::names;
+    }
+
+    // How the input was read.
+    [[nodiscard]] std::span<const Diagnostic> notes() const { return diagnostics_.notes; }
+    // The readers' warnings, then the engine's, and then the first few about single positions.
+    [[nodiscard]] std::span<const Diagnostic> warnings() const { return diagnostics_.warnings; }
+    [[nodiscard]] std::vector<std::string> warning_texts() const {
+        return io::worded(warnings(), spelling());
+    }
+    // The warnings that have arisen since the last call.
+    std::vector<std::string> take_warnings();
+    [[nodiscard]] virtual std::span<const Diagnostic> bad_rows() const { return {}; }
+
+    // The functions below need `run` to have returned. If only rank 0 read the tables, only it has
+    // the whole result.
+
+    [[nodiscard]] const Settings& settings() const { return settings_; }
+    [[nodiscard]] const RunInfo& run_info() const { return *run_info_; }
+
+    // Empty if the result is complete. Every rank has it.
+    [[nodiscard]] const std::string& why_partial() const { return why_partial_; }
+
+    // Writes the whole result, with the keys of its JSON.
+    virtual void describe(io::TreeWriter& out) const = 0;
+
+    // A row for each position, in the book's order. The table refers to this job.
+    [[nodiscard]] virtual io::ResultTable positions() const = 0;
+    [[nodiscard]] virtual io::ResultTable csv_table() const { return positions(); }
+
+protected:
+    // `read` calls these three in order. Every rank reads the fields. In the program only rank 0
+    // reads the tables, since other nodes may lack the files, and `share` then sends the other
+    // ranks what the engine needs.
+    virtual void read_fields(const Request& /*request*/, const Ranks& /*ranks*/) {}
+    virtual void read_tables(const Request& /*request*/) {}
+    virtual void share(Ranks& /*ranks*/) {}
+
+    // Calls the engine, and returns the RunInfo within the job's result.
+    virtual RunInfo& simulate(Engine& engine) = 0;
+
+    // Empty if nothing is missing. `run` gives its own reason if the run was stopped.
+    [[nodiscard]] virtual std::string what_is_missing() const = 0;
+
+    [[nodiscard]] virtual std::string report(const io::ReportContext& context) = 0;
+    virtual void finish_own_files() {}
+
+    // Adds the engine's warnings after the readers'.
+    void add_warnings(std::span<const Diagnostic> more);
+
+    Caller caller_;
+    Settings settings_;
+    io::Diagnostics diagnostics_;
+
+private:
+    struct Report {
+        OutputFile file;
+        io::Inputs inputs;
+    };
+
+    std::unique_ptr<Report> report_;  // on rank 0, if a report was asked for
+    const RunInfo* run_info_ = nullptr;
+    std::string why_partial_;
+    std::size_t warnings_taken_ = 0;
+};
+
+}  // namespace optmc::commands

@@ -1,0 +1,82 @@
+// Keeps a run from writing over one of its own files.
+#include "commands/output_checks.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <utility>
+#include <variant>
+
+namespace optmc::commands {
+namespace {
+
+using io::Field;
+
+constexpr io::Code same_file = "same-file";
+
+// A file that exists is known by its device and inode, and one that does not by its resolved path.
+using FileIdentity = std::variant<std::pair<dev_t, ino_t>, std::filesystem::path>;
+
+bool dash_is_stream(Field field, Caller caller) {
+    return !is_written(field) || (caller == Caller::program && field != Field::checkpoint);
+}
+
+// Gives nothing unless the field names a regular file, or a file that does not exist yet.
+std::optional<FileIdentity> identity_of(Field field, const Request& request, Caller caller) {
+    if (!names_file(field) || !request.columns(field).empty()) return std::nullopt;
+    const auto name = request.inputs().text(field);
+    if (!name) return std::nullopt;
+    struct stat file {};
+    if (*name == "-" && dash_is_stream(field, caller)) {
+        if (::fstat(is_written(field) ? STDOUT_FILENO : STDIN_FILENO, &file) != 0)
+            return std::nullopt;
+    } else if (::stat(name->c_str(), &file) != 0) {
+        return followed(*name);
+    }
+    if (!S_ISREG(file.st_mode)) return std::nullopt;
+    return std::pair{file.st_dev, file.st_ino};
+}
+
+// The program has one standard output, which takes the result unless `output` names a file.
+void refuse_shared_standard_output(Field field, const io::Inputs& inputs) {
+    const io::About about{.field = io::info(field).name};
+    if (inputs.text(Field::report) == inputs.text(Field::scenarios)) {
+        throw io::input_error(same_file, about,
+                              "standard output cannot take two files: name a file");
+    }
+    if (inputs.text(Field::output).value_or("-") == "-") {
+        throw io::input_error(same_file, about,
+                              io::message("standard output has the result: name a file, or give {}",
+                                          io::mention(Field::output)));
+    }
+}
+
+}  // namespace
+
+void refuse_shared_file(Field field, const Request& request, Caller caller) {
+    const auto own = identity_of(field, request, caller);
+    if (!own) return;
+    for (const Field other : all_fields()) {
+        if (other == field || identity_of(other, request, caller) != own) continue;
+        throw io::input_error(same_file, {.field = io::info(field).name},
+                              fmt::format("{} is also the {} file: use another name",
+                                          io::in_quotes(request.inputs().text(field).value_or("")),
+                                          io::info(other).name));
+    }
+}
+
+std::optional<OutputFile> checked_output(Field field, const Request& request, Caller caller) {
+    const auto name = io::read_file_name(request.inputs(), field);
+    if (!name) return std::nullopt;
+    OutputFile file =
+        *name == "-" && dash_is_stream(field, caller) ? OutputFile{} : OutputFile{field, *name};
+    if (caller == Caller::program && field != Field::output &&
+        file.kind() == OutputFile::Kind::standard_output) {
+        refuse_shared_standard_output(field, request.inputs());
+    }
+    refuse_shared_file(field, request, caller);
+    return file;
+}
+
+}  // namespace optmc::commands

@@ -1,0 +1,80 @@
+// The one writer of output files. A regular file appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "io/fields/fields.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::commands {
+
+// Writes without a buffer, which could hide a failure.
+std::error_code write_all(int descriptor, std::string_view text);
+
+// The absolute path of the file that `path` leads to through symbolic links. It need not exist.
+std::filesystem::path followed(std::filesystem::path path);
+
+// Gives a text to a sink, piece by piece.
+using Producer = std::function<void(const io::Sink&)>;
+
+class Draft;
+
+class OutputFile {
+public:
+    enum class Kind {
+        standard_output,
+        standard_error,
+        device,   // or a pipe; it cannot be replaced, so it is appended to
+        regular,  // it is replaced by renaming a finished draft, and keeps its permissions
+    };
+
+    explicit OutputFile(Kind stream = Kind::standard_output) : kind_(stream) {}
+
+    // Throws InputError for `field` if the file cannot be written. It creates nothing.
+    OutputFile(io::Field field, std::string name);
+
+    [[nodiscard]] Kind kind() const { return kind_; }
+
+    // Stops the producer at the first failure.
+    [[nodiscard]] std::error_code try_write(const Producer& text) const;
+
+    // Throws RunError on a failure.
+    void write(std::string_view text) const;
+
+    // "cannot write 'out.csv' (No space left on device)".
+    [[nodiscard]] std::string describe_failure(std::error_code error) const;
+
+    // Writes a text that arrives during a run. A regular file appears only at `finish`.
+    class Writer {
+    public:
+        explicit Writer(const OutputFile& file);
+        Writer(const Writer&) = delete;
+        Writer& operator=(const Writer&) = delete;
+        ~Writer();
+
+        // Both return the first failure so far. After a failure they do nothing.
+        std::error_code write(std::string_view text);
+        [[nodiscard]] std::error_code finish();
+
+    private:
+        const OutputFile* file_;
+        std::unique_ptr<Draft> draft_;
+        int descriptor_ = -1;
+        std::string block_;
+        std::error_code error_;
+    };
+
+private:
+    std::error_code examine();
+
+    Kind kind_ = Kind::regular;
+    std::string name_;
+    std::filesystem::path target_;  // of a regular file, with its symbolic links followed
+};
+
+}  // namespace optmc::commands

@@ -1,0 +1,128 @@
+// The figures of `batch`, for people.
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "io/report/tables.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
+#include "pricing/position/forward.hpp"
+
+namespace optmc::io {
+namespace {
+
+constexpr std::array greek_headings{"delta", "gamma", "vega/point", "theta/day", "rho/bp"};
+
+// A total has no error to round by, so it shows cents, or four digits if it is small.
+std::string amount(double value) {
+    constexpr double to_cents = 0.1;  // the error whose second digit is a cent
+    return std::abs(value) >= 10 ? rounded(value, to_cents) : significant(value, 4);
+}
+
+// Scales a figure per unit to the whole position, keeping the digits that its error supports.
+std::string scaled(double value, std::optional<double> error, double scale) {
+    return rounded(scale * value, error ? std::optional{std::abs(scale) * *error} : std::nullopt);
+}
+
+// "call 100", "up-out call 100/120, heston".
+std::string type_cell(const Position& position) {
+    std::string text = kind_of(position);
+    if (!std::isnan(position.strike)) text += fmt::format(" {}", position.strike);
+    if (!std::isnan(position.barrier)) text += fmt::format("/{}", position.barrier);
+    return is_lognormal(position.model) ? text
+                                        : fmt::format("{}, {}", text, name_of(position.model));
+}
+
+// Starts a row with the entry's id and underlying.
+TextRow& add_entry_row(TextTable& table, const PricedBook& priced, std::size_t entry) {
+    const PositionRow at = priced.row(entry);
+    TextRow& row = table.rows.emplace_back();
+    row.reserve(table.rows[0].size());
+    row.push_back(at.id.empty() ? fmt::format("line {}", priced.book.entries[entry].line)
+                                : std::string{at.id});
+    row.emplace_back(at.underlying);
+    return row;
+}
+
+void add_position_cells(TextRow& row, Entry::Kind kind, const Position& position,
+                        const Valuation& valuation) {
+    if (kind == Entry::Kind::bad) {
+        row.emplace_back("skipped");
+        return;
+    }
+    row.push_back(kind == Entry::Kind::stock ? "stock" : type_cell(position));
+    row.push_back(fmt::to_string(position.quantity));
+    if (!has_figures(valuation)) {
+        row.emplace_back("not reached");
+        return;
+    }
+    const double units = position.quantity * position.multiplier;
+    const auto error = valuation.std_error;
+    row.push_back(rounded(valuation.price, error));
+    row.push_back(error ? rounded(*error, error) : "-");
+    row.push_back(valuation.closed_form ? rounded(*valuation.closed_form, error) : "-");
+    row.push_back(scaled(valuation.price, error, units));
+    // This sets the digits of a tail that has no error of its own.
+    const double rough = std::abs(units) * valuation.payoff.stdev.value_or(0) /
+                         std::sqrt(static_cast<double>(valuation.paths));
+    for (const Tail& tail : valuation.tails) {
+        row.push_back(rounded(tail.var, error_of(tail.var_interval).value_or(rough)));
+        row.push_back(rounded(tail.es, tail.es_std_error.value_or(rough)));
+    }
+}
+
+}  // namespace
+
+TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries) {
+    using enum TextTable::Content;
+    TextTable table{.rows = {{"id", "underlying", "type", "quantity", "price", "error",
+                              "closed form", "value"}},
+                    .contents = {name, name, words}};
+    for (const double confidence : priced.settings.confidence) {
+        table.rows[0].push_back("var " + as_percent(confidence));
+        table.rows[0].push_back("es " + as_percent(confidence));
+    }
+    for (const std::size_t entry : entries) {
+        const PositionRow at = priced.row(entry);
+        add_position_cells(add_entry_row(table, priced, entry), priced.book.entries[entry].kind,
+                           at.position, at.valuation);
+    }
+    return table;
+}
+
+TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> entries) {
+    TextTable table{.contents = {TextTable::Content::name, TextTable::Content::name}};
+    TextRow& headings = table.rows.emplace_back(greek_headings.begin(), greek_headings.end());
+    headings.insert(headings.begin(), {"id", "underlying"});
+    for (const std::size_t entry : entries) {
+        TextRow& row = add_entry_row(table, priced, entry);
+        const PositionRow at = priced.row(entry);
+        if (!at.valuation.greeks) continue;
+        for (const NamedGreek& named : named_greeks) {
+            const Greek& greek = *at.valuation.greeks.*named.member;
+            row.push_back(scaled(greek.value, greek.std_error,
+                                 at.position.quantity * at.position.multiplier / named.divisor));
+        }
+    }
+    return table;
+}
+
+TextTable total_table(const PricedBook& priced, std::string_view heading,
+                      std::span<const Total> totals) {
+    TextTable table{.rows = {{std::string{heading}, "positions", "value"}},
+                    .contents = {TextTable::Content::name}};
+    const std::size_t greeks = priced.settings.greeks ? greek_headings.size() : 0;
+    for (std::size_t i = 0; i < greeks; ++i) table.rows[0].emplace_back(greek_headings.at(i));
+    for (const Total& total : totals) {
+        table.rows.push_back(
+            {name_or_unnamed(total.name), with_commas(total.positions), amount(total.value)});
+        for (const auto greek : std::span{total.greeks}.first(greeks)) {
+            table.rows.back().push_back(greek ? amount(*greek) : "");
+        }
+    }
+    return table;
+}
+
+}  // namespace optmc::io
