@@ -15,8 +15,6 @@
 
 namespace optmc::io {
 
-inline constexpr std::size_t max_underlyings = 5000;
-
 struct Stock {
     double spot = 0;
     double quantity = 1;

@@ -15,6 +15,7 @@
 #include "io/infer/column_values.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
+#include "optmc/risk.hpp"
 
 namespace optmc::io {
 namespace {
@@ -285,7 +286,7 @@ private:
 void require_named_columns(const Table& table, const Market& market, const BookOptions& options) {
     for (const auto& [role, header] : options.columns) {
         if (!header.empty() && !find_header(table.headers, header) &&
-            !find_header(market.headers, header)) {
+            !(market.table && find_header(market.table->headers, header))) {
             refuse(codes::missing, Field::column,
                    fmt::format("{} has no column {}: use one of {}", table.name, in_quotes(header),
                                quoted_list(table.headers)));

@@ -45,14 +45,6 @@ std::optional<std::string_view> RowReader::text(std::size_t row, Place place) co
     return place.column ? text_of(raw(row, place), place.role) : std::nullopt;
 }
 
-std::string_view RowReader::id(std::size_t row) const {
-    return raw(row, id_);
-}
-
-std::string_view RowReader::symbol(std::size_t row) const {
-    return raw(row, symbol_);
-}
-
 std::string_view RowReader::underlying(std::size_t row) const {
     if (!underlying_.column && !symbol_.column) {
         return {};

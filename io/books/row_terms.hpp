@@ -29,8 +29,8 @@ public:
     explicit RowReader(const Sheet& sheet);
 
     // As typed, even in a bad row.
-    [[nodiscard]] std::string_view id(std::size_t row) const;
-    [[nodiscard]] std::string_view symbol(std::size_t row) const;
+    [[nodiscard]] std::string_view id(std::size_t row) const { return raw(row, id_); }
+    [[nodiscard]] std::string_view symbol(std::size_t row) const { return raw(row, symbol_); }
     [[nodiscard]] std::string_view underlying(std::size_t row) const;
     [[nodiscard]] bool is_stock(std::size_t row) const;
 

@@ -47,10 +47,7 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
                        Diagnostics& diagnostics)
     : table_(&table), field_(field), domain_(&info(field).domain), column_(column) {
     const HeaderUnit unit = unit_of_header(table.headers[column]);
-    if (domain_->kind == Kind::date &&
-        (unit == HeaderUnit::day_first || unit == HeaderUnit::month_first)) {
-        order_ = unit == HeaderUnit::day_first ? DateOrder::dmy : DateOrder::mdy;
-    } else if (domain_->kind == Kind::date) {
+    if (domain_->kind == Kind::date) {
         order_ = known.conventions.date_order(column, known.date_order);
     } else if (domain_->kind != Kind::choice) {
         mark_ = known.conventions.decimal_mark(column);
@@ -66,10 +63,6 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
     }
 }
 
-DecimalMark TermColumn::mark_of(TableCell cell) const {
-    return cell.is_number ? DecimalMark::point : mark_;
-}
-
 // A number in percent goes through its decimal, since 4.1 / 100 is not the double nearest to 0.041.
 std::optional<Annual> TermColumn::annual(std::size_t row) const {
     if (const auto held = table_->number(row, column_); held && shift_.value_or(0) == 0) {
@@ -80,7 +73,8 @@ std::optional<Annual> TermColumn::annual(std::size_t row) const {
     if (!spelt || spelt->currency) {  // a dividend in dollars is not a yield
         return std::nullopt;
     }
-    const auto fraction = spelt->value(mark_of(cell), spelt->percent ? -2 : shift_.value_or(0));
+    const auto fraction =
+        spelt->value(mark_of(cell, mark_), spelt->percent ? -2 : shift_.value_or(0));
     if (!fraction) {
         return std::nullopt;
     }
@@ -100,7 +94,7 @@ std::optional<double> TermColumn::number(std::size_t row) const {
         (spelt->currency && !unit_fits(role_of(field_), HeaderUnit::currency))) {
         return std::nullopt;
     }
-    return spelt->value(mark_of(cell));
+    return spelt->value(mark_of(cell, mark_));
 }
 
 Value TermColumn::read(std::size_t row) const {

@@ -49,7 +49,6 @@ public:
 private:
     [[nodiscard]] std::optional<Annual> annual(std::size_t row) const;
     [[nodiscard]] std::optional<double> number(std::size_t row) const;
-    [[nodiscard]] DecimalMark mark_of(TableCell cell) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
     void check_years(Diagnostics& diagnostics) const;
     void warn_of_unit(const Occurrences& where, const Message& text,

@@ -12,25 +12,8 @@ namespace {
 
 constexpr TermSet model_and_vol = term_set({Field::model, Field::vol});
 
-// Which positions take a vol from the market file or the flag.
-class Takers {
-public:
-    // One lognormal taker is enough for the size to matter.
-    void add(const Terms* source, Model model) {
-        const auto [known, is_new] = models_.emplace(source, model);
-        if (!is_new && model != Model::bachelier) {
-            known->second = model;
-        }
-    }
-
-    [[nodiscard]] Model model_for(const Terms* source, Model if_none) const {
-        const auto known = models_.find(source);
-        return known == models_.end() ? if_none : known->second;
-    }
-
-private:
-    std::map<const Terms*, Model> models_;
-};
+// For the flags, and for each row of the market file, the model under which positions use its vol.
+using ModelsBySource = std::map<const Terms*, Model>;
 
 Model model_in(const Terms* terms, Model fallback) {
     return terms != nullptr ? terms->get<Model>(Field::model).value_or(fallback) : fallback;
@@ -38,7 +21,7 @@ Model model_in(const Terms* terms, Model fallback) {
 
 // Empty where no file names a model.
 std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const Terms& flags,
-                                  Takers& takers) {
+                                  ModelsBySource& by_source) {
     std::vector<Model> models;
     if (!(book.terms() | market.terms)[index_of(Field::model)]) {
         return models;
@@ -53,7 +36,9 @@ std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const
         models.push_back(errors.empty() ? model : Model::bachelier);
         if (errors.empty() && !own.has(Field::vol) && model != Model::heston &&
             !rows.is_stock(row)) {
-            takers.add(shared != nullptr && shared->has(Field::vol) ? shared : &flags, model);
+            const Terms* source = shared != nullptr && shared->has(Field::vol) ? shared : &flags;
+            // The size matters if even one of the vol's positions is lognormal.
+            if (!by_source.contains(source) || model != Model::bachelier) by_source[source] = model;
         }
     }
     return models;
@@ -64,16 +49,18 @@ std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const
 void check_vols(const Sheet& book, const Market& market, const BookOptions& options,
                 Diagnostics& diagnostics) {
     const Model usual = model_of(options.terms);
-    Takers takers;
-    const std::vector<Model> models = models_of_rows(book, market, options.terms, takers);
+    ModelsBySource by_source;
+    const std::vector<Model> models = models_of_rows(book, market, options.terms, by_source);
+    const auto model_for = [&](const Terms* source) {
+        return by_source.contains(source) ? by_source.at(source) : model_in(source, usual);
+    };
     if (const auto vol = options.terms.get<Annual>(Field::vol)) {
-        check_unit(Field::vol, *vol, diagnostics, takers.model_for(&options.terms, usual));
+        check_unit(Field::vol, *vol, diagnostics, model_for(&options.terms));
     }
     if (market.sheet) {
         const std::size_t names = market.sheet->columns().find(Field::underlying).value();
         const auto model_of_row = [&](std::size_t row) {
-            const Terms* const shared = market.find(trim(market.table->cell(row, names).text));
-            return takers.model_for(shared, model_in(shared, usual));
+            return model_for(market.find(trim(market.table->cell(row, names).text)));
         };
         market.sheet->check_vols(model_of_row, diagnostics);
     }

@@ -56,7 +56,8 @@ ValueTest date_test() {
             [](double number) { return number >= 1e4 && is_date(fmt::to_string(number)); }};
 }
 
-std::optional<Meaning> claim_of_type(Meaning meaning, const Table& table, std::size_t column) {
+std::optional<Meaning> meaning_of_type_column(Meaning meaning, const Table& table,
+                                              std::size_t column) {
     if (table.any_value(column, word_test(is_call_or_put))) {
         return meaning;
     }
@@ -134,7 +135,7 @@ bool mentions_an_exotic(const Table& table, std::size_t column) {
 
 bool has_greeks(const Table& table) {
     return std::ranges::any_of(table.headers, [](const std::string& header) {
-        return is_among(key_of(header.substr(0, header.find_first_of("(["))), "delta gamma vega");
+        return is_among(key_before_unit(header), "delta gamma vega");
     });
 }
 
@@ -166,8 +167,8 @@ Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
     }
 }
 
-std::optional<Meaning> claim_of(const Table& table, std::size_t column,
-                                const ColumnContext& context) {
+std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
+                                         const ColumnContext& context) {
     const std::string key = key_of(table.headers[column]);
     if (context.is_market && is_among(key, "price last lastprice close currentprice px")) {
         return Meaning{role_of(Field::spot), Strength::weak};
@@ -185,7 +186,7 @@ std::optional<Meaning> claim_of(const Table& table, std::size_t column,
         return std::nullopt;  // a column of yes and no
     }
     if (role == role_of(Field::type)) {
-        return claim_of_type(*meaning, table, column);
+        return meaning_of_type_column(*meaning, table, column);
     }
     if (role == side_role && table.most_values(column, word_test(is_call_or_put))) {
         return Meaning{role_of(Field::type), strength};

@@ -30,8 +30,8 @@ bool holds_sides(const Table& table, std::size_t column);
 Role by_kind_of_time(Role role, const Table& table, std::size_t column);
 
 // The role that the column claims, if any.
-std::optional<Meaning> claim_of(const Table& table, std::size_t column,
-                                const ColumnContext& context);
+std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
+                                         const ColumnContext& context);
 
 // Whether most of the column's values are of the kind that the role takes.
 bool values_fit(Role role, const Table& table, std::size_t column);

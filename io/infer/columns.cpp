@@ -15,7 +15,7 @@ namespace {
 
 using Roles = std::map<Role, std::size_t>;
 
-struct Claim {
+struct Candidate {
     std::size_t column;
     Strength strength;
 };
@@ -57,29 +57,33 @@ bool same_cells(const Table& table, std::size_t a, std::size_t b) {
 
 // Keeps the claims that pass, unless none does.
 template <class Test>
-void prefer(std::vector<Claim>& claims, const Test& passes) {
-    if (claims.size() > 1 && std::ranges::any_of(claims, passes)) {
-        std::erase_if(claims, [&](Claim claim) { return !passes(claim); });
+void prefer(std::vector<Candidate>& candidates, const Test& passes) {
+    if (candidates.size() > 1 && std::ranges::any_of(candidates, passes)) {
+        std::erase_if(candidates, [&](Candidate candidate) { return !passes(candidate); });
     }
 }
 
-std::optional<std::size_t> settle(const Table& table, Role role, std::vector<Claim> claims) {
-    const auto values = [&](Claim claim) { return values_fit(role, table, claim.column); };
-    const auto unit = [&](Claim claim) {
-        return unit_fits(role, unit_of_header(table.headers[claim.column]));
+std::optional<std::size_t> settle(const Table& table, Role role,
+                                  std::vector<Candidate> candidates) {
+    const auto values = [&](Candidate candidate) {
+        return values_fit(role, table, candidate.column);
     };
-    const auto sure = [](Claim claim) { return claim.strength == Strength::sure; };
-    std::erase_if(claims, [&](Claim claim) { return !sure(claim) && !values(claim); });
-    prefer(claims, values);
-    prefer(claims, unit);
-    prefer(claims, sure);
-    if (claims.empty()) {
+    const auto unit = [&](Candidate candidate) {
+        return unit_fits(role, unit_of_header(table.headers[candidate.column]));
+    };
+    const auto sure = [](Candidate candidate) { return candidate.strength == Strength::sure; };
+    std::erase_if(candidates,
+                  [&](Candidate candidate) { return !sure(candidate) && !values(candidate); });
+    prefer(candidates, values);
+    prefer(candidates, unit);
+    prefer(candidates, sure);
+    if (candidates.empty()) {
         return std::nullopt;
     }
-    const Claim best = claims.front();
+    const Candidate best = candidates.front();
     const std::string header = header_of(table, best.column);
     const bool is_mere_label = role == role_of(Field::id) && !sure(best);
-    for (const Claim other : std::span{claims}.subspan(1)) {
+    for (const Candidate other : std::span{candidates}.subspan(1)) {
         if (!is_mere_label && !same_cells(table, best.column, other.column)) {
             const std::string rival = header_of(table, other.column);
             table.refuse(codes::ambiguous,
@@ -106,13 +110,13 @@ public:
 
     Roles settle_all() {
         take_named();
-        std::map<Role, std::vector<Claim>> claims;
+        std::map<Role, std::vector<Candidate>> candidates;
         for (std::size_t column = 0; column < table_->headers.size(); ++column) {
             if (!is_taken(column)) {
-                add_claims(column, claims);
+                add_candidates(column, candidates);
             }
         }
-        for (auto& [role, rivals] : claims) {
+        for (auto& [role, rivals] : candidates) {
             if (const auto column =
                     is_open(role) ? settle(*table_, role, std::move(rivals)) : std::nullopt) {
                 roles_[role] = *column;
@@ -150,8 +154,8 @@ private:
     }
 
     // OCC symbols turn up under any header for a name.
-    void add_claims(std::size_t column, std::map<Role, std::vector<Claim>>& claims) {
-        const auto meaning = claim_of(*table_, column, *context_);
+    void add_candidates(std::size_t column, std::map<Role, std::vector<Candidate>>& candidates) {
+        const auto meaning = meaning_of_column(*table_, column, *context_);
         if (!meaning) {
             return;
         }
@@ -160,13 +164,13 @@ private:
         const Role underlying = role_of(Field::underlying);
         const bool is_name = role == id || role == underlying || role == symbol_role;
         if (is_name && !context_->is_market && holds_occ_symbols(*table_, column)) {
-            claims[symbol_role].push_back({column, Strength::sure});
-            claims[id].push_back({column, role == id ? strength : Strength::weak});
+            candidates[symbol_role].push_back({column, Strength::sure});
+            candidates[id].push_back({column, role == id ? strength : Strength::weak});
         } else if (role == symbol_role) {
-            claims[underlying].push_back({column, Strength::weak});
+            candidates[underlying].push_back({column, Strength::weak});
             plain_symbols_ = column;
         } else {
-            claims[role].push_back({column, strength});
+            candidates[role].push_back({column, strength});
         }
     }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/fields/fields.hpp"
+#include "io/infer/headers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -146,6 +146,9 @@ DecimalMark Conventions::decimal_mark(std::size_t column) const {
 }
 
 DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> implied) const {
+    const HeaderUnit unit = unit_of_header(table_->headers[column]);
+    if (unit == HeaderUnit::day_first) return DateOrder::dmy;
+    if (unit == HeaderUnit::month_first) return DateOrder::mdy;
     if (stated_.date_order && stated_.binding) {
         return *stated_.date_order;
     }

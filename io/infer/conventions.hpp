@@ -11,6 +11,11 @@
 
 namespace optmc::io {
 
+// The decimal mark of one cell, in a column whose text has the mark `in_column`.
+inline DecimalMark mark_of(TableCell cell, DecimalMark in_column) {
+    return cell.is_number ? DecimalMark::point : in_column;
+}
+
 struct StatedConventions {
     std::optional<DecimalMark> decimal{};
     std::optional<DateOrder> date_order{};

@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
-#include <numeric>
 #include <string>
 
 #include "io/tables/cells.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -37,22 +36,12 @@ SpeltDate one_reading(std::optional<Date> date) {
     return {date, date};
 }
 
-// Of at most 18 digits.
-std::int64_t value_of(std::string_view digits) {
-    return std::accumulate(digits.begin(), digits.end(), std::int64_t{0},
-                           [](std::int64_t sum, char digit) { return 10 * sum + (digit - '0'); });
-}
-
-// For each part of a date, 0 stands for text that cannot be that part.
-int small_number(std::string_view part) {
-    return part.size() <= 2 && all_digits(part) ? static_cast<int>(value_of(part)) : 0;
-}
-
+// These give 0 for text that cannot be that part of a date.
 int year_of(std::string_view part) {
     if ((part.size() != 2 && part.size() != 4) || !all_digits(part)) {
         return 0;
     }
-    const auto year = static_cast<int>(value_of(part));
+    const int year = digits_value(part, 4);
     return part.size() == 4 ? year : year + (year < 70 ? 2000 : 1900);
 }
 
@@ -69,15 +58,15 @@ int named_month(std::string_view part) {
 std::optional<Date> from_count(std::string_view digits) {
     using namespace std::chrono;
     constexpr sys_days serial_zero = 1899y / December / 30;
-    constexpr std::int64_t seconds_a_day = 86'400;
+    constexpr int hundreds_a_day = 864;  // of seconds, which the first eight digits count
     if (digits.starts_with('0')) {
         return std::nullopt;
     }
     switch (digits.size()) {
-        case 5: return serial_zero + days{value_of(digits)};
+        case 5: return serial_zero + days{digits_value(digits, 5)};
         case 8: return parse_date(digits);
         case 10:
-        case 13: return sys_days{days{value_of(digits.substr(0, 10)) / seconds_a_day}};
+        case 13: return sys_days{days{digits_value(digits.substr(0, 8), 8) / hundreds_a_day}};
         default: return std::nullopt;
     }
 }
@@ -142,21 +131,22 @@ SpeltDate scan_date(std::string_view text) {
     }
     const auto [first, second, third] = *parts;
     if (const int month = named_month(first)) {
-        return one_reading(make_date(year_of(third), month, small_number(second)));
+        return one_reading(make_date(year_of(third), month, digits_value(second, 2)));
     }
     if (first.size() == 4) {
-        const int month = std::max(named_month(second), small_number(second));
-        return one_reading(make_date(year_of(first), month, small_number(third)));
+        const int month = std::max(named_month(second), digits_value(second, 2));
+        return one_reading(make_date(year_of(first), month, digits_value(third, 2)));
     }
     if (const int month = named_month(second)) {
-        return one_reading(make_date(year_of(third), month, small_number(first)));
+        return one_reading(make_date(year_of(third), month, digits_value(first, 2)));
     }
     if (text.find_first_of(",'") !=
         std::string_view::npos) {  // 1,12.27 is a broken number, not a date
         return {};
     }
-    return {.day_first = make_date(year_of(third), small_number(second), small_number(first)),
-            .month_first = make_date(year_of(third), small_number(first), small_number(second))};
+    return {
+        .day_first = make_date(year_of(third), digits_value(second, 2), digits_value(first, 2)),
+        .month_first = make_date(year_of(third), digits_value(first, 2), digits_value(second, 2))};
 }
 
 bool is_date(std::string_view text) {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "io/books/sheet.hpp"
-#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -51,11 +50,7 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
     Market market;
     market.table = std::make_shared<Table>(std::move(rows));
     const Table& table = *market.table;
-    if (table.rows() > max_underlyings) {
-        table.refuse(codes::over_limit,
-                     fmt::format("{} rows are over the limit of {} underlyings",
-                                 with_commas(table.rows()), with_commas(max_underlyings)));
-    }
+    table.limit_underlyings();
     const ColumnContext context{.named = options.columns, .is_market = true};
     market.sheet = std::make_shared<Sheet>(table, context, options, diagnostics);
     const Sheet& sheet = *market.sheet;
@@ -70,7 +65,6 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
 
     market.name = table.name;
     market.terms = sheet.terms();
-    market.headers = table.headers;
     std::vector<Diagnostic> errors;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         try {

@@ -6,7 +6,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "io/books/options.hpp"
 #include "io/fields/terms.hpp"
@@ -19,8 +18,7 @@ class Sheet;
 struct Market {
     std::string name{};  // of the file; empty when there is none
     std::map<std::string, Terms, std::less<>> underlyings{};
-    TermSet terms{};                     // those that have a column
-    std::vector<std::string> headers{};  // as the file has them
+    TermSet terms{};  // those that have a column
 
     // Kept until a book says under which models the vols are read.
     std::shared_ptr<const Table> table{};

@@ -10,7 +10,6 @@
 #include "io/infer/headers.hpp"
 #include "io/risk/grid.hpp"
 #include "io/risk/moves.hpp"
-#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -18,10 +17,6 @@ namespace {
 
 // Programs leave a computed matrix this far from symmetric, or its diagonal this far from 1.
 constexpr double correlation_rounding = 1e-9;
-
-std::string key_before_unit(std::string_view header) {
-    return key_of(header.substr(0, header.find_first_of("([")));
-}
 
 bool header_means(std::string_view header, Field field) {
     const auto meaning = meaning_of_header(header);
@@ -93,50 +88,48 @@ std::vector<std::string> read_factor_names(const Table& table, std::size_t colum
 // MU and IV are tickers too, so the names of the rows have the first claim on a header.
 FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
                                   std::span<const std::string> names, Diagnostics& diagnostics) {
-    std::vector<std::string> unclaimed = table.headers;
-    unclaimed[name_column].clear();
-    const auto claim = [&](bool (*is_it)(std::string_view), std::string_view what) {
+    std::vector<std::string> remaining = table.headers;
+    remaining[name_column].clear();
+    const auto take_column = [&](bool (*is_it)(std::string_view), std::string_view what) {
         std::optional<std::size_t> found;
-        for (std::size_t column = 0; column < unclaimed.size(); ++column) {
-            if (!is_it(unclaimed[column]) || std::ranges::count(names, unclaimed[column]) > 0) {
+        for (std::size_t column = 0; column < remaining.size(); ++column) {
+            if (!is_it(remaining[column]) || std::ranges::count(names, remaining[column]) > 0) {
                 continue;
             }
             if (found) {
                 table.refuse(codes::ambiguous,
                              fmt::format("the columns {} and {} are both the {}: keep one",
                                          in_quotes(table.headers[*found]),
-                                         in_quotes(unclaimed[column]), what),
+                                         in_quotes(remaining[column]), what),
                              what);
             }
             found = column;
-            unclaimed[column].clear();
+            remaining[column].clear();
         }
         return found;
     };
-    const auto vol = claim(is_vol_header, "vol");
+    const auto vol = take_column(is_vol_header, "vol");
     if (!vol) {
         table.refuse(codes::missing,
                      fmt::format("no column is vol, among {}: add each underlying's vol a year",
                                  quoted_list(table.headers)),
                      "vol");
     }
-    FactorColumns columns{name_column, *vol, claim(is_drift_header, "drift"),
-                          match_names(names, unclaimed)};
+    FactorColumns columns{name_column, *vol, take_column(is_drift_header, "drift"),
+                          match_names(names, remaining)};
     for (const auto column : columns.correlations) {
-        unclaimed[column.value_or(name_column)].clear();
+        remaining[column.value_or(name_column)].clear();
     }
-    std::erase(unclaimed, "");
-    for (const std::string& header : unclaimed) {
+    std::erase(remaining, "");
+    for (const std::string& header : remaining) {
         if (std::ranges::count(names, header) > 0) {
-            table.refuse(codes::repeated,
-                         fmt::format("two columns are named {}: use one for each underlying",
-                                     in_quotes(header)));
+            refuse_two_columns(table, header);
         }
     }
-    if (!unclaimed.empty()) {
+    if (!remaining.empty()) {
         diagnostics.warn(
             codes::ignored_column, table.about(),
-            "ignored, as neither vol, drift nor the name of a row: " + quoted_list(unclaimed));
+            "ignored, as neither vol, drift nor the name of a row: " + quoted_list(remaining));
     }
     return columns;
 }
@@ -258,11 +251,7 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
         table.refuse(codes::missing,
                      "it has no factors: use a header, and a row for each underlying below it");
     }
-    if (table.rows() > max_underlyings) {
-        table.refuse(codes::over_limit,
-                     fmt::format("{} rows are over the limit of {} underlyings",
-                                 with_commas(table.rows()), with_commas(max_underlyings)));
-    }
+    table.limit_underlyings();
     const std::size_t name_column = find_name_column(table);
     const std::vector<std::string> names = read_factor_names(table, name_column);
     const FactorColumns columns = find_factor_columns(table, name_column, names, diagnostics);

@@ -89,22 +89,23 @@ Matches match_names(std::span<const std::string> wanted, std::span<const std::st
     return matches;
 }
 
-std::vector<std::size_t> find_underlyings(const Table& table, std::span<const std::string> book,
+std::vector<std::size_t> find_underlyings(const Table& table,
+                                          std::span<const std::string> underlyings,
                                           std::span<const std::string> offered,
                                           std::string_view holder, Diagnostics& diagnostics) {
-    if (book.size() == 1 && book[0].empty()) {
+    if (underlyings.size() == 1 && underlyings[0].empty()) {
         return {the_only_underlying(table, offered, diagnostics)};
     }
-    const Matches matches = match_names(book, offered);
+    const Matches matches = match_names(underlyings, offered);
     std::vector<std::size_t> places;
     std::vector<std::string> absent;
     std::vector<std::string> respelt;
     std::vector<std::string> theirs;
-    for (std::size_t i = 0; i < book.size(); ++i) {
+    for (std::size_t i = 0; i < underlyings.size(); ++i) {
         if (!matches[i]) {
-            absent.push_back(book[i]);
-        } else if (places.emplace_back(*matches[i]); offered[places.back()] != book[i]) {
-            respelt.push_back(book[i]);
+            absent.push_back(underlyings[i]);
+        } else if (places.emplace_back(*matches[i]); offered[places.back()] != underlyings[i]) {
+            respelt.push_back(underlyings[i]);
             theirs.push_back(offered[places.back()]);
         }
     }
@@ -124,6 +125,12 @@ std::vector<std::size_t> find_underlyings(const Table& table, std::span<const st
             fmt::format("{} read as the book's {}", quoted_list(theirs), quoted_list(respelt)));
     }
     return places;
+}
+
+void refuse_two_columns(const Table& table, std::string_view underlying) {
+    table.refuse(codes::repeated,
+                 fmt::format("two columns are named {}: use one for each underlying",
+                             in_quotes(underlying)));
 }
 
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
@@ -163,7 +170,7 @@ std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
     if (is_missing(cell.text)) {
         return std::nullopt;
     }
-    const DecimalMark mark = cell.is_number ? DecimalMark::point : mark_;
+    const DecimalMark mark = mark_of(cell, mark_);
     const auto spelt = scan_number(cell.text);
     const auto value = spelt ? spelt->value(mark, spelt->percent ? -2 : shift) : std::nullopt;
     if (spelt && value) {

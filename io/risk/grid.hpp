@@ -21,9 +21,12 @@ Matches match_names(std::span<const std::string> wanted, std::span<const std::st
 
 // The places in `offered` of all the book's underlyings. Refuses those that have none, and notes
 // those that are spelt differently. `holder` is "row" or "column".
-std::vector<std::size_t> find_underlyings(const Table& table, std::span<const std::string> book,
+std::vector<std::size_t> find_underlyings(const Table& table,
+                                          std::span<const std::string> underlyings,
                                           std::span<const std::string> offered,
                                           std::string_view holder, Diagnostics& diagnostics);
+
+[[noreturn]] void refuse_two_columns(const Table& table, std::string_view underlying);
 
 // Reads a table whose header is told from its titles by `underlyings` and by `knows`.
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,

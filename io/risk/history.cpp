@@ -6,7 +6,6 @@
 #include <functional>
 #include <utility>
 
-#include "io/infer/headers.hpp"
 #include "io/risk/grid.hpp"
 #include "io/risk/moves.hpp"
 #include "io/text/numbers.hpp"
@@ -21,7 +20,7 @@ struct TradingDay {
 };
 
 bool is_date_header(std::string_view header) {
-    const std::string key = key_of(header.substr(0, header.find_first_of("([")));
+    const std::string key = key_before_unit(header);
     return key.ends_with("date") || is_among(key, "dates day datum fecha time datetime timestamp");
 }
 
@@ -54,36 +53,27 @@ std::size_t find_date_column(const Table& table) {
 }
 
 std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date_column,
-                                            std::span<const std::string> book,
+                                            std::span<const std::string> underlyings,
                                             Diagnostics& diagnostics) {
     std::vector<std::string> headers = table.headers;
     headers[date_column].clear();
     // A download of one underlying's prices does not name it.
     const auto close = std::ranges::max_element(headers, {}, merit_as_close);
-    if (book.size() == 1 && !match_names(book, headers)[0] && merit_as_close(*close) > 0) {
+    if (underlyings.size() == 1 && !match_names(underlyings, headers)[0] &&
+        merit_as_close(*close) > 0) {
         diagnostics.note(
             codes::read_as, table.about("underlying"),
             fmt::format("column {} is taken for the book's underlying", in_quotes(*close)));
         return {static_cast<std::size_t>(close - headers.begin())};
     }
     std::vector<std::size_t> columns =
-        find_underlyings(table, book, headers, "column", diagnostics);
+        find_underlyings(table, underlyings, headers, "column", diagnostics);
     for (const std::size_t column : columns) {
         if (std::ranges::count(headers, headers[column]) > 1) {
-            table.refuse(codes::repeated,
-                         fmt::format("two columns are named {}: use one for each underlying",
-                                     in_quotes(headers[column])));
+            refuse_two_columns(table, headers[column]);
         }
     }
     return columns;
-}
-
-DateOrder order_of_dates(const Table& table, std::size_t column, const Conventions& conventions) {
-    switch (unit_of_header(table.headers[column])) {
-        case HeaderUnit::day_first: return DateOrder::dmy;
-        case HeaderUnit::month_first: return DateOrder::mdy;
-        default: return conventions.date_order(column);
-    }
 }
 
 // The oldest first.
@@ -217,7 +207,7 @@ DatedHistory read_history(const Table& table, const MovesOptions& options,
     }
     const Conventions conventions{table, options.conventions};
     const Grid grid{table, conventions, columns};
-    const DateOrder order = order_of_dates(table, date_column, conventions);
+    const DateOrder order = conventions.date_order(date_column);
     const std::vector<TradingDay> days =
         read_days(table, grid.reading("date"), date_column, order, diagnostics);
 

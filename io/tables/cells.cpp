@@ -48,6 +48,10 @@ std::string key_of(std::string_view text) {
     return key;
 }
 
+std::string key_before_unit(std::string_view header) {
+    return key_of(header.substr(0, header.find_first_of("([")));
+}
+
 std::vector<std::string> words_of(std::string_view text) {
     std::vector<std::string> words;
     char previous = ' ';

@@ -31,6 +31,9 @@ bool is_spreadsheet_error(std::string_view text);
 // In lower case, without blanks or punctuation: "Strike Price" and "strikePrice" have one key.
 std::string key_of(std::string_view text);
 
+// The key of a header without its unit in brackets: "vol" for "Vol (%)".
+std::string key_before_unit(std::string_view header);
+
 // Whether `word` is in `words`, which are separated by single blanks.
 bool is_among(std::string_view word, std::string_view words);
 

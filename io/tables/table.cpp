@@ -7,6 +7,7 @@
 
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
+#include "optmc/risk.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
@@ -24,6 +25,13 @@ void Table::limit_rows(std::size_t rows, std::size_t line) const {
         refuse_line(codes::over_limit, line,
                     fmt::format("over the limit of {} positions: split the file",
                                 with_commas(max_positions)));
+    }
+}
+
+void Table::limit_underlyings() const {
+    if (rows() > max_underlyings) {
+        refuse(codes::over_limit, fmt::format("{} rows are over the limit of {} underlyings",
+                                              with_commas(rows()), with_commas(max_underlyings)));
     }
 }
 

@@ -41,6 +41,9 @@ public:
     void add_row(std::size_t line, std::span<const TableCell> cells);
     void drop_last_row();
 
+    // For a table with a row for each underlying. Throws InputError past max_underlyings rows.
+    void limit_underlyings() const;
+
     // A row whose cells cannot be matched to the headers stays, with the reason.
     void set_fault(std::size_t row, std::string fault);
     [[nodiscard]] bool is_faulty(std::size_t row) const { return rows_[row].faulty; }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -20,18 +21,6 @@ struct DateParts {
 DateParts parts_of(Date date) {
     return {int{date.year()}, static_cast<int>(unsigned{date.month()}),
             static_cast<int>(unsigned{date.day()})};
-}
-
-// The value of up to `most` digits; otherwise 0, which no part of a date can be.
-int digits_value(std::string_view digits, std::size_t most) {
-    if (digits.size() > most || digits.find_first_not_of("0123456789") != std::string_view::npos) {
-        return 0;
-    }
-    int value = 0;
-    for (const char digit : digits) {
-        value = 10 * value + (digit - '0');
-    }
-    return value;
 }
 
 std::optional<Date> from_digits(std::string_view year, std::string_view month,

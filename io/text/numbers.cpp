@@ -103,6 +103,10 @@ std::string_view take_digits(std::string_view& text) {
     return digits;
 }
 
+int digits_value(std::string_view text, std::size_t most) {
+    return text.size() <= most ? static_cast<int>(convert<unsigned>(text).value_or(0)) : 0;
+}
+
 std::optional<double> parse_number(std::string_view text, int shift) {
     text = trim(text);
     if (shift == 0 && !text.empty() && text[0] >= '0' && text[0] <= '9') {  // the usual case

@@ -29,6 +29,9 @@ std::string with_commas(std::uint64_t count);
 // "97.5%" for 0.975.
 std::string as_percent(double fraction);
 
+// The value of text that is at most `most` digits and nothing else, or else 0. `most` is under 10.
+int digits_value(std::string_view text, std::size_t most);
+
 // Removes the leading digits of `text`, and returns them.
 std::string_view take_digits(std::string_view& text);
 

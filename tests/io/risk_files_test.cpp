@@ -12,14 +12,14 @@ namespace {
 
 // Reads files for a book on some underlyings.
 struct MovesReader {
-    std::vector<std::string> book{"AAA", "BBB"};
+    std::vector<std::string> underlyings{"AAA", "BBB"};
     Diagnostics diagnostics{};
 
     Factors factors(const std::string& text) {
-        return read_factors(Source{"f.csv", text}, {.underlyings = book}, diagnostics);
+        return read_factors(Source{"f.csv", text}, {.underlyings = underlyings}, diagnostics);
     }
     DatedHistory history(const std::string& text) {
-        return read_history(Source{"h.csv", text}, {.underlyings = book}, diagnostics);
+        return read_history(Source{"h.csv", text}, {.underlyings = underlyings}, diagnostics);
     }
 };
 
@@ -101,7 +101,7 @@ TEST_CASE("every layout of a history gives the same closes, the oldest first") {
         CAPTURE(text);
         MovesReader reader;
         const auto [prices, dates] = reader.history(text);
-        CHECK(prices.underlyings == reader.book);
+        CHECK(prices.underlyings == reader.underlyings);
         CHECK(prices.closes == std::vector{1250.5, 20.0, 1260.0, 21.25});
         CHECK(format_date(dates.at(0)) == "2027-01-12");
         CHECK(reader.diagnostics.warnings.empty());
