@@ -1,4 +1,4 @@
-// Follows where each position's terms came from, and warns of what was passed over.
+// Warns of terms that were filled in from a fallback, and of terms that no position used.
 #include "io/books/audit.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace optmc::io {
 namespace {
 
-// Sorting hashes takes a third of the time and memory of a set of a million ids.
+// This sorts hashes, which for a million ids takes a third of the time and memory of a set.
 void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     std::vector<std::pair<std::size_t, std::size_t>> by_hash;
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
@@ -43,7 +43,7 @@ void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     }
 }
 
-// Books often fill a cell that does not apply with 0.
+// Books often put 0 in a cell that does not apply, so an unused 0 draws no warning.
 bool is_zero(const Terms& terms, Field field) {
     switch (info(field).domain.kind) {
         case Kind::annual: return terms.get<Annual>(field).value_or(Annual{}).fraction == 0;
@@ -78,7 +78,7 @@ void Audit::add(const Provenance& position) {
     const TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
     TermSet missing = sheet_->terms() & usable & ~answered;
     if (!position.resolved.has(Field::steps)) {
-        missing.reset(index_of(Field::steps));  // beside Asians, a vanilla leaves it empty
+        missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
         if (missing[index]) {

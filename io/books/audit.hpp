@@ -1,4 +1,4 @@
-// Follows where each position's terms came from, so that nothing typed is silently ignored.
+// Records where each position's terms came from, so that no input is ignored in silence.
 #pragma once
 
 #include <array>
@@ -16,10 +16,10 @@ struct Provenance {
     std::size_t line = 0;
     std::string_view underlying{};
     const RowTerms& row;
-    const Terms& resolved;               // after the fallbacks
-    TermSet own{};                       // those that the row gave
-    TermSet given{};                     // those in `resolved`
-    std::optional<TermSet> in_market{};  // those in its underlying's row, if there is one
+    const Terms& resolved;               // the row's terms, with the fallbacks filled in
+    TermSet own{};                       // the terms that the row itself gave
+    TermSet given{};                     // the terms in `resolved`
+    std::optional<TermSet> in_market{};  // the market file's terms, if it has a row
     bool maturities_differ = false;
 };
 
@@ -33,7 +33,7 @@ public:
 
     void add(const Provenance& position);
 
-    // One warning for each kind of thing, however many rows it happened in.
+    // Adds one warning for each kind of fault, however many rows have it.
     void report(const Book& book, Diagnostics& diagnostics) const;
 
 private:
@@ -46,8 +46,8 @@ private:
     const BookOptions* options_;
     bool has_symbols_;
 
-    // usable_terms, by all that it depends on: the model, the payoff, and whether there is an
-    // expiry.
+    // A cache of usable_terms, which depends only on the model, the payoff and whether there is an
+    // expiry date.
     std::array<TermSet, names<Model>.size() * names<Payoff>.size() * 2> usable_{};
 
     TermSet used_from_rows_;

@@ -1,4 +1,4 @@
-// A book of positions as it was read.
+// Looks up the rows of a book.
 #include "io/books/book.hpp"
 
 namespace optmc::io {

@@ -1,4 +1,4 @@
-// A book of positions as it was read, held compactly: there may be millions.
+// A book of positions as it was read. It is stored compactly, as it may have millions of rows.
 #pragma once
 
 #include <cstddef>
@@ -27,9 +27,9 @@ struct Entry {
     enum class Kind : std::uint8_t { option, stock, bad };
 
     std::size_t line = 0;
-    std::size_t id_end = 0;        // in Book::ids
-    std::uint32_t underlying = 0;  // in Book::underlyings
-    std::uint32_t index = 0;       // in Book::options, Book::stocks or Book::errors, by kind
+    std::size_t id_end = 0;        // where its id ends in Book::ids
+    std::uint32_t underlying = 0;  // an index into Book::underlyings
+    std::uint32_t index = 0;       // into Book::options, stocks or errors, according to `kind`
     std::optional<double> days{};
     std::optional<Dates> dates{};
     Kind kind = Kind::bad;
@@ -37,13 +37,13 @@ struct Entry {
 };
 
 struct Book {
-    std::string name{};  // of the file
+    std::string name{};  // the file's name
     std::vector<Entry> entries{};
-    std::vector<Position> options{};  // valid, and ready for Engine::batch
+    std::vector<Position> options{};  // validated, and ready for Engine::batch
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
     std::vector<std::string> underlyings{};  // in order of appearance; one may be empty
-    std::string ids{};                       // end to end
+    std::string ids{};                       // every row's id, joined with no separator
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;
@@ -51,7 +51,8 @@ struct Book {
         return entries.size() - options.size() - stocks.size();
     }
 
-    // A stock's position has only its spot and size, and a bad row's has nothing.
+    // For a stock, only the spot, quantity, multiplier and premium are set. For a bad row, nothing
+    // is.
     [[nodiscard]] Position position(std::size_t entry) const;
     [[nodiscard]] Holding holding(std::size_t entry) const;
 };

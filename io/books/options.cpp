@@ -1,4 +1,4 @@
-// What the flags say about how to read a book.
+// Reads the flags that apply to a book.
 #include "io/books/options.hpp"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// What the flags say about how to read a book, and about the terms that it lacks.
+// The flags that say how to read a book, and that supply the terms it lacks.
 #pragma once
 
 #include <optional>
@@ -22,7 +22,7 @@ struct BookOptions {
     std::optional<Unit> rate_unit{};
 };
 
-// Throws InputError for the field at fault. Adds to `warnings`.
+// Throws InputError for a flag whose value is not allowed.
 BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// From a table to positions.
+// Turns each row of a table into a position, or into a bad row with its errors.
 #include "io/books/read_book.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +20,8 @@
 namespace optmc::io {
 namespace {
 
-// A row's fault that every row like it would have, for want of a column or a flag.
+// The error for a required term that has no column and no flag. Every row would have the same
+// error, so it refuses the whole book.
 class NoSource : public InputError {
 public:
     explicit NoSource(const InputError& error) : InputError(error) {}
@@ -48,7 +49,8 @@ Stock to_stock(const Terms& resolved, const Terms& own) {
     return stock;
 }
 
-// In calendar days, whatever the day count; but years are held against years.
+// Compares `days` with the holding's time to expiry, both in calendar days and under its day count.
+// Agreement with either is enough.
 bool differs_by_over_a_day(double days, const Holding& holding) {
     const double by_years = holding.position.maturity * 365;
     const double by_calendar =
@@ -106,7 +108,7 @@ public:
 private:
     void add_entry(std::size_t row) {
         const Table& table = sheet_->table();
-        // The cells of a faulty row may be under the wrong headers, so it claims no underlying.
+        // A faulty row's cells may be under the wrong headers, so its underlying is not read.
         const std::string_view underlying =
             table.is_faulty(row)
                 ? ""
@@ -223,7 +225,7 @@ private:
         return holding;
     }
 
-    // Throws a better error, where there is one.
+    // If the likely reason why a term is missing is known, throws an error that gives it.
     void explain_missing(const InputError& error, std::string_view symbol,
                          std::string_view underlying) const {
         const Field field = find_field(error.field()).value_or(Field::type);
@@ -277,8 +279,8 @@ private:
     RowReader rows_;
     Audit audit_;
     Book book_;
-    std::unordered_map<std::string, std::uint32_t> numbers_;  // of the underlyings
-    std::vector<Fallback> fallbacks_;                         // by the same numbers
+    std::unordered_map<std::string, std::uint32_t> numbers_;  // each underlying's index
+    std::vector<Fallback> fallbacks_;                         // by the underlying's index
     bool id_flag_used_ = false;
     bool name_flag_used_ = false;
 };

@@ -1,4 +1,4 @@
-// From a table to positions. A term comes from the row, else the market file, else the flag.
+// Reads a book. Each term comes from the position's row, else the market file, else the flag.
 #pragma once
 
 #include "io/books/book.hpp"
@@ -8,9 +8,8 @@
 
 namespace optmc::io {
 
-// Every row becomes an entry: a position, or a bad row with its errors. Throws InputError for what
-// is wrong with the file or with a whole column; `diagnostics` then holds what was found until
-// then.
+// Every row becomes an entry: a position, or a bad row with its errors. Throws InputError for a
+// fault in the file or in a whole column, and `diagnostics` then holds what was found before it.
 Book read_book(const Table& table, const Market& market, const BookOptions& options,
                Diagnostics& diagnostics);
 Book read_book(Source source, const Market& market, const BookOptions& options,

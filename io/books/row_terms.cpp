@@ -1,4 +1,4 @@
-// What one row of a book says by itself.
+// Reads one row of a book, and checks that its cells agree with each other.
 #include "io/books/row_terms.hpp"
 
 #include <fmt/format.h>
@@ -66,7 +66,7 @@ bool RowReader::is_stock(std::size_t row) const {
            instrument_of(raw(row, asset_class_)) == Instrument::stock;
 }
 
-// Stock, call or put, where the row's own words say.
+// Gives stock, call or put if the row's type or asset class says which.
 std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol) const {
     const auto type = text(row, type_);
     const auto asset_class = text(row, asset_class_);
@@ -120,7 +120,7 @@ void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& te
     }
 }
 
-// Statements show a sale as "Sell, 10" or as "Sell, -10".
+// Brokers' statements show a sale either as "Sell, 10" or as "Sell, -10".
 void RowReader::apply_side(std::size_t row, RowTerms& found) const {
     const auto side = text(row, side_);
     const int sign = side ? sign_of_side(*side).value_or(0) : 0;
@@ -146,7 +146,7 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         .has_strike = is_stock && raw(row, strike_).find_first_of("123456789") != std::string::npos,
     };
     for (const Place label : {id_, underlying_}) {
-        if (label.column) static_cast<void>(text(row, label));  // a spreadsheet's error is no name
+        if (label.column) static_cast<void>(text(row, label));  // throws for #N/A
     }
     if (kind && !is_stock) {
         const OptionType type = kind == Instrument::call ? OptionType::call : OptionType::put;

@@ -1,4 +1,4 @@
-// What one row of a book says by itself, before anything falls back to the market or the flags.
+// The terms in one row of a book, before the market file and the flags fill in the rest.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace optmc::io {
 
-// The terms that a stock can use. A stock's multiplier comes from its row alone.
+// The terms that a stock can use. Its multiplier is taken only from its own row.
 inline constexpr TermSet stock_terms =
     term_set({Field::spot, Field::quantity, Field::multiplier, Field::premium});
 
@@ -20,15 +20,15 @@ struct RowTerms {
     Terms terms{};
     bool is_stock = false;
     bool is_listed = false;   // it has an OCC symbol
-    bool is_sold = false;     // by its side, with a quantity still to come
-    bool has_strike = false;  // though it is stock
+    bool is_sold = false;     // its side is "sell", so the quantity must be made negative
+    bool has_strike = false;  // it is a stock, but its strike cell is filled
 };
 
 class RowReader {
 public:
     explicit RowReader(const Sheet& sheet);
 
-    // As typed, even in a bad row.
+    // These never throw, so they can be used on a bad row.
     [[nodiscard]] std::string_view id(std::size_t row) const { return raw(row, id_); }
     [[nodiscard]] std::string_view symbol(std::size_t row) const { return raw(row, symbol_); }
     [[nodiscard]] std::string_view underlying(std::size_t row) const;
@@ -37,7 +37,7 @@ public:
     // Every field that read() may give a value.
     [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
 
-    // Each bad cell adds an error; cells that contradict each other throw InputError.
+    // Each bad cell adds an error to `errors`. Throws InputError if cells contradict each other.
     RowTerms read(std::size_t row, std::vector<Diagnostic>& errors) const;
 
 private:

@@ -1,4 +1,4 @@
-// A table whose columns are known as fields.
+// Matches a table's columns to fields, and reads a row's terms from them.
 #include "io/books/sheet.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +9,8 @@
 namespace optmc::io {
 namespace {
 
-// From the first date with two readings of which its row's symbol has one.
+// Finds the first ambiguous expiry date whose row has an OCC symbol, and returns the order of day
+// and month under which the two agree.
 std::optional<DateOrder> order_by_symbols(const Table& table, const Columns& columns) {
     const auto symbols = columns.find(symbol_role);
     const auto expiries = columns.find(Field::expiry);
@@ -25,7 +26,8 @@ std::optional<DateOrder> order_by_symbols(const Table& table, const Columns& col
     return std::nullopt;
 }
 
-// A term beside the list may be meant for every row, and to pass over it would change the prices.
+// In JSON, a term outside the list of positions may be meant for every row. Ignoring it would
+// change the prices, so it is refused.
 void check_outer_keys(const Table& table, const BookOptions& options, Diagnostics& diagnostics) {
     for (const std::string& key : table.outer_keys) {
         const auto meaning = meaning_of_header(key);
@@ -58,7 +60,8 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
             labels.push_back(*column);
         }
     }
-    // The flags describe the book. A market file often comes from another system.
+    // The flags describe the book. A market file often comes from another system, so its own
+    // spelling takes precedence there.
     StatedConventions stated = options.conventions;
     stated.binding = !context.is_market;
     const Conventions conventions{table, stated, labels};

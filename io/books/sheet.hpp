@@ -1,4 +1,4 @@
-// A table whose columns are known as fields: what a book and a market file have in common.
+// A table whose columns have been matched to fields. Books and market files are both read so.
 #pragma once
 
 #include <cstddef>
@@ -15,24 +15,24 @@ namespace optmc::io {
 
 class Sheet {
 public:
-    // Throws InputError for what is wrong with a whole column. The table must outlive the sheet.
+    // Throws InputError for a fault in a whole column. The table must outlive the sheet.
     Sheet(const Table& table, const ColumnContext& context, const BookOptions& options,
           Diagnostics& diagnostics);
 
     [[nodiscard]] const Table& table() const { return *table_; }
     [[nodiscard]] const Columns& columns() const { return columns_; }
-    [[nodiscard]] TermSet terms() const { return terms_; }  // those that have a column
+    [[nodiscard]] TermSet terms() const { return terms_; }  // the terms that have a column
 
-    // As TermColumn::check_units, for the column of vols if there is one.
+    // Calls TermColumn::check_units on the column of vols, if there is one.
     void check_vols(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const;
 
-    // The row's cells among `wanted`. Each bad cell adds an error.
+    // Reads the row's cells for the `wanted` terms. Each bad cell adds an error to `errors`.
     Terms read(std::size_t row, TermSet wanted, std::vector<Diagnostic>& errors) const;
 
-    // The error of a row, with the column named if the field has one.
+    // Adds the file and the row's line to `error`, and names the field's column in its message.
     [[nodiscard]] Diagnostic error_in(std::size_t row, const InputError& error) const;
 
-    // "column 'IV' (vol)", or the role alone if it has no column.
+    // Gives "column 'IV' (vol)", or only "vol" if the role has no column.
     [[nodiscard]] std::string label(Role role) const;
 
 private:
@@ -42,8 +42,8 @@ private:
     TermSet terms_;
 };
 
-// Expiry beats days, and days beat maturity: erases the beaten from `terms`. Returns the days that
-// they stood for.
+// Keeps only the first of expiry, days and maturity that `terms` has. Returns the others, in days,
+// so that the caller can check that they agree.
 std::vector<double> keep_one_maturity(Terms& terms);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// One column of a book or market file, read as one term of a position.
+// Reads the cells of one column as values of one field, and checks their unit.
 #include "io/books/term_column.hpp"
 
 #include <fmt/format.h>
@@ -63,7 +63,7 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
     }
 }
 
-// A number in percent goes through its decimal, since 4.1 / 100 is not the double nearest to 0.041.
+// A percentage is read from its decimal text, because 4.1 / 100 is not the double nearest to 0.041.
 std::optional<Annual> TermColumn::annual(std::size_t row) const {
     if (const auto held = table_->number(row, column_); held && shift_.value_or(0) == 0) {
         return Annual{.fraction = *held, .unit_stated = shift_.has_value()};
@@ -202,7 +202,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     }
 }
 
-// Few options run for 30 years, and many for 30 days.
+// A maturity of 30 or more is more likely to be in days than in years.
 void TermColumn::check_years(Diagnostics& diagnostics) const {
     Occurrences long_dated;
     for (std::size_t row = 0; row < table_->rows(); ++row) {

@@ -15,35 +15,36 @@
 
 namespace optmc::io {
 
-// "column 'IV' (vol)", or "column 'vol'".
+// Gives "column 'IV' (vol)", or "column 'vol'" if the header is the role's own name.
 std::string column_label(const Table& table, std::size_t column, Role role);
 
-// The cell's text, unless it is missing. Throws InputError for a spreadsheet's error.
+// Gives the trimmed text, or nothing for a missing cell. Throws InputError for a spreadsheet's
+// error, such as #N/A.
 std::optional<std::string_view> text_of(std::string_view cell, Role role);
 
-// The model under which a row's vol is read.
+// Gives the model under which a row's vol is read.
 using ModelOfRow = std::function<Model(std::size_t row)>;
 
 class TermColumn {
 public:
     struct Known {
         const Conventions& conventions;
-        std::optional<Unit> unit{};             // by its flag
-        std::optional<DateOrder> date_order{};  // by OCC symbols
+        std::optional<Unit> unit{};             // from --vol-unit or --rate-unit
+        std::optional<DateOrder> date_order{};  // as the OCC symbols imply it
     };
 
-    // Decides the column's convention and unit. Throws InputError if the convention is open, and
-    // as check_units does for any column but a vol's.
+    // Decides the column's decimal mark or date order, and its unit. Throws InputError if these are
+    // ambiguous. It also calls check_units, except for vols, whose check needs the models.
     TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
                Diagnostics& diagnostics);
 
     [[nodiscard]] Field field() const { return field_; }
 
-    // Nothing for a missing cell. Throws InputError for the field.
+    // Gives nothing for a missing cell. Throws InputError for a value that is not allowed.
     [[nodiscard]] Value read(std::size_t row) const;
 
-    // Throws InputError if any cell is too large to be a fraction, and nothing says that it is a
-    // percentage.
+    // Warns of values that may be in the wrong unit. Throws InputError if one is too large to be a
+    // fraction and nothing says that it is a percentage.
     void check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const;
 
 private:
@@ -60,7 +61,7 @@ private:
     std::size_t column_;
     DecimalMark mark_ = DecimalMark::point;
     DateOrder order_ = DateOrder::dmy;
-    std::optional<int> shift_;  // of a number with no percent sign, where a unit is stated
+    std::optional<int> shift_;  // the power of ten of the stated unit, for a cell with no %
 };
 
 }  // namespace optmc::io

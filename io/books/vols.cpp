@@ -1,4 +1,4 @@
-// Checks each vol under the model of the positions that take it.
+// Finds the model of the positions that use each vol, and checks the vol under it.
 #include "io/books/vols.hpp"
 
 #include <map>
@@ -19,7 +19,7 @@ Model model_in(const Terms* terms, Model fallback) {
     return terms != nullptr ? terms->get<Model>(Field::model).value_or(fallback) : fallback;
 }
 
-// Empty where no file names a model.
+// Returns each row's model, or an empty list if neither file has a column of models.
 std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const Terms& flags,
                                   ModelsBySource& by_source) {
     std::vector<Model> models;
@@ -32,7 +32,8 @@ std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const
         const Terms own = book.read(row, model_and_vol, errors);
         const Terms* const shared = market.find(rows.underlying(row));
         const Model model = model_in(&own, model_in(shared, model_of(flags)));
-        // A misspelt model makes one bad row, and must not condemn the column.
+        // A misspelt model should make one bad row, not refuse the whole column. Bachelier allows a
+        // vol of any size.
         models.push_back(errors.empty() ? model : Model::bachelier);
         if (errors.empty() && !own.has(Field::vol) && model != Model::heston &&
             !rows.is_stock(row)) {

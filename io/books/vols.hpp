@@ -1,4 +1,4 @@
-// Whether a vol's size is in doubt depends on the model of the position that takes it.
+// Checks the sizes of vols. What is plausible depends on the model of the position.
 #pragma once
 
 #include "io/books/sheet.hpp"
@@ -6,8 +6,8 @@
 
 namespace optmc::io {
 
-// Checks the vols of the book, the market file and the flag, each under its positions' model.
-// Throws InputError for a lognormal one that is too large to be a fraction.
+// Checks the vols in the book, the market file and the flag. Throws InputError for a lognormal vol
+// that is too large to be a fraction.
 void check_vols(const Sheet& book, const Market& market, const BookOptions& options,
                 Diagnostics& diagnostics);
 

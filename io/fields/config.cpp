@@ -1,4 +1,4 @@
-// Config files: INI files of `name = value` lines.
+// Parses a config file, line by line.
 #include "io/fields/config.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +17,7 @@
 namespace optmc::io {
 namespace {
 
-// Takes the first line, ended as on Unix, Windows or the old Mac OS, from `text`.
+// Removes the first line from `text` and returns it. A line ends in LF, CRLF or CR.
 std::string_view take_config_line(std::string_view& text) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = text.substr(0, end);
@@ -26,8 +26,8 @@ std::string_view take_config_line(std::string_view& text) {
     return line;
 }
 
-// `text` is trimmed. A comment starts at a # or ; after a blank. In free text it needs a blank
-// after it too, so that "Trade #5" stays whole.
+// `text` must be trimmed. A comment starts at a # or ; that follows a blank. In free text a blank
+// must also come after it, so that "Trade #5" stays whole.
 std::string_view without_comment(std::string_view text, bool free_text) {
     for (std::size_t at = text.find_first_of("#;"); at != std::string_view::npos;
          at = text.find_first_of("#;", at + 1)) {
@@ -42,7 +42,7 @@ std::string_view without_comment(std::string_view text, bool free_text) {
     return text;
 }
 
-// Without its comment, or its quotes, straight or typeset.
+// Returns the value without its comment, and without any straight or curly quotes around it.
 std::string_view bare_value(std::string_view text, Kind kind) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
         {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};

@@ -9,12 +9,12 @@
 
 namespace optmc::io {
 
-// The bytes of the file, or of standard input for "-". Throws InputError if they cannot be read or
-// are over 1 MiB.
+// Returns the bytes of the file, or of standard input for "-". Throws InputError if they cannot be
+// read or are over 1 MiB.
 std::string read_config_file(const std::string& name);
 
-// Blank lines, [headings] and comments from # or ; are passed over. Throws InputError, naming
-// `name` and the line, for anything else that is not one of `fields`, given once, with a value.
+// Skips blank lines, [headings], and comments that start with # or ;. Every other line must give a
+// value to one of `fields`, once, or this throws InputError with the file's name and the line.
 Inputs parse_config(std::string bytes, const std::string& name, std::span<const Field> fields);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// Named text values, as flags or a config file give them, and the job that they describe.
+// Merges the named inputs, and reads a position and the settings from them.
 #include "io/fields/inputs.hpp"
 
 #include <fmt/format.h>

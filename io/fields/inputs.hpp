@@ -1,4 +1,4 @@
-// Named text values, as flags or a config file give them, and the job that they describe.
+// The values given for each field, by flags, a config file or a caller in C or Python.
 #pragma once
 
 #include <array>
@@ -24,14 +24,14 @@ struct Input {
 
 class Inputs {
 public:
-    // Throws InputError if the field has a value already, but for `column`, which keeps a line for
-    // each.
+    // Throws InputError if the field has a value already. Only `column` may be repeated, and its
+    // values are kept one to a line.
     void add(Field field, Input input);
     void replace(Field field, std::optional<Input> input);
     void set_number(Field field, double number);
 
-    // Takes from `fallback` each field that is missing here. Maturity, days and expiry count as
-    // one, and so do quiet and verbose.
+    // Takes from `fallback` each field that is missing here. Maturity, days and expiry count as one
+    // field, and so do quiet and verbose.
     void fill_from(Inputs fallback);
 
     [[nodiscard]] const std::optional<Input>& find(Field field) const {
@@ -43,13 +43,13 @@ public:
     // The checked value, or nothing if the field was not given. `unit` is as for parse_value.
     [[nodiscard]] Value value(Field field, std::optional<Unit> unit = {}) const;
 
-    // The same as a `Type`, which is as for value_as.
+    // The same value, converted by value_as.
     template <class Type>
     [[nodiscard]] std::optional<Type> get(Field field) const {
         return value_as<Type>(value(field));
     }
 
-    // For a field whose default is in the table of fields alone.
+    // Falls back to the default in the table of fields.
     template <class Type>
     [[nodiscard]] Type get_or_default(Field field) const {
         return value_as<Type>(has(field) ? value(field) : parse_value(field, info(field).fallback))
@@ -65,16 +65,16 @@ private:
     std::array<std::optional<Input>, field_count> inputs_{};
 };
 
-// Whichever terms were given, with their units applied. Those of rates and yields are checked,
-// which adds to `diagnostics`; a vol waits for check_unit, as a book may say what its model is.
+// Reads whichever terms were given, and applies their units. It checks the sizes of rates and
+// yields. The caller must check the vol, because a book may still change its model.
 Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics);
 
-// One whole position. Refuses a term that it has no use for.
+// Reads one complete position. Throws InputError for a term that the position would not use.
 Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics);
 
 Settings read_settings(const Inputs& inputs);
 
-// The name in a file field such as `output`, which may not be empty.
+// Returns the name in a field such as `output`. Throws InputError if the name is empty.
 std::optional<std::string> read_file_name(const Inputs& inputs, Field field);
 
 }  // namespace optmc::io

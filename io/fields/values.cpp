@@ -1,4 +1,4 @@
-// The typed value of one field, from its text.
+// Parses and checks the value of one field.
 #include "io/fields/values.hpp"
 
 #include <fmt/format.h>
@@ -82,7 +82,7 @@ std::optional<double> size_of(const Value& value) {
     return std::nullopt;
 }
 
-// Names the cause where the words of the field's domain would leave the user guessing.
+// Explains two common mistakes, for which the list of allowed values would not show the cause.
 [[noreturn]] void refuse_text(Field field, std::string_view text) {
     const Kind kind = info(field).domain.kind;
     if (field == Field::exercise &&

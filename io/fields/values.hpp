@@ -1,4 +1,4 @@
-// The typed value of one field, from its text. What fails here throws InputError for that field.
+// The typed value of one field. The functions that parse one throw InputError for that field.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ namespace optmc::io {
 // A rate, yield or vol.
 struct Annual {
     double fraction = 0;
-    bool unit_stated = false;  // by a percent sign or a Unit: its size then raises no doubt
+    bool unit_stated = false;  // by a percent sign or a Unit, so any size is accepted
     bool is_percent = false;
 };
 
@@ -37,8 +37,8 @@ constexpr Choice choice_of(Enum value) {
 // Nothing, or the value of a number, annual, count, date, choice or toggle field.
 using Value = std::variant<std::monostate, double, Annual, std::uint64_t, Date, Choice, bool>;
 
-// What `value` holds, if anything, as `Type`: an enumeration for a Choice, and any unsigned type
-// that is wide enough for the field's range for a count.
+// Converts `value`, if there is one. `Type` is an enumeration for a Choice, and for a count it is
+// any unsigned type that can hold the field's range.
 template <class Type>
 std::optional<Type> value_as(const Value& value) {
     if (std::holds_alternative<std::monostate>(value)) {
@@ -55,10 +55,10 @@ std::optional<Type> value_as(const Value& value) {
 
 bool in_range(const Domain& domain, const Value& value);
 
-// Checks the range too. `unit` applies to an annual field whose text has no percent sign.
+// Parses the text and checks its range. `unit` applies to a rate or vol with no percent sign.
 Value parse_value(Field field, std::string_view text, std::optional<Unit> unit = {});
 
-// The same as parse_value of the number's shortest decimal, which is seldom printed.
+// Gives what parse_value would give for the number's shortest decimal, usually without printing it.
 Value number_value(Field field, double number, std::optional<Unit> unit = {});
 
 // Throws InputError: "<field>: <problem>".
@@ -72,20 +72,20 @@ enum class UnitDoubt { none, warning, error };
 // and the warning is for a percentage.
 UnitDoubt unit_doubt(Field field, Annual value, Model model = Model::black_scholes);
 
-// How the doubtful value was read, and what to write instead: "20 means 2000% a year: ...".
+// Says how a doubtful value was read, and what to write instead: "20 means 2000% a year: ...".
 Message unit_advice(Field field, Annual value, Model model = Model::black_scholes);
 
 // Reports the doubt, if there is one, about a value that was given outside any table.
 void check_unit(Field field, Annual value, Diagnostics& diagnostics,
                 Model model = Model::black_scholes);
 
-// vol_unit or rate_unit: the setting that states the unit of an annual field.
+// Returns the setting that states this field's unit: vol_unit or rate_unit.
 Field unit_setting(Field field);
 
-// "0.95,0.99", "95%,99%", or "none" for no levels.
+// Parses confidence levels: "0.95,0.99" or "95%,99%". "none" gives an empty list.
 std::vector<double> parse_confidence(std::string_view text);
 
-// "0,0,1", or "all" for no numbers.
+// Parses device numbers, such as "0,0,1". "all" gives an empty list.
 std::vector<int> parse_gpus(std::string_view text);
 
 }  // namespace optmc::io

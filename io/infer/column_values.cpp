@@ -1,4 +1,4 @@
-// Weighs what one column's header says against the values under it.
+// Decides what one column is, from its header and its values together.
 #include "io/infer/column_values.hpp"
 
 #include <fmt/format.h>
@@ -50,7 +50,7 @@ bool is_whole_number(std::string_view text) {
            (is_whole(DecimalMark::point) || is_whole(DecimalMark::comma));
 }
 
-// A number can be a date only with five digits or more.
+// A number can be a date only if it has five digits or more.
 ValueTest date_test() {
     return {is_date,
             [](double number) { return number >= 1e4 && is_date(fmt::to_string(number)); }};
@@ -74,7 +74,8 @@ std::optional<Meaning> meaning_of_type_column(Meaning meaning, const Table& tabl
                                                         : meaning;
 }
 
-// "Underlying" may be a price, but in Tokyo and Hong Kong a ticker is a number too.
+// Numbers under "Underlying" are usually prices, but tickers in Tokyo and Hong Kong are numbers
+// too.
 Role role_of_underlying(const Table& table, std::size_t column, const ColumnContext& context) {
     const Role name = role_of(Field::underlying);
     const auto is_spot = [](const std::string& header) {
@@ -180,10 +181,10 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
     const auto [role, strength] = *meaning;
     if ((role == role_of(Field::theta) || role == role_of(Field::rho)) &&
         !unit_fits(role, unit_of_header(table.headers[column]))) {
-        return std::nullopt;  // "Theta (per day)"
+        return std::nullopt;  // a Greek, such as "Theta (per day)"
     }
     if (role == role_of(Field::barrier) && !table.any_value(column, number_test(is_number))) {
-        return std::nullopt;  // a column of yes and no
+        return std::nullopt;  // a column of yes and no, not of barrier levels
     }
     if (role == role_of(Field::type)) {
         return meaning_of_type_column(*meaning, table, column);
@@ -215,7 +216,7 @@ bool values_fit(Role role, const Table& table, std::size_t column) {
     if (role == role_of(Field::exercise)) {
         return most(word_test(is_style));
     }
-    if (role == side_role) {  // a bad row for an unknown word is better than a sale read as a buy
+    if (role == side_role) {  // a few unknown words must not hide the sales
         return most(word_test(is_side)) || mentions_a_sale(table, column);
     }
     const auto field = find_field(role);

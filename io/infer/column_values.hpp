@@ -1,4 +1,4 @@
-// Headers mislead. This weighs what one column's header says against the values under it.
+// Tests of a column's values, which confirm or correct what its header suggests.
 #pragma once
 
 #include <cstddef>
@@ -11,32 +11,34 @@ namespace optmc::io {
 bool has_values(const Table& table, std::size_t column);
 bool holds_occ_symbols(const Table& table, std::size_t column);
 
-// Some cell says, in full, that its option is not European.
+// True if some cell spells out "American" or "Bermudan".
 bool holds_early_exercise(const Table& table, std::size_t column);
 
-// Some cell names a payoff other than the vanilla.
+// True if some cell names a payoff other than vanilla.
 bool mentions_an_exotic(const Table& table, std::size_t column);
 
-// A column is headed delta, gamma or vega: theta and rho are then Greeks too, and not Heston's.
+// True if a column is headed delta, gamma or vega. Columns headed theta and rho are then Greeks
+// too, and not Heston's parameters.
 bool has_greeks(const Table& table);
 
-// Some cell has a word such as "short" or "sold".
+// True if some cell has a word such as "short" or "sold".
 bool mentions_a_sale(const Table& table, std::size_t column);
 
-// Nothing but buys and sales, and some sales.
+// True if every value is a buy or a sale, and at least one is a sale.
 bool holds_sides(const Table& table, std::size_t column);
 
-// "maturity" may hold dates, and "Expiry (days)" does not.
+// Chooses among maturity, days and expiry: "maturity" may hold dates, and "Expiry (days)" does not.
+// Any other role is returned unchanged.
 Role by_kind_of_time(Role role, const Table& table, std::size_t column);
 
-// The role that the column claims, if any.
+// Returns the role for which the column is a candidate, if any.
 std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
                                          const ColumnContext& context);
 
 // Whether most of the column's values are of the kind that the role takes.
 bool values_fit(Role role, const Table& table, std::size_t column);
 
-// Whole numbers under "Vol".
+// True for whole numbers under the header "Vol", which may be the traded volume.
 bool may_be_volume(const Table& table, std::size_t column);
 
 // Whether the header's unit, if any, is one that the role can be read in.

@@ -1,4 +1,4 @@
-// Settles the columns' claims, so that each field has at most one.
+// Chooses at most one column for each field, and reports the columns that are left over.
 #include "io/infer/columns.hpp"
 
 #include <fmt/format.h>
@@ -24,7 +24,8 @@ std::string header_of(const Table& table, std::size_t column) {
     return in_quotes(table.headers[column]);
 }
 
-// Two columns of notes may share a header. Calls and puts side by side may not.
+// A repeated header is refused if it names a field, or if calls and puts stand side by side. Other
+// columns, such as notes, may share a header.
 void refuse_repeats(const Table& table, const ColumnContext& context) {
     std::map<std::pair<std::string, HeaderUnit>, int> times;
     std::vector<std::string> repeated;
@@ -55,7 +56,7 @@ bool same_cells(const Table& table, std::size_t a, std::size_t b) {
     return unit_of_header(table.headers[a]) == unit_of_header(table.headers[b]);
 }
 
-// Keeps the claims that pass, unless none does.
+// Keeps only the candidates that pass the test. If none passes, it keeps them all.
 template <class Test>
 void prefer(std::vector<Candidate>& candidates, const Test& passes) {
     if (candidates.size() > 1 && std::ranges::any_of(candidates, passes)) {
@@ -153,7 +154,7 @@ private:
         }
     }
 
-    // OCC symbols turn up under any header for a name.
+    // A column of OCC symbols may be headed as an id, an underlying or a symbol.
     void add_candidates(std::size_t column, std::map<Role, std::vector<Candidate>>& candidates) {
         const auto meaning = meaning_of_column(*table_, column, *context_);
         if (!meaning) {
@@ -178,8 +179,8 @@ private:
         if (plain_symbols_ && !is_taken(*plain_symbols_) && is_open(role_of(Field::id))) {
             roles_[role_of(Field::id)] = *plain_symbols_;
         }
-        // These values speak for themselves, and an American option must never pass as European,
-        // nor a sale as a purchase, for want of a header that we know.
+        // These columns are recognised by their values, under any header. Otherwise an unknown
+        // header could make an American option pass as European, or a sale as a purchase.
         const Role exercise = role_of(Field::exercise);
         for (std::size_t column = 0; column < table_->headers.size(); ++column) {
             if (is_open(exercise) && !is_taken(column) && holds_early_exercise(*table_, column)) {
@@ -197,7 +198,7 @@ private:
     const Table* table_;
     const ColumnContext* context_;
     Roles roles_;
-    std::set<Role> closed_;  // by --column
+    std::set<Role> closed_;  // the roles that --column has decided
     std::optional<std::size_t> plain_symbols_;
 };
 

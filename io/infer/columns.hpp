@@ -1,4 +1,4 @@
-// Which column of a table is which field, by its header and its values.
+// Decides which column of a table is which field, from the headers and the values.
 #pragma once
 
 #include <cstddef>
@@ -15,24 +15,24 @@
 
 namespace optmc::io {
 
-// --column FIELD=HEADER. With an empty header, the book has no such column.
+// One --column FIELD=HEADER. An empty header says that the book has no column for the field.
 struct NamedColumn {
     Role role;
     std::string header;
 };
 
-// What is known from outside the table.
+// What the flags and the market file say that helps to identify the columns.
 struct ColumnContext {
-    std::vector<NamedColumn> named{};  // those that the table lacks are passed over
+    std::vector<NamedColumn> named{};  // a header that the table lacks is ignored
     bool is_market = false;
-    bool spot_elsewhere = false;  // in the market file or a flag
+    bool spot_elsewhere = false;  // the market file or a flag gives a spot
     std::function<bool(std::string_view)> in_market = [](std::string_view) { return false; };
 };
 
 class Columns {
 public:
-    // Throws InputError where headers repeat, or the values do not settle between two columns.
-    // Notes which column became which field, and which are ignored.
+    // Throws InputError if headers repeat, or if two columns could equally be one field. Adds notes
+    // that say which column became which field, and which are ignored.
     Columns(const Table& table, const ColumnContext& context, Diagnostics& diagnostics);
 
     [[nodiscard]] std::optional<std::size_t> find(Role role) const;
@@ -44,11 +44,11 @@ private:
     std::map<Role, std::size_t> columns_;
 };
 
-// The column with this header: as typed, or else in any case and spacing.
+// Finds the column with exactly this header, or else with the same one in another case or spacing.
 std::optional<std::size_t> find_header(const std::vector<std::string>& headers,
                                        std::string_view header);
 
-// For read_table.
+// True if the header is an alias of a field, or was named by --column.
 bool is_known_header(std::string_view header, const std::vector<NamedColumn>& named);
 
 }  // namespace optmc::io

@@ -12,7 +12,9 @@
 namespace optmc::io {
 namespace {
 
-// What a cell says about a choice between two conventions, in the order of their enumerators.
+// Which of two conventions can read a cell. `first` and `second` follow the order of the
+// enumerators. `either` means that both give the same value, and `open` that they give different
+// values.
 enum class Vote { first, second, either, open, neither };
 
 Vote vote_of(bool first, bool second, bool same_value) {
@@ -49,7 +51,7 @@ struct Poll {
     std::size_t second = 0;
     std::size_t readable = 0;
     std::size_t unreadable = 0;
-    std::optional<std::size_t> open_row{};  // the first with two readings
+    std::optional<std::size_t> open_row{};  // the first row whose cell has two readings
     std::size_t last_decided_row = 0;
 
     [[nodiscard]] bool matters() const { return open_row || first + second > 0; }
@@ -74,7 +76,7 @@ Poll poll_of(const Table& table, std::size_t column, Voter voter) {
     return poll;
 }
 
-// 14.01 and 9.30 are no evidence of a decimal point.
+// A date such as 14.01, or a time such as 9.30, is no evidence of a decimal point.
 bool is_about_time(std::string_view header) {
     const std::string key = key_of(header);
     return key.ends_with("date") || key.ends_with("datum") || key.ends_with("time") ||

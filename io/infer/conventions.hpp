@@ -19,20 +19,23 @@ inline DecimalMark mark_of(TableCell cell, DecimalMark in_column) {
 struct StatedConventions {
     std::optional<DecimalMark> decimal{};
     std::optional<DateOrder> date_order{};
-    bool binding = true;  // else they settle only what the file leaves open
+    bool binding = true;  // if false, they apply only where the file itself is ambiguous
 };
 
-// In this order: what was stated; the cells of the column that have one reading, by majority; the
-// file's other columns, if they agree. If none of these tells and the choice matters, throws
-// InputError naming the flag, except that 4.400 is a decimal where commas separate the cells.
+// A convention is decided by the first of these that gives an answer: what the user stated; the
+// majority of the column's unambiguous cells; the file's other columns, if they agree. If none does
+// and the choice matters, this throws InputError, naming the flag. The one exception is that 4.400
+// is a decimal in a comma-separated file.
 class Conventions {
 public:
-    // `labels` are columns of names, which prove nothing however much they look like numbers.
+    // `labels` are the columns of ids and names. They are never evidence, even if they look like
+    // numbers.
     Conventions(const Table& table, StatedConventions stated, std::vector<std::size_t> labels = {});
 
     [[nodiscard]] DecimalMark decimal_mark(std::size_t column) const;
 
-    // `implied` is what the caller knows from elsewhere in the file.
+    // A header such as "Expiry (dd/mm/yyyy)" overrides everything else. `implied` is an order that
+    // the caller has found elsewhere in the file.
     [[nodiscard]] DateOrder date_order(std::size_t column,
                                        std::optional<DateOrder> implied = {}) const;
 

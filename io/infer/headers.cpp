@@ -1,4 +1,4 @@
-// The headers that books use.
+// The aliases of each field, and the units that a header may state.
 #include "io/infer/headers.hpp"
 
 #include <algorithm>
@@ -18,7 +18,8 @@
 namespace optmc::io {
 namespace {
 
-// As key_of gives them. A field's own name needs no entry.
+// The aliases of one role, by Strength, spelt as key_of gives them. A field's own name needs no
+// entry.
 struct Aliases {
     Role role;
     std::string_view sure;
@@ -76,7 +77,7 @@ constexpr auto aliases = std::to_array<Aliases>({
 });
 // clang-format on
 
-// Common in books, and near enough to an alias to pass for a slip.
+// These headers are common in books, and must not be reported as misspellings of an alias.
 constexpr std::string_view other_things =
     "volume price bid ask mid last date note notes delta gamma vega theta rho value index data "
     "positionvalue positiondelta positiongamma tradedate tradeprice";
@@ -161,7 +162,7 @@ Header parse_header(std::string_view text) {
     if (meaning_of_key(header.key)) {
         return header;
     }
-    // A unit with no brackets: vol_pct, Vol in %.
+    // Look for a unit with no brackets, as in "vol_pct" or "Vol in %".
     constexpr std::size_t longest_unit = 12;
     const std::string_view key = header.key;
     for (std::size_t size = 2; size <= longest_unit && size + 2 <= key.size(); ++size) {

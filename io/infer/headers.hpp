@@ -1,4 +1,4 @@
-// What a header says its column is, before the values are looked at.
+// What a header says about its column, before the values are examined.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace optmc::io {
 
-// What a column is for: the name of a field of a position, or one of these.
+// A role is what a column is used for. It is the name of a position's field, or one of these three.
 using Role = std::string_view;
 inline constexpr Role symbol_role = "symbol";            // OCC symbols, and tickers for stock
 inline constexpr Role asset_class_role = "asset_class";  // stock or option, but not call or put
@@ -18,12 +18,12 @@ inline Role role_of(Field field) {
     return info(field).name;
 }
 
-// "--column vol='IV'": how the user gives the column with this header a role.
+// Gives "--column vol='IV'", for a message that tells the user how to name a column.
 inline Message column_setting(Role role, std::string_view header) {
     return message("{} {}={}", mention(Field::column), role, header);
 }
 
-// For --column.
+// Finds the role with this name, as --column takes it.
 std::optional<Role> find_role(std::string_view name);
 
 enum class HeaderUnit {
@@ -40,13 +40,13 @@ enum class HeaderUnit {
     unknown,
 };
 
-// Of "Vol (%)", "rate_bps", "Maturity [days]" or "Expiry (dd/mm/yyyy)".
+// Finds the unit in a header such as "Vol (%)", "rate_bps" or "Expiry (dd/mm/yyyy)".
 HeaderUnit unit_of_header(std::string_view header);
 
 enum class Strength {
     sure,
-    weak,  // only if the values fit, and no other column has the role
-    hint,  // never taken, but worth a warning if no column has the role
+    weak,  // used only if the values fit, and no other column has the role
+    hint,  // never used, but draws a warning if no column has the role
 };
 
 struct Meaning {
@@ -56,7 +56,7 @@ struct Meaning {
 
 std::optional<Meaning> meaning_of_header(std::string_view header);
 
-// The role that an unknown header is most likely a slip for, or has among its words.
+// Guesses the role of an unknown header, from a likely misspelling or from one of its words.
 std::optional<Role> near_miss(std::string_view header);
 
 }  // namespace optmc::io

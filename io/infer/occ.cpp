@@ -1,4 +1,4 @@
-// The symbols of listed US options.
+// Parses OCC symbols, and matches their roots to underlyings.
 #include "io/infer/occ.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace optmc::io {
 std::optional<OccSymbol> parse_occ(std::string_view text) {
     constexpr std::size_t date_size = 6;
     constexpr std::size_t longest_root = 6;
-    constexpr std::size_t strike_size = 8;  // in thousandths
+    constexpr std::size_t strike_size = 8;  // digits, which give the strike in thousandths
     text = trim(text);
     const bool is_short = text.starts_with('.') || text.starts_with('-');
     text.remove_prefix(text.starts_with("O:") ? 2 : static_cast<std::size_t>(is_short));
@@ -46,10 +46,11 @@ std::optional<OccSymbol> parse_occ(std::string_view text) {
 bool is_root_of(std::string_view root, std::string_view underlying) {
     std::string root_key = key_of(root);
     const std::string name = key_of(underlying);
-    if (root_key.size() > 1 && is_digit(root_key.back())) {  // of an adjusted contract: ACME1
+    if (root_key.size() > 1 && is_digit(root_key.back())) {  // an adjusted contract: ACME1
         root_key.pop_back();
     }
-    // A series adds a letter to an index (SPXW), and a vendor adds words to a ticker (ACME US).
+    // A weekly series adds a letter to its index (SPXW), and a data vendor may add words to a
+    // ticker (ACME US).
     const bool is_series =
         name.size() >= 3 && root_key.size() == name.size() + 1 && root_key.starts_with(name);
     const std::string first_word = key_of(underlying.substr(0, underlying.find_first_of(" .:")));

@@ -13,13 +13,13 @@ inline constexpr double occ_multiplier = 100;
 
 struct OccSymbol {
     std::string_view root{};
-    std::optional<Date> expiry{};  // none for a day that the calendar lacks
+    std::optional<Date> expiry{};  // empty if the digits are not a valid date
     OptionType type = OptionType::call;
     double strike = 0;
 };
 
-// With or without the blanks that pad the root, and after "O:". After a '.' or '-', brokers give
-// the strike as an ordinary number: .ACME270319C112.5.
+// The root may be padded with blanks, and the symbol may start with "O:". If it starts with '.' or
+// '-', the strike is an ordinary number, as brokers write it: .ACME270319C112.5.
 std::optional<OccSymbol> parse_occ(std::string_view text);
 
 // Whether options with this root can be on that underlying: SPXW on ^SPX, BRKB on BRK.B.

@@ -1,4 +1,4 @@
-// Dates as spreadsheets and statements spell them.
+// Parses a date in any of the usual spellings.
 #include "io/infer/spelt_date.hpp"
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace optmc::io {
 namespace {
 
-// English, German and French.
+// The names of the months in English, German and French.
 constexpr std::array<std::string_view, 12> months{
     "jan january januar janv janvier",
     "feb february februar f\u00e9vr f\u00e9vrier",
@@ -58,7 +58,7 @@ int named_month(std::string_view part) {
 std::optional<Date> from_count(std::string_view digits) {
     using namespace std::chrono;
     constexpr sys_days serial_zero = 1899y / December / 30;
-    constexpr int hundreds_a_day = 864;  // of seconds, which the first eight digits count
+    constexpr int hundreds_a_day = 864;  // a day is 864 hundreds of seconds
     if (digits.starts_with('0')) {
         return std::nullopt;
     }
@@ -71,7 +71,7 @@ std::optional<Date> from_count(std::string_view digits) {
     }
 }
 
-// Without a closing " 16:00", "T16:00:00.000Z" or ", 4:00 PM EST".
+// Removes a trailing time of day, such as " 16:00", "T16:00:00.000Z" or ", 4:00 PM EST".
 std::string_view without_time(std::string_view text) {
     const std::size_t colon = text.find(':');
     const std::size_t start =
@@ -87,7 +87,8 @@ std::string_view without_time(std::string_view text) {
 
 using Parts = std::array<std::string_view, 3>;
 
-// The runs of digits and of letters, but for a weekday and the "th" of "19th".
+// Splits a date into runs of digits and runs of letters, skipping a weekday and the "th" of "19th".
+// Gives nothing unless there are exactly three.
 std::optional<Parts> three_parts(std::string_view text) {
     const auto in_word = [](char c) { return is_letter(c) || (c & 0x80) != 0; };
     Parts parts;

@@ -12,8 +12,8 @@ namespace optmc::io {
 
 enum class DateOrder { dmy, mdy };
 
-// A date whose order is not known yet: that is decided for its whole column. Most spellings have
-// one reading, which is then under both orders.
+// A date under both orders of day and month, since the order is decided for its whole column. For
+// most spellings the two are the same.
 struct SpeltDate {
     std::optional<Date> day_first{};
     std::optional<Date> month_first{};
@@ -27,7 +27,7 @@ struct SpeltDate {
 // date, eight are yyyymmdd, and ten or thirteen are Unix time in seconds or milliseconds.
 SpeltDate scan_date(std::string_view text);
 
-// Under either order.
+// True if the text is a date under either order.
 bool is_date(std::string_view text);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// Numbers as spreadsheets and statements spell them.
+// Parses a number with its signs, currency and thousands marks.
 #include "io/infer/spelt_number.hpp"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace {
 
 using Signs = std::span<const std::string_view>;
 
-// No sign of a hundredth (p, GBp, cents), which would need a scale.
+// Minor units (p, GBp, cents) are left out, because the number would have to be scaled.
 constexpr auto currencies = std::to_array<std::string_view>(
     {"US$", "HK$",    "NZ$",    "CA$",    "AU$",    "A$",     "C$",  "R$",  "S$",
      "$",   "\u20ac", "\u00a3", "\u00a5", "\u20b9", "\u20a9", "USD", "EUR", "GBP",
@@ -50,8 +50,8 @@ bool take_brackets(std::string_view& text) {
     return found;
 }
 
-// Moves the groups that follow the first from `text` to `plain`. All have three digits or, as in
-// India's 12,34,567, all but the last have two.
+// Moves the groups of digits after the first from `text` to `plain`. Returns true if they all have
+// three digits or, as in India's 12,34,567, all but the last have two.
 bool take_groups(std::string_view& text, std::string_view mark, std::string& plain) {
     const std::size_t first = plain.size();
     bool threes = first <= 3;
@@ -77,7 +77,7 @@ bool is_exponent(std::string_view text) {
     return !text.empty() && all_digits(text);
 }
 
-// With a decimal point and no other mark.
+// Rewrites the digits with a decimal point and no thousands marks, if they fit `mark`.
 std::optional<std::string> plain_form(std::string_view text, DecimalMark mark) {
     const char decimal = mark == DecimalMark::point ? '.' : ',';
     std::string plain{take_digits(text)};
@@ -125,7 +125,8 @@ std::optional<SpeltNumber> scan_number(std::string_view text) {
     SpeltNumber number;
     bool has_sign = false;
     text = trim(text);
-    // From the outside in, each kind once: -$5, $-5, ($5), $(5), (5)% and (5%) all occur.
+    // Remove signs from the outside in, one of each kind: -$5, $-5, ($5), $(5), (5)% and (5%) all
+    // occur.
     while (!text.empty() && !(is_digit(text.front()) && is_digit(text.back()))) {
         if (!number.percent && !number.currency && take_back(text, percents)) {
             number.percent = true;

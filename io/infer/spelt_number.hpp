@@ -11,27 +11,27 @@ namespace optmc::io {
 
 enum class DecimalMark { point, comma };
 
-// A number whose decimal mark is not known yet: that is decided for its whole column.
+// A number whose decimal mark is not known yet, since that is decided for its whole column.
 struct SpeltNumber {
     std::string_view digits{};  // with their marks and exponent
     bool negative = false;
     bool percent = false;
     bool currency = false;
 
-    // Whether every other mark then stands between groups of thousands.
+    // True if, with `mark` as the decimal mark, every other mark separates groups of thousands.
     [[nodiscard]] bool fits(DecimalMark mark) const;
 
-    // Times 10^shift, as for parse_number; the percent sign is left to the caller.
+    // Returns the value times 10^shift, as parse_number does. The caller must apply `percent`.
     [[nodiscard]] std::optional<double> value(DecimalMark mark, int shift = 0) const;
 };
 
-// Takes off the signs around the digits. Nothing if what is left cannot start a number.
+// Removes the signs around the digits. Gives nothing if the rest cannot start a number.
 std::optional<SpeltNumber> scan_number(std::string_view text);
 
-// Under either decimal mark.
+// True if the text is a number under either decimal mark.
 bool is_number(std::string_view text);
 
-// A currency's sign or code, and nothing else.
+// True if the text is only a currency's sign or code.
 bool is_currency(std::string_view text);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// The words that books use for a field's choices.
+// The spellings of each choice, and of buy and sell.
 #include "io/infer/words.hpp"
 
 #include <array>

@@ -8,14 +8,15 @@
 
 namespace optmc::io {
 
-enum class Instrument { call, put, stock, option };  // an `option` does not say which
+enum class Instrument { call, put, stock, option };  // `option` is a call or a put
 
 std::optional<Instrument> instrument_of(std::string_view text);
 
-// +1 for buy or long, -1 for sell or short.
+// Gives +1 for buy or long, and -1 for sell or short.
 std::optional<int> sign_of_side(std::string_view text);
 
-// Our name for the choice that `text` spells ("C", "Actual/360", "A" for american), else `text`.
+// Returns the standard name of the choice that `text` spells, such as "call" for "C". Unknown text
+// is returned unchanged.
 std::string_view our_name(Field field, std::string_view text);
 
 }  // namespace optmc::io

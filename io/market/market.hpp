@@ -16,11 +16,11 @@ namespace optmc::io {
 class Sheet;
 
 struct Market {
-    std::string name{};  // of the file; empty when there is none
+    std::string name{};  // the file's name; empty if there is no market file
     std::map<std::string, Terms, std::less<>> underlyings{};
-    TermSet terms{};  // those that have a column
+    TermSet terms{};  // the terms that have a column
 
-    // Kept until a book says under which models the vols are read.
+    // These are kept because the vols can be checked only once the book has given their models.
     std::shared_ptr<const Table> table{};
     std::shared_ptr<const Sheet> sheet{};
 
@@ -30,7 +30,7 @@ struct Market {
     }
 };
 
-// Throws InputError, with every bad row, if there is any: one row here may serve many positions.
+// One row may serve many positions, so any bad row refuses the file. The InputError lists them all.
 Market read_market(Source source, const BookOptions& options, Diagnostics& diagnostics);
 Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnostics);
 

@@ -15,7 +15,7 @@
 namespace optmc::io {
 namespace {
 
-// Programs leave a computed matrix this far from symmetric, or its diagonal this far from 1.
+// Rounding may leave a computed matrix this far from symmetric, or its diagonal this far from 1.
 constexpr double correlation_rounding = 1e-9;
 
 bool header_means(std::string_view header, Field field) {
@@ -37,12 +37,12 @@ bool is_drift_header(std::string_view header) {
     return is_among(key_before_unit(header), "drift driftpct driftpercent mu expectedreturn");
 }
 
-// Where things are in a factors file.
+// The indices of the columns of a factors file.
 struct FactorColumns {
     std::size_t name = 0;
     std::size_t vol = 0;
     std::optional<std::size_t> drift{};
-    Matches correlations{};  // with each row's underlying
+    Matches correlations{};  // for each row, the column named after its underlying
 
     [[nodiscard]] std::vector<std::size_t> numeric() const {
         std::vector<std::size_t> columns{vol};
@@ -63,7 +63,7 @@ std::size_t find_name_column(const Table& table) {
         table.refuse(codes::missing, "no column is underlying: add one, with each row's name",
                      "underlying");
     }
-    return 0;  // as where a matrix was saved with its index
+    return 0;  // a matrix saved with its index has the names first
 }
 
 std::vector<std::string> read_factor_names(const Table& table, std::size_t column) {
@@ -85,7 +85,7 @@ std::vector<std::string> read_factor_names(const Table& table, std::size_t colum
     return names;
 }
 
-// MU and IV are tickers too, so the names of the rows have the first claim on a header.
+// MU and IV are also tickers, so a header that is the name of a row is never the drift or the vol.
 FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
                                   std::span<const std::string> names, Diagnostics& diagnostics) {
     std::vector<std::string> remaining = table.headers;
@@ -134,7 +134,8 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     return columns;
 }
 
-// A row of a triangle may end at the diagonal, and a company may be called Total.
+// Two faults that the CSV reader finds are allowed here: a row of a triangular matrix may end at
+// the diagonal, and a company may be called Total.
 void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns) {
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const auto diagonal = columns.correlations[row];
@@ -146,7 +147,7 @@ void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns)
     }
 }
 
-// A column of vols, or of drifts, which are read and doubted as rates are.
+// Reads the column of vols or of drifts. Its values are checked as those of the field `like` are.
 std::vector<double> read_annual_column(const Table& table, const Grid& grid, std::size_t column,
                                        Field like, std::optional<Unit> unit,
                                        Diagnostics& diagnostics) {
@@ -236,7 +237,8 @@ std::vector<double> read_correlations(const Table& table, const Grid& grid, cons
                                         in_quotes(names[i]), in_quotes(names[j]), *here, *mirror,
                                         table.line(j)));
             }
-            // The mean does not depend on the order of the rows.
+            // Take the mean of the two, so that the result does not depend on the order of the
+            // rows.
             matrix[i * size + j] = matrix[j * size + i] =
                 here && mirror ? (*here + *mirror) / 2 : here.value_or(mirror.value_or(0));
         }

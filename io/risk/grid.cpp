@@ -1,4 +1,4 @@
-// What a factors file and a history share.
+// Matches the names of underlyings, and reads the numbers under them.
 #include "io/risk/grid.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace optmc::io {
 namespace {
 
-// The same for "ACME", "acme", "ACME (USD)", "ACME.Close" and "ACME Adj Close".
+// Gives the same key for "ACME", "acme", "ACME (USD)", "ACME.Close" and "ACME Adj Close".
 std::string loose_name(std::string_view name) {
     const std::size_t bracket = name.find_last_of("([");
     if (bracket != std::string_view::npos && bracket > 0 &&
@@ -36,7 +36,8 @@ std::vector<std::string> names_among(std::span<const std::string> offered) {
     return names;
 }
 
-// The name that is nearest to one that is absent, or else all of them.
+// For an error message: the offered name that is nearest to `absent`, or else all the offered
+// names.
 std::string names_instead_of(const std::string& absent, std::span<const std::string> offered) {
     const std::vector<std::string> names = names_among(offered);
     const auto near = closest(absent, std::vector<std::string_view>(names.begin(), names.end()));
@@ -140,7 +141,8 @@ Table read_grid(Source source, std::span<const std::string> underlyings, const K
         keys.insert(key_of(name));
     }
     keys.erase("");
-    // Some exchanges number their tickers, and a header of numbers would pass for a row.
+    // Some exchanges have numeric tickers, and a header of those must not be taken for a row of
+    // data.
     const bool numbered = std::ranges::any_of(keys, all_digits);
     const auto is_header = [&](std::string_view cell) {
         return is_number(cell) ? numbered && all_digits(cell)

@@ -1,4 +1,4 @@
-// What a factors file and a history share: a grid of numbers under the names of underlyings.
+// A grid of numbers under the names of underlyings, as in a factors file or a history.
 #pragma once
 
 #include <cstddef>
@@ -15,12 +15,13 @@ namespace optmc::io {
 
 using Matches = std::vector<std::optional<std::size_t>>;
 
-// For each of `wanted`, its place in `offered`: the same name or else the only one that is the same
-// but for case, punctuation, a closing "(USD)" or a closing "Close". Empty names match nothing.
+// Gives the index in `offered` of each wanted name. If there is no exact match, it takes the only
+// name that differs just in case, punctuation, or a trailing "(USD)" or "Close". Empty names match
+// nothing.
 Matches match_names(std::span<const std::string> wanted, std::span<const std::string> offered);
 
-// The places in `offered` of all the book's underlyings. Refuses those that have none, and notes
-// those that are spelt differently. `holder` is "row" or "column".
+// Gives the index in `offered` of each of the book's underlyings. Throws InputError if one is
+// absent, and notes those that are spelt differently. `holder` is "row" or "column".
 std::vector<std::size_t> find_underlyings(const Table& table,
                                           std::span<const std::string> underlyings,
                                           std::span<const std::string> offered,
@@ -28,7 +29,7 @@ std::vector<std::size_t> find_underlyings(const Table& table,
 
 [[noreturn]] void refuse_two_columns(const Table& table, std::string_view underlying);
 
-// Reads a table whose header is told from its titles by `underlyings` and by `knows`.
+// Reads a table, recognising its header row by the names of `underlyings` and by `knows`.
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
                 Diagnostics& diagnostics);
 
@@ -37,7 +38,7 @@ class Grid {
 public:
     Grid(const Table& table, const Conventions& conventions, std::span<const std::size_t> columns);
 
-    // A copy whose errors name `field`, such as "vol" or "correlation".
+    // Returns a copy whose errors name `field`, such as "vol" or "correlation".
     [[nodiscard]] Grid reading(std::string_view field) const {
         Grid named = *this;
         named.field_ = field;
@@ -51,12 +52,12 @@ public:
         bool currency;
     };
 
-    // Nothing for a missing cell. One with no percent sign is multiplied by 10^shift. `allowed`
-    // completes "use ..." if the cell is no number.
+    // Gives nothing for a missing cell. A number with no percent sign is multiplied by 10^shift. If
+    // the cell is not a number, this throws an InputError that ends "use <allowed>".
     [[nodiscard]] std::optional<Number> number(std::size_t row, std::size_t column,
                                                std::string_view allowed, int shift = 0) const;
 
-    // "factors.csv, line 3: column 'vol': <problem>".
+    // Throws InputError: "factors.csv, line 3: column 'vol': <problem>".
     [[noreturn]] void refuse(Code code, std::size_t row, std::size_t column,
                              const Message& problem) const;
 

@@ -24,7 +24,8 @@ bool is_date_header(std::string_view header) {
     return key.ends_with("date") || is_among(key, "dates day datum fecha time datetime timestamp");
 }
 
-// The larger the better: a close that is adjusted for splits and dividends has no false jumps.
+// Ranks the headers that may be the closing price. An adjusted close ranks highest, because splits
+// and dividends cause no false jumps in it.
 int merit_as_close(std::string_view header) {
     const std::string key = key_of(header);
     if (is_among(key, "adjclose adjustedclose")) {
@@ -57,7 +58,7 @@ std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date
                                             Diagnostics& diagnostics) {
     std::vector<std::string> headers = table.headers;
     headers[date_column].clear();
-    // A download of one underlying's prices does not name it.
+    // A downloaded history of one underlying has a column such as "Close", and not its name.
     const auto close = std::ranges::max_element(headers, {}, merit_as_close);
     if (underlyings.size() == 1 && !match_names(underlyings, headers)[0] &&
         merit_as_close(*close) > 0) {
@@ -76,7 +77,7 @@ std::vector<std::size_t> find_price_columns(const Table& table, std::size_t date
     return columns;
 }
 
-// The oldest first.
+// Returns the days in order, the oldest first.
 std::vector<TradingDay> read_days(const Table& table, const Grid& grid, std::size_t column,
                                   DateOrder order, Diagnostics& diagnostics) {
     std::vector<TradingDay> days;
@@ -112,7 +113,8 @@ bool marks_a_gap(std::string_view text) {
            is_among(key_of(text), "na nan null none");
 }
 
-// No price is made up for a gap: a repeated close would hide a move, and weaken the correlations.
+// A gap is refused and not filled, because repeating a close would hide a move and weaken the
+// correlations.
 std::vector<double> read_closes(const Table& table, const Grid& grid,
                                 std::span<const TradingDay> days,
                                 std::span<const std::size_t> columns) {

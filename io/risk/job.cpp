@@ -1,4 +1,4 @@
-// From a book that has been read, and the flags, to what Engine::risk takes.
+// Builds the request for Engine::risk from a book and the flags.
 #include "io/risk/job.hpp"
 
 #include <fmt/format.h>
@@ -81,7 +81,8 @@ void add_entries(const Book& book, RiskJob& job) {
     }
 }
 
-// By name. Refuses one with two spots here, where the lines are known.
+// Returns the underlyings, sorted by name. One with two spots is refused here rather than in the
+// engine, so that the error can give the lines.
 std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
     const auto spot_of = [&](std::size_t entry) {
         return std::visit([](const auto& terms) { return terms.spot; }, job.entries[entry].terms);
@@ -143,7 +144,8 @@ void use_history(DatedHistory history, bool replayed, RiskJob& job, Diagnostics&
     }
 }
 
-// The book's reader knows neither what risk has no use for, nor that some flags serve two files.
+// Corrects the book reader's warnings for risk. A flag that the book does not use may apply to the
+// file of moves, and risk does not use premiums or steps.
 void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     const auto is_used = [&](Field field) {
         std::erase_if(diagnostics.warnings, [&](const Diagnostic& warning) {
@@ -167,7 +169,7 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     }
 }
 
-// Serves both directions, as in engine/serial/bytes.hpp.
+// Writes or reads the job, depending on the archive; see engine/serial/bytes.hpp.
 template <class Archive>
 void transfer_risk_job(Archive& archive, RiskJob& job) {
     const auto transfer_size = [&](auto& list) {
@@ -274,7 +276,8 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
     const std::vector<std::string> underlyings = underlyings_of(book, job);
     const MovesOptions options{
         .underlyings = underlyings,
-        // The flags describe the book, and these files often come from another system.
+        // The flags describe the book. These files often come from another system, so their own
+        // spelling takes precedence.
         .conventions = {.decimal = inputs.get<DecimalMark>(Field::decimal),
                         .date_order = inputs.get<DateOrder>(Field::date_order),
                         .binding = false},

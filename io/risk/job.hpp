@@ -1,4 +1,4 @@
-// From a book that has been read, and the flags, to what Engine::risk takes:
+// Builds what Engine::risk takes, from a book and the flags:
 //
 //     book = book_for_risk(read_book(...), inputs);   // report book.errors, unless keep_going
 //     job = read_risk_job(book, inputs, diagnostics);
@@ -19,7 +19,7 @@
 
 namespace optmc::io {
 
-// For a caller that holds a table in place of a file's name.
+// Tables that the caller holds in memory. Each takes the place of the file of the same name.
 struct MovesTables {
     const Table* factors = nullptr;
     const Table* history = nullptr;
@@ -30,28 +30,31 @@ struct RiskJob {
     std::vector<BookEntry> entries{};
     RiskRequest request{};
 
-    std::vector<std::size_t> lines{};  // of the entries
+    std::vector<std::size_t> lines{};  // each entry's line in the book
     Field source = Field::factors;     // or history, or factor_vol
-    std::string source_name{};         // of the file
-    std::vector<Date> dates{};         // of a history's days
+    std::string source_name{};         // the name of the file of moves
+    std::vector<Date> dates{};         // the date of each day of a history
 
     [[nodiscard]] bool is_historical() const {
         return std::holds_alternative<History>(request.moves);
     }
 };
 
-// Throws InputError unless there is one source of moves, and a use for each flag about them.
-// read_risk_job checks the same; this needs no file.
+// Throws InputError unless there is exactly one source of moves, and the method uses every flag
+// that was given. read_risk_job checks this too, but this can be called before any file is read.
 void check_risk_inputs(const Inputs& inputs, MovesTables tables = {});
 
-// Makes bad rows of those that cannot be revalued, and of those that alone name no underlying.
+// Turns into bad rows the positions that cannot be revalued, and those that name no underlying when
+// others do.
 Book book_for_risk(Book book, const Inputs& inputs);
 
-// `book` is book_for_risk's, and `diagnostics` those of its reading, to which this adds.
+// `book` must come from book_for_risk. `diagnostics` holds what reading the book reported, and this
+// corrects it and adds to it.
 RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagnostics,
                       MovesTables tables = {});
 
-// Collective. Gives every rank rank 0's entries and request, but for its on_scenarios.
+// Every rank must call this. It copies rank 0's entries and request to the others, except for the
+// on_scenarios callback.
 void share(Ranks& ranks, RiskJob& job);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// What the text of a cell can say in any column.
+// Classifies and normalises the text of a cell.
 #include "io/tables/cells.hpp"
 
 #include <algorithm>
@@ -13,7 +13,7 @@ bool all_digits(std::string_view text) {
 }
 
 bool is_missing(std::string_view text) {
-    if (!text.empty() && is_digit(text.back())) {  // the usual case, at once
+    if (!text.empty() && is_digit(text.back())) {  // the usual case, a number
         return false;
     }
     text = trim(text);
@@ -39,7 +39,7 @@ std::string key_of(std::string_view text) {
             key += static_cast<char>(c | 0x20);
         } else if (text.substr(at).starts_with("\u00a0")) {
             ++at;
-        } else if (text.substr(at).starts_with("\ufeff")) {  // left inside by joining files
+        } else if (text.substr(at).starts_with("\ufeff")) {  // a byte-order mark
             at += 2;
         } else if ((c & 0x80) != 0) {
             key += c;

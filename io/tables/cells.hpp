@@ -1,4 +1,4 @@
-// What the text of a cell can say in any column.
+// A cell of a table, and the tests of its text that apply in any column.
 #pragma once
 
 #include <string>
@@ -22,13 +22,14 @@ constexpr bool is_letter(char c) {
 
 bool all_digits(std::string_view text);  // true of empty text too
 
-// Empty, a dash or two, or N/A.
+// True for empty text, one or two dashes, and N/A.
 bool is_missing(std::string_view text);
 
-// #N/A, #DIV/0!, #WERT!, or the #### of a column too narrow.
+// True for #N/A, #DIV/0!, #WERT! and the like, and for the #### of a column that was too narrow.
 bool is_spreadsheet_error(std::string_view text);
 
-// In lower case, without blanks or punctuation: "Strike Price" and "strikePrice" have one key.
+// Returns the text in lower case, without blanks or punctuation, so that "Strike Price" and
+// "strikePrice" have the same key.
 std::string key_of(std::string_view text);
 
 // The key of a header without its unit in brackets: "vol" for "Vol (%)".
@@ -37,7 +38,7 @@ std::string key_before_unit(std::string_view header);
 // Whether `word` is in `words`, which are separated by single blanks.
 bool is_among(std::string_view word, std::string_view words);
 
-// The keys of a text's words, which end at blanks, punctuation and a camelCase capital.
+// Splits the text into lower-case words, at blanks, punctuation and the capitals of camelCase.
 std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace optmc::io

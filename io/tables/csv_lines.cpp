@@ -1,4 +1,4 @@
-// What a line of CSV looks like.
+// Recognises the lines of a CSV file that are not data.
 #include "io/tables/csv_lines.hpp"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ bool is_total_word(std::string_view word) {
            is_among(key_of(word), words);
 }
 
-// "Total", "Grand total", "ACME Total".
+// True for labels such as "Total", "Grand total" and "ACME Total".
 bool is_total_label(TableCell cell) {
     const std::string_view text = trim(cell.text);
     if (text.empty() || (!is_letter(text[0]) && !is_letter(text.back()))) {
@@ -49,7 +49,7 @@ bool is_blank(Cells cells) {
     });
 }
 
-// After a number the label may be a company, so most cells must then be empty.
+// If the label comes after a number it may be a company's name, so most cells must then be empty.
 bool looks_like_totals(Cells cells) {
     const auto is_figure = [](TableCell cell) {
         return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);

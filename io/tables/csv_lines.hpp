@@ -1,4 +1,4 @@
-// What a line of CSV looks like, from its cells alone.
+// Tests of what kind of line a CSV record is, from its cells alone.
 #pragma once
 
 #include <cstddef>
@@ -14,16 +14,17 @@ bool is_filled(TableCell cell);
 std::size_t filled_in(Cells cells);
 bool has_number(Cells cells);
 
-// Nothing but separators, or a rule drawn with dashes.
+// True for a line of only separators, or a rule drawn with dashes.
 bool is_blank(Cells cells);
 
-// A label such as "Total", and else only numbers.
+// True for a line with a label such as "Total", and otherwise only numbers.
 bool looks_like_totals(Cells cells);
 
-// What a row of units under the header may hold: %, USD, (years), or nothing.
+// True if the cell could be in a row of units under the header: %, USD, (years), or empty.
 bool is_unit(TableCell cell);
 
-// A sentence in the first cell, and next to nothing beside it.
+// True if the first cell is a sentence, no cell is a number, and at most half of the columns are
+// filled.
 bool is_prose(Cells cells, std::size_t columns);
 
 }  // namespace optmc::io

@@ -1,4 +1,4 @@
-// Cuts CSV text into records of cells.
+// Scans quoted and plain CSV cells.
 #include "io/tables/csv_scanner.hpp"
 
 #include <algorithm>
@@ -76,7 +76,7 @@ bool CsvScanner::take_quoted() {
     std::string_view content = text_.substr(opening + 1, closing - opening - 1);
     const std::size_t line_ends = line_ends_in(content);
     const std::size_t end = past_blanks(closing + 1);
-    if (!ends_cell(end)) {  // on one line, as in "Big" trade, the quotes are part of the text
+    if (!ends_cell(end)) {  // as in `"Big" trade`, where the quotes are part of the text
         open_quote_ = open_quote_ || line_ends > 0;
         return false;
     }

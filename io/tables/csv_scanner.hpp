@@ -14,17 +14,17 @@ namespace optmc::io {
 
 inline constexpr std::size_t max_line_bytes = 1 << 20;
 
-// Blanks around a cell are dropped, and those inside its quotes kept. A quote that is never
-// properly closed costs its own line alone, and not the rows after it.
+// Blanks around a cell are dropped, and those inside its quotes are kept. A quote that is never
+// closed spoils only its own line, and not the rows after it.
 class CsvScanner {
 public:
     CsvScanner(std::string_view text, char separator) : text_(text), separator_(separator) {}
 
-    // Moves to the next record, if there is one. The rest describe that record.
+    // Moves to the next record, if there is one. The other functions describe that record.
     bool next();
 
     [[nodiscard]] std::span<const TableCell> cells() const { return cells_; }
-    [[nodiscard]] std::size_t line() const { return line_; }  // on which it starts
+    [[nodiscard]] std::size_t line() const { return line_; }  // the record's first line
     [[nodiscard]] bool is_too_long() const { return too_long_; }
     [[nodiscard]] bool has_open_quote() const { return open_quote_; }
     [[nodiscard]] bool spans_lines() const { return next_line_ > line_ + 1; }
@@ -44,7 +44,7 @@ private:
     bool too_long_ = false;
     bool open_quote_ = false;
     std::vector<TableCell> cells_;
-    std::deque<std::string> unescaped_;  // the cells that are not pieces of the text
+    std::deque<std::string> unescaped_;  // the cells in which "" was replaced by "
 };
 
 }  // namespace optmc::io

@@ -1,3 +1,4 @@
+// Stores a column's numbers and text.
 #include "io/tables/input_column.hpp"
 
 #include <fmt/format.h>

@@ -26,12 +26,12 @@ public:
     [[nodiscard]] const std::string& header() const { return header_; }
     [[nodiscard]] std::size_t rows() const { return numbers_.size(); }
 
-    // Nothing for a cell that is held as text.
+    // Gives nothing for a cell that is held as text.
     [[nodiscard]] std::optional<double> number(std::size_t row) const {
         return std::isnan(numbers_[row]) ? std::nullopt : std::optional{numbers_[row]};
     }
 
-    // Any cell, as text. This may fill a cache, so two threads must not call it at once.
+    // Gives any cell as text. This may fill a cache, so two threads must not call it at once.
     [[nodiscard]] TableCell cell(std::size_t row) const;
 
 private:

@@ -27,7 +27,8 @@ struct HeaderRow {
     }
 };
 
-// The record with most known headers, before any data that follows a likely header.
+// Finds the record with the most known headers. The search ends at the first numbers below a likely
+// header.
 HeaderRow find_header_row(std::string_view text, char separator, const KnowsHeader& knows) {
     constexpr std::size_t most_titles = 200;
     HeaderRow best;
@@ -66,7 +67,7 @@ HeaderRow find_header_row(std::string_view text, const KnowsHeader& knows) {
     return best;
 }
 
-// Before any row is kept, which would take ten times as long.
+// Counts the rows before any is stored, which refuses a huge file ten times sooner.
 void refuse_too_many_rows(std::string_view text, HeaderRow header, const Table& table) {
     const std::size_t lines =
         std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
@@ -172,7 +173,7 @@ private:
         }
     }
 
-    // The rows below it would be read under the wrong names.
+    // A second header must be refused, or the rows below it would be read under the wrong names.
     [[nodiscard]] bool is_another_header(Cells cells) const {
         if (std::ranges::any_of(cells, [](TableCell cell) {
                 return !cell.text.empty() && is_digit(cell.text[0]);
@@ -184,7 +185,7 @@ private:
         return known >= 3 && 2 * known > filled_in(cells);
     }
 
-    // Two stray quotes, lines apart, make one well-formed cell of all that is between them.
+    // Two stray quotes on different lines make one valid cell out of all the rows between them.
     [[nodiscard]] bool has_swallowed_rows() const {
         return scanner_.spans_lines() && named_width_ > 3 &&
                std::ranges::any_of(scanner_.cells(), [&](TableCell cell) {
@@ -210,8 +211,8 @@ private:
         std::for_each(lines.rbegin(), lines.rend(), [&](std::size_t line) { comments_.add(line); });
     }
 
-    // An unquoted 4,400 shifts the cells after it, and may push out only an empty one. So a row may
-    // be wider than the header, by empty cells, only if most rows are.
+    // An unquoted 4,400 shifts the later cells right, and the cell that it pushes past the header
+    // may be empty. So a row may have extra empty cells only if most rows do.
     void check_widths() {
         std::map<std::size_t, std::size_t> rows_of_width;
         for (std::size_t row = 0; row < table_->rows(); ++row) {
@@ -265,7 +266,7 @@ private:
     const KnowsHeader* knows_;
     Table* table_;
     std::vector<std::string> header_as_typed_;
-    std::size_t named_width_ = 0;  // up to the last header that is not empty
+    std::size_t named_width_ = 0;  // the columns up to the last one that has a header
     Occurrences titles_;
     Occurrences units_;
     Occurrences repeats_;

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t max_keys = 1000;
 
-// Feeds the parser a piece of the text, and knows which line it has reached.
+// Feeds a piece of the text to the parser, and tracks the line that the parser has reached.
 class Cursor : public std::streambuf {
 public:
     explicit Cursor(std::string_view text) : counted_(text.data()) {}
@@ -28,7 +28,7 @@ public:
         setg(start, start, start + piece.size());
     }
 
-    // Of the last character read.
+    // Returns the line of the last character that was read.
     std::size_t line() {
         for (; counted_ + 1 < gptr(); ++counted_) {
             line_ += *counted_ == '\n' || (*counted_ == '\r' && counted_[1] != '\n') ? 1 : 0;
@@ -41,14 +41,15 @@ private:
     std::size_t line_ = 1;
 };
 
-// The parser's events. The rows are the objects of the outermost list, those of the one such list
-// in the outermost object, or else that object itself.
+// Receives the parser's events and adds rows to the table. The rows are the objects in the top
+// list. If the document is an object, they are those in its one list of objects, or else the object
+// itself is the only row.
 class Rows {
 public:
     Rows(Table& table, Cursor& cursor, bool one_row)
         : table_(&table), cursor_(&cursor), one_row_(one_row) {}
 
-    // Of the last document, if it was not JSON.
+    // Returns an error message if the document is not valid JSON.
     std::optional<std::string> parse(std::string_view document) {
         cursor_->feed(document);
         depth_ = row_depth_ = 0;
@@ -129,7 +130,8 @@ public:
 
     bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
                      const std::exception& error) {
-        // After the library's own code and position, which counts from the start of the document.
+        // Drop the library's error code and its position, which is relative to this document and
+        // not to the file.
         const std::string_view what = error.what();
         const std::size_t start = std::min(what.find(" - "), what.size());
         const std::size_t cause = start == what.size() ? what.find("] ") + 2 : start + 3;
@@ -171,7 +173,7 @@ private:
         return true;
     }
 
-    // What seemed to be a row is the object around the rows.
+    // Starts again when the object that was being read as a row turns out to hold the list of rows.
     void move_into_outer_list() {
         list_key_ = table_->headers.back();
         table_->headers.pop_back();
@@ -245,8 +247,8 @@ private:
     bool one_row_;  // each document is one row
     std::optional<std::string> error_;
 
-    std::size_t depth_ = 0;      // of open brackets
-    std::size_t row_depth_ = 0;  // at which the keys of a row are
+    std::size_t depth_ = 0;      // the number of open brackets
+    std::size_t row_depth_ = 0;  // the depth of a row's keys
     bool in_outer_list_ = false;
     std::string list_key_;
     std::size_t keys_before_list_ = 0;
@@ -259,7 +261,7 @@ private:
     std::unordered_map<std::string, std::size_t> columns_;
 };
 
-// The next line that is not blank.
+// Removes the next line that is not blank from `text`, and returns it.
 std::string_view take_line(std::string_view& text) {
     text = trim(text);
     const auto* const end =
@@ -269,7 +271,8 @@ std::string_view take_line(std::string_view& text) {
     return trim(line);
 }
 
-// The first line is a whole object, or the second starts one that cannot be inside the first.
+// The text is JSON Lines if its first line is a whole object, or if its second line starts an
+// object that cannot be inside the first.
 bool is_json_lines(std::string_view text) {
     const std::string_view first = take_line(text);
     const std::string_view second = take_line(text);

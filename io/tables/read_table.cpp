@@ -40,8 +40,8 @@ void refuse_other_formats(std::string_view bytes, const Table& table) {
     }
 }
 
-// Without the fence of a Markdown code block, or the padding that old exports end in. The line
-// numbers stay as they were.
+// Removes the fence of a Markdown code block, and the NUL or Ctrl-Z padding at the end of old
+// exports. Line numbers do not change.
 std::string_view content_of(std::string_view text) {
     text = text.substr(0, text.find_last_not_of("\0\x1a"sv) + 1);
     if (const std::string_view inner = trim(text);
@@ -52,7 +52,7 @@ std::string_view content_of(std::string_view text) {
     return text;
 }
 
-// A title such as [Book 1] does not start JSON.
+// A title such as [Book 1] is not the start of JSON.
 bool is_json(std::string_view text) {
     text = trim(text);
     if (text.starts_with('[')) {
@@ -65,8 +65,8 @@ bool is_json(std::string_view text) {
     return text.starts_with('{');
 }
 
-// Says when a stream of CSV is past a limit under any encoding, so that reading it can stop. The
-// exact checks, which name the line, come later.
+// Detects that a stream of CSV is past a limit in any encoding, so that reading can stop early. The
+// exact checks, which give the line, are made later.
 class Excess {
 public:
     bool after(std::string_view bytes, std::size_t fresh) {

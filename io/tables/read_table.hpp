@@ -1,4 +1,4 @@
-// From a file's bytes to a Table. What fails here throws InputError, naming the file and the line.
+// Reads a file into a Table. A fault throws InputError, which names the file and the line.
 #pragma once
 
 #include <cstddef>
@@ -18,16 +18,18 @@ struct Source {
     std::string bytes;
 };
 
-// A file, or standard input for "-". Gives up early on a stream that is past the limits of CSV.
+// Loads a file, or standard input for "-". It stops early on a stream that is past the limits for
+// CSV.
 Source load_source(const std::string& path);
 
-// Whether a cell is a header that the caller knows, which is how a header row is told from titles.
+// Says whether a cell is a header that the caller knows. This tells the header row from titles.
 using KnowsHeader = std::function<bool(std::string_view)>;
 
-// CSV, JSON or JSON Lines, told apart by content, in any encoding that to_utf8 reads.
+// Reads CSV, JSON or JSON Lines, in any encoding that to_utf8 accepts. The content decides the
+// format.
 Table read_table(Source source, const KnowsHeader& knows, Diagnostics& diagnostics);
 
-// These fill a table that has only its name, from UTF-8.
+// These take UTF-8 text, and fill a table that so far has only its name.
 void read_csv(std::string_view text, const KnowsHeader& knows, Table& table,
               Diagnostics& diagnostics);
 void read_json(std::string_view text, Table& table);

@@ -1,3 +1,4 @@
+// Stores a table's cells, and tests its columns.
 #include "io/tables/table.hpp"
 
 #include <fmt/format.h>

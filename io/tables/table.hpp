@@ -24,17 +24,17 @@ struct ValueTest {
     bool (*on_number)(double) = nullptr;
 };
 
-// For a test that no number passes, and one that every number passes.
+// word_test is for a test that no number passes, and number_test for one that every number passes.
 ValueTest word_test(std::function<bool(std::string_view)> on_text);
 ValueTest number_test(std::function<bool(std::string_view)> on_text);
 
 // A file's text is kept in one string, so each cell costs only four bytes more than its text.
 class Table {
 public:
-    std::string name;  // for messages
+    std::string name;  // the file's name, for messages
     std::vector<std::string> headers;
     char separator = ',';
-    std::vector<std::string> outer_keys;  // of a JSON object around the list of rows
+    std::vector<std::string> outer_keys;  // in JSON, the keys beside the list of rows
 
     // Both throw InputError past max_positions rows.
     void limit_rows(std::size_t rows, std::size_t line) const;
@@ -44,7 +44,7 @@ public:
     // For a table with a row for each underlying. Throws InputError past max_underlyings rows.
     void limit_underlyings() const;
 
-    // A row whose cells cannot be matched to the headers stays, with the reason.
+    // A row whose cells cannot be matched to the headers is kept, and marked with the reason.
     void set_fault(std::size_t row, std::string fault);
     [[nodiscard]] bool is_faulty(std::size_t row) const { return rows_[row].faulty; }
 
@@ -55,7 +55,7 @@ public:
     // A cell past the end of its row is empty.
     [[nodiscard]] TableCell cell(std::size_t row, std::size_t column) const;
 
-    // The value of a cell that is held as a number, which is quicker than to parse cell().
+    // Gives the value of a cell that is held as a number, which is quicker than parsing its text.
     [[nodiscard]] std::optional<double> number(std::size_t row, std::size_t column) const {
         const auto held = columns_.empty() ? std::nullopt : columns_[column].number(row);
         return held ? std::optional{*held + 0.0} : held;  // -0 becomes 0, as in parse_number
@@ -71,7 +71,7 @@ public:
     [[nodiscard]] bool most_values(std::size_t column, const ValueTest& test) const;
     [[nodiscard]] bool all_values(std::size_t column, const ValueTest& test) const;
 
-    // For a diagnostic about this file.
+    // Names this file, and optionally a field, for a diagnostic.
     [[nodiscard]] About about(std::string_view field = {}) const { return {name, 0, field}; }
 
     // These throw InputError: "book.csv: <problem>", or "book.csv, line 3: <problem>".

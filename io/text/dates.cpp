@@ -1,4 +1,4 @@
-// Calendar dates, and the years between them.
+// Parses and formats dates, and applies the day counts.
 #include "io/text/dates.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Builds the readers' diagnostics.
 #include "io/text/diagnostics.hpp"
 
 #include <fmt/format.h>

@@ -55,7 +55,7 @@ public:
     [[nodiscard]] std::size_t first() const { return lines_.front(); }
     explicit operator bool() const { return count_ > 0; }
 
-    // "line 3", "lines 3, 4 and 9", "lines 3, 4, 9 and 1,200 more".
+    // Gives "line 3", "lines 3, 4 and 9" or "lines 3, 4, 9 and 1,200 more".
     [[nodiscard]] std::string lines() const;
 
 private:
@@ -81,7 +81,7 @@ struct Diagnostics {
     void warn_verbatim(Code code, const About& about, Message text);
 };
 
-// "'Bid', 'Ask'". A very long list is cut short, and the rest are counted.
+// Gives "'Bid', 'Ask'". A very long list is cut short, and the rest are counted.
 std::string quoted_list(std::span<const std::string> names);
 
 }  // namespace optmc::io

@@ -1,3 +1,4 @@
+// Detects a file's encoding, and converts it to UTF-8 with iconv.
 #include "io/text/encoding.hpp"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Numbers for people to read: no more digits than they deserve.
+// Rounds and formats numbers for display.
 #include "io/text/figures.hpp"
 
 #include <fmt/format.h>
@@ -13,13 +13,13 @@
 namespace optmc::io {
 namespace {
 
-// The power of ten of the first digit, once `value` is rounded to `digits` digits.
+// Returns the power of ten of the first digit, after `value` is rounded to `digits` digits.
 int leading_place(double value, int digits) {
     const std::string text = fmt::format("{:.{}e}", value, digits - 1);
     return std::stoi(text.substr(text.find('e') + 1));
 }
 
-// Long runs of digits are hard to count.
+// Adds thousands separators if there are more than `longest_run` digits before the point.
 std::string with_thousands(std::string text, std::size_t longest_run = 5) {
     const std::size_t first = text.starts_with('-') ? 1 : 0;
     std::size_t end = std::min(text.find('.'), text.size());
@@ -31,7 +31,7 @@ std::string with_thousands(std::string text, std::size_t longest_run = 5) {
     return text;
 }
 
-// Rounded to a multiple of 10^place, as far as a double has such digits.
+// Rounds to a multiple of 10^place, but to no more than the 15 digits that a double holds.
 std::string to_place(double value, int place) {
     constexpr int most_digits = 15;
     const int leading = leading_place(value, most_digits);
@@ -52,7 +52,8 @@ struct Multiple {
     std::string_view suffix;
 };
 
-// In the largest of `multiples`, which ascend, that `value` has at least one of.
+// Formats `value` in the largest unit that does not exceed it. `multiples` must be in ascending
+// order.
 std::string in_multiples(double value, std::span<const Multiple> multiples) {
     Multiple best = multiples.front();
     for (const Multiple& multiple : multiples) {
@@ -90,7 +91,7 @@ std::string with_error(double value, std::optional<double> error) {
 }
 
 std::string money(double value, std::optional<double> error) {
-    constexpr double to_cents = 0.1;  // the error whose second digit is a cent
+    constexpr double to_cents = 0.1;  // an error of this size rounds to cents
     if (!(error > 0) && std::abs(value) < 10) {
         return significant(value, 4);
     }

@@ -1,3 +1,4 @@
+// Joins messages, and spells the fields that they mention.
 #include "io/text/message.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Numbers as people type them, read exactly and whatever the locale.
+// Parses decimals and counts, and formats them.
 #include "io/text/numbers.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace optmc::io {
 namespace {
 
-// (-1 if negative) * whole.fraction * 10^exponent
+// The parts of a decimal, whose size is whole.fraction * 10^exponent.
 struct Decimal {
     bool negative = false;
     std::string_view whole;
@@ -28,7 +28,7 @@ bool take(std::string_view& text, std::string_view prefix) {
     return found;
 }
 
-// Whether the sign, if any, is a minus: ours, or the U+2212 of typeset text.
+// Removes a leading sign, and returns true if it was a minus: '-' or the typeset U+2212.
 bool take_sign(std::string_view& text) {
     return !take(text, "+") && (take(text, "-") || take(text, "\xe2\x88\x92"));
 }
@@ -62,7 +62,7 @@ std::optional<Decimal> scan(std::string_view text) {
     return decimal;
 }
 
-// Removes a closing k, M, G, B or T from `text`, and gives its power of ten.
+// Removes a trailing k, M, G, B or T from `text`, and returns its power of ten.
 int strip_multiple(std::string_view& text) {
     int power = 0;
     switch (text.empty() ? '\0' : text.back() | 0x20) {
@@ -77,7 +77,7 @@ int strip_multiple(std::string_view& text) {
     return power;
 }
 
-// `text` without its thousands marks, provided that they stand between groups of three digits.
+// Removes the thousands marks. Gives nothing unless they separate groups of three digits.
 std::optional<std::string> without_marks(std::string_view text) {
     std::string plain{take_digits(text)};
     const bool can_lead = !plain.empty() && plain.size() <= 3 && plain.front() != '0';
@@ -155,7 +155,7 @@ bool strip_percent(std::string_view& text) {
 }
 
 double move_point(double value, int places) {
-    // The product serves only past the range of a double, where it is infinite or zero.
+    // The multiplication is used only outside the range of a double, to give infinity or zero.
     return parse_number(fmt::format("{}", value), places).value_or(value * std::pow(10, places));
 }
 

@@ -1,4 +1,4 @@
-// Users' text: comparing it, suggesting what was meant, and showing it safely.
+// Trims, compares and escapes text.
 #include "io/text/text.hpp"
 
 #include <fmt/format.h>
@@ -22,7 +22,7 @@ char folded(char c) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-// Insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
+// Counts the insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> previous(b.size() + 1);
@@ -55,7 +55,7 @@ std::optional<char32_t> take_character(std::string_view& text) {
     return valid ? std::optional<char32_t>{code} : std::nullopt;
 }
 
-// The C0 and C1 controls, and the marks that reorder the text around them.
+// True for the C0 and C1 controls, and for the marks that change the direction of text.
 bool is_control(char32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
@@ -65,7 +65,7 @@ bool is_control(char32_t code) {
 
 std::string_view trim(std::string_view text) {
     if (!text.empty() && is_visible_ascii(text.front()) && is_visible_ascii(text.back())) {
-        return text;  // as nearly every cell of a book
+        return text;  // the usual case
     }
     constexpr std::string_view no_break_space = "\xc2\xa0";
     const auto blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
@@ -112,7 +112,8 @@ std::optional<std::string_view> closest(std::string_view name,
             best_distance = distance;
         }
     }
-    // Failing a slip of the fingers, a word cut short ("div") or spelt out ("volatility").
+    // If no name is a near misspelling, accept an abbreviation ("div") or a longer form
+    // ("volatility").
     for (const std::string_view candidate : candidates) {
         const std::size_t shared = std::min(name.size(), candidate.size());
         if (!best && shared >= 3 &&

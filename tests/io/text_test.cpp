@@ -1,4 +1,4 @@
-// Users' text stays text.
+// Misspelt names are recognised, and users' text is safe to display.
 #include "io/text/text.hpp"
 
 #include <doctest/doctest.h>

@@ -26,7 +26,7 @@ private:
     std::mt19937 engine_;
 };
 
-// In whole numbers, so that each expected double is one correctly rounded division.
+// A trade is held in whole numbers, so that each expected double is one correctly rounded division.
 struct Trade {
     std::string id;
     bool is_call;

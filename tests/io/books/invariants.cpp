@@ -1,4 +1,4 @@
-// What must hold for any bytes at all.
+// Checks the rules that must hold whatever bytes the reader is given.
 #include "tests/io/books/invariants.hpp"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ void require(bool holds, const char* rule) {
     }
 }
 
-// By the C library, from the digits, the decimal mark and the exponent alone.
+// Computes the expected size with strtod, from only the digits, the decimal mark and the exponent.
 double size_by_strtod(std::string_view digits, char decimal) {
     std::string plain;
     for (const char c : digits) {

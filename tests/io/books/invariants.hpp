@@ -1,4 +1,4 @@
-// What must hold for any bytes at all. The mutation test and the libFuzzer target both check it.
+// Rules that must hold for any input. The mutation test and the libFuzzer target check them.
 #pragma once
 
 #include <string_view>

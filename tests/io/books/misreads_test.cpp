@@ -1,4 +1,4 @@
-// Books that could be read wrongly with no sign of it. Each is read rightly, refused or questioned.
+// Books that could be misread in silence are read correctly, refused, or draw a warning.
 #include "tests/io/books/reading.hpp"
 
 namespace optmc::io::test {

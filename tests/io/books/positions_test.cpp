@@ -1,4 +1,4 @@
-// From rows, the market file and flags to positions.
+// Rows, the market file and flags combine into the right positions.
 #include <string>
 
 #include "tests/io/books/reading.hpp"

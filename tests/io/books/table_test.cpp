@@ -1,4 +1,4 @@
-// From bytes to rows: no row may vanish, and no title or total may become one.
+// Files are split into rows: no row may vanish, and no title or total may become a row.
 #include <string>
 
 #include "tests/io/books/reading.hpp"
