@@ -32,9 +32,7 @@ void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     }
     std::ranges::sort(repeats);
     Occurrences where;
-    for (const std::size_t entry : repeats) {
-        where.add(book.entries[entry].line);
-    }
+    for (const std::size_t entry : repeats) where.add(book.entries[entry].line);
     if (where) {
         diagnostics.warn_at(
             where, codes::repeated, {.file = book.name, .field = role_of(Field::id)},
@@ -81,9 +79,7 @@ void Audit::add(const Provenance& position) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
-        if (missing[index]) {
-            missing_.at(index).add(position.line);
-        }
+        if (missing[index]) missing_.at(index).add(position.line);
     }
     const TermSet unused = own & ~usable & ~term_set({Field::valuation_date, Field::day_count});
     for (std::size_t index = 0; unused.any() && index < term_count; ++index) {
@@ -108,9 +104,7 @@ void Audit::add(const Provenance& position) {
 void Audit::report(const Book& book, Diagnostics& diagnostics) const {
     warn_of_repeated_ids(book, diagnostics);
     report_rows(diagnostics);
-    if (book.bad_rows() < book.entries.size()) {
-        report_unused(diagnostics);
-    }
+    if (book.bad_rows() < book.entries.size()) report_unused(diagnostics);
 }
 
 void Audit::report_rows(Diagnostics& diagnostics) const {

@@ -16,9 +16,7 @@ std::vector<NamedColumn> parse_columns(std::string_view lines) {
     for (const std::string_view text : split(lines, '\n')) {
         const std::size_t equals = text.find('=');
         const auto role = find_role(trim(text.substr(0, equals)));
-        if (equals == std::string_view::npos || !role) {
-            refuse_value(Field::column, text);
-        }
+        if (equals == std::string_view::npos || !role) refuse_value(Field::column, text);
         if (std::ranges::count(columns, *role, &NamedColumn::role) > 0) {
             refuse(codes::repeated, Field::column,
                    fmt::format("{} is named twice: name it once", *role));

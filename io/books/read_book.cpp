@@ -29,9 +29,7 @@ public:
 
 Stock to_stock(const Terms& resolved, const Terms& own) {
     const auto spot = resolved.get<double>(Field::spot);
-    if (!spot) {
-        refuse(codes::missing, Field::spot, "missing: give a number above 0");
-    }
+    if (!spot) refuse(codes::missing, Field::spot, "missing: give a number above 0");
     if (*spot <= 0) {
         refuse(Field::spot, fmt::format("{} is not allowed: use a number above 0", *spot));
     }
@@ -69,9 +67,7 @@ struct Fallback {
 
 Fallback fallback_of(const Terms* market, const Terms& flags) {
     Fallback fallback;
-    if (market != nullptr) {
-        fallback = {.terms = *market, .in_market = market->given()};
-    }
+    if (market != nullptr) fallback = {.terms = *market, .in_market = market->given()};
     fallback.terms.fill_from(flags);
     fallback.given = fallback.terms.given();
     return fallback;
@@ -91,16 +87,12 @@ public:
         book_.name = table.name;
         book_.entries.reserve(table.rows());
         book_.options.reserve(table.rows());
-        for (std::size_t row = 0; row < table.rows(); ++row) {
-            add_entry(row);
-        }
+        for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
         audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
               std::tuple{Field::underlying, options_->underlying.has_value(), name_flag_used_}}) {
-            if (given && !used) {
-                warn_of_unused_flag(field, diagnostics);
-            }
+            if (given && !used) warn_of_unused_flag(field, diagnostics);
         }
         return std::move(book_);
     }
@@ -119,13 +111,9 @@ private:
                     .underlying = number_of(underlying, row)};
         const std::size_t first_error = book_.errors.size();
         try {
-            if (table.is_faulty(row)) {
-                table.refuse_faulty(row);
-            }
+            if (table.is_faulty(row)) table.refuse_faulty(row);
             RowTerms own = rows_.read(row, book_.errors);
-            if (book_.errors.size() == first_error) {
-                add_position(row, own, underlying, entry);
-            }
+            if (book_.errors.size() == first_error) add_position(row, own, underlying, entry);
         } catch (const NoSource&) {
             throw;
         } catch (const InputError& error) {

@@ -46,17 +46,11 @@ std::optional<std::string_view> RowReader::text(std::size_t row, Place place) co
 }
 
 std::string_view RowReader::underlying(std::size_t row) const {
-    if (!underlying_.column && !symbol_.column) {
-        return {};
-    }
+    if (!underlying_.column && !symbol_.column) return {};
     const std::string_view name = raw(row, underlying_);
-    if (!is_missing(name) && underlying_.column != symbol_.column) {
-        return trim(name);
-    }
+    if (!is_missing(name) && underlying_.column != symbol_.column) return trim(name);
     const std::string_view symbol = raw(row, symbol_);
-    if (const auto occ = parse_occ(symbol)) {
-        return occ->root;
-    }
+    if (const auto occ = parse_occ(symbol)) return occ->root;
     constexpr std::size_t longest_ticker = 12;
     return is_missing(symbol) || trim(symbol).size() > longest_ticker ? "" : trim(symbol);
 }
@@ -72,9 +66,7 @@ std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol
     const auto asset_class = text(row, asset_class_);
     const auto by_type = type ? instrument_of(*type) : std::nullopt;
     const auto by_class = asset_class ? instrument_of(*asset_class) : std::nullopt;
-    if (type && !by_type) {
-        refuse_cell(type_.role, *type, "use call, put or stock");
-    }
+    if (type && !by_type) refuse_cell(type_.role, *type, "use call, put or stock");
     if (asset_class && !by_class && !by_type && !has_symbol) {
         refuse_cell(asset_class_.role, *asset_class, "only options and stock are priced");
     }
@@ -115,9 +107,7 @@ void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& te
     terms.set(Field::type, choice_of(symbol.type));
     terms.set(Field::strike, symbol.strike);
     terms.set(Field::expiry, *symbol.expiry);
-    if (!terms.has(Field::multiplier)) {
-        terms.set(Field::multiplier, occ_multiplier);
-    }
+    if (!terms.has(Field::multiplier)) terms.set(Field::multiplier, occ_multiplier);
 }
 
 // Brokers' statements show a sale either as "Sell, 10" or as "Sell, -10".
@@ -152,19 +142,13 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         const OptionType type = kind == Instrument::call ? OptionType::call : OptionType::put;
         found.terms.set(Field::type, choice_of(type));
     }
-    if (errors.size() > earlier_errors) {
-        return found;
-    }
+    if (errors.size() > earlier_errors) return found;
     if (sheet_->terms()[index_of(Field::quantity)] && !found.terms.has(Field::quantity)) {
         refuse(codes::missing, Field::quantity,
                fmt::format("missing: give {}", allowed(Field::quantity)));
     }
-    if (side_.column) {
-        apply_side(row, found);
-    }
-    if (symbol) {
-        apply_symbol(row, *symbol, found.terms);
-    }
+    if (side_.column) apply_side(row, found);
+    if (symbol) apply_symbol(row, *symbol, found.terms);
     return found;
 }
 

@@ -56,9 +56,7 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
     check_outer_keys(table, options, diagnostics);
     std::vector<std::size_t> labels;
     for (const Role role : {role_of(Field::id), role_of(Field::underlying), symbol_role}) {
-        if (const auto column = columns_.find(role)) {
-            labels.push_back(*column);
-        }
+        if (const auto column = columns_.find(role)) labels.push_back(*column);
     }
     // The flags describe the book. A market file often comes from another system, so its own
     // spelling takes precedence there.
@@ -80,9 +78,7 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
 
 void Sheet::check_vols(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const {
     for (const TermColumn& column : term_columns_) {
-        if (column.field() == Field::vol) {
-            column.check_units(model_of_row, diagnostics);
-        }
+        if (column.field() == Field::vol) column.check_units(model_of_row, diagnostics);
     }
 }
 
@@ -90,9 +86,7 @@ Terms Sheet::read(std::size_t row, TermSet wanted, std::vector<Diagnostic>& erro
     Terms terms;
     for (const TermColumn& column : term_columns_) {
         try {
-            if (wanted[index_of(column.field())]) {
-                terms.set(column.field(), column.read(row));
-            }
+            if (wanted[index_of(column.field())]) terms.set(column.field(), column.read(row));
         } catch (const InputError& error) {
             errors.push_back(error_in(row, error));
         }
@@ -104,9 +98,7 @@ Diagnostic Sheet::error_in(std::size_t row, const InputError& error) const {
     Diagnostic fault = error.diagnostic();
     fault.file = table_->name;
     fault.line = table_->line(row);
-    if (!fault.field.empty()) {
-        fault.message = message("{}: {}", label(fault.field), fault.message);
-    }
+    if (!fault.field.empty()) fault.message = message("{}: {}", label(fault.field), fault.message);
     return fault;
 }
 

@@ -32,9 +32,7 @@ std::string column_label(const Table& table, std::size_t column, Role role) {
 }
 
 std::optional<std::string_view> text_of(std::string_view cell, Role role) {
-    if (is_missing(cell)) {
-        return std::nullopt;
-    }
+    if (is_missing(cell)) return std::nullopt;
     if (is_spreadsheet_error(cell)) {
         throw input_error(
             codes::not_allowed, {.field = role},
@@ -52,15 +50,11 @@ TermColumn::TermColumn(const Table& table, Field field, std::size_t column, cons
     } else if (domain_->kind != Kind::choice) {
         mark_ = known.conventions.decimal_mark(column);
     }
-    if (domain_->kind == Kind::annual) {
-        shift_ = shift_of(unit, known.unit);
-    }
+    if (domain_->kind == Kind::annual) shift_ = shift_of(unit, known.unit);
     if (domain_->kind == Kind::annual && field != Field::vol) {
         check_units([](std::size_t /*row*/) { return Model::black_scholes; }, diagnostics);
     }
-    if (field == Field::maturity && unit != HeaderUnit::years) {
-        check_years(diagnostics);
-    }
+    if (field == Field::maturity && unit != HeaderUnit::years) check_years(diagnostics);
 }
 
 // A percentage is read from its decimal text, because 4.1 / 100 is not the double nearest to 0.041.
@@ -75,16 +69,12 @@ std::optional<Annual> TermColumn::annual(std::size_t row) const {
     }
     const auto fraction =
         spelt->value(mark_of(cell, mark_), spelt->percent ? -2 : shift_.value_or(0));
-    if (!fraction) {
-        return std::nullopt;
-    }
+    if (!fraction) return std::nullopt;
     return Annual{*fraction, spelt->percent || shift_, spelt->percent || shift_ == -2};
 }
 
 std::optional<double> TermColumn::number(std::size_t row) const {
-    if (const auto held = table_->number(row, column_)) {
-        return held;
-    }
+    if (const auto held = table_->number(row, column_)) return held;
     const TableCell cell = table_->cell(row, column_);
     const auto spelt = scan_number(cell.text);
     if (!spelt && field_ == Field::multiplier && key_of(cell.text) == "regular") {
@@ -103,14 +93,10 @@ Value TermColumn::read(std::size_t row) const {
         if (domain_->kind == Kind::number) return *held;
         if (domain_->kind == Kind::annual) return Annual{*held, shift_.has_value()};
     }
-    if (!held && !text_of(table_->cell(row, column_).text, role_of(field_))) {
-        return {};
-    }
+    if (!held && !text_of(table_->cell(row, column_).text, role_of(field_))) return {};
     const auto text = [&] { return trim(table_->cell(row, column_).text); };
     const auto checked = [&](const auto& found) {
-        if (!found || !in_range(*domain_, *found)) {
-            refuse_cell(text());
-        }
+        if (!found || !in_range(*domain_, *found)) refuse_cell(text());
         return Value{*found};
     };
     switch (domain_->kind) {
@@ -171,9 +157,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
         const bool has_sign = !table_->number(row, column_) &&
                               table_->cell(row, column_).text.find('%') != std::string_view::npos;
         any_sign = any_sign || has_sign;
-        if (!value || has_sign || value->fraction == 0) {
-            continue;
-        }
+        if (!value || has_sign || value->fraction == 0) continue;
         bare.add(line);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
         const UnitDoubt doubt = unit_doubt(field_, *value);
@@ -207,9 +191,7 @@ void TermColumn::check_years(Diagnostics& diagnostics) const {
     Occurrences long_dated;
     for (std::size_t row = 0; row < table_->rows(); ++row) {
         if (!table_->has_value(row, column_)) continue;
-        if (number(row) >= 30) {
-            long_dated.add(table_->line(row));
-        }
+        if (number(row) >= 30) long_dated.add(table_->line(row));
     }
     warn_of_unit(long_dated,
                  message("read as 30 years or more: if these are days, give {}",

@@ -23,9 +23,7 @@ Model model_in(const Terms* terms, Model fallback) {
 std::vector<Model> models_of_rows(const Sheet& book, const Market& market, const Terms& flags,
                                   ModelsBySource& by_source) {
     std::vector<Model> models;
-    if (!(book.terms() | market.terms)[index_of(Field::model)]) {
-        return models;
-    }
+    if (!(book.terms() | market.terms)[index_of(Field::model)]) return models;
     const RowReader rows{book};
     for (std::size_t row = 0; row < book.table().rows(); ++row) {
         std::vector<Diagnostic> errors;

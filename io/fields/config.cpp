@@ -35,9 +35,7 @@ std::string_view without_comment(std::string_view text, bool free_text) {
         const std::string_view after = text.substr(at + 1);
         const bool blank_before = at == 0 || before.size() < at;
         const bool blank_after = after.empty() || trim(after).size() < after.size();
-        if (blank_before && (blank_after || !free_text)) {
-            return before;
-        }
+        if (blank_before && (blank_after || !free_text)) return before;
     }
     return text;
 }
@@ -59,9 +57,7 @@ std::string_view bare_value(std::string_view text, Kind kind) {
 
 Field field_named(std::string_view key, const About& place, std::span<const Field> fields) {
     const auto field = find_field(key.substr(key.starts_with("--") ? 2 : 0));
-    if (field && field != Field::config && std::ranges::count(fields, *field) > 0) {
-        return *field;
-    }
+    if (field && field != Field::config && std::ranges::count(fields, *field) > 0) return *field;
     const auto meant = field ? std::nullopt : closest_field(key, fields);
     throw input_error(codes::not_allowed, place,
                       fmt::format("{} is not a key that this file can have: {}", in_quotes(key),
@@ -72,9 +68,7 @@ Field field_named(std::string_view key, const About& place, std::span<const Fiel
 void add_line(Inputs& inputs, std::string_view line, const About& place,
               std::span<const Field> fields) {
     const std::string_view content = without_comment(line, false);
-    if (content.empty() || (content.starts_with('[') && content.ends_with(']'))) {
-        return;
-    }
+    if (content.empty() || (content.starts_with('[') && content.ends_with(']'))) return;
     const std::size_t separator = content.find_first_of("=:");
     if (separator == std::string_view::npos) {
         const auto field = find_field(content);

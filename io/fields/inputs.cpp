@@ -53,9 +53,7 @@ void Inputs::fill_from(Inputs fallback) {
     override_together(maturity_fields);
     override_together(std::array{Field::quiet, Field::verbose});
     for (std::size_t index = 0; index < field_count; ++index) {
-        if (!inputs_.at(index)) {
-            inputs_.at(index) = std::move(fallback.inputs_.at(index));
-        }
+        if (!inputs_.at(index)) inputs_.at(index) = std::move(fallback.inputs_.at(index));
     }
 }
 
@@ -66,9 +64,7 @@ std::optional<std::string> Inputs::text(Field field) const {
 
 std::string Inputs::explain(const InputError& error, Spelling spelling) const {
     const Diagnostic& fault = error.diagnostic();
-    if (!fault.file.empty() || fault.field.empty()) {
-        return worded(fault, spelling);
-    }
+    if (!fault.file.empty() || fault.field.empty()) return worded(fault, spelling);
     const auto field = find_field(fault.field);
     Message name = field ? mention(*field) : Message{fault.field};
     if (const auto input = field ? find(*field) : std::nullopt; input && !input->file.empty()) {
@@ -80,9 +76,7 @@ std::string Inputs::explain(const InputError& error, Spelling spelling) const {
 Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics) {
     Terms terms;
     for (const Field field : term_fields) {
-        if (!inputs.has(field)) {
-            continue;
-        }
+        if (!inputs.has(field)) continue;
         const Value value = inputs.value(field, inputs.get<Unit>(unit_setting(field)));
         terms.set(field, value);
         if (info(field).domain.kind == Kind::annual && field != Field::vol) {

@@ -28,9 +28,7 @@ std::optional<Annual> parse_annual(std::string_view text, std::optional<Unit> un
 
 std::optional<Choice> parse_choice(std::string_view text, std::span<const std::string_view> names) {
     for (std::size_t index = 0; index < names.size(); ++index) {
-        if (same_name(trim(text), names[index])) {
-            return Choice{index};
-        }
+        if (same_name(trim(text), names[index])) return Choice{index};
     }
     return std::nullopt;
 }
@@ -70,15 +68,9 @@ Value number_as(Kind kind, double number, std::optional<Unit> unit) {
 }
 
 std::optional<double> size_of(const Value& value) {
-    if (const auto* number = std::get_if<double>(&value)) {
-        return *number;
-    }
-    if (const auto* annual = std::get_if<Annual>(&value)) {
-        return annual->fraction;
-    }
-    if (const auto* count = std::get_if<std::uint64_t>(&value)) {
-        return static_cast<double>(*count);
-    }
+    if (const auto* number = std::get_if<double>(&value)) return *number;
+    if (const auto* annual = std::get_if<Annual>(&value)) return annual->fraction;
+    if (const auto* count = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*count);
     return std::nullopt;
 }
 
@@ -140,9 +132,7 @@ UnitDoubt unit_doubt(Field field, Annual value, Model model) {
     if (model == Model::bachelier) {
         return value.is_percent && size != 0 ? UnitDoubt::warning : UnitDoubt::none;
     }
-    if (value.unit_stated || size <= (is_vol(field) ? 2 : 0.25)) {
-        return UnitDoubt::none;
-    }
+    if (value.unit_stated || size <= (is_vol(field) ? 2 : 0.25)) return UnitDoubt::none;
     return (is_vol(field) ? size > 5 : size >= 1) ? UnitDoubt::error : UnitDoubt::warning;
 }
 
@@ -173,9 +163,7 @@ void check_unit(Field field, Annual value, Diagnostics& diagnostics, Model model
 
 std::vector<double> parse_confidence(std::string_view text) {
     std::vector<double> levels;
-    if (same_name(trim(text), "none")) {
-        return levels;
-    }
+    if (same_name(trim(text), "none")) return levels;
     const auto pieces = split(text, ',');
     if (pieces.size() > max_confidence_levels) {
         refuse(codes::over_limit, Field::confidence,
@@ -199,14 +187,10 @@ std::vector<double> parse_confidence(std::string_view text) {
 
 std::vector<int> parse_gpus(std::string_view text) {
     std::vector<int> gpus;
-    if (same_name(trim(text), "all")) {
-        return gpus;
-    }
+    if (same_name(trim(text), "all")) return gpus;
     for (const std::string_view piece : split(text, ',')) {
         const auto number = parse_count(piece);
-        if (!number || *number > std::numeric_limits<int>::max()) {
-            refuse_value(Field::gpus, text);
-        }
+        if (!number || *number > std::numeric_limits<int>::max()) refuse_value(Field::gpus, text);
         gpus.push_back(static_cast<int>(*number));
     }
     return gpus;

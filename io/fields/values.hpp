@@ -41,9 +41,7 @@ using Value = std::variant<std::monostate, double, Annual, std::uint64_t, Date, 
 // any unsigned type that can hold the field's range.
 template <class Type>
 std::optional<Type> value_as(const Value& value) {
-    if (std::holds_alternative<std::monostate>(value)) {
-        return std::nullopt;
-    }
+    if (std::holds_alternative<std::monostate>(value)) return std::nullopt;
     if constexpr (std::is_enum_v<Type>) {
         return static_cast<Type>(std::get<Choice>(value).index);
     } else if constexpr (std::is_unsigned_v<Type> && !std::is_same_v<Type, bool>) {

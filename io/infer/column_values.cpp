@@ -58,18 +58,14 @@ ValueTest date_test() {
 
 std::optional<Meaning> meaning_of_type_column(Meaning meaning, const Table& table,
                                               std::size_t column) {
-    if (table.any_value(column, word_test(is_call_or_put))) {
-        return meaning;
-    }
+    if (table.any_value(column, word_test(is_call_or_put))) return meaning;
     if (table.any_value(column, word_test(is_any_option))) {
         return Meaning{asset_class_role, meaning.strength};
     }
     if (table.any_value(column, word_test(is_style_in_full))) {
         return Meaning{role_of(Field::exercise), meaning.strength};
     }
-    if (table.all_values(column, word_test(is_account_type))) {
-        return std::nullopt;
-    }
+    if (table.all_values(column, word_test(is_account_type))) return std::nullopt;
     return table.all_values(column, word_test(is_side)) ? Meaning{side_role, meaning.strength}
                                                         : meaning;
 }
@@ -155,9 +151,7 @@ bool holds_sides(const Table& table, std::size_t column) {
 }
 
 Role by_kind_of_time(Role role, const Table& table, std::size_t column) {
-    if (role != role_of(Field::maturity) && role != role_of(Field::expiry)) {
-        return role;
-    }
+    if (role != role_of(Field::maturity) && role != role_of(Field::expiry)) return role;
     switch (unit_of_header(table.headers[column])) {
         case HeaderUnit::years: return role_of(Field::maturity);
         case HeaderUnit::days: return role_of(Field::days);
@@ -175,9 +169,7 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
         return Meaning{role_of(Field::spot), Strength::weak};
     }
     const auto meaning = meaning_of_header(table.headers[column]);
-    if (!meaning || meaning->strength == Strength::hint) {
-        return std::nullopt;
-    }
+    if (!meaning || meaning->strength == Strength::hint) return std::nullopt;
     const auto [role, strength] = *meaning;
     if ((role == role_of(Field::theta) || role == role_of(Field::rho)) &&
         !unit_fits(role, unit_of_header(table.headers[column]))) {
@@ -186,9 +178,7 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
     if (role == role_of(Field::barrier) && !table.any_value(column, number_test(is_number))) {
         return std::nullopt;  // a column of yes and no, not of barrier levels
     }
-    if (role == role_of(Field::type)) {
-        return meaning_of_type_column(*meaning, table, column);
-    }
+    if (role == role_of(Field::type)) return meaning_of_type_column(*meaning, table, column);
     if (role == side_role && table.most_values(column, word_test(is_call_or_put))) {
         return Meaning{role_of(Field::type), strength};
     }
@@ -201,9 +191,7 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
     if (key == "exercise" && table.most_values(column, number_test(is_number))) {
         return Meaning{role_of(Field::strike), strength};
     }
-    if (key == "underlying") {
-        return Meaning{role_of_underlying(table, column, context), strength};
-    }
+    if (key == "underlying") return Meaning{role_of_underlying(table, column, context), strength};
     return Meaning{by_kind_of_time(role, table, column), strength};
 }
 
@@ -213,9 +201,7 @@ bool values_fit(Role role, const Table& table, std::size_t column) {
         const auto test = word_test([](auto text) { return instrument_of(text).has_value(); });
         return role == asset_class_role ? table.any_value(column, test) : most(test);
     }
-    if (role == role_of(Field::exercise)) {
-        return most(word_test(is_style));
-    }
+    if (role == role_of(Field::exercise)) return most(word_test(is_style));
     if (role == side_role) {  // a few unknown words must not hide the sales
         return most(word_test(is_side)) || mentions_a_sale(table, column);
     }
@@ -238,12 +224,8 @@ bool may_be_volume(const Table& table, std::size_t column) {
 bool unit_fits(Role role, HeaderUnit unit) {
     const auto field = find_field(role);
     const Kind kind = field ? info(*field).domain.kind : Kind::text;
-    if (unit == HeaderUnit::short_year_first) {
-        return false;
-    }
-    if (unit == HeaderUnit::none || (kind != Kind::annual && kind != Kind::number)) {
-        return true;
-    }
+    if (unit == HeaderUnit::short_year_first) return false;
+    if (unit == HeaderUnit::none || (kind != Kind::annual && kind != Kind::number)) return true;
     switch (unit) {
         case HeaderUnit::percent:
         case HeaderUnit::basis_points:

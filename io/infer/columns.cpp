@@ -78,9 +78,7 @@ std::optional<std::size_t> settle(const Table& table, Role role,
     prefer(candidates, values);
     prefer(candidates, unit);
     prefer(candidates, sure);
-    if (candidates.empty()) {
-        return std::nullopt;
-    }
+    if (candidates.empty()) return std::nullopt;
     const Candidate best = candidates.front();
     const std::string header = header_of(table, best.column);
     const bool is_mere_label = role == role_of(Field::id) && !sure(best);
@@ -113,9 +111,7 @@ public:
         take_named();
         std::map<Role, std::vector<Candidate>> candidates;
         for (std::size_t column = 0; column < table_->headers.size(); ++column) {
-            if (!is_taken(column)) {
-                add_candidates(column, candidates);
-            }
+            if (!is_taken(column)) add_candidates(column, candidates);
         }
         for (auto& [role, rivals] : candidates) {
             if (const auto column =
@@ -157,9 +153,7 @@ private:
     // A column of OCC symbols may be headed as an id, an underlying or a symbol.
     void add_candidates(std::size_t column, std::map<Role, std::vector<Candidate>>& candidates) {
         const auto meaning = meaning_of_column(*table_, column, *context_);
-        if (!meaning) {
-            return;
-        }
+        if (!meaning) return;
         const auto [role, strength] = *meaning;
         const Role id = role_of(Field::id);
         const Role underlying = role_of(Field::underlying);
@@ -245,9 +239,7 @@ void report(const Table& table, const Roles& roles, Diagnostics& diagnostics) {
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
         std::vector<Role> own;
         for (const auto& [role, taken] : roles) {
-            if (taken == column) {
-                own.push_back(role);
-            }
+            if (taken == column) own.push_back(role);
         }
         if (!own.empty()) {
             read.push_back(
@@ -295,9 +287,7 @@ std::optional<std::size_t> find_header(const std::vector<std::string>& headers,
     if (const std::string key = key_of(header); found == headers.end() && !key.empty()) {
         found = std::ranges::find(headers, key, key_of);
     }
-    if (header.empty() || found == headers.end()) {
-        return std::nullopt;
-    }
+    if (header.empty() || found == headers.end()) return std::nullopt;
     return found - headers.begin();
 }
 

@@ -18,23 +18,15 @@ namespace {
 enum class Vote { first, second, either, open, neither };
 
 Vote vote_of(bool first, bool second, bool same_value) {
-    if (first && second) {
-        return same_value ? Vote::either : Vote::open;
-    }
-    if (first || second) {
-        return first ? Vote::first : Vote::second;
-    }
+    if (first && second) return same_value ? Vote::either : Vote::open;
+    if (first || second) return first ? Vote::first : Vote::second;
     return Vote::neither;
 }
 
 Vote number_vote(const Table& table, std::size_t row, std::size_t column) {
-    if (table.number(row, column)) {
-        return Vote::either;
-    }
+    if (table.number(row, column)) return Vote::either;
     const TableCell cell = table.cell(row, column);
-    if (cell.is_number || all_digits(cell.text)) {
-        return Vote::either;
-    }
+    if (cell.is_number || all_digits(cell.text)) return Vote::either;
     const auto number = scan_number(cell.text);
     return number ? vote_of(number->fits(DecimalMark::point), number->fits(DecimalMark::comma),
                             number->digits.find_first_of(".,") == std::string_view::npos)
@@ -130,14 +122,10 @@ Conventions::Conventions(const Table& table, StatedConventions stated,
     : table_(&table), stated_(stated), labels_(std::move(labels)) {}
 
 DecimalMark Conventions::decimal_mark(std::size_t column) const {
-    if (stated_.decimal && stated_.binding) {
-        return *stated_.decimal;
-    }
+    if (stated_.decimal && stated_.binding) return *stated_.decimal;
     const Poll poll = poll_of(*table_, column, number_vote);
     const auto shown = from_file<DecimalMark>(*table_, poll, column, labels_, number_vote);
-    if (const auto mark = shown ? shown : stated_.decimal) {
-        return *mark;
-    }
+    if (const auto mark = shown ? shown : stated_.decimal) return *mark;
     const auto has_comma = [](std::string_view text) {
         return text.find(',') != std::string_view::npos && is_number(text);
     };
@@ -151,9 +139,7 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
     const HeaderUnit unit = unit_of_header(table_->headers[column]);
     if (unit == HeaderUnit::day_first) return DateOrder::dmy;
     if (unit == HeaderUnit::month_first) return DateOrder::mdy;
-    if (stated_.date_order && stated_.binding) {
-        return *stated_.date_order;
-    }
+    if (stated_.date_order && stated_.binding) return *stated_.date_order;
     const Poll poll = poll_of(*table_, column, date_vote);
     if (!stated_.date_order && !implied && table_->all_values(column, {may_be_year_first})) {
         table_->refuse(
@@ -167,9 +153,7 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
     }
     const auto shown = from_file<DateOrder>(*table_, poll, column, labels_, date_vote);
     for (const auto order : {shown, implied, stated_.date_order}) {
-        if (order) {
-            return *order;
-        }
+        if (order) return *order;
     }
     refuse_open<DateOrder>(*table_, column, poll, "whether the day or the month is first",
                            Field::date_order);

@@ -123,17 +123,13 @@ std::optional<Meaning> meaning_of_key(std::string_view key) {
 
 HeaderUnit listed_unit(std::string_view key) {
     for (const auto& [unit, keys] : units) {
-        if (is_among(key, keys)) {
-            return unit;
-        }
+        if (is_among(key, keys)) return unit;
     }
     return HeaderUnit::unknown;
 }
 
 HeaderUnit bracketed_unit(std::string_view inside) {
-    if (is_currency(inside)) {
-        return HeaderUnit::currency;
-    }
+    if (is_currency(inside)) return HeaderUnit::currency;
     const std::string key = key_of(inside);
     const HeaderUnit unit = listed_unit(key);
     const auto echo = meaning_of_key(key);  // as in "Qty (Quantity)"
@@ -156,21 +152,15 @@ Header parse_header(std::string_view text) {
                   bracketed_unit(rest.substr(0, rest.find_last_of(")]")))};
     }
     const bool has_percent = text.find('%') != std::string_view::npos;
-    if (has_percent) {
-        header.unit = HeaderUnit::percent;
-    }
-    if (meaning_of_key(header.key)) {
-        return header;
-    }
+    if (has_percent) header.unit = HeaderUnit::percent;
+    if (meaning_of_key(header.key)) return header;
     // Look for a unit with no brackets, as in "vol_pct" or "Vol in %".
     constexpr std::size_t longest_unit = 12;
     const std::string_view key = header.key;
     for (std::size_t size = 2; size <= longest_unit && size + 2 <= key.size(); ++size) {
         const std::string_view stem = key.substr(0, key.size() - size);
         const std::string_view suffix = key.substr(stem.size());
-        if (!meaning_of_key(stem)) {
-            continue;
-        }
+        if (!meaning_of_key(stem)) continue;
         if (const HeaderUnit unit =
                 has_percent && suffix == "in" ? header.unit : listed_unit(suffix);
             unit != HeaderUnit::unknown) {
@@ -184,9 +174,7 @@ Header parse_header(std::string_view text) {
 
 std::optional<Role> find_role(std::string_view name) {
     for (const Role role : {symbol_role, asset_class_role, side_role}) {
-        if (same_name(name, role)) {
-            return role;
-        }
+        if (same_name(name, role)) return role;
     }
     const auto field = find_field(name);
     return field && info(*field).group == Group::position ? std::optional{role_of(*field)}
@@ -203,9 +191,7 @@ std::optional<Meaning> meaning_of_header(std::string_view header) {
 
 std::optional<Role> near_miss(std::string_view header) {
     const std::string key = parse_header(header).key;
-    if (key.size() < 3 || is_among(key, other_things)) {
-        return std::nullopt;
-    }
+    if (key.size() < 3 || is_among(key, other_things)) return std::nullopt;
     std::vector<std::string_view> candidates;
     for (const Aliases& row : aliases) {
         candidates.push_back(row.role);

@@ -20,9 +20,7 @@ std::optional<OccSymbol> parse_occ(std::string_view text) {
     text.remove_prefix(text.starts_with("O:") ? 2 : static_cast<std::size_t>(is_short));
 
     const std::size_t letter = text.find_last_not_of("0123456789.");
-    if (letter == std::string_view::npos || letter <= date_size) {
-        return std::nullopt;
-    }
+    if (letter == std::string_view::npos || letter <= date_size) return std::nullopt;
     const char type = static_cast<char>(text[letter] | 0x20);
     const std::string_view root = trim(text.substr(0, letter - date_size));
     const std::string_view date = text.substr(letter - date_size, date_size);
@@ -34,9 +32,7 @@ std::optional<OccSymbol> parse_occ(std::string_view text) {
         return std::nullopt;
     }
     const auto strike = parse_number(digits, is_full ? -3 : 0);
-    if (!strike) {
-        return std::nullopt;
-    }
+    if (!strike) return std::nullopt;
     return OccSymbol{.root = root,
                      .expiry = parse_date(std::string{"20"}.append(date)),
                      .type = type == 'c' ? OptionType::call : OptionType::put,

@@ -38,17 +38,13 @@ SpeltDate one_reading(std::optional<Date> date) {
 
 // These give 0 for text that cannot be that part of a date.
 int year_of(std::string_view part) {
-    if ((part.size() != 2 && part.size() != 4) || !all_digits(part)) {
-        return 0;
-    }
+    if ((part.size() != 2 && part.size() != 4) || !all_digits(part)) return 0;
     const int year = digits_value(part, 4);
     return part.size() == 4 ? year : year + (year < 70 ? 2000 : 1900);
 }
 
 int named_month(std::string_view part) {
-    if (is_digit(part.front())) {
-        return 0;
-    }
+    if (is_digit(part.front())) return 0;
     const std::string key = key_of(part);
     const auto* const month =
         std::ranges::find_if(months, [&](auto spellings) { return is_among(key, spellings); });
@@ -59,9 +55,7 @@ std::optional<Date> from_count(std::string_view digits) {
     using namespace std::chrono;
     constexpr sys_days serial_zero = 1899y / December / 30;
     constexpr int hundreds_a_day = 864;  // a day is 864 hundreds of seconds
-    if (digits.starts_with('0')) {
-        return std::nullopt;
-    }
+    if (digits.starts_with('0')) return std::nullopt;
     switch (digits.size()) {
         case 5: return serial_zero + days{digits_value(digits, 5)};
         case 8: return parse_date(digits);
@@ -76,9 +70,7 @@ std::string_view without_time(std::string_view text) {
     const std::size_t colon = text.find(':');
     const std::size_t start =
         colon == std::string_view::npos ? std::string_view::npos : text.find_last_of("T ", colon);
-    if (start == std::string_view::npos) {
-        return text;
-    }
+    if (start == std::string_view::npos) return text;
     const std::string_view hour = text.substr(start + 1, colon - start - 1);
     const bool is_time = !hour.empty() && hour.size() <= 2 && all_digits(hour) &&
                          colon + 1 < text.size() && is_digit(text[colon + 1]);
@@ -103,12 +95,8 @@ std::optional<Parts> three_parts(std::string_view text) {
             text, [&](char c) { return digits ? is_digit(c) : in_word(c); });
         const std::string_view part = trim(text.substr(0, end - text.begin()));
         text.remove_prefix(end - text.begin());
-        if (!digits && is_among(key_of(part), count == 0 ? weekdays : "st nd rd th")) {
-            continue;
-        }
-        if (part.empty() || count == parts.size()) {
-            return std::nullopt;
-        }
+        if (!digits && is_among(key_of(part), count == 0 ? weekdays : "st nd rd th")) continue;
+        if (part.empty() || count == parts.size()) return std::nullopt;
         parts.at(count++) = part;
     }
     return count == parts.size() ? std::optional{parts} : std::nullopt;
@@ -118,18 +106,14 @@ std::optional<Parts> three_parts(std::string_view text) {
 
 SpeltDate scan_date(std::string_view text) {
     text = trim(without_time(trim(text)));
-    if (const auto date = parse_date(text)) {
-        return one_reading(date);
-    }
+    if (const auto date = parse_date(text)) return one_reading(date);
     const std::size_t mark = text.find_first_of(".,");
     if (all_digits(text.substr(0, mark)) &&
         (mark == std::string_view::npos || all_digits(text.substr(mark + 1)))) {
         return one_reading(from_count(text.substr(0, mark)));
     }
     const auto parts = text.starts_with('-') ? std::nullopt : three_parts(text);
-    if (!parts) {
-        return {};
-    }
+    if (!parts) return {};
     const auto [first, second, third] = *parts;
     if (const int month = named_month(first)) {
         return one_reading(make_date(year_of(third), month, digits_value(second, 2)));

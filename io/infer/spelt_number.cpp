@@ -56,9 +56,7 @@ bool take_groups(std::string_view& text, std::string_view mark, std::string& pla
     const std::size_t first = plain.size();
     bool threes = first <= 3;
     bool twos = first <= 2 && mark == ",";
-    if (plain.empty() || plain.front() == '0') {
-        return false;
-    }
+    if (plain.empty() || plain.front() == '0') return false;
     while (text.starts_with(mark)) {
         text.remove_prefix(mark.size());
         const std::string_view group = take_digits(text);
@@ -70,9 +68,7 @@ bool take_groups(std::string_view& text, std::string_view mark, std::string& pla
 }
 
 bool is_exponent(std::string_view text) {
-    if (!text.starts_with('e') && !text.starts_with('E')) {
-        return false;
-    }
+    if (!text.starts_with('e') && !text.starts_with('E')) return false;
     text.remove_prefix(text.size() > 1 && (text[1] == '+' || text[1] == '-') ? 2 : 1);
     return !text.empty() && all_digits(text);
 }
@@ -86,9 +82,7 @@ std::optional<std::string> plain_form(std::string_view text, DecimalMark mark) {
         const auto* const group_mark =
             std::ranges::find_if(group_marks, [&](auto m) { return text.starts_with(m); });
         grouped = group_mark != group_marks.end() && take_groups(text, *group_mark, plain);
-        if (!grouped) {
-            return std::nullopt;
-        }
+        if (!grouped) return std::nullopt;
     }
     if (text.starts_with(decimal)) {
         text.remove_prefix(1);

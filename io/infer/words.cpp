@@ -49,9 +49,7 @@ constexpr auto spellings = std::to_array<Spellings>({
 std::string_view our_name(Field field, std::string_view text) {
     const std::string key = key_of(text);
     for (const Spellings& row : spellings) {
-        if (row.field == field && is_among(key, row.keys)) {
-            return row.name;
-        }
+        if (row.field == field && is_among(key, row.keys)) return row.name;
     }
     return text;
 }
@@ -59,9 +57,7 @@ std::string_view our_name(Field field, std::string_view text) {
 std::optional<Instrument> instrument_of(std::string_view text) {
     const std::string_view name =
         text == "call" || text == "put" ? text : our_name(Field::type, text);
-    if (name == "call" || name == "put") {
-        return name == "call" ? Instrument::call : Instrument::put;
-    }
+    if (name == "call" || name == "put") return name == "call" ? Instrument::call : Instrument::put;
     if (name == "stock" || name == "option") {
         return name == "stock" ? Instrument::stock : Instrument::option;
     }

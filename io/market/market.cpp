@@ -14,9 +14,7 @@ namespace {
 void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& market,
              std::vector<Diagnostic>& errors) {
     const Table& table = sheet.table();
-    if (table.is_faulty(row)) {
-        table.refuse_faulty(row);
-    }
+    if (table.is_faulty(row)) table.refuse_faulty(row);
     Terms terms = sheet.read(row, TermSet{}.set(), errors);
     keep_one_maturity(terms);
     const auto name = text_of(table.cell(row, names).text, role_of(Field::underlying));
@@ -73,9 +71,7 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
             errors.push_back(sheet.error_in(row, error));
         }
     }
-    if (!errors.empty()) {
-        throw join_errors(errors);
-    }
+    if (!errors.empty()) throw join_errors(errors);
     return market;
 }
 

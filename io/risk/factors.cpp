@@ -46,9 +46,7 @@ struct FactorColumns {
 
     [[nodiscard]] std::vector<std::size_t> numeric() const {
         std::vector<std::size_t> columns{vol};
-        for (const auto column : correlations) {
-            columns.push_back(column.value_or(vol));
-        }
+        for (const auto column : correlations) columns.push_back(column.value_or(vol));
         columns.push_back(drift.value_or(vol));
         return columns;
     }
@@ -56,9 +54,7 @@ struct FactorColumns {
 
 std::size_t find_name_column(const Table& table) {
     const auto named = std::ranges::find_if(table.headers, is_name_header);
-    if (named != table.headers.end()) {
-        return named - table.headers.begin();
-    }
+    if (named != table.headers.end()) return named - table.headers.begin();
     if (table.headers.empty() || is_vol_header(table.headers[0])) {
         table.refuse(codes::missing, "no column is underlying: add one, with each row's name",
                      "underlying");
@@ -117,14 +113,10 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     }
     FactorColumns columns{name_column, *vol, take_column(is_drift_header, "drift"),
                           match_names(names, remaining)};
-    for (const auto column : columns.correlations) {
-        remaining[column.value_or(name_column)].clear();
-    }
+    for (const auto column : columns.correlations) remaining[column.value_or(name_column)].clear();
     std::erase(remaining, "");
     for (const std::string& header : remaining) {
-        if (std::ranges::count(names, header) > 0) {
-            refuse_two_columns(table, header);
-        }
+        if (std::ranges::count(names, header) > 0) refuse_two_columns(table, header);
     }
     if (!remaining.empty()) {
         diagnostics.warn(
@@ -141,9 +133,7 @@ void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns)
         const auto diagonal = columns.correlations[row];
         const std::size_t width = table.width(row);
         const bool fits = diagonal && (width == *diagonal + 1 || width == table.headers.size());
-        if (table.is_faulty(row) && !fits) {
-            table.refuse_faulty(row);
-        }
+        if (table.is_faulty(row) && !fits) table.refuse_faulty(row);
     }
 }
 
@@ -203,13 +193,9 @@ std::optional<double> read_correlation(const Grid& grid, std::size_t row,
                                          ? "1 on the diagonal: correlations, not covariances"
                                          : "a correlation from -1 to 1, such as 0.5 or 50%";
     const auto number = column ? grid.number(row, *column, allowed) : std::nullopt;
-    if (!column || !number) {
-        return std::nullopt;
-    }
+    if (!column || !number) return std::nullopt;
     const double excess = on_diagonal ? std::abs(number->value - 1) : std::abs(number->value) - 1;
-    if (number->currency || excess > correlation_rounding) {
-        grid.refuse_value(row, *column, allowed);
-    }
+    if (number->currency || excess > correlation_rounding) grid.refuse_value(row, *column, allowed);
     return std::clamp(number->value, -1.0, 1.0);
 }
 

@@ -41,9 +41,7 @@ std::vector<std::string> names_among(std::span<const std::string> offered) {
 std::string names_instead_of(const std::string& absent, std::span<const std::string> offered) {
     const std::vector<std::string> names = names_among(offered);
     const auto near = closest(absent, std::vector<std::string_view>(names.begin(), names.end()));
-    if (near) {
-        return in_quotes(*near);
-    }
+    if (near) return in_quotes(*near);
     return names.empty() ? "none" : quoted_list(names);
 }
 
@@ -137,9 +135,7 @@ void refuse_two_columns(const Table& table, std::string_view underlying) {
 Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
                 Diagnostics& diagnostics) {
     std::set<std::string> keys;
-    for (const std::string& name : underlyings) {
-        keys.insert(key_of(name));
-    }
+    for (const std::string& name : underlyings) keys.insert(key_of(name));
     keys.erase("");
     // Some exchanges have numeric tickers, and a header of those must not be taken for a row of
     // data.
@@ -158,9 +154,7 @@ Grid::Grid(const Table& table, const Conventions& conventions, std::span<const s
     };
     const auto telling = std::ranges::find_if(
         columns, [&](std::size_t column) { return table.any_value(column, {has_mark}); });
-    if (telling != columns.end()) {
-        mark_ = conventions.decimal_mark(*telling);
-    }
+    if (telling != columns.end()) mark_ = conventions.decimal_mark(*telling);
 }
 
 std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
@@ -169,15 +163,11 @@ std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
         return Number{*held, false, false};
     }
     const TableCell cell = table_->cell(row, column);
-    if (is_missing(cell.text)) {
-        return std::nullopt;
-    }
+    if (is_missing(cell.text)) return std::nullopt;
     const DecimalMark mark = mark_of(cell, mark_);
     const auto spelt = scan_number(cell.text);
     const auto value = spelt ? spelt->value(mark, spelt->percent ? -2 : shift) : std::nullopt;
-    if (spelt && value) {
-        return Number{*value, spelt->percent, spelt->currency};
-    }
+    if (spelt && value) return Number{*value, spelt->percent, spelt->currency};
     if (spelt && is_number(cell.text) && !spelt->fits(mark)) {
         refuse_value(row, column,
                      fmt::format("a decimal {}, as the rest of the file does", name_of(mark)));

@@ -28,9 +28,7 @@ bool is_date_header(std::string_view header) {
 // and dividends cause no false jumps in it.
 int merit_as_close(std::string_view header) {
     const std::string key = key_of(header);
-    if (is_among(key, "adjclose adjustedclose")) {
-        return 2;
-    }
+    if (is_among(key, "adjclose adjustedclose")) return 2;
     return is_among(key, "close closelast closingprice last settle") ? 1 : 0;
 }
 
@@ -39,13 +37,9 @@ std::size_t find_date_column(const Table& table) {
         return is_date(text) && !is_number(text);
     };
     const auto named = std::ranges::find_if(table.headers, is_date_header);
-    if (named != table.headers.end()) {
-        return named - table.headers.begin();
-    }
+    if (named != table.headers.end()) return named - table.headers.begin();
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
-        if (table.most_values(column, word_test(is_no_price))) {
-            return column;
-        }
+        if (table.most_values(column, word_test(is_no_price))) return column;
     }
     table.refuse(
         codes::missing,
@@ -203,9 +197,7 @@ DatedHistory read_history(const Table& table, const MovesOptions& options,
     const std::size_t date_column = find_date_column(table);
     const auto columns = find_price_columns(table, date_column, options.underlyings, diagnostics);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-        if (table.is_faulty(row)) {
-            table.refuse_faulty(row);
-        }
+        if (table.is_faulty(row)) table.refuse_faulty(row);
     }
     const Conventions conventions{table, options.conventions};
     const Grid grid{table, conventions, columns};
@@ -216,9 +208,7 @@ DatedHistory read_history(const Table& table, const MovesOptions& options,
     DatedHistory history;
     history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
     history.prices.closes = read_closes(table, grid.reading("close"), days, columns);
-    for (const TradingDay& day : days) {
-        history.dates.push_back(day.date);
-    }
+    for (const TradingDay& day : days) history.dates.push_back(day.date);
     warn_of_missing_days(table, days, diagnostics);
     warn_of_jumps(table, days, columns, history.prices.closes, diagnostics);
     return history;

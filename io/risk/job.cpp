@@ -22,9 +22,7 @@ Field source_of_moves(const Inputs& inputs, MovesTables tables) {
     for (const auto& [field, table] :
          {std::pair{Field::factors, tables.factors}, std::pair{Field::history, tables.history},
           std::pair<Field, const Table*>{Field::factor_vol, nullptr}}) {
-        if (table != nullptr || inputs.has(field)) {
-            given.push_back(field);
-        }
+        if (table != nullptr || inputs.has(field)) given.push_back(field);
     }
     if (given.empty()) {
         throw input_error(
@@ -61,9 +59,7 @@ void require_revaluable(const Book& book, const Entry& entry, bool book_has_name
 void add_entries(const Book& book, RiskJob& job) {
     for (std::size_t row = 0; row < book.entries.size(); ++row) {
         const Entry& entry = book.entries[row];
-        if (entry.kind == Entry::Kind::bad) {
-            continue;
-        }
+        if (entry.kind == Entry::Kind::bad) continue;
         const Position position = book.position(row);
         BookEntry& added = job.entries.emplace_back();
         added.id = is_missing(book.id(row)) ? fmt::format("line {}", entry.line)
@@ -101,9 +97,7 @@ std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
     }
     std::vector<std::string> names;
     names.reserve(first_entries.size());
-    for (const auto& [name, first] : first_entries) {
-        names.emplace_back(name);
-    }
+    for (const auto& [name, first] : first_entries) names.emplace_back(name);
     return names;
 }
 
@@ -153,9 +147,7 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
         });
     };
     is_used(source == Field::history ? Field::date_order : Field::vol_unit);
-    if (source == Field::factors) {
-        is_used(Field::rate_unit);
-    }
+    if (source == Field::factors) is_used(Field::rate_unit);
     const auto has_premium = [](const auto& terms) { return terms.premium.has_value(); };
     if (std::ranges::any_of(book.options, has_premium) ||
         std::ranges::any_of(book.stocks, has_premium)) {
@@ -185,9 +177,7 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
     }
     bool historical = job.is_historical();
     transfer(archive, historical, job.request.horizon_days, job.request.worst);
-    if (historical && !job.is_historical()) {
-        job.request.moves = History{};
-    }
+    if (historical && !job.is_historical()) job.request.moves = History{};
     if (auto* const history = std::get_if<History>(&job.request.moves)) {
         transfer(archive, history->underlyings, history->closes);
         return;
@@ -205,9 +195,7 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
 void check_risk_inputs(const Inputs& inputs, MovesTables tables) {
     const Field source = source_of_moves(inputs, tables);
     horizon_of(inputs);
-    if (!replays_history(inputs)) {
-        return;
-    }
+    if (!replays_history(inputs)) return;
     if (source != Field::history) {
         refuse(codes::conflict, Field::method,
                message("historical replays closing prices: give {} FILE in place of {}",
@@ -309,9 +297,7 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
 }
 
 void share(Ranks& ranks, RiskJob& job) {
-    if (ranks.size() == 1) {
-        return;
-    }
+    if (ranks.size() == 1) return;
     ByteWriter writer;
     transfer_risk_job(writer, job);
     ranks.broadcast(writer.bytes);

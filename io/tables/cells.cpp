@@ -23,9 +23,7 @@ bool is_missing(std::string_view text) {
 
 bool is_spreadsheet_error(std::string_view text) {
     text = trim(text);
-    if (!text.starts_with('#')) {
-        return false;
-    }
+    if (!text.starts_with('#')) return false;
     const std::string key = key_of(text);
     return text.ends_with('!') || text.ends_with('?') || text.starts_with("###") ||
            is_among(key, "na nv nd nb") || text.starts_with("#N/A ");
@@ -57,9 +55,7 @@ std::vector<std::string> words_of(std::string_view text) {
     char previous = ' ';
     for (const char c : text) {
         if (is_letter(c)) {
-            if (!is_letter(previous) || (previous >= 'a' && c < 'a')) {
-                words.emplace_back();
-            }
+            if (!is_letter(previous) || (previous >= 'a' && c < 'a')) words.emplace_back();
             words.back() += static_cast<char>(c | 0x20);
         }
         previous = c;
@@ -68,9 +64,7 @@ std::vector<std::string> words_of(std::string_view text) {
 }
 
 bool is_among(std::string_view word, std::string_view words) {
-    if (word.empty()) {
-        return false;
-    }
+    if (word.empty()) return false;
     for (auto at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
         const std::size_t end = at + word.size();
         if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {

@@ -20,9 +20,7 @@ bool is_total_word(std::string_view word) {
 // True for labels such as "Total", "Grand total" and "ACME Total".
 bool is_total_label(TableCell cell) {
     const std::string_view text = trim(cell.text);
-    if (text.empty() || (!is_letter(text[0]) && !is_letter(text.back()))) {
-        return false;
-    }
+    if (text.empty() || (!is_letter(text[0]) && !is_letter(text.back()))) return false;
     const auto blanks = std::ranges::count(text, ' ');
     return blanks <= 2 && (is_total_word(text.substr(0, text.find(' '))) ||
                            (blanks > 0 && is_total_word(text.substr(text.rfind(' ') + 1))));

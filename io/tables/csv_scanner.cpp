@@ -22,22 +22,16 @@ std::size_t line_ends_in(std::string_view text) {
 }  // namespace
 
 bool CsvScanner::next() {
-    if (at_ >= text_.size()) {
-        return false;
-    }
+    if (at_ >= text_.size()) return false;
     const std::size_t start = at_;
     cells_.clear();
     unescaped_.clear();
     line_ = next_line_++;
     open_quote_ = false;
     while (true) {
-        if (!take_quoted()) {
-            take_plain();
-        }
+        if (!take_quoted()) take_plain();
         too_long_ = at_ - start > max_line_bytes;
-        if (too_long_ || at_ == text_.size() || text_[at_] != separator_) {
-            break;
-        }
+        if (too_long_ || at_ == text_.size() || text_[at_] != separator_) break;
         ++at_;
     }
     at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
@@ -49,25 +43,19 @@ bool CsvScanner::ends_cell(std::size_t at) const {
 }
 
 std::size_t CsvScanner::past_blanks(std::size_t at) const {
-    while (!ends_cell(at) && (text_[at] == ' ' || text_[at] == '\t')) {
-        ++at;
-    }
+    while (!ends_cell(at) && (text_[at] == ' ' || text_[at] == '\t')) ++at;
     return at;
 }
 
 std::size_t CsvScanner::closing_quote(std::size_t opening) const {
     std::size_t at = text_.find('"', opening + 1);
-    while (at != npos && text_.substr(at).starts_with("\"\"")) {
-        at = text_.find('"', at + 2);
-    }
+    while (at != npos && text_.substr(at).starts_with("\"\"")) at = text_.find('"', at + 2);
     return at;
 }
 
 bool CsvScanner::take_quoted() {
     const std::size_t opening = past_blanks(at_);
-    if (opening == text_.size() || text_[opening] != '"') {
-        return false;
-    }
+    if (opening == text_.size() || text_[opening] != '"') return false;
     const std::size_t closing = closing_quote(opening);
     if (closing == npos) {
         open_quote_ = true;
@@ -95,9 +83,7 @@ bool CsvScanner::take_quoted() {
 
 void CsvScanner::take_plain() {
     const std::size_t start = at_;
-    while (!ends_cell(at_)) {
-        ++at_;
-    }
+    while (!ends_cell(at_)) ++at_;
     cells_.push_back({trim(text_.substr(start, at_ - start))});
 }
 

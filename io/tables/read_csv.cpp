@@ -35,25 +35,17 @@ HeaderRow find_header_row(std::string_view text, char separator, const KnowsHead
     CsvScanner scanner{text, separator};
     for (std::size_t titles = 0; titles < most_titles && scanner.next();) {
         const Cells cells = scanner.cells();
-        if (scanner.is_too_long()) {
-            break;
-        }
-        if (is_blank(cells)) {
-            continue;
-        }
+        if (scanner.is_too_long()) break;
+        if (is_blank(cells)) continue;
         ++titles;
         const std::size_t known =
             std::ranges::count_if(cells, [&](TableCell cell) { return knows(cell.text); });
         const HeaderRow here{separator, scanner.line(), known, filled_in(cells)};
         const bool numbers = has_number(cells);
-        if (numbers && best.known >= 2) {
-            break;
-        }
+        if (numbers && best.known >= 2) break;
         // "Rate,4%,Spot,125" is a title, though it has known words.
         const bool is_title = numbers && 2 * known <= here.filled;
-        if (!is_title && (best.line == 0 || (known > 0 && here.beats(best)))) {
-            best = here;
-        }
+        if (!is_title && (best.line == 0 || (known > 0 && here.beats(best)))) best = here;
     }
     return best;
 }
@@ -90,9 +82,7 @@ public:
                 table_->refuse_line(codes::over_limit, scanner_.line(),
                                     "over the limit of 1 MiB a line");
             }
-            if (is_blank(scanner_.cells())) {
-                continue;
-            }
+            if (is_blank(scanner_.cells())) continue;
             if (scanner_.line() < header_.line) {
                 take_title();
             } else if (table_->headers.empty()) {
@@ -109,9 +99,7 @@ public:
 private:
     void add_row(std::string fault = {}) {
         table_->add_row(scanner_.line(), scanner_.cells());
-        if (!fault.empty()) {
-            table_->set_fault(table_->rows() - 1, std::move(fault));
-        }
+        if (!fault.empty()) table_->set_fault(table_->rows() - 1, std::move(fault));
     }
 
     void take_title() {
@@ -215,9 +203,7 @@ private:
     // may be empty. So a row may have extra empty cells only if most rows do.
     void check_widths() {
         std::map<std::size_t, std::size_t> rows_of_width;
-        for (std::size_t row = 0; row < table_->rows(); ++row) {
-            ++rows_of_width[table_->width(row)];
-        }
+        for (std::size_t row = 0; row < table_->rows(); ++row) ++rows_of_width[table_->width(row)];
         const std::size_t full = table_->headers.size();
         for (std::size_t row = 0; row < table_->rows(); ++row) {
             const std::size_t width = table_->width(row);

@@ -75,12 +75,8 @@ public:
     bool binary(const nlohmann::json::binary_t& /*bytes*/) { return value({}); }
 
     bool start_object(std::size_t /*size*/) {
-        if (depth_ == 2 && row_depth_ == 1 && in_outer_list_ && !one_row_) {
-            move_into_outer_list();
-        }
-        if (depth_ == 0) {
-            row_depth_ = 1;
-        }
+        if (depth_ == 2 && row_depth_ == 1 && in_outer_list_ && !one_row_) move_into_outer_list();
+        if (depth_ == 0) row_depth_ = 1;
         if (depth_ + 1 == row_depth_ && (depth_ < 2 || in_outer_list_)) {
             start_row();
         } else {
@@ -90,9 +86,7 @@ public:
     }
 
     bool end_object() {
-        if (depth_-- == row_depth_ && in_row_) {
-            end_row();
-        }
+        if (depth_-- == row_depth_ && in_row_) end_row();
         return true;
     }
 
@@ -115,9 +109,7 @@ public:
     bool key(const std::string& name) {
         if (in_row_ && depth_ == row_depth_) {
             column_ = column_of(name);
-            if (std::exchange(slots_[column_].given, true)) {
-                refuse_repeat(name);
-            }
+            if (std::exchange(slots_[column_].given, true)) refuse_repeat(name);
         } else if (depth_ == 1) {
             if (name == list_key_ || std::ranges::count(table_->outer_keys, name) > 0) {
                 refuse_repeat(name);
@@ -201,9 +193,7 @@ private:
 
     void end_row() {
         cells_.clear();
-        for (const Slot& slot : slots_) {
-            cells_.push_back({slot.text, slot.is_number});
-        }
+        for (const Slot& slot : slots_) cells_.push_back({slot.text, slot.is_number});
         table_->add_row(row_line_, cells_);
         in_row_ = false;
     }
@@ -211,9 +201,7 @@ private:
     std::size_t column_of(const std::string& name) {
         // Keys mostly come in the same order in every row.
         const std::size_t next = column_ + 1 < slots_.size() ? column_ + 1 : 0;
-        if (next < slots_.size() && table_->headers[next] == name) {
-            return next;
-        }
+        if (next < slots_.size() && table_->headers[next] == name) return next;
         const auto [entry, is_new] = columns_.try_emplace(name, slots_.size());
         if (is_new) {
             limit_keys(slots_.size());
@@ -298,9 +286,7 @@ void read_json(std::string_view text, Table& table) {
     for (std::string_view line = take_line(text); !line.empty(); line = take_line(text)) {
         const std::size_t row = table.rows();
         if (auto error = rows.parse(line)) {
-            if (table.rows() == row) {
-                table.add_row(cursor.line(), {});
-            }
+            if (table.rows() == row) table.add_row(cursor.line(), {});
             table.set_fault(row, std::move(*error));
         }
     }

@@ -64,13 +64,9 @@ void Table::set_fault(std::size_t row, std::string fault) {
 }
 
 TableCell Table::cell(std::size_t row, std::size_t column) const {
-    if (!columns_.empty()) {
-        return columns_[column].cell(row);
-    }
+    if (!columns_.empty()) return columns_[column].cell(row);
     const Row& at = rows_[row];
-    if (column >= at.width) {
-        return {};
-    }
+    if (column >= at.width) return {};
     const std::size_t start = column == 0 ? 0 : ends_[at.first_cell + column - 1].offset;
     const CellEnd end = ends_[at.first_cell + column];
     return {{text_.data() + at.text_start + start, end.offset - start}, end.is_number != 0};

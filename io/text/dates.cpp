@@ -46,18 +46,14 @@ std::optional<Date> make_date(int year, int month, int day) {
 
 std::optional<Date> parse_date(std::string_view text) {
     text = trim(text);
-    if (text.size() < 8) {
-        return std::nullopt;
-    }
+    if (text.size() < 8) return std::nullopt;
     const char separator = text[4];
     if (separator != '-' && separator != '/' && separator != '.') {
         return text.size() == 8 ? from_digits(text.substr(0, 4), text.substr(4, 2), text.substr(6))
                                 : std::nullopt;
     }
     const std::size_t second = text.find(separator, 5);
-    if (second == std::string_view::npos) {
-        return std::nullopt;
-    }
+    if (second == std::string_view::npos) return std::nullopt;
     return from_digits(text.substr(0, 4), text.substr(5, second - 5), text.substr(second + 1));
 }
 

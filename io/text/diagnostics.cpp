@@ -51,9 +51,7 @@ void Diagnostics::warn_verbatim(Code code, const About& about, Message text) {
 }
 
 std::string Occurrences::lines() const {
-    if (count_ == 1) {
-        return fmt::format("line {}", lines_.front());
-    }
+    if (count_ == 1) return fmt::format("line {}", lines_.front());
     if (count_ > lines_.size()) {
         return fmt::format("lines {} and {} more", fmt::join(lines_, ", "),
                            with_commas(count_ - lines_.size()));

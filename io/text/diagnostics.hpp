@@ -46,9 +46,7 @@ InputError input_error(Code code, const About& about, Message problem);
 class Occurrences {
 public:
     void add(std::size_t line) {
-        if (++count_ <= most_listed) {
-            lines_.push_back(line);
-        }
+        if (++count_ <= most_listed) lines_.push_back(line);
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }

@@ -61,9 +61,7 @@ std::string to_utf8(std::string bytes) {
     } else if (!bytes.starts_with(mark) && !is_utf8(bytes)) {
         bytes = decode(std::move(bytes), "WINDOWS-1252", 1);
     }
-    if (bytes.starts_with(mark)) {
-        bytes.erase(0, mark.size());
-    }
+    if (bytes.starts_with(mark)) bytes.erase(0, mark.size());
     return bytes;
 }
 

@@ -24,9 +24,7 @@ std::string with_thousands(std::string text, std::size_t longest_run = 5) {
     const std::size_t first = text.starts_with('-') ? 1 : 0;
     std::size_t end = std::min(text.find('.'), text.size());
     if (end - first > longest_run) {
-        for (; end > first + 3; end -= 3) {
-            text.insert(end - 3, 1, ',');
-        }
+        for (; end > first + 3; end -= 3) text.insert(end - 3, 1, ',');
     }
     return text;
 }
@@ -36,9 +34,7 @@ std::string to_place(double value, int place) {
     constexpr int most_digits = 15;
     const int leading = leading_place(value, most_digits);
     place = std::max(place, leading - most_digits + 1);
-    if (std::abs(value) <= 0.5 * std::pow(10, place)) {
-        return "0";
-    }
+    if (std::abs(value) <= 0.5 * std::pow(10, place)) return "0";
     if (leading < -5 || leading > 11) {
         return fmt::format("{:.{}e}", value, std::max(leading - place, 0));
     }
@@ -56,18 +52,14 @@ struct Multiple {
 // order.
 std::string in_multiples(double value, std::span<const Multiple> multiples) {
     Multiple best = multiples.front();
-    for (const Multiple& multiple : multiples) {
-        best = value >= multiple.size ? multiple : best;
-    }
+    for (const Multiple& multiple : multiples) best = value >= multiple.size ? multiple : best;
     return fmt::format("{}{}", significant(value / best.size, 3), best.suffix);
 }
 
 }  // namespace
 
 std::string significant(double value, int digits) {
-    if (value == 0 || !std::isfinite(value)) {
-        return value == 0 ? "0" : "-";
-    }
+    if (value == 0 || !std::isfinite(value)) return value == 0 ? "0" : "-";
     std::string text = to_place(value, leading_place(value, digits) - digits + 1);
     if (text.find('.') != std::string::npos) {
         const std::size_t end = std::min(text.find('e'), text.size());
@@ -79,9 +71,7 @@ std::string significant(double value, int digits) {
 }
 
 std::string rounded(double value, std::optional<double> error) {
-    if (!error || !std::isnormal(*error) || !std::isnormal(value)) {
-        return significant(value, 9);
-    }
+    if (!error || !std::isnormal(*error) || !std::isnormal(value)) return significant(value, 9);
     return to_place(value, leading_place(*error, 2) - 1);
 }
 
@@ -92,9 +82,7 @@ std::string with_error(double value, std::optional<double> error) {
 
 std::string money(double value, std::optional<double> error) {
     constexpr double to_cents = 0.1;  // an error of this size rounds to cents
-    if (!(error > 0) && std::abs(value) < 10) {
-        return significant(value, 4);
-    }
+    if (!(error > 0) && std::abs(value) < 10) return significant(value, 4);
     const std::string text = rounded(value, error > 0 ? error : to_cents);
     return text.find_first_of(",e") == std::string::npos ? with_thousands(text, 3) : text;
 }
@@ -127,9 +115,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 
 std::string isa_list(std::span<const Isa> isas) {
     std::string list;
-    for (const Isa isa : isas) {
-        list.append(list.empty() ? "" : " ").append(name_of(isa));
-    }
+    for (const Isa isa : isas) list.append(list.empty() ? "" : " ").append(name_of(isa));
     return list;
 }
 

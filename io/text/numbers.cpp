@@ -45,20 +45,14 @@ std::optional<Decimal> scan(std::string_view text) {
     Decimal decimal;
     decimal.negative = take_sign(text);
     decimal.whole = take_digits(text);
-    if (take(text, ".")) {
-        decimal.fraction = take_digits(text);
-    }
+    if (take(text, ".")) decimal.fraction = take_digits(text);
     if (take(text, "e") || take(text, "E")) {
         const bool negative = take_sign(text);
         const auto exponent = convert<int>(take_digits(text));
-        if (!exponent) {
-            return std::nullopt;
-        }
+        if (!exponent) return std::nullopt;
         decimal.exponent = negative ? -*exponent : *exponent;
     }
-    if (!text.empty() || (decimal.whole.empty() && decimal.fraction.empty())) {
-        return std::nullopt;
-    }
+    if (!text.empty() || (decimal.whole.empty() && decimal.fraction.empty())) return std::nullopt;
     return decimal;
 }
 
@@ -83,9 +77,7 @@ std::optional<std::string> without_marks(std::string_view text) {
     const bool can_lead = !plain.empty() && plain.size() <= 3 && plain.front() != '0';
     while (take(text, ",") || take(text, "_")) {
         const std::string_view group = take_digits(text);
-        if (!can_lead || group.size() != 3) {
-            return std::nullopt;
-        }
+        if (!can_lead || group.size() != 3) return std::nullopt;
         plain += group;
     }
     return plain += text;
@@ -95,9 +87,7 @@ std::optional<std::string> without_marks(std::string_view text) {
 
 std::string_view take_digits(std::string_view& text) {
     std::size_t count = 0;
-    while (count < text.size() && text[count] >= '0' && text[count] <= '9') {
-        ++count;
-    }
+    while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
     const std::string_view digits = text.substr(0, count);
     text.remove_prefix(count);
     return digits;
@@ -113,14 +103,10 @@ std::optional<double> parse_number(std::string_view text, int shift) {
         if (const auto plain = convert<double>(text)) return plain;
     }
     const auto decimal = scan(text);
-    if (!decimal) {
-        return std::nullopt;
-    }
+    if (!decimal) return std::nullopt;
     const auto size = convert<double>(
         fmt::format("0{}.{}0e{}", decimal->whole, decimal->fraction, decimal->exponent + shift));
-    if (!size) {
-        return std::nullopt;
-    }
+    if (!size) return std::nullopt;
     return decimal->negative && *size != 0 ? -*size : *size;
 }
 
@@ -129,21 +115,15 @@ std::optional<std::uint64_t> parse_count(std::string_view text) {
     const int multiple = strip_multiple(text);
     const auto plain = without_marks(text);
     const auto decimal = plain ? scan(*plain) : std::nullopt;
-    if (!decimal || decimal->negative) {
-        return std::nullopt;
-    }
+    if (!decimal || decimal->negative) return std::nullopt;
     if (decimal->fraction == "000" && decimal->whole.size() <= 3 &&
         decimal->exponent + multiple == 0) {
         return std::nullopt;
     }
     std::string digits = fmt::format("0{}{}", decimal->whole, decimal->fraction);
     std::int64_t zeros = decimal->exponent + multiple - std::ssize(decimal->fraction);
-    for (; zeros < 0 && digits.size() > 1 && digits.back() == '0'; ++zeros) {
-        digits.pop_back();
-    }
-    if (zeros < 0 || zeros > std::numeric_limits<std::uint64_t>::digits10) {
-        return std::nullopt;
-    }
+    for (; zeros < 0 && digits.size() > 1 && digits.back() == '0'; ++zeros) digits.pop_back();
+    if (zeros < 0 || zeros > std::numeric_limits<std::uint64_t>::digits10) return std::nullopt;
     return convert<std::uint64_t>(digits.append(zeros, '0'));
 }
 

@@ -16,9 +16,7 @@ bool is_visible_ascii(char c) {
 }
 
 char folded(char c) {
-    if (c == '-' || c == ' ') {
-        return '_';
-    }
+    if (c == '-' || c == ' ') return '_';
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
@@ -83,9 +81,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     while (true) {
         const std::size_t end = text.find(separator);
         pieces.push_back(trim(text.substr(0, end)));
-        if (end == std::string_view::npos) {
-            return pieces;
-        }
+        if (end == std::string_view::npos) return pieces;
         text.remove_prefix(end + 1);
     }
 }
@@ -97,9 +93,7 @@ bool same_name(std::string_view a, std::string_view b) {
 std::optional<std::string_view> closest(std::string_view name,
                                         std::span<const std::string_view> candidates) {
     constexpr std::size_t longest_name = 64;
-    if (name.size() > longest_name) {
-        return std::nullopt;
-    }
+    if (name.size() > longest_name) return std::nullopt;
     std::optional<std::string_view> best;
     std::size_t best_distance = name.size() <= 4 ? 2 : 3;
     for (const std::string_view candidate : candidates) {
