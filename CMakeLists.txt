@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(optmc VERSION 0.1.0 DESCRIPTION "Monte Carlo option pricing with exact tails" LANGUAGES CXX)
+project(optmc VERSION 0.2.0 DESCRIPTION "Monte Carlo option pricing with exact tails" LANGUAGES CXX)
 
 set(OPTMC_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO for when nvcc is found")
 set(OPTMC_GPUS all CACHE STRING "Compile for all GPUs, or only for those present")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every linter on all the code. Needs the compile commands that scripts/test.sh leaves.
+# Runs every linter on all the code. Needs the compile commands that `scripts/test.sh ci` leaves.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -15,7 +15,7 @@ if [[ ! -x $tools/bin/mypy ]] || ! "$tools/bin/python" -c 'import nanobind' 2>/d
 fi
 
 echo "clang-format"
-git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
+git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' ':!tests/release/*/*' | xargs -0 clang-format-14 --dry-run --Werror
 echo "ruff"
 "$tools/bin/ruff" check --quiet
 "$tools/bin/ruff" format --check --quiet
@@ -27,4 +27,4 @@ echo "clang-tidy"
 # Only for the compile commands of the Python module, which no preset builds.
 cmake --log-level=ERROR -S . -B build/python -G Ninja -DOPTMC_PYTHON=ON -DOPTMC_CUDA=OFF \
     -DOPTMC_MPI=OFF -DOPTMC_TESTS=OFF -DPython_EXECUTABLE="$root/$tools/bin/python" >/dev/null
-python3 scripts/tidy.py build/release build/python
+python3 scripts/tidy.py build/ci build/python

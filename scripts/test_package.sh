@@ -10,8 +10,8 @@ install_packages "${build_packages[@]}" ccache clang-14 dpkg-dev file git make p
     python3-dev python3-matplotlib python3-mpi4py python3-pandas python3-pip python3-pytest \
     python3-venv
 
-[[ -f $root/build/release/build.ninja ]] || configure release -DOPTMC_TESTS=OFF
-build release
+[[ -f $root/build/ci/build.ninja ]] || configure ci -DOPTMC_TESTS=OFF
+build ci
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

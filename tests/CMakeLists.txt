@@ -70,6 +70,8 @@ if(OPTMC_PROGRAM)
   endif()
   if(NOT OPTMC_SANITIZE)
     optmc_add_pytest(profile_tests profiles)
+    optmc_add_pytest(layering_tests layering)
+    optmc_add_pytest(release_tests release ${program_environment})
     add_test(NAME more_paths_than_32_bits_count
              COMMAND optmc price --config ${PROJECT_SOURCE_DIR}/profiles/headline.ini --paths 5e9
                      --precision single --format json)

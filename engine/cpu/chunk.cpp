@@ -153,7 +153,7 @@ void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Deliv
         if (task.witness && task.witness->position == position && task.witness->chunk == chunk) {
             delivery.witness = totals;
         }
-        delivery.roll_call += chunk - task.chunks.first + 1;
+        delivery.chunk_checksum += chunk - task.chunks.first + 1;
     }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/cpu/stages.hpp"
+#include "engine/devices/task.hpp"
 
 namespace optmc::cpu {
 

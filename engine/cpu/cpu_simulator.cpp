@@ -17,7 +17,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
     const std::uint64_t passes = (positions + positions_per_pass - 1) / positions_per_pass;
     const std::uint64_t items = passes * task.chunks.size();
     delivery.tallies.reset(positions, channels, task.levels);
-    delivery.roll_call = 0;
+    delivery.chunk_checksum = 0;
     delivery.witness = {};
     delivery.shape = {};
 
@@ -32,7 +32,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
             const std::size_t first = pass * positions_per_pass;
             const Task part = task.part({first, std::min(positions, first + positions_per_pass)});
             own.tallies.reset(part.subjects.size(), channels, task.levels);
-            own.roll_call = 0;
+            own.chunk_checksum = 0;
             bool witnessed = false;
             for (; item / task.chunks.size() == pass; item = next_item++) {
                 const std::uint64_t chunk = task.chunks.first + item % task.chunks.size();
@@ -41,7 +41,7 @@ void CpuSimulator::finish(const Task& task, Delivery& delivery) {
             }
             const std::lock_guard lock(handing_in);
             delivery.tallies.absorb(own.tallies, first);
-            delivery.roll_call += own.roll_call;
+            delivery.chunk_checksum += own.chunk_checksum;
             if (witnessed) delivery.witness = own.witness;
         }
     });

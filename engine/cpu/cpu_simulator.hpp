@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/cpu/stages.hpp"
+#include "engine/devices/task.hpp"
 
 namespace optmc::cpu {
 

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "engine/cpu/stages.hpp"
+#include "optmc/settings.hpp"
 
 namespace optmc::cpu {
 

@@ -8,7 +8,16 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/devices/task.hpp"
+#include "engine/devices/layout.hpp"
+#include "engine/stats/bracket.hpp"
+#include "pricing/paths/recipes.hpp"
+#include "pricing/paths/walk.hpp"
+#include "pricing/risk/revalue.hpp"
+#include "rng/sobol.hpp"
+
+namespace optmc {
+enum class Isa;  // optmc/settings.hpp would slow each of the builds of stages.cpp
+}  // namespace optmc
 
 namespace optmc::cpu {
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "engine/cpu/stages.hpp"
+#include "engine/devices/task.hpp"
 #include "rng/mt19937.hpp"
 
 namespace optmc::cpu {

@@ -203,7 +203,7 @@ private:
         copy_together(task.threads, transfer.tails, tallies.tails.size(), tallies.tails.data());
         copy_together(task.threads, transfer.picks, tallies.picks.size(), tallies.picks.data());
         fetch_unpicked_scores(task, tallies);
-        delivery.roll_call = transfer.receipt->roll_call;
+        delivery.chunk_checksum = transfer.receipt->chunk_checksum;
         delivery.witness = transfer.receipt->witness;
         delivery.shape = shape_;
 

@@ -69,7 +69,8 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
         tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
         if (lane() == 0) {
             add_atomically(work.transfer.positions[position].paths, paths);
-            add_atomically(work.transfer.receipt->roll_call, chunk - work.task_first_chunk + 1);
+            add_atomically(work.transfer.receipt->chunk_checksum,
+                           chunk - work.task_first_chunk + 1);
         }
     }
 }

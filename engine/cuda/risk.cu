@@ -1,4 +1,4 @@
-// The kernels that revalue a book. Its factors do not fit a warp, so each stage goes through
+// The kernels that revalue a book's plan. Its factors do not fit a warp, so each stage goes through
 // memory: normals, then moves, then losses, which simulate.cu tallies. A block takes one group of
 // scenarios, each thread keeping the slot that its normals were stored in.
 #include <algorithm>

@@ -1,4 +1,5 @@
-// Picks a level's three order statistics out of the kept scores, where they lie on the GPU.
+// Picks a confidence level's three order statistics out of the kept scores, where they lie on the
+// GPU.
 //
 // A block counts the scores into equal bins, finds the bin of each rank, and orders those bins
 // alone. Where that will not do, it leaves the picks invalid, and the host selects instead.

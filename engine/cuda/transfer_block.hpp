@@ -30,7 +30,7 @@ struct PositionCounts {
 };
 
 struct Receipt {
-    std::uint64_t roll_call;
+    std::uint64_t chunk_checksum;
     ChunkTotals witness;
 };
 

@@ -105,7 +105,7 @@ __device__ __forceinline__ void walk_group(const Work& work, const Walk* walks, 
         const Walk& walk = walks[bump];
         WalkState<Scalar, paths_per_lane> state;
         walk.start(state);
-        const bool done = !draws.is_mirrored() && walk.run_plainly(state, work.steps, [&] {
+        const bool done = !draws.is_mirrored() && walk.run_branch_free(state, work.steps, [&] {
             return draws.next_unmirrored();
         });
 #pragma unroll 1

@@ -83,7 +83,7 @@ std::string check_tallies(const Task& task, const Tallies& tallies) {
 std::string check_accounts(const Task& task, const Delivery& delivery) {
     if (std::string fault = check_tallies(task, delivery.tallies); !fault.empty()) return fault;
     const std::uint64_t chunks = task.chunks.size();
-    if (delivery.roll_call != task.subjects.size() * (chunks * (chunks + 1) / 2)) {
+    if (delivery.chunk_checksum != task.subjects.size() * (chunks * (chunks + 1) / 2)) {
         return "a chunk was skipped or done twice";
     }
     return {};

@@ -15,6 +15,7 @@
 #include "optmc/result.hpp"
 #include "pricing/paths/recipes.hpp"
 #include "pricing/paths/walk.hpp"
+#include "pricing/risk/cuts.hpp"
 #include "pricing/risk/loss_bound.hpp"
 #include "pricing/risk/plan.hpp"
 #include "rng/sobol.hpp"
@@ -150,7 +151,7 @@ struct Delivery {
     ChunkTotals witness{};
     // Catches a chunk that was skipped or done twice. Each chunk done for each position adds the
     // chunk's index in the task, counted from 1.
-    std::uint64_t roll_call = 0;
+    std::uint64_t chunk_checksum = 0;
     Phases phases{};
     LaunchShape shape{};
 };

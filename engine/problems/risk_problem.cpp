@@ -60,8 +60,8 @@ Identity RiskProblem::identity() const {
     }
     ByteWriter legs{to_bytes(plan_.unit)};
     for (Leg leg : plan_.legs) {
-        transfer(legs, leg.kind, leg.underlying, leg.slope, leg.level, leg.gap, leg.asset, leg.cash,
-                 leg.today, leg.size);
+        transfer(legs, leg.kind, leg.underlying, leg.slope, leg.intercept, leg.gap, leg.asset,
+                 leg.cash, leg.today, leg.size);
     }
     return {{"command", "risk"},
             {"horizon_days", fmt::to_string(plan_.horizon_days)},

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "engine/cpu/stages.hpp"
+#include "engine/cpu/thread_pool.hpp"
 #include "pricing/risk/loss_bound.hpp"
+#include "pricing/risk/plan.hpp"
 
 namespace optmc {
 

@@ -3,33 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
-#include <numbers>
 
 #include "engine/run/target.hpp"
+#include "rng/math/normal.hpp"
 
 namespace optmc {
 namespace {
 
 // Where no closed form gives a first bracket, a pilot run does, by keeping all of its scores.
 constexpr std::uint64_t pilot_paths = 65'536;
-// The pilot is smaller if one more round can finish the run (see is_scouted).
-constexpr std::uint64_t scout_paths = 4096;
+// The pilot is smaller if one more round can finish the run (see restarts_after_pilot).
+constexpr std::uint64_t small_pilot_paths = 4096;
 constexpr std::uint64_t most_growth = 16;  // the most that the paths multiply between narrowings
 
 // Whether to discard a small pilot and run all paths in one launch, so that the GPU can select the
 // quantile itself.
-bool is_scouted(const Job& job) {
-    return !job.settings.target_error && job.paths >= 64 * scout_paths &&
-           job.paths <= 1024 * scout_paths;
+bool restarts_after_pilot(const Job& job) {
+    return !job.settings.target_error && job.paths >= 64 * small_pilot_paths &&
+           job.paths <= 1024 * small_pilot_paths;
 }
 
 // The z that a standard normal exceeds with this probability.
 double upper_quantile(double share) {
     if (share <= 0) return infinity;
     if (share >= 1) return -infinity;
-    return std::numbers::sqrt2 * boost::math::erfc_inv(2 * share);
+    return -normal_quantile(std::clamp(share, 0x1p-33, 1 - 0x1p-33));
 }
 
 }  // namespace
@@ -76,8 +75,9 @@ Range Wave::plan(std::uint64_t wanted) {
 
     if (!job_.levels.empty() && (done > 0 || !can_guess())) {
         const std::uint64_t pilot = std::max<std::uint64_t>(
-            1, (is_scouted(job_) ? scout_paths : pilot_paths) / layout.chunk_paths());
-        if (is_scouted(job_) && done == pilot && end == goal && goal >= 32 * pilot) {
+            1,
+            (restarts_after_pilot(job_) ? small_pilot_paths : pilot_paths) / layout.chunk_paths());
+        if (restarts_after_pilot(job_) && done == pilot && end == goal && goal >= 32 * pilot) {
             narrow_brackets();
             return {0, goal};
         }
@@ -88,7 +88,7 @@ Range Wave::plan(std::uint64_t wanted) {
     return {done, end};
 }
 
-// Guesses the brackets from the closed form. The counts verify them later, so this may use libm.
+// Guesses the brackets from the closed form. The counts verify them later.
 void Wave::guess_brackets(std::uint64_t paths) {
     std::vector<Bracket> normals;
     for (const ConfidenceLevel& level : job_.levels) {

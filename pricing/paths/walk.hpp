@@ -98,7 +98,7 @@ struct Walk {
     // `advance` would, or returns false for any other walk. Its loop has no branches, which saves a
     // GPU a quarter of the time. next() gives a step's normals.
     template <Lanes Real, int Count, class Next>
-    OPTMC_KERNEL bool run_plainly(WalkState<Real, Count>& state, int steps, Next next) const {
+    OPTMC_KERNEL bool run_branch_free(WalkState<Real, Count>& state, int steps, Next next) const {
         const auto* lognormal = std::get_if<Lognormal>(&model);
         if (lognormal == nullptr || controlled) return false;
         bool ran = false;

@@ -70,7 +70,7 @@ Gaussian last_model_price(const Walk& walk, int steps) {
 
 }  // namespace
 
-void keep_todays_verdict(std::span<Walk> walks) {
+void keep_todays_barrier_state(std::span<Walk> walks) {
     const auto* barrier = std::get_if<Barrier>(&walks[0].payoff);
     if (barrier == nullptr) return;
     for (Walk& walk : walks.subspan(1)) walk.payoff = *barrier;

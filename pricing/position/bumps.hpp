@@ -18,7 +18,7 @@ struct Bumps {
 Bumps bumps_of(const Position& position);
 
 // Gives every walk the unbumped barrier, so that a bump neither causes nor undoes a hit today.
-void keep_todays_verdict(std::span<Walk> walks);
+void keep_todays_barrier_state(std::span<Walk> walks);
 
 // For a digital whose last model price is normal, replaces each bumped walk with the unbumped one,
 // weighted by its likelihood ratio. The differences are then likelihood-ratio estimators.

@@ -158,7 +158,7 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
         for (const Position& nearby : bumps.positions) {
             prepared.walks.push_back(walk_of(nearby, unbumped, price_unit));
         }
-        keep_todays_verdict(prepared.walks);
+        keep_todays_barrier_state(prepared.walks);
         prefer_likelihood_ratios(prepared.walks, steps);
         for (int i = 0; i < greek_count; ++i) {
             prepared.greeks[i] = {recipe.first_greek() + i, prepared.unit * bumps.scales[i]};

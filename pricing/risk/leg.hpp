@@ -10,8 +10,8 @@ namespace optmc {
 
 // In a scenario the spot is multiplied by `growth`, which is 2^move.
 struct alignas(16) Leg {
-    // Each kind's value. Here d = slope * move + `level` for the two Black kinds, and slope *
-    // growth + `level` for the others.
+    // Each kind's value. Here d = slope * move + `intercept` for the two Black kinds, and slope *
+    // growth + `intercept` for the others.
     enum Kind : int {
         black,              // asset growth N(d + gap) - cash N(d)
         black_digital,      // cash N(d)
@@ -25,7 +25,7 @@ struct alignas(16) Leg {
     Kind kind = linear;
     int underlying = 0;
     double slope = 0;
-    double level = 0;
+    double intercept = 0;
     double gap = 0;
     double asset = 0;
     double cash = 0;
@@ -40,20 +40,21 @@ struct alignas(16) Leg {
     static Leg lognormal(double sign, double asset, double cash, double log_moneyness,
                          double total_vol) {
         if (total_vol < least_vol) {
-            return {.kind = intrinsic, .slope = sign * asset, .level = -sign * cash};
+            return {.kind = intrinsic, .slope = sign * asset, .intercept = -sign * cash};
         }
-        return {.kind = black,
-                .slope = sign * std::numbers::ln2 / total_vol,
-                .level = sign * (log_moneyness / total_vol - total_vol / 2) + 0.0,  // d is never -0
-                .gap = sign * total_vol,
-                .asset = sign * asset,
-                .cash = sign * cash};
+        return {
+            .kind = black,
+            .slope = sign * std::numbers::ln2 / total_vol,
+            .intercept = sign * (log_moneyness / total_vol - total_vol / 2) + 0.0,  // d is never -0
+            .gap = sign * total_vol,
+            .asset = sign * asset,
+            .cash = sign * cash};
     }
 
     // The two densities are in the ratio of the two amounts, so one exponential serves both.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real black_value(const Real& move, const Real& growth) const {
-        const Real d2 = fma(all<Real>(slope), move, all<Real>(level));
+        const Real d2 = fma(all<Real>(slope), move, all<Real>(intercept));
         const Real d1 = d2 + all<Real>(gap);
         const Real t2 = normal_distance(d2);
         const auto [above1, below1] = mills_ratio(normal_distance(d1));
@@ -69,7 +70,7 @@ struct alignas(16) Leg {
     [[nodiscard]] OPTMC_KERNEL Real value(const Real& move, const Real& growth) const {
         if (kind == black) return black_value(move, growth);
         const Real d =
-            fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(level));
+            fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(intercept));
         if (kind == linear) return d;
         if (kind == intrinsic) return max(d, Real{0});
         if (kind == intrinsic_digital) return select(d > Real{0}, all<Real>(cash), Real{0});

@@ -42,12 +42,12 @@ Leg normal_leg(const Position& position, const ForwardTerms& terms, double unit)
         const double scale = terms.sign / (digital ? size : unit);
         return {.kind = digital ? Leg::intrinsic_digital : Leg::intrinsic,
                 .slope = scale * terms.asset,
-                .level = -scale * terms.cash,
+                .intercept = -scale * terms.cash,
                 .cash = terms.discount / unit};
     }
     return {.kind = digital ? Leg::normal_digital : Leg::normal,
             .slope = terms.sign * position.spot / terms.total_vol,
-            .level = -terms.sign * position.strike / terms.total_vol,
+            .intercept = -terms.sign * position.strike / terms.total_vol,
             .cash = terms.discount * (digital ? 1 : terms.total_vol) / unit};
 }
 

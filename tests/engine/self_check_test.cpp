@@ -69,7 +69,7 @@ void zeros(Delivery& delivery, const Delivery& /*previous*/) {
     delivery.tallies.reset(1, 1, 1);
     delivery.tallies.min[0] = delivery.tallies.max[0] = 0;
     delivery.witness = {};
-    delivery.roll_call = 0;
+    delivery.chunk_checksum = 0;
 }
 
 void stale(Delivery& delivery, const Delivery& previous) {
@@ -84,7 +84,7 @@ const std::map<std::string, Fault> faults{
     {"a flipped bit in the witness", [](Delivery& d, auto&) { flip_last_bit(d.witness.sums[0]); }},
     {"a mean above the maximum", [](Delivery& d, auto&) { d.tallies.moments[0].sum.add(1e9); }},
     {"a lost path", [](Delivery& d, auto&) { --d.tallies.paths[0]; }},
-    {"the wrong chunk", [](Delivery& d, auto&) { ++d.roll_call; }},
+    {"the wrong chunk", [](Delivery& d, auto&) { ++d.chunk_checksum; }},
     {"a kept score out of place", [](Delivery& d, auto&) { d.tallies.kept[0][0] = 99; }},
 };
 

@@ -4,6 +4,7 @@
 #include "engine/serial/records.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/exotics.hpp"
+#include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace optmc::test {
@@ -56,6 +57,27 @@ TEST_CASE("stored checkpoints of walks still end in their figures") {
         engine().batch(stored_walks, resuming(scratch, "format-1-antithetic.ckpt", paired));
     CHECK(other.run.resumed_paths == 16'384);
     CHECK(checksum_of(other) == 0x2f7d53f4a5850699);
+}
+
+// Their first two positions had ended, each with a warning, and their third was under way.
+TEST_CASE("stored results keep their warnings and have their full digests, in either format") {
+    const Position call = exotic(Model::black_scholes, Payoff::vanilla);
+    const std::vector<Position> book{with(call, &Position::vol, 0),
+                                     with(call, &Position::strike, 175), call};
+    const Settings settings{.confidence = {0.9999}, .greeks = true, .target_error = 0.02};
+    const BatchResult unbroken = engine().batch(book, tested(settings));
+    const std::map<std::string, std::string> codes{{"format-1-warnings.ckpt", "stored"},
+                                                   {"format-2.ckpt", "thin-tail"}};
+    for (const auto& [name, code] : codes) {
+        const Scratch scratch;
+        const BatchResult resumed = engine().batch(book, resuming(scratch, name, settings));
+        CHECK(resumed.run.resumed_paths > 2 * max_chunk_paths);
+        for (std::size_t i = 0; i < book.size(); ++i) {
+            CHECK(resumed.positions[i].full_digest == unbroken.positions[i].full_digest);
+            CHECK(resumed.positions[i].warnings == unbroken.positions[i].warnings);
+        }
+        CHECK(resumed.positions[1].diagnostics.at(0).code == code);
+    }
 }
 
 TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its figures") {

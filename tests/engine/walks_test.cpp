@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "optmc/machine.hpp"
+#include "pricing/position/prepare.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/exotics.hpp"
 #include "tests/support/reference.hpp"
@@ -23,9 +24,7 @@ std::vector<Settings> every_method(Precision precision) {
     return all;
 }
 
-TEST_CASE(
-    "every model, payoff and generator has one digest on each instruction set, rank count and "
-    "GPU") {
+TEST_CASE("every model, payoff and generator has the same bits on each instruction set and GPU") {
     const std::vector<Position> book = every_allowed_pair();
     for (const Precision precision : {Precision::float64, Precision::float32}) {
         for (const Settings& settings : every_method(precision)) {
@@ -35,7 +34,7 @@ TEST_CASE(
                 CHECK(result.run.retries == 0);
                 for (std::size_t i = 0; i < book.size(); ++i) {
                     CAPTURE(described(book[i]));
-                    CHECK(result.positions[i].digest == expected[i].digest);
+                    CHECK(result.positions[i].full_digest == expected[i].full_digest);
                     CHECK(identical(result.positions[i], expected[i]));
                 }
             };
@@ -43,15 +42,31 @@ TEST_CASE(
                 check_same(engine().batch(book, with(on_cpu, &Settings::isa, isa)));
             }
             if (precision == Precision::float32) continue;
-            on_ranks(3, [&](const std::shared_ptr<Ranks>& ranks) {
-                check_same(Engine(ranks).batch(book, tested(settings)));
-            });
             BatchResult alone;
             for (const Position& position : book)
                 alone.positions.push_back(price(position, settings));
             check_same(alone);
         }
     }
+}
+
+TEST_CASE("every model, payoff and generator has the same bits when three ranks share its chunks") {
+    on_ranks(3, [&](const std::shared_ptr<Ranks>& ranks) {
+        Engine alone;
+        for (Settings settings : every_method(Precision::float64)) {
+            int turn = 0;
+            for (const Position& position : every_allowed_pair()) {
+                CAPTURE(described(position));
+                const Layout layout{.draws = shape_of(position, {}).draws()};
+                settings.paths = 2 * layout.chunk_paths() + 78;
+                const BatchResult result = run_with({}, {&position, 1}, settings, *ranks);
+                CHECK(result.run.phases.simulation > 0);  // which is this rank's own time
+                if (++turn % 3 == ranks->rank()) {
+                    CHECK(identical(result.positions[0], alone.price(position, tested(settings))));
+                }
+            }
+        }
+    });
 }
 
 TEST_CASE("a pair that cannot be priced is refused by name") {

@@ -8,15 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from users import RELEASE, ROOT, run
+from users import BUILD, ROOT, run
 
 # The three builds from source are one build to the compiler cache, as make runs the compiler in the
 # same place within the sources each time. The hot code asks for -O3 itself.
 CHEAP = [
     "-DCMAKE_BUILD_TYPE=Release",
     "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DNDEBUG -DOPTMC_NARROW_FORMULAS",
-    "-DCMAKE_UNITY_BUILD=ON",
-    "-DCMAKE_UNITY_BUILD_BATCH_SIZE=32",
     "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
     "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
     "-DOPTMC_CUDA=OFF",
@@ -50,14 +48,14 @@ def repository(work):
 
 @pytest.fixture(scope="session")
 def installed(work):
-    """The release build, with CUDA and MPI where this machine has them. It is then moved."""
-    run("cmake", "--install", RELEASE, "--prefix", work / "first")
+    """The optimised build, with CUDA and MPI where this machine has them. It is then moved."""
+    run("cmake", "--install", BUILD, "--prefix", work / "first")
     return (work / "first").rename(work / "installed")
 
 
 @pytest.fixture(scope="session")
 def packages(work):
-    run("cpack", "--config", RELEASE / "CPackConfig.cmake", "-B", work / "packages", cwd=work)
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", work / "packages", cwd=work)
     return work / "packages"
 
 

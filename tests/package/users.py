@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-RELEASE = ROOT / "build" / "release"
+BUILD = ROOT / "build" / "ci"
 DIGEST = "df6aded63c738c8c"
 HEADLINE = ["price", "--config", ROOT / "profiles" / "headline.ini"]
 MPIRUN = ["mpirun", "-np", "2", "--oversubscribe"]
@@ -32,8 +32,8 @@ def run(*command, **options):
     return done.stdout
 
 
-def built_example(name, prefix, folder):
-    source = shutil.copytree(ROOT / "examples" / name, folder / name)
+def built_example(name, prefix, folder, examples=ROOT / "examples"):
+    source = shutil.copytree(examples / name, folder / name)
     strict = "-Wall -Wextra -Wpedantic -Werror -fvisibility=hidden"
     flags = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_FLAGS={strict}"]
     run("cmake", "-S", source, "-B", source / "build", *flags, f"-DCMAKE_C_FLAGS={strict}")

@@ -17,8 +17,10 @@ PROBE_SOURCES = [
     "engine/cpu/dispatch.cpp",
     "engine/stats/exact_sum.cpp",
     "engine/stats/tallies.cpp",
-    "pricing/position/bumps.cpp",
+    "pricing/analytic/black.cpp",
     "pricing/paths/controls.cpp",
+    "pricing/position/bumps.cpp",
+    "pricing/position/certain.cpp",
     "pricing/position/forward.cpp",
     "pricing/position/prepare.cpp",
     "pricing/position/prepare_walks.cpp",
@@ -66,7 +68,10 @@ def test_arm_gives_the_same_bits_with_and_without_neon(tmp_path):
         "-Iinclude",
         "-idirafter/usr/include",  # for Boost's headers
     ]
-    units = [[source] for source in PROBE_SOURCES] + [
+    unity = tmp_path / "unity.cpp"
+    unity.write_text("".join(f'#include "{source}"\n' for source in PROBE_SOURCES))
+    units = [
+        [unity],
         ["engine/cpu/stages.cpp", "-O1", "-DOPTMC_STAGES=portable_stages"],
         [
             "engine/cpu/stages.cpp",

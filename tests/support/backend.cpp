@@ -89,7 +89,9 @@ BatchResult run_with(BracketPolicy policy, std::span<const Position> positions,
     Job job(problem, own);
     job.policy = policy;
     Hardware hardware(ranks);
-    DeviceGroup devices(hardware.place(job).devices);
+    DeviceSetup setup = hardware.place(job).devices;
+    setup.speed = 1e9;
+    DeviceGroup devices(setup);
     return run_job(job, checkpoint, ranks, devices);
 }
 

@@ -21,7 +21,8 @@ Engine& engine();
 Settings tested(Settings settings);
 Result price(const Position& position, const Settings& settings);
 
-// Below the public API, where brackets can be made to miss.
+// Runs below the public API, where brackets can be made to miss. Every rank starts with the same
+// guess of its speed, so they share the first round evenly.
 BatchResult run_with(BracketPolicy policy, std::span<const Position> positions,
                      const Settings& settings, Ranks& ranks);
 
