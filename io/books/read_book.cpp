@@ -288,10 +288,11 @@ void require_named_columns(const Table& table, const Market& market, const BookO
 // may hold several positions, and the warning then gets no id.
 void add_ids(const Book& book, std::vector<Diagnostic>& warnings) {
     for (Diagnostic& warning : warnings) {
-        const auto rows = std::ranges::equal_range(book.entries, warning.line, {}, &Entry::line);
-        if (warning.file == book.name && rows.size() == 1) {
-            warning.id = book.id(rows.begin() - book.entries.begin());
-        }
+        const auto& entries = book.entries;
+        const auto first = std::ranges::lower_bound(entries, warning.line, {}, &Entry::line);
+        const auto end = std::ranges::upper_bound(entries, warning.line, {}, &Entry::line);
+        if (warning.file == book.name && end - first == 1)
+            warning.id = book.id(first - entries.begin());
     }
 }
 

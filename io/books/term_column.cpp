@@ -136,11 +136,9 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     const Message or_volume =
         is_volume_like ? message("; if the column is volume, give {}", column_setting(role, ""))
                        : Message{};
-    Occurrences doubtful;
-    Occurrences bare;
-    Occurrences absolute;
-    Message advice;
-    Message absolute_advice;
+    DoubtfulLines doubtful;
+    DoubtfulLines absolute;  // under Bachelier
+    Occurrences bare;        // with no percent sign
     bool any_sign = false;
     double largest_bare = 0;
     for (std::size_t row = 0; row < table_->rows(); ++row) {
@@ -148,10 +146,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
         const std::size_t line = table_->line(row);
         const auto value = annual(row);
         if (value && model_of_row(row) == Model::bachelier) {
-            if (unit_doubt(field_, *value, Model::bachelier) != UnitDoubt::none) {
-                if (!absolute) absolute_advice = unit_advice(field_, *value, Model::bachelier);
-                absolute.add(line);
-            }
+            absolute.add(line, field_, *value, Model::bachelier);
             continue;
         }
         const bool has_sign = !table_->number(row, column_) &&
@@ -160,21 +155,18 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
         if (!value || has_sign || value->fraction == 0) continue;
         bare.add(line);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
-        const UnitDoubt doubt = unit_doubt(field_, *value);
-        if (doubt == UnitDoubt::error) {
+        if (unit_doubt(field_, *value) == UnitDoubt::error) {
             table_->refuse_line(codes::doubtful_unit, line,
                                 message("{}: {}{}", column_label(*table_, column_, role),
                                         unit_advice(field_, *value), or_volume),
                                 role);
         }
-        if (doubt == UnitDoubt::warning) {
-            if (!doubtful) advice = unit_advice(field_, *value);
-            doubtful.add(line);
-        }
+        doubtful.add(line, field_, *value);
     }
-    warn_of_unit(absolute, message("{} {}", role, absolute_advice), diagnostics);
-    if (doubtful) {
-        warn_of_unit(doubtful, message("{} {}{}", role, advice, or_volume), diagnostics);
+    warn_of_unit(absolute.lines, message("{} {}", role, absolute.advice), diagnostics);
+    if (doubtful.lines) {
+        warn_of_unit(doubtful.lines, message("{} {}{}", role, doubtful.advice, or_volume),
+                     diagnostics);
     } else if (!shift_ && any_sign) {
         warn_of_unit(bare, "read as fractions, having no % sign, though other cells have one",
                      diagnostics);

@@ -73,6 +73,18 @@ UnitDoubt unit_doubt(Field field, Annual value, Model model = Model::black_schol
 // Says how a doubtful value was read, and what to write instead: "20 means 2000% a year: ...".
 Message unit_advice(Field field, Annual value, Model model = Model::black_scholes);
 
+// The lines whose values may be in the wrong unit, with the advice for the first of them.
+struct DoubtfulLines {
+    Occurrences lines;
+    Message advice;
+
+    void add(std::size_t line, Field field, Annual value, Model model = Model::black_scholes) {
+        if (unit_doubt(field, value, model) == UnitDoubt::none) return;
+        if (!lines) advice = unit_advice(field, value, model);
+        lines.add(line);
+    }
+};
+
 // Reports the doubt, if there is one, about a value that was given outside any table.
 void check_unit(Field field, Annual value, Diagnostics& diagnostics,
                 Model model = Model::black_scholes);

@@ -151,9 +151,8 @@ std::vector<double> read_annual_column(const Table& table, const Grid& grid, std
                      grid.field());
     }
     std::vector<double> values(table.rows());
-    Occurrences doubtful;
+    DoubtfulLines doubtful;
     Occurrences missing;
-    Message advice;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const auto number = grid.number(row, column, allowed(like), unit == Unit::percent ? -2 : 0);
         if (!number && like == Field::vol) {
@@ -166,23 +165,21 @@ std::vector<double> read_annual_column(const Table& table, const Grid& grid, std
         if (number->currency || !in_range(info(like).domain, annual)) {
             grid.refuse_value(row, column, allowed(like));
         }
-        if (const UnitDoubt doubt = unit_doubt(like, annual); doubt == UnitDoubt::error) {
+        if (unit_doubt(like, annual) == UnitDoubt::error) {
             grid.refuse(codes::doubtful_unit, row, column, unit_advice(like, annual));
-        } else if (doubt == UnitDoubt::warning) {
-            if (!doubtful) advice = unit_advice(like, annual);
-            doubtful.add(table.line(row));
         }
+        doubtful.add(table.line(row), like, annual);
         values[row] = annual.fraction;
     }
     if (like == Field::vol && unit == Unit::percent && std::ranges::max(values) <= 0.01) {
-        advice = "read as percentages, which makes every vol 1% or less";
-        doubtful.add(table.line(0));
+        doubtful.advice = "read as percentages, which makes every vol 1% or less";
+        doubtful.lines.add(table.line(0));
     }
     const auto warn = [&](const Occurrences& where, Code code, const Message& text) {
         diagnostics.warn_at(where, code, table.about(grid.field()),
                             message("column {}: {}", in_quotes(table.headers[column]), text));
     };
-    warn(doubtful, codes::doubtful_unit, advice);
+    warn(doubtful.lines, codes::doubtful_unit, doubtful.advice);
     warn(missing, codes::assumed, "missing, so taken as 0");
     return values;
 }
