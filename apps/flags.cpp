@@ -53,9 +53,7 @@ std::vector<po::option> tokenise(const Command& command, const std::vector<std::
     // A bare toggle is true and never takes the next word; --greeks=false overrides a config file.
     const auto bare_toggle = [&](const std::string& word) -> std::pair<std::string, std::string> {
         for (const Field field : command.fields) {
-            if (is_toggle(field) && word == io::flag_of(field)) {
-                return {word.substr(2), "true"};
-            }
+            if (is_toggle(field) && word == io::flag_of(field)) return {word.substr(2), "true"};
         }
         return {};
     };
@@ -82,9 +80,7 @@ std::vector<po::option> tokenise(const Command& command, const std::vector<std::
 const Command& find_command(std::span<const Command> commands, const std::string& name) {
     std::vector<std::string_view> names;
     for (const Command& command : commands) {
-        if (command.name == name) {
-            return command;
-        }
+        if (command.name == name) return command;
         names.push_back(command.name);
     }
     const auto meant = io::closest(name, names);
@@ -105,13 +101,9 @@ io::Inputs parse_flags(const Command& command, const std::vector<std::string>& w
             continue;
         }
         const auto field = option.unregistered ? std::nullopt : io::find_field(option.string_key);
-        if (!field) {
-            refuse_word(command, word);
-        }
+        if (!field) refuse_word(command, word);
         const std::string& value = option.value.front();
-        if (option.original_tokens.size() > 1 && value.starts_with("--")) {
-            refuse_no_value(*field);
-        }
+        if (option.original_tokens.size() > 1 && value.starts_with("--")) refuse_no_value(*field);
         inputs.add(*field, {value});
     }
     return inputs;

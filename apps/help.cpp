@@ -30,9 +30,7 @@ std::string_view heading_of(io::Group group) {
 
 std::string flag_help(const io::FieldInfo& field) {
     std::string text{field.help};
-    if (field.domain.kind == io::Kind::choice) {
-        text += ": " + io::allowed(field.field);
-    }
+    if (field.domain.kind == io::Kind::choice) text += ": " + io::allowed(field.field);
     if (!field.fallback.empty() && field.domain.kind != io::Kind::toggle &&
         field.domain.choices.size() != 1) {
         text += fmt::format(" (default: {})", field.fallback);

@@ -52,12 +52,8 @@ std::string label_of(std::span<const double> edges, std::size_t bin,
                      std::span<const double> sorted) {
     const std::string low = io::significant(edges[bin], 12);
     const std::string high = io::significant(edges[bin + 1], 12);
-    if (bin == 0 && sorted.front() < edges.front()) {
-        return "below " + high;
-    }
-    if (bin + 2 == edges.size() && sorted.back() > edges.back()) {
-        return low + " and up";
-    }
+    if (bin == 0 && sorted.front() < edges.front()) return "below " + high;
+    if (bin + 2 == edges.size() && sorted.back() > edges.back()) return low + " and up";
     return low + " to " + high;
 }
 
@@ -66,9 +62,7 @@ std::string label_of(std::span<const double> edges, std::size_t bin,
 std::string histogram(std::vector<double> values) {
     std::ranges::sort(values);
     const std::vector<double> edges = values.empty() ? values : edges_for(values);
-    if (edges.size() < 3) {
-        return {};
-    }
+    if (edges.size() < 3) return {};
     std::vector<double> shares;
     auto start = values.begin();
     for (std::size_t bin = 0; bin + 1 < edges.size(); ++bin) {

@@ -17,9 +17,7 @@ namespace {
 std::optional<int> variable(const char* name) {
     const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no threads yet
     const auto number = text == nullptr ? std::nullopt : io::parse_count(text);
-    if (!number || *number > std::numeric_limits<int>::max()) {
-        return std::nullopt;
-    }
+    if (!number || *number > std::numeric_limits<int>::max()) return std::nullopt;
     return static_cast<int>(*number);
 }
 
@@ -47,9 +45,7 @@ Launch find_launch() {
         return {"srun", step_tasks, variable("SLURM_PROCID").value_or(0),
                 pmi_rank && *step_tasks > 1};
     }
-    if (pmi_rank) {
-        return {"the launcher", pmi_tasks, *pmi_rank, true};
-    }
+    if (pmi_rank) return {"the launcher", pmi_tasks, *pmi_rank, true};
     return {};
 }
 
@@ -61,9 +57,7 @@ World::World(const Launch& launch) : ranks_(std::make_shared<SingleRank>()) {
     if (several && !launch.joinable) {
         refuse_copies(launch, "it gave them no way to join; use srun --mpi=pmix, or mpirun");
     }
-    if (!launch.joinable || mpi::version().empty()) {
-        return;
-    }
+    if (!launch.joinable || mpi::version().empty()) return;
     const Stopwatch stopwatch;
     ranks_ = mpi::start();
     started_ = true;
@@ -79,15 +73,11 @@ World::World(const Launch& launch) : ranks_(std::make_shared<SingleRank>()) {
 
 World::~World() {
     ranks_.reset();
-    if (started_) {
-        mpi::finish();
-    }
+    if (started_) mpi::finish();
 }
 
 void World::abort_others(int exit_code) const {
-    if (ranks_->size() > 1) {
-        mpi::abort(exit_code);
-    }
+    if (ranks_->size() > 1) mpi::abort(exit_code);
 }
 
 }  // namespace optmc::apps

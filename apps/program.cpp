@@ -23,17 +23,13 @@ bool is_help(const std::string& word) {
 
 // The text asked for, if the words ask for help or the version and not for work.
 std::string answer_to(std::span<const Command> commands, std::span<const std::string> words) {
-    if (words.empty()) {
-        throw InputError("", "no command given: see 'optmc --help'");
-    }
+    if (words.empty()) throw InputError("", "no command given: see 'optmc --help'");
     if (is_help(words[0]) || words[0] == "help") {
         return words.size() == 1 || is_help(words[1])
                    ? program_help(commands)
                    : command_help(find_command(commands, words[1]));
     }
-    if (std::ranges::count(words, "--version") > 0) {
-        return version_text();
-    }
+    if (std::ranges::count(words, "--version") > 0) return version_text();
     const Command& command = find_command(commands, words[0]);
     return std::ranges::any_of(words, is_help) ? command_help(command) : "";
 }
@@ -82,12 +78,8 @@ void add_config(const Command& command, const Invocation& invocation, io::Inputs
 Verbosity verbosity_of(const io::Inputs& inputs) {
     const bool quiet = inputs.get_or_default<bool>(Field::quiet);
     const bool verbose = inputs.get_or_default<bool>(Field::verbose);
-    if (quiet && verbose) {
-        io::refuse(Field::verbose, "cannot be given with quiet: use one of them");
-    }
-    if (quiet) {
-        return Verbosity::quiet;
-    }
+    if (quiet && verbose) io::refuse(Field::verbose, "cannot be given with quiet: use one of them");
+    if (quiet) return Verbosity::quiet;
     return verbose ? Verbosity::verbose : Verbosity::normal;
 }
 

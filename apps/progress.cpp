@@ -18,9 +18,7 @@ std::string summary(const Progress& progress) {
     std::string line = fmt::format(
         "{:4.1f}%  {} paths/s  {} left", std::floor(1000 * progress.share_done) / 10,
         io::abbreviated(progress.paths_per_second), io::duration(std::ceil(progress.seconds_left)));
-    if (progress.price) {
-        line += "  price " + io::with_error(*progress.price, progress.std_error);
-    }
+    if (progress.price) line += "  price " + io::with_error(*progress.price, progress.std_error);
     return line;
 }
 

@@ -67,9 +67,7 @@ bool must_agree(const Timing& a, const Timing& b) {
 
 // True if no other launch shape did the same work sooner. A job with no shape gives nothing.
 std::optional<bool> has_fastest_shape(const Timing& timing, std::span<const Timing> all) {
-    if (!timing.run.block_size) {
-        return std::nullopt;
-    }
+    if (!timing.run.block_size) return std::nullopt;
     return std::ranges::none_of(all, [&](const Timing& other) {
         return other.run.block_size && work_of(other) == work_of(timing) &&
                other.warm.median < timing.warm.median;
@@ -84,9 +82,7 @@ std::string gpu_names(std::span<const Timing> timings) {
     }
     std::vector<std::string> names;
     for (const GpuInfo& gpu : (used.empty() ? GpuList{} : find_gpus()).gpus) {
-        if (std::ranges::count(used, gpu.number) > 0) {
-            names.push_back(gpu.name);
-        }
+        if (std::ranges::count(used, gpu.number) > 0) names.push_back(gpu.name);
     }
     return fmt::to_string(fmt::join(names, ", "));
 }
@@ -232,9 +228,7 @@ std::optional<std::string> find_disagreement(std::span<const Timing> timings) {
 
 std::string bench_report(std::span<const Timing> timings, io::Format format,
                          double mpi_startup_seconds) {
-    if (format == io::Format::table) {
-        return bench_table(timings, mpi_startup_seconds);
-    }
+    if (format == io::Format::table) return bench_table(timings, mpi_startup_seconds);
     const io::Record machine = machine_record(timings, mpi_startup_seconds);
     std::vector<io::Record> records;
     for (const Timing& timing : timings) {

@@ -35,9 +35,7 @@ io::Inputs headline_job(const io::Inputs& asked) {
     job.add(Field::rate, {"5%"});
     job.add(Field::quantity, {"-1"});
     job.add(Field::paths, {"2e8"});
-    if (uses.strike) {
-        job.add(Field::strike, {"100"});
-    }
+    if (uses.strike) job.add(Field::strike, {"100"});
     if (uses.vol) {
         job.add(Field::vol, {asked.get<Model>(Field::model) == Model::bachelier ? "20" : "20%"});
     }
@@ -79,9 +77,7 @@ void separate_backends(std::vector<io::Inputs>& jobs) {
         return std::ranges::all_of(jobs,
                                    [&](const auto& job) { return backend_of(job) == backend; });
     };
-    if (all_on(Backend::cpu) || all_on(Backend::cuda)) {
-        return;
-    }
+    if (all_on(Backend::cpu) || all_on(Backend::cuda)) return;
     std::erase_if(jobs, [](const io::Inputs& job) {
         return backend_of(job) == Backend::cpu &&
                job.get<Generator>(Field::generator) == Generator::curand_mt19937;

@@ -101,17 +101,13 @@ std::string check_table(const std::vector<Verdict>& verdicts, const GpuList& gpu
 
 std::string check_report(const std::vector<Verdict>& verdicts, const GpuList& gpus,
                          io::Format format, bool passed) {
-    if (format == io::Format::table) {
-        return check_table(verdicts, gpus);
-    }
+    if (format == io::Format::table) return check_table(verdicts, gpus);
     std::vector<io::Record> records;
     records.reserve(verdicts.size());
     for (const auto& [place, faults] : verdicts) {
         records.push_back({{"place", place}, {"passed", faults.empty()}, {"faults", faults}});
     }
-    if (format == io::Format::csv) {
-        return io::to_csv(records);
-    }
+    if (format == io::Format::csv) return io::to_csv(records);
     return io::to_json([&](io::TreeWriter& out) {
         out.object(io::TreeWriter::Layout::lines, [&] {
             out.field("passed", passed);

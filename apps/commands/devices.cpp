@@ -89,9 +89,7 @@ std::string devices_table(const CpuInfo& cpu, const GpuList& list) {
               io::with_commas(gpu.shared_bytes_per_block >> 10) + " KiB"}},
             "<<");
     }
-    if (list.gpus.empty()) {
-        text.append("\n").append(paragraph(list.why_none, "No GPU: "));
-    }
+    if (list.gpus.empty()) text.append("\n").append(paragraph(list.why_none, "No GPU: "));
     return text;
 }
 

@@ -154,7 +154,10 @@ const std::vector<double>& column_at(optmc_job& job, const std::string& header) 
     if (column == table.columns.end() || column->type == io::ResultColumn::Type::text) {
         throw InputError("", "the result has no column of numbers " + io::in_quotes(header));
     }
-    return job.columns[header] = io::numbers_of(*column, table.rows);
+    std::vector<double> numbers(table.rows);
+    for (std::size_t row = 0; row < table.rows; ++row)
+        numbers[row] = io::number_in(column->cell(row));
+    return job.columns[header] = std::move(numbers);
 }
 
 template <class Handle>

@@ -4,6 +4,8 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <utility>
 
@@ -115,18 +117,22 @@ private:
     nb::handle key_;
 };
 
-nb::object cells_of(const ResultColumn& column, std::size_t rows) {
+// Fills some rows of a column: a new list for text, and otherwise new bytes that hold doubles.
+void fill_rows(nb::handle cells, const ResultColumn& column, std::size_t first, std::size_t end) {
     if (column.type != ResultColumn::Type::text) {
-        const std::vector<double> numbers = io::numbers_of(column, rows);
-        return nb::bytes(numbers.data(), numbers.size() * sizeof(double));
+        char* const bytes = PyBytes_AsString(cells.ptr());
+        for (std::size_t row = first; row < end; ++row) {
+            const double number = io::number_in(column.cell(row));
+            std::memcpy(bytes + row * sizeof number, &number, sizeof number);
+        }
+        return;
     }
-    nb::list texts;
-    for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t row = first; row < end; ++row) {
         const io::Cell cell = column.cell(row);
         const auto* const text = std::get_if<std::string>(&cell);
-        texts.append(text == nullptr ? nb::none() : str_or_none(*text));
+        nb::object item = text == nullptr ? nb::none() : str_or_none(*text);
+        PyList_SetItem(cells.ptr(), static_cast<Py_ssize_t>(row), item.release().ptr());
     }
-    return texts;
 }
 
 const char* kind_of(const io::FieldInfo& row) {
@@ -189,10 +195,26 @@ nb::object value_at(const commands::Job& job, std::string_view path) {
 }
 
 nb::list to_columns(const io::ResultTable& table) {
-    nb::list list;
+    const auto rows = static_cast<Py_ssize_t>(table.rows);
+    std::vector<nb::object> cells;
     for (const ResultColumn& column : table.columns) {
-        list.append(nb::make_tuple(to_str(column.header), numpy_type_of(column.type),
-                                   cells_of(column, table.rows)));
+        cells.push_back(
+            checked(column.type == ResultColumn::Type::text
+                        ? PyList_New(rows)
+                        : PyBytes_FromStringAndSize(nullptr, rows * Py_ssize_t{sizeof(double)})));
+    }
+    // All the columns take a few rows at a time, so that each result is fetched from memory once.
+    constexpr std::size_t rows_in_cache = 128;
+    for (std::size_t first = 0; first < table.rows; first += rows_in_cache) {
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            fill_rows(cells[i], table.columns[i], first,
+                      std::min(first + rows_in_cache, table.rows));
+        }
+    }
+    nb::list list;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const ResultColumn& column = table.columns[i];
+        list.append(nb::make_tuple(to_str(column.header), numpy_type_of(column.type), cells[i]));
     }
     return list;
 }

@@ -86,10 +86,18 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
             stocks_[at.index] = {book.position(entry), value_of(book.stocks[at.index], settings)};
         }
     }
+}
+
+const Total& PricedBook::total() const {
+    if (total_) return *total_;
     const std::vector<Total> whole = totals_by({""}, [](std::size_t /*entry*/) { return 0; });
-    total_ = whole.empty() ? Sums{}.total("", settings.greeks) : whole[0];
-    by_underlying_ = totals_by(book.underlyings,
-                               [&](std::size_t entry) { return book.entries[entry].underlying; });
+    return total_.emplace(whole.empty() ? Sums{}.total("", settings.greeks) : whole[0]);
+}
+
+const std::vector<Total>& PricedBook::by_underlying() const {
+    if (by_underlying_) return *by_underlying_;
+    const auto underlying_of = [&](std::size_t entry) { return book.entries[entry].underlying; };
+    return by_underlying_.emplace(totals_by(book.underlyings, underlying_of));
 }
 
 PositionRow PricedBook::row(std::size_t entry) const {

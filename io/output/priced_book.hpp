@@ -44,8 +44,9 @@ public:
     // True if no row was skipped and no position was cut short.
     [[nodiscard]] bool is_complete() const { return complete_; }
 
-    [[nodiscard]] const Total& total() const { return total_; }
-    [[nodiscard]] const std::vector<Total>& by_underlying() const { return by_underlying_; }
+    // Each of these is summed on its first call, so two threads must not call it at once.
+    [[nodiscard]] const Total& total() const;
+    [[nodiscard]] const std::vector<Total>& by_underlying() const;
 
     // group_of(entry) is an index into `names`. Groups with no priced position are left out.
     [[nodiscard]] std::vector<Total> totals_by(
@@ -62,8 +63,8 @@ private:
     ValuedPosition bad_row_;
     std::vector<std::size_t> good_entries_;
     bool complete_;
-    Total total_;
-    std::vector<Total> by_underlying_;
+    mutable std::optional<Total> total_;
+    mutable std::optional<std::vector<Total>> by_underlying_;
 };
 
 // The whole result of `batch`. `warnings` concern the book and the run; each position has its own.

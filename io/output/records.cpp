@@ -4,9 +4,9 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "io/output/in_order.hpp"
 
@@ -30,6 +30,11 @@ void append_csv(std::string& line, double number) {
 }
 
 void append_csv(std::string& line, const std::string& typed) {
+    const auto is_plain = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z'); };
+    if (std::ranges::all_of(typed, is_plain)) {  // as digests and empty cells are
+        line += typed;
+        return;
+    }
     std::string text = spell_controls(typed, [](char32_t code) {
         return code == '\t' || code == '\n' ? std::string(1, static_cast<char>(code))
                                             : escape_of(code);
@@ -64,17 +69,6 @@ void write_fields(TreeWriter& out, const Record& record) {
 void write_records(TreeWriter& out, std::span<const Record> records) {
     out.objects(records.size(),
                 [&](TreeWriter& item, std::size_t i) { write_fields(item, records[i]); });
-}
-
-std::vector<double> numbers_of(const ResultColumn& column, std::size_t rows) {
-    std::vector<double> numbers(rows, std::numeric_limits<double>::quiet_NaN());
-    for (std::size_t row = 0; row < rows; ++row) {
-        const auto store = [&]<class Type>(const Type& value) {
-            if constexpr (std::is_arithmetic_v<Type>) numbers[row] = static_cast<double>(value);
-        };
-        std::visit(store, column.cell(row));
-    }
-    return numbers;
 }
 
 std::string to_csv(std::span<const Record> records) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,8 +38,8 @@ void write_fields(TreeWriter& out, const Record& record);
 // Writes a list with an object for each record.
 void write_records(TreeWriter& out, std::span<const Record> records);
 
-// A table with a row for each position computes its cells on demand. CSV reads it row by row, and
-// C and Python read it column by column.
+// A table with a row for each position computes its cells on demand. It serves CSV, and the columns
+// that C and Python get.
 
 struct ResultColumn {
     enum class Type { number, count, flag, text };
@@ -53,8 +54,14 @@ struct ResultTable {
     std::vector<ResultColumn> columns{};
 };
 
-// The cells of a column that is not text. A missing cell is NaN, and a flag is 0 or 1.
-std::vector<double> numbers_of(const ResultColumn& column, std::size_t rows);
+// A cell of a column that is not text. A missing cell is NaN, and a flag is 0 or 1.
+inline double number_in(const Cell& cell) {
+    if (const auto* const number = std::get_if<double>(&cell)) return *number;
+    if (const auto* const count = std::get_if<std::uint64_t>(&cell))
+        return static_cast<double>(*count);
+    if (const auto* const flag = std::get_if<bool>(&cell)) return *flag ? 1 : 0;
+    return std::numeric_limits<double>::quiet_NaN();
+}
 
 // CSV follows RFC 4180, but its lines end in a bare newline. Numbers read back to the same bits.
 // Text that a spreadsheet would run as a formula gets an apostrophe in front, and control

@@ -48,7 +48,6 @@ void write_total(TreeWriter& out, const Total& total, bool with_greeks) {
 void write_batch(TreeWriter& out, const PricedBook& priced,
                  const std::vector<std::string>& warnings, Spelling spelling) {
     const std::vector<std::size_t>& entries = priced.good_entries();
-    const std::vector<Total>& groups = priced.by_underlying();
     const bool with_greeks = priced.settings.greeks;
     out.object(TreeWriter::Layout::lines, [&] {
         out.key("positions").objects(entries.size(), [&](TreeWriter& item, std::size_t i) {
@@ -56,6 +55,7 @@ void write_batch(TreeWriter& out, const PricedBook& priced,
         });
         out.key("total").object(TreeWriter::Layout::lines, [&] {
             write_total(out, priced.total(), with_greeks);
+            const std::vector<Total>& groups = priced.by_underlying();
             out.key("by_underlying").objects(groups.size(), [&](TreeWriter& item, std::size_t i) {
                 item.field("underlying", unless_empty(groups[i].name));
                 write_total(item, groups[i], with_greeks);

@@ -190,9 +190,7 @@ std::string points_of(const Plot& plot, std::span<const Estimate> estimates, dou
 Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails) {
     tails = tails.first(std::min<std::size_t>(tails.size(), 3));
     const Extent binned = losses.empty() ? Extent{0, 0} : extent_of_losses(losses, tails);
-    if (!binned.can_be_drawn()) {
-        return {};
-    }
+    if (!binned.can_be_drawn()) return {};
     const std::vector<double> percents = percent_in_bins(losses, binned);
     const double ceiling = 1.08 * tallest_to_show(percents);
     Extent across = binned.padded(0.02);
@@ -231,9 +229,7 @@ Html convergence_chart(const Convergence& convergence) {
         up.include(value - errors_in_band * error.value_or(0));
         up.include(value + errors_in_band * error.value_or(0));
     }
-    if (running.size() < 2 || !up.can_be_drawn()) {
-        return {};
-    }
+    if (running.size() < 2 || !up.can_be_drawn()) return {};
     const Extent decades{std::log10(running.front().paths), std::log10(result.paths)};
     const Extent across{decades.low, decades.padded(0.04).high};
     Plot plot{across, up.padded(0.06)};
@@ -270,9 +266,7 @@ Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
                     std::string_view first_day, std::string_view last_day) {
     Extent up{0, 0};
     std::ranges::for_each(losses, [&](double loss) { up.include(loss); });
-    if (losses.size() < 2 || !up.can_be_drawn()) {
-        return {};
-    }
+    if (losses.size() < 2 || !up.can_be_drawn()) return {};
     const std::size_t bars = std::min<std::size_t>(losses.size(), 500);
     Plot plot{{0, static_cast<double>(bars)}, up.padded(0.06)};
     plot.draw_grid();

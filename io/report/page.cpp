@@ -149,9 +149,7 @@ void Page::add_key_figures(std::span<const NamedText> figures) {
 
 void Page::add_panel(Width width, std::string_view heading, const Html& body,
                      std::string_view caption) {
-    if (body.markup.empty()) {
-        return;
-    }
+    if (body.markup.empty()) return;
     markup_ +=
         fmt::format("<section{}>\n<h2>{}</h2>\n{}{}</section>\n",
                     width == Width::half ? " class=\"half\"" : "", escape_html(heading),

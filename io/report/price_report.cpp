@@ -36,9 +36,7 @@ std::vector<Estimate> running_prices(std::span<const double> payoffs, const Sett
         Estimate& mean =
             running.emplace_back(mean_of(std::span{samples}.first(paths / paths_a_sample)));
         mean.paths = static_cast<double>(paths);
-        if (settings.generator == Generator::sobol) {
-            mean.std_error.reset();
-        }
+        if (settings.generator == Generator::sobol) mean.std_error.reset();
     }
     return running;
 }

@@ -47,12 +47,8 @@ std::string model_text(const Position& position) {
         text += ", vol " + as_percent(position.vol);
     }
     text += ", rate " + as_percent(position.rate);
-    if (position.dividend != 0) {
-        text += ", dividend " + as_percent(position.dividend);
-    }
-    if (position.foreign_rate) {
-        text += ", foreign rate " + as_percent(*position.foreign_rate);
-    }
+    if (position.dividend != 0) text += ", dividend " + as_percent(position.dividend);
+    if (position.foreign_rate) text += ", foreign rate " + as_percent(*position.foreign_rate);
     if (uses.variance) {
         text += fmt::format(", v0 {}, kappa {}, theta {}, xi {}, rho {}", position.v0,
                             position.kappa, position.theta, position.xi, position.rho);

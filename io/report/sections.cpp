@@ -66,9 +66,7 @@ void add_warnings(Page& page, std::span<const std::string> warnings) {
 }
 
 void add_bad_rows(Page& page, const Book& book, Spelling spelling) {
-    if (book.errors.empty()) {
-        return;
-    }
+    if (book.errors.empty()) return;
     page.add_alert(fmt::format("Partial result: {} skipped, and in no figure here.",
                                counted(book.bad_rows(), "bad row")));
     page.add_panel(Page::Width::full, "Skipped rows", html_list(worded(book.errors, spelling)));

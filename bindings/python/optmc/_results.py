@@ -102,14 +102,16 @@ class Result:
         import pandas as pd
 
         columns = {
-            header: cells if kind == "object" else np.frombuffer(cells).astype(kind)
+            header: np.fromiter(cells, kind, len(cells))
+            if kind == "object"
+            else np.frombuffer(cells).astype(kind)
             for header, kind, cells in self._job.columns()
         }
         if self._origin is None or isinstance(self._origin, Mapping):
-            return pd.DataFrame(columns)
+            return pd.DataFrame(columns, copy=False)
         for name in self._origin.names:  # pandas cannot group by a name that is both
             columns.pop(name, None)
-        return pd.DataFrame(columns, self._origin.copy())
+        return pd.DataFrame(columns, self._origin.copy(), copy=False)
 
 
 def tail_rows(result: Figures | RiskFigures) -> Iterator[tuple[str, str]]:

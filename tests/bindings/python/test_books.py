@@ -287,6 +287,8 @@ def test_frames_and_records_work_as_pandas_expects():
     frame = result.to_frame()
     assert list(frame.groupby("underlying").size()) == [2, 1]
     assert not frame.error.str.contains("x").any()
+    frame.loc["BRIX", ["price", "id"]] = [0.0, "edited"]
+    assert result.to_frame().id.tolist() == ["a", "b", "c"]
     frame.index.name = "renamed"
     assert book.index.name == "underlying"
     tails = result.positions[0].tails
