@@ -10,7 +10,7 @@ enum class Verbosity { quiet, normal, verbose };
 // Each message is one line, with its control characters spelt out.
 class Console {
 public:
-    // Only one rank speaks for a job.
+    // Only one rank of a job prints, and `speaks` is true for it.
     explicit Console(bool speaks) : speaks_(speaks) {}
 
     void set_verbosity(Verbosity verbosity) { verbosity_ = verbosity; }
@@ -24,7 +24,7 @@ public:
     // Whether standard error is a terminal that can redraw a line.
     [[nodiscard]] static bool is_live();
 
-    // On such a terminal, and unless quiet, a line that the next one or any message replaces.
+    // On such a terminal, unless quiet, shows a line that the next status or message replaces.
     void status(std::string_view line);
     void clear_status() { status({}); }
 

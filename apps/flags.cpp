@@ -1,4 +1,4 @@
-// From the words of a command line to named text values.
+// Parses the words of a command line into named text values.
 #include "apps/flags.hpp"
 
 #include <fmt/format.h>
@@ -57,7 +57,7 @@ std::vector<po::option> tokenise(const Command& command, const std::vector<std::
         }
         return {};
     };
-    // No short flags, so that -1 is a value, and no guessing from a prefix.
+    // Short flags are off, so that -1 is a value, and a prefix is never taken for a flag.
     namespace style = po::command_line_style;
     try {
         return po::command_line_parser(words)

@@ -1,4 +1,4 @@
-// From the words of a command line to named text values.
+// Parses the words of a command line into named text values.
 #pragma once
 
 #include <span>

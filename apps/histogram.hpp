@@ -6,8 +6,8 @@
 
 namespace optmc::apps {
 
-// At most seven lines, with round edges; the outer bins take in the far tails. Empty if the values
-// are all but equal.
+// Returns at most seven lines, for bins with round edges. The outer bins include the far tails.
+// The text is empty if the values are nearly all equal.
 std::string histogram(std::vector<double> values);
 
 }  // namespace optmc::apps

@@ -29,7 +29,7 @@ std::optional<int> variable(const char* name) {
 }  // namespace
 
 Launch find_launch() {
-    // First, because inside a SLURM job mpirun's processes inherit the variables of its own step.
+    // Test for mpirun first: inside a SLURM job, its processes inherit its step's variables.
     if (const auto tasks = variable("OMPI_COMM_WORLD_SIZE")) {
         return {"mpirun", tasks, variable("OMPI_COMM_WORLD_RANK").value_or(0), true};
     }

@@ -12,9 +12,9 @@ namespace optmc::apps {
 // What a launcher has left in this process's environment.
 struct Launch {
     std::string launcher{};      // empty when there is none
-    std::optional<int> tasks{};  // as far as it says
+    std::optional<int> tasks{};  // unset if the launcher does not say
     int task = 0;
-    bool joinable = false;  // it offers the tasks a way to find each other
+    bool joinable = false;  // true if the tasks have a way to find each other
 };
 
 Launch find_launch();
@@ -32,7 +32,7 @@ public:
     [[nodiscard]] const std::shared_ptr<Ranks>& ranks() const { return ranks_; }
     [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
 
-    // For a failure that the other ranks know nothing of: ends them all, so that none waits.
+    // Ends the other ranks after a failure that they do not know of, so that none waits.
     void abort_others(int exit_code) const;
 
 private:

@@ -1,4 +1,4 @@
-// The twin of mpi_runtime.cpp for builds without MPI, where a process is always on its own.
+// Replaces mpi_runtime.cpp in builds without MPI, where a process is always on its own.
 #include "apps/mpi_runtime.hpp"
 
 namespace optmc::apps::mpi {

@@ -31,7 +31,7 @@ std::shared_ptr<Ranks> start() {
 }
 
 void finish() {
-    // A launcher kills every rank once one exits with a failure, so let rank 0 have its say first.
+    // A launcher kills every rank once one exits with a failure, so wait until rank 0 has printed.
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
 }

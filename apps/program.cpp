@@ -1,4 +1,4 @@
-// From a command line to an exit code, on every rank.
+// Runs a command line on every rank, and gives its exit code.
 #include "apps/program.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +21,7 @@ bool is_help(const std::string& word) {
     return word == "--help" || word == "-h";
 }
 
-// The text asked for, if the words ask for help or the version and not for work.
+// Returns the help or the version if the words ask for it, and otherwise nothing.
 std::string answer_to(std::span<const Command> commands, std::span<const std::string> words) {
     if (words.empty()) throw InputError("", "no command given: see 'optmc --help'");
     if (is_help(words[0]) || words[0] == "help") {

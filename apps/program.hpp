@@ -1,4 +1,4 @@
-// From a command line to an exit code, on every rank.
+// Runs a command line on every rank, and gives its exit code.
 #pragma once
 
 #include <span>

@@ -3,8 +3,8 @@
 
 namespace optmc::apps {
 
-// A closed pipe or a file-size limit then fails the write, which can be reported, instead of
-// killing the process.
+// After this call, a closed pipe or a file-size limit makes a write fail, which can be reported,
+// instead of killing the process.
 void survive_failed_writes();
 
 // From now on SIGINT, SIGTERM and SIGUSR1 only ask for a stop. A second SIGINT stops at once.

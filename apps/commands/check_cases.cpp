@@ -117,7 +117,7 @@ public:
         const std::string name = fmt::format("{}, {}", known.name, name_of(precision));
         const Result result = run(name, position, settings);
 
-        // The figures above have 9 digits or so, and a float has 7 of the spot.
+        // The known figures have about 9 digits, and a float holds the spot to about 7.
         const double rounding = position.spot * (precision == Precision::float64 ? 1e-9 : 1e-6);
         const auto compare = [&](std::string_view figure, std::optional<double> value,
                                  std::optional<double> error, std::optional<double> exact) {
