@@ -32,6 +32,22 @@ install_packages() {
 }
 wanted_packages=()
 
+# Sets $python to an interpreter that can build the Python module and run every test: the system's,
+# with its packages, and nanobind and mypy from PyPI. Without PyPI the module goes untested.
+set_up_python() {
+    install_packages python3-dev python3-matplotlib python3-mpi4py python3-numpy python3-pandas \
+        python3-pytest python3-venv
+    local system=/usr/bin/python3 # even where another comes first on the PATH
+    "$system" -c 'import pytest' 2>/dev/null || system=$(command -v python3)
+    python=$root/build/venv/bin/python
+    "$python" -c 'import mypy, nanobind' 2>/dev/null && return
+    if ! { "$system" -m venv --system-site-packages "$root/build/venv" &&
+        "$python" -m pip install --quiet --disable-pip-version-check mypy==2.5.0 nanobind; } >&2; then
+        echo "Could not install nanobind; the Python module will not be tested." >&2
+        python=$system
+    fi
+}
+
 # configure PRESET [CMAKE_FLAGS...]
 configure() {
     if ! (cd "$root" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null; then

@@ -6,12 +6,11 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 
 # Other versions of the clang tools format and find differently.
-install_packages git clang-format-14 clang-tidy-14 shellcheck python3-dev python3-venv
+install_packages git clang-format-14 clang-tidy-14 shellcheck python3-venv
 tools=build/linters
-if [[ ! -x $tools/bin/mypy ]] || ! "$tools/bin/python" -c 'import nanobind' 2>/dev/null; then
+if [[ ! -x $tools/bin/mypy ]]; then
     python3 -m venv "$tools"
-    "$tools/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 numpy matplotlib \
-        nanobind
+    "$tools/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 numpy matplotlib
 fi
 
 echo "clang-format"
@@ -24,7 +23,4 @@ git ls-files -z '*.py' '*.pyi' ':!tests' | xargs -0 "$tools/bin/mypy"
 echo "shellcheck"
 git ls-files -z '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 echo "clang-tidy"
-# Only for the compile commands of the Python module, which no preset builds.
-cmake --log-level=ERROR -S . -B build/python -G Ninja -DOPTMC_PYTHON=ON -DOPTMC_CUDA=OFF \
-    -DOPTMC_MPI=OFF -DOPTMC_TESTS=OFF -DPython_EXECUTABLE="$root/$tools/bin/python" >/dev/null
-python3 scripts/tidy.py build/ci build/python
+python3 scripts/tidy.py build/ci

@@ -6,14 +6,10 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 preset=${1:-release}
-install_packages "${build_packages[@]}" doctest-dev librandom123-dev python3-pytest python3-numpy \
-    python3-matplotlib locales
+install_packages "${build_packages[@]}" doctest-dev librandom123-dev locales
 # Apart, as these can conflict with gcc-multilib; two tests are then skipped.
 [[ $(uname -m) != x86_64 ]] || install_packages qemu-user g++-aarch64-linux-gnu
-
-# The system's Python has the packages above, even where another comes first on the PATH.
-python=/usr/bin/python3
-"$python" -c 'import pytest' 2>/dev/null || python=$(command -v python3)
+set_up_python
 
 configure "$preset" -DOPTMC_TESTS=ON -DOPTMC_GPUS=present -DPython3_EXECUTABLE="$python" "${@:2}"
 echo "Building $preset" >&2

@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Gets optmc in each way that a user can, outside the checkout, and runs the examples and the Python
-# module's tests. Wheels and FetchContent are built from the last commit, and pip needs PyPI.
+# Gets optmc in each way that a user can, outside the checkout, and runs the examples of today and of
+# each release. Wheels and FetchContent are built from the last commit, and pip needs PyPI.
 # Usage: scripts/test_package.sh [PYTEST_FLAGS...]
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 install_packages "${build_packages[@]}" ccache clang-14 dpkg-dev file git make pkg-config \
-    python3-dev python3-matplotlib python3-mpi4py python3-pandas python3-pip python3-pytest \
-    python3-venv
+    python3-pip
+set_up_python
 
-[[ -f $root/build/ci/build.ninja ]] || configure ci -DOPTMC_TESTS=OFF
+[[ -f $root/build/ci/build.ninja ]] ||
+    configure ci -DOPTMC_TESTS=OFF -DPython3_EXECUTABLE="$python"
 build ci
 
 work=$(mktemp -d)

@@ -1,6 +1,6 @@
-"""Runs clang-tidy on every C++ source, with its flags from the first build that compiles it.
+"""Runs clang-tidy on every C++ source, with the flags that a build gives it.
 
-Usage: tidy.py BUILD_FOLDER...
+Usage: tidy.py BUILD_FOLDER
 
 Nearly all of clang-tidy's time goes on system headers, so it reads the build's unity groups. Some
 checks look only at the main file, so a group's sources are pasted into one file, not included.
@@ -20,25 +20,26 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # The analyzer's deep mode would take half an hour on two cores. Shadowing is left to g++.
-CLANG_FLAGS = "-Wno-unknown-warning-option -Wno-shadow -Xclang -analyzer-config -Xclang mode=shallow"
+CLANG_FLAGS = (
+    "-Wno-unknown-warning-option -Wno-shadow -Xclang -analyzer-config -Xclang mode=shallow"
+)
 # A macro makes readability-duplicate-include forget what has been included.
 FENCE = ["#define NEXT_SOURCE", "#undef NEXT_SOURCE"]
 
 Group = tuple[Path, ...]
 
 
-def groups_of(builds: list[str]) -> dict[Group, list[str]]:
+def groups_of(build: str) -> dict[Group, list[str]]:
     """The flags of each group. A source that is built for several instruction sets gets AVX2's."""
     groups: dict[Group, list[str]] = {}
-    for build in builds:
-        for entry in json.loads(Path(build, "compile_commands.json").read_text()):
-            file = Path(entry["file"])
-            included = re.findall(r'#include "(/.*)"', file.read_text())
-            group = tuple(map(Path, included)) if file.parent.name == "Unity" else (file,)
-            # g++'s precompiled header is of no use to clang.
-            command = re.sub(r"-include \S*cmake_pch\.hxx", "", entry["command"].split(" -o ")[0])
-            if group not in groups or "-mavx2" in command:
-                groups[group] = shlex.split(command)[1:]
+    for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        included = re.findall(r'#include "(/.*)"', file.read_text())
+        group = tuple(map(Path, included)) if file.parent.name == "Unity" else (file,)
+        # g++'s precompiled header is of no use to clang.
+        command = re.sub(r"-include \S*cmake_pch\.hxx", "", entry["command"].split(" -o ")[0])
+        if group not in groups or "-mavx2" in command:
+            groups[group] = shlex.split(command)[1:]
     return groups
 
 
@@ -59,21 +60,25 @@ def findings_in(group: Group, flags: list[str]) -> str:
     return re.sub(re.escape(pasted.name) + r":(\d+):", lambda at: places[int(at[1]) - 1], output)
 
 
-def main(builds: list[str]) -> int:
-    listed = subprocess.check_output(["git", "ls-files", "*.cpp", ":!tests/release/*/*"], cwd=ROOT, text=True)
+def main(build: str) -> int:
+    listed = subprocess.check_output(
+        ["git", "ls-files", "*.cpp", ":!tests/release/*/*"], cwd=ROOT, text=True
+    )
     tracked = {ROOT / name for name in listed.split()}
-    groups = {group: flags for group, flags in groups_of(builds).items() if tracked & set(group)}
-    # A source that these builds leave out, such as a backend's absent twin, needs no special flags.
+    groups = {group: flags for group, flags in groups_of(build).items() if tracked & set(group)}
+    # A source that the build leaves out, such as a backend's absent twin, needs no special flags.
     for source in tracked.difference(*groups):
         groups[source,] = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT}/include"]
 
     largest_first = sorted(groups, key=lambda group: -sum(file.stat().st_size for file in group))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        findings = [*filter(None, pool.map(lambda one: findings_in(one, groups[one]), largest_first))]
+        findings = [
+            *filter(None, pool.map(lambda one: findings_in(one, groups[one]), largest_first))
+        ]
     print(*findings, sep="\n")
     print(f"{len(tracked)} sources in {len(groups)} groups, {len(findings)} with findings")
     return 1 if findings else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1]))

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "io/text/text.hpp"
-#include "pricing/position/uses.hpp"
+#include "pricing/position/io::is_used(Field::hpp, kind)"
 
 namespace optmc::apps {
 namespace {
@@ -26,8 +26,8 @@ constexpr std::size_t most_jobs = 10'000;
 
 // The default job leaves out the terms that the chosen model or payoff does not use.
 io::Inputs headline_job(const io::Inputs& asked) {
-    const Uses uses = uses_of(asked.get_or_default<Model>(Field::model),
-                              asked.get_or_default<Payoff>(Field::payoff));
+    const Position kind{.model = asked.get_or_default<Model>(Field::model),
+                        .payoff = asked.get_or_default<Payoff>(Field::payoff)};
     io::Inputs job;
     job.add(Field::type, {"call"});
     job.add(Field::spot, {"100"});
@@ -35,8 +35,8 @@ io::Inputs headline_job(const io::Inputs& asked) {
     job.add(Field::rate, {"5%"});
     job.add(Field::quantity, {"-1"});
     job.add(Field::paths, {"2e8"});
-    if (uses.strike) job.add(Field::strike, {"100"});
-    if (uses.vol) {
+    if (io::is_used(Field::strike, kind)) job.add(Field::strike, {"100"});
+    if (io::is_used(Field::vol, kind)) {
         job.add(Field::vol, {asked.get<Model>(Field::model) == Model::bachelier ? "20" : "20%"});
     }
     return job;

@@ -72,6 +72,7 @@ void require_terms(const Terms& terms, TermSet usable) {
 }
 
 std::optional<Dates> dates_of(const Terms& terms) {
+    if (!terms.has(Field::expiry)) return std::nullopt;
     const auto expiry = terms.get<Date>(Field::expiry);
     const auto valuation_date = terms.get<Date>(Field::valuation_date);
     if (!expiry || !valuation_date) {
@@ -98,14 +99,6 @@ double maturity_of(const Terms& terms) {
 }
 
 }  // namespace
-
-TermSet Terms::given() const {
-    TermSet set;
-    for (const Field field : term_fields) {
-        set[index_of(field)] = has(field);
-    }
-    return set;
-}
 
 void Terms::fill_from(const Terms& fallback) {
     const bool keep_maturity = has_maturity(*this);

@@ -42,14 +42,17 @@ constexpr TermSet term_set(std::initializer_list<Field> fields) {
 class Terms {
 public:
     // `value` is of the field's kind and in its range, as parse_value gives it.
-    void set(Field field, const Value& value) { values_.at(index_of(field)) = value; }
+    void set(Field field, const Value& value) {
+        values_.at(index_of(field)) = value;
+        given_[index_of(field)] = !std::holds_alternative<std::monostate>(value);
+    }
     void erase(Field field) { set(field, {}); }
 
     [[nodiscard]] bool has(Field field) const {
         return !std::holds_alternative<std::monostate>(values_.at(index_of(field)));
     }
 
-    [[nodiscard]] TermSet given() const;
+    [[nodiscard]] TermSet given() const { return given_; }
     const Value& operator[](Field field) const { return values_.at(index_of(field)); }
 
     template <class Type>
@@ -62,10 +65,16 @@ public:
 
 private:
     std::array<Value, term_count> values_{};
+    TermSet given_;
 };
 
 // The one given, or the default.
 Model model_of(const Terms& terms);
+
+// Whether a position's model and payoff have a use for a term.
+constexpr bool is_used(Field term, const Position& position) {
+    return position_fields.at(index_of(term)).is_used_by(position);
+}
 
 // The three ways to say when an option expires.
 inline constexpr std::array maturity_fields{Field::maturity, Field::days, Field::expiry};

@@ -4,7 +4,6 @@
 #include "io/fields/fields.hpp"
 #include "io/output/results.hpp"
 #include "optmc/machine.hpp"
-#include "pricing/position/uses.hpp"
 
 namespace optmc::io {
 namespace {
@@ -44,64 +43,39 @@ void write_field(TreeWriter& out, Field field, const Type& value) {
     }
 }
 
-void write_exotic_terms(TreeWriter& out, const Position& position, const Uses& uses) {
-    if (uses.barrier) {
-        write_field(out, Field::barrier, position.barrier);
-        write_field(out, Field::barrier_type, position.barrier_type.value());
-    }
-    if (uses.monitoring) {
-        write_field(out, Field::monitoring, position.monitoring.value());
-    }
-    if (uses.variance) {
-        write_field(out, Field::v0, position.v0);
-        write_field(out, Field::kappa, position.kappa);
-        write_field(out, Field::theta, position.theta);
-        write_field(out, Field::xi, position.xi);
-        write_field(out, Field::rho, position.rho);
-    }
-    if (uses.jumps) {
-        write_field(out, Field::jump_intensity, position.jump_intensity);
-        write_field(out, Field::jump_mean, position.jump_mean);
-        write_field(out, Field::jump_vol, position.jump_vol);
+void write_stored_term(TreeWriter& out, const PositionField& row, const Position& position) {
+    out.key(row.name);
+    const std::optional<double> value = row.member.get(position);
+    if (value && row.domain.kind == Kind::choice) {
+        out.value(row.domain.choices[static_cast<std::size_t>(*value)]);
+    } else if (value && row.domain.kind == Kind::count) {
+        out.value(static_cast<std::uint64_t>(*value));
+    } else if (value && row.domain.kind == Kind::toggle) {
+        out.value(*value != 0);
+    } else {
+        out.value(value);
     }
 }
 
+// Writes each term that the position uses, with the dates that its maturity came from.
 void write_holding(TreeWriter& out, const Holding& holding) {
-    const Position& position = holding.position;
-    const Uses uses = uses_of(position.model, position.payoff);
+    Position position = holding.position;
+    position.steps = steps_of(position);
     write_labels(out, holding);
-    write_field(out, Field::type, position.type);
-    write_field(out, Field::spot, position.spot);
-    if (uses.strike) {
-        write_field(out, Field::strike, position.strike);
+    for (const Field field : term_fields) {
+        const PositionField& row = position_fields.at(index_of(field));
+        if (row.is_stored() && row.is_used_by(position)) {
+            write_stored_term(out, row, position);
+        } else if (field == Field::days && holding.days) {
+            write_field(out, field, holding.days);
+        } else if (field == Field::expiry && holding.dates) {
+            write_field(out, field, format_date(holding.dates->expiry));
+            write_field(out, Field::valuation_date, format_date(holding.dates->valuation_date));
+            write_field(out, Field::day_count, holding.dates->day_count);
+        } else if (field == Field::exercise) {
+            write_field(out, field, row.fallback);
+        }
     }
-    write_field(out, Field::maturity, position.maturity);
-    if (holding.days) {
-        write_field(out, Field::days, holding.days);
-    }
-    if (holding.dates) {
-        write_field(out, Field::expiry, format_date(holding.dates->expiry));
-        write_field(out, Field::valuation_date, format_date(holding.dates->valuation_date));
-        write_field(out, Field::day_count, holding.dates->day_count);
-    }
-    write_field(out, Field::rate, position.rate);
-    if (uses.vol) {
-        write_field(out, Field::vol, position.vol);
-    }
-    if (uses.dividend) {
-        write_field(out, Field::dividend, position.dividend);
-    }
-    if (position.foreign_rate) {
-        write_field(out, Field::foreign_rate, position.foreign_rate);
-    }
-    write_field(out, Field::model, position.model);
-    write_field(out, Field::payoff, position.payoff);
-    write_field(out, Field::exercise, info(Field::exercise).fallback);
-    write_field(out, Field::steps, steps_of(position));
-    write_field(out, Field::quantity, position.quantity);
-    write_field(out, Field::multiplier, position.multiplier);
-    write_field(out, Field::premium, position.premium);
-    write_exotic_terms(out, position, uses);
 }
 
 std::string_view name_of_ending(Ending ending) {

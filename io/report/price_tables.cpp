@@ -9,7 +9,6 @@
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 #include "pricing/position/steps.hpp"
-#include "pricing/position/uses.hpp"
 
 namespace optmc::io {
 namespace {
@@ -23,14 +22,14 @@ std::optional<double> times(double factor, std::optional<double> error) {
 }
 
 std::string terms_text(const Position& position) {
-    const Uses uses = uses_of(position.model, position.payoff);
     std::string text;
-    if (uses.strike) text += fmt::format("strike {}, ", position.strike);
-    if (uses.barrier) text += fmt::format("barrier {}, ", position.barrier);
+    if (is_used(Field::strike, position)) text += fmt::format("strike {}, ", position.strike);
+    if (is_used(Field::barrier, position)) text += fmt::format("barrier {}, ", position.barrier);
     if (has_dates(position.payoff, position.monitoring)) {
-        text += fmt::format("{} {}, ", uses.monitoring ? "watched on" : "averaged over",
+        text += fmt::format("{} {}, ",
+                            is_used(Field::monitoring, position) ? "watched on" : "averaged over",
                             counted(steps_of(position), "date"));
-    } else if (uses.monitoring) {
+    } else if (is_used(Field::monitoring, position)) {
         text += "watched continuously, ";
     }
     text += fmt::format("{} {} to expiry, quantity {}", significant(position.maturity, 6),
@@ -39,21 +38,20 @@ std::string terms_text(const Position& position) {
 }
 
 std::string model_text(const Position& position) {
-    const Uses uses = uses_of(position.model, position.payoff);
     std::string text = fmt::format("{}: spot {}", name_of(position.model), position.spot);
     if (position.model == Model::bachelier) {
         text += fmt::format(", absolute vol {}", position.vol);
-    } else if (uses.vol) {
+    } else if (is_used(Field::vol, position)) {
         text += ", vol " + as_percent(position.vol);
     }
     text += ", rate " + as_percent(position.rate);
     if (position.dividend != 0) text += ", dividend " + as_percent(position.dividend);
     if (position.foreign_rate) text += ", foreign rate " + as_percent(*position.foreign_rate);
-    if (uses.variance) {
+    if (is_used(Field::v0, position)) {
         text += fmt::format(", v0 {}, kappa {}, theta {}, xi {}, rho {}", position.v0,
                             position.kappa, position.theta, position.xi, position.rho);
     }
-    if (uses.jumps) {
+    if (is_used(Field::jump_intensity, position)) {
         text += fmt::format(", jump intensity {}, mean {} and vol {}", position.jump_intensity,
                             position.jump_mean, position.jump_vol);
     }

@@ -1,6 +1,7 @@
 // Validates a position: each field by its row of the table, and then the fields together.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "optmc/position.hpp"
 #include "pricing/position/fields.hpp"
@@ -17,11 +18,7 @@ namespace {
                       .message = fmt::format("is missing: use {}", allowed)});
 }
 
-void require_unset(const PositionField& field, const Position& position) {
-    static constexpr Position defaults;
-    const std::optional<double> value = field.member.get(position);
-    const std::optional<double> unset = field.member.get(defaults);
-    if (value == unset || (value && unset && std::isnan(*value) && std::isnan(*unset))) return;
+[[noreturn]] void refuse_unused_field(const PositionField& field, const Position& position) {
     const auto [kind, name, users] = decider_of(field, position.model, position.payoff);
     throw InputError(
         {.code = "unused",
@@ -30,9 +27,16 @@ void require_unset(const PositionField& field, const Position& position) {
                                 field.text_in(position), kind, name, users)});
 }
 
-void validate_field(const PositionField& field, const Position& position) {
-    if (!field.is_used_by(position)) return require_unset(field, position);
+template <std::size_t Row>
+void validate_field(const Position& position) {
+    constexpr const PositionField& field = position_fields[Row];
+    if (!field.is_stored()) return;
     const std::optional<double> value = field.member.get(position);
+    if (!field.is_used_by(position)) {
+        const std::optional<double> unset = field.member.get(Position{});
+        if (value == unset || (value && unset && std::isnan(*value) && std::isnan(*unset))) return;
+        refuse_unused_field(field, position);
+    }
     if (!value && field.optional) return;
     const FieldValue given{position, field.name, value.value_or(required)};
     if (field.check != nullptr) return field.check(given);
@@ -98,9 +102,11 @@ void validate_other_sizes(const Position& position) {
 
 void validate(const Position& position) {
     refuse_bad_pairs(position);
-    for (const PositionField& field : position_fields) {
-        if (field.is_stored()) validate_field(field, position);
+    // The table is expanded at compile time, so that each row's accessors are inlined.
+    [&]<std::size_t... Row>(std::index_sequence<Row...>) {
+        (validate_field<Row>(position), ...);
     }
+    (std::make_index_sequence<position_fields.size()>{});
     validate_steps(position);
     is_lognormal_vanilla(position) ? validate_vanilla_sizes(position)
                                    : validate_other_sizes(position);

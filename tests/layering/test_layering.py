@@ -38,7 +38,9 @@ def faults_in(path, text):
 @pytest.mark.parametrize("layer", HEIGHT)
 def test_a_layer_keeps_to_its_place(layer):
     folder = ROOT / ("include/optmc" if layer == "optmc" else layer)
-    sources = [path for path in folder.rglob("*") if re.fullmatch(r"\.(c|h|cu)(pp|h)?", path.suffix)]
+    sources = [
+        path for path in folder.rglob("*") if re.fullmatch(r"\.(c|h|cu)(pp|h)?", path.suffix)
+    ]
     assert sources
     faults = [
         fault

@@ -97,7 +97,7 @@ def wheel(work, repository):
 @pytest.fixture(scope="session")
 def from_wheel(work, wheel):
     scripts = environment(work / "from_wheel", "--system-site-packages")
-    pip_install(scripts, wheel, "mypy==2.5.0")
+    pip_install(scripts, wheel)
     return scripts
 
 

@@ -14,7 +14,8 @@ def examples(request):
 
 
 @pytest.mark.parametrize(
-    ("name", "launcher", "program"), [("cpp", [], "desk"), ("c", [], "desk"), ("mpi", MPIRUN, "cluster")]
+    ("name", "launcher", "program"),
+    [("cpp", [], "desk"), ("c", [], "desk"), ("mpi", MPIRUN, "cluster")],
 )
 def test_a_compiled_example(examples, installed, tmp_path, name, launcher, program):
     asked = f"find_package(optmc {examples.parent.name} REQUIRED"

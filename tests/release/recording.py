@@ -78,7 +78,9 @@ def columns_of(program, folder, words):
 
 
 def flags_of(program, folder, command):
-    return re.findall(r"^ +(?:-\w, )?(--[\w-]+)", output_of(program, folder, command + " --help"), re.M)
+    return re.findall(
+        r"^ +(?:-\w, )?(--[\w-]+)", output_of(program, folder, command + " --help"), re.M
+    )
 
 
 def random_position(pick):
