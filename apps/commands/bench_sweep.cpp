@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "io/text/text.hpp"
-#include "pricing/position/io::is_used(Field::hpp, kind)"
 
 namespace optmc::apps {
 namespace {
