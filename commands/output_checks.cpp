@@ -8,6 +8,8 @@
 #include <utility>
 #include <variant>
 
+#include "engine/checkpoint/files.hpp"
+
 namespace optmc::commands {
 namespace {
 
@@ -22,20 +24,25 @@ bool dash_is_stream(Field field, Caller caller) {
     return !is_written(field) || (caller == Caller::program && field != Field::checkpoint);
 }
 
-// Gives nothing unless the field names a regular file, or a file that does not exist yet.
+std::optional<FileIdentity> if_regular(const struct stat& file) {
+    if (!S_ISREG(file.st_mode)) return std::nullopt;
+    return std::pair{file.st_dev, file.st_ino};
+}
+
+// Gives nothing unless the name is that of a regular file, or of a file that does not exist yet.
+std::optional<FileIdentity> identity_at(const std::string& name) {
+    struct stat file {};
+    return ::stat(name.c_str(), &file) == 0 ? if_regular(file) : followed(name);
+}
+
 std::optional<FileIdentity> identity_of(Field field, const Request& request, Caller caller) {
     if (!names_file(field) || !request.columns(field).empty()) return std::nullopt;
     const auto name = request.inputs().text(field);
     if (!name) return std::nullopt;
+    if (*name != "-" || !dash_is_stream(field, caller)) return identity_at(*name);
     struct stat file {};
-    if (*name == "-" && dash_is_stream(field, caller)) {
-        if (::fstat(is_written(field) ? STDOUT_FILENO : STDIN_FILENO, &file) != 0)
-            return std::nullopt;
-    } else if (::stat(name->c_str(), &file) != 0) {
-        return followed(*name);
-    }
-    if (!S_ISREG(file.st_mode)) return std::nullopt;
-    return std::pair{file.st_dev, file.st_ino};
+    if (::fstat(is_written(field) ? STDOUT_FILENO : STDIN_FILENO, &file) != 0) return std::nullopt;
+    return if_regular(file);
 }
 
 // The program has one standard output, which takes the result unless `output` names a file.
@@ -55,14 +62,22 @@ void refuse_shared_standard_output(Field field, const io::Inputs& inputs) {
 }  // namespace
 
 void refuse_shared_file(Field field, const Request& request, Caller caller) {
-    const auto own = identity_of(field, request, caller);
-    if (!own) return;
-    for (const Field other : all_fields()) {
-        if (other == field || identity_of(other, request, caller) != own) continue;
-        throw io::input_error(same_file, {.field = io::info(field).name},
-                              fmt::format("{} is also the {} file: use another name",
-                                          io::in_quotes(request.inputs().text(field).value_or("")),
-                                          io::info(other).name));
+    const auto refuse_if_shared = [&](const std::string& name,
+                                      const std::optional<FileIdentity>& own) {
+        if (!own) return;
+        for (const Field other : all_fields()) {
+            if (other == field || identity_of(other, request, caller) != own) continue;
+            throw io::input_error(same_file, {.field = io::info(field).name},
+                                  fmt::format("{} is also the {} file: use another name",
+                                              io::in_quotes(name), io::info(other).name));
+        }
+    };
+    const auto name = request.inputs().text(field);
+    if (!name) return;
+    refuse_if_shared(*name, identity_of(field, request, caller));
+    if (field != Field::checkpoint) return;
+    for (const char* suffix : checkpoint_side_files) {
+        refuse_if_shared(*name + suffix, identity_at(followed(*name).string() + suffix));
     }
 }
 

@@ -1,6 +1,9 @@
 add_library(optmc_engine STATIC devices/machine.cpp)
-optmc_add_unit(optmc_engine run . problems results risk serial checkpoint)
-optmc_add_unit(optmc_engine devices cpu stats EXCEPT cpu/stages.cpp devices/machine.cpp)
+set(folders . checkpoint cpu devices problems results risk run serial stats)
+if(OPTMC_HAS_CUDA)
+  list(APPEND folders cuda)
+endif()
+optmc_add_unit(optmc_engine ${folders} EXCEPT cpu/stages.cpp cuda/absent.cpp devices/machine.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)
 
 # Only machine.cpp reads this header, which changes with each commit; so that file is compiled alone.
@@ -72,7 +75,6 @@ if(OPTMC_HAS_CUDA)
   target_compile_options(optmc_kernels PRIVATE --threads=0)  # the architectures side by side
   target_link_libraries(optmc_kernels PRIVATE optmc_rng)
   target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_kernels>)
-  optmc_add_unit(optmc_engine cuda EXCEPT cuda/absent.cpp)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(optmc_engine PRIVATE
                              OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

@@ -1,7 +1,6 @@
 # Fields by name, the readers of users' files, and the writers of results.
 
 add_library(optmc_io STATIC)
-optmc_add_unit(optmc_io text tables infer)
-optmc_add_unit(optmc_io fields books market risk)
+optmc_add_unit(optmc_io text tables infer fields books market risk)
 optmc_add_unit(optmc_io output report)
 target_link_libraries(optmc_io PUBLIC optmc_engine PRIVATE Boost::headers nlohmann_json::nlohmann_json)

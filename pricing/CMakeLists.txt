@@ -1,4 +1,3 @@
 add_library(optmc_pricing STATIC)
-optmc_add_unit(optmc_pricing position paths analytic)
-optmc_add_unit(optmc_pricing risk)
+optmc_add_unit(optmc_pricing analytic paths position risk)
 target_link_libraries(optmc_pricing PUBLIC optmc_rng optmc_fmt PRIVATE Boost::headers Eigen3::Eigen)

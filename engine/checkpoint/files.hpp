@@ -3,11 +3,15 @@
 // Once FILE exists it is never absent or partly written, wherever the process is killed.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 
 namespace optmc {
+
+// The suffixes of the files that a run may write or remove beside its checkpoint.
+inline constexpr std::array checkpoint_side_files{".prev", ".bad", ".lock", ".optmc-tmp"};
 
 class CheckpointFiles {
 public:

@@ -146,6 +146,14 @@ def test_an_unwritable_output_is_refused_before_any_simulation(tmp_path, name):
     assert "--output: " in error_of(run(job(paths=ENDLESS, output=name), cwd=tmp_path))
 
 
+@pytest.mark.parametrize("name", ["run.prev", "run.bad", "run.lock"])
+def test_a_checkpoints_side_files_may_not_replace_an_input(tmp_path, name):
+    (tmp_path / name).write_text("seed = 2\n")
+    message = error_of(run(job(config=name, checkpoint="run"), cwd=tmp_path))
+    assert f"checkpoint: '{name}' is also the config file" in message
+    assert (tmp_path / name).read_text() == "seed = 2\n"
+
+
 def test_the_output_may_not_replace_the_config_or_the_checkpoint(tmp_path):
     (tmp_path / "a").write_text("seed = 2")
     assert "config" in error_of(run(job(config="a", output="./a"), cwd=tmp_path))
