@@ -2,7 +2,6 @@
 
 add_library(optmc_apps STATIC)
 optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_absent.cpp mpi_runtime.cpp)
-target_compile_options(optmc_apps PRIVATE $<$<CONFIG:Release>:-O1>)  # nothing here is hot
 target_link_libraries(optmc_apps PUBLIC optmc_commands PRIVATE Boost::program_options)
 
 if(OPTMC_HAS_MPI)

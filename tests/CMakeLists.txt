@@ -3,11 +3,13 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # Tests spend their time in the engine, so their own code is only lightly optimised, to build sooner.
+# g++ 13 then cannot use the precompiled header, and reads the headers themselves.
+set(CMAKE_PCH_WARN_INVALID OFF)
 add_library(optmc_test_support STATIC support/main.cpp)
 optmc_add_unit(optmc_test_support support EXCEPT support/main.cpp)
 target_link_libraries(optmc_test_support PUBLIC doctest::doctest optmc_engine)
 target_compile_definitions(optmc_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(optmc_test_support PUBLIC $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-Og>)
+target_compile_options(optmc_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 # optmc_add_test(NAME FOLDER... [EXCEPT SOURCE...] [LIBRARIES TARGET...])
 # A test program runs in this folder, so that it finds data/ on whichever machine it is taken to.
