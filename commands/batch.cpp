@@ -46,13 +46,14 @@ void BatchJob::add_position_warnings() {
     constexpr std::size_t most_added = 20;
     std::size_t count = 0;
     for (std::size_t entry = 0; entry < book_.entries.size(); ++entry) {
-        const io::PositionRow row = priced().row(entry);
-        for (const Diagnostic& own : row.valuation.diagnostics) {
+        const io::Entry& at = book_.entries[entry];
+        if (at.kind != io::Entry::Kind::option) continue;
+        for (const Diagnostic& own : result_.positions[at.index].diagnostics) {
             if (++count > most_added) continue;
             Diagnostic& placed = diagnostics_.warnings.emplace_back(own);
             placed.file = book_.name;
-            placed.line = book_.entries[entry].line;
-            placed.id = row.id;
+            placed.line = at.line;
+            placed.id = book_.id(entry);
             placed.message = io::message("{}, line {}: {}", placed.file, placed.line, own.message);
         }
     }

@@ -52,22 +52,12 @@ bool is_zero(const Terms& terms, Field field) {
 
 }  // namespace
 
-TermSet Audit::usable_by(const Terms& terms) {
-    const auto model = static_cast<std::size_t>(model_of(terms));
-    const auto payoff =
-        static_cast<std::size_t>(terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff));
-    TermSet& usable = usable_.at((model * names<Payoff>.size() + payoff) * 2 +
-                                 (terms.has(Field::expiry) ? 1 : 0));
-    if (usable.none()) usable = usable_terms(terms);
-    return usable;
-}
-
 void Audit::add(const Provenance& position) {
     const RowTerms& row = position.row;
     const TermSet own = position.own;
     const TermSet in_market = position.in_market.value_or(TermSet{});
     const TermSet usable = row.is_stock ? stock_terms & (own | ~term_set({Field::multiplier}))
-                                        : usable_by(position.resolved);
+                                        : usable_terms(position.resolved);
     const TermSet used = position.given & usable;
     used_from_rows_ |= (used & own) | (row.is_stock ? term_set({Field::type}) : TermSet{});
     used_from_market_ |= used & ~own & in_market;

@@ -37,7 +37,6 @@ public:
     void report(const Book& book, Diagnostics& diagnostics) const;
 
 private:
-    TermSet usable_by(const Terms& terms);
     void report_rows(Diagnostics& diagnostics) const;
     void report_unused(Diagnostics& diagnostics) const;
 
@@ -45,10 +44,6 @@ private:
     const Market* market_;
     const BookOptions* options_;
     bool has_symbols_;
-
-    // A cache of usable_terms, which depends only on the model, the payoff and whether there is an
-    // expiry date.
-    std::array<TermSet, names<Model>.size() * names<Payoff>.size() * 2> usable_{};
 
     TermSet used_from_rows_;
     TermSet used_from_market_;

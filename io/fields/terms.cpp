@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -132,22 +133,29 @@ Position to_position(const Terms& terms) {
     const TermSet usable = usable_terms(terms);
     require_terms(terms, usable);
     Position position;
-    for (const Field field : term_fields) {
-        if (terms.has(field) && usable[index_of(field)] && row_for(field).is_stored()) {
+    for (auto left = (terms.given() & usable).to_ullong(); left != 0; left &= left - 1) {
+        const auto field = static_cast<Field>(std::countr_zero(left));
+        if (row_for(field).is_stored())
             row_for(field).member.set(position, number_in(terms[field]));
-        }
     }
     position.maturity = maturity_of(terms);
     return position;
 }
 
 TermSet usable_terms(const Terms& terms) {
-    const Model model = model_of(terms);
-    const Payoff payoff = payoff_of(terms);
-    TermSet usable;
-    for (const Field field : term_fields) {
-        usable[index_of(field)] = row_for(field).users.include(model, payoff);
-    }
+    constexpr std::size_t payoffs = names<Payoff>.size();
+    static const auto by_pair = [] {
+        std::array<TermSet, names<Model>.size() * payoffs> sets{};
+        for (std::size_t pair = 0; pair < sets.size(); ++pair) {
+            const Position kind{.model = static_cast<Model>(pair / payoffs),
+                                .payoff = static_cast<Payoff>(pair % payoffs)};
+            for (const Field field : term_fields)
+                sets.at(pair)[index_of(field)] = is_used(field, kind);
+        }
+        return sets;
+    }();
+    const TermSet usable = by_pair.at(static_cast<std::size_t>(model_of(terms)) * payoffs +
+                                      static_cast<std::size_t>(payoff_of(terms)));
     return terms.has(Field::expiry) ? usable
                                     : usable & ~term_set({Field::valuation_date, Field::day_count});
 }
