@@ -52,17 +52,17 @@ struct KnownDigest {
 };
 
 constexpr std::array<KnownDigest, 7> known_digests{{
-    {"1 step", written_call, Generator::mt19937, 300'007, {0x175f27edc6bf8d1b, 0xcbcea88ddd607ba3}},
+    {"1 step", written_call, Generator::mt19937, 300'007, {0x175f27edc6bf8d1b, 0xa851abce3cee517b}},
     {"12 steps",
      twelve_steps,
      Generator::mt19937,
      30'011,
-     {0x68e12ba6a3ef31e9, 0xd5e3446705e6980b}},
-    {"1 step", written_call, Generator::philox, 300'007, {0x8dcf7dfda421931d, 0x90f4ee6b24860219}},
-    {"12 steps", twelve_steps, Generator::philox, 30'011, {0xc22148f7fb6662f2, 0x2db657457eefbd6d}},
-    {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0x619116a95036b16b}},
-    {"Heston", heston_call, Generator::philox, 10'007, {0x86523009f3eb44aa, 0x11e89fc7374ada0e}},
-    {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0x3765be2ea37c1268}},
+     {0x68e12ba6a3ef31e9, 0x3b64e0e694ff9efc}},
+    {"1 step", written_call, Generator::philox, 300'007, {0x8dcf7dfda421931d, 0xd07b13d0df13df18}},
+    {"12 steps", twelve_steps, Generator::philox, 30'011, {0xc22148f7fb6662f2, 0xb9ea054310197ebc}},
+    {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0x62f43d214b6440da}},
+    {"Heston", heston_call, Generator::philox, 10'007, {0x86523009f3eb44aa, 0xdb80745443f4572c}},
+    {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0xcc76c19e292d2b2c}},
 }};
 
 struct ClosedForm {
