@@ -1,14 +1,13 @@
 # The optmc program. Boost is linked statically, as its shared libraries change name with each release.
 
 add_library(optmc_apps STATIC)
-optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_absent.cpp mpi_runtime.cpp)
 target_link_libraries(optmc_apps PUBLIC optmc_commands PRIVATE Boost::program_options)
 
 if(OPTMC_HAS_MPI)
-  target_sources(optmc_apps PRIVATE mpi_runtime.cpp)
+  optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_absent.cpp)
   target_link_libraries(optmc_apps PRIVATE optmc_mpi MPI::MPI_CXX)
 else()
-  target_sources(optmc_apps PRIVATE mpi_absent.cpp)
+  optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_runtime.cpp)
 endif()
 
 add_executable(optmc main.cpp)

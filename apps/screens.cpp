@@ -65,7 +65,8 @@ void write_pages(const io::PricedBook& priced,
         std::iota(entries.begin(), entries.end(), first);
         return table_text(table_of(priced, entries)) + '\n';
     };
-    io::render_pages(priced.book.entries.size(), priced.result.run.threads, page_text, sink);
+    io::render_pages<std::string>(priced.book.entries.size(), priced.result.run.threads, page_text,
+                                  sink);
 }
 
 std::string batch_run_lines(const io::PricedBook& priced) {

@@ -23,6 +23,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/optmc)
 nanobind_add_module(optmc_python NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
                     conversions.cpp gil.cpp module.cpp mpi4py_ranks.cpp)
+set_target_properties(optmc_python PROPERTIES UNITY_BUILD ON)
 target_link_libraries(optmc_python PRIVATE optmc_bindings)
 set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                               OPTMC_INTERPRETER ${Python_EXECUTABLE})

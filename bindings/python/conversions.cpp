@@ -9,6 +9,8 @@
 #include <map>
 #include <utility>
 
+#include "io/output/in_order.hpp"
+
 namespace optmc::python {
 namespace {
 
@@ -51,6 +53,7 @@ void add_cell(io::InputColumn& column, nb::handle cell) {
 io::InputColumn column_of(nb::handle header, nb::handle cells) {
     io::InputColumn column{utf8_of(header)};
     if (nb::isinstance<nb::list>(cells)) {
+        column.reserve_text(nb::len(cells));
         for (const nb::handle cell : cells) add_cell(column, cell);
     } else {
         const auto array = nb::cast<nb::ndarray<const double, nb::ndim<1>, nb::c_contig>>(cells);
@@ -117,21 +120,42 @@ private:
     nb::handle key_;
 };
 
-// Fills some rows of a column: a new list for text, and otherwise new bytes that hold doubles.
-void fill_rows(nb::handle cells, const ResultColumn& column, std::size_t first, std::size_t end) {
-    if (column.type != ResultColumn::Type::text) {
-        char* const bytes = PyBytes_AsString(cells.ptr());
+// The text cells of some rows, column by column and with no separator.
+struct TextPage {
+    std::size_t first_row = 0;
+    std::size_t end_row = 0;
+    std::string text{};
+    std::vector<std::size_t> ends{};  // of each cell in `text`
+};
+
+// Writes some rows' numbers into their columns' buffers, and returns their text. It calls no
+// Python.
+TextPage fill_page(const io::ResultTable& table, std::span<char* const> buffers, std::size_t first,
+                   std::size_t end) {
+    TextPage page{.first_row = first, .end_row = end};
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
         for (std::size_t row = first; row < end; ++row) {
-            const double number = io::number_in(column.cell(row));
-            std::memcpy(bytes + row * sizeof number, &number, sizeof number);
+            const io::Cell cell = table.columns[i].cell(row);
+            if (buffers[i] != nullptr) {
+                const double number = io::number_in(cell);
+                std::memcpy(buffers[i] + row * sizeof number, &number, sizeof number);
+                continue;
+            }
+            if (const auto* const text = std::get_if<std::string>(&cell)) page.text += *text;
+            page.ends.push_back(page.text.size());
         }
-        return;
     }
-    for (std::size_t row = first; row < end; ++row) {
-        const io::Cell cell = column.cell(row);
-        const auto* const text = std::get_if<std::string>(&cell);
-        nb::object item = text == nullptr ? nb::none() : str_or_none(*text);
-        PyList_SetItem(cells.ptr(), static_cast<Py_ssize_t>(row), item.release().ptr());
+    return page;
+}
+
+void add_texts(const TextPage& page, std::span<const nb::handle> lists) {
+    auto end = page.ends.begin();
+    std::size_t start = 0;
+    for (const nb::handle list : lists) {
+        for (std::size_t row = page.first_row; row < page.end_row; ++row, start = *end++) {
+            nb::object text = str_or_none(std::string_view{page.text}.substr(start, *end - start));
+            PyList_SetItem(list.ptr(), static_cast<Py_ssize_t>(row), text.release().ptr());
+        }
     }
 }
 
@@ -194,23 +218,25 @@ nb::object value_at(const commands::Job& job, std::string_view path) {
     return builder.built;
 }
 
-nb::list to_columns(const io::ResultTable& table) {
+nb::list to_columns(const io::ResultTable& table, unsigned threads) {
     const auto rows = static_cast<Py_ssize_t>(table.rows);
-    std::vector<nb::object> cells;
+    std::vector<nb::object> cells;  // a list for a column of text, or else bytes that hold doubles
+    std::vector<char*> buffers;     // null for a column of text
+    std::vector<nb::handle> lists;
     for (const ResultColumn& column : table.columns) {
-        cells.push_back(
-            checked(column.type == ResultColumn::Type::text
-                        ? PyList_New(rows)
-                        : PyBytes_FromStringAndSize(nullptr, rows * Py_ssize_t{sizeof(double)})));
-    }
-    // All the columns take a few rows at a time, so that each result is fetched from memory once.
-    constexpr std::size_t rows_in_cache = 128;
-    for (std::size_t first = 0; first < table.rows; first += rows_in_cache) {
-        for (std::size_t i = 0; i < cells.size(); ++i) {
-            fill_rows(cells[i], table.columns[i], first,
-                      std::min(first + rows_in_cache, table.rows));
+        if (column.type == ResultColumn::Type::text) {
+            lists.push_back(cells.emplace_back(checked(PyList_New(rows))));
+            buffers.push_back(nullptr);
+        } else {
+            cells.push_back(
+                checked(PyBytes_FromStringAndSize(nullptr, rows * Py_ssize_t{sizeof(double)})));
+            buffers.push_back(PyBytes_AsString(cells.back().ptr()));
         }
     }
+    io::render_pages<TextPage>(
+        table.rows, threads,
+        [&](std::size_t first, std::size_t end) { return fill_page(table, buffers, first, end); },
+        [&](const TextPage& page) { add_texts(page, lists); });
     nb::list list;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const ResultColumn& column = table.columns[i];

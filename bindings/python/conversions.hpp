@@ -23,7 +23,7 @@ nanobind::object value_at(const commands::Job& job, std::string_view path);
 
 // A tuple for each column: its header, NumPy's name for its type, and its cells. The cells are
 // doubles as bytes, or a list of str and None.
-nanobind::list to_columns(const io::ResultTable& table);
+nanobind::list to_columns(const io::ResultTable& table, unsigned threads);
 
 // A tuple for each of the command's fields: its name, kind, choices, default and help.
 nanobind::list describe_fields(std::string_view command);

@@ -114,7 +114,8 @@ void define(nb::module_& module) {
         .def("take_warnings", new_warnings)
         .def("why_partial", [](const Job& job) { return to_str(job.why_partial()); })
         .def("find", value_at)
-        .def("columns", [](const Job& job) { return to_columns(job.positions()); });
+        .def("columns",
+             [](const Job& job) { return to_columns(job.positions(), job.run_info().threads); });
 
     module.def("read_job", read_fields);
     module.def("first_payoffs", payoffs_of);

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/cpu/huge_pages.hpp"
 #include "engine/run/target.hpp"
 #include "optmc/errors.hpp"
 
@@ -78,6 +79,12 @@ Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads thr
     }
     one_shape_ = survey.one_shape;
     if (!one_shape_) sort_by_shape(job, waiting_);
+}
+
+void Schedule::make_room() {
+    if (state_.results.size() == job_.items()) return;
+    cpu::reserve_huge(state_.results, job_.items());
+    state_.results.resize(job_.items());
 }
 
 bool Schedule::finished() const {

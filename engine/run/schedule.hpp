@@ -50,7 +50,7 @@ public:
 
     // Allocates the empty results, if they do not exist yet. For a large book that is slow enough
     // to be worth doing while a GPU works.
-    void make_room() { state_.results.resize(job_.items()); }
+    void make_room();
 
     RunState& state() {
         make_room();

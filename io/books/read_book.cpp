@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/cpu/huge_pages.hpp"
 #include "io/books/audit.hpp"
 #include "io/books/row_terms.hpp"
 #include "io/books/vols.hpp"
@@ -85,8 +86,8 @@ public:
     Book read(Diagnostics& diagnostics) {
         const Table& table = sheet_->table();
         book_.name = table.name;
-        book_.entries.reserve(table.rows());
-        book_.options.reserve(table.rows());
+        cpu::reserve_huge(book_.entries, table.rows());
+        cpu::reserve_huge(book_.options, table.rows());
         for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
         audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :

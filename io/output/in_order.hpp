@@ -1,20 +1,36 @@
-// Formats the rows of a long result on several threads, and delivers them in order.
+// Works through the rows of a long result on several threads, and delivers them in order.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <deque>
 #include <functional>
-#include <string>
-
-#include "io/text/text.hpp"
+#include <future>
 
 namespace optmc::io {
 
 inline constexpr std::size_t rows_a_page = 1000;
 
-// Returns the text of the rows from `first` up to, but not including, `end`.
-using PageText = std::function<std::string(std::size_t first, std::size_t end)>;
-
-// Gives `sink` each page in turn, on the calling thread. Only a few pages are in memory at once.
-void render_pages(std::size_t rows, unsigned threads, const PageText& page_text, const Sink& sink);
+// make_page(first, end) makes the page of the rows from `first` up to, but not including, `end`.
+// `take` gets each page in turn, on the calling thread. Only a few pages are in memory at once.
+template <class Page, class Take>
+void render_pages(std::size_t rows, unsigned threads,
+                  const std::function<Page(std::size_t first, std::size_t end)>& make_page,
+                  const Take& take) {
+    constexpr unsigned most_threads = 8;  // more would only wait for `take`
+    // With both policies, a page for which no thread can be started is made on this one.
+    const auto policy = threads > 1 && rows > rows_a_page
+                            ? std::launch::async | std::launch::deferred
+                            : std::launch::deferred;
+    std::deque<std::future<Page>> pending;
+    for (std::size_t next = 0; next < rows || !pending.empty(); pending.pop_front()) {
+        for (; next < rows && pending.size() <= std::min(threads, most_threads);
+             next += rows_a_page) {
+            pending.push_back(
+                std::async(policy, std::cref(make_page), next, std::min(next + rows_a_page, rows)));
+        }
+        take(pending.front().get());
+    }
+}
 
 }  // namespace optmc::io

@@ -56,7 +56,7 @@ void JsonWriter::write_list(Layout layout, std::size_t count, const WriteItem& i
             return std::move(page.text_);
         };
         flush();
-        render_pages(count, threads_, page_text, sink_);
+        render_pages<std::string>(count, threads_, page_text, sink_);
         containers_.back().empty = false;
     }
     close(']');

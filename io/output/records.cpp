@@ -94,7 +94,7 @@ void write_csv(const ResultTable& table, unsigned threads, const Sink& sink) {
         }
         return text;
     };
-    render_pages(table.rows, threads, page_text, sink);
+    render_pages<std::string>(table.rows, threads, page_text, sink);
 }
 
 }  // namespace optmc::io

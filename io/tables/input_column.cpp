@@ -7,6 +7,11 @@
 
 namespace optmc::io {
 
+void InputColumn::reserve_text(std::size_t cells) {
+    numbers_.reserve(cells);
+    texts_.reserve(cells);
+}
+
 void InputColumn::add_text(std::string_view text) {
     texts_.resize(rows());
     texts_.push_back({.start = text_.size(), .size = text.size()});
@@ -25,6 +30,7 @@ void InputColumn::add_number(double number) {
 }
 
 void InputColumn::add_numbers(std::span<const double> numbers) {
+    numbers_.reserve(rows() + numbers.size());
     for (const double number : numbers) add_number(number);
 }
 

@@ -18,6 +18,7 @@ class InputColumn {
 public:
     explicit InputColumn(std::string header) : header_(std::move(header)) {}
 
+    void reserve_text(std::size_t cells);
     void add_text(std::string_view text);  // "" is a missing cell
     void add_number(double number);        // NaN is a missing cell
     void add_numbers(std::span<const double> numbers);

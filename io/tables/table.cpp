@@ -132,7 +132,7 @@ Table table_of(std::string name, std::span<const InputColumn> columns) {
         table.headers.push_back(column.header());
     }
     table.limit_rows(rows, max_positions + 2);
-    table.columns_.assign(columns.begin(), columns.end());
+    table.columns_ = columns;
     table.rows_.reserve(rows);
     for (std::size_t row = 0; row < rows; ++row) {
         table.rows_.push_back({0, 0, row + 2, static_cast<std::uint32_t>(columns.size()), false});

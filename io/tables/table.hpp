@@ -100,13 +100,13 @@ private:
 
     std::string text_;
     std::vector<CellEnd> ends_;
-    std::vector<InputColumn> columns_;  // in place of text_ and ends_, for a table from memory
+    std::span<const InputColumn> columns_;  // in place of text_ and ends_, for a table from memory
     std::vector<Row> rows_;
     std::map<std::size_t, std::string> faults_;
 };
 
 // The rows get the lines that they would have in a file, below one line of headers. Throws
-// InputError if the columns differ in length.
+// InputError if the columns differ in length. The columns must outlive the table.
 Table table_of(std::string name, std::span<const InputColumn> columns);
 
 }  // namespace optmc::io

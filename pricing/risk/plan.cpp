@@ -79,23 +79,22 @@ std::vector<std::string> checked_names(std::span<const BookEntry> book,
 // Compares the contracts of two entries on one underlying; equal ones are netted. Losses are summed
 // in this order, so it is part of the arithmetic: stocks first, then options by these leading
 // fields and then by the rest of the table.
-std::weak_ordering compare_contracts(const BookEntry& left, const BookEntry& right) {
+bool contract_before(const BookEntry& left, const BookEntry& right) {
     const auto* a = std::get_if<Position>(&left.terms);
     const auto* b = std::get_if<Position>(&right.terms);
-    if (a == nullptr || b == nullptr) return (a != nullptr) <=> (b != nullptr);
+    if (a == nullptr || b == nullptr) return b != nullptr;
     const auto leading = [](const Position& p) {
         return std::tuple{p.payoff, p.model, p.type, p.maturity, p.strike, p.vol};
     };
     std::partial_ordering order = leading(*a) <=> leading(*b);
     for (const PositionField& field : position_fields) {
-        if (order < 0 || order > 0) break;  // an unused field is NaN in both, and so is unordered
+        // An unused field is NaN in both, and so decides nothing.
+        if (std::is_lt(order) || std::is_gt(order)) break;
         if (field.is_stored() && field.in_contract) {
             order = field.member.get(*a) <=> field.member.get(*b);
         }
     }
-    return order < 0   ? std::weak_ordering::less
-           : order > 0 ? std::weak_ordering::greater
-                       : std::weak_ordering::equivalent;
+    return std::is_lt(order);
 }
 
 double power_of_two_above(double amount) {
@@ -155,7 +154,7 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
     const auto underlying_of = [&](std::size_t i) { return simulated_as[entries[i].name]; };
     const auto comes_before = [&](std::size_t i, std::size_t j) {
         if (underlying_of(i) != underlying_of(j)) return underlying_of(i) < underlying_of(j);
-        return compare_contracts(book[i], book[j]) < 0;
+        return contract_before(book[i], book[j]);
     };
     std::vector<std::size_t> order(book.size());
     std::iota(order.begin(), order.end(), 0);

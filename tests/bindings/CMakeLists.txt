@@ -1,9 +1,8 @@
 # The engine inside other programs: C++, C and Python.
-optmc_add_test(embedding_tests . EXCEPT c_api_test.cpp)
-
-if(OPTMC_PROGRAM)
-  target_sources(embedding_tests PRIVATE c_api_test.cpp)
-  target_link_libraries(embedding_tests PRIVATE optmc_c_api)
+if(NOT OPTMC_PROGRAM)
+  optmc_add_test(embedding_tests . EXCEPT c_api_test.cpp)
+else()
+  optmc_add_test(embedding_tests . LIBRARIES optmc_c_api)
 
   # Few machines have a locale with a decimal comma, but Debian's `locales` has the source of one.
   set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
@@ -15,6 +14,10 @@ if(OPTMC_PROGRAM)
     target_sources(embedding_tests PRIVATE ${locales}/de_DE/LC_NUMERIC)
     set_tests_properties(embedding_tests PROPERTIES ENVIRONMENT LOCPATH=${locales})
   endif()
+endif()
+
+if(OPTMC_SANITIZE)
+  return()  # the interpreter is not instrumented
 endif()
 
 # The Python module is imported from the build folder. If it was not built, ctest lists its tests

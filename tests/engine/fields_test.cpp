@@ -16,7 +16,9 @@ namespace {
 // Converts to any member's type, so that the members of an aggregate can be counted.
 struct Anything {
     template <class Type>
-    operator Type() const;  // NOLINT(google-explicit-constructor)
+    operator Type() const {  // NOLINT(google-explicit-constructor)
+        return {};
+    }
 };
 
 template <class Aggregate, class... Members>

@@ -13,10 +13,11 @@ namespace {
 
 constexpr double empty_cell = std::numeric_limits<double>::quiet_NaN();
 
+using Columns = std::vector<InputColumn>;
 using NumberColumns = std::vector<std::pair<std::string, std::vector<double>>>;
 
-Table table_of_numbers(const NumberColumns& numbers, bool printed = false) {
-    std::vector<InputColumn> columns;
+Columns columns_of(const NumberColumns& numbers, bool printed = false) {
+    Columns columns;
     for (const auto& [header, cells] : numbers) {
         InputColumn& column = columns.emplace_back(header);
         for (const double cell : cells) {
@@ -24,19 +25,19 @@ Table table_of_numbers(const NumberColumns& numbers, bool printed = false) {
                                          : column.add_number(cell);
         }
     }
-    return table_of("book", columns);
+    return columns;
 }
 
-Reading read_in_memory(const Table& table) {
+Reading read_in_memory(const Columns& columns) {
     Reading reading;
     const BookOptions options = options_of(with_usual({}), reading.diagnostics);
-    reading.book = read_book(table, {}, options, reading.diagnostics);
+    reading.book = read_book(table_of("book", columns), {}, options, reading.diagnostics);
     return reading;
 }
 
 // All that a caller could learn from reading the table.
-std::string transcript_of(const Table& table) try {
-    const auto [book, diagnostics] = read_in_memory(table);
+std::string transcript_of(const Columns& columns) try {
+    const auto [book, diagnostics] = read_in_memory(columns);
     std::string text;
     for (const auto* list : {&book.errors, &diagnostics.warnings, &diagnostics.notes}) {
         text += fmt::format("{}\n", fmt::join(worded(*list, Spelling::names), "\n"));
@@ -55,12 +56,12 @@ std::string transcript_of(const Table& table) try {
 }
 
 TEST_CASE("a number in memory may be an id, a ticker, a date, a percentage or an empty cell") {
-    const Reading reading = read_in_memory(table_of_numbers({{"id", {17, 2.5, 3}},
-                                                             {"ticker", {7203, 7203, 5}},
-                                                             {"maturity", {20270329, 46475, 46475}},
-                                                             {"Rate (%)", {4.1, 0, 1}},
-                                                             {"strike", {0.1 + 0.2, empty_cell, 1}},
-                                                             {"multiplier", {1, 1, -2.5}}}));
+    const Reading reading = read_in_memory(columns_of({{"id", {17, 2.5, 3}},
+                                                       {"ticker", {7203, 7203, 5}},
+                                                       {"maturity", {20270329, 46475, 46475}},
+                                                       {"Rate (%)", {4.1, 0, 1}},
+                                                       {"strike", {0.1 + 0.2, empty_cell, 1}},
+                                                       {"multiplier", {1, 1, -2.5}}}));
     CHECK(reading.book.id(0) == "17");
     CHECK(reading.book.id(1) == "2.5");
     CHECK(reading.book.underlyings.at(0) == "7203");
@@ -72,7 +73,7 @@ TEST_CASE("a number in memory may be an id, a ticker, a date, a percentage or an
     CHECK(reading.warnings_with("1 cell is missing") == "3 strike assumed");
     check_error(reading.book.errors.at(0), "4 multiplier not-allowed", "'-2.5' is not allowed");
     check_error(error_of([] {
-                    read_in_memory(table_of_numbers({{"vol", {0.2, 20}}}));
+                    read_in_memory(columns_of({{"vol", {0.2, 20}}}));
                 }),
                 "3 vol doubtful-unit", "20 means 2000%");
 }
@@ -82,7 +83,7 @@ TEST_CASE("one column may hold numbers and text") {
     column.add_number(1.234);
     column.add_text("5,5");
     column.add_number(7);
-    const Reading reading = read_in_memory(table_of("book", {&column, 1}));
+    const Reading reading = read_in_memory({column});
     CHECK(std::vector{reading.option(0).strike, reading.option(1).strike,
                       reading.option(2).strike} == std::vector{1.234, 5.5, 7.0});
 }
@@ -106,8 +107,7 @@ TEST_CASE("random numbers under random headers give what their decimals give") {
             header = headers[random() % headers.size()];
             while (cells.size() < rows) cells.push_back(numbers[random() % numbers.size()]);
         }
-        REQUIRE(transcript_of(table_of_numbers(columns)) ==
-                transcript_of(table_of_numbers(columns, true)));
+        REQUIRE(transcript_of(columns_of(columns)) == transcript_of(columns_of(columns, true)));
     }
 }
 
@@ -116,7 +116,7 @@ TEST_CASE("a history may be all numbers") {
     const auto history = [&](double close) {
         Diagnostics diagnostics;
         return read_history(
-            table_of_numbers({{"date", {20270113, 20270112}}, {"AAA", {close, 10}}}),
+            table_of("history", columns_of({{"date", {20270113, 20270112}}, {"AAA", {close, 10}}})),
             {.underlyings = underlyings}, diagnostics);
     };
     CHECK(history(10.5).prices.closes == std::vector{10.0, 10.5});
