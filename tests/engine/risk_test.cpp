@@ -169,7 +169,7 @@ TEST_CASE(
     CHECK(risk(book, request, settings).digest == expected.digest);
 }
 
-TEST_CASE("a ceiling is never below its underlying's loss, and is close to it") {
+TEST_CASE("a loss bound is never below its underlying's loss, and is close to it") {
     std::mt19937_64 random(9);
     std::normal_distribution<double> normal;
     for (const std::size_t size : {1, 2, 3, 5, 14, 40}) {
