@@ -52,9 +52,8 @@ void Job::write_files(Ranks& ranks) {
     });
 }
 
-std::vector<std::string> Job::take_warnings() {
-    return io::worded(warnings().subspan(std::exchange(warnings_taken_, warnings().size())),
-                      spelling());
+std::span<const Diagnostic> Job::take_warnings() {
+    return warnings().subspan(std::exchange(warnings_taken_, warnings().size()));
 }
 
 void Job::add_warnings(std::span<const Diagnostic> more) {

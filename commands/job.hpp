@@ -53,7 +53,7 @@ public:
         return io::worded(warnings(), spelling());
     }
     // The warnings that have arisen since the last call.
-    std::vector<std::string> take_warnings();
+    std::span<const Diagnostic> take_warnings();
     [[nodiscard]] virtual std::span<const Diagnostic> bad_rows() const { return {}; }
 
     // The functions below need `run` to have returned. If only rank 0 read the tables, only it has

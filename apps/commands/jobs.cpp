@@ -31,7 +31,9 @@ void write_screen(const commands::RiskJob& job, const io::Sink& sink) {
 }
 
 void show_new_warnings(commands::Job& job, Console& console) {
-    for (const std::string& warning : job.take_warnings()) console.warning(warning);
+    for (const Diagnostic& warning : job.take_warnings()) {
+        console.warning(io::worded(warning, job.spelling()));
+    }
 }
 
 // The diagnostics are shown even if the reading fails, as they often explain the error.

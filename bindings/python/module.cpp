@@ -20,8 +20,18 @@ namespace nb = nanobind;
 using bindings::Session;
 using commands::Job;
 
-nb::object new_error(const char* type_name, const Error& error) {
-    return nb::module_::import_("optmc._errors").attr(type_name)(to_str(error.what()));
+nb::object new_exception(const char* type_name, std::string_view text) {
+    return nb::module_::import_("optmc._errors").attr(type_name)(to_str(text));
+}
+
+nb::object diagnosed(const char* type_name, std::string_view text, const Diagnostic& about) {
+    nb::object made = new_exception(type_name, text);
+    made.attr("code") = to_str(about.code);
+    made.attr("field") = str_or_none(about.field);
+    made.attr("file") = str_or_none(about.file);
+    made.attr("line") = about.line == 0 ? nb::none() : nb::cast(about.line);
+    made.attr("id") = str_or_none(about.id);
+    return made;
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -29,23 +39,19 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     try {
         std::rethrow_exception(thrown);
     } catch (const InputError& error) {
-        const Diagnostic& fault = error.diagnostic();
-        raised = new_error("InputError", error);
-        raised.attr("code") = to_str(fault.code);
-        raised.attr("field") = str_or_none(fault.field);
-        raised.attr("file") = str_or_none(fault.file);
-        raised.attr("line") = fault.line == 0 ? nb::none() : nb::cast(fault.line);
-        raised.attr("id") = str_or_none(fault.id);
+        raised = diagnosed("InputError", error.what(), error.diagnostic());
     } catch (const Error& error) {
-        raised = new_error("RunError", error);
+        raised = new_exception("RunError", error.what());
     }
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
 nb::list new_warnings(Job& job) {
-    nb::list texts;
-    for (const std::string& text : job.take_warnings()) texts.append(to_str(text));
-    return texts;
+    nb::list warnings;
+    for (const Diagnostic& warning : job.take_warnings()) {
+        warnings.append(diagnosed("OptmcWarning", io::worded(warning, job.spelling()), warning));
+    }
+    return warnings;
 }
 
 std::unique_ptr<Job> read_fields(const Session& session, std::string_view command,

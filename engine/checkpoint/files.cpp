@@ -42,6 +42,12 @@ private:
     int number_;
 };
 
+[[noreturn]] void refuse_file(const char* code, const fs::path& path, std::string_view problem) {
+    throw InputError({.code = code,
+                      .field = "checkpoint",
+                      .message = fmt::format("{} {}", path.string(), problem)});
+}
+
 std::optional<std::string> read_whole(const fs::path& path) {
     try {
         const Descriptor file(path, O_RDONLY);
@@ -53,10 +59,9 @@ std::optional<std::string> read_whole(const fs::path& path) {
         return bytes;
     } catch (const std::system_error& error) {
         if (error.code() == std::errc::no_such_file_or_directory) return std::nullopt;
-        throw InputError(
-            "checkpoint",
-            fmt::format("{} cannot be read ({}): name a file that you may read and write",
-                        path.string(), error.code().message()));
+        refuse_file("unreadable", path,
+                    fmt::format("cannot be read ({}): name a file that you may read and write",
+                                error.code().message()));
     }
 }
 
@@ -87,19 +92,18 @@ CheckpointFiles::CheckpointFiles(fs::path path) : path_(std::move(path)) {
     try {
         if (fs::is_symlink(path_)) path_ = fs::weakly_canonical(path_);
         if (fs::exists(path_) && !fs::is_regular_file(path_)) {
-            throw InputError("checkpoint",
-                             fmt::format("{} is not a plain file: name a file", path_.string()));
+            refuse_file("unwritable", path_, "is not a plain file: name a file");
         }
         lock();
     } catch (const std::system_error& error) {
-        throw InputError(
-            "checkpoint",
-            error.code() == std::errc::operation_would_block
-                ? fmt::format("{} is held by a live run: wait for that run, or name another file",
-                              path_.string())
-                : fmt::format("{} cannot be written ({}): name a file in a folder that you may "
-                              "write to",
-                              path_.string(), error.code().message()));
+        if (error.code() == std::errc::operation_would_block) {
+            refuse_file("in-use", path_,
+                        "is held by a live run: wait for that run, or name another file");
+        }
+        refuse_file(
+            "unwritable", path_,
+            fmt::format("cannot be written ({}): name a file in a folder that you may write to",
+                        error.code().message()));
     }
 }
 

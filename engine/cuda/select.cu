@@ -1,5 +1,4 @@
-// Picks a confidence level's three order statistics out of the kept scores, where they lie on the
-// GPU.
+// Picks a confidence level's three order statistics from the kept scores, on the GPU.
 //
 // A block counts the scores into equal bins, finds the bin of each rank, and orders those bins
 // alone. Where that will not do, it leaves the picks invalid, and the host selects instead.
@@ -16,11 +15,11 @@ namespace {
 constexpr int targets = 3;  // the interval's lower end, the quantile, the upper end
 constexpr int quantile = 1;
 constexpr int most_in_a_bin = 1024;
-constexpr std::int64_t most_scores = 1 << 23;  // whose sums in grid steps fit 64 bits
+constexpr std::int64_t most_scores = 1 << 23;  // so that their sums in grid steps fit 64 bits
 
 using AllRanks = std::array<QuantileRanks, max_confidence_levels>;
 
-// In steps of the grid.
+// A tail's sums, counted in steps of its grid.
 struct Sums {
     std::int64_t count;
     std::int64_t sum;
@@ -59,7 +58,7 @@ struct Target {
     std::array<double, most_in_a_bin> scores;
 };
 
-// Several loads at once, as the block is alone with the latency of its memory.
+// Issues several loads at once, as no other block is there to hide their latency.
 template <int Threads, class Visit>
 __device__ void for_each_score(const double* scores, int count, Visit visit) {
     constexpr int batch = 8;
@@ -83,7 +82,7 @@ __device__ void order_bin(Target& target) {
     }
 }
 
-// A block for each position and level, and a bin for each thread.
+// Runs with a block for each position and confidence level, and a bin for each thread.
 template <int Threads>
 __global__ __launch_bounds__(Threads) void select_quantiles(
     const __grid_constant__ TransferBlock transfer, KeptScores kept,

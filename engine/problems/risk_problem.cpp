@@ -12,7 +12,7 @@ namespace optmc {
 namespace {
 
 RiskPlan checked_plan(std::span<const BookEntry> book, const RiskRequest& request,
-                      const Settings& settings) {
+                      const Settings& settings, Arithmetic arithmetic) {
     const auto refuse_if = [](bool asked, const char* field) {
         if (!asked) return;
         throw InputError({.code = "unused",
@@ -27,13 +27,13 @@ RiskPlan checked_plan(std::span<const BookEntry> book, const RiskRequest& reques
             "generator", fmt::format("{} for risk", name_of(settings.generator)),
             "mt19937 or philox");
     require(request.worst <= 1000, "worst", request.worst, "at most 1000 scenarios");
-    return {book, request};
+    return {book, request, arithmetic};
 }
 
 // A history's moves over several days overlap, so they are not independent.
-Outline outline_of(const RiskPlan& plan, Arithmetic arithmetic) {
+Outline outline_of(const RiskPlan& plan) {
     return {.items = 1,
-            .arithmetic = arithmetic,
+            .arithmetic = plan.arithmetic,
             .chunk_turns = risk_chunk_turns,
             .paths = plan.is_historical() ? std::optional{plan.moves.scenarios} : std::nullopt,
             .independent_paths = !plan.is_historical() || plan.horizon_days == 1,
@@ -44,10 +44,10 @@ Outline outline_of(const RiskPlan& plan, Arithmetic arithmetic) {
 
 RiskProblem::RiskProblem(std::span<const BookEntry> book, const RiskRequest& request,
                          const Settings& settings, Arithmetic arithmetic)
-    : RiskProblem(checked_plan(book, request, settings), request, arithmetic) {}
+    : RiskProblem(checked_plan(book, request, settings, arithmetic), request) {}
 
-RiskProblem::RiskProblem(RiskPlan plan, const RiskRequest& request, Arithmetic arithmetic)
-    : Problem(outline_of(plan, arithmetic)),
+RiskProblem::RiskProblem(RiskPlan plan, const RiskRequest& request)
+    : Problem(outline_of(plan)),
       plan_(std::move(plan)),
       request_(request),
       prepared_(optmc::prepare(plan_)) {}

@@ -26,7 +26,7 @@ public:
                                const Attribution& second_pass) const override;
 
 private:
-    RiskProblem(RiskPlan plan, const RiskRequest& request, Arithmetic arithmetic);
+    RiskProblem(RiskPlan plan, const RiskRequest& request);
 
     RiskPlan plan_;
     const RiskRequest& request_;

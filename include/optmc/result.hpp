@@ -17,7 +17,7 @@ struct Interval {
     double high = 0;
 };
 
-// Of the discounted payoff, per unit; or of a book's loss.
+// The statistics of the discounted payoff per unit or, in risk, of a book's loss.
 struct PayoffStatistics {
     double min = 0;
     double max = 0;
@@ -25,7 +25,7 @@ struct PayoffStatistics {
     std::optional<double> stdev{};  // none for one path
 };
 
-// Of quantity * multiplier * (premium - discounted payoff): a loss is positive.
+// The statistics of a position's loss: quantity * multiplier * (premium - discounted payoff).
 struct LossStatistics {
     double min = 0;
     double max = 0;
@@ -46,7 +46,7 @@ struct Greek {
     std::optional<double> closed_form{};
 };
 
-// Per unit.
+// The Greeks are per unit.
 struct Greeks {
     Greek delta;
     Greek gamma;
@@ -68,9 +68,9 @@ struct Valuation {
     LossStatistics loss{};
     std::vector<Tail> tails{};  // in the order of Settings::confidence
     std::optional<Greeks> greeks{};
-    std::uint64_t digest = 0;  // of the paths, the payoff's statistics, and each var and es
+    std::uint64_t digest = 0;  // hashes the paths, the payoff's statistics, and each var and es
     std::vector<std::string> warnings{};
-    std::uint64_t full_digest = 0;          // of every simulated figure above
+    std::uint64_t full_digest = 0;          // hashes every simulated figure above
     std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
 };
 
@@ -83,7 +83,7 @@ struct RankSeconds {
 // Where rank 0's wall time went, in seconds.
 struct Phases {
     double simulation = 0;
-    double selection = 0;      // of the quantiles
+    double selection = 0;      // selecting the quantiles
     double copies = 0;         // between host and GPU
     double communication = 0;  // between ranks, waiting included
     // Simulation, selection and copies on the GPU, by CUDA events.
@@ -102,7 +102,7 @@ struct RunInfo {
     std::optional<unsigned> block_size{};
     std::optional<unsigned> grid_size{};
     double seconds = 0;          // the whole simulation, quantiles included, start-up not
-    double startup_seconds = 0;  // of CUDA, in this call
+    double startup_seconds = 0;  // starting CUDA, in this call
     double paths_per_second = 0;
     RankSeconds rank_seconds{};  // spent simulating
     Phases phases{};
@@ -113,12 +113,12 @@ struct RunInfo {
     unsigned replays = 0;             // positions redone because a tail bracket missed
 };
 
-// Of Engine::price. Its warnings are the position's and then the run's.
+// What Engine::price returns. Its warnings are the position's and then the run's.
 struct Result : Valuation {
     RunInfo run{};
 };
 
-// Of Engine::batch.
+// What Engine::batch returns.
 struct BatchResult {
     std::vector<Valuation> positions{};   // in the order given
     std::vector<std::string> warnings{};  // about the run; each position has its own

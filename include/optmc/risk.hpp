@@ -90,10 +90,10 @@ struct RiskResult {
     PayoffStatistics loss{};
     std::vector<RiskTail> tails{};  // in the order of Settings::confidence
     std::vector<Scenario> worst{};  // the worst first
-    std::uint64_t digest = 0;       // of the paths, the loss's statistics, and each var and es
+    std::uint64_t digest = 0;       // hashes the paths, the loss's statistics, each var and es
     std::vector<std::string> warnings{};
     RunInfo run{};
-    std::uint64_t full_digest = 0;          // of every figure above, whatever the book's order
+    std::uint64_t full_digest = 0;          // hashes every figure above, in any order of rows
     std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
 };
 

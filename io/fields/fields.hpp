@@ -137,7 +137,7 @@ const FieldInfo& info(Field field);
 
 std::vector<Field> fields_in(std::span<const Group> groups);
 
-// By name, in any case and with '-' or ' ' for '_'.
+// Finds a field by its name, in any case and with '-' or ' ' for '_'.
 std::optional<Field> find_field(std::string_view name);
 
 // The field among `fields` that `name` is most likely a slip for.

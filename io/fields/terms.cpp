@@ -119,9 +119,10 @@ void refuse_second_maturity(const Terms& terms) {
     std::optional<Field> first;
     for (const Field field : maturity_fields) {
         if (terms.has(field) && first) {
-            refuse(field, fmt::format("cannot be given with {}: use one of maturity, days and "
-                                      "expiry",
-                                      info(*first).name));
+            refuse(codes::conflict, field,
+                   fmt::format("cannot be given with {}: use one of maturity, days and "
+                               "expiry",
+                               info(*first).name));
         }
         if (terms.has(field)) {
             first = field;

@@ -112,6 +112,7 @@ void write_errors(TreeWriter& out, std::span<const Diagnostic> errors, Spelling 
         item.field("line", std::uint64_t{errors[i].line});
         item.field("field", unless_empty(errors[i].field));
         item.field("message", worded(errors[i].message, spelling));
+        item.field("code", errors[i].code);
     });
 }
 

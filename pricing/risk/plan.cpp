@@ -138,8 +138,9 @@ double net_of(std::vector<double>& amounts) {
 
 }  // namespace
 
-RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request)
-    : names(checked_names(book, request.horizon_days)),
+RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, Arithmetic version)
+    : arithmetic(version),
+      names(checked_names(book, request.horizon_days)),
       horizon_days(request.horizon_days),
       moves(std::visit([&](const auto& source) { return moves_from(source, names, horizon_days); },
                        request.moves)),

@@ -18,7 +18,8 @@ namespace optmc {
 
 struct RiskPlan {
     // Throws InputError.
-    RiskPlan(std::span<const BookEntry> book, const RiskRequest& request);
+    RiskPlan(std::span<const BookEntry> book, const RiskRequest& request,
+             Arithmetic version = newest_arithmetic);
 
     struct Entry {
         std::uint32_t contract;
@@ -26,6 +27,7 @@ struct RiskPlan {
         double size;         // turns a value of the contract's legs into this entry's money
     };
 
+    Arithmetic arithmetic;           // the version whose rules made the plan
     std::vector<std::string> names;  // the underlyings' names, sorted
     std::uint32_t horizon_days;
     Moves moves;

@@ -2,6 +2,7 @@
 // which halves the vol, so that they do not depend on the real ones.
 #include "engine/devices/hardware.hpp"
 #include "engine/problems/positions_problem.hpp"
+#include "engine/problems/risk_problem.hpp"
 #include "engine/run/driver.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"
@@ -82,6 +83,17 @@ TEST_CASE_FIXTURE(LaterRelease, "a new checkpoint takes the newest arithmetic, w
     CHECK(result.positions[0].digest == price(corrected_call, unsaved).digest);
     CHECK(arithmetic_in_file() == 2);
     CHECK(result.warnings.empty());
+}
+
+TEST_CASE("each kind of problem hands its arithmetic to the code that prepares it") {
+    constexpr Arithmetic version = newest_arithmetic + 1;
+    const Position digital = with(written_call, &Position::payoff, Payoff::digital);
+    const Recipe recipe = PositionsProblem({&digital, 1}, {}, version).prepare(0).recipe;
+    CHECK(std::get<Walked>(recipe).estimation.arithmetic == version);
+
+    const std::vector<BookEntry> book{{"", "A", written_call}};
+    const RiskRequest request{.moves = Factors{{{"A", 0.2}}}};
+    CHECK(RiskProblem(book, request, {}, version).plan().arithmetic == version);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _core
-from ._errors import OptmcWarning, refusal
+from ._errors import partial_warning, refusal
 from ._fields import document, prepared
 from ._ranks import session_of, share_failure
 from ._results import BatchResult, PriceResult, Progress, RiskResult
@@ -39,11 +39,13 @@ def finished(command: str, keywords: dict[str, Any]) -> tuple[_core.Job, dict[st
     share_failure(comm, None)
 
     job = _core.read_job(session, command, fields)
-    for text in job.take_warnings():  # before the run, which may take hours
-        warnings.warn(text, OptmcWarning, stacklevel=3)
+    for warning in job.take_warnings():  # before the run, which may take hours
+        warnings.warn(warning, stacklevel=3)
     job.run(session, go_on)
-    for text in filter(None, [*job.take_warnings(), job.why_partial()]):
-        warnings.warn(text, OptmcWarning, stacklevel=3)
+    for warning in job.take_warnings():
+        warnings.warn(warning, stacklevel=3)
+    if reason := job.why_partial():
+        warnings.warn(partial_warning(reason), stacklevel=3)
     return job, fields
 
 

@@ -1,8 +1,8 @@
 """What the package raises and warns."""
 
 
-class InputError(ValueError):
-    """Something asked for is not allowed. The message has the value, and what is allowed."""
+class Diagnosed:
+    """What an error or a warning is about."""
 
     code: str = "not-allowed"
     """The kind of fault, such as "missing". Test this, since the message may change."""
@@ -16,15 +16,25 @@ class InputError(ValueError):
     """The id of the position on that line."""
 
 
+class InputError(Diagnosed, ValueError):
+    """Something asked for is not allowed. The message has the value, and what is allowed."""
+
+
 class RunError(RuntimeError):
     """The input was good but the run failed: a device, the disk, a rank or a self-check."""
 
 
-class OptmcWarning(UserWarning):
+class OptmcWarning(Diagnosed, UserWarning):
     """The input may have been misread, or the result is partial or may mislead."""
 
 
-def refusal(field: str, problem: str) -> InputError:
+def refusal(field: str, problem: str, code: str = "not-allowed") -> InputError:
     error = InputError(f"{field}: {problem}")
-    error.field = field
+    error.code, error.field = code, field
     return error
+
+
+def partial_warning(reason: str) -> OptmcWarning:
+    warning = OptmcWarning(reason)
+    warning.code = "partial"
+    return warning

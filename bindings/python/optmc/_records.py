@@ -119,6 +119,7 @@ class BadRow(Record):
     line: int
     field: str | None
     message: str
+    code: str
 
 
 class Contribution(Record):

@@ -131,7 +131,7 @@ def columns_of(field: str, table: Any) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for header, column in pairs:
         if str(header) in given:
-            raise refusal(field, f"two columns are named {str(header)!r}: keep one")
+            raise refusal(field, f"two columns are named {str(header)!r}: keep one", "repeated")
         given[str(header)] = column
     if not given:
         raise refusal(field, "it has no columns")

@@ -229,6 +229,8 @@ def test_an_error_carries_its_code_and_its_place(tmp_path):
     path = tmp_path / "book.csv"
     BOOK.assign(strike=[100, -1, -1]).to_csv(path, index=False)
     assert details(path) == ("bad-rows", None, str(path), 3, "b")
+    assert details(BOOK, checkpoint=tmp_path / "no/run")[:2] == ("unwritable", "checkpoint")
+    assert details({1: [1], "1": [2]})[:2] == ("repeated", "book")
 
 
 def test_messages_name_keywords_and_leave_users_text_alone():
@@ -241,6 +243,9 @@ def test_messages_name_keywords_and_leave_users_text_alone():
     for text in (str(caught[0].message), result.warnings[0]):
         assert "give vol_unit percent" in text
     assert "x --vol-unit" in result.errors[0].message
+    first, last = caught[0].message, caught[-1].message
+    assert (first.code, first.field, last.code) == ("doubtful-unit", "vol", "partial")
+    assert result.errors[0].code == "not-allowed"
 
 
 def test_numeric_columns_reach_the_module_as_buffers():
