@@ -9,8 +9,8 @@
 
 #include "apps/histogram.hpp"
 #include "apps/layout.hpp"
-#include "io/output/in_order.hpp"
 #include "io/text/figures.hpp"
+#include "io/text/in_order.hpp"
 #include "io/text/numbers.hpp"
 
 namespace optmc::apps {

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "engine/cpu/host.hpp"
 #include "io/books/read_book.hpp"
 #include "io/text/figures.hpp"
 
@@ -40,7 +41,8 @@ io::Book BookJob::read_book(const Request& request) {
                               "no book given: name a CSV or JSON file, or - for standard input");
     }
     refuse_shared_standard_input(inputs);
-    const io::BookOptions options = io::read_book_options(inputs, diagnostics_);
+    io::BookOptions options = io::read_book_options(inputs, diagnostics_);
+    options.threads = settings_.threads.value_or(static_cast<unsigned>(cpu::affinity().size()));
     io::Market market;
     if (inputs.has(Field::market)) {
         market = request.read_table(Field::market, [&](auto table) {

@@ -49,8 +49,9 @@ def findings_in(group: Group, flags: list[str]) -> str:
         for number, line in enumerate(source.read_text().splitlines() + FENCE, 1):
             lines.append(line)
             places.append(f"{source}:{number}:")
-    # The pasted file lies beside its sources, so that the same .clang-tidy files apply.
-    with tempfile.NamedTemporaryFile("w", dir=group[0].parent, prefix=".", suffix=".cpp") as pasted:
+    # The pasted file lies beside its sources, so that the same .clang-tidy files apply. Its suffix
+    # keeps it out of any build that is running.
+    with tempfile.NamedTemporaryFile("w", dir=group[0].parent, prefix=".", suffix=".cc") as pasted:
         print(*lines, sep="\n", file=pasted, flush=True)
         command = ["clang-tidy-14", "--quiet", pasted.name, "--", *flags, *CLANG_FLAGS.split()]
         run = subprocess.run(command, capture_output=True, text=True, check=False)

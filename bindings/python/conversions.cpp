@@ -9,7 +9,7 @@
 #include <map>
 #include <utility>
 
-#include "io/output/in_order.hpp"
+#include "io/text/in_order.hpp"
 
 namespace optmc::python {
 namespace {

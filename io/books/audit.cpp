@@ -91,6 +91,21 @@ void Audit::add(const Provenance& position) {
     if (row.has_strike) stock_with_strike_.add(position.line);
 }
 
+void Audit::add(const Audit& later_rows) {
+    used_from_rows_ |= later_rows.used_from_rows_;
+    used_from_market_ |= later_rows.used_from_market_;
+    used_from_flags_ |= later_rows.used_from_flags_;
+    for (std::size_t index = 0; index < term_count; ++index) {
+        missing_.at(index).add(later_rows.missing_.at(index));
+        unused_.at(index).add(later_rows.unused_.at(index));
+    }
+    if (!not_in_market_) first_not_in_market_ = later_rows.first_not_in_market_;
+    for (const auto kind : {&Audit::not_in_market_, &Audit::maybe_american_, &Audit::unlisted_,
+                            &Audit::maturities_differ_, &Audit::stock_with_strike_}) {
+        (this->*kind).add(later_rows.*kind);
+    }
+}
+
 void Audit::report(const Book& book, Diagnostics& diagnostics) const {
     warn_of_repeated_ids(book, diagnostics);
     report_rows(diagnostics);

@@ -32,6 +32,7 @@ public:
           has_symbols_(sheet.columns().find(symbol_role).has_value()) {}
 
     void add(const Provenance& position);
+    void add(const Audit& later_rows);
 
     // Adds one warning for each kind of fault, however many rows have it.
     void report(const Book& book, Diagnostics& diagnostics) const;

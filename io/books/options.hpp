@@ -20,6 +20,7 @@ struct BookOptions {
     StatedConventions conventions{};
     std::optional<Unit> vol_unit{};
     std::optional<Unit> rate_unit{};
+    unsigned threads = 1;  // for reading the rows
 };
 
 // Throws InputError for a flag whose value is not allowed.

@@ -5,28 +5,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/cpu/huge_pages.hpp"
 #include "io/books/audit.hpp"
+#include "io/books/missing_terms.hpp"
 #include "io/books/row_terms.hpp"
 #include "io/books/vols.hpp"
-#include "io/infer/column_values.hpp"
+#include "io/text/in_order.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 #include "optmc/risk.hpp"
 
 namespace optmc::io {
 namespace {
-
-// The error for a required term that has no column and no flag. Every row would have the same
-// error, so it refuses the whole book.
-class NoSource : public InputError {
-public:
-    explicit NoSource(const InputError& error) : InputError(error) {}
-};
 
 Stock to_stock(const Terms& resolved, const Terms& own) {
     const auto spot = resolved.get<double>(Field::spot);
@@ -74,6 +69,16 @@ Fallback fallback_of(const Terms* market, const Terms& flags) {
     return fallback;
 }
 
+// What some consecutive rows gave. Their entries' indices count from the start of the page.
+struct RowPage {
+    std::size_t first_row;
+    std::size_t end_row;
+    Audit audit;
+    std::vector<Position> options{};
+    std::vector<Stock> stocks{};
+    std::vector<Diagnostic> errors{};
+};
+
 class BookReader {
 public:
     BookReader(const Sheet& sheet, const Market& market, const BookOptions& options)
@@ -89,6 +94,10 @@ public:
         cpu::reserve_huge(book_.entries, table.rows());
         cpu::reserve_huge(book_.options, table.rows());
         for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
+        render_pages<RowPage>(
+            table.rows(), options_->threads,
+            [&](std::size_t first, std::size_t end) { return read_page(first, end); },
+            [&](RowPage page) { append_page(page); });
         audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
@@ -99,6 +108,7 @@ public:
     }
 
 private:
+    // Reads only the row's id and underlying.
     void add_entry(std::size_t row) {
         const Table& table = sheet_->table();
         // A faulty row's cells may be under the wrong headers, so its underlying is not read.
@@ -107,27 +117,52 @@ private:
                 ? ""
                 : or_flag(rows_.underlying(row), options_->underlying, name_flag_used_);
         book_.ids += or_flag(rows_.id(row), options_->id, id_flag_used_);
-        Entry entry{.line = table.line(row),
-                    .id_end = book_.ids.size(),
-                    .underlying = number_of(underlying, row)};
-        const std::size_t first_error = book_.errors.size();
+        book_.entries.push_back({.line = table.line(row),
+                                 .id_end = book_.ids.size(),
+                                 .underlying = number_of(underlying, row)});
+    }
+
+    // Several threads call this at once, so it changes nothing but its own rows' entries.
+    RowPage read_page(std::size_t first, std::size_t end) {
+        RowPage page{first, end, Audit{*sheet_, *market_, *options_}};
+        page.options.reserve(end - first);
+        for (std::size_t row = first; row < end; ++row) read_row(row, page);
+        return page;
+    }
+
+    void read_row(std::size_t row, RowPage& page) {
+        Entry& entry = book_.entries[row];
+        const std::size_t first_error = page.errors.size();
         try {
-            if (table.is_faulty(row)) table.refuse_faulty(row);
-            RowTerms own = rows_.read(row, book_.errors);
-            if (book_.errors.size() == first_error) add_position(row, own, underlying, entry);
+            if (sheet_->table().is_faulty(row)) sheet_->table().refuse_faulty(row);
+            RowTerms own = rows_.read(row, page.errors);
+            if (page.errors.size() == first_error) add_position(row, own, entry, page);
         } catch (const NoSource&) {
             throw;
         } catch (const InputError& error) {
-            book_.errors.push_back(sheet_->error_in(row, error));
+            page.errors.push_back(sheet_->error_in(row, error));
         }
         if (entry.kind == Entry::Kind::bad) {
             entry.index = static_cast<std::uint32_t>(first_error);
-            entry.error_count = static_cast<std::uint8_t>(book_.errors.size() - first_error);
+            entry.error_count = static_cast<std::uint8_t>(page.errors.size() - first_error);
         }
-        book_.entries.push_back(entry);
-        for (Diagnostic& error : std::span{book_.errors}.subspan(first_error)) {
+        for (Diagnostic& error : std::span{page.errors}.subspan(first_error)) {
             error.id = book_.id(row);
         }
+    }
+
+    void append_page(RowPage& page) {
+        for (std::size_t row = page.first_row; row < page.end_row; ++row) {
+            Entry& entry = book_.entries[row];
+            const std::size_t earlier = entry.kind == Entry::Kind::option  ? book_.options.size()
+                                        : entry.kind == Entry::Kind::stock ? book_.stocks.size()
+                                                                           : book_.errors.size();
+            entry.index += static_cast<std::uint32_t>(earlier);
+        }
+        book_.options.insert(book_.options.end(), page.options.begin(), page.options.end());
+        book_.stocks.insert(book_.stocks.end(), page.stocks.begin(), page.stocks.end());
+        std::ranges::move(page.errors, std::back_inserter(book_.errors));
+        audit_.add(page.audit);
     }
 
     static std::string_view or_flag(std::string_view own, const std::optional<std::string>& flag,
@@ -156,7 +191,8 @@ private:
         return number;
     }
 
-    void add_position(std::size_t row, RowTerms& own, std::string_view underlying, Entry& entry) {
+    void add_position(std::size_t row, RowTerms& own, Entry& entry, RowPage& page) const {
+        const std::string_view underlying = book_.underlyings[entry.underlying];
         const std::vector<double> beaten_days = keep_one_maturity(own.terms);
         const Fallback& fallback = fallbacks_[entry.underlying];
         Terms terms = fallback.terms;
@@ -186,80 +222,32 @@ private:
         }
         try {
             if (own.is_stock) {
-                book_.stocks.push_back(to_stock(terms, own.terms));
+                page.stocks.push_back(to_stock(terms, own.terms));
                 entry.kind = Entry::Kind::stock;
-                entry.index = static_cast<std::uint32_t>(book_.stocks.size() - 1);
+                entry.index = static_cast<std::uint32_t>(page.stocks.size() - 1);
             } else {
-                const Holding holding = add_option(terms, entry);
+                const Holding holding = add_option(terms, entry, page);
                 provenance.maturities_differ = std::ranges::any_of(
                     beaten_days, [&](double days) { return differs_by_over_a_day(days, holding); });
             }
         } catch (const InputError& error) {
             if (error.diagnostic().code == codes::missing) {
-                explain_missing(error, rows_.symbol(row), underlying);
+                explain_missing(error, *sheet_, *market_, rows_.symbol(row), underlying);
             }
             throw;
         }
-        audit_.add(provenance);
+        page.audit.add(provenance);
     }
 
-    Holding add_option(const Terms& terms, Entry& entry) {
+    static Holding add_option(const Terms& terms, Entry& entry, RowPage& page) {
         Holding holding = to_holding(terms);
         validate(holding.position);
         entry.kind = Entry::Kind::option;
-        entry.index = static_cast<std::uint32_t>(book_.options.size());
+        entry.index = static_cast<std::uint32_t>(page.options.size());
         entry.days = holding.days;
         entry.dates = holding.dates;
-        book_.options.push_back(holding.position);
+        page.options.push_back(holding.position);
         return holding;
-    }
-
-    // If the likely reason why a term is missing is known, throws an error that gives it.
-    void explain_missing(const InputError& error, std::string_view symbol,
-                         std::string_view underlying) const {
-        const Field field = find_field(error.field()).value_or(Field::type);
-        const TermSet wanted = field == Field::maturity ? maturity_terms : term_set({field});
-        constexpr TermSet symbol_terms = term_set({Field::type, Field::strike, Field::expiry});
-        constexpr TermSet common =
-            term_set({Field::type, Field::spot, Field::strike, Field::maturity,
-                      Field::valuation_date, Field::rate, Field::vol});
-        const Role role = role_of(field);
-        const Message& problem = error.diagnostic().message;
-        if (sheet_->columns().find(symbol_role) && (wanted & symbol_terms).any()) {
-            refuse(codes::missing, field,
-                   message("{}; {} is not an OCC symbol, such as ACME270319C00130000", problem,
-                           in_quotes(symbol)));
-        }
-        const bool has_no_column = (wanted & (sheet_->terms() | market_->terms)).none();
-        if (has_no_column && (field == Field::theta || field == Field::rho) &&
-            has_greeks(sheet_->table())) {
-            refuse(codes::missing, field,
-                   message("{0}; beside delta, gamma or vega, a column {1} is a Greek: "
-                           "head Heston's heston_{1}, or give {2}",
-                           problem, role, column_setting(role, "HEADER")));
-        }
-        if (has_no_column && (wanted & common).any()) {
-            throw NoSource{input_error(codes::missing, sheet_->table().about(role),
-                                       message("{} is {}. It has no column here or in a {} file: "
-                                               "give {}, or name its column with {}",
-                                               role, problem, mention(Field::market),
-                                               mention(field), column_setting(role, "HEADER")))};
-        }
-        if ((wanted & market_->terms).any()) {
-            refuse(codes::missing, field,
-                   message("{}; {} has {} for the underlying {}{}", problem, market_->name,
-                           market_->find(underlying) != nullptr ? "none" : "no row",
-                           in_quotes(underlying), near_name(underlying)));
-        }
-    }
-
-    [[nodiscard]] std::string near_name(std::string_view underlying) const {
-        for (const auto& [name, terms] : market_->underlyings) {
-            if (name != underlying && same_name(name, underlying)) {
-                return fmt::format(" (it has {})", in_quotes(name));
-            }
-        }
-        return {};
     }
 
     const Sheet* sheet_;

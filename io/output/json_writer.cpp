@@ -8,7 +8,7 @@
 #include <array>
 #include <utility>
 
-#include "io/output/in_order.hpp"
+#include "io/text/in_order.hpp"
 
 namespace optmc::io {
 

@@ -44,8 +44,10 @@ TableCell InputColumn::cell(std::size_t row) const {
         const auto [start, size, is_number] = texts_[row];
         return {{text_.data() + start, size}, is_number};
     }
+    std::string digits = fmt::to_string(numbers_[row]);
+    const std::lock_guard lock(*printing_);
     printed_.resize(rows());
-    if (printed_[row].empty()) printed_[row] = fmt::to_string(numbers_[row]);
+    if (printed_[row].empty()) printed_[row] = std::move(digits);
     return {printed_[row], true};
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,7 +34,7 @@ public:
         return std::isnan(numbers_[row]) ? std::nullopt : std::optional{numbers_[row]};
     }
 
-    // Gives any cell as text. This may fill a cache, so two threads must not call it at once.
+    // Gives any cell as text. Several threads may call this at once.
     [[nodiscard]] TableCell cell(std::size_t row) const;
 
 private:
@@ -46,6 +48,7 @@ private:
     std::vector<double> numbers_;  // by row; NaN for a cell of text
     std::vector<TextCell> texts_;  // by row, up to the last cell of text
     std::string text_;
+    std::shared_ptr<std::mutex> printing_ = std::make_shared<std::mutex>();  // guards printed_
     mutable std::vector<std::string> printed_;  // by row; empty until a number's text is asked for
 };
 

@@ -49,6 +49,11 @@ public:
         if (++count_ <= most_listed) lines_.push_back(line);
     }
 
+    void add(const Occurrences& later) {
+        for (const std::size_t line : later.lines_) add(line);
+        count_ += later.count_ - later.lines_.size();
+    }
+
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] std::size_t first() const { return lines_.front(); }
     explicit operator bool() const { return count_ > 0; }

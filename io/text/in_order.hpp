@@ -1,4 +1,4 @@
-// Works through the rows of a long result on several threads, and delivers them in order.
+// Works through the rows of a long table on several threads, and delivers them in order.
 #pragma once
 
 #include <algorithm>
