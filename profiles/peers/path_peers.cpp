@@ -25,14 +25,13 @@ constexpr int steps = 252;
 
 // Fixings fall on whole days, so the job's year is 252 days long and its rates are sped up to suit.
 // QuantLib's Business252 day count would say this directly, but is over 1,000 times slower.
-constexpr double balance = 365.0 / steps;
+constexpr double pace = 365.0 / steps;
 
 struct Setting {
     ql::Date today{4, ql::January, 2027};
     ql::DayCounter days = ql::Actual365Fixed{};
     ql::Handle<ql::Quote> spot{make_shared<ql::SimpleQuote>(100)};
-    ql::Handle<ql::YieldTermStructure> rate{
-        make_shared<ql::FlatForward>(today, 0.05 * balance, days)};
+    ql::Handle<ql::YieldTermStructure> rate{make_shared<ql::FlatForward>(today, 0.05 * pace, days)};
     ql::Handle<ql::YieldTermStructure> yield{make_shared<ql::FlatForward>(today, 0.0, days)};
     ql::ext::shared_ptr<ql::StrikedTypePayoff> call =
         make_shared<ql::PlainVanillaPayoff>(ql::Option::Call, 100);
@@ -50,7 +49,7 @@ void report(const ql::Instrument& option, size_t paths) {
 
 void asian(const Setting& s, size_t paths) {
     const ql::Handle<ql::BlackVolTermStructure> vol{make_shared<ql::BlackConstantVol>(
-        s.today, ql::NullCalendar{}, 0.2 * std::sqrt(balance), s.days)};
+        s.today, ql::NullCalendar{}, 0.2 * std::sqrt(pace), s.days)};
     const auto process = make_shared<ql::BlackScholesMertonProcess>(s.spot, s.yield, s.rate, vol);
     std::vector<ql::Date> fixings;
     for (int day = 1; day <= steps; ++day) fixings.push_back(s.today + day);
@@ -65,7 +64,7 @@ void asian(const Setting& s, size_t paths) {
 
 void heston(const Setting& s, size_t paths) {
     const auto process = make_shared<ql::HestonProcess>(
-        s.rate, s.yield, s.spot, 0.04 * balance, 1.5 * balance, 0.04 * balance, 0.6 * balance, -0.7,
+        s.rate, s.yield, s.spot, 0.04 * pace, 1.5 * pace, 0.04 * pace, 0.6 * pace, -0.7,
         ql::HestonProcess::QuadraticExponentialMartingale);
     ql::VanillaOption option{s.call, s.expiry};
     option.setPricingEngine(ql::MakeMCEuropeanHestonEngine<ql::PseudoRandom>(process)
