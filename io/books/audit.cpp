@@ -58,7 +58,7 @@ void Audit::add(const Provenance& position) {
     const TermSet in_market = position.in_market.value_or(TermSet{});
     const TermSet usable = row.is_stock ? stock_terms & (own | ~term_set({Field::multiplier}))
                                         : usable_terms(position.resolved);
-    const TermSet used = position.given & usable;
+    const TermSet used = position.resolved.given() & usable;
     used_from_rows_ |= (used & own) | (row.is_stock ? term_set({Field::type}) : TermSet{});
     used_from_market_ |= used & ~own & in_market;
     used_from_flags_ |= used & ~own & ~in_market;

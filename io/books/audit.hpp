@@ -18,7 +18,6 @@ struct Provenance {
     const RowTerms& row;
     const Terms& resolved;               // the row's terms, with the fallbacks filled in
     TermSet own{};                       // the terms that the row itself gave
-    TermSet given{};                     // the terms in `resolved`
     std::optional<TermSet> in_market{};  // the market file's terms, if it has a row
     bool maturities_differ = false;
 };

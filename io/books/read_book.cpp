@@ -56,8 +56,7 @@ bool differs_by_over_a_day(double days, const Holding& holding) {
 
 // The terms that the positions on one underlying take when their rows lack them.
 struct Fallback {
-    Terms terms{};  // from the market file, or else from the flags
-    TermSet given{};
+    Terms terms{};                       // from the market file, or else from the flags
     std::optional<TermSet> in_market{};  // nothing if the market file has no row for it
 };
 
@@ -65,7 +64,6 @@ Fallback fallback_of(const Terms* market, const Terms& flags) {
     Fallback fallback;
     if (market != nullptr) fallback = {.terms = *market, .in_market = market->given()};
     fallback.terms.fill_from(flags);
-    fallback.given = fallback.terms.given();
     return fallback;
 }
 
@@ -200,13 +198,11 @@ private:
                               .underlying = underlying,
                               .row = own,
                               .resolved = terms,
-                              .given = fallback.given,
                               .in_market = fallback.in_market};
         // This is Terms::fill_from, over only the few fields that a row of this book can have.
         if (std::ranges::any_of(maturity_fields,
                                 [&](Field field) { return own.terms.has(field); })) {
             for (const Field field : maturity_fields) terms.erase(field);
-            provenance.given &= ~maturity_terms;
         }
         for (const Field field : rows_.fields()) {
             if (own.terms.has(field)) {
@@ -214,11 +210,9 @@ private:
                 provenance.own.set(index_of(field));
             }
         }
-        provenance.given |= provenance.own;
         if (own.is_sold) {
             terms.set(Field::quantity,
                       0 - std::abs(terms.get<double>(Field::quantity).value_or(1)));
-            provenance.given.set(index_of(Field::quantity));
         }
         try {
             if (own.is_stock) {
