@@ -24,6 +24,7 @@ constexpr double max_int = std::numeric_limits<int>::max();
 constexpr Domain toggle{Kind::toggle, "", "true or false"};
 constexpr Domain any_text{Kind::text, "TEXT", "any text"};
 constexpr Domain file_name{Kind::text, "FILE", "the name of a file"};
+constexpr Domain header_name{Kind::text, "NAME", "the header of a column"};
 constexpr Domain column_naming{Kind::text, "FIELD=HEADER",
                                "a field, = and a header, such as vol=IV"};
 constexpr Domain any_seed{Kind::count, "N", "a whole number from 0 to 18446744073709551615", 0};
@@ -64,7 +65,14 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
     {Field::factors, "factors", Group::risk, file_name, "",
      "each underlying's vol, drift and correlations"},
     {Field::history, "history", Group::risk, file_name, "",
-     "or closing prices: a date column, and a column for each underlying"},
+     "or closing prices by date, with a column or with rows for each underlying"},
+    {Field::history_column, "history_column", Group::risk, header_name, "",
+     "the history's column of prices (default: the adjusted close, else the close)"},
+    {Field::gaps, "gaps", Group::risk, choice(names<Gaps>), "drop",
+     "what to do with a date on which some price is missing"},
+    {Field::window, "window", Group::risk,
+     count("a whole number of daily moves from 1 to 1,000,000", 1'000'000), "",
+     "use only this many of the history's latest daily moves (default: all)"},
     {Field::method, "method", Group::risk, choice(names<Method>), "monte-carlo",
      "simulate the moves, or replay the history's"},
     {Field::factor_vol, "factor_vol", Group::risk, domains::vol, "",
@@ -122,6 +130,8 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      count("a whole number from 1 to 100,000", 100'000), "5",
      "cold calls of each job, and as many warm ones"},
 
+    {Field::mpi, "mpi", Group::program, choice(names<MpiUse>), "auto",
+     "off never joins a launcher's ranks; OPTMC_MPI sets the default"},
     {Field::format, "format", Group::program, choice(names<Format>), "table",
      "of the result"},
     {Field::output, "output", Group::program, file_name, "",

@@ -66,6 +66,9 @@ enum class Field {
     horizon_days,
     factors,
     history,
+    history_column,
+    gaps,
+    window,
     method,
     factor_vol,
     scenarios,
@@ -96,6 +99,7 @@ enum class Field {
     // Group::bench
     repeats,
     // Group::program
+    mpi,
     format,
     output,
     config,
@@ -165,6 +169,12 @@ enum class Unit { fraction, percent };
 
 enum class Method { monte_carlo, historical };
 
+// What to do with a date on which a history lacks some price.
+enum class Gaps { drop, previous, refuse };
+
+// Whether to join the ranks that a launcher started.
+enum class MpiUse { automatic, off };
+
 enum class Format { table, json, csv };
 
 }  // namespace optmc::io
@@ -175,6 +185,10 @@ template <>
 inline constexpr std::array<std::string_view, 2> names<io::Unit>{"fraction", "percent"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<io::Method>{"monte-carlo", "historical"};
+template <>
+inline constexpr std::array<std::string_view, 3> names<io::Gaps>{"drop", "previous", "refuse"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<io::MpiUse>{"auto", "off"};
 template <>
 inline constexpr std::array<std::string_view, 3> names<io::Format>{"table", "json", "csv"};
 
