@@ -8,13 +8,24 @@
 
 namespace optmc {
 
-// Each correction that changed the bits of some job, oldest first, in the words of a warning.
-// Arithmetic n has the first n - 1 of them. A checkpoint finishes under the arithmetic that it
-// began with, so the code that a correction replaces stays, behind a test of the version.
-inline constexpr std::array<std::string_view, 0> corrections{};
+// Each correction that changed the bits of some job, oldest first. A checkpoint finishes under the
+// arithmetic that it began with, so the code that a correction replaces stays, behind `includes`.
+enum class Correction : std::uint32_t { early_expiry, fixed_dates, narrow_bumps, rare_paths };
 
+// In the words of a warning.
+inline constexpr std::array<std::string_view, 4> corrections{
+    "an option that expires within the horizon settles at its own expiry, not at the horizon",
+    "theta moves today and leaves the option's dates where they are",
+    "a Greek's bump is narrower where a strong drift or a near barrier bends the price",
+    "errors and target errors allow for rare paths that have not been drawn"};
+
+// Arithmetic n includes the first n - 1 corrections.
 using Arithmetic = std::uint32_t;
 
 inline constexpr Arithmetic newest_arithmetic = corrections.size() + 1;
+
+constexpr bool includes(Arithmetic arithmetic, Correction correction) {
+    return arithmetic > static_cast<Arithmetic>(correction) + 1;
+}
 
 }  // namespace optmc

@@ -9,16 +9,14 @@
 
 namespace optmc {
 
-Checkpoint::Checkpoint(const Settings& settings, Ranks& ranks,
-                       std::span<const std::string_view> known_corrections)
-    : settings_(settings), arithmetic_(static_cast<Arithmetic>(known_corrections.size() + 1)) {
+Checkpoint::Checkpoint(const Settings& settings, Ranks& ranks) : settings_(settings) {
     all_or_none(ranks, [&] {
-        if (ranks.rank() == 0 && !settings.checkpoint.empty()) open(known_corrections);
+        if (ranks.rank() == 0 && !settings.checkpoint.empty()) open();
     });
     broadcast(ranks, arithmetic_);
 }
 
-void Checkpoint::open(std::span<const std::string_view> known_corrections) {
+void Checkpoint::open() {
     saved_ = files_.emplace(settings_.checkpoint).read_current();
     const std::optional<Versions> versions = saved_versions();
     if (!versions) return;
@@ -34,11 +32,15 @@ void Checkpoint::open(std::span<const std::string_view> known_corrections) {
                                     arithmetic_)});
     }
     arithmetic_ = versions->arithmetic;
-    for (const std::string_view correction : known_corrections.subspan(arithmetic_ - 1)) {
+}
+
+void Checkpoint::warn_of_corrections(const Problem& problem) {
+    for (Arithmetic i = arithmetic_ - 1; i < corrections.size(); ++i) {
+        if (!problem.needs(Correction{i}, settings_)) continue;
         warn(
             "old-arithmetic",
             fmt::format("the checkpoint {} finishes as it began, without this later correction: {}",
-                        name, correction));
+                        settings_.checkpoint.string(), corrections.at(i)));
     }
 }
 
@@ -56,6 +58,7 @@ RunState Checkpoint::load(const Job& job, Backend backend) {
     if (!bytes) return {};
     resumed_ = true;
     unsaved_ = false;
+    warn_of_corrections(job.problem);
 
     const std::string name = settings_.checkpoint.string();
     std::string damage;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -19,8 +18,7 @@ class Checkpoint {
 public:
     // Collective. Takes the file's lock. Throws InputError if a live run holds the lock, or if the
     // file cannot be written or is from a later version.
-    Checkpoint(const Settings& settings, Ranks& ranks,
-               std::span<const std::string_view> known_corrections = corrections);
+    Checkpoint(const Settings& settings, Ranks& ranks);
 
     // The arithmetic that the saved run began with; for a new run, the newest.
     [[nodiscard]] Arithmetic arithmetic() const { return arithmetic_; }
@@ -40,13 +38,14 @@ public:
     [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
 private:
-    void open(std::span<const std::string_view> known_corrections);
+    void open();
+    void warn_of_corrections(const Problem& problem);
     [[nodiscard]] std::optional<Versions> saved_versions() const;
     void warn(const char* code, std::string text);
     void save(const RunState& state);
 
     const Settings& settings_;
-    Arithmetic arithmetic_;
+    Arithmetic arithmetic_ = newest_arithmetic;
     std::optional<CheckpointFiles> files_;
     std::optional<std::string> saved_;  // the file's bytes, until they are loaded
     Identity identity_;

@@ -22,9 +22,10 @@ static void risk_moves(const RiskView& view, const Scalar* normals, Scalar* move
     for (int band = 0; band < view.band_count; ++band) {
         OPTMC_EACH_LANE_TYPE
         for (int path = 0; path < group_paths; path += width_of<Real>) {
-            const auto moved = view.moves_of<Real>(band, Rows<Real>{normals + path});
-            for (int i = 0; i < band_size; ++i)
-                store(moves + (band * band_size + i) * group_paths + path, moved[i]);
+            view.move_band<Real>(band, Rows<Real>{normals + path},
+                                 [&](std::int64_t row, const Real& move) OPTMC_LAMBDA {
+                                     store(moves + row * group_paths + path, move);
+                                 });
         }
     }
 }

@@ -8,8 +8,7 @@ namespace {
 // Gathers scattered scenarios into one full group, and keeps a note with each.
 template <class Scalar, class Note>
 struct Gathered {
-    explicit Gathered(int underlyings)
-        : moves(static_cast<std::size_t>(underlyings) * group_paths) {}
+    explicit Gathered(int rows) : moves(static_cast<std::size_t>(rows) * group_paths) {}
 
     // `from` points at the scenario's first move in its own group. Returns true once this is full.
     bool add(const Scalar* from, Note note) {
@@ -33,17 +32,17 @@ public:
           task_(task),
           view_(task.plan().view()),
           shares_(shares),
-          candidates_(task.loss_bounds.empty() ? 0 : view_.underlyings),
-          tail_(view_.underlyings) {}
+          candidates_(task.loss_bounds.empty() ? 0 : view_.rows),
+          tail_(view_.rows) {}
 
     // Processes a group's first `count` scenarios, and writes their losses to `losses`.
     void add(const Scalar* moves, int count, double* losses) {
         if (task_.loss_bounds.empty())
             return revalue(moves, count, [&](int i) { return losses + i; });
         std::array<double, group_paths> bounds{};
-        for (int u = 0; u < view_.underlyings; ++u) {
+        for (int row = 0; row < view_.rows; ++row) {
             for (int i = 0; i < count; ++i)
-                bounds[i] += task_.loss_bounds[u].at(moves[u * group_paths + i]);
+                bounds[i] += task_.loss_bounds[row].at(moves[row * group_paths + i]);
         }
         for (int i = 0; i < count; ++i) {
             losses[i] = -infinity;

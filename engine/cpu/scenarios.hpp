@@ -19,9 +19,9 @@ public:
           draws_(task.layout.draws),
           next_scenario_(task.layout.paths_before(chunk)),
           normals_(static_cast<std::size_t>(draws_) * group_paths),
-          moves_(static_cast<std::size_t>(view_.moves()) * group_paths) {}
+          moves_(static_cast<std::size_t>(view_.rows) * group_paths) {}
 
-    // Returns the next group's moves, one row per underlying, valid until the next call.
+    // Returns the next group's rows of moves, valid until the next call.
     const Scalar* next_moves() {
         if (view_.history != nullptr) {
             for (std::size_t i = 0; i < moves_.size(); ++i) {

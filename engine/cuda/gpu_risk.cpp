@@ -5,7 +5,7 @@
 namespace optmc::cuda {
 namespace {
 
-constexpr std::size_t most_batch_bytes = 256 << 20;  // for one batch's moves
+constexpr std::size_t most_batch_bytes = 256 << 20;  // for one batch's moves, or its normals
 constexpr std::uint64_t most_batch_scenarios = 1 << 22;
 
 // The layout of the second pass's output, which is the same in device and in host memory.
@@ -38,19 +38,20 @@ void GpuRisk::revalue(const Task& task, cudaStream_t stream,
     view.contracts = upload<std::uint32_t>(contracts_, plan.contracts, stream);
     view.bands = upload<Band>(bands_, plan.moves.bands, stream);
     view.weights = upload<double>(weights_, plan.moves.weights, stream);
+    view.bridge = upload<BridgeStep>(bridge_, plan.moves.bridge, stream);
     view.history = upload<double>(history_, plan.moves.history, stream);
 
     const Layout& layout = task.layout;
     const std::size_t row_bytes =
         layout.chunk_paths() * (task.precision == Precision::float64 ? 8 : 4);
-    const std::uint64_t stride =
-        std::min({task.chunks.size(), most_batch_scenarios / layout.chunk_paths(),
-                  most_batch_bytes / (row_bytes * std::max(view.moves(), view.slices))});
+    const std::uint64_t stride = std::min(
+        {task.chunks.size(), most_batch_scenarios / layout.chunk_paths(),
+         most_batch_bytes / (row_bytes * std::max({view.rows, view.slices, layout.draws}))});
     ScenarioBatch batch{
         .view = view,
         .draws = layout.draws,
         .normals = normals_.reserve(stride * row_bytes * layout.draws),
-        .moves = moves_.reserve(stride * row_bytes * view.moves()),
+        .moves = moves_.reserve(stride * row_bytes * view.rows),
         .losses = losses_.reserve(stride * row_bytes * view.slices + read_ahead_bytes)};
     for (std::uint64_t first = task.chunks.first; first < task.chunks.end; first += stride) {
         const Range chunks{first, std::min(task.chunks.end, first + stride)};

@@ -24,6 +24,7 @@ private:
     DeviceBuffer contracts_;
     DeviceBuffer bands_;
     DeviceBuffer weights_;
+    DeviceBuffer bridge_;
     DeviceBuffer history_;
     DeviceBuffer normals_;
     DeviceBuffer moves_;

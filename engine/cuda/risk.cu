@@ -43,33 +43,31 @@ __device__ unsigned own_slot(const ScenarioBatch& batch) {
     return batch.screen.loss_bounds == nullptr ? own_thread() : batch.screen.slots[own_thread()];
 }
 
-// A row of blocks for each band.
+// A row of blocks for each band of simulated moves, or for each band_size rows of a history.
 template <class Scalar>
 __global__ void move_underlyings(const __grid_constant__ ScenarioBatch batch) {
     const RiskView& view = batch.view;
-    const int first = blockIdx.y * band_size;
-    std::array<Scalar, band_size> moved;
-    if (view.history != nullptr) {
-        for (int i = 0; i < band_size; ++i) {
-            moved[i] = static_cast<Scalar>(
-                view.past_move(first + i, batch.first_scenario + scenario_in(own_thread())));
-        }
-    } else {
-        moved = view.moves_of<Scalar>(
-            blockIdx.y, Rows<Scalar>(batch.normals, batch.draws, blockIdx.x, threadIdx.x));
-    }
     Scalar* moves = static_cast<Scalar*>(batch.moves) +
-                    (std::size_t{blockIdx.x} * view.moves() + first) * group_paths;
-    for (int i = 0; i < band_size; ++i) moves[i * group_paths + threadIdx.x] = moved[i];
+                    std::size_t{blockIdx.x} * view.rows * group_paths + threadIdx.x;
+    const auto put = [&](int row, Scalar move) OPTMC_LAMBDA { moves[row * group_paths] = move; };
+    if (view.history == nullptr) {
+        return view.move_band<Scalar>(
+            blockIdx.y, Rows<Scalar>(batch.normals, batch.draws, blockIdx.x, threadIdx.x), put);
+    }
+    const int first = blockIdx.y * band_size;
+    const std::uint64_t scenario = batch.first_scenario + scenario_in(own_thread());
+    for (int row = first; row < first + band_size && row < view.rows; ++row) {
+        put(row, static_cast<Scalar>(view.past_move(row, scenario)));
+    }
 }
 
 __global__ void screen_scenarios(const __grid_constant__ ScenarioBatch batch) {
     const Screen& screen = batch.screen;
     const unsigned scenario = scenario_in(own_thread());
     if (scenario >= batch.scenarios) return;
-    const Rows<double> moves(batch.moves, batch.view.moves(), blockIdx.x, threadIdx.x);
+    const Rows<double> moves(batch.moves, batch.view.rows, blockIdx.x, threadIdx.x);
     double bound = 0;
-    for (int u = 0; u < batch.view.underlyings; ++u) bound += screen.loss_bounds[u].at(moves(u));
+    for (int row = 0; row < batch.view.rows; ++row) bound += screen.loss_bounds[row].at(moves(row));
     screen.losses[scenario] = -infinity;
     if (bound >= screen.least) screen.slots[atomicAdd(screen.count, 1)] = own_thread();
 }
@@ -79,8 +77,7 @@ template <class Scalar>
 __global__ void revalue_slices(const __grid_constant__ ScenarioBatch batch) {
     if (!has_scenario(batch)) return;
     const unsigned slot = own_slot(batch);
-    const Rows<Scalar> moves(batch.moves, batch.view.moves(), slot / group_paths,
-                             slot % group_paths);
+    const Rows<Scalar> moves(batch.moves, batch.view.rows, slot / group_paths, slot % group_paths);
     static_cast<Scalar*>(batch.losses)[blockIdx.y * gridDim.x * group_paths + own_thread()] =
         batch.view.slice_loss<Scalar>(blockIdx.y, moves);
 }
@@ -126,7 +123,7 @@ __global__ void add_shares(const __grid_constant__ ScenarioBatch batch, TailList
     std::int64_t sum = 0;
     for (std::int64_t i = stripe; stripe < stripes && i < lists.lengths[zone]; i += stripes) {
         const unsigned slot = lists.slots[zone * batch.scenarios + i];
-        const Rows<Scalar> moves(batch.moves, view.moves(), slot / group_paths, slot % group_paths);
+        const Rows<Scalar> moves(batch.moves, view.rows, slot / group_paths, slot % group_paths);
         sum += in_share_steps(view.contract_loss<Scalar>(contract, moves));
     }
     if (sum != 0) atomicAdd(as_counter(lists.sums + std::size_t{contract} * gridDim.y + zone), sum);
@@ -135,8 +132,10 @@ __global__ void add_shares(const __grid_constant__ ScenarioBatch batch, TailList
 template <class Scalar>
 void revalue(const ScenarioBatch& batch, cudaStream_t stream) {
     const unsigned groups = batch.groups();
-    move_underlyings<Scalar>
-        <<<dim3(groups, batch.view.band_count), group_paths, 0, stream>>>(batch);
+    const unsigned bands = batch.view.history == nullptr
+                               ? batch.view.band_count
+                               : (batch.view.rows + band_size - 1) / band_size;
+    move_underlyings<Scalar><<<dim3(groups, bands), group_paths, 0, stream>>>(batch);
     if (batch.screen.loss_bounds != nullptr) {
         OPTMC_CUDA(cudaMemsetAsync(batch.screen.count, 0, sizeof(unsigned), stream));
         screen_scenarios<<<groups, group_paths, 0, stream>>>(batch);

@@ -120,6 +120,10 @@ double PositionsProblem::deviation(std::size_t item) const {
     return payoff_deviation(positions_[item]);
 }
 
+bool PositionsProblem::needs(Correction /*correction*/, const Settings& /*settings*/) const {
+    return false;
+}
+
 bool PositionsProblem::is_certain(std::size_t item) const {
     return optmc::is_certain(positions_[item]);
 }

@@ -9,7 +9,7 @@
 
 namespace optmc {
 
-class PositionsProblem : public Problem {
+class PositionsProblem final : public Problem {
 public:
     // Throws InputError for the first bad position. The positions must outlive the problem.
     PositionsProblem(std::span<const Position> positions, const Settings& settings,
@@ -21,6 +21,7 @@ public:
     [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
                                    double drawing) const override;
     [[nodiscard]] double deviation(std::size_t item) const override;
+    [[nodiscard]] bool needs(Correction correction, const Settings& settings) const override;
     [[nodiscard]] bool is_certain(std::size_t item) const override;
     [[nodiscard]] Valuation certain_result(const Job& job, std::size_t item,
                                            std::uint64_t paths) const override;

@@ -69,6 +69,9 @@ public:
     virtual void annotate(std::size_t /*item*/, const Evidence& /*evidence*/,
                           Valuation& /*result*/) const {}
 
+    // Whether a correction that this problem's arithmetic lacks would change the job's figures.
+    [[nodiscard]] virtual bool needs(Correction correction, const Settings& settings) const = 0;
+
     // Whether a second pass, read from a checkpoint, can belong to this problem.
     [[nodiscard]] virtual bool accepts(const Valuation& /*first_pass*/,
                                        const Attribution& /*second_pass*/) const {

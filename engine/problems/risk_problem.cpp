@@ -58,10 +58,11 @@ Identity RiskProblem::identity() const {
     for (const Band& band : plan_.moves.bands) {
         moves += to_bytes(std::vector(band.drifts.begin(), band.drifts.end()));
     }
+    for (const BridgeStep& step : plan_.moves.bridge) moves += to_bytes(step.shrink, step.spread);
     ByteWriter legs{to_bytes(plan_.unit)};
     for (Leg leg : plan_.legs) {
-        transfer(legs, leg.kind, leg.underlying, leg.slope, leg.intercept, leg.gap, leg.asset,
-                 leg.cash, leg.today, leg.size);
+        transfer(legs, leg.kind, leg.row, leg.slope, leg.intercept, leg.gap, leg.asset, leg.cash,
+                 leg.today, leg.size);
     }
     return {{"command", "risk"},
             {"horizon_days", fmt::to_string(plan_.horizon_days)},
@@ -75,12 +76,16 @@ Shape RiskProblem::shape(std::size_t /*item*/) const {
 
 double RiskProblem::path_cost(const Shape& /*shape*/, std::uint64_t /*count*/,
                               double drawing) const {
-    return 1 + drawing + 0.02 * static_cast<double>(plan_.moves.weights.size()) +
+    return 1 + drawing + 0.02 * static_cast<double>(plan_.moves.products()) +
            static_cast<double>(plan_.legs.size());
 }
 
 double RiskProblem::deviation(std::size_t /*item*/) const {
     return prepared_.spread * prepared_.unit;
+}
+
+bool RiskProblem::needs(Correction correction, const Settings& /*settings*/) const {
+    return correction == Correction::early_expiry && plan_.has_early_expiry;
 }
 
 bool RiskProblem::accepts(const Valuation& first_pass, const Attribution& second_pass) const {

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
                                    double drawing) const override;
     [[nodiscard]] double deviation(std::size_t item) const override;
+    [[nodiscard]] bool needs(Correction correction, const Settings& settings) const override;
     [[nodiscard]] bool accepts(const Valuation& first_pass,
                                const Attribution& second_pass) const override;
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "engine/cpu/aligned.hpp"
 
@@ -21,7 +22,7 @@ constexpr double rounding_allowance = 1e-12;  // as a share of the contracts' gr
 constexpr std::uint32_t contracts_a_thread = 1000;
 static_assert(2 * LossBound::cells < group_paths);
 
-// One underlying's losses, sampled at each cell's start and middle in turn.
+// One row's losses, sampled at each cell's start and middle in turn.
 struct Curves {
     std::array<double, group_paths> total{};
     std::array<double, group_paths> concave{};
@@ -64,21 +65,21 @@ struct Curves {
 std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& stages,
                                       cpu::Threads threads) {
     const RiskView view = plan.view();
-    std::vector<LossBound> loss_bounds(plan.names.size());
+    std::vector<LossBound> loss_bounds(plan.moves.rows());
     cpu::AlignedVector<double> moves(loss_bounds.size() * group_paths);
     for (std::size_t u = 0; u < loss_bounds.size(); ++u) {
-        const double half = std::max(reach * plan.moves.underlyings[u].deviation, 1e-6);
-        loss_bounds[u].first_move = plan.moves.bands[u / band_size].drifts[u % band_size] - half;
+        const double half = std::max(reach * plan.moves.row(u).deviation, 1e-6);
+        loss_bounds[u].first_move = plan.moves.row(u).mean - half;
         loss_bounds[u].cells_per_move = LossBound::cells / (2 * half);
         for (int i = 0; i < group_paths; ++i) {
             moves[u * group_paths + i] = loss_bounds[u].first_move + i * half / LossBound::cells;
         }
     }
 
-    // Underlying u has the contracts from ends[u] up to ends[u + 1].
+    // Row u has the contracts from ends[u] up to ends[u + 1], which may be none.
     std::vector<std::uint32_t> ends(loss_bounds.size() + 1);
-    for (std::uint32_t i = 0; i < view.contract_count; ++i)
-        ends[plan.first_leg(i).underlying + 1] = i + 1;
+    for (std::uint32_t i = 0; i < view.contract_count; ++i) ++ends[plan.first_leg(i).row + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
     std::atomic<std::size_t> next = 0;
     threads.together(view.contract_count / contracts_a_thread, [&] {
         alignas(64) std::array<double, group_paths> losses{};

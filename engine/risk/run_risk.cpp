@@ -34,7 +34,7 @@ void add_contributions(const RiskPlan& plan, Precision precision, const std::vec
     for (std::size_t contract = 0; contract < means.size(); ++contract) {
         const Leg& leg = plan.first_leg(contract);
         const double share = leg.size * means[contract] * plan.unit;
-        tail.underlying_contributions[plan.moves.underlyings[leg.underlying].name] += share;
+        tail.underlying_contributions[plan.moves.row(leg.row).name] += share;
         total += share;
     }
     const double rounding = precision == Precision::float32 ? 0x1p-16 : 0x1p-30;
@@ -45,7 +45,7 @@ void add_contributions(const RiskPlan& plan, Precision precision, const std::vec
 }
 
 std::optional<Diagnostic> still_underlyings(const RiskPlan& plan) {
-    const auto is_still = [](const Moves::Underlying& one) { return one.deviation == 0; };
+    const auto is_still = [](const Moves::Row& one) { return one.deviation == 0; };
     const auto first = std::ranges::find_if(plan.moves.underlyings, is_still);
     if (first == plan.moves.underlyings.end()) return std::nullopt;
     return Diagnostic{
@@ -54,6 +54,16 @@ std::optional<Diagnostic> still_underlyings(const RiskPlan& plan) {
             "the moves of {} underlying(s), such as '{}', have a vol of 0: check "
             "that 0 does not stand for a missing value",
             std::ranges::count_if(plan.moves.underlyings, is_still), plan.names[first->name])};
+}
+
+std::optional<Diagnostic> rounded_expiries(const RiskPlan& plan) {
+    if (plan.expiry_grain == 0) return std::nullopt;
+    return Diagnostic{
+        .code = "assumed",
+        .field = "maturity",
+        .message = fmt::format("the options that expire within the horizon have too many different "
+                               "expiries, so each settles up to {:.2g} trading days late",
+                               plan.expiry_grain * plan.horizon_days)};
 }
 
 Scenario describe(const cpu::Stages& stages, const Task& task, const RankedScenario& ranked) {
@@ -78,6 +88,7 @@ RiskResult first_pass_result(const RiskPlan& plan, const BatchResult& first_pass
     add_warnings(result, losses.diagnostics);
     add_warnings(result, first_pass.diagnostics);
     add_warning(result, still_underlyings(plan));
+    add_warning(result, rounded_expiries(plan));
     add_values(plan, result);
     for (const Tail& tail : losses.tails) result.tails.push_back({tail});
     return result;

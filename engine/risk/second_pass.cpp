@@ -45,7 +45,7 @@ bool SecondPass::bounds_would_pay() const {
     };
     return !streams_ && std::ranges::any_of(job_.levels, holds_the_worst) &&
            task_.precision == Precision::float64 && !plan.is_historical() &&
-           job_.paths >= 8 * group_paths && plan.legs.size() >= 4 * plan.names.size();
+           job_.paths >= 8 * group_paths && plan.legs.size() >= 4 * plan.moves.rows();
 }
 
 double SecondPass::chunk_cost() const {

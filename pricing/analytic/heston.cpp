@@ -68,7 +68,7 @@ std::optional<double> heston_price(const Position& position) {
     terms.total_vol = std::sqrt(variance);
     const double black = is_digital ? digital_price(terms) : black_price(terms);
     const double total_xi = position.xi * position.maturity;
-    if (variance == 0 || total_xi <= 1e-20 * terms.total_vol) return black;
+    if (variance == 0 || terms.cash == 0 || total_xi <= 1e-20 * terms.total_vol) return black;
 
     const double x = std::log(terms.asset / terms.cash);
     if (std::abs(x) > 20) return std::nullopt;  // the integral's error is magnified by exp(|x| / 2)

@@ -5,6 +5,11 @@
 namespace optmc {
 
 bool is_certain(const Position& position) {
+    // A price that is always above a strike of 0 decides a put, or a digital.
+    if (position.strike == 0 && position.model != Model::bachelier &&
+        (position.type == OptionType::put || position.payoff == Payoff::digital)) {
+        return true;
+    }
     if (is_lognormal_vanilla(position)) return Lognormal::total_vol(position) == 0;
     return total_vol_of(position) == 0 || Barrier::is_worthless(position);
 }

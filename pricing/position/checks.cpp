@@ -27,6 +27,14 @@ void price(const FieldValue& given) {
     }
 }
 
+void strike(const FieldValue& given) {
+    if (given.value == 0) return;
+    given.require(
+        given.value > 0 || std::isnan(given.value) || given.position.model == Model::bachelier,
+        "0 or more, or the model bachelier");
+    price(given);
+}
+
 void maturity(const FieldValue& given) {
     given.require_within(0, 1000, "0 to 1000 years");
 }

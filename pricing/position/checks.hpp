@@ -7,6 +7,7 @@
 namespace optmc::checks {
 
 void price(const FieldValue& given);
+void strike(const FieldValue& given);
 void maturity(const FieldValue& given);
 void rate(const FieldValue& given);
 void vol(const FieldValue& given);

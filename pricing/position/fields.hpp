@@ -23,7 +23,7 @@ inline constexpr auto position_fields = std::to_array<PositionField>({
      .in_contract = false, .check = checks::price,
      .help = "the underlying's price; under black76 and bachelier, the futures or forward price"},
     {.name = "strike", .member = member<&Position::strike>, .domain = domains::price,
-     .users = all_but(Payoff::lookback), .check = checks::price,
+     .users = all_but(Payoff::lookback), .check = checks::strike,
      .help = "the strike price; a lookback has none"},
     {.name = "maturity", .member = member<&Position::maturity>,
      .domain = domains::not_negative("YEARS"), .check = checks::maturity,

@@ -83,8 +83,8 @@ void validate_vanilla_sizes(const Position& position) {
     const double asset = terms.asset * farthest;
     require(asset < largest && terms.asset / terms.discount < largest && terms.asset > 1 / largest,
             "spot", position.spot, "a spot whose simulated prices stay within 1e-306 to 1e306");
-    require(terms.cash < largest && terms.cash > 1 / largest, "strike", position.strike,
-            "a strike whose discounted value is within 1e-306 to 1e306");
+    require(position.strike == 0 || (terms.cash < largest && terms.cash > 1 / largest), "strike",
+            position.strike, "a strike whose discounted value is within 1e-306 to 1e306");
     const double worst = std::max({asset, terms.cash, position.premium.value_or(0)});
     require(std::abs(position.quantity * position.multiplier) * worst < largest, "quantity",
             position.quantity, "a quantity and multiplier whose losses stay below 1e306");

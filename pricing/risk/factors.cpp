@@ -137,8 +137,10 @@ Moves moves_from(const Factors& factors, const std::vector<std::string>& names,
             moves.weights[band.first_weight + j * band_size + row % band_size] =
                 deviation * root.rows[row][j];
         }
-        moves.underlyings.push_back(
-            {.name = root.order[row], .deviation = deviation, .highest = drift + 8 * deviation});
+        moves.underlyings.push_back({.name = root.order[row],
+                                     .mean = drift,
+                                     .deviation = deviation,
+                                     .highest = drift + 8 * deviation});
     }
     return moves;
 }

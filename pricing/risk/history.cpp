@@ -25,7 +25,8 @@ std::size_t days_of(const History& history, std::size_t fewest) {
     return days;
 }
 
-// The natural logarithms of one underlying's growth over each span of days.
+}  // namespace
+
 std::vector<double> log_returns(const History& history, std::size_t column, std::size_t span) {
     const std::size_t width = history.underlyings.size();
     const auto close = [&](std::size_t day) { return history.closes[day * width + column]; };
@@ -47,8 +48,6 @@ std::vector<double> log_returns(const History& history, std::size_t column, std:
     }
     return returns;
 }
-
-}  // namespace
 
 Factors estimate_factors(const History& history) {
     const DefaultFloatMode mode;

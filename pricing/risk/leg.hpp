@@ -23,7 +23,7 @@ struct alignas(16) Leg {
     };
 
     Kind kind = linear;
-    int underlying = 0;
+    int row = 0;  // which of a scenario's moves it depends on
     double slope = 0;
     double intercept = 0;
     double gap = 0;

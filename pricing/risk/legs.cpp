@@ -51,6 +51,15 @@ Leg normal_leg(const Position& position, const ForwardTerms& terms, double unit)
             .cash = terms.discount * (digital ? 1 : terms.total_vol) / unit};
 }
 
+// With a strike of 0, a call is sure to deliver its asset or its cash, and a put nothing.
+Leg sure_leg(const Position& position, const ForwardTerms& terms, double unit) {
+    if (terms.sign < 0) return {.kind = Leg::linear};
+    if (position.payoff == Payoff::digital) {
+        return {.kind = Leg::linear, .intercept = terms.discount / unit};
+    }
+    return {.kind = Leg::linear, .slope = terms.asset / unit};
+}
+
 // Given n jumps the price is lognormal. The cash is weighted by the probability of n jumps, and the
 // asset by that probability at an intensity multiplied by a jump's mean growth factor.
 std::vector<Leg> merton_legs(const Position& position, Exchange terms) {
@@ -86,6 +95,7 @@ std::vector<Leg> legs_of(const Position& position, double years, double unit) {
     later.maturity = years;
     const ForwardTerms terms = forward_terms(later);
     if (position.model == Model::bachelier) return {normal_leg(later, terms, unit)};
+    if (position.strike == 0) return {sure_leg(later, terms, unit)};
 
     // A digital's asset and cash only decide whether it pays, so any unit will do for them.
     const double price_unit = position.payoff == Payoff::digital ? position.strike : unit;
@@ -124,9 +134,9 @@ void validate_for_risk(const Position& position, std::uint32_t /*horizon_days*/)
     }
     require(position.spot >= 1e-100 && position.spot <= 1e100, "spot", position.spot,
             "a spot from 1e-100 to 1e100, as the moves of risk are lognormal");
-    require(position.model == Model::bachelier ||
+    require(position.model == Model::bachelier || position.strike == 0 ||
                 (position.strike >= 1e-100 && position.strike <= 1e100),
-            "strike", position.strike, "a strike from 1e-100 to 1e100");
+            "strike", position.strike, "0, or a strike from 1e-100 to 1e100");
     if (position.model == Model::merton) {
         const double jumps = position.jump_intensity * position.maturity;
         require(jumps * exp(Merton::jump_growth(position)) <= most_mean_jumps, "jump_intensity",

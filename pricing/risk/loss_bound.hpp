@@ -1,5 +1,5 @@
-// An upper bound on the loss of one underlying's contracts, which takes one look-up however many
-// they are. A scenario whose bounds add up to less than every quantile is in no tail.
+// An upper bound on the loss of the contracts on one row of moves, which takes one look-up however
+// many they are. A scenario whose bounds add up to less than every quantile is in no tail.
 #pragma once
 
 #include <array>

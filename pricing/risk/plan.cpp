@@ -9,6 +9,7 @@
 
 #include "pricing/position/fields.hpp"
 #include "pricing/require.hpp"
+#include "pricing/risk/expiries.hpp"
 #include "pricing/risk/legs.hpp"
 
 namespace optmc {
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::uint32_t most_horizon_days = 2520;
 constexpr std::size_t most_legs = 20'000'000;
+constexpr double expiry_slack = 1e-5;  // a maturity typed to six digits may mean the horizon
 
 std::string label_of(std::span<const BookEntry> book, std::size_t index) {
     return book[index].id.empty() ? fmt::format("the position at index {}", index)
@@ -101,13 +103,14 @@ double power_of_two_above(double amount) {
     return amount > 0 ? std::ldexp(2, std::ilogb(amount)) : 1;
 }
 
-// One contract's legs at the horizon, in multiples of `unit`. The first also holds today's value.
+// One contract's legs at the horizon or at its expiry, in multiples of `unit`. The first also holds
+// today's value.
 struct Contract {
     std::vector<Leg> legs;
     double unit;
 };
 
-Contract contract_of(const BookEntry& entry, double horizon, double growth) {
+Contract contract_of(const BookEntry& entry, double horizon, double growth, Arithmetic arithmetic) {
     const auto* option = std::get_if<Position>(&entry.terms);
     if (option == nullptr) {
         const double unit = power_of_two_above(spot_of(entry) * growth);
@@ -118,6 +121,9 @@ Contract contract_of(const BookEntry& entry, double horizon, double growth) {
     std::vector<Leg> legs = legs_of(*option, std::max(option->maturity - horizon, 0.0), unit);
     for (const Leg& leg : legs_of(*option, option->maturity, unit))
         legs[0].today += leg.value_now();
+    if (option->maturity == 0 && includes(arithmetic, Correction::early_expiry)) {
+        legs = {{.kind = Leg::linear, .intercept = legs[0].today, .today = legs[0].today}};
+    }
     return {.legs = std::move(legs), .unit = unit};
 }
 
@@ -145,16 +151,13 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
       moves(std::visit([&](const auto& source) { return moves_from(source, names, horizon_days); },
                        request.moves)),
       entries(book.size()) {
-    std::vector<int> simulated_as(names.size());
-    for (std::size_t i = 0; i < names.size(); ++i)
-        simulated_as[moves.underlyings[i].name] = static_cast<int>(i);
     for (std::size_t i = 0; i < book.size(); ++i) {
         entries[i].name = static_cast<std::uint32_t>(
             std::ranges::lower_bound(names, book[i].underlying) - names.begin());
     }
-    const auto underlying_of = [&](std::size_t i) { return simulated_as[entries[i].name]; };
+    const std::vector<int> rows = choose_rows(book, request);
     const auto comes_before = [&](std::size_t i, std::size_t j) {
-        if (underlying_of(i) != underlying_of(j)) return underlying_of(i) < underlying_of(j);
+        if (rows[i] != rows[j]) return rows[i] < rows[j];
         return contract_before(book[i], book[j]);
     };
     std::vector<std::size_t> order(book.size());
@@ -165,9 +168,9 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
     std::vector<double> sizes;
     for (auto next = order.begin(); next != order.end();) {
         const std::size_t first = *next;
-        const double growth = exp2(std::max(moves.underlyings[underlying_of(first)].highest, 0.0));
+        const double growth = exp2(std::max(moves.row(rows[first]).highest, 0.0));
         const Contract contract =
-            contract_of(book[first], horizon_days / trading_days_a_year, growth);
+            contract_of(book[first], horizon_days / trading_days_a_year, growth, arithmetic);
         sizes.clear();
         for (; next != order.end() && !comes_before(first, *next); ++next) {
             entries[*next].contract = static_cast<std::uint32_t>(contracts.size());
@@ -177,7 +180,7 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
         gross += std::abs(net);
         contracts.push_back(static_cast<std::uint32_t>(legs.size()));
         for (Leg leg : contract.legs) {
-            leg.underlying = underlying_of(first);
+            leg.row = rows[first];
             leg.size = net;
             legs.push_back(leg);
         }
@@ -189,17 +192,47 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
     for (Leg& leg : legs) leg.size /= unit;
 }
 
-// To estimate the spread, each underlying moves two deviations up or down, and their losses are
+// Returns the row of moves that each entry is revalued on, and adds the rows for early expiries.
+std::vector<int> RiskPlan::choose_rows(std::span<const BookEntry> book,
+                                       const RiskRequest& request) {
+    std::vector<int> simulated_as(names.size());
+    for (std::size_t i = 0; i < names.size(); ++i)
+        simulated_as[moves.underlyings[i].name] = static_cast<int>(i);
+
+    std::vector<int> rows(book.size());
+    std::vector<std::size_t> expiring;
+    std::vector<Expiry> expiries;
+    for (std::size_t i = 0; i < book.size(); ++i) {
+        rows[i] = simulated_as[entries[i].name];
+        const auto* option = std::get_if<Position>(&book[i].terms);
+        const double share =
+            option == nullptr ? 1 : option->maturity * trading_days_a_year / horizon_days;
+        if (share > 1 - expiry_slack) continue;
+        has_early_expiry = true;
+        if (share == 0 || !includes(arithmetic, Correction::early_expiry)) continue;
+        expiring.push_back(i);
+        expiries.push_back({.underlying = rows[i], .share = share});
+    }
+    const auto* history = std::get_if<History>(&request.moves);
+    const ExpiryRows found = history == nullptr
+                                 ? add_expiries(moves, expiries)
+                                 : add_expiries(moves, expiries, *history, names, horizon_days);
+    for (std::size_t i = 0; i < expiring.size(); ++i) rows[expiring[i]] = found.rows[i];
+    expiry_grain = found.grain;
+    return rows;
+}
+
+// To estimate the spread, each row moves two deviations up or down, and their losses are
 // combined as if independent. Gains do not count: they would coarsen the grid of the tail sums.
 Prepared prepare(const RiskPlan& plan) {
     double unmoved = 0;
-    std::vector<Pair<double>> changes(plan.names.size());
+    std::vector<Pair<double>> changes(plan.moves.rows());
     for (const Leg& leg : plan.legs) {
-        const double move = 2 * plan.moves.underlyings[leg.underlying].deviation;
+        const double move = 2 * plan.moves.row(leg.row).deviation;
         const double still = leg.value_now();
         unmoved += leg.size * (leg.today - still);
-        changes[leg.underlying].first += leg.size * (leg.value(move, exp2(move)) - still);
-        changes[leg.underlying].second += leg.size * (leg.value(-move, exp2(-move)) - still);
+        changes[leg.row].first += leg.size * (leg.value(move, exp2(move)) - still);
+        changes[leg.row].second += leg.size * (leg.value(-move, exp2(-move)) - still);
     }
     double variance = 0;
     for (const auto& [up, down] : changes) {

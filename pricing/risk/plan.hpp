@@ -35,12 +35,17 @@ struct RiskPlan {
     std::vector<Leg> legs;                 // as in RiskView; a contract is worth about 1 at most
     std::vector<std::uint32_t> contracts;  // as in RiskView
     double unit = 1;                       // a simulated loss of 1, in money; a power of two
+    bool has_early_expiry = false;         // whether some option expires before the horizon
+    double expiry_grain = 0;               // as ExpiryRows::grain
 
     [[nodiscard]] RiskView view() const;
     [[nodiscard]] const Leg& first_leg(std::size_t contract) const {
         return legs[contracts[contract]];
     }
     [[nodiscard]] bool is_historical() const { return moves.scenarios > 0; }
+
+private:
+    std::vector<int> choose_rows(std::span<const BookEntry> book, const RiskRequest& request);
 };
 
 // Prepares the plan as one item whose outcome is the book's loss. The result points to the plan.
@@ -53,12 +58,14 @@ inline RiskView RiskPlan::view() const {
             .contracts = contracts.data(),
             .bands = moves.bands.data(),
             .weights = moves.weights.data(),
+            .bridge = moves.bridge.data(),
             .history = is_historical() ? moves.history.data() : nullptr,
             .scenarios = moves.scenarios,
             .leg_count = static_cast<std::uint32_t>(legs.size()),
             .contract_count = static_cast<std::uint32_t>(contracts.size() - 1),
             .underlyings = static_cast<int>(names.size()),
-            .band_count = static_cast<int>((names.size() + band_size - 1) / band_size),
+            .rows = static_cast<int>(moves.rows()),
+            .band_count = static_cast<int>(moves.bands.size()),
             .slices = static_cast<int>(
                 std::clamp<std::size_t>(legs.size() / legs_per_slice, 1, most_slices))};
 }

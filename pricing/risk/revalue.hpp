@@ -14,58 +14,89 @@ inline constexpr int band_size = 8;
 // One band's rows of the Cholesky factor, scaled to moves. Rows past the last underlying are 0.
 struct Band {
     std::array<double, band_size> drifts;
-    std::uint32_t first_weight;  // an index in `weights`, which has band_size for each normal
-    std::uint32_t normals;       // how many normals the band uses; later ones have no weight
+    std::uint32_t first_weight;    // an index in `weights`, which has band_size for each normal
+    std::uint32_t normals;         // how many normals the band uses; later ones have no weight
+    std::uint32_t first_step = 0;  // its steps in `bridge`
+    std::uint32_t steps = 0;
 };
 
-// A view of a RiskPlan's arrays, in the memory of the host or of a GPU.
+// One step of a band's Brownian bridge, which goes back from the horizon through the expiries that
+// lie before it. The earlier move is shrink * the later one + spread * a new draw of a move's
+// noise.
+struct BridgeStep {
+    double shrink;
+    double spread;
+    std::uint32_t first_normal;
+    std::array<int, band_size> rows;  // where each underlying's move goes; -1 if no option needs it
+};
+
+// A view of a RiskPlan's arrays, in the memory of the host or of a GPU. A scenario's moves are in
+// rows: one for each underlying, to the horizon, and then one for each of its earlier expiries.
 struct RiskView {
-    const Leg* legs;                 // grouped by underlying
+    const Leg* legs;                 // grouped by row
     const std::uint32_t* contracts;  // each contract's first leg, and then leg_count
     const Band* bands;
     const double* weights;
-    const double* history;  // a replayed history's moves, `scenarios` per underlying; or null
+    const BridgeStep* bridge;
+    const double* history;  // a replayed history's moves, `scenarios` per row; or null
     std::uint64_t scenarios;
     std::uint32_t leg_count;
     std::uint32_t contract_count;
     int underlyings;
-    int band_count;
-    int slices;  // the legs are summed in this many runs, whose totals are then added in order
+    int rows;
+    int band_count;  // 0 when replaying a history
+    int slices;      // the legs are summed in this many runs, whose totals are then added in order
 
-    [[nodiscard]] OPTMC_KERNEL int moves() const { return band_count * band_size; }
-
-    // Returns one band's moves. normal(j) gives the scenarios' normal j.
+    // Returns a draw of one band's moves to the horizon. normal(j) gives the scenarios' normal j.
     template <Lanes Real, class Normal>
-    [[nodiscard]] OPTMC_KERNEL std::array<Real, band_size> moves_of(int band_number,
-                                                                    Normal normal) const {
-        const Band& band = bands[band_number];
+    [[nodiscard]] OPTMC_KERNEL std::array<Real, band_size> draw(const Band& band, Normal normal,
+                                                                std::uint32_t first_normal) const {
         std::array<Real, band_size> moved;
         for (int i = 0; i < band_size; ++i) moved[i] = all<Real>(band.drifts[i]);
         const double* weight = weights + band.first_weight;
         for (std::uint32_t j = 0; j < band.normals; ++j, weight += band_size) {
-            const Real z = normal(j);
+            const Real z = normal(first_normal + j);
             for (int i = 0; i < band_size; ++i) moved[i] = fma(all<Real>(weight[i]), z, moved[i]);
         }
         return moved;
     }
 
-    // Returns a historical move, or 0 past the last scenario or underlying.
-    [[nodiscard]] OPTMC_KERNEL double past_move(int underlying, std::uint64_t scenario) const {
-        const bool exists = underlying < underlyings && scenario < scenarios;
-        return exists ? history[underlying * scenarios + scenario] : 0;
+    // Calls put(row, move) for each row of one band's underlyings.
+    template <Lanes Real, class Normal, class Put>
+    OPTMC_KERNEL void move_band(int band_number, Normal normal, Put put) const {
+        const Band& band = bands[band_number];
+        std::array<Real, band_size> moved = draw<Real>(band, normal, 0);
+        for (int i = 0; i < band_size; ++i) {
+            const int row = band_number * band_size + i;
+            if (row < underlyings) put(row, moved[i]);
+        }
+        for (std::uint32_t k = 0; k < band.steps; ++k) {
+            const BridgeStep& step = bridge[band.first_step + k];
+            const std::array<Real, band_size> fresh = draw<Real>(band, normal, step.first_normal);
+            for (int i = 0; i < band_size; ++i) {
+                const Real noise = fresh[i] - all<Real>(band.drifts[i]);
+                moved[i] = fma(all<Real>(step.spread), noise, all<Real>(step.shrink) * moved[i]);
+                if (step.rows[i] >= 0) put(step.rows[i], moved[i]);
+            }
+        }
     }
 
-    // Returns the loss of one slice of the legs. move_of(u) gives the moves of underlying u.
+    // Returns a historical move, or 0 past the last scenario.
+    [[nodiscard]] OPTMC_KERNEL double past_move(int row, std::uint64_t scenario) const {
+        return scenario < scenarios ? history[row * scenarios + scenario] : 0;
+    }
+
+    // Returns the loss of one slice of the legs. move_of(r) gives the moves in row r.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real slice_loss(std::uint64_t slice, MoveOf move_of) const {
         const Leg* leg = legs + leg_count * slice / slices;
         const Leg* const end = legs + leg_count * (slice + 1) / slices;
         Real loss{0};
         while (leg < end) {
-            const int underlying = leg->underlying;
-            const Real move = move_of(underlying);
+            const int row = leg->row;
+            const Real move = move_of(row);
             const Real growth = exp2(move);
-            for (; leg < end && leg->underlying == underlying; ++leg) {
+            for (; leg < end && leg->row == row; ++leg) {
                 const Real change = all<Real>(leg->today) - leg->value(move, growth);
                 loss = fma(all<Real>(leg->size), change, loss);
             }
@@ -76,7 +107,7 @@ struct RiskView {
     // Returns the loss on a quantity of 1 of a contract, in the contract's own unit.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real contract_loss(std::uint32_t contract, MoveOf move_of) const {
-        const Real move = move_of(legs[contracts[contract]].underlying);
+        const Real move = move_of(legs[contracts[contract]].row);
         const Real growth = exp2(move);
         Real loss{0};
         for (const Leg* leg = legs + contracts[contract]; leg < legs + contracts[contract + 1];

@@ -45,10 +45,20 @@ std::vector<BookEntry> mixed_book(std::size_t size, std::size_t underlyings) {
             exotic(models[i % models.size()], i % 3 == 0 ? Payoff::digital : Payoff::vanilla);
         option.type = random() % 2 == 0 ? OptionType::call : OptionType::put;
         option.strike *= near_one(random);
-        option.maturity = i % 7 == 0 ? 0.01 : near_one(random);
+        option.maturity = i % 7 == 0 ? 0.01 * static_cast<double>(1 + i % 3) : near_one(random);
         option.quantity = 100 * (near_one(random) - 1);
         book.push_back({std::to_string(i), name_of_underlying(i % underlyings), option});
         if (i % 13 == 12) book.back().terms = Stock{.spot = 100, .quantity = option.quantity};
+    }
+    return book;
+}
+
+// The same with no expiry before the horizon, so that the moves to it decide the loss.
+std::vector<BookEntry> lasting_book(std::size_t size, std::size_t underlyings, double years) {
+    std::vector<BookEntry> book = mixed_book(size, underlyings);
+    for (BookEntry& entry : book) {
+        auto* option = std::get_if<Position>(&entry.terms);
+        if (option != nullptr) option->maturity = std::max(option->maturity, years);
     }
     return book;
 }
@@ -93,7 +103,7 @@ RiskRequest collecting(RiskRequest request, std::vector<double>& losses) {
 }
 
 TEST_CASE("each scenario's loss and each contribution are those of the closed forms") {
-    const std::vector<BookEntry> book = mixed_book(40, 3);
+    const std::vector<BookEntry> book = lasting_book(40, 3, 10.0 / 252);
     const RiskRequest request{.moves = alike_factors(3, 0.4), .horizon_days = 10, .worst = 50};
     const RiskResult result = risk(book, request, {.paths = 1000});
     REQUIRE(result.worst.size() == 50);  // the whole tail
@@ -174,7 +184,7 @@ TEST_CASE("a loss bound is never below its underlying's loss, and is close to it
     std::normal_distribution<double> normal;
     for (const std::size_t size : {1, 2, 3, 5, 14, 40}) {
         for (const std::uint32_t days : {1, 10, 200}) {
-            const std::vector<BookEntry> book = mixed_book(size, 1);
+            const std::vector<BookEntry> book = lasting_book(size, 1, days / 252.0);
             const RiskPlan plan(book, {.moves = alike_factors(1, 1), .horizon_days = days});
             const LossBound bound = loss_bounds_of(plan, cpu::stages_for(Isa::scalar)).at(0);
             std::vector<double> slacks;
@@ -198,7 +208,7 @@ TEST_CASE("a huge gain on one side leaves the tail on the other as it was") {
     const RiskRequest request{.moves = alike_factors(1, 1)};
     const BookEntry stock{"", "A", Stock{.spot = 100, .quantity = 6}};
     const Position calls{
-        .spot = 100, .strike = 100, .maturity = 0, .rate = 0, .vol = 0.2, .quantity = 1e9};
+        .spot = 100, .strike = 100, .maturity = 1.0 / 252, .rate = 0, .vol = 0, .quantity = 1e9};
     const RiskTail alone = risk({stock}, request, {.paths = 5000}).tails.at(0);
     const RiskTail beside = risk({stock, {"", "A", calls}}, request, {.paths = 5000}).tails.at(0);
     CHECK(beside.es == near(alone.es, 1e-8));

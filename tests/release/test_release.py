@@ -38,15 +38,16 @@ def answers(request, release, jobs):
         return list(pool.map(lambda words: answer_of(PROGRAM, release, words), asked))
 
 
-def test_every_job_has_its_digests_and_its_figures(names, jobs, answers):
+def test_every_job_has_its_digests_and_its_figures(release, names, jobs, answers):
     assert len(jobs) >= 300
-    changed = [
-        words
-        for (figures, digests, words), answer in zip(jobs, answers, strict=True)
-        if digests_of(answer) != digests
-        or figures_of(answer, set(names["keys"][words.split()[0]])) != figures
-    ]
-    assert changed == []
+    changed = {}
+    for line, ((figures, digests, words), answer) in enumerate(zip(jobs, answers, strict=True), 1):
+        if digests_of(answer) != digests:
+            changed[line] = "digests"
+        elif figures_of(answer, set(names["keys"][words.split()[0]])) != figures:
+            changed[line] = "figures"
+    rows = [row.split("\t") for row in (release / "corrected.tsv").read_text().splitlines()[1:]]
+    assert changed == {int(line): what for line, what, _ in rows}
 
 
 def test_every_json_key_is_still_written(release, names, jobs, answers):
