@@ -32,7 +32,7 @@ void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     }
     std::ranges::sort(repeats);
     Occurrences where;
-    for (const std::size_t entry : repeats) where.add(book.entries[entry].line);
+    for (const std::size_t entry : repeats) where.add(book.entries[entry].line, book.id(entry));
     if (where) {
         diagnostics.warn_at(
             where, codes::repeated, {.file = book.name, .field = role_of(Field::id)},
@@ -69,26 +69,27 @@ void Audit::add(const Provenance& position) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
-        if (missing[index]) missing_.at(index).add(position.line);
+        if (missing[index]) missing_.at(index).add(position.line, position.id);
     }
     const TermSet unused = own & ~usable & ~term_set({Field::valuation_date, Field::day_count});
     for (std::size_t index = 0; unused.any() && index < term_count; ++index) {
         if (unused[index] && !is_zero(row.terms, static_cast<Field>(index))) {
-            unused_.at(index).add(position.line);
+            unused_.at(index).add(position.line, position.id);
         }
     }
     if (!position.in_market && (market_->terms & usable & ~answered).any()) {
         first_not_in_market_ =
             not_in_market_ ? first_not_in_market_ : std::string{position.underlying};
-        not_in_market_.add(position.line);
+        not_in_market_.add(position.line, position.id);
     }
     if (row.is_listed && !position.resolved.has(Field::exercise))
-        maybe_american_.add(position.line);
+        maybe_american_.add(position.line, position.id);
     if (has_symbols_ && !row.is_listed && !row.is_stock && !used[index_of(Field::multiplier)]) {
-        unlisted_.add(position.line);
+        unlisted_.add(position.line, position.id);
     }
-    if (position.maturities_differ) maturities_differ_.add(position.line);
-    if (row.has_strike) stock_with_strike_.add(position.line);
+    if (position.multiplier_assumed) multiplier_assumed_.add(position.line, position.id);
+    if (position.maturities_differ) maturities_differ_.add(position.line, position.id);
+    if (row.has_strike) stock_with_strike_.add(position.line, position.id);
 }
 
 void Audit::add(const Audit& later_rows) {
@@ -100,8 +101,9 @@ void Audit::add(const Audit& later_rows) {
         unused_.at(index).add(later_rows.unused_.at(index));
     }
     if (!not_in_market_) first_not_in_market_ = later_rows.first_not_in_market_;
-    for (const auto kind : {&Audit::not_in_market_, &Audit::maybe_american_, &Audit::unlisted_,
-                            &Audit::maturities_differ_, &Audit::stock_with_strike_}) {
+    for (const auto kind :
+         {&Audit::not_in_market_, &Audit::maybe_american_, &Audit::unlisted_,
+          &Audit::multiplier_assumed_, &Audit::maturities_differ_, &Audit::stock_with_strike_}) {
         (this->*kind).add(later_rows.*kind);
     }
 }
@@ -136,7 +138,11 @@ void Audit::report_rows(Diagnostics& diagnostics) const {
         maturities_differ_, codes::conflict, Field::maturity,
         "expiry, days and maturity differ by over a day; the first of these that is given is used");
     warn(unlisted_, codes::assumed, Field::multiplier,
-         "no OCC symbol, so the multiplier is 1, and not 100 as in rows that have one");
+         "no OCC symbol, so the multiplier is 1, and not 100 as in a row that has one");
+    warn(multiplier_assumed_, codes::assumed, Field::multiplier,
+         message("the contract's name states no multiplier, so it is 100, as for a listed US "
+                 "option; give {} or a column to say what it is",
+                 mention(Field::multiplier)));
     warn(stock_with_strike_, codes::unused, Field::strike,
          "priced as stock, though it has a strike");
     warn(maybe_american_, codes::assumed, Field::exercise,
@@ -173,7 +179,7 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
     if (options_->rate_unit && !used[index_of(Field::rate)]) {
         warn_of_unused_flag(Field::rate_unit, diagnostics);
     }
-    if (options_->conventions.date_order &&
+    if (options_->conventions.date_order && !sheet_->contracts().has_names() &&
         ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
             .none()) {
         warn_of_unused_flag(Field::date_order, diagnostics);

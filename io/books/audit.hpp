@@ -14,12 +14,14 @@ namespace optmc::io {
 // Where one position's terms came from.
 struct Provenance {
     std::size_t line = 0;
+    std::string_view id{};
     std::string_view underlying{};
     const RowTerms& row;
     const Terms& resolved;               // the row's terms, with the fallbacks filled in
     TermSet own{};                       // the terms that the row itself gave
     std::optional<TermSet> in_market{};  // the market file's terms, if it has a row
     bool maturities_differ = false;
+    bool multiplier_assumed = false;  // nothing gave one to a contract with a broker's name
 };
 
 class Audit {
@@ -54,6 +56,7 @@ private:
     std::string first_not_in_market_;
     Occurrences maybe_american_;
     Occurrences unlisted_;
+    Occurrences multiplier_assumed_;
     Occurrences maturities_differ_;
     Occurrences stock_with_strike_;
 };

@@ -42,8 +42,10 @@ struct Book {
     std::vector<Position> options{};  // validated, and ready for Engine::batch
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
-    std::vector<std::string> underlyings{};  // in order of appearance; one may be empty
-    std::string ids{};                       // every row's id, joined with no separator
+    std::vector<std::string> underlyings{};     // in order of appearance; one may be empty
+    std::string ids{};                          // every row's id, joined with no separator
+    std::vector<std::string> unread_columns{};  // by header
+    std::vector<std::string> unread_market_columns{};
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;

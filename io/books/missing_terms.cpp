@@ -30,8 +30,9 @@ void explain_missing(const InputError& error, const Sheet& sheet, const Market& 
     const Message& problem = error.diagnostic().message;
     if (sheet.columns().find(symbol_role) && (wanted & symbol_terms).any()) {
         refuse(codes::missing, field,
-               message("{}; {} is not an OCC symbol, such as ACME270319C00130000", problem,
-                       in_quotes(symbol)));
+               message("{}; {} is not an OCC symbol, such as ACME270319C00130000, nor a whole "
+                       "contract, such as ACME 19MAR27 130 C",
+                       problem, in_quotes(symbol)));
     }
     const bool has_no_column = (wanted & (sheet.terms() | market.terms)).none();
     if (has_no_column && (field == Field::theta || field == Field::rho) &&

@@ -13,8 +13,10 @@
 #include "engine/cpu/huge_pages.hpp"
 #include "io/books/audit.hpp"
 #include "io/books/missing_terms.hpp"
+#include "io/books/price_units.hpp"
 #include "io/books/row_terms.hpp"
 #include "io/books/vols.hpp"
+#include "io/infer/occ.hpp"
 #include "io/text/in_order.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -195,6 +197,7 @@ private:
         const Fallback& fallback = fallbacks_[entry.underlying];
         Terms terms = fallback.terms;
         Provenance provenance{.line = entry.line,
+                              .id = book_.id(row),
                               .underlying = underlying,
                               .row = own,
                               .resolved = terms,
@@ -210,6 +213,8 @@ private:
                 provenance.own.set(index_of(field));
             }
         }
+        provenance.multiplier_assumed = own.is_listed && !terms.has(Field::multiplier);
+        if (provenance.multiplier_assumed) terms.set(Field::multiplier, occ_multiplier);
         if (own.is_sold) {
             terms.set(Field::quantity,
                       0 - std::abs(terms.get<double>(Field::quantity).value_or(1)));
@@ -267,18 +272,6 @@ void require_named_columns(const Table& table, const Market& market, const BookO
     }
 }
 
-// Gives each warning about a line of the book the id of the position on that line. A line of JSON
-// may hold several positions, and the warning then gets no id.
-void add_ids(const Book& book, std::vector<Diagnostic>& warnings) {
-    for (Diagnostic& warning : warnings) {
-        const auto& entries = book.entries;
-        const auto first = std::ranges::lower_bound(entries, warning.line, {}, &Entry::line);
-        const auto end = std::ranges::upper_bound(entries, warning.line, {}, &Entry::line);
-        if (warning.file == book.name && end - first == 1)
-            warning.id = book.id(first - entries.begin());
-    }
-}
-
 }  // namespace
 
 Book read_book(const Table& table, const Market& market, const BookOptions& options,
@@ -296,7 +289,10 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
     const Sheet sheet{table, context, options, diagnostics};
     check_vols(sheet, market, options, diagnostics);
     Book book = BookReader{sheet, market, options}.read(diagnostics);
-    add_ids(book, diagnostics.warnings);
+    check_scales(book, diagnostics);
+    check_currencies(book, sheet, market, diagnostics);
+    book.unread_columns = sheet.unread_columns();
+    if (market.sheet) book.unread_market_columns = market.sheet->unread_columns();
     return book;
 }
 

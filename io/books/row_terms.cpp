@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "io/infer/occ.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -29,6 +30,7 @@ RowReader::RowReader(const Sheet& sheet) : sheet_(&sheet) {
     asset_class_ = place(asset_class_role);
     side_ = place(side_role);
     strike_ = place(role_of(Field::strike));
+    multiplier_ = place(role_of(Field::multiplier));
     constexpr TermSet symbol_terms = term_set({Field::strike, Field::expiry, Field::multiplier});
     const TermSet possible =
         sheet.terms() | term_set({Field::type}) | (symbol_.column ? symbol_terms : TermSet{});
@@ -50,7 +52,7 @@ std::string_view RowReader::underlying(std::size_t row) const {
     const std::string_view name = raw(row, underlying_);
     if (!is_missing(name) && underlying_.column != symbol_.column) return trim(name);
     const std::string_view symbol = raw(row, symbol_);
-    if (const auto occ = parse_occ(symbol)) return occ->root;
+    if (const auto contract = sheet_->contracts().read(symbol)) return contract->root;
     constexpr std::size_t longest_ticker = 12;
     return is_missing(symbol) || trim(symbol).size() > longest_ticker ? "" : trim(symbol);
 }
@@ -82,14 +84,15 @@ std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol
     return found == Instrument::option ? std::nullopt : found;
 }
 
-void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& terms) const {
+void RowReader::apply_symbol(std::size_t row, const ContractName& symbol, Terms& terms) const {
     const auto contradict = [&](Field field, std::string_view says) {
         const Role role = role_of(field);
         refuse_contradiction(
             role, raw(row, {role, sheet_->columns().find(role)}),
             fmt::format("the symbol {}, which says {}", in_quotes(raw(row, symbol_)), says));
     };
-    if (!symbol.expiry) {
+    const auto expiry = symbol.expiry.value(sheet_->contracts().date_order());
+    if (!expiry) {
         refuse_cell(symbol_role, raw(row, symbol_), "its date is no day of the calendar");
     }
     if (terms.get<OptionType>(Field::type).value_or(symbol.type) != symbol.type) {
@@ -98,16 +101,33 @@ void RowReader::apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& te
     if (terms.get<double>(Field::strike).value_or(symbol.strike) != symbol.strike) {
         contradict(Field::strike, fmt::to_string(symbol.strike));
     }
-    if (terms.get<Date>(Field::expiry).value_or(*symbol.expiry) != *symbol.expiry) {
-        contradict(Field::expiry, format_date(*symbol.expiry));
+    if (terms.get<Date>(Field::expiry).value_or(*expiry) != *expiry) {
+        contradict(Field::expiry, format_date(*expiry));
     }
     if (underlying_.column && !is_root_of(symbol.root, underlying(row))) {
-        contradict(Field::underlying, symbol.root);
+        contradict(Field::underlying, in_quotes(symbol.root));
     }
     terms.set(Field::type, choice_of(symbol.type));
     terms.set(Field::strike, symbol.strike);
-    terms.set(Field::expiry, *symbol.expiry);
-    if (!terms.has(Field::multiplier)) terms.set(Field::multiplier, occ_multiplier);
+    terms.set(Field::expiry, *expiry);
+    apply_multiplier(row, symbol, terms);
+}
+
+void RowReader::apply_multiplier(std::size_t row, const ContractName& symbol, Terms& terms) const {
+    if (!terms.has(Field::multiplier) && symbol.multiplier) {
+        terms.set(Field::multiplier, *symbol.multiplier);
+    }
+    // Downloaded chains call every contract REGULAR.
+    if (is_adjusted(symbol.root) &&
+        (!terms.has(Field::multiplier) || key_of(raw(row, multiplier_)) == "regular")) {
+        refuse(codes::missing, Field::multiplier,
+               fmt::format("missing: the root {} marks an adjusted contract, which may not deliver "
+                           "100 shares, so give this row its own multiplier",
+                           in_quotes(symbol.root)));
+    }
+    if (!terms.has(Field::multiplier) && symbol.style == ContractName::Style::occ) {
+        terms.set(Field::multiplier, occ_multiplier);
+    }
 }
 
 // Brokers' statements show a sale either as "Sell, 10" or as "Sell, -10".
@@ -116,7 +136,8 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
     const int sign = side ? sign_of_side(*side).value_or(0) : 0;
     const double quantity = found.terms.get<double>(Field::quantity).value_or(1);
     if (sign == 0 && (side || quantity > 0)) {
-        refuse_cell(side_role, raw(row, side_), "use buy, sell, long or short");
+        refuse_cell(side_role, raw(row, side_),
+                    "use buy, sell, long or short, or a code such as BTO or SLD");
     }
     if (sign == 1 && quantity < 0) {
         refuse_contradiction(side_role, raw(row, side_), fmt::format("the quantity {}", quantity));
@@ -125,14 +146,15 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
 }
 
 RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const {
-    const auto symbol = symbol_.column ? parse_occ(text(row, symbol_).value_or("")) : std::nullopt;
+    const auto symbol =
+        symbol_.column ? sheet_->contracts().read(text(row, symbol_).value_or("")) : std::nullopt;
     const auto kind = instrument(row, symbol.has_value());
     const bool is_stock = kind == Instrument::stock;
     const std::size_t earlier_errors = errors.size();
     RowTerms found{
         .terms = sheet_->read(row, is_stock ? stock_terms : ~term_set({Field::type}), errors),
         .is_stock = is_stock,
-        .is_listed = symbol.has_value(),
+        .is_listed = symbol && symbol->style != ContractName::Style::crypto,
         .has_strike = is_stock && raw(row, strike_).find_first_of("123456789") != std::string::npos,
     };
     for (const Place label : {id_, underlying_}) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "io/books/sheet.hpp"
-#include "io/infer/occ.hpp"
 #include "io/infer/words.hpp"
 
 namespace optmc::io {
@@ -19,7 +18,7 @@ inline constexpr TermSet stock_terms =
 struct RowTerms {
     Terms terms{};
     bool is_stock = false;
-    bool is_listed = false;   // it has an OCC symbol
+    bool is_listed = false;   // it has an OCC symbol, or a broker's name for one
     bool is_sold = false;     // its side is "sell", so the quantity must be made negative
     bool has_strike = false;  // it is a stock, but its strike cell is filled
 };
@@ -49,7 +48,8 @@ private:
     [[nodiscard]] std::string_view raw(std::size_t row, Place place) const;
     [[nodiscard]] std::optional<std::string_view> text(std::size_t row, Place place) const;
     [[nodiscard]] std::optional<Instrument> instrument(std::size_t row, bool has_symbol) const;
-    void apply_symbol(std::size_t row, const OccSymbol& symbol, Terms& terms) const;
+    void apply_symbol(std::size_t row, const ContractName& symbol, Terms& terms) const;
+    void apply_multiplier(std::size_t row, const ContractName& symbol, Terms& terms) const;
     void apply_side(std::size_t row, RowTerms& found) const;
 
     const Sheet* sheet_;
@@ -61,6 +61,7 @@ private:
     Place asset_class_;
     Place side_;
     Place strike_;
+    Place multiplier_;
 };
 
 }  // namespace optmc::io

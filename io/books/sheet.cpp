@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "io/books/side_column.hpp"
+#include "io/books/unread_columns.hpp"
 #include "io/infer/occ.hpp"
 #include "io/text/text.hpp"
 
@@ -52,7 +54,18 @@ void check_outer_keys(const Table& table, const BookOptions& options, Diagnostic
 
 Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions& options,
              Diagnostics& diagnostics)
-    : table_(&table), columns_(table, context, diagnostics) {
+    : table_(&table), columns_(table, context) {
+    if (!context.is_market) {
+        if (!context.rules_out(side_role)) find_side_column(table, columns_, diagnostics);
+        contracts_ = ContractColumn{table, options, columns_};
+    }
+    unread_ = report_columns(table, columns_, context, diagnostics);
+    if (columns_.empty()) {
+        table.refuse(codes::missing,
+                     message("no header names a field: use a header row such as "
+                             "type,strike,expiry,vol, with commas, semicolons or tabs, or give {}",
+                             column_setting("FIELD", "HEADER")));
+    }
     check_outer_keys(table, options, diagnostics);
     std::vector<std::size_t> labels;
     for (const Role role : {role_of(Field::id), role_of(Field::underlying), symbol_role}) {
@@ -64,12 +77,13 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
     stated.binding = !context.is_market;
     const Conventions conventions{table, stated, labels};
     const auto date_order = order_by_symbols(table, columns_);
+    const auto ids = context.is_market ? std::nullopt : columns_.find(Field::id);
 
     for (const Field field : term_fields) {
         if (const auto column = columns_.find(field)) {
             const auto unit = field == Field::vol ? options.vol_unit : options.rate_unit;
             term_columns_.emplace_back(table, field, *column,
-                                       TermColumn::Known{conventions, unit, date_order},
+                                       TermColumn::Known{conventions, unit, date_order, ids},
                                        diagnostics);
             terms_.set(index_of(field));
         }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/books/book.hpp"
+#include "io/books/contract_column.hpp"
 #include "io/books/options.hpp"
 #include "io/books/term_column.hpp"
 #include "io/infer/columns.hpp"
@@ -21,6 +22,8 @@ public:
 
     [[nodiscard]] const Table& table() const { return *table_; }
     [[nodiscard]] const Columns& columns() const { return columns_; }
+    [[nodiscard]] const ContractColumn& contracts() const { return contracts_; }
+    [[nodiscard]] const std::vector<std::string>& unread_columns() const { return unread_; }
     [[nodiscard]] TermSet terms() const { return terms_; }  // the terms that have a column
 
     // Calls TermColumn::check_units on the column of vols, if there is one.
@@ -38,6 +41,8 @@ public:
 private:
     const Table* table_;
     Columns columns_;
+    ContractColumn contracts_;
+    std::vector<std::string> unread_;
     std::vector<TermColumn> term_columns_;
     TermSet terms_;
 };

@@ -23,6 +23,22 @@ std::optional<int> shift_of(HeaderUnit header, std::optional<Unit> flag) {
     }
 }
 
+// Few stocks yield more, and many pay more than this in cash.
+constexpr double highest_likely_yield = 0.08;
+
+// Under "Dividend", but not under "Dividend Yield", a bare number may be cash for each share.
+bool may_hold_cash(Field field, std::string_view header) {
+    const std::string key = key_of(header);
+    return field == Field::dividend && key.find("yield") == std::string::npos &&
+           key.find("yld") == std::string::npos;
+}
+
+// The rows whose values share one doubt, and the first of those values.
+struct DoubtfulRows {
+    Occurrences rows;
+    Annual first{};
+};
+
 }  // namespace
 
 std::string column_label(const Table& table, std::size_t column, Role role) {
@@ -43,7 +59,11 @@ std::optional<std::string_view> text_of(std::string_view cell, Role role) {
 
 TermColumn::TermColumn(const Table& table, Field field, std::size_t column, const Known& known,
                        Diagnostics& diagnostics)
-    : table_(&table), field_(field), domain_(&info(field).domain), column_(column) {
+    : table_(&table),
+      field_(field),
+      domain_(&info(field).domain),
+      column_(column),
+      ids_(known.ids) {
     const HeaderUnit unit = unit_of_header(table.headers[column]);
     if (domain_->kind == Kind::date) {
         order_ = known.conventions.date_order(column, known.date_order);
@@ -130,48 +150,68 @@ void TermColumn::refuse_cell(std::string_view text) const {
     refuse_value(field_, text);
 }
 
+void TermColumn::add_row(Occurrences& rows, std::size_t row) const {
+    const bool is_named = ids_ && rows.count() < Occurrences::most_listed;
+    rows.add(table_->line(row), is_named ? table_->cell(row, *ids_).text : "");
+}
+
 void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagnostics) const {
     const Role role = role_of(field_);
     const bool is_volume_like = may_be_volume(*table_, column_);
-    const Message or_volume =
-        is_volume_like ? message("; if the column is volume, give {}", column_setting(role, ""))
-                       : Message{};
-    DoubtfulLines doubtful;
-    DoubtfulLines absolute;  // under Bachelier
-    Occurrences bare;        // with no percent sign
+    const bool is_cash_like = !shift_ && may_hold_cash(field_, table_->headers[column_]);
+    Message or_else;
+    if (is_volume_like) {
+        or_else = message("; if the column is volume, give {}", column_setting(role, ""));
+    } else if (is_cash_like) {
+        or_else = "; it may be cash, which is not priced: give a year's cash over the spot instead";
+    }
+    DoubtfulRows doubtful;
+    DoubtfulRows absolute;  // under Bachelier
+    Occurrences bare;       // with no percent sign
     bool any_sign = false;
     double largest_bare = 0;
+    const auto doubt = [&](DoubtfulRows& kind, std::size_t row, Annual value) {
+        if (!kind.rows) kind.first = value;
+        add_row(kind.rows, row);
+    };
     for (std::size_t row = 0; row < table_->rows(); ++row) {
-        if (!table_->has_value(row, column_)) continue;
-        const std::size_t line = table_->line(row);
-        const auto value = annual(row);
-        if (value && model_of_row(row) == Model::bachelier) {
-            absolute.add(line, field_, *value, Model::bachelier);
+        const auto value = table_->has_value(row, column_) ? annual(row) : std::nullopt;
+        if (!value) continue;
+        if (model_of_row(row) == Model::bachelier) {
+            const bool is_plain = unit_doubt(field_, *value, Model::bachelier) == UnitDoubt::none;
+            if (!is_plain) doubt(absolute, row, *value);
             continue;
         }
         const bool has_sign = !table_->number(row, column_) &&
                               table_->cell(row, column_).text.find('%') != std::string_view::npos;
         any_sign = any_sign || has_sign;
-        if (!value || has_sign || value->fraction == 0) continue;
-        bare.add(line);
+        if (has_sign || value->fraction == 0) continue;
+        add_row(bare, row);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
-        if (unit_doubt(field_, *value) == UnitDoubt::error) {
-            table_->refuse_line(codes::doubtful_unit, line,
+        const UnitDoubt level = unit_doubt(field_, *value);
+        if (level == UnitDoubt::error) {
+            table_->refuse_line(codes::doubtful_unit, table_->line(row),
                                 message("{}: {}{}", column_label(*table_, column_, role),
-                                        unit_advice(field_, *value), or_volume),
+                                        unit_advice(field_, *value), or_else),
                                 role);
         }
-        doubtful.add(line, field_, *value);
+        if (level == UnitDoubt::warning ||
+            (is_cash_like && value->fraction > highest_likely_yield)) {
+            doubt(doubtful, row, *value);
+        }
     }
-    warn_of_unit(absolute.lines, message("{} {}", role, absolute.advice), diagnostics);
-    if (doubtful.lines) {
-        warn_of_unit(doubtful.lines, message("{} {}{}", role, doubtful.advice, or_volume),
+    warn_of_unit(absolute.rows,
+                 message("{} {}", role, unit_advice(field_, absolute.first, Model::bachelier)),
+                 diagnostics);
+    if (doubtful.rows) {
+        warn_of_unit(doubtful.rows,
+                     message("{} {}{}", role, unit_advice(field_, doubtful.first), or_else),
                      diagnostics);
     } else if (!shift_ && any_sign) {
         warn_of_unit(bare, "read as fractions, having no % sign, though other cells have one",
                      diagnostics);
     } else if (!shift_ && is_volume_like) {
-        warn_of_unit(bare, message("whole numbers, read as 100% or more a year{}", or_volume),
+        warn_of_unit(bare, message("whole numbers, read as 100% or more a year{}", or_else),
                      diagnostics);
     } else if (shift_ == -2 && field_ == Field::vol && largest_bare <= 0.01) {
         warn_of_unit(bare, "read as percentages, which makes every vol 1% or less", diagnostics);
@@ -183,7 +223,7 @@ void TermColumn::check_years(Diagnostics& diagnostics) const {
     Occurrences long_dated;
     for (std::size_t row = 0; row < table_->rows(); ++row) {
         if (!table_->has_value(row, column_)) continue;
-        if (number(row) >= 30) long_dated.add(table_->line(row));
+        if (number(row) >= 30) add_row(long_dated, row);
     }
     warn_of_unit(long_dated,
                  message("read as 30 years or more: if these are days, give {}",

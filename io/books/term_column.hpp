@@ -31,6 +31,7 @@ public:
         const Conventions& conventions;
         std::optional<Unit> unit{};             // from --vol-unit or --rate-unit
         std::optional<DateOrder> date_order{};  // as the OCC symbols imply it
+        std::optional<std::size_t> ids{};       // the column that names the rows in warnings
     };
 
     // Decides the column's decimal mark or date order, and its unit. Throws InputError if these are
@@ -51,6 +52,7 @@ private:
     [[nodiscard]] std::optional<Annual> annual(std::size_t row) const;
     [[nodiscard]] std::optional<double> number(std::size_t row) const;
     [[noreturn]] void refuse_cell(std::string_view text) const;
+    void add_row(Occurrences& rows, std::size_t row) const;
     void check_years(Diagnostics& diagnostics) const;
     void warn_of_unit(const Occurrences& where, const Message& text,
                       Diagnostics& diagnostics) const;
@@ -59,6 +61,7 @@ private:
     Field field_;
     const Domain* domain_;
     std::size_t column_;
+    std::optional<std::size_t> ids_;
     DecimalMark mark_ = DecimalMark::point;
     DateOrder order_ = DateOrder::dmy;
     std::optional<int> shift_;  // the power of ten of the stated unit, for a cell with no %

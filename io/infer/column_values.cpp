@@ -122,14 +122,6 @@ bool holds_early_exercise(const Table& table, std::size_t column) {
     return table.any_value(column, word_test(is_early));
 }
 
-bool mentions_an_exotic(const Table& table, std::size_t column) {
-    const auto is_exotic = [](std::string_view text) {
-        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
-                                                  "digital asian asiangeometric barrier lookback");
-    };
-    return table.any_value(column, word_test(is_exotic));
-}
-
 bool has_greeks(const Table& table) {
     return std::ranges::any_of(table.headers, [](const std::string& header) {
         return is_among(key_before_unit(header), "delta gamma vega");
@@ -138,16 +130,12 @@ bool has_greeks(const Table& table) {
 
 bool mentions_a_sale(const Table& table, std::size_t column) {
     const auto is_sale = [](const std::string& word) {
-        return word.size() > 3 && sign_of_side(word) == -1;
+        return word.size() >= 3 && sign_of_side(word) == -1;
     };
     const auto has_sale = [&](std::string_view text) {
         return !is_digit(text.back()) && std::ranges::any_of(words_of(text), is_sale);
     };
     return table.any_value(column, word_test(has_sale));
-}
-
-bool holds_sides(const Table& table, std::size_t column) {
-    return mentions_a_sale(table, column) && table.all_values(column, word_test(is_side));
 }
 
 Role by_kind_of_time(Role role, const Table& table, std::size_t column) {

@@ -14,18 +14,12 @@ bool holds_occ_symbols(const Table& table, std::size_t column);
 // True if some cell spells out "American" or "Bermudan".
 bool holds_early_exercise(const Table& table, std::size_t column);
 
-// True if some cell names a payoff other than vanilla.
-bool mentions_an_exotic(const Table& table, std::size_t column);
-
 // True if a column is headed delta, gamma or vega. Columns headed theta and rho are then Greeks
 // too, and not Heston's parameters.
 bool has_greeks(const Table& table);
 
-// True if some cell has a word such as "short" or "sold".
+// True if some cell has a word such as "short", "sold" or "STO".
 bool mentions_a_sale(const Table& table, std::size_t column);
-
-// True if every value is a buy or a sale, and at least one is a sale.
-bool holds_sides(const Table& table, std::size_t column);
 
 // Chooses among maturity, days and expiry: "maturity" may hold dates, and "Expiry (days)" does not.
 // Any other role is returned unchanged.

@@ -1,4 +1,4 @@
-// Chooses at most one column for each field, and reports the columns that are left over.
+// Chooses at most one column for each field.
 #include "io/infer/columns.hpp"
 
 #include <fmt/format.h>
@@ -174,14 +174,11 @@ private:
             roles_[role_of(Field::id)] = *plain_symbols_;
         }
         // These columns are recognised by their values, under any header. Otherwise an unknown
-        // header could make an American option pass as European, or a sale as a purchase.
+        // header could make an American option pass as European.
         const Role exercise = role_of(Field::exercise);
         for (std::size_t column = 0; column < table_->headers.size(); ++column) {
             if (is_open(exercise) && !is_taken(column) && holds_early_exercise(*table_, column)) {
                 roles_[exercise] = column;
-            } else if (is_open(side_role) && !is_taken(column) && !context_->is_market &&
-                       holds_sides(*table_, column)) {
-                roles_[side_role] = column;
             } else if (is_open(symbol_role) && !is_taken(column) && !context_->is_market &&
                        holds_occ_symbols(*table_, column)) {
                 roles_[symbol_role] = column;
@@ -196,84 +193,19 @@ private:
     std::optional<std::size_t> plain_symbols_;
 };
 
-void warn_if_near_miss(const Table& table, std::size_t column, const Roles& roles,
-                       Diagnostics& diagnostics) {
-    const std::string& header = table.headers[column];
-    const auto meaning = meaning_of_header(header);
-    const auto role = meaning ? meaning->role : near_miss(header);
-    const auto has = [&](Field field) { return roles.contains(role_of(field)); };
-    const bool is_time = role == role_of(Field::maturity) || role == role_of(Field::days) ||
-                         role == role_of(Field::expiry);
-    const std::string quoted = in_quotes(header);
-    const auto warn = [&](Role lost, const Message& advice) {
-        diagnostics.warn(codes::ignored_column, table.about(lost),
-                         message("column {} is ignored{}", quoted, advice));
-    };
-    const auto suggest = [&](Role lost, std::string_view reason) {
-        warn(lost, message("{}, give {}", reason, column_setting(lost, quoted)));
-    };
-    if (key_of(header).starts_with("rebate")) {
-        warn({}, ": barriers are priced with no rebate");
-    } else if (!has(Field::payoff) && mentions_an_exotic(table, column)) {
-        suggest(role_of(Field::payoff), ", but names a payoff: to read it");
-    } else if (key_of(header).starts_with("barrier") && !has(Field::barrier)) {
-        suggest(role_of(Field::barrier), ": if it is a barrier's level");
-    } else if (!roles.contains(side_role) && mentions_a_sale(table, column)) {
-        warn(side_role,
-             ", but speaks of a sale: only a negative quantity, or a column of buy and sell, makes "
-             "a position short");
-    } else if (meaning && role == role_of(Field::quantity) && has(Field::quantity) &&
-               meaning->strength == Strength::weak) {
-        warn(meaning->role,
-             ": every row's quantity is read from " + header_of(table, roles.at(meaning->role)));
-    } else if (role && !roles.contains(*role) && role != symbol_role &&
-               !(is_time && (has(Field::maturity) || has(Field::days) || has(Field::expiry))) &&
-               (!meaning || meaning->strength == Strength::hint)) {
-        suggest(*role, fmt::format(": if it is {}", *role));
-    }
-}
-
-void report(const Table& table, const Roles& roles, Diagnostics& diagnostics) {
-    std::vector<std::string> read;
-    std::vector<std::string> ignored;
-    for (std::size_t column = 0; column < table.headers.size(); ++column) {
-        std::vector<Role> own;
-        for (const auto& [role, taken] : roles) {
-            if (taken == column) own.push_back(role);
-        }
-        if (!own.empty()) {
-            read.push_back(
-                fmt::format("{} as {}", header_of(table, column), fmt::join(own, " and ")));
-        } else if (!table.headers[column].empty()) {
-            ignored.push_back(table.headers[column]);
-            warn_if_near_miss(table, column, roles, diagnostics);
-        } else if (has_values(table, column)) {
-            ignored.push_back(fmt::format("column {}, with no header", column + 1));
-        }
-    }
-    if (!read.empty()) {
-        diagnostics.note(codes::read_as, table.about(),
-                         fmt::format("read {}", fmt::join(read, ", ")));
-    }
-    if (!ignored.empty()) {
-        diagnostics.note(codes::ignored_column, table.about(), "ignored " + quoted_list(ignored));
-    }
-}
-
 }  // namespace
 
-Columns::Columns(const Table& table, const ColumnContext& context, Diagnostics& diagnostics) {
+Columns::Columns(const Table& table, const ColumnContext& context) {
     refuse_repeats(table, context);
     columns_ = Settlement{table, context}.settle_all();
-    report(table, columns_, diagnostics);
-    if (columns_.empty()) {
-        table.refuse(
-            codes::missing,
-            message(
-                "no header names a field: use a header row such as type,strike,expiry,vol, with "
-                "commas, semicolons or tabs, or give {}",
-                column_setting("FIELD", "HEADER")));
+}
+
+std::vector<Role> Columns::roles_of(std::size_t column) const {
+    std::vector<Role> roles;
+    for (const auto& [role, taken] : columns_) {
+        if (taken == column) roles.push_back(role);
     }
+    return roles;
 }
 
 std::optional<std::size_t> Columns::find(Role role) const {

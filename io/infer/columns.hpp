@@ -1,6 +1,7 @@
 // Decides which column of a table is which field, from the headers and the values.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -27,14 +28,25 @@ struct ColumnContext {
     bool is_market = false;
     bool spot_elsewhere = false;  // the market file or a flag gives a spot
     std::function<bool(std::string_view)> in_market = [](std::string_view) { return false; };
+
+    // Whether --column says that the book has no column for the role.
+    [[nodiscard]] bool rules_out(Role role) const {
+        return !is_market && std::ranges::any_of(named, [&](const NamedColumn& column) {
+            return column.role == role && column.header.empty();
+        });
+    }
 };
 
 class Columns {
 public:
-    // Throws InputError if headers repeat, or if two columns could equally be one field. Adds notes
-    // that say which column became which field, and which are ignored.
-    Columns(const Table& table, const ColumnContext& context, Diagnostics& diagnostics);
+    // Throws InputError if headers repeat, or if two columns could equally be one field.
+    Columns(const Table& table, const ColumnContext& context);
 
+    void assign(Role role, std::size_t column) { columns_[role] = column; }
+    void erase(Role role) { columns_.erase(role); }
+
+    [[nodiscard]] bool empty() const { return columns_.empty(); }
+    [[nodiscard]] std::vector<Role> roles_of(std::size_t column) const;
     [[nodiscard]] std::optional<std::size_t> find(Role role) const;
     [[nodiscard]] std::optional<std::size_t> find(Field field) const {
         return find(role_of(field));

@@ -204,7 +204,8 @@ std::optional<Role> near_miss(std::string_view header) {
         return meaning->role;
     }
     for (const std::string& word : words_of(header)) {
-        const auto meaning = word.size() > 1 ? meaning_of_key(word) : std::nullopt;
+        const bool is_initials = word.size() == 1 || is_among(word, "bs ls");  // as in bs_price
+        const auto meaning = is_initials ? std::nullopt : meaning_of_key(word);
         const bool counts = meaning && (meaning->strength != Strength::hint || word == "american");
         if (counts && !is_among(meaning->role, "id underlying symbol type theta rho")) {
             return meaning->role;

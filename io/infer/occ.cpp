@@ -39,18 +39,22 @@ std::optional<OccSymbol> parse_occ(std::string_view text) {
                      .strike = *strike};
 }
 
+bool is_adjusted(std::string_view root) {
+    return root.size() > 1 && is_digit(root.back()) && !all_digits(root);
+}
+
 bool is_root_of(std::string_view root, std::string_view underlying) {
-    std::string root_key = key_of(root);
+    const std::string plain = key_of(root.substr(0, root.size() - (is_adjusted(root) ? 1 : 0)));
+    // A series adds a letter or PM to its index: SPXW, SPXPM.
+    const auto is_on = [&](const std::string& name) {
+        const bool is_series = name.size() >= 3 && plain.starts_with(name) &&
+                               (plain.size() == name.size() + 1 || plain == name + "pm");
+        return name == plain || name == key_of(root) || is_series;
+    };
+    // A data vendor may add words to a ticker: ACME US.
     const std::string name = key_of(underlying);
-    if (root_key.size() > 1 && is_digit(root_key.back())) {  // an adjusted contract: ACME1
-        root_key.pop_back();
-    }
-    // A weekly series adds a letter to its index (SPXW), and a data vendor may add words to a
-    // ticker (ACME US).
-    const bool is_series =
-        name.size() >= 3 && root_key.size() == name.size() + 1 && root_key.starts_with(name);
-    const std::string first_word = key_of(underlying.substr(0, underlying.find_first_of(" .:")));
-    return name.empty() || root_key == name || root_key == first_word || is_series;
+    return name.empty() || is_on(name) ||
+           is_on(key_of(underlying.substr(0, underlying.find_first_of(" .:"))));
 }
 
 }  // namespace optmc::io

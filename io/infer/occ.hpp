@@ -22,6 +22,10 @@ struct OccSymbol {
 // '-', the strike is an ordinary number, as brokers write it: .ACME270319C112.5.
 std::optional<OccSymbol> parse_occ(std::string_view text);
 
+// Whether the root ends in a digit, as ACME1 does. Such a contract was changed after a split or a
+// merger, or is a mini, so it may not deliver 100 shares.
+bool is_adjusted(std::string_view root);
+
 // Whether options with this root can be on that underlying: SPXW on ^SPX, BRKB on BRK.B.
 bool is_root_of(std::string_view root, std::string_view underlying);
 

@@ -65,17 +65,17 @@ std::optional<Instrument> instrument_of(std::string_view text) {
 }
 
 std::optional<int> sign_of_side(std::string_view text) {
+    constexpr std::string_view purchases =
+        "b l buy long bought bot bto btc buyopen buyclose buytoopen buytoclose buytocover "
+        "boughttoopen boughttoclose boughttocover youbought youboughtopening youboughtclosing "
+        "openbuy closebuy openlong purchase purchased buyer kauf achat";
+    constexpr std::string_view sales =
+        "s sh ss sell short shrt sold sld sto stc sellopen sellclose selltoopen selltoclose "
+        "soldtoopen soldtoclose yousold yousoldopening yousoldclosing opensell closesell openshort "
+        "sellshort soldshort shortsell shortsale sale seller write writer written verkauf vente";
     const std::string key = key_of(text);
-    if (is_among(key,
-                 "b l buy long bought bot bto buytoopen boughttoopen purchase purchased kauf")) {
-        return 1;
-    }
-    if (is_among(key,
-                 "s sell short sold sld sto selltoopen soldtoopen sellshort soldshort sale write "
-                 "written verkauf")) {
-        return -1;
-    }
-    return std::nullopt;
+    if (is_among(key, purchases)) return 1;
+    return is_among(key, sales) ? std::optional{-1} : std::nullopt;
 }
 
 }  // namespace optmc::io

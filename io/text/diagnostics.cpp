@@ -42,12 +42,20 @@ void Diagnostics::warn(Code code, const About& about, const Message& text) {
 void Diagnostics::warn_at(const Occurrences& where, Code code, About about, const Message& text) {
     if (where) {
         about.line = where.first();
-        warn_verbatim(code, about, message("{}, {}: {}", about.file, where.lines(), text));
+        warn_verbatim(code, about, where.placed(about.file, text));
+        warnings.back().id = where.first_id();
     }
 }
 
 void Diagnostics::warn_verbatim(Code code, const About& about, Message text) {
     warnings.push_back(diagnostic_of(Severity::warning, code, about, std::move(text)));
+}
+
+void Occurrences::add(const Occurrences& later) {
+    for (std::size_t i = 0; i < later.lines_.size(); ++i) {
+        later.ids_.empty() ? add(later.lines_[i]) : add(later.lines_[i], later.ids_[i]);
+    }
+    count_ += later.count_ - later.lines_.size();
 }
 
 std::string Occurrences::lines() const {
@@ -58,6 +66,24 @@ std::string Occurrences::lines() const {
     }
     return fmt::format("lines {} and {}", fmt::join(lines_.begin(), lines_.end() - 1, ", "),
                        lines_.back());
+}
+
+Message Occurrences::placed(std::string_view file, const Message& text) const {
+    Message whole = message("{}, {}: {}", file, lines(), text);
+    if (count_ == 1) return with_id(whole, first_id());
+    std::vector<std::string> ids = ids_;
+    std::erase(ids, "");
+    if (count_ <= ids_.size() || ids_.empty()) {
+        return ids.empty() ? whole : message("{} (ids {})", whole, quoted_list(ids));
+    }
+    return message("{} ({} rows{}{})", whole, with_commas(count_),
+                   ids.empty() ? "" : ", first ids ", quoted_list(ids));
+}
+
+Message with_id(const Message& text, std::string_view id) {
+    const std::string quoted = in_quotes(id);
+    const bool is_said = id.empty() || text.text.find(quoted) != std::string::npos;
+    return is_said ? text : message("{} (id {})", text, quoted);
 }
 
 std::string quoted_list(std::span<const std::string> names) {

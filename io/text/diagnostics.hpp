@@ -27,6 +27,7 @@ inline constexpr Code not_allowed = "not-allowed";
 inline constexpr Code over_limit = "over-limit";
 inline constexpr Code read_as = "read-as";
 inline constexpr Code repeated = "repeated";
+inline constexpr Code several_currencies = "several-currencies";
 inline constexpr Code skipped_lines = "skipped-lines";
 inline constexpr Code unreadable = "unreadable";
 inline constexpr Code unused = "unused";
@@ -45,25 +46,35 @@ InputError input_error(Code code, const About& about, Message problem);
 // The lines on which one thing happened, so that it is reported once however long the file is.
 class Occurrences {
 public:
+    static constexpr std::size_t most_listed = 3;
+
     void add(std::size_t line) {
         if (++count_ <= most_listed) lines_.push_back(line);
     }
 
-    void add(const Occurrences& later) {
-        for (const std::size_t line : later.lines_) add(line);
-        count_ += later.count_ - later.lines_.size();
+    // For a row of a book, whose id may be empty.
+    void add(std::size_t line, std::string_view id) {
+        if (count_ < most_listed) ids_.emplace_back(id);
+        add(line);
     }
+
+    void add(const Occurrences& later);
 
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] std::size_t first() const { return lines_.front(); }
+    [[nodiscard]] std::string first_id() const { return ids_.empty() ? "" : ids_.front(); }
     explicit operator bool() const { return count_ > 0; }
 
     // Gives "line 3", "lines 3, 4 and 9" or "lines 3, 4, 9 and 1,200 more".
     [[nodiscard]] std::string lines() const;
 
+    // Gives "book.csv, lines 3 and 4: <text> (ids 'A', 'B')". Past three rows of a book, it ends
+    // in "(1,203 rows, first ids 'A', 'B', 'C')".
+    [[nodiscard]] Message placed(std::string_view file, const Message& text) const;
+
 private:
-    static constexpr std::size_t most_listed = 3;
     std::vector<std::size_t> lines_;
+    std::vector<std::string> ids_;  // as many as lines_, or none
     std::size_t count_ = 0;
 };
 
@@ -77,12 +88,15 @@ struct Diagnostics {
     void note(Code code, const About& about, const Message& text);
     void warn(Code code, const About& about, const Message& text);
 
-    // Adds the warning "book.csv, lines 3 and 4: <text>", unless `where` is empty.
+    // Adds `text` as a warning, placed by `where`, unless `where` is empty.
     void warn_at(const Occurrences& where, Code code, About about, const Message& text);
 
     // Adds a warning whose message is exactly `text`.
     void warn_verbatim(Code code, const About& about, Message text);
 };
+
+// Gives "<text> (id 'A')", or only the text if the id is empty or the text quotes it already.
+Message with_id(const Message& text, std::string_view id);
 
 // Gives "'Bid', 'Ask'". A very long list is cut short, and the rest are counted.
 std::string quoted_list(std::span<const std::string> names);

@@ -21,7 +21,7 @@ TEST_CASE("an American option is a bad row whatever else its column holds") {
 TEST_CASE("a sale is never taken for a purchase in silence") {
     CHECK(read("Direction,Qty\nWritten,5\nPurchased,5\n").option(0).quantity == -5);
     CHECK(read("Trans Code,Qty\nSell,5\nBuy,5\n").option(0).quantity == -5);
-    CHECK(read("Action,Qty\nYOU SOLD OPENING,5\nYOU BOUGHT OPENING,5\n").faults() ==
+    CHECK(read("Action,Qty\nSOLD TO DESK,5\nBOUGHT FROM DESK,5\n").faults() ==
           "2 side not-allowed; 3 side not-allowed");
     CHECK(read("strike,Type,Qty\n90,Short,10\n91,Margin,10\n").warnings_with("speaks of a sale") ==
           "side ignored-column");

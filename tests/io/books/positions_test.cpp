@@ -147,7 +147,7 @@ TEST_CASE("a diagnostic about a row has its file and its id") {
     CHECK(tag_of(warning) == "4 vol doubtful-unit");
     CHECK(std::vector{warning.file, warning.id} == std::vector<std::string>{"book", "C"});
     const std::string one_line = R"([{"id": "A", "vol": 0.2}, {"id": "C", "vol": 2.5}])";
-    CHECK(read(one_line).diagnostics.warnings.at(0).id.empty());
+    CHECK(read(one_line).diagnostics.warnings.at(0).id == "C");
 }
 
 TEST_CASE("a field is worded as a flag or by its name, and the user's own text is left alone") {

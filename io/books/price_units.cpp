@@ -1,0 +1,160 @@
+// Compares strikes and barriers with their spots, and looks for a second currency.
+#include "io/books/price_units.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "io/books/sheet.hpp"
+#include "io/text/figures.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// A level this many times above or below the spot is doubted by itself: it may be in cents.
+constexpr double far_alone = 40;
+// Chains have a few strikes this far out, so it is doubted only if all of an underlying's are.
+constexpr double far_together = 7;
+
+// "about 1,000 times the spot", "about 1/100 of the spot".
+std::string times_the_spot(double ratio) {
+    const double size = std::max(ratio, 1 / ratio);
+    const double power = std::round(std::log10(size));
+    const bool is_round = std::abs(std::log10(size) - power) < 0.25 && power < 16;
+    const std::string factor = is_round
+                                   ? with_commas(static_cast<std::uint64_t>(std::pow(10, power)))
+                                   : significant(size, 2);
+    return ratio > 1 ? fmt::format("about {} times the spot", factor)
+                     : fmt::format("about 1/{} of the spot", factor);
+}
+
+void check_scale(const Book& book, Field field, double Position::*level, Diagnostics& diagnostics) {
+    // A Bachelier price may be near or below 0, and a level of 0 is in no unit.
+    const auto for_each_ratio = [&](const auto& visit) {
+        for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
+            if (book.entries[entry].kind != Entry::Kind::option) continue;
+            const Position& option = book.options[book.entries[entry].index];
+            if (option.model != Model::bachelier && option.*level > 0) {
+                visit(entry, option, option.*level / option.spot);
+            }
+        }
+    };
+    std::vector<double> nearest(book.underlyings.size(), std::numeric_limits<double>::max());
+    for_each_ratio([&](std::size_t entry, const Position& /*option*/, double ratio) {
+        double& least = nearest[book.entries[entry].underlying];
+        least = std::min(least, std::max(ratio, 1 / ratio));
+    });
+
+    struct Far {
+        Occurrences rows;
+        const Position* first = nullptr;
+    };
+    std::array<Far, 2> above_and_below;
+    for_each_ratio([&](std::size_t entry, const Position& option, double ratio) {
+        const Entry& at = book.entries[entry];
+        const bool all_far = field == Field::strike && nearest[at.underlying] >= far_together;
+        if (!all_far && std::max(ratio, 1 / ratio) < far_alone) return;
+        Far& far = above_and_below.at(ratio > 1 ? 0 : 1);
+        if (!far.rows) far.first = &option;
+        far.rows.add(at.line, book.id(entry));
+    });
+    for (const auto& [rows, first] : above_and_below) {
+        if (first == nullptr) continue;
+        diagnostics.warn_at(
+            rows, codes::doubtful_unit, {.file = book.name, .field = role_of(field)},
+            fmt::format("the {}{} {}, as in {} against {}: check that both are in one unit",
+                        role_of(field), rows.count() == 1 ? " is" : "s are",
+                        times_the_spot(first->*level / first->spot), first->*level, first->spot));
+    }
+}
+
+// GBp is pence, so it keeps its case.
+std::string currency_code(std::string_view text) {
+    if (text == "$" || text == "US$") return "USD";
+    if (text == "\u20ac") return "EUR";
+    if (text == "\u00a3") return "GBP";
+    std::string code{text};
+    for (char& c : code) c = is_letter(c) && text != "GBp" ? static_cast<char>(c & ~0x20) : c;
+    return code;
+}
+
+// The sign or code before or after an amount, or empty text.
+std::string_view currency_beside(std::string_view amount) {
+    constexpr std::string_view figures = "0123456789.,()+- ";
+    const std::size_t first = amount.find_first_not_of(figures);
+    if (first == std::string_view::npos) return {};
+    const std::string_view sign =
+        amount.substr(first, amount.find_last_not_of(figures) + 1 - first);
+    return is_currency(sign) ? trim(sign) : std::string_view{};
+}
+
+bool holds_currencies(const Table& table, std::size_t column) {
+    const auto is_currency_word = [](const std::string& word) {
+        return is_among(word, "currency ccy curr cur crncy devise waehrung");
+    };
+    return std::ranges::any_of(words_of(table.headers[column]), is_currency_word)
+               ? !table.any_value(column, number_test(is_number))
+               : table.all_values(column, word_test(is_currency));
+}
+
+// Each column is judged by itself, as a book may show a base currency beside each trade's own.
+bool warn_of_currencies(const Sheet& sheet, const std::function<bool(std::size_t)>& is_used,
+                        Diagnostics& diagnostics) {
+    constexpr std::size_t most_named = 8;
+    const Table& table = sheet.table();
+    const Columns& columns = sheet.columns();
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        const bool is_price =
+            column == columns.find(Field::spot) || column == columns.find(Field::strike);
+        if (!is_price && !(columns.roles_of(column).empty() && holds_currencies(table, column))) {
+            continue;
+        }
+        std::set<std::string> found;
+        for (std::size_t row = 0; row < table.rows() && found.size() < most_named; ++row) {
+            if (table.number(row, column) || !table.has_value(row, column)) continue;
+            const std::string_view cell = table.cell(row, column).text;
+            const std::string_view name = is_price ? currency_beside(cell) : trim(cell);
+            if (!name.empty() && is_used(row)) found.insert(currency_code(name));
+        }
+        if (found.size() < 2) continue;
+        diagnostics.warn(codes::several_currencies, table.about("currency"),
+                         fmt::format("column {} has several currencies ({}), and totals add them "
+                                     "as they are: convert them with each row's multiplier",
+                                     in_quotes(table.headers[column]),
+                                     quoted_list(std::vector(found.begin(), found.end()))));
+        return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+void check_scales(const Book& book, Diagnostics& diagnostics) {
+    check_scale(book, Field::strike, &Position::strike, diagnostics);
+    check_scale(book, Field::barrier, &Position::barrier, diagnostics);
+}
+
+void check_currencies(const Book& book, const Sheet& sheet, const Market& market,
+                      Diagnostics& diagnostics) {
+    const auto is_good = [&](std::size_t row) {
+        return book.entries[row].kind != Entry::Kind::bad;
+    };
+    if (warn_of_currencies(sheet, is_good, diagnostics) || !market.sheet) return;
+    const std::set<std::string_view> held(book.underlyings.begin(), book.underlyings.end());
+    const std::size_t names = market.sheet->columns().find(Field::underlying).value();
+    const auto is_held = [&](std::size_t row) {
+        return held.contains(trim(market.table->cell(row, names).text));
+    };
+    warn_of_currencies(*market.sheet, is_held, diagnostics);
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,190 @@
+// Works out what an unread column might have been, from its header and its values.
+#include "io/books/unread_columns.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "io/books/side_column.hpp"
+#include "io/fields/terms.hpp"
+#include "io/infer/column_values.hpp"
+#include "io/infer/spelt_number.hpp"
+#include "io/infer/words.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+// A term that real trades have and no field holds. A header names it if it has one of `words`, and
+// also one of `beside` if there are any. Two neighbouring words count as one too: "so far".
+struct UnpricedTerm {
+    std::string_view words;
+    std::string_view beside;
+    std::string_view instead;    // what the price assumes
+    bool needs_payoffs = false;  // in a book of vanillas the header means something else
+};
+
+constexpr std::string_view of_the_past =
+    "sofar todate running current realised realized accrued observed past done fixed known seen";
+constexpr std::string_view no_average = "an average is priced as if none of it were fixed yet";
+constexpr std::string_view no_extreme = "a lookback is priced as if it began today";
+constexpr std::string_view no_hit = "a barrier counts as hit only if today's spot is past it";
+constexpr std::string_view one_barrier = "only the level in the barrier column is priced";
+constexpr std::string_view unit_payout = "a digital pays 1, times its multiplier";
+constexpr std::string_view no_carry = "add a cost of borrowing to the dividend yield";
+constexpr std::string_view no_feature = "no payoff here has such a term";
+
+// clang-format off
+constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
+    {"rebate rebates", "", "barriers are priced with no rebate"},
+    {"average avg mean fixing fixings observations sum", of_the_past, no_average},
+    {"averaging averagesofar runningaverage pastfixings fixingsdone", "", no_average},
+    {"average avg", "", no_average, true},
+    {"start inception", "", "a path is priced as if it began today", true},
+    {"fixing observation monitoring", "dates schedule frequency freq", "dates are evenly spaced"},
+    {"max min maximum minimum high low highest lowest", of_the_past, no_extreme},
+    {"extreme extremum runningmax runningmin", "", no_extreme},
+    {"knocked knockedin knockedout touched triggered breached barrierhit hit", "", no_hit},
+    {"barrier knock knockin knockout ko ki", "status state event flag", no_hit},
+    {"barrier barriers knock knockin knockout ko ki kolevel kilevel trigger", "", one_barrier},
+    {"payout payouts", "", unit_payout},
+    {"cash digital binary payoff", "amount amt payment payoff", unit_payout},
+    {"borrow borrowing borrowrate borrowcost repo reporate stockloan lending htb carry", "", no_carry},
+    {"convenience funding storage", "yield rate spread cost", no_carry},
+    {"dividend dividends div divs", "cash amount amt date ex next discrete schedule pershare",
+     "only a continuous dividend yield is priced"},
+    {"dps exdiv exdividend", "", "only a continuous dividend yield is priced"},
+    {"quanto fxrate exchangerate", "", "no currency is converted"},
+    {"deliverable deliverables conversionratio", "", "a contract delivers its multiplier in units"},
+    {"strike", "upper lower second high low reset", no_feature},
+    {"forwardstart participation coupon autocall cap floor exercisedates", "", no_feature},
+});
+// clang-format on
+
+std::optional<std::string_view> unpriced_term(std::string_view header, bool has_payoffs) {
+    std::vector<std::string> words = words_of(header);
+    for (std::size_t i = 1, count = words.size(); i < count; ++i) {
+        words.push_back(words[i - 1] + words[i]);
+    }
+    const auto has = [&](std::string_view list) {
+        return std::ranges::any_of(words, [&](auto& word) { return is_among(word, list); });
+    };
+    if (has("marketcap mktcap capgain capgains avgcost averagecost")) return std::nullopt;
+    if (is_among(key_of(header), "average avg")) return no_average;
+    for (const auto& [own, beside, instead, needs_payoffs] : unpriced_terms) {
+        if (needs_payoffs && !has_payoffs) continue;
+        if (has(own) && (beside.empty() || has(beside))) return instead;
+    }
+    return std::nullopt;
+}
+
+// False if every cell is empty, 0 or "no".
+bool says_something(const Table& table, std::size_t column) {
+    const auto is_something = [](std::string_view text) {
+        const auto number = scan_number(text);
+        return number ? number->digits.find_first_of("123456789") != std::string_view::npos
+                      : !is_among(key_of(text), "n no false none");
+    };
+    return table.any_value(column, {is_something, [](double number) { return number != 0; }});
+}
+
+bool mentions_an_exotic(const Table& table, std::size_t column) {
+    const auto is_exotic = [](std::string_view text) {
+        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
+                                                  "digital asian asiangeometric barrier lookback");
+    };
+    return table.any_value(column, word_test(is_exotic));
+}
+
+bool mentions_a_hit(const Table& table, std::size_t column) {
+    const auto is_hit = [](std::string_view text) {
+        return is_letter(text.back()) && key_of(text).starts_with("knocked");
+    };
+    return table.any_value(column, word_test(is_hit));
+}
+
+// What an unread column's warning says after "is ignored".
+struct Loss {
+    Role role;
+    Message advice;
+};
+
+std::optional<Loss> loss_in(const Table& table, std::size_t column, const Columns& columns,
+                            const ColumnContext& context) {
+    const std::string& header = table.headers[column];
+    const auto is_open = [&](Role role) { return !columns.find(role) && !context.rules_out(role); };
+    const auto suggest = [&](Role role, std::string_view reason) {
+        return Loss{role, message("{}, give {}", reason, column_setting(role, in_quotes(header)))};
+    };
+    if (is_open(role_of(Field::payoff)) && mentions_an_exotic(table, column)) {
+        return suggest(role_of(Field::payoff), ", but names a payoff: to read it");
+    }
+    auto instead = unpriced_term(header, columns.find(Field::payoff).has_value());
+    if (instead == one_barrier && is_open(role_of(Field::barrier))) {
+        return suggest(role_of(Field::barrier), ": if it is a barrier's level");
+    }
+    if (!instead && columns.find(Field::barrier) && mentions_a_hit(table, column)) instead = no_hit;
+    if (instead) {
+        if (!says_something(table, column)) return std::nullopt;
+        return Loss{{}, fmt::format(", but may change a price: {}", *instead)};
+    }
+    if (!context.is_market && is_open(side_role) && may_hide_a_sale(table, column)) {
+        return Loss{side_role,
+                    ", but perhaps speaks of a sale: only a negative quantity, or a column of buy "
+                    "and sell, makes a position short"};
+    }
+    const auto meaning = meaning_of_header(header);
+    const auto role = meaning ? meaning->role : near_miss(header);
+    if (const auto quantity = columns.find(Field::quantity); quantity && meaning &&
+                                                             role == role_of(Field::quantity) &&
+                                                             meaning->strength == Strength::weak) {
+        return Loss{meaning->role,
+                    ": every row's quantity is read from " + in_quotes(table.headers[*quantity])};
+    }
+    const auto is_role = [&](Field field) { return role == role_of(field); };
+    const auto is_read = [&](Field field) { return columns.find(field).has_value(); };
+    const bool has_its_time = std::ranges::any_of(maturity_fields, is_role) &&
+                              std::ranges::any_of(maturity_fields, is_read);
+    if (role && is_open(*role) && role != symbol_role && !has_its_time &&
+        (!meaning || meaning->strength == Strength::hint)) {
+        return suggest(*role, fmt::format(": if it is {}", *role));
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> report_columns(const Table& table, const Columns& columns,
+                                        const ColumnContext& context, Diagnostics& diagnostics) {
+    std::vector<std::string> read;
+    std::vector<std::string> unread;
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        const std::string& header = table.headers[column];
+        if (const std::vector<Role> roles = columns.roles_of(column); !roles.empty()) {
+            read.push_back(fmt::format("{} as {}", in_quotes(header), fmt::join(roles, " and ")));
+        } else if (!header.empty() || has_values(table, column)) {
+            unread.push_back(header.empty() ? fmt::format("column {}, with no header", column + 1)
+                                            : header);
+            if (const auto loss = loss_in(table, column, columns, context)) {
+                diagnostics.warn(
+                    codes::ignored_column, table.about(loss->role),
+                    message("column {} is ignored{}",
+                            header.empty() ? fmt::to_string(column + 1) : in_quotes(header),
+                            loss->advice));
+            }
+        }
+    }
+    if (!read.empty()) {
+        diagnostics.note(codes::read_as, table.about(),
+                         fmt::format("read {}", fmt::join(read, ", ")));
+    }
+    if (!unread.empty()) {
+        diagnostics.note(codes::ignored_column, table.about(), "ignored " + quoted_list(unread));
+    }
+    return unread;
+}
+
+}  // namespace optmc::io
