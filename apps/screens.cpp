@@ -80,11 +80,9 @@ std::string batch_run_lines(const io::PricedBook& priced) {
     std::string text;
     if (most_paths > 0) {
         const bool varies = cut_short > 0 || priced.settings.target_error;
-        text = paragraph(fmt::format(
-            "{}{} an option, in {} on {}. Positions share their random numbers, so a total has no "
-            "standard error.",
-            varies ? "Up to " : "", counted(most_paths, "path"), io::duration(run.seconds),
-            io::hardware_of(run)));
+        text = paragraph(fmt::format("{}{} an option, in {} on {}.", varies ? "Up to " : "",
+                                     counted(most_paths, "path"), io::duration(run.seconds),
+                                     io::hardware_of(run)));
     }
     if (!priced.is_complete()) {
         text += paragraph(fmt::format("The result is partial: {} skipped, {} cut short.",

@@ -44,7 +44,6 @@ private:
 };
 
 ExplainedError explained(const InputError& error, const Job& job) {
-    constexpr std::size_t most_rows_listed = 100;
     Diagnostic fault = error.diagnostic();
     std::string text = error.what();
     if (const auto rows = job.bad_rows(); fault.code == commands::bad_rows_code && !rows.empty()) {
@@ -52,9 +51,7 @@ ExplainedError explained(const InputError& error, const Job& job) {
         fault.line = rows[0].line;
         fault.id = rows[0].id;
         text += ", and lists every error";
-        for (const Diagnostic& row : rows.first(std::min(rows.size(), most_rows_listed))) {
-            text += '\n' + io::worded(row, job.spelling());
-        }
+        for (const std::string& kind : job.bad_row_texts()) text += '\n' + kind;
     }
     for (const std::string& warning : job.warning_texts()) text += '\n' + warning;
     return {std::move(fault), std::move(text)};

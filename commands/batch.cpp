@@ -1,12 +1,10 @@
 // batch: every position of a book.
 #include "commands/batch.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <type_traits>
 
-#include "io/text/figures.hpp"
+#include "io/output/position_warnings.hpp"
 
 namespace optmc::commands {
 
@@ -35,35 +33,10 @@ void BatchJob::share(Ranks& ranks) {
 RunInfo& BatchJob::simulate(Engine& engine) {
     result_ = engine.batch(book_.options, settings_);
     add_warnings(result_.diagnostics);
+    add_warnings(io::warnings_by_kind(book_, result_.positions));
     result_.warnings = warning_texts();
     priced_.emplace(book_, settings_, result_);
-    add_position_warnings();
     return result_.run;
-}
-
-// Only the first few are added, since each position's result has all of its own.
-void BatchJob::add_position_warnings() {
-    constexpr std::size_t most_added = 20;
-    std::size_t count = 0;
-    for (std::size_t entry = 0; entry < book_.entries.size(); ++entry) {
-        const io::Entry& at = book_.entries[entry];
-        if (at.kind != io::Entry::Kind::option) continue;
-        for (const Diagnostic& own : result_.positions[at.index].diagnostics) {
-            if (++count > most_added) continue;
-            Diagnostic& placed = diagnostics_.warnings.emplace_back(own);
-            placed.file = book_.name;
-            placed.line = at.line;
-            placed.id = book_.id(entry);
-            placed.message = io::message("{}, line {}: {}", placed.file, placed.line, own.message);
-        }
-    }
-    if (count <= most_added) return;
-    const Message where = caller_ == Caller::program ? io::message("{} csv or json shows them all",
-                                                                   io::mention(io::Field::format))
-                                                     : "each position has its own warnings";
-    diagnostics_.warn("more-warnings", {},
-                      io::message("{} about positions: {}",
-                                  io::counted(count - most_added, "more warning"), where));
 }
 
 std::string BatchJob::what_is_missing() const {
@@ -79,6 +52,15 @@ void BatchJob::describe(io::TreeWriter& out) const {
 io::ResultTable BatchJob::positions() const {
     const auto row_at = [&book = priced()](std::size_t entry) { return book.row(entry); };
     return {book_.entries.size(), io::position_columns(row_at, settings_, spelling())};
+}
+
+io::ResultTable BatchJob::csv_table() const {
+    io::ResultTable table = positions();
+    table.add_first_only("book_warnings", io::ResultColumn::Type::text,
+                         io::list_cell(result_.warnings));
+    table.add_first_only("unread_columns", io::ResultColumn::Type::text,
+                         io::list_cell(book_.unread_columns));
+    return table;
 }
 
 std::string BatchJob::report(const io::ReportContext& context) {

@@ -16,6 +16,7 @@ public:
 
     void describe(io::TreeWriter& out) const override;
     [[nodiscard]] io::ResultTable positions() const override;
+    [[nodiscard]] io::ResultTable csv_table() const override;
 
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
 
@@ -25,8 +26,6 @@ private:
     RunInfo& simulate(Engine& engine) override;
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
-
-    void add_position_warnings();
 
     BatchResult result_;
     std::optional<io::PricedBook> priced_;

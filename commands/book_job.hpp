@@ -14,6 +14,9 @@ public:
     using Job::Job;
 
     [[nodiscard]] std::span<const Diagnostic> bad_rows() const override { return book_.errors; }
+    [[nodiscard]] std::span<const std::string> unread_columns() const override {
+        return book_.unread_columns;
+    }
 
 protected:
     // Reads the book, with its market if there is one.

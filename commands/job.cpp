@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands/output_checks.hpp"
+#include "io/text/fault_group.hpp"
 
 namespace optmc::commands {
 
@@ -54,6 +55,10 @@ void Job::write_files(Ranks& ranks) {
 
 std::span<const Diagnostic> Job::take_warnings() {
     return warnings().subspan(std::exchange(warnings_taken_, warnings().size()));
+}
+
+std::vector<std::string> Job::bad_row_texts() const {
+    return io::bad_rows_by_kind(bad_rows(), spelling());
 }
 
 void Job::add_warnings(std::span<const Diagnostic> more) {

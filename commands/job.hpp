@@ -47,7 +47,7 @@ public:
 
     // How the input was read.
     [[nodiscard]] std::span<const Diagnostic> notes() const { return diagnostics_.notes; }
-    // The readers' warnings, then the engine's, and then the first few about single positions.
+    // The readers' warnings, then the engine's, and then one for each kind that positions have.
     [[nodiscard]] std::span<const Diagnostic> warnings() const { return diagnostics_.warnings; }
     [[nodiscard]] std::vector<std::string> warning_texts() const {
         return io::worded(warnings(), spelling());
@@ -55,6 +55,9 @@ public:
     // The warnings that have arisen since the last call.
     std::span<const Diagnostic> take_warnings();
     [[nodiscard]] virtual std::span<const Diagnostic> bad_rows() const { return {}; }
+    // One for each kind of fault in the bad rows.
+    [[nodiscard]] std::vector<std::string> bad_row_texts() const;
+    [[nodiscard]] virtual std::span<const std::string> unread_columns() const { return {}; }
 
     // The functions below need `run` to have returned. If only rank 0 read the tables, only it has
     // the whole result.

@@ -7,6 +7,16 @@
 #include "io/output/results.hpp"
 
 namespace optmc::commands {
+namespace {
+
+void add_id(std::vector<Diagnostic>& warnings, const std::string& id) {
+    for (Diagnostic& warning : warnings) {
+        warning.id = id;
+        warning.message = io::with_id(warning.message, id);
+    }
+}
+
+}  // namespace
 
 std::vector<double> first_payoffs(const Position& position, const Settings& settings,
                                   std::uint64_t paths) {
@@ -25,10 +35,12 @@ std::vector<io::Field> PriceJob::fields() {
 void PriceJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
     holding_ = io::read_holding(request.inputs(), diagnostics_);
     validate(holding_.position);
+    add_id(diagnostics_.warnings, holding_.id);
 }
 
 RunInfo& PriceJob::simulate(Engine& engine) {
     result_ = engine.price(holding_.position, settings_);
+    add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
     result_.warnings = warning_texts();
     return result_.run;
@@ -48,7 +60,8 @@ void PriceJob::describe(io::TreeWriter& out) const {
 
 io::ResultTable PriceJob::positions() const {
     const auto row_at = [this](std::size_t /*row*/) {
-        return io::PositionRow{holding_.id, holding_.underlying, holding_.position, result_};
+        return io::PositionRow{holding_.id, holding_.underlying, holding_.position, result_,
+                               io::days_a_year(holding_.dates)};
     };
     return {1, io::position_columns(row_at, settings_, spelling())};
 }

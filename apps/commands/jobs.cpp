@@ -1,5 +1,7 @@
 // optmc price, batch and risk: runs a job of commands/, and shows it on the terminal.
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <array>
 #include <string>
@@ -42,7 +44,7 @@ void read_and_show(commands::Job& job, const Invocation& invocation) {
         Console& console = invocation.console;
         for (const Diagnostic& note : job.notes()) console.note(io::worded(note, job.spelling()));
         show_new_warnings(job, console);
-        for (const Diagnostic& row : job.bad_rows()) console.error(io::worded(row, job.spelling()));
+        for (const std::string& kind : job.bad_row_texts()) console.error(kind);
     };
     try {
         job.read(commands::Request{invocation.inputs}, *invocation.ranks);
@@ -53,11 +55,22 @@ void read_and_show(commands::Job& job, const Invocation& invocation) {
     show();
 }
 
-// A table that will be read apart from standard error repeats the diagnostics at its foot.
+// True on a terminal, and under 2>&1.
+bool table_joins_messages(const Invocation& invocation) {
+    struct stat out {};
+    struct stat error {};
+    return invocation.inputs.text(io::Field::output).value_or("-") == "-" &&
+           invocation.console.verbosity() != Verbosity::quiet &&
+           ::fstat(STDOUT_FILENO, &out) == 0 && ::fstat(STDERR_FILENO, &error) == 0 &&
+           out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+}
+
+// A table that may be read apart from standard error repeats the diagnostics at its foot.
 void write_diagnostics(const commands::Job& job, const io::Sink& sink) {
-    for (const Diagnostic& row : job.bad_rows()) {
-        sink(paragraph(io::worded(row, job.spelling()), "Skipped: "));
+    if (const auto unread = job.unread_columns(); !unread.empty()) {
+        sink(paragraph(io::quoted_list(unread), "Columns not read: "));
     }
+    for (const std::string& kind : job.bad_row_texts()) sink(paragraph(kind, "Skipped: "));
     for (const std::string& warning : job.warning_texts()) sink(paragraph(warning, "Warning: "));
 }
 
@@ -83,9 +96,7 @@ ExitCode run_job(const Invocation& invocation) {
             io::write_csv(job.csv_table(), run.threads, sink);
         } else {
             write_screen(job, sink);
-            if (output.is_file() || console.verbosity() == Verbosity::quiet) {
-                write_diagnostics(job, sink);
-            }
+            if (!table_joins_messages(invocation)) write_diagnostics(job, sink);
         }
     };
     invocation.on_first_rank([&] { output.stream(result); });

@@ -2,6 +2,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -14,9 +15,17 @@ double position_value(const Position& position, const Valuation& valuation) {
     return 0 + position.quantity * position.multiplier * valuation.price;  // never -0
 }
 
-double position_greek(const Position& position, const Greeks& greeks, const NamedGreek& named) {
-    return 0 +
-           position.quantity * position.multiplier * (greeks.*named.member).value / named.divisor;
+double days_a_year(const std::optional<Dates>& dates) {
+    return dates && dates->day_count != DayCount::actual_365 ? 360 : 365;
+}
+
+Greek position_greek(const PositionRow& row, const NamedGreek& named) {
+    const Greek unit = row.valuation.greeks.value_or(Greeks{}).*named.member;
+    const double units = row.position.quantity * row.position.multiplier;
+    const double divisor = named.divisor.value_or(row.days_a_year);
+    Greek whole{.value = 0 + units * unit.value / divisor};
+    if (unit.std_error) whole.std_error = std::abs(units) * *unit.std_error / divisor;
+    return whole;
 }
 
 std::string format_digest(std::uint64_t digest) {
@@ -76,10 +85,7 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
     }
     add("paths", count, [](Row row) { return row.valuation.paths; });
     add_digest("digest", &Valuation::digest);
-    add("warnings", text, [](Row row) {
-        const std::vector<std::string>& warnings = row.valuation.warnings;
-        return warnings.empty() ? Cell{} : fmt::to_string(fmt::join(warnings, " | "));
-    });
+    add("warnings", text, [](Row row) { return list_cell(row.valuation.warnings); });
     add("error", text, [spelling](Row row) { return error_cell(row.errors, spelling); });
 
     const auto greeks_of = [](Row row) { return row.valuation.greeks.value_or(Greeks{}); };
@@ -91,7 +97,7 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
     }
     for (const NamedGreek& named : greeks) {
         add_figure(named.position_column,
-                   [=](Row row) { return position_greek(row.position, greeks_of(row), named); });
+                   [=](Row row) { return position_greek(row, named).value; });
     }
     add("complete", flag, [](Row row) { return row.valuation.complete; });
     add_digest("full_digest", &Valuation::full_digest);

@@ -28,17 +28,19 @@ Valuation value_of(const Stock& stock, const Settings& settings) {
 // Neumaier's compensated sum: a hedged book is the small difference of large terms.
 class Sum {
 public:
-    void add(double term) {
+    void add(double term, std::optional<double> error) {
+        errors_ = errors_ && error ? std::optional{*errors_ + *error} : std::nullopt;
         const double next = sum_ + term;
         lost_ += std::abs(sum_) >= std::abs(term) ? (sum_ - next) + term : (term - next) + sum_;
         sum_ = next;
     }
 
-    [[nodiscard]] double value() const { return sum_ + lost_; }
+    [[nodiscard]] BoundedSum value() const { return {sum_ + lost_, errors_}; }
 
 private:
     double sum_ = 0;
     double lost_ = 0;
+    std::optional<double> errors_ = 0.0;
 };
 
 class Sums {
@@ -46,10 +48,13 @@ public:
     void add(const PositionRow& row, std::uint32_t underlying) {
         one_underlying_ = positions_++ == 0 || (one_underlying_ && underlying == underlying_);
         underlying_ = underlying;
-        value_.add(position_value(row.position, row.valuation));
-        const auto& greeks = row.valuation.greeks;
-        for (std::size_t i = 0; greeks && i < greeks_.size(); ++i) {
-            greeks_.at(i).add(position_greek(row.position, *greeks, named_greeks.at(i)));
+        const double size = std::abs(row.position.quantity * row.position.multiplier);
+        const auto error = row.valuation.std_error;
+        value_.add(position_value(row.position, row.valuation),
+                   error ? std::optional{size * *error} : std::nullopt);
+        for (std::size_t i = 0; row.valuation.greeks && i < greeks_.size(); ++i) {
+            const Greek greek = position_greek(row, named_greeks.at(i));
+            greeks_.at(i).add(greek.value, greek.std_error);
         }
     }
 
@@ -105,10 +110,11 @@ PositionRow PricedBook::row(std::size_t entry) const {
     const std::string_view id = book.id(entry);
     const std::string_view underlying = book.underlyings[at.underlying];
     if (at.kind == Entry::Kind::option) {
-        return {id, underlying, book.options[at.index], result.positions[at.index]};
+        return {id, underlying, book.options[at.index], result.positions[at.index],
+                days_a_year(at.dates)};
     }
     const ValuedPosition& own = at.kind == Entry::Kind::stock ? stocks_[at.index] : bad_row_;
-    return {id, underlying, own.position, own.valuation, book.errors_of(at)};
+    return {id, underlying, own.position, own.valuation, days_a_year(at.dates), book.errors_of(at)};
 }
 
 std::vector<Total> PricedBook::totals_by(

@@ -15,15 +15,20 @@
 
 namespace optmc::io {
 
-// A total has no standard error: positions share their random numbers, so their errors are
-// correlated.
+// Positions share their random numbers, so their errors are correlated, and a sum's standard error
+// is not known. Whatever the correlations, it is at most the sum of its terms' standard errors.
+struct BoundedSum {
+    double value = 0;
+    std::optional<double> std_error_bound{};  // none if a term has no error
+};
+
 struct Total {
     std::string name{};         // of the group
     std::size_t positions = 0;  // those that have a price
-    double value = 0;
+    BoundedSum value{};
     // In the desk's units, in the order of named_greeks, if Greeks were asked for. A total over
     // several underlyings has no delta or gamma, because their units differ.
-    std::array<std::optional<double>, named_greeks.size()> greeks{};
+    std::array<std::optional<BoundedSum>, named_greeks.size()> greeks{};
 };
 
 // It refers to its arguments. `result` is what Engine::batch gave for book.options.

@@ -3,10 +3,12 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "io/text/in_order.hpp"
 
@@ -59,6 +61,16 @@ void append_csv_line(std::string& text, const Columns& columns, const CellIn& ce
 }
 
 }  // namespace
+
+void ResultTable::add_first_only(std::string header, ResultColumn::Type type, Cell cell) {
+    columns.push_back({std::move(header), type, [first = std::move(cell)](std::size_t row) {
+                           return row == 0 ? first : Cell{};
+                       }});
+}
+
+Cell list_cell(std::span<const std::string> texts) {
+    return texts.empty() ? Cell{} : fmt::to_string(fmt::join(texts, " | "));
+}
 
 void write_fields(TreeWriter& out, const Record& record) {
     for (const NamedCell& named : record) {

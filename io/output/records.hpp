@@ -52,7 +52,13 @@ struct ResultColumn {
 struct ResultTable {
     std::size_t rows = 0;
     std::vector<ResultColumn> columns{};
+
+    // Adds a column that is empty below its first row.
+    void add_first_only(std::string header, ResultColumn::Type type, Cell cell);
 };
+
+// "a | b". It is empty for an empty list.
+Cell list_cell(std::span<const std::string> texts);
 
 // A cell of a column that is not text. A missing cell is NaN, and a flag is 0 or 1.
 inline double number_in(const Cell& cell) {

@@ -21,14 +21,14 @@ struct NamedGreek {
     std::string_view name;
     Greek Greeks::*member;
     std::string_view position_column;  // the header of the whole position's Greek
-    double divisor;                    // converts to the desk's units: per point, day or bp
+    std::optional<double> divisor;  // converts to the desk's units: per point or bp; else per day
 };
 
 inline constexpr std::array<NamedGreek, 5> named_greeks{{
     {"delta", &Greeks::delta, "position_delta", 1},
     {"gamma", &Greeks::gamma, "position_gamma", 1},
     {"vega", &Greeks::vega, "position_vega_per_point", 100},
-    {"theta", &Greeks::theta, "position_theta_per_day", 365},
+    {"theta", &Greeks::theta, "position_theta_per_day", std::nullopt},
     {"rho", &Greeks::rho, "position_rho_per_bp", 10'000},
 }};
 
@@ -38,7 +38,9 @@ inline bool has_figures(const Valuation& valuation) {
 }
 
 double position_value(const Position& position, const Valuation& valuation);
-double position_greek(const Position& position, const Greeks& greeks, const NamedGreek& named);
+
+// The days in the year of a position's day count. One with no dates counts 365.
+double days_a_year(const std::optional<Dates>& dates);
 
 // 16 hexadecimal digits.
 std::string format_digest(std::uint64_t digest);
@@ -79,8 +81,12 @@ struct PositionRow {
     std::string_view underlying;
     const Position& position;
     const Valuation& valuation;
+    double days_a_year = 365;
     std::span<const Diagnostic> errors{};
 };
+
+// A Greek of the whole position, and its error, in the desk's units. The row must have figures.
+Greek position_greek(const PositionRow& row, const NamedGreek& named);
 
 // The columns of the CSV of `price` and `batch`. Their headers depend on `settings` alone.
 std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::size_t)>& row_at,

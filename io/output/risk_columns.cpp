@@ -61,10 +61,8 @@ public:
             [spelling](const PartRow& row) { return error_cell(row.errors, spelling); });
     }
 
-    // Adds a column that is empty below its first row.
-    void add_first_only(std::string header, ResultColumn::Type type, const Cell& cell) {
-        table_.columns.push_back({std::move(header), type,
-                                  [cell](std::size_t row) { return row == 0 ? cell : Cell{}; }});
+    void add_first_only(std::string header, ResultColumn::Type type, Cell cell) {
+        table_.add_first_only(std::move(header), type, std::move(cell));
     }
 
     ResultTable take() { return std::move(table_); }
@@ -117,9 +115,10 @@ ResultTable risk_by_part(const RiskOutcome& outcome, const std::vector<std::stri
     columns.add_first_only("paths", count, result.paths);
     columns.add_first_only("digest", text, if_simulated(format_digest(result.digest)));
     columns.add_first_only("complete", flag, outcome.is_complete());
-    columns.add_first_only("warnings", text, fmt::to_string(fmt::join(warnings, " | ")));
+    columns.add_first_only("warnings", text, list_cell(warnings));
     columns.add_errors(spelling);
     columns.add_first_only("full_digest", text, if_simulated(format_digest(result.full_digest)));
+    columns.add_first_only("unread_columns", text, list_cell(outcome.book.unread_columns));
     return columns.take();
 }
 

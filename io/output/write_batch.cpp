@@ -36,10 +36,21 @@ void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t i
 }
 
 void write_total(TreeWriter& out, const Total& total, bool with_greeks) {
-    out.field("value", total.value);
+    const auto greeks = std::span{total.greeks}.first(with_greeks ? named_greeks.size() : 0);
+    out.field("value", total.value.value);
     out.field("positions", std::uint64_t{total.positions});
+    for (std::size_t i = 0; i < greeks.size(); ++i) {
+        const auto& greek = greeks[i];
+        out.field(named_greeks.at(i).position_column,
+                  greek ? std::optional{greek->value} : std::nullopt);
+    }
+}
+
+void write_bounds(TreeWriter& out, const Total& total, bool with_greeks) {
+    out.field("std_error_bound", total.value.std_error_bound);
     for (std::size_t i = 0; with_greeks && i < named_greeks.size(); ++i) {
-        out.field(named_greeks.at(i).position_column, total.greeks.at(i));
+        out.field(std::string{named_greeks.at(i).position_column} + "_std_error_bound",
+                  total.greeks.at(i).value_or(BoundedSum{}).std_error_bound);
     }
 }
 
@@ -59,7 +70,9 @@ void write_batch(TreeWriter& out, const PricedBook& priced,
             out.key("by_underlying").objects(groups.size(), [&](TreeWriter& item, std::size_t i) {
                 item.field("underlying", unless_empty(groups[i].name));
                 write_total(item, groups[i], with_greeks);
+                write_bounds(item, groups[i], with_greeks);
             });
+            write_bounds(out, priced.total(), with_greeks);
         });
         out.field("complete", priced.is_complete());
         write_errors(out, priced.book.errors, spelling);

@@ -1,5 +1,7 @@
 // The report of `batch`.
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -14,51 +16,70 @@ namespace optmc::io {
 namespace {
 
 constexpr std::size_t most_batch_rows = 50;
+constexpr double unknown_error = std::numeric_limits<double>::quiet_NaN();  // so is any sum with it
 
 // Gives a bar to each row of the table, whose rows are those `listed` of `values`. The values that
-// are not listed are summed in one more row.
+// are not listed are summed in one more row. Each error is at least that of its value.
 void add_bars_and_rest(TextTable& table, std::string_view noun, std::vector<double> values,
-                       std::span<const std::size_t> listed) {
-    for (const std::size_t i : listed) table.bars.push_back(std::exchange(values[i], 0));
+                       std::vector<double> errors, std::span<const std::size_t> listed) {
+    for (const std::size_t i : listed) {
+        table.bars.push_back(std::exchange(values[i], 0));
+        errors[i] = 0;
+    }
     if (listed.size() == values.size()) return;
     const TextRow& headings = table.rows[0];
     TextRow row(std::ranges::find(headings, "value") - headings.begin());
     row[0] = counted(values.size() - listed.size(), noun);
-    row.push_back(
-        money(table.bars.emplace_back(std::accumulate(values.begin(), values.end(), 0.0))));
+    const BoundedSum rest{std::accumulate(values.begin(), values.end(), 0.0),
+                          std::accumulate(errors.begin(), errors.end(), 0.0)};
+    table.bars.push_back(rest.value);
+    row.push_back(total_figure(rest).with_error());
     table.rows.push_back(std::move(row));
 }
 
 TextTable largest_underlyings(const PricedBook& priced) {
     std::vector<double> values;
-    for (const Total& total : priced.by_underlying()) values.push_back(total.value);
+    std::vector<double> errors;
+    for (const Total& total : priced.by_underlying()) {
+        values.push_back(total.value.value);
+        errors.push_back(total.value.std_error_bound.value_or(unknown_error));
+    }
     const std::vector<std::size_t> listed = largest_in_size(values, most_batch_rows);
     std::vector<Total> shown(listed.size());
     std::ranges::transform(listed, shown.begin(),
                            [&](std::size_t i) { return priced.by_underlying()[i]; });
     TextTable table = total_table(priced, "underlying", shown);
-    add_bars_and_rest(table, "other underlying", std::move(values), listed);
+    add_bars_and_rest(table, "other underlying", std::move(values), std::move(errors), listed);
     return table;
 }
 
 TextTable largest_positions(const PricedBook& priced) {
     std::vector<std::size_t> entries;
     std::vector<double> values;
+    std::vector<double> errors;
     for (const std::size_t entry : priced.good_entries()) {
         if (const PositionRow row = priced.row(entry); has_figures(row.valuation)) {
             entries.push_back(entry);
             values.push_back(position_value(row.position, row.valuation));
+            errors.push_back(std::abs(row.position.quantity * row.position.multiplier) *
+                             row.valuation.std_error.value_or(unknown_error));
         }
     }
     const std::vector<std::size_t> listed = largest_in_size(values, most_batch_rows);
     std::vector<std::size_t> shown(listed.size());
     std::ranges::transform(listed, shown.begin(), [&](std::size_t i) { return entries[i]; });
     TextTable table = position_table(priced, shown);
-    add_bars_and_rest(table, "other position", std::move(values), listed);
+    add_bars_and_rest(table, "other position", std::move(values), std::move(errors), listed);
     table.notes.emplace_back(
         "VaR and ES are of each option alone, held to expiry, and do not add up: optmc risk gives "
         "the book's.");
     return table;
+}
+
+NamedText total_card(std::string name, const BoundedSum& sum) {
+    const Figure figure = total_figure(sum);
+    return {std::move(name), figure.value,
+            figure.std_error.empty() ? "" : "standard error at most " + figure.std_error};
 }
 
 }  // namespace
@@ -70,16 +91,18 @@ std::string batch_report(const ReportContext& context, const PricedBook& priced)
         page.add_alert("Partial result: some positions were cut short, or not reached.");
     }
     add_bad_rows(page, priced.book, context.spelling);
-    std::vector<NamedText> cards{{"Value", money(total.value)},
+    std::vector<NamedText> cards{total_card("Value", total.value),
                                  {"Positions priced", with_commas(total.positions)}};
     const TextRow greek_names{"Delta", "Gamma", "Vega per point", "Theta per day", "Rho per bp"};
     for (std::size_t i = 0; i < greek_names.size(); ++i) {
-        if (const auto greek = total.greeks.at(i)) cards.push_back({greek_names[i], money(*greek)});
+        if (const auto& greek = total.greeks.at(i))
+            cards.push_back(total_card(greek_names[i], *greek));
     }
     page.add_key_figures(cards);
     add_warnings(page, context.warnings);
     page.add_table(Page::Width::full, "Value by underlying", largest_underlyings(priced));
     page.add_table(Page::Width::full, "Positions by value", largest_positions(priced));
+    add_unread_columns(page, priced.book);
     add_inputs(page, context.inputs, simulation_fields(context.inputs));
     add_run(page, priced.result.run);
     return page.finish();

@@ -15,12 +15,6 @@ namespace {
 
 constexpr std::array greek_headings{"delta", "gamma", "vega/point", "theta/day", "rho/bp"};
 
-// A total has no error to round by, so it shows cents, or four digits if it is small.
-std::string amount(double value) {
-    constexpr double to_cents = 0.1;  // the error whose second digit is a cent
-    return std::abs(value) >= 10 ? rounded(value, to_cents) : significant(value, 4);
-}
-
 // Scales a figure per unit to the whole position, keeping the digits that its error supports.
 std::string scaled(double value, std::optional<double> error, double scale) {
     return rounded(scale * value, error ? std::optional{std::abs(scale) * *error} : std::nullopt);
@@ -101,25 +95,34 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
         const PositionRow at = priced.row(entry);
         if (!at.valuation.greeks) continue;
         for (const NamedGreek& named : named_greeks) {
-            const Greek& greek = *at.valuation.greeks.*named.member;
-            row.push_back(scaled(greek.value, greek.std_error,
-                                 at.position.quantity * at.position.multiplier / named.divisor));
+            const Greek greek = position_greek(at, named);
+            row.push_back(rounded(greek.value, greek.std_error));
         }
     }
     return table;
+}
+
+Figure total_figure(const BoundedSum& sum) {
+    const auto bound = sum.std_error_bound;
+    return {money(sum.value, bound), bound > 0 ? money(bound.value_or(0), bound) : ""};
 }
 
 TextTable total_table(const PricedBook& priced, std::string_view heading,
                       std::span<const Total> totals) {
     TextTable table{.rows = {{std::string{heading}, "positions", "value"}},
                     .contents = {TextTable::Content::name}};
+    if (priced.total().value.std_error_bound > 0) {
+        table.notes.emplace_back(
+            "A total's +/- is the most that its standard error can be: the sum of its positions' "
+            "errors. They share their random numbers, so a hedge's errors partly cancel.");
+    }
     const std::size_t greeks = priced.settings.greeks ? greek_headings.size() : 0;
     for (std::size_t i = 0; i < greeks; ++i) table.rows[0].emplace_back(greek_headings.at(i));
     for (const Total& total : totals) {
-        table.rows.push_back(
-            {name_or_unnamed(total.name), with_commas(total.positions), amount(total.value)});
-        for (const auto greek : std::span{total.greeks}.first(greeks)) {
-            table.rows.back().push_back(greek ? amount(*greek) : "");
+        table.rows.push_back({name_or_unnamed(total.name), with_commas(total.positions),
+                              total_figure(total.value).with_error()});
+        for (const auto& greek : std::span{total.greeks}.first(greeks)) {
+            table.rows.back().push_back(greek ? total_figure(*greek).with_error() : "");
         }
     }
     return table;

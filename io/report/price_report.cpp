@@ -91,9 +91,9 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     if (!result.complete) {
         page.add_alert("Partial result: stopped after " + counted(result.paths, "path") + ".");
     }
+    if (result.paths > 0) page.add_key_figures(price_cards(priced));
+    add_warnings(page, context.warnings);
     if (result.paths > 0) {
-        page.add_key_figures(price_cards(priced));
-        add_warnings(page, context.warnings);
         add_price_charts(page, priced, first_payoffs);
         page.add_table(Page::Width::half, "Over all paths", statistics_table(priced));
         page.add_table(Page::Width::half, "Greeks", greek_table(priced));

@@ -80,9 +80,11 @@ std::string risk_report(const ReportContext& context, const RiskOutcome& outcome
     if (!result.complete) page.add_alert("Partial result: the run was stopped.");
     add_bad_rows(page, outcome.book, context.spelling);
     std::vector<NamedText> cards{{"Value today", money(result.value), describe_book(outcome)}};
-    add_tail_figures(risk_tails(outcome), cards);
+    const Tails figures = risk_tails(outcome);
+    add_tail_figures(figures, cards);
     page.add_key_figures(cards);
     add_warnings(page, context.warnings);
+    page.add_panel(full, "Limits", html_list(figures.notes));
     if (!first_losses.empty()) {
         const std::vector<Tail> tails(result.tails.begin(), result.tails.end());
         add_risk_charts(page, outcome, tails, first_losses);
@@ -99,6 +101,7 @@ std::string risk_report(const ReportContext& context, const RiskOutcome& outcome
     page.add_table(half, measure + " by underlying",
                    contributions_by_underlying(outcome, most_risk_rows));
     page.add_table(half, "Factors", factor_table(outcome, most_risk_rows));
+    add_unread_columns(page, outcome.book);
     add_inputs(page, context.inputs, risk_fields(context.inputs, outcome.job));
     add_run(page, result.run, digests_of(result));
     return page.finish();

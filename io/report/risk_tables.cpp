@@ -12,6 +12,12 @@
 namespace optmc::io {
 namespace {
 
+// A replay draws nothing, so its figures are exact and are shown in full.
+Rounding rounding_of(const RiskOutcome& outcome) {
+    if (!outcome.job.is_historical()) return money;
+    return [](double value, std::optional<double> /*error*/) { return money(value); };
+}
+
 // The parts with the largest weights, and then the sum of the others: at most `most` in all.
 template <class PartAt>
 std::vector<RiskPart> main_parts(std::span<const double> weights, std::size_t most,
@@ -57,7 +63,7 @@ TextTable contribution_table(const RiskOutcome& outcome, std::string_view noun,
         TextRow& row =
             table.rows.emplace_back(TextRow{name_or_unnamed(part.name), money(part.value)});
         for (std::size_t tail = 0; tail < tails.size(); ++tail) {
-            row.push_back(money(part.es[tail], tails[tail].es_std_error));
+            row.push_back(rounding_of(outcome)(part.es[tail], tails[tail].es_std_error));
         }
         if (has_shares) row.push_back(fmt::format("{:.1f}%", 100 * part.es[0] / tails[0].es));
         table.bars.push_back(weight_of(part));
@@ -111,11 +117,19 @@ std::string describe_moves(const RiskOutcome& outcome) {
 
 Tails risk_tails(const RiskOutcome& outcome) {
     Tails tails{.no_interval = "-"};
-    for (const Tail& tail : outcome.result.tails)
-        tails.figures.push_back(tail_figures(tail, money));
-    if (outcome.job.is_historical() && outcome.job.request.horizon_days > 1) {
-        tails.notes.emplace_back("The scenarios overlap, so there are no error bars.");
+    for (const Tail& tail : outcome.result.tails) {
+        tails.figures.push_back(tail_figures(tail, rounding_of(outcome)));
     }
+    if (outcome.job.is_historical()) {
+        tails.notes.emplace_back(
+            outcome.job.request.horizon_days > 1
+                ? "The scenarios overlap, so there are no error bars."
+                : "VaR and ES are exact for these days. The error bars say how far other days "
+                  "like them could differ.");
+    }
+    tails.notes.emplace_back(
+        "Only spots move. Vols, rates and dividends stay as they are today, so the risk that they "
+        "change is left out.");
     return tails;
 }
 
@@ -123,10 +137,11 @@ TextTable statistics_table(const RiskOutcome& outcome) {
     const auto& [min, max, mean, stdev] = outcome.result.loss;
     const double spread = stdev.value_or(0);
     const double error = spread / std::sqrt(static_cast<double>(outcome.result.paths));
+    const Rounding round = rounding_of(outcome);
     // An extreme is one scenario's loss, so it is far less precise than the mean.
     return {.rows = {{"", "min", "mean", "max", "stdev"},
-                     {"Loss", money(min, spread / 100), money(mean, error),
-                      money(max, spread / 100), stdev ? money(spread, error) : "-"}},
+                     {"Loss", round(min, spread / 100), round(mean, error),
+                      round(max, spread / 100), stdev ? round(spread, error) : "-"}},
             .notes = {
                 "The loss is today's value less that at the horizon. A negative loss is a gain."}};
 }
@@ -168,10 +183,8 @@ TextTable factor_table(const RiskOutcome& outcome, std::size_t most_rows) {
     const std::span<const std::size_t> used = outcome.factors_in_use();
     const bool with_matrix = used.size() > 1 && used.size() <= largest_matrix;
     const auto percent = [](double value) { return significant(100 * value, 3) + "%"; };
-    TextTable table{
-        .rows = {{"underlying", "vol", "drift"}},
-        .contents = {TextTable::Content::name},
-        .notes = {"Only these spots move. Vols, rates and dividends stay as they are today."}};
+    TextTable table{.rows = {{"underlying", "vol", "drift"}},
+                    .contents = {TextTable::Content::name}};
     for (const std::size_t i : used.first(std::min(used.size(), most_rows))) {
         const auto& [name, vol, drift] = moves->factors[i];
         table.rows.push_back({name_or_unnamed(name), percent(vol), percent(drift)});

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/output/results.hpp"
+#include "io/text/fault_group.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -69,7 +70,18 @@ void add_bad_rows(Page& page, const Book& book, Spelling spelling) {
     if (book.errors.empty()) return;
     page.add_alert(fmt::format("Partial result: {} skipped, and in no figure here.",
                                counted(book.bad_rows(), "bad row")));
-    page.add_panel(Page::Width::full, "Skipped rows", html_list(worded(book.errors, spelling)));
+    page.add_panel(Page::Width::full, "Skipped rows",
+                   html_list(bad_rows_by_kind(book.errors, spelling)));
+}
+
+void add_unread_columns(Page& page, const Book& book) {
+    std::vector<std::string> lists;
+    for (const auto& [file, headers] :
+         {std::pair{"book", &book.unread_columns}, {"market file", &book.unread_market_columns}}) {
+        if (!headers->empty())
+            lists.push_back(fmt::format("In the {}: {}", file, quoted_list(*headers)));
+    }
+    page.add_panel(Page::Width::full, "Columns not read", html_list(lists));
 }
 
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force) {

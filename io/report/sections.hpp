@@ -34,6 +34,7 @@ Estimate mean_of(std::span<const double> values);
 
 void add_warnings(Page& page, std::span<const std::string> warnings);
 void add_bad_rows(Page& page, const Book& book, Spelling spelling);
+void add_unread_columns(Page& page, const Book& book);
 
 // Shows each given field that can change a number, as it was typed. For the fields of `in_force`
 // that were not given, it shows the default.

@@ -77,6 +77,7 @@ std::vector<double> losses_of(const PricedPosition& priced, std::span<const doub
 
 TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries);
 TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> entries);
+Figure total_figure(const BoundedSum& sum);  // its std_error is the bound, unless it is exact
 TextTable total_table(const PricedBook& priced, std::string_view heading,
                       std::span<const Total> totals);
 
@@ -88,6 +89,7 @@ std::string describe_book(const RiskOutcome& outcome);
 // "Loss over 10 trading days, simulated from factors.csv".
 std::string describe_moves(const RiskOutcome& outcome);
 
+// Its notes say what the figures leave out.
 Tails risk_tails(const RiskOutcome& outcome);
 TextTable statistics_table(const RiskOutcome& outcome);
 TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows);

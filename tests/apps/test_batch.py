@@ -73,6 +73,29 @@ def test_a_broker_file_keeps_its_signs_and_its_stock(clean):
     assert any("American" in warning for warning in result["warnings"])
 
 
+def test_sales_in_a_brokers_codes_cancel_the_purchases():
+    assert result_of(batch("short-side-codes"))["total"]["value"] == 0
+
+
+def test_an_adjusted_root_is_refused():
+    done = batch("adjusted-root")
+    assert done.returncode == 2
+    assert "'ACME1' marks an adjusted contract" in done.stderr
+
+
+def test_strikes_in_thousandths_draw_a_warning():
+    words = ["batch", str(BOOKS / "strikes-in-thousandths.csv"), "--column", "expiry=exdate"]
+    words += flags(**DESK | {"column": "vol=impl_volatility", "spot": 2000, "paths": 100})
+    assert "the strikes are about 1,000 times the spot" in run(words).stderr
+
+
+def test_contracts_in_one_cell_have_their_closed_forms():
+    result = result_of(batch("contract-in-a-cell", spot=2000, vol="20%", rate="3%", market=None))
+    closed_forms = [position["closed_form"] for position in result["positions"]]
+    assert closed_forms == pytest.approx([49.061118, 23.878046], abs=1e-6)
+    assert [position["input"]["multiplier"] for position in result["positions"]] == [100, 100]
+
+
 def test_vols_in_points_need_their_unit(clean):
     assert "--vol-unit percent" in batch("vol-in-points", keep_going=True).stderr
     assert batch("vol-in-points", keep_going=True).returncode == 2
@@ -132,7 +155,10 @@ def test_totals_add_up_the_rows():
         assert part["position_delta"] == summed("position_delta", part["underlying"])
     table = batch(book, format="table", **words).stdout.splitlines()
     [line] = [line for line in table if line.startswith("whole book")]
-    assert line.split()[2:4] == ["9", f"{total['value']:,.2f}"]
+    count, value, _, bound = (word.replace(",", "") for word in line.split()[2:6])
+    assert count == "9"
+    assert float(bound) == pytest.approx(total["std_error_bound"], rel=0.05)
+    assert float(value) == pytest.approx(total["value"], abs=0.05 * float(bound))
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])

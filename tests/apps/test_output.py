@@ -97,7 +97,7 @@ def test_any_table_fits_the_screen_and_rounds_the_price_to_its_error():
         }
         text, result = table(**changes), price(**changes)
         assert max(map(len, text.splitlines())) <= 80, text
-        assert len(text.splitlines()) <= 36, text
+        assert len(text.partition("Warning: ")[0].splitlines()) <= 36, text
         value, error = re.search(
             r"Price per unit +(\S+) \+/- (\S+)", text.replace(",", "")
         ).groups()

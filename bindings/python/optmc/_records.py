@@ -113,6 +113,7 @@ class Total(Record):
     value: float
     positions: int
     by_underlying: list[Record]
+    std_error_bound: float | None
 
 
 class BadRow(Record):

@@ -41,11 +41,17 @@ def shown(value: float | None, error: float | None) -> str:
     """Rounds the value to the second digit of its error."""
     if value is None or not error:
         return "None" if value is None else f"{value:,.9g}"
-    return f"{value:,.{max(0, 1 - math.floor(math.log10(error)))}f}"
+    places = 1 - math.floor(math.log10(error))
+    return f"{round(value, places) + 0.0:,.{max(0, places)}f}"
 
 
 def with_error(value: float | None, error: float | None) -> str:
     return shown(value, error) + (f" +/- {shown(error, error)}" if error else "")
+
+
+def in_full(amount: float) -> str:
+    """To cents, or to four digits if it is small."""
+    return f"{amount:,.2f}" if abs(amount) >= 10 else f"{amount:.4g}"
 
 
 class Result:
@@ -114,9 +120,11 @@ class Result:
         return pd.DataFrame(columns, self._origin.copy(), copy=False)
 
 
-def tail_rows(result: Figures | RiskFigures) -> Iterator[tuple[str, str]]:
+def tail_rows(result: Figures | RiskFigures, exact: bool = False) -> Iterator[tuple[str, str]]:
     for tail in result.tails:
         var, es = shown(tail.var, tail.es_std_error), with_error(tail.es, tail.es_std_error)
+        if exact:
+            var, es = in_full(tail.var), in_full(tail.es)
         yield f"{100 * tail.confidence:.10g}% tail", f"var {var}, es {es}"
 
 
@@ -151,7 +159,8 @@ class BatchResult(Result):
     errors: list[BadRow]
 
     def _summary(self) -> Iterator[tuple[str, str]]:
-        yield "total value", f"{self.total.value:,.2f}"
+        value, bound = self.total.value, self.total.std_error_bound
+        yield "total value", f"{with_error(value, bound)} at most" if bound else in_full(value)
         yield "positions", run_row(f"{self.total.positions:,}", self.run)
         if self.errors:
             yield "errors", f"{len(self.errors):,}"
@@ -170,7 +179,8 @@ class RiskResult(Result, RiskFigures):
     def _summary(self) -> Iterator[tuple[str, str]]:
         yield "value", f"{self.value:,.2f}"
         yield "horizon_days", f"{self.input['horizon_days']} ({self.input['method']})"
-        yield from tail_rows(self)
+        yield from tail_rows(self, exact=self.input["method"] == "historical")
+        yield "moves", "spots only; vols, rates and dividends stay as they are today"
         yield "paths", run_row(f"{self.paths:,}", self.run)
         yield "digest", str(self.digest)
 
