@@ -1,44 +1,29 @@
-// Joins the processes that mpirun or srun started. With no launcher, MPI is never started.
+// Finds out whether mpirun, srun or another launcher started this process.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "optmc/ranks.hpp"
-
 namespace optmc::apps {
 
-// What a launcher has left in this process's environment.
 struct Launch {
     std::string launcher{};      // empty when there is none
     std::optional<int> tasks{};  // unset if the launcher does not say
     int task = 0;
     bool joinable = false;  // true if the tasks have a way to find each other
+
+    // True if every task is known to be optmc itself, and not a script that may run it on some
+    // tasks only, or several times.
+    bool direct = false;
+
+    // True if task 0 can be relied on to print what this task would.
+    [[nodiscard]] bool is_echo() const { return direct && task != 0; }
 };
 
 Launch find_launch();
 
-// This process's place in the job, from the start of MPI to its end.
-class World {
-public:
-    // Throws InputError if there are several tasks and they cannot be joined, since each would
-    // otherwise run the whole job.
-    explicit World(const Launch& launch);
-    World(const World&) = delete;
-    World& operator=(const World&) = delete;
-    ~World();
-
-    [[nodiscard]] const std::shared_ptr<Ranks>& ranks() const { return ranks_; }
-    [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
-
-    // Ends the other ranks after a failure that they do not know of, so that none waits.
-    void abort_others(int exit_code) const;
-
-private:
-    std::shared_ptr<Ranks> ranks_;
-    bool started_ = false;
-    double startup_seconds_ = 0;
-};
+// Leaves a mark in the launcher's own temporary folder, if it has one. Returns true if an earlier
+// process of this task had left it.
+bool mark_as_joined(const Launch& launch);
 
 }  // namespace optmc::apps

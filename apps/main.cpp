@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "apps/command.hpp"
-#include "apps/launcher.hpp"
+#include "apps/flags.hpp"
+#include "apps/output.hpp"
 #include "apps/program.hpp"
 #include "apps/signals.hpp"
 #include "optmc/errors.hpp"
@@ -32,38 +33,49 @@ ExitCode report(const std::exception& error, Console& console) {
                                                               : ExitCode::failed;
 }
 
-ExitCode run_joined(std::span<const Command> commands, std::span<const std::string> words,
-                    const World& world) {
-    const int rank = world.ranks()->rank();
-    Console console{rank == 0};
+ExitCode run_joined(const Command& command, std::span<const std::string> words,
+                    const EarlyInputs& early, const World& world) {
+    const Ranks& ranks = *world.ranks();
+    Console console{ranks.rank() == 0};
     try {
-        return run_program(commands, words, world, console);
+        return run_command(command, words, early, world, console);
     } catch (const Error& error) {  // every rank has thrown it
         return report(error, console);
     } catch (const std::exception& error) {  // only this rank may have thrown it
         console.clear_status();
-        Console{true}.error(fmt::format("rank {}: {}", rank, error.what()));
+        Console{true}.error(ranks.size() == 1
+                                ? error.what()
+                                : fmt::format("rank {}: {}", ranks.rank(), error.what()));
         world.abort_others(static_cast<int>(ExitCode::failed));
         return ExitCode::failed;
     }
 }
 
-ExitCode run(std::span<const std::string> words) {
+// Help, the version and the list of devices need no other rank, so they never wait for one.
+ExitCode run_launched(std::span<const std::string> words, const Launch& launch) {
     const std::vector commands{price_command(),   batch_command(), risk_command(),
                                devices_command(), bench_command(), check_command()};
-    // Catch signals before MPI starts, which takes long enough for a scheduler's signal to arrive.
-    for (const Command& command : commands) {
-        if (command.stops_gracefully && !words.empty() && words.front() == command.name) {
-            catch_stop_signals();
-        }
+    if (const std::string answer = answer_to(commands, words); !answer.empty()) {
+        if (!launch.is_echo()) Output{}.write(answer);
+        return ExitCode::done;
     }
+    const Command& command = find_command(commands, words[0]);
+    const EarlyInputs early = read_early_inputs(command, words.subspan(1), launch);
+    // Catch signals before MPI starts, which takes long enough for a scheduler's signal to arrive.
+    if (command.stops_gracefully) catch_stop_signals();
+    const bool off = early.mpi == io::MpiUse::off;
+    if (!off && !command.joins_ranks && launch.is_echo()) return ExitCode::done;
+    const World world{off || !command.joins_ranks ? Launch{} : launch};
+    return run_joined(command, words.subspan(1), early, world);
+}
+
+ExitCode run(std::span<const std::string> words) {
     const Launch launch = find_launch();
     try {
-        const World world{launch};
-        return run_joined(commands, words, world);
+        return run_launched(words, launch);
     } catch (const std::exception& error) {
-        Console console{launch.task == 0};
-        if (launch.task != 0) {
+        Console console{!launch.is_echo()};
+        if (launch.is_echo()) {
             // Our exit makes the launcher kill task 0, which is the one to say why.
             std::this_thread::sleep_for(std::chrono::seconds{1});
         }

@@ -1,7 +1,7 @@
 // The timings of `optmc bench`: what follows from them, and how they are shown.
 #include "apps/commands/bench_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,5 +1,5 @@
 // optmc check: proves an installation on every instruction set, GPU and rank present.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -151,7 +151,7 @@ Command check_command() {
             "every rank, and then on all of them together. It prints a pass or fail line for each, "
             "and exits with 1 if any fails.",
         .example = "optmc check",
-        .fields = {io::Field::format, io::Field::output},
+        .fields = {io::Field::mpi, io::Field::format, io::Field::output},
         .run = run_check,
     };
 }

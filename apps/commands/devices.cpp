@@ -117,7 +117,8 @@ Command devices_command() {
             "Lists what this process can run on: the CPU with the cores granted and the usable "
             "instruction sets, and each GPU with the limits of --block-size and --grid-size.",
         .example = "optmc devices --format json",
-        .fields = {io::Field::format, io::Field::output},
+        .fields = {io::Field::mpi, io::Field::format, io::Field::output},
+        .joins_ranks = false,
         .run = run_devices,
     };
 }

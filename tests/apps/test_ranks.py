@@ -51,7 +51,7 @@ def test_one_ranks_failure_ends_the_job_with_its_message():
     assert error_of(done, done.returncode)
 
 
-@pytest.mark.parametrize("second", [job(seed=2), ["check"], ["--help"]])
+@pytest.mark.parametrize("second", [job(seed=2), ["check"]])
 def test_ranks_with_different_jobs_are_refused(second):
     assert "rank 1 was given another job" in error_of(run_on_two_ranks(job(), second))
 
@@ -63,10 +63,6 @@ def test_a_failed_write_on_rank_0_fails_the_job():
 def test_only_rank_0_needs_the_config_file():
     done = run(job(config="-"), ranks=2, input="seed = 7\n")
     assert result_of(done)["digest"] == price(seed=7)["digest"]
-
-
-def test_help_is_printed_once():
-    assert run(["--help"], ranks=2).stdout == run(["--help"]).stdout
 
 
 @pytest.mark.parametrize(
