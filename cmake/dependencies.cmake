@@ -38,6 +38,10 @@ if(fmt_VERSION_MAJOR EQUAL 9)
 else()
   add_library(optmc_fmt INTERFACE)
   target_link_libraries(optmc_fmt INTERFACE fmt::fmt-header-only)
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)  # from fmt 11 on, format.h no longer declares fmt::join
+    target_compile_options(optmc_fmt INTERFACE
+                           "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include fmt/ranges.h>")
+  endif()
 endif()
 
 set(OPTMC_HAS_CUDA OFF)
@@ -51,6 +55,7 @@ if(OPTMC_CUDA STREQUAL "AUTO")
 endif()
 if(OPTMC_CUDA AND (CMAKE_CUDA_COMPILER OR NOT OPTMC_CUDA STREQUAL "AUTO"))
   find_package(CUDAToolkit 12 REQUIRED)
+  include(${CMAKE_CURRENT_LIST_DIR}/cuda_headers.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/gpu_architectures.cmake)
   enable_language(CUDA)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has C++20

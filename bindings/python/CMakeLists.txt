@@ -8,21 +8,27 @@ if(Python_FOUND)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                   OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   find_package(nanobind CONFIG QUIET HINTS ${nanobind_hint})
+  if(nanobind_FOUND AND nanobind_VERSION VERSION_LESS 2.4)
+    set(nanobind_FOUND FALSE)
+  endif()
 endif()
 if(NOT nanobind_FOUND AND NOT OPTMC_PYTHON)
-  message(STATUS "optmc: the Python module is not built or tested, as nanobind was not found")
+  message(STATUS "optmc: the Python module is not built or tested without nanobind 2.4 or later")
   return()
 elseif(NOT Python_FOUND)
   message(FATAL_ERROR "optmc's Python module needs Python 3.11 or later with its headers. On "
                       "Debian or Ubuntu, run\n  sudo apt-get install python3-dev")
 elseif(NOT nanobind_FOUND)
-  message(FATAL_ERROR "optmc's Python module needs nanobind. Run\n"
-                      "  ${Python_EXECUTABLE} -m pip install nanobind")
+  message(FATAL_ERROR "optmc's Python module needs nanobind 2.4 or later. Run\n"
+                      "  ${Python_EXECUTABLE} -m pip install --upgrade nanobind")
 endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/optmc)
-nanobind_add_module(optmc_python NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK
+nanobind_add_module(optmc_python NOMINSIZE PROTECT_STACK
                     conversions.cpp gil.cpp module.cpp mpi4py_ranks.cpp)
+get_target_property(nanobind_library optmc_python LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
+set_target_properties(${nanobind_library} PROPERTIES SYSTEM ON)  # its headers' warnings are not ours
 set_target_properties(optmc_python PROPERTIES UNITY_BUILD ON)
 target_link_libraries(optmc_python PRIVATE optmc_bindings)
 set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}

@@ -40,4 +40,4 @@ def test_a_build_for_this_machine_is_not_packed_until_it_is_for_all(work, tmp_pa
     run(*configure)
     commands = (tmp_path / "compile_commands.json").read_text()
     assert all(code in commands for code in ("[compute_75]", "[sm_80]", "[sm_90]"))
-    assert "refuse_package" not in (tmp_path / "CPackConfig.cmake").read_text()
+    assert 'THIS_MACHINE "ON"' not in (tmp_path / "CPackConfig.cmake").read_text()
