@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "commands/draft.hpp"
 #include "io/text/diagnostics.hpp"
 #include "optmc/errors.hpp"
 
@@ -55,47 +56,6 @@ fs::path followed(fs::path path) {
     return error ? path : whole;
 }
 
-// A temporary file beside its target. It is removed unless it replaces the target.
-class Draft {
-public:
-    explicit Draft(const fs::path& target) {
-        // Another node may have the same process id, and a dead process may have left its draft.
-        for (int attempt = 0; descriptor_ < 0 && (attempt == 0 || errno == EEXIST); ++attempt) {
-            path_ = target.parent_path() / fmt::format(".optmc-{}-{}.tmp", ::getpid(), attempt);
-            descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        }
-        error_ = descriptor_ < 0 ? last_error() : std::error_code{};
-        if (struct stat old{}; !error_ && ::stat(target.c_str(), &old) == 0) {
-            ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
-        }
-    }
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-    ~Draft() {
-        if (descriptor_ >= 0) {
-            ::close(descriptor_);
-        }
-        if (descriptor_ >= 0 && !renamed_) {
-            ::unlink(path_.c_str());
-        }
-    }
-
-    [[nodiscard]] std::error_code error() const { return error_; }
-    [[nodiscard]] int descriptor() const { return descriptor_; }
-
-    std::error_code replace(const fs::path& target) {
-        const bool flushed = ::fsync(descriptor_) == 0 || errno == EINVAL;  // EINVAL: no fsync here
-        renamed_ = flushed && ::rename(path_.c_str(), target.c_str()) == 0;
-        return renamed_ ? std::error_code{} : last_error();
-    }
-
-private:
-    fs::path path_;
-    int descriptor_ = -1;
-    std::error_code error_;
-    bool renamed_ = false;
-};
-
 OutputFile::OutputFile(io::Field field, std::string name) : name_(std::move(name)) {
     if (const std::error_code error = examine()) {
         throw io::input_error(
@@ -122,6 +82,7 @@ std::error_code OutputFile::examine() {
         return {};
     }
     target_ = followed(name_);
+    remove_stale_drafts(target_.parent_path());
     return Draft{target_}.error();
 }
 
@@ -180,7 +141,7 @@ std::error_code OutputFile::Writer::write(std::string_view text) {
 
 std::error_code OutputFile::Writer::finish() {
     if (!error_) error_ = write_all(descriptor_, block_);
-    if (!error_ && draft_) error_ = draft_->replace(file_->target_);
+    if (!error_ && draft_) error_ = draft_->replace_target();
     return error_;
 }
 

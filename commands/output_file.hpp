@@ -30,7 +30,7 @@ public:
         standard_output,
         standard_error,
         device,   // or a pipe; it cannot be replaced, so it is appended to
-        regular,  // it is replaced by renaming a finished draft, and keeps its permissions
+        regular,  // it is replaced by a finished draft, and keeps its permissions
     };
 
     explicit OutputFile(Kind stream = Kind::standard_output) : kind_(stream) {}

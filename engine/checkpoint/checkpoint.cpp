@@ -17,9 +17,9 @@ Checkpoint::Checkpoint(const Settings& settings, Ranks& ranks) : settings_(setti
 }
 
 void Checkpoint::open() {
-    saved_ = files_.emplace(settings_.checkpoint).read_current();
+    saved_ = files_.emplace(settings_.checkpoint).read_current(checkpoint_magic);
     const std::optional<Versions> versions = saved_versions();
-    if (!versions) return;
+    if (!versions) return refuse_other_file();
     const std::string name = settings_.checkpoint.string();
     if (versions->format > checkpoint_format || versions->arithmetic > arithmetic_) {
         throw InputError(
@@ -44,18 +44,28 @@ void Checkpoint::warn_of_corrections(const Problem& problem) {
     }
 }
 
+// For a file that no fallback can stand in for.
+void Checkpoint::refuse_other_file() const {
+    if (!saved_ || saved_->starts_with(checkpoint_magic)) return;
+    throw InputError({.code = "unreadable",
+                      .field = "checkpoint",
+                      .message = fmt::format(
+                          "{} is not a checkpoint{}, and is left as it is: name a "
+                          "new file, or one that a run has saved",
+                          settings_.checkpoint.string(), saved_->empty() ? " (it is empty)" : "")});
+}
+
 // If the file is damaged, this returns its fallback's versions, and load() reports the damage.
 std::optional<Versions> Checkpoint::saved_versions() const {
     if (!files_ || !saved_) return std::nullopt;
     const std::optional<Versions> current = versions_of(*saved_);
-    return current ? current : versions_of(files_->read_previous().value_or(""));
+    return current ? current : versions_of(files_->read_previous(checkpoint_magic).value_or(""));
 }
 
 RunState Checkpoint::load(const Job& job, Backend backend) {
     if (!files_) return {};
     identity_ = identity_of(job, backend);
-    const std::optional<std::string> bytes = std::exchange(saved_, std::nullopt);
-    if (!bytes) return {};
+    if (!saved_) return {};
     resumed_ = true;
     unsaved_ = false;
     warn_of_corrections(job.problem);
@@ -63,23 +73,29 @@ RunState Checkpoint::load(const Job& job, Backend backend) {
     const std::string name = settings_.checkpoint.string();
     std::string damage;
     try {
-        return decode(*bytes, job, identity_);
+        RunState state = decode(*saved_, job, identity_);
+        saved_.reset();
+        return state;
     } catch (const MalformedBytes& error) {
         damage = error.what();
     }
     std::string fallback = "there is no fallback";
-    if (const std::optional<std::string> previous = files_->read_previous()) {
-        try {
-            RunState state = decode(*previous, job, identity_);
-            files_->restore_previous();
-            warn("damaged", fmt::format("the checkpoint {0} was damaged ({1}): it is set aside as "
-                                        "{0}.bad, and the run resumed from {0}.prev",
-                                        name, damage));
+    const std::string previous = files_->read_previous(checkpoint_magic).value_or("");
+    try {
+        if (previous.starts_with(checkpoint_magic)) {
+            RunState state = decode(previous, job, identity_);
+            warn("damaged", fmt::format("the checkpoint {} was damaged ({}): it is set aside as "
+                                        "{}, and the run resumed from {}",
+                                        name, damage, files_->set_aside_for(previous).string(),
+                                        files_->previous().string()));
             return state;
-        } catch (const MalformedBytes& error) {
-            fallback = fmt::format("so is its fallback ({})", error.what());
         }
+    } catch (const MalformedBytes& error) {
+        fallback = fmt::format("so is its fallback ({})", error.what());
+    } catch (const InputError&) {
+        fallback = "its fallback is from a different job";
     }
+    refuse_other_file();
     throw InputError({.code = "damaged",
                       .field = "checkpoint",
                       .message = fmt::format("{} is damaged ({}), and {}; it is left as it is: "
@@ -94,7 +110,7 @@ void Checkpoint::warn(const char* code, std::string text) {
 void Checkpoint::save(const RunState& state) {
     if (!files_ || !unsaved_) return;
     const cuda::Marker marker("checkpoint");
-    files_->replace(encode(arithmetic_, identity_, state));
+    files_->replace(encode(arithmetic_, identity_, state), header_of(arithmetic_, identity_));
     unsaved_ = false;
     since_saved_ = {};
 }

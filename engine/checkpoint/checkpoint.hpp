@@ -17,7 +17,7 @@ namespace optmc {
 class Checkpoint {
 public:
     // Collective. Takes the file's lock. Throws InputError if a live run holds the lock, or if the
-    // file cannot be written or is from a later version.
+    // file cannot be written, is not a checkpoint, or is from a later version.
     Checkpoint(const Settings& settings, Ranks& ranks);
 
     // The arithmetic that the saved run began with; for a new run, the newest.
@@ -41,6 +41,7 @@ private:
     void open();
     void warn_of_corrections(const Problem& problem);
     [[nodiscard]] std::optional<Versions> saved_versions() const;
+    void refuse_other_file() const;
     void warn(const char* code, std::string text);
     void save(const RunState& state);
 

@@ -27,7 +27,6 @@ void fields(Archive& archive, WaveState& wave) {
 
 namespace {
 
-constexpr std::string_view magic = "OPTMCCKP";
 constexpr std::size_t checksum_bytes = 8;
 
 void expect(bool holds, const char* problem) {
@@ -113,11 +112,11 @@ void expect_sound_attribution(const Job& job, const Valuation& first_pass,
 
 // Returns the bytes between the magic word and the checksum. Every format has this envelope.
 std::string_view open_envelope(std::string_view bytes) {
-    expect(bytes.starts_with(magic), "it does not begin as a checkpoint does");
-    expect(bytes.size() >= magic.size() + checksum_bytes, "it ends too soon");
+    expect(bytes.starts_with(checkpoint_magic), "it does not begin as a checkpoint does");
+    expect(bytes.size() >= checkpoint_magic.size() + checksum_bytes, "it ends too soon");
     const std::string_view body = bytes.substr(0, bytes.size() - checksum_bytes);
     expect(bytes.substr(body.size()) == to_bytes(checksum(body)), "its checksum is wrong");
-    return body.substr(magic.size());
+    return body.substr(checkpoint_magic.size());
 }
 
 Versions read_versions(ByteReader& reader) {
@@ -159,9 +158,13 @@ std::optional<Versions> versions_of(std::string_view bytes) {
     }
 }
 
+std::string header_of(Arithmetic arithmetic, const Identity& identity) {
+    return std::string{checkpoint_magic} + to_bytes(checkpoint_format, arithmetic, identity);
+}
+
 std::string encode(Arithmetic arithmetic, const Identity& identity, const RunState& state) {
-    ByteWriter writer{std::string{magic}};
-    writer.write(checkpoint_format, arithmetic, identity, state.results, state.wave);
+    ByteWriter writer{header_of(arithmetic, identity)};
+    writer.write(state.results, state.wave);
     if (state.attribution) writer.write(*state.attribution);
     writer.write(checksum(writer.bytes));
     return std::move(writer.bytes);

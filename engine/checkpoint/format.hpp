@@ -11,6 +11,7 @@
 
 namespace optmc {
 
+inline constexpr std::string_view checkpoint_magic = "OPTMCCKP";
 inline constexpr std::uint32_t checkpoint_format = 2;
 
 struct Versions {
@@ -20,6 +21,9 @@ struct Versions {
 
 // Reads the versions of a file in any format, even a later one. Returns nullopt if it is damaged.
 std::optional<Versions> versions_of(std::string_view bytes);
+
+// The bytes with which every checkpoint of a job begins.
+std::string header_of(Arithmetic arithmetic, const Identity& identity);
 
 std::string encode(Arithmetic arithmetic, const Identity& identity, const RunState& state);
 

@@ -113,11 +113,14 @@ TEST_CASE_FIXTURE(Interrupted,
 
 TEST_CASE_FIXTURE(Interrupted, "a damaged file with no sound fallback is refused and left") {
     write_file(scratch / "run.prev", "not a checkpoint");
-    for (const std::string& bytes :
-         {saved.substr(0, 100), std::string(), std::string("id,spot\n")}) {
+    for (const char* bytes : {"", "id,spot\n"}) {
         write_file(file, bytes);
-        check_refused(written_call, settings, "is damaged");
+        check_refused(written_call, settings, "is not a checkpoint");
     }
+    write_file(file, saved.substr(0, 100));
+    check_refused(written_call, settings, "is damaged");
+    write_file(scratch / "run.prev", saved.substr(0, 200));
+    check_refused(written_call, settings, "so is its fallback");
     fs::remove(scratch / "run.prev");
     check_refused(written_call, settings, "there is no fallback");
 }
