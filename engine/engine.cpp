@@ -1,6 +1,8 @@
 // Implements Engine: validates a job, chooses its hardware, and hands it to the driver.
 #include "optmc/engine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -11,6 +13,7 @@
 #include "engine/risk/run_risk.hpp"
 #include "engine/run/driver.hpp"
 #include "engine/run/exchange.hpp"
+#include "engine/run/out_of_memory.hpp"
 #include "engine/run/prepared_wave.hpp"
 #include "engine/serial/records.hpp"
 #include "pricing/float_mode.hpp"
@@ -30,6 +33,38 @@ void require_one_kind_of_backend(Ranks& ranks, Backend own) {
     });
 }
 
+// Collective. Gives every rank the first warning of each kind that any rank has.
+std::vector<Diagnostic> pooled_warnings(Ranks& ranks, const std::vector<Diagnostic>& own) {
+    std::vector<Diagnostic> pooled;
+    const std::vector<std::vector<Diagnostic>> by_rank = gather(ranks, own);
+    for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
+        for (Diagnostic warning : by_rank[rank]) {
+            if (std::ranges::count(pooled, warning.code, &Diagnostic::code) > 0) continue;
+            if (rank > 0) warning.message.text += fmt::format(" (on rank {})", rank);
+            pooled.push_back(std::move(warning));
+        }
+    }
+    broadcast(ranks, pooled);
+    return pooled;
+}
+
+std::string need_of_prices(std::size_t positions, const Settings& settings) {
+    if (positions > 1) return fmt::format("a book of {} positions: split the book", positions);
+    if (settings.confidence.empty()) return "the paths of one position: use fewer threads or steps";
+    return fmt::format("the tails of {} confidence level(s): use fewer levels or paths",
+                       settings.confidence.size());
+}
+
+std::string need_of_risk(std::size_t positions, const RiskRequest& request) {
+    const auto* factors = std::get_if<Factors>(&request.moves);
+    return fmt::format(
+        "the risk of {} positions under the moves of {} underlyings: use fewer of either, or fewer "
+        "threads",
+        positions,
+        factors != nullptr ? factors->factors.size()
+                           : std::get<History>(request.moves).underlyings.size());
+}
+
 }  // namespace
 
 class Engine::Implementation {
@@ -42,7 +77,8 @@ public:
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
             return problem.emplace(positions, settings, arithmetic, hardware_.threads(settings));
         };
-        return run<BatchResult>(settings, make, run_job);
+        return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
+                              [&] { return need_of_prices(positions.size(), settings); });
     }
 
     RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
@@ -51,8 +87,9 @@ public:
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
             return problem.emplace(book, request, settings, arithmetic);
         };
-        return run<RiskResult>(settings, make,
-                               [&](auto&... parts) { return run_risk(problem.value(), parts...); });
+        const auto drive = [&](auto&... parts) { return run_risk(problem.value(), parts...); };
+        return needing_memory([&] { return run<RiskResult>(settings, make, drive); },
+                              [&] { return need_of_risk(book.size(), request); });
     }
 
     std::vector<double> payoffs(const Position& position, const Settings& settings,
@@ -87,11 +124,8 @@ private:
         all_or_none(*ranks_, [&] { validate(settings); });
         Checkpoint checkpoint(settings, *ranks_);
         std::optional<Job> job;
-        Placement placement;
-        all_or_none(*ranks_, [&] {
-            placement =
-                hardware_.place(job.emplace(make_problem(checkpoint.arithmetic()), settings));
-        });
+        all_or_none(*ranks_, [&] { job.emplace(make_problem(checkpoint.arithmetic()), settings); });
+        Placement placement = hardware_.place(job.value());
         const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
         if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);
 
@@ -103,8 +137,8 @@ private:
         info.threads = placement.devices.threads.count;
         info.gpus = std::move(placement.gpus);
         info.startup_seconds = placement.startup_seconds;
-        broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus, placement.warnings);
-        add_warnings(result, placement.warnings);
+        broadcast(*ranks_, info.backend, info.isa, info.threads, info.gpus);
+        add_warnings(result, pooled_warnings(*ranks_, placement.warnings));
         return result;
     }
 

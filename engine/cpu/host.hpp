@@ -12,7 +12,4 @@ std::string processor_name();
 // The logical CPUs that a process may run on. Process 0 means the calling process.
 std::vector<int> affinity(int process = 0);
 
-// How many CPUs' worth of time a container or batch system allows; max_threads if it sets no limit.
-unsigned quota();
-
 }  // namespace optmc::cpu

@@ -1,6 +1,6 @@
 // The CUDA runtime's small services: which GPUs there are, errors, and marks for profilers.
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
 
@@ -10,54 +10,74 @@
 #include "engine/cuda/gpu.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
+#include "engine/devices/gpu_faults.hpp"
 
 namespace optmc::cuda {
 namespace {
 
 constexpr int oldest_architecture = 75;
+constexpr const char* forked = "this process was forked from one that had started CUDA";
 
 // The process that first asked for the driver, or 0. CUDA's own state belongs to the process, so
 // this cannot belong to an Engine.
 std::atomic<pid_t> cuda_owner{0};
 
 void refuse_forked_child() {
-    if (lost_to_fork()) throw RunError("this process was forked from one that had started CUDA");
+    if (lost_to_fork()) throw RunError(forked);
 }
 
 // The driver's calls to save and restore the caller's context. The runtime API can only restore a
 // device by creating a context on it, which takes hundreds of MB that the caller may not want.
-struct ContextCalls {
+// Its version is asked for directly too, as the runtime may refuse to load an old driver.
+struct DriverCalls {
     int (*get)(void**) = nullptr;
     int (*set)(void*) = nullptr;
+    int (*version)(int*) = nullptr;
 };
 
-const ContextCalls& context_calls() {
-    static const ContextCalls calls = [] {
-        ContextCalls found;
+const DriverCalls& driver_calls() {
+    static const DriverCalls calls = [] {
+        DriverCalls found;
         if (void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL)) {
             found.get = reinterpret_cast<decltype(found.get)>(::dlsym(driver, "cuCtxGetCurrent"));
             found.set = reinterpret_cast<decltype(found.set)>(::dlsym(driver, "cuCtxSetCurrent"));
+            found.version =
+                reinterpret_cast<decltype(found.version)>(::dlsym(driver, "cuDriverGetVersion"));
         }
         return found;
     }();
     return calls;
 }
 
+// The driver's is 0 if there is none.
+CudaVersions installed_versions() {
+    CudaVersions versions{.toolkit = CUDART_VERSION};
+    const auto ask = driver_calls().version;
+    if (ask == nullptr || ask(&versions.driver) != 0) versions.driver = 0;
+    return versions;
+}
+
 int count_devices() {
-    refuse_forked_child();
+    if (const auto fault = driver_too_old(installed_versions())) throw RunError(*fault);
     cuda_owner = ::getpid();
-    int driver = 0;
-    OPTMC_CUDA(cudaDriverGetVersion(&driver));
-    if (driver == 0) {
-        cuda_owner = 0;
-        throw RunError("no NVIDIA driver is installed");
-    }
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary) {
+        cudaGetLastError();
+        return 0;
+    }
     check(status, status == cudaErrorInitializationError
                       ? "starting CUDA, which a process forked from one that had used it cannot do,"
                       : "cudaGetDeviceCount");
     return count;
+}
+
+std::string uuid_of(const cudaDeviceProp& device) {
+    std::string digits;
+    for (const char byte : device.uuid.bytes) {
+        digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    }
+    return digits;
 }
 
 GpuInfo describe(int number, const cudaDeviceProp& device) {
@@ -73,7 +93,23 @@ GpuInfo describe(int number, const cudaDeviceProp& device) {
             std::min<unsigned>(device.maxThreadsPerBlock, static_cast<unsigned>(warps) * lanes),
         .max_grid_size = static_cast<unsigned>(device.maxGridSize[0]),
         .max_threads_per_multiprocessor = static_cast<unsigned>(device.maxThreadsPerMultiProcessor),
-        .shared_bytes_per_block = device.sharedMemPerBlockOptin};
+        .shared_bytes_per_block = device.sharedMemPerBlockOptin,
+        .uuid = uuid_of(device)};
+}
+
+void add_gpu(int number, GpuList& list) {
+    cudaDeviceProp device{};
+    if (const cudaError_t status = cudaGetDeviceProperties(&device, number);
+        status != cudaSuccess) {
+        cudaGetLastError();
+        list.faults.push_back(fmt::format("GPU {}: {}", number, cudaGetErrorString(status)));
+    } else if (10 * device.major + device.minor < oldest_architecture) {
+        list.faults.push_back(
+            fmt::format("GPU {} ({}) has compute capability {}.{}, and optmc needs 7.5 or later",
+                        number, device.name, device.major, device.minor));
+    } else {
+        list.gpus.push_back(describe(number, device));
+    }
 }
 
 }  // namespace
@@ -91,7 +127,7 @@ bool lost_to_fork() {
 
 DeviceScope::DeviceScope(int device) {
     refuse_forked_child();
-    const ContextCalls& calls = context_calls();
+    const DriverCalls& calls = driver_calls();
     if (calls.get == nullptr || calls.set == nullptr || calls.get(&callers_context_) != 0) {
         throw RunError("cuCtxGetCurrent failed");
     }
@@ -101,27 +137,37 @@ DeviceScope::DeviceScope(int device) {
 }
 
 DeviceScope::~DeviceScope() {
-    context_calls().set(callers_context_);
+    driver_calls().set(callers_context_);
 }
 
 std::string toolkit_version() {
-    return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+    return cuda_version_name(CUDART_VERSION);
+}
+
+void require_code_for(const std::string& capability) {
+    const cudaError_t status = load_kernels();
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+        status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound) {
+        cudaGetLastError();
+        throw RunError(no_code_for(capability, installed_versions()));
+    }
+    check(status, "loading the kernels");
 }
 
 GpuList find() {
+    if (lost_to_fork()) return {.gpus = {}, .why_none = forked};
+    if (installed_versions().driver == 0)
+        return {.gpus = {}, .why_none = "no NVIDIA driver is installed"};
     GpuList list;
     try {
         const int count = count_devices();
-        for (int number = 0; number < count; ++number) {
-            cudaDeviceProp device{};
-            OPTMC_CUDA(cudaGetDeviceProperties(&device, number));
-            if (10 * device.major + device.minor >= oldest_architecture) {
-                list.gpus.push_back(describe(number, device));
-            }
-        }
-        if (list.gpus.empty()) list.why_none = "no GPU has compute capability 7.5 or later";
+        for (int number = 0; number < count; ++number) add_gpu(number, list);
     } catch (const RunError& error) {
-        list = {.gpus = {}, .why_none = error.what()};
+        list.faults.emplace_back(error.what());
+    }
+    if (list.gpus.empty()) {
+        list.why_none = list.faults.empty() ? "no CUDA-capable device is detected"
+                                            : fmt::to_string(fmt::join(list.faults, "; "));
     }
     return list;
 }

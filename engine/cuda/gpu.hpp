@@ -16,7 +16,8 @@ GpuList find();
 // Whether this process is a forked child of one that called find(). It can use no GPU.
 bool lost_to_fork();
 
-// Opens a GPU for simulation, which creates its context. Throws RunError.
+// Opens a GPU for simulation, which creates its context. Throws RunError, which names the GPU, if
+// it is busy or this build has no code for it.
 std::unique_ptr<Simulator> open(const GpuInfo& gpu);
 
 // A named range on a GPU profiler's timeline (NVTX).

@@ -31,9 +31,11 @@ void copy_together(cpu::Threads threads, const T* from, std::size_t count, T* to
 class GpuSimulator final : public Simulator {
 public:
     explicit GpuSimulator(GpuInfo gpu) : gpu_(std::move(gpu)) {
-        const DeviceScope scope(gpu_.number);
-        stream_ = make_stream();
-        for (Event& event : events_) event = make_event();
+        on_device([&] {
+            require_code_for(gpu_.compute_capability);
+            stream_ = make_stream();
+            for (Event& event : events_) event = make_event();
+        });
     }
 
     [[nodiscard]] std::string name() const override {

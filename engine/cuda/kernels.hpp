@@ -17,6 +17,9 @@ inline constexpr std::size_t shared_bytes_per_warp = 7168;
 // Stored normals need this much room past their end.
 inline constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 
+// Loads the kernels on the current GPU, which fails if this build has no code for it.
+cudaError_t load_kernels();
+
 struct KeptScores {
     double* scores;  // room for `capacity` scores per position and confidence level
     std::uint64_t capacity;

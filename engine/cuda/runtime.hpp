@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 
 #include "optmc/errors.hpp"
@@ -29,6 +30,9 @@ public:
 private:
     void* callers_context_ = nullptr;
 };
+
+// Throws RunError if the current GPU, of this compute capability, cannot run this build's kernels.
+void require_code_for(const std::string& capability);
 
 inline int current_device() {
     int device = 0;

@@ -8,6 +8,7 @@
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
+#include "engine/devices/gpu_faults.hpp"
 #include "engine/run/stopwatch.hpp"
 #include "optmc/names.hpp"
 #include "pricing/require.hpp"
@@ -72,6 +73,18 @@ const GpuInfo& gpu_numbered(int number, const GpuList& found) {
     return *gpu;
 }
 
+bool needs_gpu(const Settings& settings) {
+    return settings.backend == Backend::cuda || settings.generator == Generator::curand_mt19937 ||
+           (settings.backend == Backend::automatic && !settings.gpus.empty());
+}
+
+Diagnostic gpu_warning(bool on_cpu, const std::vector<std::string>& faults) {
+    return {.code = on_cpu ? "cpu-fallback" : "gpu-skipped",
+            .field = "backend",
+            .message = fmt::format("the {} did the work: {}", on_cpu ? "CPU" : "other GPUs",
+                                   fmt::join(faults, "; "))};
+}
+
 }  // namespace
 
 // The witness count starts at random, so that repeated runs of a job check different chunks.
@@ -103,89 +116,116 @@ bool Hardware::gpu_would_pay(const Settings& settings, double cpu_seconds) const
     return cpu_seconds > (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
 }
 
-void Hardware::place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement) {
-    std::vector<int> devices = settings.gpus;
-    for (const int number : devices) gpu_numbered(number, found);
-    if (devices.empty()) {
-        for (const GpuInfo& gpu : found.gpus) devices.push_back(gpu.number);
+DeviceSetup Hardware::cpu_setup(const Settings& settings, Isa chosen) {
+    DeviceSetup devices;
+    devices.stages = &cpu::stages_for(chosen);
+    devices.threads = threads(settings);
+    devices.rank = ranks_.rank();
+    devices.speed = thread_speed(chosen) * std::min(devices.threads.count, node_.threads);
+    devices.verify = settings.verify;
+    devices.workspace = &workspace_;
+    return devices;
+}
+
+// Returns the GPUs that this rank may use, which other ranks may also be offered.
+std::vector<int> Hardware::offered_gpus(const Settings& settings) {
+    if (!looked_for_gpus_ || cuda::lost_to_fork()) gpus_ = cuda::find();
+    looked_for_gpus_ = true;
+    if (needs_gpu(settings) && gpus_.gpus.empty()) {
+        throw RunError(fmt::format("{} needs a GPU, and none is usable: {}",
+                                   settings.generator == Generator::curand_mt19937
+                                       ? "the generator curand-mt19937"
+                                       : "the cuda backend",
+                                   gpus_.why_none));
     }
-    std::vector<int> own = node_.own_gpus(devices);
-    std::vector<Simulator*> simulators;
+    for (const int number : settings.gpus) gpu_numbered(number, gpus_);
+    std::vector<int> offered = settings.gpus;
+    if (offered.empty()) {
+        for (const GpuInfo& gpu : gpus_.gpus) offered.push_back(gpu.number);
+    }
+    return offered;
+}
+
+// Opens this rank's share of the offered GPUs. One that fails is left out, unless it was named.
+void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offered,
+                         Placement& placement) {
     std::map<int, std::size_t> uses;
     double speed = 0;
-    for (const int number : own) {
-        const GpuInfo& gpu = gpu_numbered(number, found);
+    const auto open = [&](int number) {
+        const GpuInfo& gpu = gpu_numbered(number, gpus_);
         if (settings.block_size > gpu.max_block_size) {
             refuse("block_size", settings.block_size.value_or(0),
                    fmt::format("a multiple of 32 up to {} on GPU {}", gpu.max_block_size, number));
         }
-        const std::size_t use = uses[number]++;
-        if (use == 0) speed += gpu_speed(gpu);
-        if (!opened_.contains(number) || opened_[number].size() == use) {
+        if (!opened_.contains(number) || opened_[number].size() == uses[number]) {
             std::unique_ptr<Simulator> simulator = cuda::open(gpu);
             opened_[number].push_back(std::move(simulator));
         }
-        simulators.push_back(opened_[number][use].get());
+        if (uses[number] == 0) speed += gpu_speed(gpu);
+        placement.devices.gpus.push_back(opened_[number][uses[number]++].get());
+    };
+    // Taking another rank's GPU gains no speed, so it is only for a job that cannot use the CPU.
+    const bool named = !settings.gpus.empty();
+    const bool borrows =
+        !named && (needs_gpu(settings) || settings.precision == Precision::float32);
+    const std::vector<int> own = offered.empty() ? offered : node_.own_gpus(offered);
+    auto [numbers, faults] = open_usable(own, borrows ? offered : std::span<const int>{}, open);
+    if (!faults.empty() && (named || (numbers.empty() && needs_gpu(settings)))) {
+        throw RunError(fmt::to_string(fmt::join(faults, "; ")));
     }
-    if (!settings.verify) {
-        const auto sharers = std::max<std::size_t>(1, node_.gpu_ranks / devices.size());
+    if (!named) faults.insert(faults.begin(), gpus_.faults.begin(), gpus_.faults.end());
+    if (!faults.empty()) placement.warnings.push_back(gpu_warning(numbers.empty(), faults));
+    if (!numbers.empty() && !settings.verify) {
+        const auto sharers = std::max<std::size_t>(1, node_.gpu_ranks / offered.size());
         placement.devices.speed = speed / static_cast<double>(sharers);
     }
-    placement.devices.gpus = std::move(simulators);
-    placement.gpus = std::move(own);
+    placement.gpus = std::move(numbers);
 }
 
 Placement Hardware::place(const Job& job) {
     const Settings& settings = job.settings;
     Placement placement;
-    placement.isa = isa(settings);
     DeviceSetup& devices = placement.devices;
-    devices.stages = &cpu::stages_for(placement.isa);
-    devices.threads = threads(settings);
-    devices.rank = ranks_.rank();
-    devices.speed = thread_speed(placement.isa) * std::min(devices.threads.count, node_.threads);
-    devices.verify = settings.verify;
-    devices.workspace = &workspace_;
-
-    const double cost = expected_cost(job);
-    const bool automatic = settings.backend == Backend::automatic;
-    const bool needs_gpu = settings.backend == Backend::cuda ||
-                           settings.generator == Generator::curand_mt19937 ||
-                           (automatic && !settings.gpus.empty());
-    if (needs_gpu || (automatic && gpu_would_pay(settings, cost / devices.speed / ranks_.size()))) {
+    const auto start_up = [&](const auto& step) {
         const cuda::Marker marker("start-up");
-        const Stopwatch startup;
-        if (!gpus_ || cuda::lost_to_fork()) gpus_ = cuda::find();
-        if (needs_gpu && gpus_->gpus.empty()) {
-            throw RunError(fmt::format("{} needs a GPU, and none is usable: {}",
-                                       settings.generator == Generator::curand_mt19937
-                                           ? "the generator curand-mt19937"
-                                           : "the cuda backend",
-                                       gpus_->why_none));
+        const Stopwatch stopwatch;
+        step();
+        placement.startup_seconds += stopwatch.seconds();
+    };
+    double cost = 0;
+    bool wants_gpu = false;
+    std::vector<int> offered;
+    std::vector<std::string> uuids;
+    all_or_none(ranks_, [&] {
+        placement.isa = isa(settings);
+        devices = cpu_setup(settings, placement.isa);
+        cost = expected_cost(job);
+        wants_gpu =
+            needs_gpu(settings) || (settings.backend == Backend::automatic &&
+                                    gpu_would_pay(settings, cost / devices.speed / ranks_.size()));
+        if (wants_gpu) start_up([&] { offered = offered_gpus(settings); });
+        for (const int number : offered) uuids.push_back(gpu_numbered(number, gpus_).uuid);
+    });
+    node_.share_gpus(ranks_, uuids);
+    all_or_none(ranks_, [&] {
+        if (wants_gpu) start_up([&] { open_gpus(settings, offered, placement); });
+        if (cost > default_paths && (devices.gpus.empty() || settings.verify)) {
+            devices.speed *= std::min(
+                1.0, 2 * timed_thread_speed(*devices.stages) / thread_speed(placement.isa));
         }
-        try {
-            if (!gpus_->gpus.empty()) place_on_gpus(settings, *gpus_, placement);
-        } catch (const RunError& error) {
-            if (needs_gpu) throw;
-            placement.warnings.push_back(
-                {.code = "cpu-fallback",
-                 .field = "backend",
-                 .message = fmt::format("the CPU did the work: {}", error.what())});
-        }
-        placement.startup_seconds = startup.seconds();
-    }
+    });
+    warn_of_waste(settings, placement);
+    return placement;
+}
 
-    if (cost > default_paths && (devices.gpus.empty() || settings.verify)) {
-        devices.speed *=
-            std::min(1.0, 2 * timed_thread_speed(*devices.stages) / thread_speed(placement.isa));
-    }
-    if (devices.gpus.empty() &&
-        (settings.block_size || settings.grid_size || !settings.gpus.empty())) {
+void Hardware::warn_of_waste(const Settings& settings, Placement& placement) const {
+    if (!placement.gpus.empty()) return;
+    if (settings.block_size || settings.grid_size || !settings.gpus.empty()) {
         placement.warnings.push_back(
             {.code = "unused",
              .message = "gpus, block_size and grid_size have no effect: this ran on the CPU"});
     }
-    if (devices.gpus.empty() && node_.idle_cores > 0 && settings.threads != 1U) {
+    if (node_.idle_cores > 0 && settings.threads != 1U) {
         placement.warnings.push_back(
             {.code = "idle-cores",
              .field = "threads",
@@ -194,7 +234,6 @@ Placement Hardware::place(const Job& job) {
                                     "more ranks",
                                     node_.threads, node_.idle_cores)});
     }
-    return placement;
 }
 
 }  // namespace optmc

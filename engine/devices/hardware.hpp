@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,7 +26,8 @@ class Hardware {
 public:
     explicit Hardware(Ranks& ranks);  // collective
 
-    // Throws InputError for hardware that does not exist, and RunError for hardware that fails.
+    // Collective. Throws InputError for hardware that does not exist, and RunError for hardware
+    // that fails.
     Placement place(const Job& job);
 
     [[nodiscard]] cpu::Threads threads(const Settings& settings);
@@ -36,13 +36,17 @@ public:
 
 private:
     [[nodiscard]] bool gpu_would_pay(const Settings& settings, double cpu_seconds) const;
-    void place_on_gpus(const Settings& settings, const GpuList& found, Placement& placement);
+    DeviceSetup cpu_setup(const Settings& settings, Isa chosen);
+    std::vector<int> offered_gpus(const Settings& settings);
+    void open_gpus(const Settings& settings, const std::vector<int>& offered, Placement& placement);
+    void warn_of_waste(const Settings& settings, Placement& placement) const;
 
     Ranks& ranks_;
     NodeShare node_;
     std::vector<Isa> isas_;
     cpu::ThreadPool pool_;
-    std::optional<GpuList> gpus_;
+    GpuList gpus_;
+    bool looked_for_gpus_ = false;
     // The simulators opened on each GPU. A GPU that the settings list twice has two.
     std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;
     Workspace workspace_;

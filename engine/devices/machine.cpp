@@ -1,8 +1,7 @@
 // Implements the public functions that describe this build, the CPU and the GPUs.
 #include "optmc/machine.hpp"
 
-#include <algorithm>
-
+#include "engine/cpu/grant.hpp"
 #include "engine/cpu/host.hpp"
 #include "engine/cpu/stages.hpp"
 #include "engine/cuda/gpu.hpp"
@@ -19,9 +18,8 @@ BuildInfo build_info() {
 }
 
 CpuInfo cpu_info() {
-    return {.name = cpu::processor_name(),
-            .cores = std::min(static_cast<unsigned>(cpu::affinity().size()), cpu::quota()),
-            .isas = cpu::usable_isas()};
+    return {
+        .name = cpu::processor_name(), .cores = cpu::granted_cores(), .isas = cpu::usable_isas()};
 }
 
 GpuList find_gpus() {

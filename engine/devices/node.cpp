@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "engine/cpu/grant.hpp"
 #include "engine/cpu/host.hpp"
 #include "engine/run/exchange.hpp"
 
@@ -14,18 +15,26 @@ namespace {
 
 struct Whereabouts {
     std::string host;
-    std::string visible_gpus;
-    std::vector<int> cpus;
+    std::vector<int> cpus{};
+    std::vector<std::string> gpus{};
 };
 
 template <class Archive>
 void fields(Archive& archive, Whereabouts& rank) {
-    transfer(archive, rank.host, rank.visible_gpus, rank.cpus);
+    transfer(archive, rank.host, rank.cpus, rank.gpus);
 }
 
-std::string environment(const char* name) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets any
-    return value != nullptr ? value : "";
+std::vector<Whereabouts> on_every_rank(Ranks& ranks, const Whereabouts& own) {
+    std::vector<Whereabouts> everyone = gather(ranks, own);
+    broadcast(ranks, everyone);
+    return everyone;
+}
+
+// False for a task that has stayed out of mpirun's ranks, and so cannot see which cores they use.
+bool are_all_of_mpirun(const Ranks& ranks) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets any
+    const char* launched = std::getenv("OMPI_COMM_WORLD_SIZE");
+    return launched != nullptr && launched == std::to_string(ranks.size());
 }
 
 }  // namespace
@@ -39,11 +48,8 @@ std::vector<int> NodeShare::own_gpus(const std::vector<int>& devices) const {
 }
 
 NodeShare survey_node(Ranks& ranks) {
-    const Whereabouts own{.host = cpu::host_name(),
-                          .visible_gpus = environment("CUDA_VISIBLE_DEVICES"),
-                          .cpus = cpu::affinity()};
-    std::vector<Whereabouts> everyone = gather(ranks, own);
-    broadcast(ranks, everyone);
+    const Whereabouts own{.host = cpu::host_name(), .cpus = cpu::affinity()};
+    const std::vector<Whereabouts> everyone = on_every_rank(ranks, own);
 
     NodeShare share;
     unsigned on_host = 1;
@@ -55,21 +61,30 @@ NodeShare survey_node(Ranks& ranks) {
         ++on_host;
         on_own_cpus += other.cpus == own.cpus ? 1 : 0;
         cpus_in_use.insert(other.cpus.begin(), other.cpus.end());
-        if (other.visible_gpus != own.visible_gpus) continue;
-        ++share.gpu_ranks;
-        share.gpu_rank += rank < ranks.rank() ? 1 : 0;
     }
-    share.threads = std::max(
-        1U, std::min(static_cast<unsigned>(own.cpus.size()) / on_own_cpus, cpu::quota() / on_host));
-    // If SLURM binds no cores, only this variable says how much of the node this rank may use.
-    const auto per_task = std::strtoul(environment("SLURM_CPUS_PER_TASK").c_str(), nullptr, 10);
-    if (per_task > 0 && per_task < share.threads) share.threads = static_cast<unsigned>(per_task);
-    if (!environment("OMPI_COMM_WORLD_SIZE").empty()) {
+    const cpu::Grant grant = cpu::grant();
+    share.threads = std::max(1U, std::min({static_cast<unsigned>(own.cpus.size()) / on_own_cpus,
+                                           grant.per_node / on_host, grant.per_task}));
+    if (are_all_of_mpirun(ranks)) {
         const std::size_t offered =
-            std::min<std::size_t>(cpu::affinity(::getppid()).size(), cpu::quota());
+            std::min<std::size_t>(cpu::affinity(::getppid()).size(), grant.per_node);
         share.idle_cores = static_cast<unsigned>(offered - std::min(offered, cpus_in_use.size()));
     }
     return share;
+}
+
+void NodeShare::share_gpus(Ranks& ranks, const std::vector<std::string>& uuids) {
+    gpu_rank = 0;
+    gpu_ranks = 1;
+    if (ranks.size() == 1) return;
+    const Whereabouts own{.host = cpu::host_name(), .gpus = uuids};
+    const std::vector<Whereabouts> everyone = on_every_rank(ranks, own);
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+        const Whereabouts& other = everyone[rank];
+        if (rank == ranks.rank() || other.host != own.host || other.gpus != own.gpus) continue;
+        ++gpu_ranks;
+        gpu_rank += rank < ranks.rank() ? 1 : 0;
+    }
 }
 
 }  // namespace optmc

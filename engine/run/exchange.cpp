@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <exception>
+#include <typeinfo>
 
+#include "engine/run/out_of_memory.hpp"
 #include "engine/serial/records.hpp"
 
 namespace optmc {
@@ -26,11 +28,12 @@ struct Failure {
     bool happened = false;
     bool bad_input = false;
     Diagnostic fault{};
+    int short_of_memory = -1;  // the rank, if nothing has said what was too large
 };
 
 template <class Archive>
 void fields(Archive& archive, Failure& failure) {
-    transfer(archive, failure.happened, failure.bad_input, failure.fault);
+    transfer(archive, failure.happened, failure.bad_input, failure.fault, failure.short_of_memory);
 }
 
 }  // namespace
@@ -74,6 +77,7 @@ void all_or_none(Ranks& ranks, const std::function<void()>& step) {
         failure = {.happened = true, .bad_input = true, .fault = error.diagnostic()};
     } catch (const std::exception& error) {
         failure = {.happened = true, .fault = {.message = error.what()}};
+        if (typeid(error) == typeid(std::bad_alloc)) failure.short_of_memory = ranks.rank();
     }
 
     const std::vector<Failure> failures = gather(ranks, failure);
@@ -84,6 +88,7 @@ void all_or_none(Ranks& ranks, const std::function<void()>& step) {
     }
     broadcast(ranks, failure);
     if (failure.bad_input) throw InputError(failure.fault);
+    if (failure.short_of_memory >= 0) throw RankOutOfMemory(failure.short_of_memory);
     if (failure.happened) throw RunError(failure.fault.message.text);
 }
 

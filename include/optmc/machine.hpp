@@ -20,7 +20,7 @@ struct BuildInfo {
 
 struct CpuInfo {
     std::string name;
-    unsigned cores = 1;     // granted to this process, by its affinity mask and its CPU quota
+    unsigned cores = 1;     // granted to this process, by affinity, CPU quota and SLURM
     std::vector<Isa> isas;  // usable here, the fastest last
 };
 
@@ -35,11 +35,13 @@ struct GpuInfo {
     unsigned max_grid_size = 0;
     unsigned max_threads_per_multiprocessor = 0;
     std::uint64_t shared_bytes_per_block = 0;
+    std::string uuid{};  // 32 hexadecimal digits; unlike the number, the same in every process
 };
 
 struct GpuList {
     std::vector<GpuInfo> gpus;
-    std::string why_none;  // when there is no usable GPU
+    std::string why_none;               // when there is no usable GPU
+    std::vector<std::string> faults{};  // why a GPU or a driver that is there cannot be used
 };
 
 OPTMC_API BuildInfo build_info();

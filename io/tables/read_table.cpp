@@ -2,17 +2,22 @@
 #include "io/tables/read_table.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <utility>
 
+#include "engine/run/out_of_memory.hpp"
 #include "io/tables/csv_scanner.hpp"
+#include "io/tables/json_census.hpp"
 #include "io/text/encoding.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 #include "optmc/settings.hpp"
 
@@ -65,27 +70,90 @@ bool is_json(std::string_view text) {
     return text.starts_with('{');
 }
 
-// Detects that a stream of CSV is past a limit in any encoding, so that reading can stop early. The
-// exact checks, which give the line, are made later.
+// Detects that a stream is past a limit in any encoding, so that reading can stop early. The exact
+// checks, which give the line, are made later.
 class Excess {
 public:
-    bool after(std::string_view bytes, std::size_t fresh) {
-        const std::string_view block = bytes.substr(bytes.size() - fresh);
+    // Takes the stream block by block. Returns the limit that it has passed, if any.
+    std::string_view after(std::string_view block) {
+        if (!is_json_) is_json_ = begins_as_json(block);
+        if (*is_json_) {
+            census_.add(block);
+            return census_.most_objects() > max_positions ? too_many_rows : "";
+        }
         const std::size_t last_end = block.find_last_of("\r\n");
-        line_bytes_ =
-            last_end == std::string_view::npos ? line_bytes_ + fresh : fresh - last_end - 1;
+        line_bytes_ = last_end == std::string_view::npos ? line_bytes_ + block.size()
+                                                         : block.size() - last_end - 1;
         line_feeds_ += std::ranges::count(block, '\n');
-        const std::size_t first = bytes.substr(0, 256).find_first_of("[{");
-        return first == std::string_view::npos &&
-               (line_bytes_ > 4 * max_line_bytes || too_many_lines());
+        if (line_feeds_ > 3 * max_positions) return too_many_rows;
+        return line_bytes_ > 4 * max_line_bytes ? "1 MiB a line: use CSV with a row on each line"
+                                                : "";
     }
 
-    [[nodiscard]] bool too_many_lines() const { return line_feeds_ > 3 * max_positions; }
-
 private:
+    static constexpr std::string_view too_many_rows = "10,000,000 positions: split the file";
+
+    static bool begins_as_json(std::string_view block) {
+        return block.substr(0, 256).find_first_of("[{") != std::string_view::npos;
+    }
+
+    std::optional<bool> is_json_;
+    JsonCensus census_;
     std::size_t line_bytes_ = 0;
     std::size_t line_feeds_ = 0;
 };
+
+// Gives `take` each block of the rest of the file, until that passes a limit.
+template <class Take>
+void read_within_limits(std::FILE* file, const std::string& name, Take take) {
+    std::array<char, 1 << 16> block{};
+    Excess excess;
+    while (std::feof(file) == 0 && std::ferror(file) == 0) {
+        const std::string_view fresh{block.data(), std::fread(block.data(), 1, block.size(), file)};
+        if (const std::string_view limit = excess.after(fresh); !limit.empty()) {
+            throw input_error(codes::over_limit, {name},
+                              fmt::format("over the limit of {}", limit));
+        }
+        take(fresh);
+    }
+}
+
+std::string need_of_file(const std::string& name, std::size_t bytes) {
+    return fmt::format("{} ({} MB): split the file", name, with_commas(bytes / 1'000'000 + 1));
+}
+
+void load_bytes(std::FILE* file, Source& source) {
+    constexpr std::size_t large = 256 << 20;
+    struct stat status {};
+    const bool is_regular = ::fstat(::fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    const auto size = static_cast<std::size_t>(is_regular ? status.st_size : 0);
+    // A large file is checked before any of it is kept.
+    if (const off_t start = size > large ? ::ftello(file) : -1; start >= 0) {
+        read_within_limits(file, source.name, [](std::string_view /*block*/) {});
+        ::fseeko(file, start, SEEK_SET);
+    }
+    needing_memory(
+        [&] {
+            source.bytes.reserve(size);
+            read_within_limits(file, source.name, [&](auto block) { source.bytes += block; });
+        },
+        [&] { return need_of_file(source.name, std::max(size, source.bytes.size())); });
+}
+
+void parse_table(std::string bytes, const KnowsHeader& knows, Table& table,
+                 Diagnostics& diagnostics) {
+    refuse_other_formats(bytes, table);
+    const std::string decoded = to_utf8(std::move(bytes));
+    const std::string_view text = content_of(decoded);
+    if (trim(text).empty()) {
+        table.refuse(codes::missing, "it is empty: use a header and at least one row");
+    }
+    if (is_json(text)) {
+        read_json(text, table);
+    } else {
+        read_csv(text, knows, table, diagnostics);
+    }
+}
 
 }  // namespace
 
@@ -96,20 +164,7 @@ Source load_source(const std::string& path) {
     const std::unique_ptr<std::FILE, decltype(close)> opened{
         is_input ? nullptr : std::fopen(path.c_str(), "rb")};
     std::FILE* const file = is_input ? stdin : opened.get();
-
-    std::array<char, 1 << 16> block{};
-    Excess excess;
-    while (file != nullptr && std::feof(file) == 0 && std::ferror(file) == 0) {
-        const std::size_t count = std::fread(block.data(), 1, block.size(), file);
-        source.bytes.append(block.data(), count);
-        if (excess.after(source.bytes, count)) {
-            throw input_error(codes::over_limit, {source.name},
-                              fmt::format("over the limit of {}",
-                                          excess.too_many_lines()
-                                              ? "10,000,000 positions: split the file"
-                                              : "1 MiB a line: use CSV with a row on each line"));
-        }
-    }
+    if (file != nullptr) load_bytes(file, source);
     if (file == nullptr || std::ferror(file) != 0) {
         throw input_error(codes::unreadable, {},
                           fmt::format("cannot read {} ({}): use a CSV, JSON or JSON Lines file",
@@ -121,17 +176,9 @@ Source load_source(const std::string& path) {
 Table read_table(Source source, const KnowsHeader& knows, Diagnostics& diagnostics) {
     Table table;
     table.name = std::move(source.name);
-    refuse_other_formats(source.bytes, table);
-    const std::string decoded = to_utf8(std::move(source.bytes));
-    const std::string_view text = content_of(decoded);
-    if (trim(text).empty()) {
-        table.refuse(codes::missing, "it is empty: use a header and at least one row");
-    }
-    if (is_json(text)) {
-        read_json(text, table);
-    } else {
-        read_csv(text, knows, table, diagnostics);
-    }
+    const std::size_t size = source.bytes.size();
+    needing_memory([&] { parse_table(std::move(source.bytes), knows, table, diagnostics); },
+                   [&] { return need_of_file(table.name, size); });
     return table;
 }
 

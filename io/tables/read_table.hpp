@@ -18,8 +18,7 @@ struct Source {
     std::string bytes;
 };
 
-// Loads a file, or standard input for "-". It stops early on a stream that is past the limits for
-// CSV.
+// Loads a file, or standard input for "-". It stops early on a stream that is past the limits.
 Source load_source(const std::string& path);
 
 // Says whether a cell is a header that the caller knows. This tells the header row from titles.
