@@ -2,8 +2,10 @@
 #include "io/infer/spelt_date.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "io/tables/cells.hpp"
@@ -51,18 +53,29 @@ int named_month(std::string_view part) {
     return month == months.end() ? 0 : static_cast<int>(month - months.begin()) + 1;
 }
 
-std::optional<Date> from_count(std::string_view digits) {
+// 2027031916 is 16:00 on 19 March 2027 as well as a Unix time in 2034, and 202703191600 is also one
+// in 1976. Only a round Unix time is trusted: midnight in seconds, or a half hour in milliseconds.
+bool may_be_date_and_hour(std::string_view digits) {
+    if ((digits.size() != 10 && digits.size() != 12) || !parse_date(digits.substr(0, 8))) {
+        return false;
+    }
+    const std::uint64_t round = digits.size() == 10 ? 86'400 : 1'800'000;
+    return digits.substr(8, 2) <= "24" && parse_count(digits).value_or(0) % round != 0;
+}
+
+SpeltDate from_unix_time(std::string_view text, std::size_t digits) {
+    const auto time = scan_unix_time(text, digits);
+    return time ? one_reading(std::chrono::floor<std::chrono::days>(*time)) : SpeltDate{};
+}
+
+SpeltDate from_count(std::string_view digits) {
     using namespace std::chrono;
     constexpr sys_days serial_zero = 1899y / December / 30;
-    constexpr int hundreds_a_day = 864;  // a day is 864 hundreds of seconds
-    if (digits.starts_with('0')) return std::nullopt;
-    switch (digits.size()) {
-        case 5: return serial_zero + days{digits_value(digits, 5)};
-        case 8: return parse_date(digits);
-        case 10:
-        case 13: return sys_days{days{digits_value(digits.substr(0, 8), 8) / hundreds_a_day}};
-        default: return std::nullopt;
-    }
+    if (digits.starts_with('0') || may_be_date_and_hour(digits)) return {};
+    if (digits.size() == 5) return one_reading(serial_zero + days{digits_value(digits, 5)});
+    if (digits.size() == 8) return one_reading(parse_date(digits));
+    // Fourteen digits are more often a date and a time than microseconds before 1973.
+    return digits.size() == 14 ? SpeltDate{} : from_unix_time(digits, digits.size());
 }
 
 // Removes a trailing time of day, such as " 16:00", "T16:00:00.000Z" or ", 4:00 PM EST".
@@ -110,9 +123,10 @@ SpeltDate scan_date(std::string_view text) {
     const std::size_t mark = text.find_first_of(".,");
     if (all_digits(text.substr(0, mark)) &&
         (mark == std::string_view::npos || all_digits(text.substr(mark + 1)))) {
-        return one_reading(from_count(text.substr(0, mark)));
+        return from_count(text.substr(0, mark));
     }
-    const auto parts = text.starts_with('-') ? std::nullopt : three_parts(text);
+    if (text.starts_with('-')) return from_unix_time(text, text.substr(0, mark).size() - 1);
+    const auto parts = three_parts(text);
     if (!parts) return {};
     const auto [first, second, third] = *parts;
     if (const int month = named_month(first)) {
@@ -132,6 +146,32 @@ SpeltDate scan_date(std::string_view text) {
     return {
         .day_first = make_date(year_of(third), digits_value(second, 2), digits_value(first, 2)),
         .month_first = make_date(year_of(third), digits_value(first, 2), digits_value(second, 2))};
+}
+
+bool has_time_of_day(std::string_view text) {
+    const std::size_t start = without_time(text).size() + 1;
+    if (start > text.size()) return false;
+    const std::string_view time = text.substr(start);
+    return !time.starts_with("00:00") && !time.starts_with("0:00") &&
+           !(time.starts_with("12:00") && key_of(time).find("am") != std::string::npos);
+}
+
+std::optional<std::chrono::sys_seconds> scan_unix_time(std::string_view text,
+                                                       std::size_t most_digits) {
+    using namespace std::chrono;
+    text = trim(text);
+    std::int64_t count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    const std::string_view rest = text.substr(end - text.data());
+    const bool is_whole =
+        rest.empty() || ((rest[0] == '.' || rest[0] == ',') && all_digits(rest.substr(1)));
+    if (error != std::errc{} || !is_whole || most_digits < 9 || most_digits > 19)
+        return std::nullopt;
+    for (std::size_t digits = 10; digits < most_digits; digits += 3) count /= 1000;
+    const sys_seconds time{seconds{count}};
+    const bool is_in_range =
+        time >= sys_days{1900y / January / 1} && time < sys_days{3000y / January / 1};
+    return is_in_range ? std::optional{time} : std::nullopt;
 }
 
 bool is_date(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string_view>
 
@@ -24,8 +25,16 @@ struct SpeltDate {
 };
 
 // A time of day is dropped. Years 00 to 69 are 2000 to 2069. Five digits are a spreadsheet's serial
-// date, eight are yyyymmdd, and ten or thirteen are Unix time in seconds or milliseconds.
+// date, eight are yyyymmdd, and more are Unix time, unless they may be a date and an hour.
 SpeltDate scan_date(std::string_view text);
+
+// `most_digits` is the length of the longest Unix time in the column, which gives the unit: 9 or 10
+// for seconds, up to 13 for milliseconds, and so on to nanoseconds.
+std::optional<std::chrono::sys_seconds> scan_unix_time(std::string_view text,
+                                                       std::size_t most_digits);
+
+// True if the text ends with a time of day other than midnight.
+bool has_time_of_day(std::string_view text);
 
 // True if the text is a date under either order.
 bool is_date(std::string_view text);

@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "io/infer/spelt_date.hpp"
+
 using namespace optmc::io;
 using namespace std::chrono;
 
@@ -27,6 +29,22 @@ TEST_CASE("a date that is ambiguous or not in the calendar is refused") {
 TEST_CASE("every day of a century reads back from its spelling") {
     for (sys_days day = 2000y / January / 1; day < sys_days{2100y / January / 1}; day += days{1}) {
         REQUIRE((parse_date(format_date(day)) == Date{day}));
+    }
+}
+
+TEST_CASE("Unix time is read before 2001 and before 1970, in any unit") {
+    for (const std::string text :
+         {"946684800", "946684800.0", "946684800000", "946702800000000", "946684800000000000"}) {
+        CHECK_MESSAGE((scan_date(text).day_first == 2000y / January / 1), text);
+    }
+    CHECK((scan_date("-252356400000").day_first == 1962y / January / 2));
+    CHECK((scan_date("1893456000").day_first == 2030y / January / 1));
+}
+
+TEST_CASE("a date with its hour is not taken for Unix time") {
+    for (const std::string text : {"2027031916", "2027031900", "1999123124", "202703191600",
+                                   "202703200000", "20270319160000"}) {
+        CHECK_MESSAGE(!is_date(text), text);
     }
 }
 
