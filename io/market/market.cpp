@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/books/sheet.hpp"
+#include "io/tables/csv_lines.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -41,7 +42,11 @@ InputError join_errors(std::span<const Diagnostic> errors) {
 
 Market read_market(Source source, const BookOptions& options, Diagnostics& diagnostics) {
     const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
-    return read_market(read_table(std::move(source), knows, diagnostics), options, diagnostics);
+    Table table = read_table(std::move(source), knows, diagnostics);
+    if (table.rows() > 0 && table.is_faulty(table.rows() - 1)) {
+        drop_final_totals(table, {}, diagnostics);
+    }
+    return read_market(std::move(table), options, diagnostics);
 }
 
 Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnostics) {

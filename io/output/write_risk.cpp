@@ -78,6 +78,12 @@ void write_risk_input(TreeWriter& out, const RiskOutcome& outcome) {
     }
     out.field("precision", name_of(settings.precision));
     out.field("confidence", settings.confidence);
+    if (job.source == Field::history) {
+        const auto& [column, gaps, window] = job.history;
+        out.field("history_column", column);
+        out.field("gaps", name_of(gaps));
+        out.field("window", window);
+    }
 }
 
 }  // namespace

@@ -8,8 +8,12 @@
 
 #include "io/fields/values.hpp"
 #include "io/infer/headers.hpp"
-#include "io/risk/grid.hpp"
+#include "io/risk/factor_names.hpp"
+#include "io/risk/lookalikes.hpp"
 #include "io/risk/moves.hpp"
+#include "io/tables/csv_lines.hpp"
+#include "io/tables/grid.hpp"
+#include "io/tables/row_widths.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -106,6 +110,7 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     };
     const auto vol = take_column(is_vol_header, "vol");
     if (!vol) {
+        refuse_bare_matrix(table, names);
         table.refuse(codes::missing,
                      fmt::format("no column is vol, among {}: add each underlying's vol a year",
                                  quoted_list(table.headers)),
@@ -116,7 +121,11 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     for (const auto column : columns.correlations) remaining[column.value_or(name_column)].clear();
     std::erase(remaining, "");
     for (const std::string& header : remaining) {
-        if (std::ranges::count(names, header) > 0) refuse_two_columns(table, header);
+        if (std::ranges::count(names, header) > 0) {
+            table.refuse(codes::repeated,
+                         fmt::format("two columns are named {}: use one for each underlying",
+                                     in_quotes(header)));
+        }
     }
     if (!remaining.empty()) {
         diagnostics.warn(
@@ -126,14 +135,20 @@ FactorColumns find_factor_columns(const Table& table, std::size_t name_column,
     return columns;
 }
 
-// Two faults that the CSV reader finds are allowed here: a row of a triangular matrix may end at
-// the diagonal, and a company may be called Total.
+// A company may be called Total, and a row of a triangular matrix may end at the diagonal. A row
+// that ends elsewhere among the numbers has lost a cell.
 void refuse_faulty_factor_rows(const Table& table, const FactorColumns& columns) {
+    const std::size_t last = std::ranges::max(columns.numeric());
+    const std::size_t needed = last == columns.drift ? last : last + 1;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const auto diagonal = columns.correlations[row];
         const std::size_t width = table.width(row);
         const bool fits = diagonal && (width == *diagonal + 1 || width == table.headers.size());
-        if (table.is_faulty(row) && !fits) table.refuse_faulty(row);
+        if (fits) continue;
+        if (table.is_faulty(row)) table.refuse_faulty(row);
+        if (table.is_delimited && width < needed) {
+            table.refuse_line(codes::malformed, table.line(row), wrong_width(table, row));
+        }
     }
 }
 
@@ -236,12 +251,13 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
         table.refuse(codes::missing,
                      "it has no factors: use a header, and a row for each underlying below it");
     }
+    refuse_dated_rows(table);
     table.limit_underlyings();
     const std::size_t name_column = find_name_column(table);
     const std::vector<std::string> names = read_factor_names(table, name_column);
     const FactorColumns columns = find_factor_columns(table, name_column, names, diagnostics);
     refuse_faulty_factor_rows(table, columns);
-    const auto used = find_underlyings(table, options.underlyings, names, "row", diagnostics);
+    const auto used = find_underlyings(table, options.underlyings, names, diagnostics);
 
     const Grid grid{table, {table, options.conventions, {name_column}}, columns.numeric()};
     const auto vols = read_annual_column(table, grid.reading("vol"), columns.vol, Field::vol,
@@ -270,8 +286,9 @@ Factors read_factors(Source source, const MovesOptions& options, Diagnostics& di
     const auto knows = [](std::string_view header) {
         return is_name_header(header) || is_vol_header(header) || is_drift_header(header);
     };
-    return read_factors(read_grid(std::move(source), options.underlyings, knows, diagnostics),
-                        options, diagnostics);
+    Table table = read_under_names(std::move(source), options.underlyings, knows, diagnostics);
+    drop_final_totals(table, options.underlyings, diagnostics);
+    return read_factors(table, options, diagnostics);
 }
 
 }  // namespace optmc::io

@@ -6,11 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <type_traits>
 #include <utility>
 
-#include "engine/serial/bytes.hpp"
-#include "io/risk/moves.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/text.hpp"
 
@@ -44,6 +41,30 @@ std::uint32_t horizon_of(const Inputs& inputs) {
 
 bool replays_history(const Inputs& inputs) {
     return inputs.get_or_default<Method>(Field::method) == Method::historical;
+}
+
+HistorySettings history_settings(const Inputs& inputs, Field source) {
+    for (const Field field : {Field::history_column, Field::gaps, Field::window}) {
+        if (const auto text = inputs.text(field); text && source != Field::history) {
+            refuse(codes::unused, field,
+                   message("{} would not be used: it applies to {}, and the moves come from {}",
+                           in_quotes(*text), mention(Field::history), mention(source)));
+        }
+    }
+    HistorySettings settings{.column = inputs.text(Field::history_column),
+                             .gaps = inputs.get_or_default<Gaps>(Field::gaps),
+                             .window = inputs.get<std::uint32_t>(Field::window)};
+    if (settings.column && key_of(*settings.column).empty()) {
+        refuse_value(Field::history_column, *settings.column);
+    }
+    const bool replayed = replays_history(inputs);
+    const std::uint32_t least = replayed ? horizon_of(inputs) : 2;
+    if (settings.window && *settings.window < least) {
+        refuse(codes::not_allowed, Field::window,
+               fmt::format("{} is too few: {} takes at least {} daily moves", *settings.window,
+                           replayed ? "a move over the horizon" : "an estimate", least));
+    }
+    return settings;
 }
 
 void require_revaluable(const Book& book, const Entry& entry, bool book_has_names,
@@ -161,40 +182,12 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     }
 }
 
-// Writes or reads the job, depending on the archive; see engine/serial/bytes.hpp.
-template <class Archive>
-void transfer_risk_job(Archive& archive, RiskJob& job) {
-    const auto transfer_size = [&](auto& list) {
-        std::uint64_t size = list.size();
-        transfer(archive, size);
-        list.resize(size);
-    };
-    transfer_size(job.entries);
-    for (BookEntry& entry : job.entries) {
-        static_assert(std::is_trivially_copyable_v<decltype(entry.terms)>);
-        transfer(archive, entry.id, entry.underlying);
-        archive.raw(&entry.terms, sizeof entry.terms);
-    }
-    bool historical = job.is_historical();
-    transfer(archive, historical, job.request.horizon_days, job.request.worst);
-    if (historical && !job.is_historical()) job.request.moves = History{};
-    if (auto* const history = std::get_if<History>(&job.request.moves)) {
-        transfer(archive, history->underlyings, history->closes);
-        return;
-    }
-    auto& moves = std::get<Factors>(job.request.moves);
-    transfer_size(moves.factors);
-    for (Factor& factor : moves.factors) {
-        transfer(archive, factor.underlying, factor.vol, factor.drift);
-    }
-    transfer(archive, moves.correlations);
-}
-
 }  // namespace
 
 void check_risk_inputs(const Inputs& inputs, MovesTables tables) {
     const Field source = source_of_moves(inputs, tables);
     horizon_of(inputs);
+    history_settings(inputs, source);
     if (!replays_history(inputs)) return;
     if (source != Field::history) {
         refuse(codes::conflict, Field::method,
@@ -259,6 +252,7 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
     check_risk_inputs(inputs, tables);
     RiskJob job{.source = source_of_moves(inputs, tables)};
     job.request.horizon_days = horizon_of(inputs);
+    job.history = history_settings(inputs, job.source);
     revise_unused(book, job.source, diagnostics);
     add_entries(book, job);
     const std::vector<std::string> underlyings = underlyings_of(book, job);
@@ -271,6 +265,7 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
                         .binding = false},
         .vol_unit = inputs.get<Unit>(Field::vol_unit),
         .rate_unit = inputs.get<Unit>(Field::rate_unit),
+        .history = job.history,
     };
     const auto table_or_file = [&](const Table* table, const auto& read) {
         if (table != nullptr) {
@@ -294,17 +289,6 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
         use_history(std::move(history), replays_history(inputs), job, diagnostics);
     }
     return job;
-}
-
-void share(Ranks& ranks, RiskJob& job) {
-    if (ranks.size() == 1) return;
-    ByteWriter writer;
-    transfer_risk_job(writer, job);
-    ranks.broadcast(writer.bytes);
-    if (ranks.rank() != 0) {
-        ByteReader reader{writer.bytes};
-        transfer_risk_job(reader, job);
-    }
 }
 
 }  // namespace optmc::io

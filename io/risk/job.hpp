@@ -11,6 +11,7 @@
 
 #include "io/books/book.hpp"
 #include "io/fields/inputs.hpp"
+#include "io/risk/moves.hpp"
 #include "io/tables/table.hpp"
 #include "io/text/dates.hpp"
 #include "io/text/diagnostics.hpp"
@@ -34,6 +35,7 @@ struct RiskJob {
     Field source = Field::factors;     // or history, or factor_vol
     std::string source_name{};         // the name of the file of moves
     std::vector<Date> dates{};         // the date of each day of a history
+    HistorySettings history{};
 
     [[nodiscard]] bool is_historical() const {
         return std::holds_alternative<History>(request.moves);

@@ -2,6 +2,7 @@
 // reader throws InputError at the first fault, naming the file, the line and the column.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,12 @@
 
 namespace optmc::io {
 
+struct HistorySettings {
+    std::optional<std::string> column{};    // the label of the prices, if it is not a usual one
+    Gaps gaps = Gaps::refuse;               // a job passes the field's default, which is to drop
+    std::optional<std::uint32_t> window{};  // the number of daily moves to keep
+};
+
 struct MovesOptions {
     // The book's underlyings. The file must have them all, and the result spells them as the book
     // does. If the book names none, this is one empty name, which matches the file's only
@@ -23,6 +30,7 @@ struct MovesOptions {
     StatedConventions conventions{};
     std::optional<Unit> vol_unit{};
     std::optional<Unit> rate_unit{};  // applies to the drifts
+    HistorySettings history{};
 };
 
 // The table has a row for each underlying, with its name, its vol, an optional drift, and its
@@ -36,9 +44,8 @@ struct DatedHistory {
     std::vector<Date> dates;  // the date of each day in `prices`
 };
 
-// The table has a row for each day, in any order, with its date and each underlying's close.
-DatedHistory read_history(const Table& table, const MovesOptions& options,
-                          Diagnostics& diagnostics);
+// The table may have any shape that read_dated_values takes.
+DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics& diagnostics);
 DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics);
 
 }  // namespace optmc::io

@@ -7,6 +7,16 @@
 #include "io/text/text.hpp"
 
 namespace optmc::io {
+namespace {
+
+// In UTF-8, Latin-1's accented capitals are C3 80 to C3 9E. As in ASCII, each differs from its
+// small letter by one bit.
+char small_letter(char c, std::string_view before) {
+    const bool is_accented = before.ends_with('\xc3') && (c & 0xff) < 0x9f;
+    return is_letter(c) || is_accented ? static_cast<char>(c | 0x20) : c;
+}
+
+}  // namespace
 
 bool all_digits(std::string_view text) {
     return std::ranges::all_of(text, is_digit);
@@ -40,7 +50,7 @@ std::string key_of(std::string_view text) {
         } else if (text.substr(at).starts_with("\ufeff")) {  // a byte-order mark
             at += 2;
         } else if ((c & 0x80) != 0) {
-            key += c;
+            key += small_letter(c, key);
         }
     }
     return key;

@@ -26,7 +26,22 @@ bool is_total_label(TableCell cell) {
                            (blanks > 0 && is_total_word(text.substr(text.rfind(' ') + 1))));
 }
 
+bool has_one_label(Cells cells) {
+    const auto is_figure = [](TableCell cell) {
+        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);
+    };
+    return std::ranges::count_if(cells, is_figure) + 1 == std::ssize(cells);
+}
+
 }  // namespace
+
+std::vector<TableCell> cells_of(const Table& table, std::size_t row) {
+    std::vector<TableCell> cells(table.width(row));
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        cells[column] = table.cell(row, column);
+    }
+    return cells;
+}
 
 bool is_filled(TableCell cell) {
     return !is_missing(cell.text);
@@ -49,14 +64,27 @@ bool is_blank(Cells cells) {
 
 // If the label comes after a number it may be a company's name, so most cells must then be empty.
 bool looks_like_totals(Cells cells) {
-    const auto is_figure = [](TableCell cell) {
-        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);
-    };
     const auto label = std::ranges::find_if(cells, is_total_label);
-    return label != cells.end() &&
-           std::ranges::count_if(cells, is_figure) + 1 == std::ssize(cells) &&
+    return label != cells.end() && has_one_label(cells) &&
            (std::none_of(cells.begin(), label, is_filled) ||
             2 * filled_in(cells) <= cells.size() + 1);
+}
+
+void drop_final_totals(Table& table, std::span<const std::string> names, Diagnostics& diagnostics) {
+    if (table.rows() < 2) return;
+    const std::size_t last = table.rows() - 1;
+    const std::vector<TableCell> cells = cells_of(table, last);
+    const auto total = std::ranges::find_if(cells, is_total_label);
+    if (total == cells.end() || !has_one_label(cells)) return;
+    const std::string_view label = total->text;
+    const auto is_label = [&](const std::string& name) { return same_name(name, label); };
+    if (std::ranges::any_of(names, is_label) || std::ranges::any_of(table.headers, is_label))
+        return;
+    Occurrences line;
+    line.add(table.line(last));
+    diagnostics.warn_at(line, codes::skipped_lines, table.about(),
+                        "passed over as totals, though it has enough figures to be a row");
+    table.drop_last_row();
 }
 
 bool is_unit(TableCell cell) {

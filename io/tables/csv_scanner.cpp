@@ -38,6 +38,13 @@ bool CsvScanner::next() {
     return true;
 }
 
+bool CsvScanner::has_swallowed_rows(std::size_t columns) const {
+    return next_line_ > line_ + 1 && std::ranges::any_of(cells_, [&](TableCell cell) {
+               const std::size_t separators = std::ranges::count(cell.text, separator_);
+               return separators + 1 >= columns && cell.text.find_first_of("\r\n") != npos;
+           });
+}
+
 bool CsvScanner::ends_cell(std::size_t at) const {
     return at == text_.size() || text_[at] == separator_ || text_[at] == '\n' || text_[at] == '\r';
 }

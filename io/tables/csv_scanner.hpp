@@ -14,6 +14,9 @@ namespace optmc::io {
 
 inline constexpr std::size_t max_line_bytes = 1 << 20;
 
+inline constexpr const char* open_quote_fault =
+    "a quote opens a cell and does not close it: close it, or remove it";
+
 // Blanks around a cell are dropped, and those inside its quotes are kept. A quote that is never
 // closed spoils only its own line, and not the rows after it.
 class CsvScanner {
@@ -27,7 +30,9 @@ public:
     [[nodiscard]] std::size_t line() const { return line_; }  // the record's first line
     [[nodiscard]] bool is_too_long() const { return too_long_; }
     [[nodiscard]] bool has_open_quote() const { return open_quote_; }
-    [[nodiscard]] bool spans_lines() const { return next_line_ > line_ + 1; }
+
+    // Two stray quotes on different lines make one valid cell out of all the rows between them.
+    [[nodiscard]] bool has_swallowed_rows(std::size_t columns) const;
 
 private:
     [[nodiscard]] bool ends_cell(std::size_t at) const;

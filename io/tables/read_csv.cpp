@@ -2,14 +2,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <tuple>
 #include <vector>
 
 #include "io/tables/csv_lines.hpp"
 #include "io/tables/csv_scanner.hpp"
+#include "io/tables/read_lines.hpp"
 #include "io/tables/read_table.hpp"
+#include "io/tables/row_widths.hpp"
 #include "io/text/text.hpp"
 #include "optmc/settings.hpp"
 
@@ -92,8 +93,8 @@ public:
             }
         }
         drop_footer();
-        check_widths();
         report(diagnostics);
+        check_widths(*table_, *knows_, diagnostics);
     }
 
 private:
@@ -141,8 +142,9 @@ private:
         const auto same_header = [](TableCell cell, const std::string& header) {
             return key_of(cell.text) == key_of(header);
         };
-        if (scanner_.has_open_quote() || has_swallowed_rows()) {
-            add_row("a quote opens a cell and does not close it: close it, or remove it");
+        if (scanner_.has_open_quote() ||
+            (named_width_ > 3 && scanner_.has_swallowed_rows(named_width_))) {
+            add_row(open_quote_fault);
         } else if (table_->rows() == 0 && !units_ && std::ranges::all_of(cells, is_unit)) {
             take_units();
         } else if (std::ranges::equal(cells, header_as_typed_, same_header)) {
@@ -173,22 +175,8 @@ private:
         return known >= 3 && 2 * known > filled_in(cells);
     }
 
-    // Two stray quotes on different lines make one valid cell out of all the rows between them.
-    [[nodiscard]] bool has_swallowed_rows() const {
-        return scanner_.spans_lines() && named_width_ > 3 &&
-               std::ranges::any_of(scanner_.cells(), [&](TableCell cell) {
-                   const std::size_t separators = std::ranges::count(cell.text, header_.separator);
-                   return separators + 1 >= named_width_ &&
-                          cell.text.find_first_of("\r\n") != std::string_view::npos;
-               });
-    }
-
     [[nodiscard]] bool is_footer(std::size_t row) const {
-        std::vector<TableCell> cells;
-        for (std::size_t column = 0; column < table_->width(row); ++column) {
-            cells.push_back(table_->cell(row, column));
-        }
-        return is_prose(cells, header_.filled);
+        return is_prose(cells_of(*table_, row), header_.filled);
     }
 
     void drop_footer() {
@@ -197,30 +185,6 @@ private:
             lines.push_back(table_->line(table_->rows() - 1));
         }
         std::for_each(lines.rbegin(), lines.rend(), [&](std::size_t line) { comments_.add(line); });
-    }
-
-    // An unquoted 4,400 shifts the later cells right, and the cell that it pushes past the header
-    // may be empty. So a row may have extra empty cells only if most rows do.
-    void check_widths() {
-        std::map<std::size_t, std::size_t> rows_of_width;
-        for (std::size_t row = 0; row < table_->rows(); ++row) ++rows_of_width[table_->width(row)];
-        const std::size_t full = table_->headers.size();
-        for (std::size_t row = 0; row < table_->rows(); ++row) {
-            const std::size_t width = table_->width(row);
-            const bool usual = 2 * rows_of_width[width] > table_->rows();
-            bool fits = width >= named_width_ && (width <= full || usual);
-            for (std::size_t column = full; column < width; ++column) {
-                fits = fits && table_->cell(row, column).text.empty();
-            }
-            if (!fits) {
-                table_->set_fault(
-                    row, fmt::format("{} cell{} where the header has {}: {}", width,
-                                     width == 1 ? "" : "s", full,
-                                     width > full ? "put quotes around a cell that holds the "
-                                                    "separator, such as \"4,400\""
-                                                  : "give each column a cell, even if empty"));
-            }
-        }
     }
 
     void report(Diagnostics& diagnostics) const {
@@ -266,6 +230,8 @@ private:
 
 void read_csv(std::string_view text, const KnowsHeader& knows, Table& table,
               Diagnostics& diagnostics) {
+    table.is_delimited = true;
+    if (!knows) return read_csv_lines(text, table);
     const HeaderRow header = find_header_row(text, knows);
     refuse_too_many_rows(text, header, table);
     CsvReader{text, header, knows, table}.read(diagnostics);

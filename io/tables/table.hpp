@@ -34,6 +34,7 @@ public:
     std::string name;  // the file's name, for messages
     std::vector<std::string> headers;
     char separator = ',';
+    bool is_delimited = false;            // true for CSV, where a cell is known only by its place
     std::vector<std::string> outer_keys;  // in JSON, the keys beside the list of rows
 
     // Both throw InputError past max_positions rows.

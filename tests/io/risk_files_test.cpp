@@ -1,10 +1,15 @@
 // Factor files and histories, as people save them.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <functional>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "io/risk/moves.hpp"
+#include "io/series/dated_values.hpp"
+#include "io/tables/read_lines.hpp"
 #include "tests/io/tags.hpp"
 
 namespace optmc::io::test {
@@ -133,6 +138,48 @@ TEST_CASE("a fault in a history is named with its place") {
          }) {
         const std::string text = std::string{"date,AAA,BBB\n"} + fault.text;
         check_error(error_of([&] { MovesReader{}.history(text); }), fault.tag, fault.words);
+    }
+}
+
+TEST_CASE("dated values keep their gaps, their signs and their percentages") {
+    const std::vector<std::string> names{"AAA", "BBB"};
+    Diagnostics diagnostics;
+    const DatedValues values = read_dated_values(
+        read_lines({"v.csv", "date,name,level\n2027-06-01,BBB,25%\n2026-01-03,AAA,-1\n"},
+                   diagnostics),
+        {.names = names}, diagnostics);
+    REQUIRE(values.dates.size() == 2);
+    CHECK(format_date(values.dates[0]) == "2026-01-03");
+    CHECK(values.at(0, 0).value == -1);
+    CHECK(values.at(0, 0).line == 3);
+    CHECK(values.at(0, 1).is_gap());
+    CHECK(values.at(1, 0).is_gap());
+    CHECK(values.at(1, 1).value == 0.25);
+    CHECK(diagnostics.warnings.empty());
+}
+
+TEST_CASE("a damaged history is refused, or gives positive closes on rising dates") {
+    const std::vector<std::string> samples{
+        "Price,Close,Close,Low\nTicker,AAA,BBB,AAA\nDate,,,\n2027-01-12,5,6,4\n2027-01-13,7,8,4\n",
+        "Date;Ticker;Close\n12.01.2027;AAA;5,5\n12.01.2027;BBB;6\n13.01.2027;AAA;7\nTotal;;18\n",
+        "AAA,,BBB\n2027-01-12,5,2027-01-12,6\n2027-01-13,7,2027-01-14,8\n,,2027-01-15,9\n",
+        ",2027-01-12,2027-01-13,2027-01-14\nAAA,5,6,7\nBBB,8,9,10\n",
+        R"json([{"('Date', '')": 946684800000, "AAA (Close)": 5, "BBB.L": 6}, {"AAA (Close)": 7}])json"};
+    constexpr std::string_view marks = ",,,;\n\n\"()'._- 0%A{}";
+    std::mt19937 draw{1};
+    for (int round = 0; round < 3000; ++round) {
+        std::string text = samples[draw() % samples.size()];
+        for (std::size_t edits = 1 + draw() % 4; edits > 0 && !text.empty(); --edits) {
+            const std::size_t at = draw() % text.size();
+            const std::size_t cut = draw() % 3 == 0 ? draw() % 30 : 0;
+            text.replace(at, cut, draw() % 2, marks[draw() % marks.size()]);
+        }
+        CAPTURE(text);
+        DatedHistory history;
+        error_of([&] { history = MovesReader{}.history(text); });
+        REQUIRE(history.prices.closes.size() == 2 * history.dates.size());
+        REQUIRE(std::ranges::all_of(history.prices.closes, [](double close) { return close > 0; }));
+        REQUIRE(std::ranges::is_sorted(history.dates, std::less_equal{}));
     }
 }
 

@@ -1,5 +1,6 @@
 """DataFrames, arrays and mappings as columns by header. Nothing here loops over rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Set
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
@@ -8,10 +9,8 @@ from ._errors import refusal
 
 
 class Frame(Protocol):
-    """A pandas DataFrame."""
+    """A pandas DataFrame or, for a history, a Series."""
 
-    @property
-    def columns(self) -> Any: ...
     @property
     def index(self) -> Any: ...
     def items(self) -> Any: ...
@@ -28,6 +27,8 @@ Table: TypeAlias = str | PathLike[str] | Frame | Records | Mapping[str, Any]
 
 # What an index with no name is taken for, unless it only counts the rows.
 INDEX_HEADERS = {"market": "underlying", "factors": "underlying", "history": "date"}
+
+DATED = {"history"}  # the tables of values by date and name, which may have many shapes
 
 LARGEST_EXACT = 2**53  # a float holds every whole number up to this size
 
@@ -49,6 +50,13 @@ def holds_doubles(array: Any) -> bool:
     return bool(array.dtype.kind == "f")
 
 
+def as_shown(times: Any) -> Any:
+    """Times with a zone become the times that its clocks show."""
+    if getattr(getattr(times, "dtype", None), "tz", None) is None:
+        return times
+    return getattr(times, "dt", times).tz_localize(None)
+
+
 def cells_of(field: str, header: str, column: Any) -> Any:
     """An array of float64, which the module reads as a buffer, or else a list."""
     if isinstance(column, Mapping | Set) or getattr(column, "ndim", 1) != 1:
@@ -57,8 +65,7 @@ def cells_of(field: str, header: str, column: Any) -> Any:
         return list(column)
     import numpy as np
 
-    if getattr(getattr(column, "dtype", None), "tz", None) is not None:  # the dates as shown
-        column = getattr(column, "dt", column).tz_localize(None)
+    column = as_shown(column)
     dtype = getattr(column, "dtype", None)
     if (categories := getattr(dtype, "categories", None)) is not None:
         choices = cells_of(field, header, categories)
@@ -68,8 +75,11 @@ def cells_of(field: str, header: str, column: Any) -> Any:
         column = column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan)
     array = np.asanyarray(column)
     if array.dtype.kind == "M":
-        days, rows = np.unique(np.asarray(array, "datetime64[D]"), return_inverse=True)
-        array = np.where(np.isnat(days), "", np.datetime_as_string(days)).astype(object)[rows]
+        # A history keeps the time of day, which shows whether a date is in its market's zone.
+        unit = "datetime64[m]" if field in DATED else "datetime64[D]"
+        times, rows = np.unique(np.asarray(array, unit), return_inverse=True)
+        texts = np.datetime_as_string(times, unit="auto")
+        array = np.where(np.isnat(times), "", texts).astype(object)[rows]
     elif array.dtype.kind == "m" and header.lower() == "days":
         array = array / np.timedelta64(1, "D")
     elif array.dtype.kind == "m":  # tolist would give a bare count of some unit
@@ -88,6 +98,8 @@ def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
     names = list(index.names)
     if names == [None] and index.dtype.kind not in "iu":
         names = [INDEX_HEADERS.get(field)]
+    elif field in DATED and len(names) > 1:
+        names = [f"level {level}" if name is None else name for level, name in enumerate(names)]
     return [
         (name, index.get_level_values(level))
         for level, name in enumerate(names)
@@ -113,8 +125,44 @@ def refuse_unaligned(field: str, table: Mapping[Any, Any]) -> None:
             )
 
 
+def is_dated_pandas(value: Any) -> bool:
+    return hasattr(value, "iloc") and value.index.dtype.kind == "M"
+
+
+def as_dated_frame(field: str, table: Any) -> Any:
+    """A Series, or a mapping of names to Series or DataFrames by date, as one DataFrame."""
+    if hasattr(table, "iloc") and table.ndim == 1:
+        return table.to_frame("price" if table.name is None else table.name)
+    if not (isinstance(table, Mapping) and table and all(map(is_dated_pandas, table.values()))):
+        return table
+    if any(part.dtype.kind == "M" for part in table.values() if part.ndim == 1):
+        return table  # the dates are among the columns
+    import pandas as pd
+
+    parts = {name: part.set_axis(as_shown(part.index)) for name, part in table.items()}
+    if not all(part.index.is_unique for part in parts.values()):
+        raise refusal(field, "a date is repeated: use one row for each day", "repeated")
+    frames = {name: part if part.ndim == 2 else part.to_frame("") for name, part in parts.items()}
+    return pd.concat(frames, axis=1).sort_index()
+
+
+def dated_headers(headers: list[Any]) -> list[str]:
+    """The levels of a header are spelt as a tuple. One that recurs, as Date may, gains blanks."""
+    seen: Counter[str] = Counter()
+    texts = []
+    for header in headers:
+        text = str(header)
+        if isinstance(header, tuple):
+            text = "(" + ", ".join(f"'{level}'" for level in header) + ")"
+        texts.append(text + " " * seen[text])
+        seen[text] += 1
+    return texts
+
+
 def columns_of(field: str, table: Any) -> dict[str, Any]:
     """A single value stands for a whole column."""
+    if field in DATED:
+        table = as_dated_frame(field, table)
     if isinstance(table, Mapping):
         refuse_unaligned(field, table)
         pairs = list(table.items())
@@ -128,6 +176,9 @@ def columns_of(field: str, table: Any) -> dict[str, Any]:
             f"a {type(table).__name__} is not allowed: use a path, a DataFrame or a mapping of "
             "columns",
         )
+    if field in DATED:
+        headers = dated_headers([header for header, _ in pairs])
+        pairs = list(zip(headers, (column for _, column in pairs), strict=True))
     given: dict[str, Any] = {}
     for header, column in pairs:
         if str(header) in given:

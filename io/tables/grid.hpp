@@ -1,37 +1,15 @@
-// A grid of numbers under the names of underlyings, as in a factors file or a history.
+// A grid of numbers in a table, as in a factors file or a history.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "io/infer/conventions.hpp"
-#include "io/tables/read_table.hpp"
+#include "io/tables/table.hpp"
 
 namespace optmc::io {
-
-using Matches = std::vector<std::optional<std::size_t>>;
-
-// Gives the index in `offered` of each wanted name. If there is no exact match, it takes the only
-// name that differs just in case, punctuation, or a trailing "(USD)" or "Close". Empty names match
-// nothing.
-Matches match_names(std::span<const std::string> wanted, std::span<const std::string> offered);
-
-// Gives the index in `offered` of each of the book's underlyings. Throws InputError if one is
-// absent, and notes those that are spelt differently. `holder` is "row" or "column".
-std::vector<std::size_t> find_underlyings(const Table& table,
-                                          std::span<const std::string> underlyings,
-                                          std::span<const std::string> offered,
-                                          std::string_view holder, Diagnostics& diagnostics);
-
-[[noreturn]] void refuse_two_columns(const Table& table, std::string_view underlying);
-
-// Reads a table, recognising its header row by the names of `underlyings` and by `knows`.
-Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
-                Diagnostics& diagnostics);
 
 // The numbers in some columns of a table, which share one decimal mark.
 class Grid {

@@ -1,5 +1,5 @@
-// Matches the names of underlyings, and reads the numbers under them.
-#include "io/risk/grid.hpp"
+// Matches the names of underlyings, exactly or loosely.
+#include "io/risk/factor_names.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/fields/fields.hpp"
+#include "io/infer/spelt_number.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -91,7 +92,7 @@ Matches match_names(std::span<const std::string> wanted, std::span<const std::st
 std::vector<std::size_t> find_underlyings(const Table& table,
                                           std::span<const std::string> underlyings,
                                           std::span<const std::string> offered,
-                                          std::string_view holder, Diagnostics& diagnostics) {
+                                          Diagnostics& diagnostics) {
     if (underlyings.size() == 1 && underlyings[0].empty()) {
         return {the_only_underlying(table, offered, diagnostics)};
     }
@@ -112,9 +113,8 @@ std::vector<std::size_t> find_underlyings(const Table& table,
         table.refuse(
             codes::missing,
             fmt::format(
-                "no {0} for the book's underlying{1} {2} (it has {3}): give each underlying "
-                "one {0}",
-                holder, absent.size() == 1 ? "" : "s", quoted_list(absent),
+                "no row for the book's underlying{} {} (it has {}): give each underlying one row",
+                absent.size() == 1 ? "" : "s", quoted_list(absent),
                 names_instead_of(absent[0], offered)),
             "underlying");
     }
@@ -126,14 +126,8 @@ std::vector<std::size_t> find_underlyings(const Table& table,
     return places;
 }
 
-void refuse_two_columns(const Table& table, std::string_view underlying) {
-    table.refuse(codes::repeated,
-                 fmt::format("two columns are named {}: use one for each underlying",
-                             in_quotes(underlying)));
-}
-
-Table read_grid(Source source, std::span<const std::string> underlyings, const KnowsHeader& knows,
-                Diagnostics& diagnostics) {
+Table read_under_names(Source source, std::span<const std::string> underlyings,
+                       const KnowsHeader& knows, Diagnostics& diagnostics) {
     std::set<std::string> keys;
     for (const std::string& name : underlyings) keys.insert(key_of(name));
     keys.erase("");
@@ -144,47 +138,12 @@ Table read_grid(Source source, std::span<const std::string> underlyings, const K
         return is_number(cell) ? numbered && all_digits(cell)
                                : keys.contains(loose_name(cell)) || knows(cell);
     };
-    return read_table(std::move(source), is_header, diagnostics);
-}
-
-Grid::Grid(const Table& table, const Conventions& conventions, std::span<const std::size_t> columns)
-    : table_(&table) {
-    const auto has_mark = [](std::string_view text) {
-        return text.find_first_of(".,") != std::string_view::npos && is_number(text);
-    };
-    const auto telling = std::ranges::find_if(
-        columns, [&](std::size_t column) { return table.any_value(column, {has_mark}); });
-    if (telling != columns.end()) mark_ = conventions.decimal_mark(*telling);
-}
-
-std::optional<Grid::Number> Grid::number(std::size_t row, std::size_t column,
-                                         std::string_view allowed, int shift) const {
-    if (const auto held = table_->number(row, column); held && shift == 0) {
-        return Number{*held, false, false};
-    }
-    const TableCell cell = table_->cell(row, column);
-    if (is_missing(cell.text)) return std::nullopt;
-    const DecimalMark mark = mark_of(cell, mark_);
-    const auto spelt = scan_number(cell.text);
-    const auto value = spelt ? spelt->value(mark, spelt->percent ? -2 : shift) : std::nullopt;
-    if (spelt && value) return Number{*value, spelt->percent, spelt->currency};
-    if (spelt && is_number(cell.text) && !spelt->fits(mark)) {
-        refuse_value(row, column,
-                     fmt::format("a decimal {}, as the rest of the file does", name_of(mark)));
-    }
-    refuse_value(row, column, allowed);
-}
-
-void Grid::refuse(Code code, std::size_t row, std::size_t column, const Message& problem) const {
-    table_->refuse_line(code, table_->line(row),
-                        message("column {}: {}", in_quotes(table_->headers[column]), problem),
-                        field_);
-}
-
-void Grid::refuse_value(std::size_t row, std::size_t column, std::string_view allowed) const {
-    refuse(codes::not_allowed, row, column,
-           fmt::format("{} is not allowed: use {}", in_quotes(trim(table_->cell(row, column).text)),
-                       allowed));
+    Table table = read_table(std::move(source), is_header, diagnostics);
+    // Short rows are usual in a triangular matrix, and the reader of factors judges them itself.
+    std::erase_if(diagnostics.warnings, [&](const Diagnostic& warning) {
+        return warning.file == table.name && warning.code == codes::assumed;
+    });
+    return table;
 }
 
 }  // namespace optmc::io

@@ -1,0 +1,53 @@
+// Copies a risk job from rank 0 to the other ranks.
+#include <cstdint>
+#include <type_traits>
+
+#include "engine/serial/bytes.hpp"
+#include "io/risk/job.hpp"
+
+namespace optmc::io {
+namespace {
+
+// Writes or reads the job, depending on the archive; see engine/serial/bytes.hpp.
+template <class Archive>
+void transfer_risk_job(Archive& archive, RiskJob& job) {
+    const auto transfer_size = [&](auto& list) {
+        std::uint64_t size = list.size();
+        transfer(archive, size);
+        list.resize(size);
+    };
+    transfer_size(job.entries);
+    for (BookEntry& entry : job.entries) {
+        static_assert(std::is_trivially_copyable_v<decltype(entry.terms)>);
+        transfer(archive, entry.id, entry.underlying);
+        archive.raw(&entry.terms, sizeof entry.terms);
+    }
+    bool historical = job.is_historical();
+    transfer(archive, historical, job.request.horizon_days, job.request.worst);
+    if (historical && !job.is_historical()) job.request.moves = History{};
+    if (auto* const history = std::get_if<History>(&job.request.moves)) {
+        transfer(archive, history->underlyings, history->closes);
+        return;
+    }
+    auto& moves = std::get<Factors>(job.request.moves);
+    transfer_size(moves.factors);
+    for (Factor& factor : moves.factors) {
+        transfer(archive, factor.underlying, factor.vol, factor.drift);
+    }
+    transfer(archive, moves.correlations);
+}
+
+}  // namespace
+
+void share(Ranks& ranks, RiskJob& job) {
+    if (ranks.size() == 1) return;
+    ByteWriter writer;
+    transfer_risk_job(writer, job);
+    ranks.broadcast(writer.bytes);
+    if (ranks.rank() != 0) {
+        ByteReader reader{writer.bytes};
+        transfer_risk_job(reader, job);
+    }
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,292 @@
+// Chooses the series of prices for each wanted name, and explains why there is none.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "io/fields/fields.hpp"
+#include "io/series/series.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+using Candidates = std::vector<const Series*>;
+
+std::vector<std::string> distinct(std::vector<std::string> texts) {
+    std::set<std::string> seen;
+    std::erase_if(texts, [&](const std::string& text) { return !seen.insert(text).second; });
+    return texts;
+}
+
+std::string titles_of(const Candidates& candidates) {
+    std::vector<std::string> titles;
+    for (const Series* series : candidates) titles.push_back(series->title);
+    return quoted_list(distinct(std::move(titles)));
+}
+
+// Gives 0 for what is no price. A column with only its name comes before a close, as the user may
+// have prepared it, and one with an unknown label is the last resort.
+int merit_as_price(const Series& series) {
+    if (!series.labels.measure) return series.is_bare ? 5 : 1;
+    switch (*series.labels.measure) {
+        case Measure::adjusted: return 6;
+        case Measure::close: return 4;
+        case Measure::last: return 3;
+        case Measure::price: return 2;
+        default: return 0;
+    }
+}
+
+class SeriesChooser {
+public:
+    SeriesChooser(const Table& table, std::span<const Series> all,
+                  std::span<const std::string> wanted, const std::optional<std::string>& chosen)
+        : table_(&table), all_(all), wanted_(wanted.begin(), wanted.end()), chosen_(&chosen) {
+        for (const std::string& name : wanted) {
+            wanted_keys_.insert(key_of(name));
+            wanted_stems_.insert(without_market(name).value_or(name));
+        }
+        for (const Series& series : all) {
+            for (const std::string& name :
+                 series.labels.names.empty() ? series.hints : series.labels.names) {
+                by_key_.emplace(key_of(name), Named{name, &series});
+                if (const auto stem = without_market(name); stem) {
+                    by_stem_.emplace(key_of(*stem), Named{name, &series});
+                }
+            }
+        }
+    }
+
+    // The name as it is, else in another case or punctuation.
+    [[nodiscard]] Candidates named(const std::string& name) const {
+        const std::string key = key_of(name);
+        Candidates exact = among(by_key_, key, [&](auto other) { return other == name; });
+        if (key.empty() ||
+            std::ranges::any_of(exact, [&](auto* series) { return merit(*series) > 0; })) {
+            return exact;
+        }
+        return among(by_key_, key,
+                     [&](auto other) { return other == name || !wanted_.contains(other); });
+    }
+
+    // The name with a market where the book has none, or the other way round.
+    [[nodiscard]] Candidates in_a_market(const std::string& name) const {
+        const auto is_free = [&](std::string_view other) {
+            return !wanted_keys_.contains(key_of(other));
+        };
+        const auto stem = without_market(name);
+        if (!stem) return among(by_stem_, key_of(name), is_free);
+        return wanted_stems_.count(*stem) > 1 ? Candidates{}
+                                              : among(by_key_, key_of(*stem), is_free);
+    }
+
+    // A download for one underlying has a column such as "Close", and not its name.
+    [[nodiscard]] Candidates nameless() const {
+        return those([&](const Series& series) {
+            return series.labels.names.empty() &&
+                   (series.labels.is_price() || series.labels.is_chosen);
+        });
+    }
+
+    [[nodiscard]] Candidates of_the_only_name() const {
+        Candidates found = those([&](const Series& series) { return merit(series) > 1; });
+        if (found.empty()) found = those([&](const Series& series) { return merit(series) > 0; });
+        if (found.empty()) return those([](const Series& /*series*/) { return true; });
+        const auto is_other = [&](const Series* series) {
+            return series->labels.names != found[0]->labels.names;
+        };
+        if (std::ranges::any_of(found, is_other)) {
+            table_->refuse(codes::ambiguous,
+                           message("the book does not name its underlying, and this file has {}: "
+                                   "give {} NAME, or name the column of prices with {}",
+                                   quoted_list(names_offered()), mention(Field::underlying),
+                                   mention(Field::history_column)),
+                           "underlying");
+        }
+        return found;
+    }
+
+    [[nodiscard]] const Series& best_of(const Candidates& candidates) const {
+        const auto rank = [&](const Series* series) {
+            return std::pair{merit(*series) > 0 && has_values(*series), merit(*series)};
+        };
+        const Series* const best = *std::ranges::max_element(candidates, {}, rank);
+        if (merit(*best) == 0) refuse_no_price(candidates);
+        Candidates equals = candidates;
+        std::erase_if(equals, [&](const Series* series) {
+            return series->labels.measure_key != best->labels.measure_key ||
+                   rank(series) != rank(best);
+        });
+        if (equals.size() > 1 && equals[0]->title == equals[1]->title) {
+            table_->refuse(codes::repeated,
+                           fmt::format("two columns are named {}: use one for each underlying",
+                                       in_quotes(best->title)));
+        } else if (equals.size() > 1) {
+            table_->refuse(codes::ambiguous,
+                           message("each of {} may hold the prices: name one with {}",
+                                   titles_of(equals), mention(Field::history_column)),
+                           "history_column");
+        }
+        return *best;
+    }
+
+    [[noreturn]] void refuse_absent(std::span<const std::string> absent) const {
+        const Candidates every = those([](const Series& /*series*/) { return true; });
+        const std::vector<std::string> names = names_offered();
+        if (wanted_.size() == 1 && (names.empty() || (*chosen_ && !has_chosen())))
+            refuse_no_price(every);
+        const auto near =
+            closest(absent[0], std::vector<std::string_view>(names.begin(), names.end()));
+        std::string has = near ? in_quotes(*near) : quoted_list(names);
+        if (names.empty()) has = titles_of(every) + ", with no name";
+        const bool is_labelled = std::ranges::any_of(all_, [](const Series& series) {
+            return series.labels.measure || series.labels.names.size() > 1;
+        });
+        Message advice{"give each underlying its own column or rows"};
+        if (wanted_.size() == 1) {
+            advice = is_labelled
+                         ? Message{"the file is about another stock, or spells its name otherwise"}
+                         : message(
+                               "the file is about another stock, or else name its column "
+                               "of prices with {}",
+                               mention(Field::history_column));
+        }
+        table_->refuse(codes::missing,
+                       message("no prices for the book's underlying{} {} (it has {}): {}",
+                               absent.size() == 1 ? "" : "s", quoted_list(absent), has, advice),
+                       "underlying");
+    }
+
+private:
+    struct Named {
+        std::string_view name;
+        const Series* series;
+    };
+    using Index = std::multimap<std::string, Named>;
+
+    template <class Test>
+    static Candidates among(const Index& index, const std::string& key, const Test& test) {
+        Candidates found;
+        for (auto [at, end] = index.equal_range(key); at != end; ++at) {
+            if (test(at->second.name) && (found.empty() || found.back() != at->second.series)) {
+                found.push_back(at->second.series);
+            }
+        }
+        return found;
+    }
+
+    template <class Test>
+    [[nodiscard]] Candidates those(const Test& test) const {
+        Candidates found;
+        for (const Series& series : all_) {
+            if (test(series)) found.push_back(&series);
+        }
+        return found;
+    }
+
+    [[nodiscard]] int merit(const Series& series) const {
+        if (!*chosen_) return merit_as_price(series);
+        return series.labels.is_chosen ? 2 : 0;
+    }
+
+    [[nodiscard]] bool has_chosen() const {
+        return std::ranges::any_of(all_,
+                                   [](const Series& series) { return series.labels.is_chosen; });
+    }
+
+    [[nodiscard]] bool has_values(const Series& series) const {
+        return std::ranges::any_of(*series.rows, [&](std::size_t row) {
+            return !has_gap_at(*table_, row, series.column);
+        });
+    }
+
+    // The names of the series that may be prices.
+    [[nodiscard]] std::vector<std::string> names_offered() const {
+        const bool has_prices = std::ranges::any_of(
+            all_, [](const Series& series) { return series.labels.is_price(); });
+        std::vector<std::string> names;
+        for (const Series& series : all_) {
+            if (has_prices && merit_as_price(series) < 2 && !series.labels.is_chosen) continue;
+            names.insert(names.end(), series.labels.names.begin(), series.labels.names.end());
+        }
+        return distinct(std::move(names));
+    }
+
+    [[noreturn]] void refuse_no_price(const Candidates& candidates) const {
+        const std::string has = candidates.empty() ? "none" : titles_of(candidates);
+        if (*chosen_) {
+            table_->refuse(codes::missing,
+                           message("no column is {}, which {} names: it has {}",
+                                   in_quotes(**chosen_), mention(Field::history_column), has),
+                           "history_column");
+        }
+        const auto is_returns = [](const Series* series) {
+            return series->labels.measure == Measure::returns;
+        };
+        table_->refuse(codes::missing,
+                       message("no column is a close, among {}{}: add one, or name it with {}", has,
+                               std::ranges::any_of(candidates, is_returns)
+                                   ? ", and the file looks like returns, not prices"
+                                   : "",
+                               mention(Field::history_column)),
+                       "close");
+    }
+
+    const Table* table_;
+    std::span<const Series> all_;
+    std::set<std::string_view> wanted_;
+    std::set<std::string> wanted_keys_;
+    std::multiset<std::string_view> wanted_stems_;  // the names without their markets
+    const std::optional<std::string>* chosen_;
+    Index by_key_;
+    Index by_stem_;
+};
+
+}  // namespace
+
+std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
+                                  std::span<const std::string> wanted,
+                                  const std::optional<std::string>& chosen,
+                                  Diagnostics& diagnostics) {
+    const SeriesChooser chooser{table, all, wanted, chosen};
+    std::vector<Series> picked;
+    std::vector<std::string> absent;
+    struct Readings {
+        std::vector<std::string> theirs;
+        std::vector<std::string> ours;
+    } respelt, guessed;
+    for (const std::string& name : wanted) {
+        Candidates found = chooser.named(name);
+        const bool is_guess = found.empty() && !(found = chooser.in_a_market(name)).empty();
+        const bool is_nameless =
+            found.empty() && wanted.size() == 1 && !(found = chooser.nameless()).empty();
+        if (found.empty() && name.empty()) found = chooser.of_the_only_name();
+        if (found.empty()) {
+            absent.push_back(name);
+            continue;
+        }
+        const Series& series = picked.emplace_back(chooser.best_of(found));
+        if (is_nameless) check_hints(table, series, name, diagnostics);
+        if (series.title != name) {
+            (is_guess ? guessed : respelt).theirs.push_back(series.title);
+            (is_guess ? guessed : respelt).ours.push_back(name);
+        }
+    }
+    if (!absent.empty()) chooser.refuse_absent(absent);
+    const auto words = [](const Readings& readings) {
+        return fmt::format("{} read as the book's {}", quoted_list(readings.theirs),
+                           readings.ours[0].empty() ? "underlying" : quoted_list(readings.ours));
+    };
+    if (!respelt.ours.empty())
+        diagnostics.note(codes::read_as, table.about("underlying"), words(respelt));
+    if (!guessed.ours.empty()) {
+        diagnostics.warn(codes::assumed, table.about("underlying"),
+                         words(guessed) + ", though only one of the names has a market");
+    }
+    return picked;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,41 @@
+// A series is one column's values on some rows: on all of them in a wide table, and on those with
+// one name in a long table.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/series/dated_columns.hpp"
+
+namespace optmc::io {
+
+struct Series {
+    std::size_t column = 0;
+    std::size_t dated_by = 0;
+    std::shared_ptr<const std::vector<std::size_t>> rows{};
+    std::string title{};  // for messages: "Close ACME"
+    Labels labels{};
+    std::vector<std::string> hints{};
+    bool is_bare = false;  // its header is one name and nothing else
+};
+
+std::vector<Series> list_series(const Table& table, const DatedRows& found,
+                                std::span<const DatedColumn> columns, const LabelReader& reader);
+
+// Prices with no name are taken for the book's only underlying, but a title or the file's name may
+// say that they are another stock's. This then warns, or throws InputError.
+void check_hints(const Table& table, const Series& series, const std::string& name,
+                 Diagnostics& diagnostics);
+
+// Gives the series of prices for each wanted name, or throws InputError. One empty name stands for
+// the table's only one. `chosen` is the user's label for the prices, which `reader` was given too.
+std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
+                                  std::span<const std::string> wanted,
+                                  const std::optional<std::string>& chosen,
+                                  Diagnostics& diagnostics);
+
+}  // namespace optmc::io
