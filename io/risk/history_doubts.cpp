@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <numeric>
 
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"

@@ -70,7 +70,7 @@ void refuse_returns(const DatedValues& values) {
             all_percent = all_percent && (cell.percent || cell.value == 0);
         }
         if (count > 1 &&
-            (all_percent || (falls > 0 && all_small) || (falls > 1 && 5 * falls >= count))) {
+            (all_percent || (falls > 0 && all_small) || (count >= 5 && 8 * falls >= count))) {
             throw input_error(
                 codes::not_allowed, {values.file, 0, "close"},
                 fmt::format(

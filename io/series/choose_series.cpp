@@ -27,6 +27,11 @@ std::string titles_of(const Candidates& candidates) {
     return quoted_list(distinct(std::move(titles)));
 }
 
+bool is_any_chosen(const Candidates& candidates) {
+    return std::ranges::any_of(candidates,
+                               [](const Series* series) { return series->labels.is_chosen; });
+}
+
 // Gives 0 for what is no price. A column with only its name comes before a close, as the user may
 // have prepared it, and one with an unknown label is the last resort.
 int merit_as_price(const Series& series) {
@@ -136,7 +141,7 @@ public:
     [[noreturn]] void refuse_absent(std::span<const std::string> absent) const {
         const Candidates every = those([](const Series& /*series*/) { return true; });
         const std::vector<std::string> names = names_offered();
-        if (wanted_.size() == 1 && (names.empty() || (*chosen_ && !has_chosen())))
+        if (wanted_.size() == 1 && (names.empty() || (*chosen_ && !is_any_chosen(every))))
             refuse_no_price(every);
         const auto near =
             closest(absent[0], std::vector<std::string_view>(names.begin(), names.end()));
@@ -189,12 +194,7 @@ private:
 
     [[nodiscard]] int merit(const Series& series) const {
         if (!*chosen_) return merit_as_price(series);
-        return series.labels.is_chosen ? 2 : 0;
-    }
-
-    [[nodiscard]] bool has_chosen() const {
-        return std::ranges::any_of(all_,
-                                   [](const Series& series) { return series.labels.is_chosen; });
+        return series.labels.is_chosen ? 2 + merit_as_price(series) : 0;
     }
 
     [[nodiscard]] bool has_values(const Series& series) const {
@@ -260,16 +260,21 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     } respelt, guessed;
     for (const std::string& name : wanted) {
         Candidates found = chooser.named(name);
-        const bool is_guess = found.empty() && !(found = chooser.in_a_market(name)).empty();
+        const bool is_named = !found.empty();
+        if (!is_named) found = chooser.in_a_market(name);
+        const Candidates nameless = wanted.size() == 1 ? chooser.nameless() : Candidates{};
         const bool is_nameless =
-            found.empty() && wanted.size() == 1 && !(found = chooser.nameless()).empty();
+            !nameless.empty() &&
+            (found.empty() || (is_any_chosen(nameless) && !is_any_chosen(found)));
+        const bool is_guess = !is_named && !is_nameless && !found.empty();
+        if (is_nameless) found = nameless;
         if (found.empty() && name.empty()) found = chooser.of_the_only_name();
         if (found.empty()) {
             absent.push_back(name);
             continue;
         }
         const Series& series = picked.emplace_back(chooser.best_of(found));
-        if (is_nameless) check_hints(table, series, name, diagnostics);
+        if (is_nameless) check_nameless(table, series, name, diagnostics);
         if (series.title != name) {
             (is_guess ? guessed : respelt).theirs.push_back(series.title);
             (is_guess ? guessed : respelt).ours.push_back(name);
@@ -280,8 +285,9 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
         return fmt::format("{} read as the book's {}", quoted_list(readings.theirs),
                            readings.ours[0].empty() ? "underlying" : quoted_list(readings.ours));
     };
-    if (!respelt.ours.empty())
+    if (!respelt.ours.empty()) {
         diagnostics.note(codes::read_as, table.about("underlying"), words(respelt));
+    }
     if (!guessed.ours.empty()) {
         diagnostics.warn(codes::assumed, table.about("underlying"),
                          words(guessed) + ", though only one of the names has a market");

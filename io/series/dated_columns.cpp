@@ -3,12 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
 
 #include "io/infer/spelt_date.hpp"
 #include "io/infer/spelt_number.hpp"
-#include "io/text/numbers.hpp"
 
 namespace optmc::io {
 namespace {
@@ -103,6 +101,10 @@ std::vector<Head> split_levels(const std::vector<Head>& heads, std::size_t width
     return split;
 }
 
+bool is_in_capitals(std::string_view text) {
+    return std::ranges::none_of(text, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 class HeadReader {
 public:
     HeadReader(Table& table, std::vector<DatedColumn>& columns, const LabelReader& reader,
@@ -167,13 +169,14 @@ private:
         };
         if (std::ranges::any_of(head, is_figure)) return false;
         const auto values = std::ranges::count(*columns_, ColumnKind::numbers, &DatedColumn::kind);
-        if (labelled > 1 && std::cmp_greater_equal(labelled, values) && has_sure_label(head))
-            return true;
+        const bool is_full = labelled > 1 && std::cmp_greater_equal(labelled, values);
         const std::string& above_dates = head[columns_->front().dated_by];
         const std::string& corner = above_dates.empty() ? head[0] : above_dates;
-        return merit_as_date_header(corner) == 2 || is_ticker_header(corner) ||
-               ((corner.empty() || is_among(key_of(corner), "price attributes field")) &&
-                has_sure_label(head));
+        if (merit_as_date_header(corner) == 2 || is_ticker_header(corner)) return true;
+        const bool is_corner_plain =
+            corner.empty() || is_among(key_of(corner), "price attributes field");
+        return (is_full && is_corner_plain) ||
+               ((is_full || is_corner_plain) && has_sure_label(head));
     }
 
     // A name above a block's dates is the name of the block.
@@ -198,17 +201,23 @@ private:
     }
 
     void take_labels(const Head& head) {
-        bool among_measures = false;
-        for (std::size_t column = 1; column < head.size(); ++column) {
-            among_measures =
-                among_measures || (!is_dates(column) && reader_->shows_measures(head[column]));
+        // Beside "Close", "Low" is a measure and "LOW" is a ticker. Beside "CLOSE", both are
+        // measures.
+        bool has_measures = false;
+        bool has_capital_measures = false;
+        for (std::size_t column = 0; column < head.size(); ++column) {
+            const bool is_corner = is_dates(column) || (column == 0 && head[0] == "Price");
+            if (is_corner || !reader_->shows_measures(head[column])) continue;
+            has_measures = true;
+            has_capital_measures = has_capital_measures || is_in_capitals(head[column]);
         }
         for (std::size_t column = 0; column < head.size(); ++column) {
             std::string& header = table_->headers[column];
             if (head[column].empty() || head[column] == header) continue;
             if (is_dates(column) && merit_as_date_header(header) > 0) continue;
             header = header.empty() ? head[column] : head[column] + " " + header;
-            reader_->read(head[column], (*columns_)[column].labels, among_measures);
+            reader_->read(head[column], (*columns_)[column].labels,
+                          is_in_capitals(head[column]) ? has_capital_measures : has_measures);
         }
         // A row with nothing but a name above the dates is a title that happens to be the lowest.
         if (labels_in(head) == 0) take_hints(head);

@@ -115,7 +115,9 @@ int merit_as_date_header(std::string_view header) {
 }
 
 bool is_ticker_header(std::string_view header) {
-    return is_among(key_of(header), "ticker tickers symbol symbols underlying ric tic");
+    const std::string key = key_of(header);
+    return key.ends_with("ticker") || key.ends_with("symbol") ||
+           is_among(key, "tickers symbols underlying ric tic");
 }
 
 bool is_name_header_of_series(std::string_view header) {
@@ -192,7 +194,8 @@ bool LabelReader::is_chosen(std::string_view label) const {
 }
 
 bool LabelReader::shows_measures(std::string_view label) const {
-    return !is_wanted(label) && measure_of(label.substr(0, label.find('('))) >= Measure::price;
+    return !is_wanted(label) && (key_of(label) == "high" ||
+                                 measure_of(label.substr(0, label.find('('))) >= Measure::price);
 }
 
 void LabelReader::read(std::string_view label, Labels& labels, bool among_measures) const {

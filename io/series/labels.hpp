@@ -61,8 +61,8 @@ public:
     [[nodiscard]] bool has_wanted(const Labels& labels) const;
     [[nodiscard]] bool is_chosen(std::string_view label) const;
 
-    // True if the label is a price such as "Close", so that "Low" and "Open" beside it are measures
-    // too, and not the tickers LOW and OPEN.
+    // True for "Close", "High" and the like, which show that "Low" and "Open" beside them are
+    // measures too, and not the tickers LOW and OPEN.
     [[nodiscard]] bool shows_measures(std::string_view label) const;
 
     // Reads "ACME", "Close", "Close_ACME", "ACME.Adjusted", "ACME (USD)" and the like.

@@ -1,10 +1,9 @@
-// Finds the columns whose cells are labels, groups the rows by them, and weighs a series' hints.
+// Finds the columns whose cells are labels, and groups the rows by them.
 #include "io/series/series.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "io/text/numbers.hpp"
@@ -79,7 +78,8 @@ std::vector<KeyColumn> find_key_columns(const Table& table, const DatedRows& fou
     return keys;
 }
 
-// One company's full name, or its ISIN, says nothing about its ticker.
+// One company's full name, or its ISIN, need not be like its ticker. It then splits no rows, and is
+// left to check_nameless.
 bool only_hints(const Table& table, const KeyColumn& key) {
     return key.labels.size() == 1 && !key.has_wanted && !key.has_measures &&
            !is_ticker_header(table.headers[key.column]) &&
@@ -127,7 +127,8 @@ std::vector<Series> list_series(const Table& table, const DatedRows& found,
             const bool is_labelled =
                 labels.measure || labels.is_chosen || reader.has_wanted(labels);
             if (kind == DatedColumn::Kind::dates || table.headers[column].empty() ||
-                (kind == DatedColumn::Kind::words && !is_labelled) ||
+                (!is_labelled && (kind == DatedColumn::Kind::words ||
+                                  is_name_header_of_series(table.headers[column]))) ||
                 std::ranges::count(keys, column, &KeyColumn::column) > 0) {
                 continue;
             }
@@ -141,26 +142,6 @@ std::vector<Series> list_series(const Table& table, const DatedRows& found,
         }
     }
     return all;
-}
-
-void check_hints(const Table& table, const Series& series, const std::string& name,
-                 Diagnostics& diagnostics) {
-    std::vector<std::string> hints = series.hints;
-    hints.push_back(std::filesystem::path{table.name}.stem().string());
-    const auto has_name = [&](const std::string& hint) {
-        return key_of(hint).find(key_of(name)) != std::string::npos;
-    };
-    const auto other = std::ranges::find_if(hints, looks_like_ticker);
-    if (other == hints.end() || std::ranges::any_of(hints, has_name)) return;
-    const bool is_title = other + 1 != hints.end();
-    const std::string problem =
-        fmt::format("its {} has {}, and the book's underlying is {}", is_title ? "title" : "name",
-                    in_quotes(*other), in_quotes(name));
-    if (is_title && without_market(*other)) {
-        table.refuse(codes::conflict, problem + ": the file is about another stock", "underlying");
-    }
-    diagnostics.warn(codes::conflict, table.about("underlying"),
-                     problem + ": the file may be about another stock");
 }
 
 }  // namespace optmc::io

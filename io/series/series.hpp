@@ -26,10 +26,10 @@ struct Series {
 std::vector<Series> list_series(const Table& table, const DatedRows& found,
                                 std::span<const DatedColumn> columns, const LabelReader& reader);
 
-// Prices with no name are taken for the book's only underlying, but a title or the file's name may
-// say that they are another stock's. This then warns, or throws InputError.
-void check_hints(const Table& table, const Series& series, const std::string& name,
-                 Diagnostics& diagnostics);
+// Prices with no name are taken for `name`. This warns if a title, a column of words or the file's
+// name suggests another stock, and throws InputError if a title surely does.
+void check_nameless(const Table& table, const Series& series, const std::string& name,
+                    Diagnostics& diagnostics);
 
 // Gives the series of prices for each wanted name, or throws InputError. One empty name stands for
 // the table's only one. `chosen` is the user's label for the prices, which `reader` was given too.

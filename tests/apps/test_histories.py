@@ -198,7 +198,8 @@ def test_a_date_with_its_hour_is_not_taken_for_unix_time(replay):
 def test_a_ticker_that_looks_like_something_else(replay, name):
     for head, row in [
         ("Date,Open,Low,Close", "{d},{x},{x},{z}"),
-        (f"Date,{name},QUIL", "{d},{z},{x}"),
+        ("DATE,OPEN,LOW,CLOSE", "{d},{x},{x},{z}"),
+        (f"Date,{name},QUIL,Value", "{d},{z},{x},{x}"),
         (f"Price,Low,Open,Close,Close\nTicker,{name},{name},QUIL,{name}", "{d},{x},{x},{x},{z}"),
         (f"Date,Low_{name},{name}_Open,Low_QUIL,Close_{name}", "{d},{x},{x},{x},{z}"),
         ("Date,Ticker,Low,Close", f"{{d}},{name},{{x}},{{z}}\n{{d}},QUIL,1,2"),
@@ -213,6 +214,8 @@ def test_a_ticker_that_looks_like_something_else(replay, name):
         "adjusted",
         table("Price,Close,High\nTicker,ZORB,ZORB\nDate,,", "{d},{z},{x}"),
         table("Date,Name,Close", "{d},ZORB,{z}"),
+        table("Date,Stock symbol,Close", "{d},zorb,{z}"),
+        table(",zorb,zorb\nDate,close,high", "{d},{z},{x}"),
         table("Date,QUIL.B", "{d},{z}"),
         table("ZORB US Equity\nDate,PX_LAST", "{d},{z}"),
     ],
@@ -223,11 +226,17 @@ def test_a_file_about_another_stock_is_refused(replay, history):
     assert "'QUIL'" in message
 
 
-def test_a_title_or_a_file_name_of_another_stock_warns(replay):
+def test_a_title_a_column_or_a_file_name_of_another_stock_warns(replay):
     text = table("Date,Close", "{d},{z}")
-    for done in (replay("Quil Corp (QUIL)\n" + text), replay(text, name="QUIL.csv")):
+    for done in (
+        replay("Quil Corp (QUIL)\n" + text),
+        replay("Ticker: QUIL\n" + text),
+        replay(table("Date,Papier,Close", "{d},QUIL,{z}")),
+        replay(table("Date,Code,Close", "{d},7203,{z}")),
+        replay(text, name="QUIL.csv"),
+    ):
         [warning] = warnings_of(done)
-        assert "has 'QUIL', and the book's underlying is 'ZORB'" in warning
+        assert "underlying is 'ZORB': the file may be about another stock" in warning
     assert warnings_of(replay(text, name="ZORB.csv")) == []
 
 
@@ -278,6 +287,8 @@ def test_history_column_picks_the_prices(replay):
         ("Date,Ticker,Close,Kurs2", "{d},ZORB,{x},{z}\n{d},QUIL,{x},{q}"),
     ]:
         assert tail_of(replay(table(head, row), "two-stocks", history_column="Kurs2")) == TWO
+    joined = table("Date,Close_ZORB,Open_ZORB", "{d},{x},{z}")
+    assert tail_of(replay(joined, history_column="Open_ZORB")) == ONE
     for history in ("long", "two-markets"):
         message = error_of(replay(history, "two-stocks", history_column="Adj Close"))
         assert "no column is 'Adj Close', which --history-column names" in message
