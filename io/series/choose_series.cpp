@@ -245,6 +245,22 @@ private:
     Index by_stem_;
 };
 
+// The series that were taken for names unlike their titles.
+struct Readings {
+    std::vector<std::string> theirs;
+    std::vector<std::string> ours;
+
+    void add(const std::string& title, const std::string& name) {
+        theirs.push_back(title);
+        ours.push_back(name);
+    }
+
+    [[nodiscard]] std::string words() const {
+        return fmt::format("{} read as the book's {}", quoted_list(theirs),
+                           ours[0].empty() ? "underlying" : quoted_list(ours));
+    }
+};
+
 }  // namespace
 
 std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
@@ -254,10 +270,8 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     const SeriesChooser chooser{table, all, wanted, chosen};
     std::vector<Series> picked;
     std::vector<std::string> absent;
-    struct Readings {
-        std::vector<std::string> theirs;
-        std::vector<std::string> ours;
-    } respelt, guessed;
+    Readings respelt;
+    Readings guessed;
     for (const std::string& name : wanted) {
         Candidates found = chooser.named(name);
         const bool is_named = !found.empty();
@@ -275,22 +289,15 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
         }
         const Series& series = picked.emplace_back(chooser.best_of(found));
         if (is_nameless) check_nameless(table, series, name, diagnostics);
-        if (series.title != name) {
-            (is_guess ? guessed : respelt).theirs.push_back(series.title);
-            (is_guess ? guessed : respelt).ours.push_back(name);
-        }
+        if (series.title != name) (is_guess ? guessed : respelt).add(series.title, name);
     }
     if (!absent.empty()) chooser.refuse_absent(absent);
-    const auto words = [](const Readings& readings) {
-        return fmt::format("{} read as the book's {}", quoted_list(readings.theirs),
-                           readings.ours[0].empty() ? "underlying" : quoted_list(readings.ours));
-    };
     if (!respelt.ours.empty()) {
-        diagnostics.note(codes::read_as, table.about("underlying"), words(respelt));
+        diagnostics.note(codes::read_as, table.about("underlying"), respelt.words());
     }
     if (!guessed.ours.empty()) {
         diagnostics.warn(codes::assumed, table.about("underlying"),
-                         words(guessed) + ", though only one of the names has a market");
+                         guessed.words() + ", though only one of the names has a market");
     }
     return picked;
 }

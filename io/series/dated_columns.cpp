@@ -115,17 +115,18 @@ public:
     void read(std::vector<Head> heads) {
         table_->headers.assign(columns_->size(), "");
         bool is_lowest = true;
-        for (auto head = heads.rbegin(); head != heads.rend(); ++head) {
-            if (has_blocks_) spread_over_blocks(*head);
-            const std::size_t labelled = labels_in(*head);
-            if (labelled > 0 && (is_lowest || is_header_row(*head, labelled))) {
-                if (!is_lowest) fill_merged_cells(*head);
-                take_labels(*head);
-                is_lowest = is_lowest && holds_only_units(*head);
+        std::ranges::reverse(heads);
+        for (Head& head : heads) {
+            if (has_blocks_) spread_over_blocks(head);
+            const std::size_t labelled = labels_in(head);
+            if (labelled > 0 && (is_lowest || is_header_row(head, labelled))) {
+                if (!is_lowest) fill_merged_cells(head);
+                take_labels(head);
+                is_lowest = is_lowest && holds_only_units(head);
             } else if (is_lowest) {
-                take_labels(*head);
+                take_labels(head);
             } else {
-                take_hints(*head);
+                take_hints(head);
             }
         }
     }
@@ -215,7 +216,7 @@ private:
             std::string& header = table_->headers[column];
             if (head[column].empty() || head[column] == header) continue;
             if (is_dates(column) && merit_as_date_header(header) > 0) continue;
-            header = header.empty() ? head[column] : head[column] + " " + header;
+            header.insert(0, header.empty() ? head[column] : head[column] + " ");
             reader_->read(head[column], (*columns_)[column].labels,
                           is_in_capitals(head[column]) ? has_capital_measures : has_measures);
         }
@@ -242,11 +243,13 @@ private:
 
 // The header's width is that of its lowest row with several labels.
 std::size_t width_of_header(const DatedRows& found) {
-    for (auto head = found.heads.rbegin(); head != found.heads.rend(); ++head) {
-        const auto filled = [](const std::string& cell) { return !cell.empty(); };
-        if (std::any_of(head->begin() + 1, head->end(), filled)) return head->size();
+    const auto filled = [](const std::string& cell) { return !cell.empty(); };
+    std::size_t width = 0;
+    for (const Head& head : found.heads) {
+        if (head.size() > 1 && std::any_of(head.begin() + 1, head.end(), filled))
+            width = head.size();
     }
-    return 0;
+    return width;
 }
 
 }  // namespace

@@ -201,16 +201,13 @@ bool LabelReader::shows_measures(std::string_view label) const {
 void LabelReader::read(std::string_view label, Labels& labels, bool among_measures) const {
     constexpr std::size_t longest = 200;
     label = trim(label.substr(0, longest));
+    labels.is_chosen = labels.is_chosen || is_chosen(label);
     const auto measure = measure_of(label);
+    if (is_wanted(label) && !(measure && among_measures)) return labels.add_name(label);
+    if (measure) return labels.add_measure(*measure, key_of(label));
+    if (is_chosen(label) || says_nothing(label)) return;
     const std::size_t bracket = label.find_last_of("([");
-    if (is_wanted(label) && !(measure && among_measures)) {
-        labels.add_name(label);
-    } else if (measure) {
-        labels.add_measure(*measure, key_of(label));
-    } else if (is_chosen(label) || says_nothing(label)) {
-        // It is neither a name nor a usual measure.
-    } else if (bracket != std::string_view::npos &&
-               (label.ends_with(')') || label.ends_with(']'))) {
+    if (bracket != std::string_view::npos && (label.ends_with(')') || label.ends_with(']'))) {
         const std::string_view outer = label.substr(0, bracket);
         const std::string_view inner = label.substr(bracket + 1, label.size() - bracket - 2);
         read(outer, labels, among_measures || (is_wanted(inner) && !measure_of(inner)));
@@ -218,7 +215,6 @@ void LabelReader::read(std::string_view label, Labels& labels, bool among_measur
     } else if (!read_joined(label, labels)) {
         labels.add_name(label);
     }
-    labels.is_chosen = labels.is_chosen || is_chosen(label);
 }
 
 // Tries each way to cut the label into a measure and a name. The longest of the best measures wins,
