@@ -24,8 +24,12 @@ using Arithmetic = std::uint32_t;
 
 inline constexpr Arithmetic newest_arithmetic = corrections.size() + 1;
 
+constexpr Arithmetic last_without(Correction correction) {
+    return static_cast<Arithmetic>(correction) + 1;
+}
+
 constexpr bool includes(Arithmetic arithmetic, Correction correction) {
-    return arithmetic > static_cast<Arithmetic>(correction) + 1;
+    return arithmetic > last_without(correction);
 }
 
 }  // namespace optmc

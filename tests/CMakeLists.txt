@@ -74,6 +74,7 @@ if(OPTMC_PROGRAM)
     optmc_add_pytest(profile_tests profiles)
     optmc_add_pytest(layering_tests layering)
     optmc_add_pytest(release_tests release ${program_environment})
+    optmc_add_pytest(sweep_tests sweep ${program_environment})
     add_test(NAME more_paths_than_32_bits_count
              COMMAND optmc price --config ${PROJECT_SOURCE_DIR}/profiles/headline.ini --paths 5e9
                      --precision single --format json)

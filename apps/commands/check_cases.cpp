@@ -60,9 +60,9 @@ constexpr std::array<KnownDigest, 7> known_digests{{
      {0x68e12ba6a3ef31e9, 0x3b64e0e694ff9efc}},
     {"1 step", written_call, Generator::philox, 300'007, {0x8dcf7dfda421931d, 0xd07b13d0df13df18}},
     {"12 steps", twelve_steps, Generator::philox, 30'011, {0xc22148f7fb6662f2, 0xb9ea054310197ebc}},
-    {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0x62f43d214b6440da}},
+    {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0xcdfdaa82b9083106}},
     {"Heston", heston_call, Generator::philox, 10'007, {0x86523009f3eb44aa, 0xdb80745443f4572c}},
-    {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0xcc76c19e292d2b2c}},
+    {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0x71aa3cb3d4908f57}},
 }};
 
 struct ClosedForm {

@@ -23,6 +23,11 @@ struct Job {
 
     [[nodiscard]] std::size_t items() const { return problem.outline().items; }
     [[nodiscard]] bool is_sobol() const { return settings.generator == Generator::sobol; }
+    [[nodiscard]] bool is_single() const { return settings.precision == Precision::float32; }
+    [[nodiscard]] double epsilon() const { return is_single() ? 0x1p-23 : 0x1p-52; }
+    [[nodiscard]] bool includes(Correction correction) const {
+        return optmc::includes(problem.outline().arithmetic, correction);
+    }
 
     // The tails' error estimates assume independent paths, and are left out if this is false.
     [[nodiscard]] bool paths_are_independent() const;

@@ -2,17 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/results/digests.hpp"
+#include "engine/results/greek_errors.hpp"
 #include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/serial/checksum.hpp"
 #include "pricing/analytic/closed_form.hpp"
+#include "pricing/position/bumps.hpp"
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/certain.hpp"
 #include "pricing/position/fields.hpp"
 #include "pricing/position/prepare.hpp"
+#include "pricing/position/rare_paths.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
@@ -48,6 +53,21 @@ void add_closed_forms(const Position& position, Valuation& result) {
             (*result.greeks.*each_greek[i]).closed_form = (*exact)[i];
         }
     }
+}
+
+std::optional<Diagnostic> review_greeks(const Position& position, const Evidence& evidence,
+                                        Valuation& result) {
+    if (!result.greeks) return std::nullopt;
+    const GreekValues usual = usual_greeks(position);
+    std::optional<Diagnostic> doubt;
+    if (!evidence.prepared.walks.empty()) {
+        const Arithmetic arithmetic = evidence.job.problem.outline().arithmetic;
+        doubt =
+            widen_errors(evidence, greek_limits(position, arithmetic, evidence.prepared, result),
+                         usual, *result.greeks);
+        set_digests(result);
+    }
+    return doubt ? doubt : far_greeks(result.greeks.value(), usual);
 }
 
 }  // namespace
@@ -120,8 +140,17 @@ double PositionsProblem::deviation(std::size_t item) const {
     return payoff_deviation(positions_[item]);
 }
 
-bool PositionsProblem::needs(Correction /*correction*/, const Settings& /*settings*/) const {
-    return false;
+bool PositionsProblem::needs(Correction correction, const Settings& settings) const {
+    const bool reduces_variance =
+        settings.generator == Generator::sobol || settings.control_variate;
+    return std::ranges::any_of(positions_, [&](const Position& position) {
+        if (correction == Correction::rare_paths) {
+            return (reduces_variance && cliff_of(position).odds > 0) ||
+                   (settings.target_error && jump_of(position).odds > 0);
+        }
+        return settings.greeks && !is_fused(position, estimation_) &&
+               changes_bumps(correction, position);
+    });
 }
 
 bool PositionsProblem::is_certain(std::size_t item) const {
@@ -143,13 +172,14 @@ void PositionsProblem::annotate(std::size_t item, const Evidence& evidence,
                                 Valuation& result) const {
     const Position& position = positions_[item];
     add_closed_forms(position, result);
-    // All three warnings cast doubt on the error bar, so only the first that applies is given.
+    std::optional<Diagnostic> about_greeks = review_greeks(position, evidence, result);
+    // All of these cast doubt on the error bars, so only the first that applies is given.
     std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
     if (!doubt) doubt = caveats::infinite_variance(position);
     if (!doubt) doubt = error_exceeded(evidence, result);
+    if (!doubt) doubt = std::move(about_greeks);
     add_warning(result, std::move(doubt));
-    add_warning(result,
-                caveats::step_bias(position, result.price, result.std_error.value_or(infinity)));
+    add_warning(result, caveats::step_bias(position, result));
     add_warning(result, caveats::settled_barrier(position));
 }
 

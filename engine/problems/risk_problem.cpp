@@ -54,20 +54,21 @@ RiskProblem::RiskProblem(RiskPlan plan, const RiskRequest& request)
 
 // The identity comes from the netted plan, so the book's rows may be reordered or renamed.
 Identity RiskProblem::identity() const {
-    std::string moves = to_bytes(plan_.moves.weights, plan_.moves.history);
+    ByteWriter moves{to_bytes(plan_.moves.weights, plan_.moves.history)};
     for (const Band& band : plan_.moves.bands) {
-        moves += to_bytes(std::vector(band.drifts.begin(), band.drifts.end()));
+        moves.write(std::vector(band.drifts.begin(), band.drifts.end()));
     }
-    for (const BridgeStep& step : plan_.moves.bridge) moves += to_bytes(step.shrink, step.spread);
+    for (const BridgeStep& step : plan_.moves.bridge) moves.write(step.shrink, step.spread);
     ByteWriter legs{to_bytes(plan_.unit)};
     for (Leg leg : plan_.legs) {
         transfer(legs, leg.kind, leg.row, leg.slope, leg.intercept, leg.gap, leg.asset, leg.cash,
                  leg.today, leg.size);
     }
-    return {{"command", "risk"},
-            {"horizon_days", fmt::to_string(plan_.horizon_days)},
-            {"the source of moves", fmt::format("one with checksum {:016x}", checksum(moves))},
-            {"the book", fmt::format("one with checksum {:016x}", checksum(legs.bytes))}};
+    return {
+        {"command", "risk"},
+        {"horizon_days", fmt::to_string(plan_.horizon_days)},
+        {"the source of moves", fmt::format("one with checksum {:016x}", checksum(moves.bytes))},
+        {"the book", fmt::format("one with checksum {:016x}", checksum(legs.bytes))}};
 }
 
 Shape RiskProblem::shape(std::size_t /*item*/) const {

@@ -63,7 +63,7 @@ std::optional<double> Evidence::error(double variance, const ScrambleMeans& mean
         const double mean = std::accumulate(means.begin(), means.end(), 0.0) / sobol_scrambles;
         double squares = 0;
         for (const double one : means) squares += (one - mean) * (one - mean);
-        // Scrambles can agree by chance, as on a digital, so one path's effect is the floor.
+        // Scrambles can agree by chance, so an ordinary path's effect is the floor.
         return std::sqrt(
             std::max(squares / (sobol_scrambles - 1) / sobol_scrambles, variance / n / n));
     }
@@ -85,7 +85,7 @@ Estimate Evidence::price() const {
 
     const Sample control = job.settings.control_variate ? sample(channel + 1) : Sample{};
     // A control that hardly varies, as when antithetic pairs cancel it, would fit only noise.
-    const double rounding = job.settings.precision == Precision::float32 ? 1e-6 : 1e-12;
+    const double rounding = job.is_single() ? 1e-6 : 1e-12;
     const bool controlled = variance > 0 && control.variance > variance * rounding;
     if (controlled) {
         const double covariance = (variance + control.variance - sample(channel + 2).variance) / 2;
@@ -100,6 +100,11 @@ Estimate Evidence::price() const {
     }
     std::optional<double> spread = error(variance, means, controlled ? 1 : 0);
     if (spread && unseen > 0) spread = std::sqrt(*spread * *spread + unseen);
+    // Scrambles, or a control, leave an error that rests on the few paths near a cliff. Those may
+    // agree by chance, so the error is at least the effect of two more.
+    if (spread && (job.is_sobol() || controlled) && job.includes(Correction::rare_paths)) {
+        spread = std::max(*spread, prepared.cliff.effect(2, n));
+    }
     return {.value = prepared.unit * mean + 0.0, .std_error = scaled(spread, prepared.unit)};
 }
 

@@ -8,11 +8,9 @@
 #include "engine/results/estimates.hpp"
 #include "engine/stats/tail.hpp"
 #include "optmc/result.hpp"
+#include "pricing/position/greek_limits.hpp"
 
 namespace optmc {
-
-inline constexpr std::array each_greek{&Greeks::delta, &Greeks::gamma, &Greeks::vega,
-                                       &Greeks::theta, &Greeks::rho};
 
 // These two leave `complete`, closed forms and warnings to the caller.
 Valuation simulated_valuation(const Evidence& evidence, std::span<const TailAnswer> tails);

@@ -14,6 +14,12 @@ bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
            prepared.reach * prepared.reach <= -minus_two_log(static_cast<double>(paths));
 }
 
+bool lacks_jumps(const Prepared& prepared, std::uint64_t paths, double std_error) {
+    const RareEvent& jump = prepared.jump;
+    return jump.odds * static_cast<double>(paths) < least_jumps &&
+           jump.odds * jump.size * prepared.unit > std_error;
+}
+
 std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuation& valuation) {
     const auto untrusted = [](const std::string& reason) {
         return Diagnostic{.code = "untrusted-error",
@@ -26,6 +32,13 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
             fmt::format("with vol * sqrt(maturity) = {:.3g}, much of the payoff's variance lies in "
                         "paths rarer than any of the {} drawn",
                         evidence.prepared.total_vol, paths));
+    }
+    if (lacks_jumps(evidence.prepared, paths, valuation.std_error.value_or(infinity))) {
+        const double odds = evidence.prepared.jump.odds;
+        return untrusted(fmt::format(
+            "jumps are so rare that about {:.2g} of the {} paths have one, and it takes {:.0f} "
+            "paths to see enough",
+            odds * static_cast<double>(paths), paths, std::ceil(least_jumps / odds)));
     }
     if (valuation.payoff.max == 0) {
         return Diagnostic{.code = "no-path-pays",
@@ -46,15 +59,16 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
 }
 
 std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuation& valuation) {
-    const bool single = evidence.job.settings.precision == Precision::float32;
-    const double rounding = evidence.prepared.size * (single ? 0x1p-23 : 0x1p-52);
+    const Prepared& prepared = evidence.prepared;
+    const double rounding =
+        prepared.size * evidence.job.epsilon() * max(1.0, prepared.roundings / 16.0);
     if (valuation.std_error.value_or(infinity) < rounding) {
         return Diagnostic{
             .code = "rounding",
             .field = "precision",
             .message = fmt::format(
                 "rounding in {} precision, up to about {:.1g}, may exceed the standard error",
-                single ? "single" : "double", rounding)};
+                evidence.job.is_single() ? "single" : "double", rounding)};
     }
     if (std::abs(valuation.z_score.value_or(0)) <= 5) return std::nullopt;
     return Diagnostic{.code = "far-from-closed-form",

@@ -18,14 +18,30 @@ inline std::uint64_t next_milestone(const Layout& layout, std::uint64_t chunks) 
 
 enum class Verdict { go_on, reached, capped, hopeless };
 
+// Without a cap on its paths, a run whose error is not yet credible gives up after this many.
+inline constexpr std::uint64_t patience = std::uint64_t{1} << 32;
+
+// What must happen before the error can be believed, in words that complete "waiting for ...".
+// Returns null if it can be.
+inline const char* awaited(const Evidence& evidence) {
+    const std::uint64_t paths = evidence.sample(0).paths;
+    if (!reaches_variance(evidence.prepared, paths))
+        return "paths far enough out to show the variance";
+    if (evidence.job.includes(Correction::rare_paths) &&
+        lacks_jumps(evidence.prepared, paths, evidence.price().std_error.value_or(infinity))) {
+        return "enough jumps";
+    }
+    if (evidence.effective_paths() >= least_effective_paths) return nullptr;
+    return evidence.prepared.is_binary ? "enough paths on each side of the strike"
+                                       : "enough paths that pay";
+}
+
 // Decides whether to stop. An untrustworthy error may be small by accident, and is ignored.
 inline Verdict judge_error(const Evidence& evidence) {
-    constexpr std::uint64_t patience = std::uint64_t{1} << 32;
     const Job& job = evidence.job;
     const Sample payoff = evidence.sample(0);
     const bool small = evidence.price().std_error.value_or(infinity) <= job.settings.target_error;
-    const bool credible = evidence.effective_paths() >= least_effective_paths &&
-                          reaches_variance(evidence.prepared, payoff.paths);
+    const bool credible = awaited(evidence) == nullptr;
     if (small && credible) return Verdict::reached;
     if (payoff.paths == job.paths) return Verdict::capped;
     const bool gives_up = !credible && !job.settings.paths && payoff.paths >= patience;

@@ -6,10 +6,11 @@
 
 namespace optmc::analytic {
 
-double bachelier_price(const Position& position) {
+double bachelier_price(const Position& position, double elapsed) {
     const ForwardTerms terms = forward_terms(position);
     const std::uint32_t dates = position.payoff == Payoff::asian ? position.steps.value() : 1;
-    const double s = terms.total_vol * std::sqrt(variance_share_of_average(dates));
+    const double s =
+        terms.total_vol * std::sqrt(share_now(variance_share_of_average(dates), position, elapsed));
     const double gain = terms.sign * (position.spot - position.strike);
     const double odds = chance_positive(gain, s);
     if (position.payoff == Payoff::digital) return terms.discount * odds;

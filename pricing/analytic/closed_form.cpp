@@ -9,29 +9,16 @@
 namespace optmc {
 namespace {
 
-std::optional<double> lognormal_formula(const Position& position) {
+std::optional<double> lognormal_formula(const Position& position, double elapsed) {
     if (position.monitoring == Monitoring::discrete) return std::nullopt;
     switch (position.payoff) {
         case Payoff::vanilla: return black_price(forward_terms(position));
         case Payoff::digital: return analytic::digital_price(forward_terms(position));
-        case Payoff::asian_geometric: return analytic::geometric_asian_price(position);
+        case Payoff::asian_geometric: return analytic::geometric_asian_price(position, elapsed);
         case Payoff::barrier: return analytic::barrier_price(position);
         case Payoff::lookback: return analytic::lookback_price(position);
         default: return std::nullopt;
     }
-}
-
-// Treats a barrier as not yet hit, so the price stays smooth when a finite difference crosses it.
-std::optional<double> smooth_formula(const Position& position) {
-    if (is_lognormal(position.model)) return lognormal_formula(position);
-    const bool is_terminal =
-        position.payoff == Payoff::vanilla || position.payoff == Payoff::digital;
-    if (position.model == Model::bachelier && (is_terminal || position.payoff == Payoff::asian)) {
-        return analytic::bachelier_price(position);
-    }
-    if (is_terminal && position.model == Model::merton) return analytic::merton_price(position);
-    if (is_terminal && position.model == Model::heston) return analytic::heston_price(position);
-    return std::nullopt;
 }
 
 bool starts_at_barrier(const Position& position) {
@@ -50,12 +37,24 @@ std::optional<Position> after_hit(Position position) {
 
 }  // namespace
 
+std::optional<double> smooth_formula(const Position& position, double elapsed) {
+    if (is_lognormal(position.model)) return lognormal_formula(position, elapsed);
+    const bool is_terminal =
+        position.payoff == Payoff::vanilla || position.payoff == Payoff::digital;
+    if (position.model == Model::bachelier && (is_terminal || position.payoff == Payoff::asian)) {
+        return analytic::bachelier_price(position, elapsed);
+    }
+    if (is_terminal && position.model == Model::merton) return analytic::merton_price(position);
+    if (is_terminal && position.model == Model::heston) return analytic::heston_price(position);
+    return std::nullopt;
+}
+
 std::optional<double> closed_form_price(const Position& position) {
     if (starts_at_barrier(position)) {
         const auto vanilla = after_hit(position);
         return vanilla ? closed_form_price(*vanilla) : 0.0;
     }
-    const auto price = smooth_formula(position);
+    const auto price = smooth_formula(position, 0);
     if (!price || !std::isfinite(*price)) return std::nullopt;
     return std::max(0.0, *price);
 }

@@ -12,8 +12,12 @@ namespace optmc {
 // system's libm, so no digest may depend on them.
 std::optional<double> closed_form_price(const Position& position);
 
-// Theta holds the number of dates fixed, so the dates draw closer together. Under Heston, vega is
-// per 1.00 of sqrt(v0). A lookback's extremum moves with the spot.
+// Theta moves today and holds the dates. Under Heston, vega is per 1.00 of sqrt(v0). A lookback's
+// extremum moves with the spot.
 std::optional<GreekValues> closed_form_greeks(const Position& position);
+
+// The closed form for finite differences (an analytic::Formula). It treats a barrier as not yet
+// hit, so that the price stays smooth where a difference crosses it. It may not be finite.
+std::optional<double> smooth_formula(const Position& position, double elapsed);
 
 }  // namespace optmc

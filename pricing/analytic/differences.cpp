@@ -47,7 +47,7 @@ struct Differencer {
         const auto moved = [&](double by) {
             Position bumped = position;
             wanted.move(bumped, by);
-            return formula(bumped).value_or(std::nan(""));
+            return formula(bumped, position.maturity - bumped.maturity).value_or(std::nan(""));
         };
         return wanted.order == 1 ? (moved(h) - moved(-h)) / (2 * h)
                                  : (moved(h) - 2 * price + moved(-h)) / h / h;
@@ -85,7 +85,7 @@ std::optional<GreekValues> greeks_by_differences(Formula formula, const Position
                                  : terms.total_vol;
     const double log_scale = is_normal ? 1 : std::min(total_vol, 1.0);
     const double spot_scale = is_normal ? total_vol : position.spot * log_scale;
-    const auto price = formula(position);
+    const auto price = formula(position, 0);
     if (!price || spot_scale <= 1e-5 * std::abs(position.spot)) return std::nullopt;
 
     const double t = position.maturity;

@@ -7,8 +7,9 @@
 
 namespace optmc::analytic {
 
-// A formula must be smooth in spot, vol, maturity and rate, wherever some vol is left.
-using Formula = std::optional<double> (*)(const Position&);
+// A formula must be smooth in spot, vol, maturity and rate, wherever some vol is left. Its second
+// argument is the years by which today has moved on, leaving the position's dates where they were.
+using Formula = std::optional<double> (*)(const Position&, double elapsed);
 
 // Each Greek is within 1e-6 of its usual size near the money, and mostly far closer. Returns
 // nullopt if that cannot be shown, as when almost no vol or time is left.

@@ -10,14 +10,16 @@
 
 namespace optmc::analytic {
 
+// An Asian's dates are evenly spaced from `elapsed` years ago, which is how theta holds them.
+
 // These four are for the lognormal models.
 double digital_price(const ForwardTerms& terms);
-double geometric_asian_price(const Position& position);
+double geometric_asian_price(const Position& position, double elapsed);
 double lookback_price(const Position& position);  // monitored continuously
 double barrier_price(const Position& position);   // monitored continuously, and not yet hit
 
 // These price a vanilla or a digital. Bachelier's also prices an Asian.
-double bachelier_price(const Position& position);
+double bachelier_price(const Position& position, double elapsed);
 double merton_price(const Position& position);
 std::optional<double> heston_price(const Position& position);
 
@@ -41,6 +43,11 @@ inline double total_carry(const Position& position, const ForwardTerms& terms) {
 inline double variance_share_of_average(std::uint32_t dates) {
     const double n = dates;
     return (n + 1) * (2 * n + 1) / (6 * n * n);
+}
+
+// A time that was this share of the maturity `elapsed` years ago, as a share of what is left.
+inline double share_now(double share, const Position& position, double elapsed) {
+    return elapsed == 0 ? share : share - (1 - share) * elapsed / position.maturity;
 }
 
 // Prices an option that exchanges the cash for the asset, from its probability of exercise under

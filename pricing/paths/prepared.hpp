@@ -16,6 +16,19 @@ struct Estimator {
     double scale = 0;
 };
 
+// Something that happens on few paths, perhaps on none of those drawn, and changes them a lot.
+struct RareEvent {
+    double size = 0;  // roughly what it adds to, or takes from, one path's outcome
+    double odds = 0;  // a generous guess at its probability
+
+    [[nodiscard]] RareEvent in_units_of(double unit) const { return {size / unit, odds}; }
+
+    // What `count` more such paths among `paths` would do to a mean, if that many can be expected.
+    [[nodiscard]] double effect(double count, double paths) const {
+        return size * min(count / paths, odds);
+    }
+};
+
 // How an outcome, in money for one unit, becomes the holder's loss.
 struct LossRule {
     double units = 1;                 // negative when written
@@ -43,6 +56,9 @@ struct Prepared {
     double control_mean = 0;  // the control variate's exact mean, in simulated units
     bool control_always_differs = false;  // true if it differs from the payoff on every path
     bool is_binary = false;               // whether every outcome is 0 or 1
+    int roundings = 1;                    // how often a path's price is rounded the same way
+    RareEvent cliff{};                    // a path crosses a level at which the outcome jumps
+    RareEvent jump{};                     // the model's price jumps
     std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho, if asked for
     LossRule loss{};
 };

@@ -29,11 +29,13 @@ concept Averaging = requires {
 // A model, a payoff and a control variate, with their constants for one position or one bump of it.
 struct Walk {
     AnyModel model;
+    AnyModel first_model;  // takes the `first_steps`, which theta's bumps lengthen or shorten
     AnyPayoff payoff;
     AnyControl control;
     ModelState<double> today;
     double weight;  // scales the payoff: this discount factor over the unbumped position's
     int substeps;   // steps from one date to the next
+    int first_steps;
     int model_normals;
     int payoff_normals;
     bool logarithmic;
@@ -60,7 +62,8 @@ struct Walk {
     OPTMC_KERNEL void advance(WalkState<Real, Count>& state, const Draws& draws, int step) const {
         std::array<Real, Count> from;
         std::array<Real, Count> variances;
-        visit_inline(model, [&]<class Chosen>(const Chosen& chosen) OPTMC_LAMBDA {
+        const AnyModel& dynamics = step < first_steps ? first_model : model;
+        visit_inline(dynamics, [&]<class Chosen>(const Chosen& chosen) OPTMC_LAMBDA {
             static_assert(Chosen::normals <= most_model_normals);
             OPTMC_EACH_LANE_TYPE
             for (int i = 0; i < Count; ++i) {
@@ -100,7 +103,7 @@ struct Walk {
     template <Lanes Real, int Count, class Next>
     OPTMC_KERNEL bool run_branch_free(WalkState<Real, Count>& state, int steps, Next next) const {
         const auto* lognormal = std::get_if<Lognormal>(&model);
-        if (lognormal == nullptr || controlled) return false;
+        if (lognormal == nullptr || controlled || first_steps > 0) return false;
         bool ran = false;
         visit_inline(payoff, [&]<class Chosen>(const Chosen chosen) OPTMC_LAMBDA {
             if constexpr (Averaging<Chosen>) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pricing/position/fields.hpp"
 #include "pricing/position/prepare_walks.hpp"
 
 namespace optmc {
@@ -14,23 +15,54 @@ namespace {
 constexpr double spot_share = 0.04;  // larger than the rest, as gamma divides by its square
 constexpr double other_share = 0.02;
 constexpr double least_vol = 1e-4;  // keeps bumps well above rounding
+constexpr double strong_drift = 4;  // in total vols
 
-// The total vol that smooths the payoff's kink. Jumps are too rare to do so, and count only if
-// there is no diffusion.
-double smoothing_vol(const Position& position) {
-    return position.vol > 0 ? position.vol * sqrt(position.maturity) : total_vol_of(position);
+bool has_several_dates(const Position& position) {
+    return has_dates(position.payoff, position.monitoring) && steps_of(position) > 1;
 }
 
-double spot_bump(const Position& position) {
-    const double size = position.spot == 0 ? 1 : std::abs(position.spot);
-    const double deviation = position.model == Model::bachelier
-                                 ? smoothing_vol(position)
-                                 : size * std::min(smoothing_vol(position), 1.0);
-    const double bump = spot_share * std::max(deviation, size * least_vol);
-    const bool kinked =
-        position.payoff == Payoff::barrier && position.monitoring == Monitoring::continuous;
-    if (!kinked || Barrier::is_hit_today(position)) return bump;
-    return std::min(bump, std::abs(position.spot - position.barrier) / 2);
+bool watches_barrier(const Position& position) {
+    return position.payoff == Payoff::barrier && !Barrier::is_hit_today(position);
+}
+
+double spot_bump(const Position& position, Arithmetic arithmetic) {
+    const double bump = spot_share * spot_reach(position);
+    if (!watches_barrier(position)) return bump;
+    const double distance = std::abs(position.spot - position.barrier);
+    if (position.monitoring == Monitoring::continuous) return std::min(bump, distance / 2);
+    if (!includes(arithmetic, Correction::narrow_bumps)) return bump;
+    // Near a discrete barrier the price bends over the move to the first date.
+    const double first_move = spot_reach(position) / sqrt(static_cast<double>(steps_of(position)));
+    const double bend = std::max(first_move, distance / 2);
+    return bump > bend / 2 ? bend / 4 : bump;
+}
+
+// With the dates held, only the time to the first one changes. That time alone smooths what happens
+// on that date, which matters to a lookback or a near barrier. An average has a third of the
+// variance of the last price.
+double smoothing_time(const Position& position, double first_years) {
+    double years = position.payoff == Payoff::lookback ? 0 : position.maturity / 3;
+    if (watches_barrier(position)) {
+        const double distance = (position.spot - position.barrier) / (2 * spot_reach(position));
+        // Few paths cross a barrier within a bump, so it has at least a tenth of that time.
+        return std::max(std::min(years, position.maturity * distance * distance), 5 * first_years);
+    }
+    return std::max(years, first_years);
+}
+
+double time_bump(const Position& position, Arithmetic arithmetic, bool holds_dates) {
+    double bump = other_share * position.maturity;
+    if (holds_dates) {
+        const double first_years = position.maturity / steps_of(position);
+        bump = std::min(other_share * smoothing_time(position, first_years), first_years / 2);
+    }
+    // A strong drift carries the price through its own deviation in a fraction of the time.
+    const double drift = total_drift_of(position);
+    const double deviation = std::max(smoothing_vol(position), least_vol);
+    if (drift > strong_drift * deviation && includes(arithmetic, Correction::narrow_bumps)) {
+        bump = std::min(bump, other_share * position.maturity * deviation / drift);
+    }
+    return bump;
 }
 
 // The scale of a rate bump, in rate times years. A rate that only discounts moves no payoff, and
@@ -70,6 +102,18 @@ Gaussian last_model_price(const Walk& walk, int steps) {
 
 }  // namespace
 
+double smoothing_vol(const Position& position) {
+    return position.vol > 0 ? position.vol * sqrt(position.maturity) : total_vol_of(position);
+}
+
+double spot_reach(const Position& position) {
+    const double size = position.spot == 0 ? 1 : std::abs(position.spot);
+    const double deviation = position.model == Model::bachelier
+                                 ? smoothing_vol(position)
+                                 : size * std::min(smoothing_vol(position), 1.0);
+    return std::max(deviation, size * least_vol);
+}
+
 void keep_todays_barrier_state(std::span<Walk> walks) {
     const auto* barrier = std::get_if<Barrier>(&walks[0].payoff);
     if (barrier == nullptr) return;
@@ -94,14 +138,16 @@ void prefer_likelihood_ratios(std::span<Walk> walks, int steps) {
     }
 }
 
-Bumps bumps_of(const Position& position) {
+Bumps bumps_of(const Position& position, Arithmetic arithmetic, double share) {
     const double years = position.maturity;
-    const double spot = spot_bump(position);
+    const bool holds_dates =
+        has_several_dates(position) && includes(arithmetic, Correction::fixed_dates);
+    const double spot = share * spot_bump(position, arithmetic);
     const double vol = position.model == Model::heston ? sqrt(position.v0) : position.vol;
-    const double vol_bump = other_share * smoothing_vol(position) * one_over(sqrt(years));
+    const double vol_bump = share * other_share * smoothing_vol(position) * one_over(sqrt(years));
     const double low_vol = std::max(vol - vol_bump, 0.0);
-    const double time = other_share * years;
-    const double rate = other_share * rate_reach(position) * one_over(years);
+    const double time = share * time_bump(position, arithmetic, holds_dates);
+    const double rate = share * other_share * rate_reach(position) * one_over(years);
     return {.positions = {with_field(position, &Position::spot, position.spot + spot),
                           with_field(position, &Position::spot, position.spot - spot),
                           with_vol(position, vol + vol_bump), with_vol(position, low_vol),
@@ -110,7 +156,14 @@ Bumps bumps_of(const Position& position) {
                           with_field(position, &Position::rate, position.rate + rate),
                           with_field(position, &Position::rate, position.rate - rate)},
             .scales = {1 / (2 * spot), 1 / spot / spot, one_over(vol + vol_bump - low_vol),
-                       one_over(2 * time), one_over(2 * rate)}};
+                       one_over(2 * time), one_over(2 * rate)},
+            .holds_dates = holds_dates};
+}
+
+bool changes_bumps(Correction correction, const Position& position) {
+    const Bumps without = bumps_of(position, last_without(correction));
+    const Bumps with = bumps_of(position, last_without(correction) + 1);
+    return with.holds_dates != without.holds_dates || with.scales != without.scales;
 }
 
 }  // namespace optmc

@@ -13,9 +13,21 @@ namespace optmc {
 struct Bumps {
     std::array<Position, Walked::most_walks - 1> positions;  // in order from Walked::spot_up
     std::array<double, greek_count> scales;                  // each turns a difference into a Greek
+    bool holds_dates;  // whether a bump of the maturity moves today, and not the dates
 };
 
-Bumps bumps_of(const Position& position);
+// The total vol that smooths the payoff's kink. Jumps are too rare to do so, and count only if
+// there is no diffusion.
+double smoothing_vol(const Position& position);
+
+// The same as a distance in the spot, and never 0.
+double spot_reach(const Position& position);
+
+// `share` scales every bump, to show how the Greeks depend on their size.
+Bumps bumps_of(const Position& position, Arithmetic arithmetic, double share = 1);
+
+// Whether a correction changes the position's bumps.
+bool changes_bumps(Correction correction, const Position& position);
 
 // Gives every walk the unbumped barrier, so that a bump neither causes nor undoes a hit today.
 void keep_todays_barrier_state(std::span<Walk> walks);

@@ -36,17 +36,20 @@ std::optional<Diagnostic> infinite_variance(const Position& position) {
                                years)};
 }
 
-std::optional<Diagnostic> step_bias(const Position& position, double price, double std_error) {
-    if (position.model != Model::heston) return std::nullopt;
-    const double bias = heston_bias(position);
-    if (!(std_error < bias * price)) return std::nullopt;
+// Where a closed form shows that the price is right, no rule of thumb is needed.
+std::optional<Diagnostic> step_bias(const Position& position, const Valuation& found) {
+    if (position.model != Model::heston || !found.std_error || found.price == 0)
+        return std::nullopt;
+    const double bias = heston_bias(position) * found.payoff.stdev.value_or(0);
+    if (bias <= 2 * *found.std_error || std::abs(found.z_score.value_or(3)) < 3)
+        return std::nullopt;
     const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
     return Diagnostic{
         .code = "step-bias",
         .field = "steps",
         .message = fmt::format("{} steps of the heston model may leave a bias of about {:.2g}% of "
                                "the price, which exceeds the standard error: more steps reduce it",
-                               steps, 100 * bias)};
+                               steps, 100 * bias / found.price)};
 }
 
 std::optional<Diagnostic> zero_vol(const Position& position) {

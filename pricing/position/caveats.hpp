@@ -5,11 +5,12 @@
 
 #include "optmc/diagnostic.hpp"
 #include "optmc/position.hpp"
+#include "optmc/result.hpp"
 
 namespace optmc::caveats {
 
 std::optional<Diagnostic> infinite_variance(const Position& position);
-std::optional<Diagnostic> step_bias(const Position& position, double price, double std_error);
+std::optional<Diagnostic> step_bias(const Position& position, const Valuation& found);
 std::optional<Diagnostic> zero_vol(const Position& position);
 std::optional<Diagnostic> settled_barrier(const Position& position);
 

@@ -16,10 +16,6 @@ namespace {
 // payoff, and keeps S(T) / F within single precision.
 constexpr double least_log_forward = -100;
 
-bool is_fused(const Position& position, Estimation estimation) {
-    return is_lognormal_vanilla(position) && !estimation.antithetic && !estimation.control_variate;
-}
-
 void add_pathwise_greeks(Prepared& prepared, const Position& position, const ForwardTerms& terms,
                          double forward) {
     using Channel = EuropeanGreeks::Channel;
@@ -94,6 +90,10 @@ Prepared prepare_european(const Position& position, bool greeks) {
 }
 
 }  // namespace
+
+bool is_fused(const Position& position, Estimation estimation) {
+    return is_lognormal_vanilla(position) && !estimation.antithetic && !estimation.control_variate;
+}
 
 Shape shape_of(const Position& position, Estimation estimation) {
     if (!is_fused(position, estimation)) return walked_shape(position);

@@ -8,6 +8,9 @@ namespace optmc {
 
 Shape shape_of(const Position& position, Estimation estimation);
 
+// Whether the position takes the tuned kernel, whose Greeks need no bumps.
+bool is_fused(const Position& position, Estimation estimation);
+
 LossRule loss_rule_of(const Position& position);
 
 // The standard deviation of the price at maturity, to first order.

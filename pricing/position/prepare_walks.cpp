@@ -6,6 +6,7 @@
 #include "optmc/names.hpp"
 #include "pricing/position/bumps.hpp"
 #include "pricing/position/forward.hpp"
+#include "pricing/position/rare_paths.hpp"
 #include "pricing/position/steps.hpp"
 
 namespace optmc {
@@ -49,20 +50,34 @@ Frame frame_of(const Position& position, const Position& unbumped, double price_
             .carry = position.rate - forward_terms(position).yield};
 }
 
-Walk walk_of(const Position& position, const Position& unbumped, double price_unit) {
-    const Frame frame = frame_of(position, unbumped, price_unit);
-    const AnyModel model = with_model(
+AnyModel model_of(const Position& position, const Frame& frame) {
+    return with_model(
         position, [&]<class M>(std::type_identity<M>) { return AnyModel{M::of(position, frame)}; });
+}
+
+// If `holds_dates`, a change of maturity goes wholly into the time to the first date.
+Walk walk_of(const Position& position, const Position& unbumped, double price_unit,
+             bool holds_dates = false) {
+    Frame frame = frame_of(position, unbumped, price_unit);
+    Frame first_frame = frame;
+    const double longer = holds_dates ? position.maturity - unbumped.maturity : 0;
+    if (longer != 0) {
+        frame.step_years = frame_of(unbumped, unbumped, price_unit).step_years;
+        first_frame.step_years = frame.step_years + longer / substeps_of(unbumped);
+    }
+    const AnyModel model = model_of(position, frame);
     const AnyPayoff payoff = with_payoff(position, [&]<class P>(std::type_identity<P>) {
         return AnyPayoff{P::of(position, frame)};
     });
     return {.model = model,
+            .first_model = longer != 0 ? model_of(position, first_frame) : model,
             .payoff = payoff,
             .control = {},
             .today = {.model_price = frame.model_price(position.spot),
                       .variance = std::isnan(position.v0) ? 0 : position.v0},
             .weight = exp(unbumped.rate * unbumped.maturity - position.rate * position.maturity),
             .substeps = substeps_of(unbumped),
+            .first_steps = longer != 0 ? substeps_of(unbumped) : 0,
             .model_normals = std::visit([](const auto& one) { return one.normals; }, model),
             .payoff_normals = std::visit([](const auto& one) { return one.normals(); }, payoff),
             .logarithmic = frame.logarithmic,
@@ -116,6 +131,20 @@ double total_vol_of(const Position& position) {
                       [&]<class M>(std::type_identity<M>) { return M::total_vol(position); });
 }
 
+double total_drift_of(const Position& position) {
+    const double compensation =
+        position.model == Model::merton
+            ? position.jump_intensity * (exp(Merton::jump_growth(position)) - 1)
+            : 0;
+    return std::abs(position.rate - forward_terms(position).yield - compensation) *
+           position.maturity;
+}
+
+double model_distance(const Position& position, double from, double to) {
+    if (!is_logarithmic(position)) return to - from;
+    return ln(std::max(to, 0x1p-1000)) - ln(from);
+}
+
 Shape walked_shape(const Position& position) {
     const Walk walk = walk_of(position, position, 1);
     return {.walked = true,
@@ -142,7 +171,10 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
                       .size = terms.discount * (pays_cash ? 1 : largest),
                       .total_vol = total_vol,
                       .reach = 2 * total_vol,
-                      .is_binary = position.payoff == Payoff::digital};
+                      .is_binary = position.payoff == Payoff::digital,
+                      .roundings = steps};
+    prepared.cliff = cliff_of(position).in_units_of(prepared.unit);
+    prepared.jump = jump_of(position).in_units_of(prepared.unit);
     if (estimation.control_variate) {
         const KnownControl known =
             known_control(control, position, frame_of(position, position, price_unit));
@@ -153,10 +185,10 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
             position.payoff == Payoff::asian && is_lognormal(position.model);
     }
     if (estimation.greeks) {
-        const Bumps bumps = bumps_of(position);
+        const Bumps bumps = bumps_of(position, estimation.arithmetic);
         const Position& unbumped = position;
         for (const Position& nearby : bumps.positions) {
-            prepared.walks.push_back(walk_of(nearby, unbumped, price_unit));
+            prepared.walks.push_back(walk_of(nearby, unbumped, price_unit, bumps.holds_dates));
         }
         keep_todays_barrier_state(prepared.walks);
         prefer_likelihood_ratios(prepared.walks, steps);

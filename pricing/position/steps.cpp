@@ -38,13 +38,17 @@ double least_heston_steps(const Position& position) {
     return std::ceil(std::max({least, wild, a_year * position.maturity}));
 }
 
+// The constants are measured (docs/exotics.md). A bridge misses the skew within a step, which the
+// correlation makes.
 double heston_bias(const Position& position) {
-    const double wanted = std::max(least_heston_steps(position), steps_for_wild_variance(position));
     const double taken = steps_of(position) * static_cast<double>(substeps_of(position));
-    const double when_as_wanted = position.monitoring == Monitoring::continuous ? 0.01
-                                  : position.payoff == Payoff::digital          ? 0.002
-                                                                                : 0.001;
-    return std::min(when_as_wanted * wanted / taken, 1.0);
+    const double wild = steps_for_wild_variance(position);
+    const double coarseness = wild / (10 * fineness(position) * taken);  // xi T / total vol, a step
+    const double extra = position.monitoring == Monitoring::continuous ? std::abs(position.rho) / 2
+                         : position.payoff == Payoff::digital          ? 0.03
+                                                                       : 0;
+    return std::min(
+        0.001 * std::max(least_heston_steps(position), wild) / taken + extra * coarseness, 1.0);
 }
 
 std::uint32_t steps_of(const Position& position) {

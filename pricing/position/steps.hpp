@@ -8,7 +8,7 @@ namespace optmc {
 // The fewest steps that a Heston path may take. `validate` refuses more than max_steps.
 double least_heston_steps(const Position& position);
 
-// The rough size of the bias that a Heston position's steps leave, as a share of its price.
+// The rough size of the bias that a Heston position's steps leave, over its payoff's stdev.
 double heston_bias(const Position& position);
 
 // The number of steps from one of the position's steps_of(position) dates to the next.

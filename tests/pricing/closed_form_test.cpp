@@ -31,7 +31,7 @@ TEST_CASE("a bad position is refused with the field, the value and what is allow
     const Position good = written_call;
     check_refused(Position{}, "spot: is missing");
     check_refused(with(good, &Position::spot, -1), "spot: -1 ");
-    check_refused(with(good, &Position::strike, 0), "strike: 0 ");
+    check_refused(with(good, &Position::strike, -1), "strike: -1 ");
     check_refused(with(good, &Position::maturity, -0.5), "maturity: -0.5 ");
     check_refused(with(good, &Position::rate, HUGE_VAL), "rate: inf ");
     check_refused(with(good, &Position::rate, 500), "rate: 500 ");

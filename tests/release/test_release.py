@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,6 +49,20 @@ def test_every_job_has_its_digests_and_its_figures(release, names, jobs, answers
             changed[line] = "figures"
     rows = [row.split("\t") for row in (release / "corrected.tsv").read_text().splitlines()[1:]]
     assert changed == {int(line): what for line, what, _ in rows}
+
+
+def test_a_corrected_job_that_the_release_began_finishes_as_it_began(release, names, tmp_path):
+    rows = [row.split("\t") for row in (release / "checkpoints.tsv").read_text().splitlines()[1:]]
+    assert rows
+    for file, correction, figures, digests, words in rows:
+        keys = set(names["keys"][words.split()[0]])
+        saved = shutil.copy(release.parents[1] / "data/checkpoints" / file, tmp_path)
+        resumed = answer_of(PROGRAM, release, f"{words} --checkpoint {saved}")
+        assert dict(resumed)["run.resumed_paths"] > 0
+        assert (figures_of(resumed, keys), digests_of(resumed)) == (figures, digests), file
+        lacking = [text for key, text in resumed if key == "warnings[]" and "as it began" in text]
+        assert any(correction in text for text in lacking), file
+        assert figures_of(answer_of(PROGRAM, release, words), keys) != figures, file
 
 
 def test_every_json_key_is_still_written(release, names, jobs, answers):

@@ -122,7 +122,12 @@ TEST_CASE("Heston holds where the Feller condition is broken, and where it is Bl
     const Result fine =
         price(position, {.paths = 1 << 20, .generator = Generator::sobol, .control_variate = true});
     CHECK(fine.price == of_errors(4, 5.531208, fine, 0.001 * 5.531208));
-    CHECK(mentions(fine.warnings, "bias of about 0.1%"));
+    CHECK(mentions(fine.warnings, "may leave a bias") == (std::abs(fine.z_score.value()) >= 3));
+
+    position.payoff = Payoff::asian;  // which has no closed form to vouch for it
+    position.steps = 2;
+    CHECK(mentions(price(position, {.paths = 1 << 21, .generator = Generator::sobol}).warnings,
+                   "may leave a bias"));
 }
 
 TEST_CASE("under Bachelier, the lookback and the barrier follow the reflection principle") {

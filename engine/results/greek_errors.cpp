@@ -1,0 +1,89 @@
+#include "engine/results/greek_errors.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace optmc {
+namespace {
+
+constexpr std::array greek_names{"delta", "gamma", "vega", "theta", "rho"};
+
+// Of k paths that are expected, a sample may hold none. With this many as its error, being 5 errors
+// off then takes k = 20, and has a chance of 2e-9.
+constexpr double missing_paths = 4;
+
+// As a share of a Greek's usual size. Closed forms' Greeks, and so the biases, are no more exact.
+constexpr double negligible = 1e-7;
+
+struct Allowance {
+    double size;
+    double tolerated;  // as a share of the Greek's size
+    const char* cause;
+};
+
+// A bias within twice the sampling error is left out, so most errors are the sample's alone.
+Allowance largest_allowance(const Evidence& evidence, const GreekLimits& limits,
+                            const Estimator& estimator, double error) {
+    const Sample sample = evidence.sample(estimator.channel);
+    const auto paths = static_cast<double>(sample.paths);
+    const auto if_above = [&](double size) { return size > 2 * error ? size : 0; };
+    // Many paths on a kink show in the variance, even where Sobol's error is below their effect.
+    const double kink = limits.kink.effect(missing_paths, paths);
+    const bool few_on_kink = std::abs(estimator.scale) * std::sqrt(sample.variance / paths) < kink;
+    const double rare = std::max(few_on_kink ? kink : 0, limits.cliff.effect(missing_paths, paths));
+    const std::array allowances{
+        Allowance{if_above(limits.bias), 0.02, "the bump is too wide for these terms"},
+        Allowance{if_above(limits.rounding * evidence.job.epsilon()), 0.02,
+                  "its bump is nearly lost in rounding"},
+        Allowance{rare, 1, "too few paths change with its bump"}};
+    return *std::ranges::max_element(allowances, {}, &Allowance::size);
+}
+
+}  // namespace
+
+std::optional<Diagnostic> widen_errors(const Evidence& evidence,
+                                       std::span<const GreekLimits, greek_count> limits,
+                                       const GreekValues& usual, Greeks& greeks) {
+    const bool widens = evidence.job.includes(Correction::rare_paths);
+    std::vector<std::string> doubts;
+    for (std::size_t i = 0; i < each_greek.size(); ++i) {
+        Greek& greek = greeks.*each_greek.at(i);
+        if (!greek.std_error) continue;
+        const double error = *greek.std_error;
+        const Allowance worst =
+            largest_allowance(evidence, limits[i], evidence.prepared.greeks.at(i), error);
+        if (worst.size <= std::max(error, negligible * usual.at(i)) || !std::isfinite(worst.size))
+            continue;
+        if (widens) greek.std_error = worst.size;
+        const double size = std::max(std::abs(greek.value), usual.at(i));
+        if (worst.size > worst.tolerated * size || (!widens && worst.size > 5 * error)) {
+            doubts.push_back(fmt::format("{} may be off by {:.2g}, as {}", greek_names.at(i),
+                                         worst.size, worst.cause));
+        }
+    }
+    if (doubts.empty()) return std::nullopt;
+    return Diagnostic{.code = "untrusted-greek",
+                      .field = "greeks",
+                      .message = fmt::to_string(fmt::join(doubts, "; "))};
+}
+
+std::optional<Diagnostic> far_greeks(const Greeks& greeks, const GreekValues& usual) {
+    std::vector<const char*> far;
+    for (std::size_t i = 0; i < each_greek.size(); ++i) {
+        const Greek& greek = greeks.*each_greek.at(i);
+        if (!greek.closed_form || !greek.std_error) continue;
+        const double gap = std::abs(greek.value - *greek.closed_form);
+        if (gap > std::max(5 * *greek.std_error, negligible * usual.at(i)))
+            far.push_back(greek_names.at(i));
+    }
+    if (far.empty()) return std::nullopt;
+    return Diagnostic{
+        .code = "far-from-closed-form",
+        .field = "greeks",
+        .message = fmt::format("{} {} more than 5 standard errors from the closed form",
+                               fmt::join(far, " and "), far.size() == 1 ? "is" : "are")};
+}
+
+}  // namespace optmc

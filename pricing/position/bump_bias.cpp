@@ -1,0 +1,70 @@
+#include "pricing/position/bump_bias.hpp"
+
+#include <cmath>
+
+#include "pricing/analytic/closed_form.hpp"
+#include "pricing/position/bumps.hpp"
+#include "pricing/position/prepare_walks.hpp"
+
+namespace optmc {
+namespace {
+
+// A position with a closed form that bends much as this one does. A path payoff's is lognormal,
+// with a geometric average or continuous monitoring.
+Position stand_in(Position position, const Position& unbumped) {
+    if (unbumped.payoff == Payoff::barrier && Barrier::is_hit_today(unbumped)) {
+        position.payoff = Payoff::vanilla;
+        position.monitoring.reset();
+    }
+    if (position.payoff == Payoff::vanilla || position.payoff == Payoff::digital) return position;
+    if (position.model == Model::bachelier) {
+        // Far from 0, a lognormal future moves as a normal one does.
+        const double shift = 100 * smoothing_vol(unbumped) - unbumped.spot;
+        position.spot += shift;
+        position.strike += shift;
+        position.barrier += shift;
+        position.vol /= position.spot;
+        position.model = Model::black76;
+    } else if (!is_lognormal(position.model)) {
+        position.vol = smoothing_vol(position) / std::sqrt(position.maturity);
+        position.model = Model::black_scholes;
+    }
+    if (position.payoff == Payoff::asian) position.payoff = Payoff::asian_geometric;
+    if (position.monitoring) position.monitoring = Monitoring::continuous;
+    return position;
+}
+
+GreekValues differences(const Position& position, const Bumps& bumps) {
+    const auto value = [&](int bump) {
+        const Position& moved = bump == Walked::none ? position : bumps.positions.at(bump - 1);
+        const double elapsed = bumps.holds_dates ? position.maturity - moved.maturity : 0;
+        return smooth_formula(stand_in(moved, position), elapsed).value_or(required);
+    };
+    std::array<double, Walked::most_walks> values{};
+    for (int bump = 0; bump < Walked::most_walks; ++bump) values.at(bump) = value(bump);
+
+    const Walked recipe{{.greeks = true}};
+    GreekValues greeks{};
+    recipe.each_channel([&](int bump) { return values.at(bump); }, 0.0,
+                        [&](int channel, double difference) {
+                            const int greek = channel - recipe.first_greek();
+                            if (greek >= 0) greeks.at(greek) = difference * bumps.scales.at(greek);
+                        });
+    return greeks;
+}
+
+}  // namespace
+
+// The bias goes with the square of the bump, so halving it removes three quarters.
+GreekValues bump_bias(const Position& position, Arithmetic arithmetic) {
+    const GreekValues wide = differences(position, bumps_of(position, arithmetic));
+    const GreekValues narrow = differences(position, bumps_of(position, arithmetic, 0.5));
+    GreekValues bias{};
+    for (std::size_t i = 0; i < bias.size(); ++i) {
+        const double gap = std::abs(wide.at(i) - narrow.at(i));
+        bias.at(i) = std::isfinite(gap) ? gap * 4 / 3 : 0;
+    }
+    return bias;
+}
+
+}  // namespace optmc

@@ -1,0 +1,58 @@
+#include "pricing/position/rare_paths.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pricing/position/forward.hpp"
+#include "pricing/position/prepare_walks.hpp"
+
+namespace optmc {
+namespace {
+
+// A generous chance that the model price goes this far, and so 1 unless its tails are a normal's.
+double odds_of_going(const Position& position, double distance) {
+    if (!is_lognormal(position.model) && position.model != Model::bachelier) return 1;
+    const double deviations =
+        (distance - total_drift_of(position)) / std::max(total_vol_of(position), 0x1p-1000);
+    const double convexity = is_lognormal(position.model) ? total_vol_of(position) / 2 : 0;
+    return 2 * upper_tail(std::clamp(0.9 * (deviations - convexity), 0.0, 30.0));
+}
+
+}  // namespace
+
+RareEvent cliff_of(const Position& position) {
+    const bool is_watched = position.payoff == Payoff::barrier && !Barrier::is_hit_today(position);
+    if (position.payoff != Payoff::digital && !is_watched) return {};
+    const ForwardTerms terms = forward_terms(position);
+    if (!is_watched) return {.size = terms.discount, .odds = 1};
+    const double intrinsic = std::max(terms.sign * (position.barrier - position.strike), 0.0);
+    const double room = position.model == Model::bachelier
+                            ? terms.total_vol
+                            : position.barrier * std::min(total_vol_of(position), 1.0);
+    // A path that matters goes to the barrier, and from there to the strike if that is further.
+    const double to_barrier = std::abs(model_distance(position, position.spot, position.barrier));
+    const double to_strike =
+        terms.sign * model_distance(position, position.barrier, position.strike);
+    return {.size = terms.discount * (intrinsic + room / 2),
+            .odds = odds_of_going(position, to_barrier + std::max(to_strike, 0.0))};
+}
+
+double kink_odds(const Position& position) {
+    if (position.payoff == Payoff::digital || position.payoff == Payoff::lookback) return 0;
+    return odds_of_going(position,
+                         std::abs(model_distance(position, position.spot, position.strike)));
+}
+
+RareEvent jump_of(const Position& position) {
+    if (position.model != Model::merton) return {};
+    const double move =
+        sqrt(position.jump_mean * position.jump_mean + position.jump_vol * position.jump_vol);
+    const double diffusion = position.vol * sqrt(position.maturity);
+    const double size = position.payoff == Payoff::digital
+                            ? move / std::max({move, diffusion, 0x1p-1000})
+                            : position.spot * (exp(std::min(move, 10.0)) - 1);
+    return {.size = forward_terms(position).discount * size,
+            .odds = std::min(position.jump_intensity * position.maturity, 1.0)};
+}
+
+}  // namespace optmc

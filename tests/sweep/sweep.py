@@ -1,0 +1,146 @@
+"""Prices random positions by random methods, and holds every figure to an independent value.
+
+Usage: sweep.py PROGRAM BOOKS [FIRST_SEED [FLAG...]]. A book has 20 ordinary and 20 extreme rows.
+"""
+
+import json
+import math
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from references import GREEKS, figures
+
+ROWS = 20
+MODELS = ["black-scholes", "garman-kohlhagen", "black76", "bachelier", "heston", "merton"]
+PAYOFFS = ["vanilla", "digital", "asian", "asian-geometric", "barrier", "lookback"]
+METHODS = [
+    "",
+    "--generator philox",
+    "--antithetic",
+    "--control-variate",
+    "--antithetic --control-variate",
+    "--generator sobol",
+    "--generator sobol --control-variate",
+]
+# The ordinary range of a term, and its extreme one. Distances are in standard deviations.
+RANGES = {
+    "maturity": ((0.08, 3), (1 / 365, 30)),
+    "vol": ((0.1, 0.5), (0.001, 1.5)),
+    "rate": ((0, 0.06), (-0.03, 0.2)),
+    "yield": ((0, 0.04), (-0.03, 0.2)),
+    "strike distance": ((-1.2, 1.2), (-4.5, 4.5)),
+    "barrier distance": ((0.3, 1.5), (1e-4, 5)),
+    "kappa": ((0.8, 4), (0.05, 10)),
+    "xi": ((0.15, 0.6), (0.02, 2)),
+    "rho": ((-0.8, 0), (-0.95, 0.8)),
+    "jump_intensity": ((0.1, 2), (0.002, 20)),
+    "jump_mean": ((-0.2, 0.05), (-0.6, 0.3)),
+    "jump_vol": ((0.05, 0.25), (0.01, 0.6)),
+}
+
+
+def random_position(pick, extreme):
+    def term(name):
+        low, high = RANGES[name][extreme and pick.random() < 0.6]
+        return low * (high / low) ** pick.random() if low > 0 else pick.uniform(low, high)
+
+    def away(deviations):
+        move = deviations * total_vol
+        return spot * (1 + move) if model == "bachelier" else spot * math.exp(move)
+
+    model = pick.choice(MODELS)
+    payoff = pick.choice([p for p in PAYOFFS if (model, p) != ("bachelier", "asian-geometric")])
+    spot, years, vol = pick.choice([0.012, 1.1, 7.8, 100, 4200]), term("maturity"), term("vol")
+    total_vol = vol * math.sqrt(years)
+    p = {"type": pick.choice(["call", "put"]), "model": model, "payoff": payoff, "spot": spot}
+    p |= {"maturity": years, "rate": term("rate")}
+    if model in ("black-scholes", "heston", "merton", "garman-kohlhagen"):
+        p["foreign_rate" if model == "garman-kohlhagen" else "dividend"] = term("yield")
+    if model == "heston":
+        p |= {name: term(name) for name in ("kappa", "xi", "rho")}
+        p |= {"v0": max(vol, 0.03) ** 2, "theta": (max(vol, 0.03) * pick.uniform(0.7, 1.4)) ** 2}
+    else:
+        p["vol"] = vol * spot if model == "bachelier" else vol
+    if model == "merton":
+        p |= {name: term(name) for name in ("jump_intensity", "jump_mean", "jump_vol")}
+        p["jump_intensity"] = min(p["jump_intensity"], 30 / years)
+    if payoff != "lookback":
+        p["strike"] = away(term("strike distance") * (0.6 if "asian" in payoff else 1))
+    if payoff in ("barrier", "lookback"):
+        p["monitoring"] = "discrete" if model == "merton" else pick.choice(["discrete", "continuous"])
+    if payoff == "barrier":
+        side = pick.choice([1, -1])
+        p["barrier_type"] = ("up-" if side > 0 else "down-") + pick.choice(["in", "out"])
+        p["barrier"] = away(side * term("barrier distance"))
+        if not extreme:  # the strike leaves room to pay, and is not far beyond the barrier's reach
+            p["strike"] = away(pick.uniform(-0.5, 0.5) if (p["type"] == "call") != (side > 0)
+                               else -side * pick.uniform(0, 0.8))  # fmt: skip
+        if model == "heston" and pick.random() < 0.5:
+            p |= {"rho": 0, "dividend": p["rate"]}  # which has a reference
+    if "asian" in payoff or p.get("monitoring") == "discrete":
+        p["steps"] = pick.choice([1 if extreme else 2, 2, 4, 12, 52])
+    return p
+
+
+def random_settings(pick):
+    words = f"{pick.choice(METHODS)} --paths {pick.choice([16_384, 30_000, 65_536])}"
+    words += " --precision single" if pick.random() < 0.25 else ""
+    return words + (" --target-error 0.003" if pick.random() < 0.15 else "")
+
+
+def check_book(program, flags, seed):
+    """Returns counts, and a line about each figure that is over 5 errors off with no warning."""
+    pick = random.Random(seed)
+    settings = random_settings(pick)
+    book = [random_position(pick, extreme) for extreme in [False] * ROWS + [True] * ROWS]
+    words = f"batch - --greeks --confidence none --format json --quiet --seed {seed} {settings}"
+    done = subprocess.run(
+        [program, *words.split(), "--vol-unit=fraction", "--rate-unit=fraction", *flags],
+        input=json.dumps(book),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode in (0, 3), f"{words}: {done.stderr}"
+    counts, faults = Counter(), []
+    results = json.loads(done.stdout)["positions"]
+    for row, (position, result) in enumerate(zip(book, results, strict=True)):
+        kind = "ordinary" if row < ROWS else "extreme"
+        # A missed target says nothing against the error bar.
+        warnings = [text for text in result["warnings"] if "target error" not in text]
+        counts.update([kind, *[kind + " warned"] * bool(warnings)])
+        if warnings:
+            continue
+        found = {"price": (result["price"], result["std_error"])}
+        found |= {g: (result["greeks"][g]["value"], result["greeks"][g]["std_error"]) for g in GREEKS}
+        for name, (right, slack) in figures(position).items():
+            value, error = found[name]
+            counts["figures compared"] += 1
+            counts["over 3 errors"] += abs(value - right) > 3 * error + slack
+            if abs(value - right) > 5 * error + slack:
+                terms = " ".join(f"--{k.replace('_', '-')}={v}" for k, v in position.items())
+                faults.append(
+                    f"{name} {value:.6g} +/- {error:.2g}, not {right:.6g}: "
+                    f"{terms} --seed {seed} {settings}"
+                )
+    return counts, faults
+
+
+def sweep(program, seeds, flags=()):
+    counts, faults = Counter(), []
+    with ProcessPoolExecutor() as pool:
+        for more, found in pool.map(partial(check_book, program, flags), seeds):
+            counts += more
+            faults += found
+    return counts, faults
+
+
+if __name__ == "__main__":
+    first = int(sys.argv[3]) if len(sys.argv) > 3 else 1
+    counts, faults = sweep(sys.argv[1], range(first, first + int(sys.argv[2])), sys.argv[4:])
+    print(*faults, *(f"{count} {name}" for name, count in sorted(counts.items())), sep="\n")
+    print(len(faults), "over 5 errors with no warning")
+    sys.exit(bool(faults))
