@@ -55,6 +55,7 @@ def random_position(pick, extreme):
     model = pick.choice(MODELS)
     payoff = pick.choice([p for p in PAYOFFS if (model, p) != ("bachelier", "asian-geometric")])
     spot, years, vol = pick.choice([0.012, 1.1, 7.8, 100, 4200]), term("maturity"), term("vol")
+    years = min(years, 10) if model == "heston" else years  # or Sobol has too few dimensions
     total_vol = vol * math.sqrt(years)
     p = {"type": pick.choice(["call", "put"]), "model": model, "payoff": payoff, "spot": spot}
     p |= {"maturity": years, "rate": term("rate")}
