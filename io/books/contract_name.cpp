@@ -43,9 +43,9 @@ std::string_view take_root(std::string_view& text) {
     text.remove_prefix(text.find_first_of("$^.") == 0 ? 1 : 0);
     std::size_t size = run_length(text, is_letter, "./");
     const std::size_t digits = run_length(text.substr(size), is_digit, "");
-    if (size > 0 && digits < 4 && text.substr(size + digits).find_first_of(" _-") == 0) {
-        size += digits;
-    }
+    const std::string_view rest = text.substr(size + digits);
+    const bool ends_there = rest.find_first_of("_-") == 0 || trim(rest).data() != rest.data();
+    if (size > 0 && digits < 4 && ends_there) size += digits;
     const std::string_view root = text.substr(0, size);
     text.remove_prefix(size);
     return root;
@@ -74,8 +74,9 @@ SpeltDate date_in(Tokens tokens, bool month_first) {
     const std::string_view first = tokens.front();
     if (tokens.size() == 1 && all_digits(first) && first.size() == 6) {
         const auto part = [&](std::size_t i) { return digits_value(first.substr(2 * i, 2), 2); };
-        const auto date = month_first ? make_date(2000 + part(2), part(0), part(1))
-                                      : make_date(2000 + part(0), part(1), part(2));
+        const auto date = month_first && part(0) <= 12
+                              ? make_date(2000 + part(2), part(0), part(1))
+                              : make_date(2000 + part(0), part(1), part(2));
         return {date, date};
     }
     // scan_date would take other lone numbers for serial dates or Unix time.
@@ -126,12 +127,10 @@ std::optional<ContractName> parse_bracketed(std::string_view text) {
     const std::size_t open = text.rfind('[');
     if (open == std::string_view::npos || !text.ends_with(']')) return std::nullopt;
     const std::string_view inside = trim(text.substr(open + 1, text.size() - open - 2));
-    const std::size_t blank = inside.rfind(' ');
-    if (auto name = parse_occ_contract(inside); name || blank == std::string_view::npos) {
-        return name;
-    }
-    auto name = parse_occ_contract(inside.substr(0, blank));
-    const auto multiplier = parse_number(inside.substr(blank + 1));
+    if (const auto name = parse_occ_contract(inside)) return name;
+    const std::size_t last = inside.find_last_not_of("0123456789.") + 1;
+    auto name = parse_occ_contract(inside.substr(0, last));
+    const auto multiplier = parse_number(inside.substr(last));
     if (!name || !(multiplier > 0)) return std::nullopt;
     name->multiplier = multiplier;
     return name;

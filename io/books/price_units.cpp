@@ -82,14 +82,16 @@ std::string currency_code(std::string_view text) {
     if (text == "$" || text == "US$") return "USD";
     if (text == "\u20ac") return "EUR";
     if (text == "\u00a3") return "GBP";
-    std::string code{text};
-    for (char& c : code) c = is_letter(c) && text != "GBp" ? static_cast<char>(c & ~0x20) : c;
+    if (text == "GBp" || key_of(text).empty()) return std::string{text};
+    std::string code = key_of(text);
+    for (char& c : code) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
     return code;
 }
 
-// The sign or code before or after an amount, or empty text.
+// The sign or code before or after an amount, or empty text. `amount` is not empty.
 std::string_view currency_beside(std::string_view amount) {
     constexpr std::string_view figures = "0123456789.,()+- ";
+    if (is_digit(amount.front()) && is_digit(amount.back())) return {};
     const std::size_t first = amount.find_first_not_of(figures);
     if (first == std::string_view::npos) return {};
     const std::string_view sign =

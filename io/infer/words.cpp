@@ -73,6 +73,8 @@ std::optional<int> sign_of_side(std::string_view text) {
         "s sh ss sell short shrt sold sld sto stc sellopen sellclose selltoopen selltoclose "
         "soldtoopen soldtoclose yousold yousoldopening yousoldclosing opensell closesell openshort "
         "sellshort soldshort shortsell shortsale sale seller write writer written verkauf vente";
+    if (text.empty() || is_digit(text.back()))
+        return std::nullopt;  // spares a long column of numbers
     const std::string key = key_of(text);
     if (is_among(key, purchases)) return 1;
     return is_among(key, sales) ? std::optional{-1} : std::nullopt;

@@ -4,6 +4,7 @@ import datetime
 import os
 import pickle
 import platform
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -87,6 +88,37 @@ def test_a_market_in_memory_and_a_named_column():
     book = BOOK.rename(columns={"strike": "level"})
     market = pd.DataFrame({"spot": [100.0, 100.0]}, index=["BRIX", "ACME"])
     assert digests(book, spot=None, market=market, column={"strike": "level"}) == digests(BOOK)
+
+
+def test_warnings_come_once_for_a_kind_and_name_their_trades():
+    book = {"id": [f"T{n}" for n in range(190)], "type": "call", "strike": 400, "borrow": 0.02}
+    with pytest.warns(optmc.OptmcWarning) as caught:
+        result = optmc.batch(book, **TERMS)
+    warned = [warning.message for warning in caught]
+    assert [(w.code, w.id) for w in warned] == [("ignored-column", None), ("no-path-pays", "T0")]
+    assert result.warnings == [str(warning) for warning in warned]
+    assert "(190 rows, first ids 'T0', 'T1', 'T2')" in repr(result)
+    assert all(len(position.warnings) == 1 for position in result.positions)
+    with pytest.raises(optmc.InputError, match="190 rows, first ids") as refused:
+        optmc.batch(book | {"strike": "x"}, **TERMS)
+    assert str(refused.value).count("is not allowed") == 1
+
+
+def test_a_summary_rounds_a_total_to_its_bound_and_a_replay_not_at_all():
+    result = optmc.batch({"type": ["call"], "strike": 100, "quantity": 1e6}, **TERMS)
+    bound = result.total.std_error_bound
+    assert bound == 1e6 * result.positions[0].std_error
+    assert re.search(r"total value +[\d,]+,000 \+/- [\d,]+,000 at most", repr(result))
+
+    stock = {"underlying": ["X"], "type": "stock", "spot": 100, "quantity": 123456.7}
+    history = {
+        "date": pd.bdate_range("2027-01-04", periods=11),
+        "X": [100, 90, 86.4, *range(87, 95)],
+    }
+    warnings.simplefilter("ignore")  # that ten days tell little
+    text = repr(optmc.risk(stock, history=history, method="historical", confidence=0.85))
+    assert "var 493,826.80, es 987,653.60" in text  # 4% of the value, and 8%
+    assert "vols, rates and dividends stay" in text
 
 
 def test_bad_rows_are_all_reported_or_else_skipped_in_place():

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "io/books/contract_name.hpp"
 #include "io/books/read_book.hpp"
-#include "io/infer/occ.hpp"
 #include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
@@ -70,7 +70,7 @@ void check_cell(std::string_view text) {
                     "a date is in the calendar, and reads back");
         }
     }
-    if (const auto symbol = parse_occ(text)) {
+    if (const auto symbol = parse_contract_name(text)) {
         require(!symbol->root.empty() && symbol->strike >= 0, "a symbol has a root and a strike");
     }
 }
