@@ -37,7 +37,20 @@ bool may_hold_cash(Field field, std::string_view header) {
 struct DoubtfulRows {
     Occurrences rows;
     Annual first{};
+
+    Occurrences& with(Annual value) {
+        if (!rows) first = value;
+        return rows;
+    }
 };
+
+// What a column of doubtful size might be instead.
+Message other_reading(Role role, bool may_be_volume, bool may_be_cash) {
+    if (may_be_volume)
+        return message("; if the column is volume, give {}", column_setting(role, ""));
+    return may_be_cash ? "; it may be cash, which is not priced: give a year's cash over the spot"
+                       : "";
+}
 
 }  // namespace
 
@@ -159,27 +172,18 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     const Role role = role_of(field_);
     const bool is_volume_like = may_be_volume(*table_, column_);
     const bool is_cash_like = !shift_ && may_hold_cash(field_, table_->headers[column_]);
-    Message or_else;
-    if (is_volume_like) {
-        or_else = message("; if the column is volume, give {}", column_setting(role, ""));
-    } else if (is_cash_like) {
-        or_else = "; it may be cash, which is not priced: give a year's cash over the spot instead";
-    }
+    const Message or_else = other_reading(role, is_volume_like, is_cash_like);
     DoubtfulRows doubtful;
     DoubtfulRows absolute;  // under Bachelier
     Occurrences bare;       // with no percent sign
     bool any_sign = false;
     double largest_bare = 0;
-    const auto doubt = [&](DoubtfulRows& kind, std::size_t row, Annual value) {
-        if (!kind.rows) kind.first = value;
-        add_row(kind.rows, row);
-    };
     for (std::size_t row = 0; row < table_->rows(); ++row) {
         const auto value = table_->has_value(row, column_) ? annual(row) : std::nullopt;
         if (!value) continue;
         if (model_of_row(row) == Model::bachelier) {
             const bool is_plain = unit_doubt(field_, *value, Model::bachelier) == UnitDoubt::none;
-            if (!is_plain) doubt(absolute, row, *value);
+            if (!is_plain) add_row(absolute.with(*value), row);
             continue;
         }
         const bool has_sign = !table_->number(row, column_) &&
@@ -197,7 +201,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
         }
         if (level == UnitDoubt::warning ||
             (is_cash_like && value->fraction > highest_likely_yield)) {
-            doubt(doubtful, row, *value);
+            add_row(doubtful.with(*value), row);
         }
     }
     warn_of_unit(absolute.rows,

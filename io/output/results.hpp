@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/books/book.hpp"
 #include "io/fields/terms.hpp"
 #include "io/output/records.hpp"
 #include "io/output/tree_writer.hpp"
@@ -65,6 +66,9 @@ void write_digests(TreeWriter& out, std::uint64_t paths, std::uint64_t digest,
 
 // "errors": the faults of a book's bad rows.
 void write_errors(TreeWriter& out, std::span<const Diagnostic> errors, Spelling spelling);
+
+// "unread_columns" and "unread_market_columns".
+void write_unread_columns(TreeWriter& out, const Book& book);
 
 // "id" and "underlying", where they are not empty.
 void write_labels(TreeWriter& out, const Holding& holding);

@@ -116,6 +116,11 @@ void write_errors(TreeWriter& out, std::span<const Diagnostic> errors, Spelling 
     });
 }
 
+void write_unread_columns(TreeWriter& out, const Book& book) {
+    out.field("unread_columns", book.unread_columns);
+    out.field("unread_market_columns", book.unread_market_columns);
+}
+
 void write_valuation(TreeWriter& out, const Valuation& valuation) {
     const auto figures = [&](std::string_view name, const auto& write) {
         out.key(name);

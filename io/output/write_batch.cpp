@@ -78,6 +78,7 @@ void write_batch(TreeWriter& out, const PricedBook& priced,
         write_errors(out, priced.book.errors, spelling);
         out.key("warnings").value(warnings, TreeWriter::Layout::lines);
         write_run(out, priced.result.run);
+        write_unread_columns(out, priced.book);
     });
 }
 

@@ -123,6 +123,7 @@ void write_risk(TreeWriter& out, const RiskOutcome& outcome,
         out.key("warnings").value(warnings, Layout::lines);
         out.key("input").object(Layout::lines, [&] { write_risk_input(out, outcome); });
         write_run(out, result.run);
+        write_unread_columns(out, outcome.book);
     });
 }
 

@@ -36,7 +36,7 @@ def test_every_output_has_the_warnings_and_the_unread_columns(command, form, tmp
     quiet = run_book(command, ODD_BOOK, format=form, quiet=True)
     assert quiet.stderr == ""
     for text in (done.stderr, saved.read_text(), page.read_text(), piped.stdout, quiet.stdout):
-        assert [words for words in ODD_WORDS if words not in prose(text)] == []
+        assert [words for words in [*ODD_WORDS, "Desk"] if words not in prose(text)] == []
 
 
 def test_a_table_beside_its_messages_does_not_repeat_them():

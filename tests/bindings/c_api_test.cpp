@@ -111,6 +111,20 @@ TEST_CASE("C gets the bits that C++ gets, by key") {
     }
 }
 
+TEST_CASE("C gets a book's warnings once for a kind, and its unread columns") {
+    const CJob job{{"type", "call"}, {"paths", "1000"}};
+    job.words("book", "id", {"A", "B"});
+    job.column("book", "strike", {500, 600});
+    job.column("book", "borrow", {0.02, 0.03});
+    REQUIRE(optmc_batch(new_c_engine().get(), job.get()) == OPTMC_OK);
+    std::size_t length = 0;
+    CHECK((optmc_get_length(job.get(), "warnings", &length) == OPTMC_OK && length == 2));
+    CHECK(mentions(job.text("warnings.0"), "'borrow' is ignored, but may change a price"));
+    CHECK(job.text("warnings.1").ends_with("(ids 'A', 'B')"));
+    CHECK(mentions(job.text("positions.1.warnings.0"), "no path pays"));
+    CHECK(job.text("unread_columns.0") == "borrow");
+}
+
 TEST_CASE("C is told what is wrong, and gets no stale result") {
     const CEngine own = new_c_engine();
     const CJob job{{"type", "call"}, {"strike", "100"}, {"paths", "100"}};

@@ -128,6 +128,11 @@ def tail_rows(result: Figures | RiskFigures, exact: bool = False) -> Iterator[tu
         yield f"{100 * tail.confidence:.10g}% tail", f"var {var}, es {es}"
 
 
+def unread_row(headers: list[str]) -> Iterator[tuple[str, str]]:
+    if headers:
+        yield "not read", ", ".join(map(repr, headers))
+
+
 def run_row(count: str, run: Run) -> str:
     ranks = f" on {run.ranks} ranks" if run.ranks > 1 else ""
     return f"{count} in {run.seconds:.2g} s ({run.backend}{ranks})"
@@ -157,6 +162,8 @@ class BatchResult(Result):
     positions: list[BookPosition]
     total: Total
     errors: list[BadRow]
+    unread_columns: list[str]
+    unread_market_columns: list[str]
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         value, bound = self.total.value, self.total.std_error_bound
@@ -164,6 +171,7 @@ class BatchResult(Result):
         yield "positions", run_row(f"{self.total.positions:,}", self.run)
         if self.errors:
             yield "errors", f"{len(self.errors):,}"
+        yield from unread_row(self.unread_columns)
 
     def plot(self, ax: Any = None) -> Any:
         """Draws the value of the largest positions. Returns matplotlib's Axes."""
@@ -175,6 +183,8 @@ class RiskResult(Result, RiskFigures):
 
     input: Record
     errors: list[BadRow]
+    unread_columns: list[str]
+    unread_market_columns: list[str]
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         yield "value", f"{self.value:,.2f}"
@@ -183,6 +193,7 @@ class RiskResult(Result, RiskFigures):
         yield "moves", "spots only; vols, rates and dividends stay as they are today"
         yield "paths", run_row(f"{self.paths:,}", self.run)
         yield "digest", str(self.digest)
+        yield from unread_row(self.unread_columns)
 
     def plot(self, ax: Any = None) -> Any:
         """Draws the largest contributions to the first tail's shortfall. Returns the Axes."""

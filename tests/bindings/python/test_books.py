@@ -47,7 +47,8 @@ def test_a_file_gives_the_programs_json(program):
     assert figures(result.to_dict()) == figures(expected)
     assert set(expected) <= set(dir(result))
     assert result.positions[1].greeks.delta.value == result.to_frame()["delta"][1] < 0
-    assert f"{expected['total']['value']:,.2f}" in repr(result)
+    assert 1000 < expected["total"]["std_error_bound"] < 9950
+    assert f"{round(expected['total']['value'], -2):,.0f} +/- " in repr(result)
 
 
 def test_a_frame_gives_what_its_file_gives(program, tmp_path):
@@ -98,6 +99,7 @@ def test_warnings_come_once_for_a_kind_and_name_their_trades():
     assert [(w.code, w.id) for w in warned] == [("ignored-column", None), ("no-path-pays", "T0")]
     assert result.warnings == [str(warning) for warning in warned]
     assert "(190 rows, first ids 'T0', 'T1', 'T2')" in repr(result)
+    assert (result.unread_columns, result.unread_market_columns) == (["borrow"], [])
     assert all(len(position.warnings) == 1 for position in result.positions)
     with pytest.raises(optmc.InputError, match="190 rows, first ids") as refused:
         optmc.batch(book | {"strike": "x"}, **TERMS)

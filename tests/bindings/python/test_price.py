@@ -116,7 +116,8 @@ def test_every_flag_of_the_program_is_a_documented_keyword(program, function):
     text = subprocess.check_output([os.environ["OPTMC"], function.__name__, "--help"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z0-9-]+)", text, re.M)}
     keywords = set(inspect.signature(function).parameters) - {"on_progress", "comm", "book"}
-    assert keywords == flags - {"format", "output", "config", "quiet", "verbose", "help", "book"}
+    programs_own = {"format", "output", "config", "quiet", "verbose", "help", "mpi"}
+    assert keywords == flags - programs_own - {"book"}
     assert all(f"\n    {name}: " in function.__doc__ for name in keywords)
 
 

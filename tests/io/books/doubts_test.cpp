@@ -26,7 +26,7 @@ TEST_CASE("an unread column that would change a price draws a warning, unless it
           "knocked_out", "Barrier Hit", "KO Level", "KI", "Lower Barrier", "payout", "Cash Amount",
           "borrow", "Borrow Rate (%)", "Repo", "Max So Far", "Rebate", "Div Amount", "FX Rate"}) {
         const auto warnings = [&](const std::string& cell) {
-            return read("strike,barrier," + header + "\n90,80," + cell + "\n")
+            return read(fmt::format("strike,barrier,{}\n90,80,{}\n", header, cell))
                 .warnings_with("'" + header + "' is ignored, but may change a price");
         };
         CHECK_MESSAGE(warnings("1.5") == "ignored-column", header);

@@ -31,8 +31,9 @@ TEST_CASE("a purchase and a sale cancel, in every code and under any header") {
     for (const auto& headers : {side_headers, other_headers}) {
         for (const std::string& header : headers) {
             for (const auto& [buy, sell] : side_codes) {
-                INFO(header, " ", sell);
-                const Reading reading = read(book_of_sides(header, {buy, sell}));
+                const std::string text = book_of_sides(header, {buy, sell});
+                INFO(text);
+                const Reading reading = read(text);
                 REQUIRE(reading.faults().empty());
                 CHECK(reading.option(0).quantity == 10);
                 CHECK(reading.option(1).quantity == -10);
