@@ -114,6 +114,8 @@ std::array<GreekLimits, greek_count> greek_limits(const Position& position, Arit
         if (bias.at(i) > 0) own.bias = std::ldexp(2, std::ilogb(bias.at(i)));
         own.rounding = rounding.at(i);
         if (i == greek::rho && !rate_moves_paths(position)) continue;
+        // A lookback's whole path moves with the spot, and so keeps its extreme.
+        if (i <= greek::gamma && position.payoff == Payoff::lookback) continue;
         own.kink = {usual.at(i) / at_the_money, kink};
         own.cliff = {cliff.size * bumps.scales.at(i), cliff.odds * flipped_share};
     }

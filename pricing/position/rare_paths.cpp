@@ -38,7 +38,8 @@ RareEvent cliff_of(const Position& position) {
 }
 
 double kink_odds(const Position& position) {
-    if (position.payoff == Payoff::digital || position.payoff == Payoff::lookback) return 0;
+    if (position.payoff == Payoff::digital) return 0;
+    if (position.payoff == Payoff::lookback) return 1;
     return odds_of_going(position,
                          std::abs(model_distance(position, position.spot, position.strike)));
 }

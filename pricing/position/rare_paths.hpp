@@ -10,7 +10,8 @@ namespace optmc {
 // Paths that cross a digital's strike, or a barrier, and so win or lose the whole payoff.
 RareEvent cliff_of(const Position& position);
 
-// A generous chance that a path ends on the other side of a strike at which the payoff bends.
+// A generous chance that a path reaches a point at which the payoff bends: the strike, or a
+// lookback's new extreme.
 double kink_odds(const Position& position);
 
 // Paths on which the price jumps.

@@ -136,8 +136,9 @@ class Fourier(Walk):
             if math.isinf(level):
                 return float(level < 0)
             x = level - start
-            u, w = even_panels(far / 100, far, min(far / 100, 3 / (abs(x) + 1e-9)), most=2000)
-            u0, w0 = panels(np.append(0, far / 100 * 0.5 ** np.arange(16)[::-1]))
+            width = min(far / 100, 3 / (abs(x) + abs(math.log(forward)) + 1e-9))
+            u, w = even_panels(width, far, width, most=2000)
+            u0, w0 = panels(np.append(0, width * 0.5 ** np.arange(16)[::-1]))
             u, w = np.append(u0, u), np.append(w0, w)
             wave = np.exp(self.log_transform(tilt + 1j * u, self.gaps) - 1j * u * x)
             return 0.5 + w @ (wave.imag / u) / math.pi / forward**tilt
