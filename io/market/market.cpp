@@ -27,6 +27,7 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
         refuse(codes::repeated, Field::underlying,
                fmt::format("{} is repeated: use one row for each underlying", in_quotes(*name)));
     }
+    market.spellings.emplace(lower_case(*name), *name);
 }
 
 // One error has room for one place, so the other rows' places go into its message.
@@ -39,6 +40,14 @@ InputError join_errors(std::span<const Diagnostic> errors) {
 }
 
 }  // namespace
+
+const Terms* Market::find(std::string_view underlying) const {
+    if (const auto found = underlyings.find(underlying); found != underlyings.end()) {
+        return &found->second;
+    }
+    const std::string lower = lower_case(underlying);
+    return spellings.count(lower) == 1 ? &underlyings.at(spellings.find(lower)->second) : nullptr;
+}
 
 Market read_market(Source source, const BookOptions& options, Diagnostics& diagnostics) {
     const auto knows = [&](auto header) { return is_known_header(header, options.columns); };

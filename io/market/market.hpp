@@ -24,10 +24,10 @@ struct Market {
     std::shared_ptr<const Table> table{};
     std::shared_ptr<const Sheet> sheet{};
 
-    [[nodiscard]] const Terms* find(std::string_view underlying) const {
-        const auto found = underlyings.find(underlying);
-        return found == underlyings.end() ? nullptr : &found->second;
-    }
+    std::multimap<std::string, std::string> spellings{};  // each name, by its lower case
+
+    // Finds the row with this name, or else the only one whose name differs just in case.
+    [[nodiscard]] const Terms* find(std::string_view underlying) const;
 };
 
 // One row may serve many positions, so any bad row refuses the file. The InputError lists them all.

@@ -39,6 +39,12 @@ bool is_spreadsheet_error(std::string_view text) {
            is_among(key, "na nv nd nb") || text.starts_with("#N/A ");
 }
 
+std::string lower_case(std::string_view text) {
+    std::string lower;
+    for (const char c : text) lower += small_letter(c, lower);
+    return lower;
+}
+
 std::string key_of(std::string_view text) {
     std::string key;
     for (std::size_t at = 0; at < text.size(); ++at) {

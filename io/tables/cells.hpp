@@ -28,6 +28,9 @@ bool is_missing(std::string_view text);
 // True for #N/A, #DIV/0!, #WERT! and the like, and for the #### of a column that was too narrow.
 bool is_spreadsheet_error(std::string_view text);
 
+// Changes the capitals of ASCII and Latin-1, in any locale.
+std::string lower_case(std::string_view text);
+
 // Returns the text in lower case, without blanks or punctuation, so that "Strike Price" and
 // "strikePrice" have the same key.
 std::string key_of(std::string_view text);

@@ -137,10 +137,7 @@ def test_any_dialect_gives_the_clean_files_result(tmp_path, kind):
         rows = tables[kind]
         if kind == "history" and seed % 2:
             rows = in_long_form(rows, draw)
-        dialect = any_dialect(draw)
-        if kind == "market":  # its names are matched exactly
-            dialect.case = str
-        saved = dialect.save(with_trimmings(rows, draw))
+        saved = any_dialect(draw).save(with_trimmings(rows, draw))
         assert digest_of(tmp_path, clean | {kind: saved}, moves) == expected, (seed, saved)
 
 
