@@ -19,9 +19,6 @@ public:
     Output(const io::Inputs& inputs, Ranks& ranks);
 
     [[nodiscard]] io::Format format() const { return format_; }
-    [[nodiscard]] bool is_file() const {
-        return file_.kind() == commands::OutputFile::Kind::regular;
-    }
 
     // If the write fails, these show the text on standard output or error, so that the result is
     // not lost, and throw RunError. The producer must give the same text each time it is called.

@@ -77,6 +77,21 @@ void check_scale(const Book& book, Field field, double Position::*level, Diagnos
     }
 }
 
+// A strike of 0 is allowed, but exports also write 0 where they have none.
+void check_zero_strikes(const Book& book, Diagnostics& diagnostics) {
+    Occurrences rows;
+    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
+        const Entry& at = book.entries[entry];
+        if (at.kind != Entry::Kind::option) continue;
+        const Position& option = book.options[at.index];
+        if (option.strike == 0 && option.model != Model::bachelier)
+            rows.add(at.line, book.id(entry));
+    }
+    diagnostics.warn_at(rows, codes::assumed, {.file = book.name, .field = role_of(Field::strike)},
+                        "the strike is 0, so a call is the asset and a put is worthless: check "
+                        "that 0 does not stand for a missing value");
+}
+
 // GBp is pence, so it keeps its case.
 std::string currency_code(std::string_view text) {
     if (text == "$" || text == "US$") return "USD";
@@ -143,6 +158,7 @@ bool warn_of_currencies(const Sheet& sheet, const std::function<bool(std::size_t
 void check_scales(const Book& book, Diagnostics& diagnostics) {
     check_scale(book, Field::strike, &Position::strike, diagnostics);
     check_scale(book, Field::barrier, &Position::barrier, diagnostics);
+    check_zero_strikes(book, diagnostics);
 }
 
 void check_currencies(const Book& book, const Sheet& sheet, const Market& market,
@@ -151,10 +167,11 @@ void check_currencies(const Book& book, const Sheet& sheet, const Market& market
         return book.entries[row].kind != Entry::Kind::bad;
     };
     if (warn_of_currencies(sheet, is_good, diagnostics) || !market.sheet) return;
-    const std::set<std::string_view> held(book.underlyings.begin(), book.underlyings.end());
+    std::set<std::string> held;
+    for (const std::string& name : book.underlyings) held.insert(lower_case(name));
     const std::size_t names = market.sheet->columns().find(Field::underlying).value();
     const auto is_held = [&](std::size_t row) {
-        return held.contains(trim(market.table->cell(row, names).text));
+        return held.contains(lower_case(trim(market.table->cell(row, names).text)));
     };
     warn_of_currencies(*market.sheet, is_held, diagnostics);
 }

@@ -3,10 +3,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "io/books/sheet.hpp"
 #include "io/tables/csv_lines.hpp"
+#include "io/text/figures.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -30,12 +32,15 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
     market.spellings.emplace(lower_case(*name), *name);
 }
 
-// One error has room for one place, so the other rows' places go into its message.
+// One error has room for one place, so the next rows' places go into its message.
 InputError join_errors(std::span<const Diagnostic> errors) {
     Diagnostic all = errors.front();
-    for (const Diagnostic& error : errors.subspan(1)) {
+    const std::size_t listed = std::min(errors.size(), Occurrences::most_listed);
+    for (const Diagnostic& error : errors.first(listed).subspan(1)) {
         append(all.message, message("; {}", with_place(error)));
     }
+    if (listed < errors.size())
+        append(all.message, "; and " + counted(errors.size() - listed, "more fault"));
     return InputError{std::move(all)};
 }
 

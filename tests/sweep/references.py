@@ -190,7 +190,9 @@ def lookback(walk, gaps):
         parts = [walk.amounts(0, gaps[0] * k, *half) for k in range(1, len(gaps) + 1)]
         means = [1]
         for n in range(1, len(gaps) + 1):
-            means.append(sum((a + 1 - c) * means[n - k] for k, (a, c) in enumerate(parts[:n], 1)) / n)
+            means.append(
+                sum((a + 1 - c) * means[n - k] for k, (a, c) in enumerate(parts[:n], 1)) / n
+            )
         best = sum(side * a / k for k, (a, _) in enumerate(parts, 1)) if walk.normal else means[-1]
     return best if walk.normal else side * p["spot"] * (best - math.exp(walk.carry * years))
 

@@ -72,7 +72,9 @@ def random_position(pick, extreme):
     if payoff != "lookback":
         p["strike"] = away(term("strike distance") * (0.6 if "asian" in payoff else 1))
     if payoff in ("barrier", "lookback"):
-        p["monitoring"] = "discrete" if model == "merton" else pick.choice(["discrete", "continuous"])
+        p["monitoring"] = (
+            "discrete" if model == "merton" else pick.choice(["discrete", "continuous"])
+        )
     if payoff == "barrier":
         side = pick.choice([1, -1])
         p["barrier_type"] = ("up-" if side > 0 else "down-") + pick.choice(["in", "out"])
@@ -116,7 +118,9 @@ def check_book(program, flags, seed):
         if warnings:
             continue
         found = {"price": (result["price"], result["std_error"])}
-        found |= {g: (result["greeks"][g]["value"], result["greeks"][g]["std_error"]) for g in GREEKS}
+        found |= {
+            g: (result["greeks"][g]["value"], result["greeks"][g]["std_error"]) for g in GREEKS
+        }
         for name, (right, slack) in figures(position).items():
             value, error = found[name]
             counts["figures compared"] += 1

@@ -15,6 +15,7 @@ TEST_CASE("strikes or barriers in another unit than the spot draw a warning") {
     CHECK(scale("A,5000,48\n", "about 1/100 of") == "2 strike doubtful-unit");
     CHECK(scale("A,50,50\nB,500,4900\nB,500,5200\n", "about 10 times") == "3 strike doubtful-unit");
     CHECK(scale("A,100,5\nA,100,100\nA,100,900\nB,10,45\n", "the spot").empty());
+    CHECK(scale("A,100,100\nA,100,0\n", "strike is 0") == "3 strike assumed");
     CHECK(read("model,spot,strike\nbachelier,0.01,5\n").warnings_with("one unit").empty());
     CHECK(read("payoff,barrier,barrier_type,monitoring\nbarrier,1.2,down-in,continuous\n")
               .warnings_with("about 1/100 of") == "2 barrier doubtful-unit");

@@ -29,14 +29,14 @@ TEST_CASE("a missing quantity or a spreadsheet's error never falls back") {
 
 TEST_CASE("a term that nothing gives is one refusal, and one that a row lacks is a bad row") {
     const Flags flags{{Field::type, "put"}, {Field::days, "9"}, {Field::vol, "0.2"}};
-    const std::string book = "underlying,strike\nX,1\nx,1\n";
+    const std::string book = "underlying,strike\nx,1\nA-B,1\n";
     check_error(error_of([&] { read_bare(book, flags, market); }), "rate missing", "give --rate");
     Flags with_rate = flags;
     with_rate.emplace_back(Field::rate, "0");
-    const Reading reading = read_bare(book, with_rate, market);
+    const Reading reading = read_bare(book, with_rate, "underlying,spot\nX,50\nA_B,9\n");
     REQUIRE(reading.faults() == "3 spot missing");
     CHECK(contains(reading.book.errors[0].message.text,
-                   "no row for the underlying 'x' (it has 'X')"));
+                   "no row for the underlying 'A-B' (it has 'A_B')"));
 }
 
 TEST_CASE("a market file is refused for any bad or repeated row") {
