@@ -46,7 +46,8 @@ bool Console::is_live() {
 }
 
 void Console::status(std::string_view line) {
-    if (line.empty() ? !status_shown_ : !speaks_ || verbosity_ == Verbosity::quiet || !is_live()) {
+    if (line.empty() ? !status_shown_.load()
+                     : !speaks_ || verbosity_ == Verbosity::quiet || !is_live()) {
         return;
     }
     // A line that wrapped could not be redrawn.

@@ -1,6 +1,7 @@
 // Everything that the program says on standard error.
 #pragma once
 
+#include <atomic>
 #include <string_view>
 
 namespace optmc::apps {
@@ -33,7 +34,7 @@ private:
 
     bool speaks_;
     Verbosity verbosity_ = Verbosity::normal;
-    bool status_shown_ = false;
+    std::atomic<bool> status_shown_ = false;  // a StartWatch prints from a thread of its own
 };
 
 }  // namespace optmc::apps

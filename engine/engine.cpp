@@ -97,8 +97,11 @@ public:
         const std::lock_guard lock(mutex_);
         const DefaultFloatMode mode;
         validate(settings);
-        const PositionsProblem problem({&position, 1}, settings);
-        Job job(problem, settings);
+        // A walk's bumped copies would only add to the time.
+        Settings plain = settings;
+        plain.greeks = settings.greeks && !PositionsProblem({&position, 1}, {}).shape(0).walked;
+        const PositionsProblem problem({&position, 1}, plain);
+        Job job(problem, plain);
         job.paths = std::min<std::uint64_t>(job.paths, count);
         std::vector<double> values;
         if (problem.is_certain(0)) {
@@ -122,9 +125,11 @@ private:
         const std::lock_guard lock(mutex_);
         const DefaultFloatMode mode;
         all_or_none(*ranks_, [&] { validate(settings); });
+        const Stopwatch preparing;
         Checkpoint checkpoint(settings, *ranks_);
         std::optional<Job> job;
         all_or_none(*ranks_, [&] { job.emplace(make_problem(checkpoint.arithmetic()), settings); });
+        job.value().seconds_to_prepare = preparing.seconds();
         Placement placement = hardware_.place(job.value());
         const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
         if (settings.precision == Precision::float32) require_one_kind_of_backend(*ranks_, backend);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/cpu/draws.hpp"
+#include "engine/devices/interruption.hpp"
 
 namespace optmc::cpu {
 namespace {
@@ -10,6 +11,12 @@ namespace {
 template <class Scalar>
 void average_pairs(Scalar* values, int count) {
     for (int i = 0; i < count; i += 2) values[i] = values[i + 1] = (values[i] + values[i + 1]) / 2;
+}
+
+// One turn of a large book's scenarios is slow, and a stop should not wait for eight.
+int turns_a_tile(const Task& task, int step_turns) {
+    const bool slow = task.revalues() && task.interruption != nullptr;
+    return slow ? 1 : tile_turns / step_turns * step_turns;
 }
 
 // Calls settled(position, values, count) as paths finish. `values` holds one tile per channel.
@@ -25,7 +32,7 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Set
 
     // A risk scenario arrives as a single turn that holds losses. A tile holds whole steps only.
     const int step_turns = task.revalues() ? 1 : task.normals_a_step();
-    const int most_turns = tile_turns / step_turns * step_turns;
+    const int most_turns = turns_a_tile(task, step_turns);
     const int paths = task.layout.paths_in(chunk);
     const int all_turns = (paths + group_paths - 1) / group_paths * steps * step_turns;
     const int paired_channels = task.is_antithetic() ? task.channels() : 0;
@@ -34,6 +41,7 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Set
         const int turns = std::min(most_turns, all_turns - turn);
         const int ending =
             std::min(paths, (turn + turns) / step_turns / steps * group_paths) - done;
+        if (task.interruption != nullptr) task.interruption->check();
         const Scalar* normals = draws.next(turns);
         for (std::size_t position = 0; position < task.subjects.size(); ++position) {
             const PathTile<Scalar> tile{.normals = normals,

@@ -22,6 +22,8 @@
 
 namespace optmc {
 
+class Interruption;
+
 // One item (a position, or a book's loss) as a backend sees it.
 struct Subject {
     Recipe recipe;
@@ -78,6 +80,7 @@ struct Task {
     std::optional<Witness> witness{};  // the chunk whose totals the self-check needs
     // Set if these chunks are the whole run. A backend may then return Picks, not kept scores.
     std::span<const QuantileRanks> final_ranks{};
+    Interruption* interruption = nullptr;  // set if the CPU should check it within a chunk
 
     [[nodiscard]] const Walked* walked() const { return std::get_if<Walked>(&subjects[0].recipe); }
     [[nodiscard]] bool is_antithetic() const {

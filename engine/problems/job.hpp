@@ -42,6 +42,7 @@ struct Job {
     std::uint64_t paths;  // for each item; under a target error, the cap
     std::vector<ConfidenceLevel> levels;
     BracketPolicy policy{};
+    double seconds_to_prepare = 0;  // these count towards the time limit
 };
 
 }  // namespace optmc

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/run/exchange.hpp"
@@ -25,6 +26,7 @@ namespace {
 
 constexpr double round_seconds = 0.2;
 constexpr double shortest_round = 0.01;
+constexpr double slow_chunk_cost = 3e7;  // about a tenth of a second
 constexpr std::size_t most_retries_told = 10;
 
 // Adds its own lifetime to a phase's seconds, and marks that range for GPU profilers.
@@ -81,7 +83,9 @@ bool Driver::play(Pass& pass) {
 
 Task Driver::task_for(std::uint32_t item) {
     wave_.load({item});
-    return wave_.task();
+    Task task = wave_.task();
+    allow_interruption(task);
+    return task;
 }
 
 void Driver::on_rank_0(const std::function<void()>& step) {
@@ -95,6 +99,8 @@ void Driver::play_rounds(const std::function<void()>& play_one) {
     while (!finished_) {
         try {
             play_one();
+        } catch (const RoundAbandoned&) {
+            return schedule().drop_order();
         } catch (const RunError&) {
             // A failed round changes nothing, so the rounds before it are worth saving.
             if (coordinator_) checkpoint_.save_last(schedule().state());
@@ -104,10 +110,30 @@ void Driver::play_rounds(const std::function<void()>& play_one) {
     }
 }
 
+// Several ranks report progress only together, and so only between rounds.
+void Driver::allow_interruption(Task& task) {
+    const auto pass = std::min<std::uint64_t>(task.subjects.size(), cpu::positions_per_pass);
+    const double chunk_cost = task.layout.chunk_paths() * job_.path_cost(wave_.shape(), pass);
+    if (chunk_cost >= slow_chunk_cost && ranks_.size() == 1) task.interruption = &interruption_;
+}
+
+// A stop needs figures to report, so the first round is always finished.
+bool Driver::stops_within_round() {
+    if (reported_.paths == 0) return false;
+    Progress now = reported_;
+    now.seconds = clock_.seconds();
+    if (job_.settings.on_progress && !job_.settings.on_progress(now)) ending_ = Ending::cancelled;
+    if (seconds_to_limit() <= 0) ending_ = Ending::time_limit;
+    return ending_ != Ending::finished;
+}
+
+double Driver::seconds_to_limit() const {
+    return job_.settings.time_limit.value_or(infinity) - job_.seconds_to_prepare - clock_.seconds();
+}
+
 double Driver::next_round_seconds() const {
     const Settings& settings = job_.settings;
-    double seconds =
-        std::min(round_seconds, settings.time_limit.value_or(infinity) - clock_.seconds());
+    double seconds = std::min(round_seconds, seconds_to_limit());
     if (!settings.checkpoint.empty()) seconds = std::min(seconds, settings.checkpoint_every);
     return std::max(seconds, shortest_round);
 }
@@ -154,6 +180,7 @@ Tallies& Driver::simulate_share(const Order& order) {
     task.capacity = order.capacity;
     task.chunks = order.chunks_of(rank);
     task.continues = order.chunks.first > 0;
+    allow_interruption(task);
     const Range rows = order.rows_of(rank);
     const bool has_work = rows.size() > 0 && task.chunks.size() > 0;
 
@@ -208,6 +235,7 @@ bool Driver::agreed_to_stop() {
     Progress now;
     if (coordinator_) now = progress();
     broadcast(ranks_, now);
+    reported_ = now;
     bool go_on = true;
     all_or_none(ranks_, [&] {
         if (job_.settings.on_progress) go_on = job_.settings.on_progress(now);
@@ -215,8 +243,7 @@ bool Driver::agreed_to_stop() {
     const std::vector<std::uint8_t> votes = gather<std::uint8_t>(ranks_, go_on ? 1 : 0);
     if (ending_ == Ending::finished && coordinator_) {
         if (std::ranges::count(votes, 0) > 0) ending_ = Ending::cancelled;
-        if (clock_.seconds() >= job_.settings.time_limit.value_or(infinity))
-            ending_ = Ending::time_limit;
+        if (seconds_to_limit() <= 0) ending_ = Ending::time_limit;
     }
     broadcast(ranks_, ending_);
     return ending_ != Ending::finished && now.paths > 0;  // a rerun has no figures yet

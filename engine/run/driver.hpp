@@ -10,6 +10,7 @@
 
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/devices/device_group.hpp"
+#include "engine/devices/interruption.hpp"
 #include "engine/run/schedule.hpp"
 #include "engine/run/stopwatch.hpp"
 #include "optmc/ranks.hpp"
@@ -65,6 +66,9 @@ private:
 
     void on_rank_0(const std::function<void()>& step);
     void play_rounds(const std::function<void()>& play_one);
+    void allow_interruption(Task& task);
+    bool stops_within_round();
+    [[nodiscard]] double seconds_to_limit() const;
     [[nodiscard]] double next_round_seconds() const;
     void play_round();
     Tallies& simulate_share(const Order& order);
@@ -81,6 +85,8 @@ private:
     PreparedWave wave_;
     std::optional<Coordinator> coordinator_;
     Tallies padded_;
+    Progress reported_;  // after the last round
+    Interruption interruption_{[this] { return stops_within_round(); }};
     double busy_seconds_ = 0;
     bool finished_ = false;
     Ending ending_ = Ending::finished;

@@ -13,7 +13,8 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t most_members = 16'384;
-constexpr double most_kept = 3e7;                 // scores kept by one wave
+constexpr double most_chunk_cost = 1e8;  // of a wave's fewest members: about a round of one thread
+constexpr double most_kept = 3e7;        // scores kept by one wave
 constexpr double most_kept_by_a_pilot = 1 << 18;  // per tail, by a pilot or the round after it
 
 std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
@@ -108,8 +109,10 @@ void Schedule::begin_wave(double budget) {
         kept += 2 * bracket_reach(level, paths, job_.policy.margin);
         if (shape.walked) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
     }
-    const double size = std::min({std::max<double>(budget / each, cpu::positions_per_pass),
-                                  static_cast<double>(most_members), most_kept / kept});
+    const double chunk_cost = job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1);
+    const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);
+    const double size = std::min(
+        {std::max(budget / each, fewest), static_cast<double>(most_members), most_kept / kept});
 
     std::vector<std::uint32_t> members;
     do {
@@ -133,6 +136,10 @@ Order Schedule::next_order(const LoadBalance& balance, double seconds) {
             .chunks = chunks,
             .by_position = by_position,
             .bounds = balance.share_out(by_position ? Range{0, members} : chunks)};
+}
+
+void Schedule::drop_order() {
+    if (state_.wave.chunks_done == 0) state_.wave = {};
 }
 
 void Schedule::absorb(const Order& order, Tallies& tallies) {

@@ -52,6 +52,9 @@ public:
     // to be worth doing while a GPU works.
     void make_room();
 
+    // For a run that ends with its last order undone.
+    void drop_order();
+
     RunState& state() {
         make_room();
         return state_;

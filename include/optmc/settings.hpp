@@ -59,9 +59,10 @@ struct Settings {
     bool verify = false;                 // recompute every path on the CPU and compare
     std::filesystem::path checkpoint{};  // resumed when it exists; only rank 0 touches it
     double checkpoint_every = 60;        // seconds
-    std::optional<double> time_limit{};  // seconds, then a graceful stop
+    std::optional<double> time_limit{};  // seconds, with the preparation; then a graceful stop
 
     // Called on every rank, on the calling thread, after each round (about 0.2 s) but the last.
+    // With one rank it is also called within a later round that takes much longer.
     // Returning false on any rank stops the run gracefully: the result is then not `complete`.
     std::function<bool(const Progress&)> on_progress{};
 };
