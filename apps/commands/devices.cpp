@@ -27,7 +27,8 @@ io::Record record_of(const GpuInfo& gpu) {
             {"max_block_size", gpu.max_block_size},
             {"max_grid_size", gpu.max_grid_size},
             {"max_threads_per_multiprocessor", gpu.max_threads_per_multiprocessor},
-            {"shared_bytes_per_block", gpu.shared_bytes_per_block}};
+            {"shared_bytes_per_block", gpu.shared_bytes_per_block},
+            {"uuid", gpu.uuid}};
 }
 
 std::string devices_json(const CpuInfo& cpu, const GpuList& list) {
@@ -78,7 +79,8 @@ std::string devices_table(const CpuInfo& cpu, const GpuList& list) {
     for (const GpuInfo& gpu : list.gpus) {
         text += fmt::format("\nGPU {}: {}\n", gpu.number, gpu.name);
         text += columns(
-            {{"  compute capability", gpu.compute_capability},
+            {{"  UUID", gpu.uuid},
+             {"  compute capability", gpu.compute_capability},
              {"  memory", io::with_commas(gpu.memory_bytes >> 20) + " MiB"},
              {"  multiprocessors", io::with_commas(gpu.multiprocessors)},
              {"  threads per multiprocessor", io::with_commas(gpu.max_threads_per_multiprocessor)},
@@ -90,6 +92,9 @@ std::string devices_table(const CpuInfo& cpu, const GpuList& list) {
             "<<");
     }
     if (list.gpus.empty()) text.append("\n").append(paragraph(list.why_none, "No GPU: "));
+    for (const std::string& fault : list.faults) {
+        if (!list.gpus.empty()) text.append("\n").append(paragraph(fault, "Not usable: "));
+    }
     return text;
 }
 

@@ -34,7 +34,8 @@ def test_running_out_of_memory_names_what_was_too_large(tmp_path, megabytes):
 def test_json_past_the_row_limit_is_refused_before_it_is_parsed(start, end):
     options = within(200)  # the rows of a table would take 320 MB
     done = run(["batch", "-", *TERMS], input=start + ("{}" + end) * 10_000_001, **options)
-    assert "over the limit of 10,000,000 positions" in error_of(done)
+    assert done.returncode == 2
+    assert "over the limit of 10,000,000 positions" in done.stderr
 
 
 def test_a_driver_older_than_the_toolkit_is_named_with_both_versions(tmp_path):
