@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "engine/cpu/host.hpp"
+#include "engine/cpu/grant.hpp"
 #include "io/books/read_book.hpp"
 #include "io/text/figures.hpp"
 
@@ -42,7 +42,7 @@ io::Book BookJob::read_book(const Request& request) {
     }
     refuse_shared_standard_input(inputs);
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
-    options.threads = settings_.threads.value_or(static_cast<unsigned>(cpu::affinity().size()));
+    options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
     io::Market market;
     if (inputs.has(Field::market)) {
         market = request.read_table(Field::market, [&](auto table) {

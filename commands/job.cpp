@@ -1,6 +1,7 @@
 // The steps that all the commands have in common.
 #include "commands/job.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "commands/output_checks.hpp"
@@ -32,6 +33,9 @@ void Job::read(const Request& request, Ranks& ranks) {
 
 void Job::run(Engine& engine, Ranks& ranks, OnProgress on_progress, double startup_seconds) {
     settings_.on_progress = std::move(on_progress);
+    if (settings_.time_limit && caller_ == Caller::program) {  // its limit counts the reading
+        settings_.time_limit = std::max(*settings_.time_limit - since_made_.seconds(), 1e-9);
+    }
     RunInfo& info = simulate(engine);
     settings_.on_progress = nullptr;
     info.startup_seconds += startup_seconds;

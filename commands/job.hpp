@@ -11,6 +11,7 @@
 
 #include "commands/output_file.hpp"
 #include "commands/request.hpp"
+#include "engine/run/stopwatch.hpp"
 #include "io/output/records.hpp"
 #include "io/report/reports.hpp"
 #include "optmc/engine.hpp"
@@ -107,6 +108,7 @@ private:
 
     std::unique_ptr<Report> report_;  // on rank 0, if a report was asked for
     const RunInfo* run_info_ = nullptr;
+    Stopwatch since_made_;
     std::string why_partial_;
     std::size_t warnings_taken_ = 0;
 };

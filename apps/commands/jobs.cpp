@@ -12,6 +12,7 @@
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
 #include "apps/screens.hpp"
+#include "apps/start_watch.hpp"
 #include "commands/batch.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
@@ -80,10 +81,18 @@ ExitCode run_job(const Invocation& invocation) {
     Ranks& ranks = *invocation.ranks;
     const Output output{invocation.inputs, ranks};
     JobType job{commands::Caller::program};
+    StartWatch watch{invocation, output};
     read_and_show(job, invocation);
+    watch.note_input_read();
 
     Engine engine{invocation.ranks};
-    job.run(engine, ranks, ProgressReporter{console}, invocation.mpi_startup_seconds);
+    ProgressReporter reporter{console};
+    const auto on_progress = [&](const Progress& progress) {
+        watch.end();
+        return reporter(progress);
+    };
+    job.run(engine, ranks, on_progress, invocation.mpi_startup_seconds);
+    watch.end();
     const RunInfo& run = job.run_info();
     report_run(run, job.settings(), console);
     show_new_warnings(job, console);

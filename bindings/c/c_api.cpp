@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bindings/call.hpp"
+#include "engine/run/out_of_memory.hpp"
 #include "io/output/json_writer.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -52,6 +53,8 @@ optmc_status guarded(optmc_job* job, Step step) {
         return OPTMC_OK;
     } catch (const InputError& error) {
         return fail(*job, OPTMC_BAD_INPUT, error.what());
+    } catch (const OutOfMemory& error) {
+        return fail(*job, OPTMC_FAILED, error.what());
     } catch (const std::bad_alloc&) {
         return fail(*job, OPTMC_FAILED, "out of memory");
     } catch (const std::exception& error) {

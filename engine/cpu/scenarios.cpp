@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "engine/devices/interruption.hpp"
+
 namespace optmc::cpu {
 namespace {
 
@@ -114,6 +116,7 @@ void attribute_chunks(const Stages& stages, const AttributionTask& task, Shares&
             double* losses = &shares.losses[task.layout.paths_before(chunk) - first];
             const int count = task.layout.paths_in(chunk);
             for (int done = 0; done < count; done += group_paths) {
+                if (task.interruption != nullptr) task.interruption->check();
                 attributor.add(scenarios.next_moves(), std::min(count - done, group_paths),
                                losses + done);
             }

@@ -36,8 +36,12 @@ Message message(fmt::format_string<const Arguments&...> pattern, const Arguments
         }
     };
     const auto write = [&](const auto&... values) {
-        fmt::vformat_to(fmt::appender(text), fmt::string_view(pattern),
-                        fmt::make_format_args(values...));
+#if FMT_VERSION >= 110000  // which deprecates the conversion
+        const fmt::string_view words = pattern.get();
+#else
+        const fmt::string_view words = pattern;
+#endif
+        fmt::vformat_to(fmt::appender(text), words, fmt::make_format_args(values...));
     };
     write(nested(arguments)...);
     whole.text = fmt::to_string(text);

@@ -93,7 +93,8 @@ def error_of(done, code=2):
     """The one message of a process that failed. mpirun adds lines of its own."""
     assert done.returncode == code, done.stderr
     assert not done.stdout
-    [message] = [line for line in done.stderr.splitlines() if line.startswith("optmc:")]
+    lines = [line for line in done.stderr.splitlines() if not line.endswith(" s so far")]
+    [message] = [line for line in lines if line.startswith("optmc:")]
     assert message.startswith("optmc: error: ")
     return message
 
