@@ -15,6 +15,10 @@ namespace optmc::apps {
 namespace {
 
 std::string summary(const Progress& progress) {
+    if (!progress.awaited.empty()) {
+        return fmt::format("waiting for {}; gives up in {}", progress.awaited,
+                           io::duration(std::ceil(progress.seconds_left)));
+    }
     std::string line = fmt::format(
         "{:4.1f}%  {} paths/s  {} left", std::floor(1000 * progress.share_done) / 10,
         io::abbreviated(progress.paths_per_second), io::duration(std::ceil(progress.seconds_left)));

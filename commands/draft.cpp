@@ -55,7 +55,7 @@ bool is_mounted_alone(const fs::path& path) {
 
 struct DraftMaker {
     pid_t process;
-    std::optional<std::string> boot;  // release 0.2 gave none, and took no lock
+    std::optional<std::string> boot;  // release 0.1 gave none, and took no lock
 };
 
 std::optional<DraftMaker> maker_of(std::string_view name) {

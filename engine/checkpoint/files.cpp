@@ -133,7 +133,7 @@ void CheckpointFiles::lock() {
                                 "name another file",
                                 lock.string()));
     };
-    // Release 0.2 locks an empty FILE.lock. One that nobody holds may be the user's, and so stays.
+    // Release 0.1 locks an empty FILE.lock. One that nobody holds may be the user's, and so stays.
     const fs::path older = beside(".lock");
     if (fs::is_regular_file(fs::symlink_status(older)) && fs::is_empty(older) &&
         ::access(older.c_str(), R_OK | W_OK) == 0 && is_held_elsewhere(Descriptor(older, O_RDWR))) {

@@ -19,7 +19,8 @@ void fields(Archive& archive, Order& order) {
 template <class Archive>
 void fields(Archive& archive, Progress& progress) {
     transfer(archive, progress.share_done, progress.paths, progress.seconds,
-             progress.paths_per_second, progress.seconds_left, progress.price, progress.std_error);
+             progress.paths_per_second, progress.seconds_left, progress.price, progress.std_error,
+             progress.awaited);
 }
 
 namespace {

@@ -167,11 +167,16 @@ Progress Schedule::progress() const {
     for (std::size_t row = 0; row < state_.wave.members.size(); ++row) {
         const Estimate price = wave_.evidence(row).price();
         const auto paths = static_cast<std::uint64_t>(state_.wave.tallies.paths[row]);
-        const double error = price.std_error.value_or(0);
         double share = static_cast<double>(paths) / static_cast<double>(job_.paths);
-        if (job_.settings.target_error && error > *job_.settings.target_error) {
-            const double ratio = *job_.settings.target_error / error;
-            share = std::max(share, ratio * ratio);
+        if (job_.settings.target_error) {
+            const char* const missing = awaited(wave_.evidence(row));
+            if (missing != nullptr) progress.awaited = missing;
+            const double ratio = *job_.settings.target_error / price.std_error.value_or(infinity);
+            share = missing != nullptr
+                        ? static_cast<double>(paths) /
+                              static_cast<double>(job_.settings.paths.value_or(patience))
+                        : std::max(share, ratio * ratio);
+            share = std::min(share, 0.999);  // the error is tested only at the next milestone
         }
         items_done += share;
         progress.paths = saturated_sum(progress.paths, paths);

@@ -25,14 +25,13 @@ inline constexpr std::uint64_t patience = std::uint64_t{1} << 32;
 // Returns null if it can be.
 inline const char* awaited(const Evidence& evidence) {
     const std::uint64_t paths = evidence.sample(0).paths;
-    if (!reaches_variance(evidence.prepared, paths))
-        return "paths far enough out to show the variance";
+    if (!reaches_variance(evidence.prepared, paths)) return "paths that show the variance";
     if (evidence.job.includes(Correction::rare_paths) &&
         lacks_jumps(evidence.prepared, paths, evidence.price().std_error.value_or(infinity))) {
         return "enough jumps";
     }
     if (evidence.effective_paths() >= least_effective_paths) return nullptr;
-    return evidence.prepared.is_binary ? "enough paths on each side of the strike"
+    return evidence.prepared.is_binary ? "paths on both sides of the strike"
                                        : "enough paths that pay";
 }
 

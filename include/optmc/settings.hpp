@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "optmc/export.h"
@@ -32,6 +33,9 @@ struct Progress {
     double seconds_left = 0;
     std::optional<double> price{};  // the running figures, when there is one position
     std::optional<double> std_error{};
+    // What a target error waits for while the error cannot be trusted, such as "enough jumps". The
+    // share and the time left then count down to where the run gives up.
+    std::string awaited{};
 };
 
 struct Settings {

@@ -74,6 +74,24 @@ TEST_CASE("a time limit gives the result of as many paths as were done") {
     CHECK(result.digest == price(written_call, {.paths = result.paths}).digest);
 }
 
+TEST_CASE("while a target's error cannot be trusted, progress counts down to giving up") {
+    std::vector<Progress> reports;
+    Settings settings{.confidence = {}, .target_error = 0.01};
+    settings.on_progress = [&](const Progress& progress) {
+        reports.push_back(progress);
+        return reports.size() < 3;
+    };
+    price(with(written_call, &Position::strike, 1000), settings);
+    REQUIRE(reports.size() == 3);
+    CHECK(reports[2].awaited == "enough paths that pay");
+    CHECK(reports[2].share_done == static_cast<double>(reports[2].paths) / 0x1p32);
+
+    reports.clear();
+    settings.target_error = 1e-4;
+    price(written_call, settings);
+    CHECK(reports.back().awaited.empty());
+}
+
 TEST_CASE("a stopped book keeps what it finished, and has no figures for what it never began") {
     const std::vector<Position> book{with(written_call, &Position::steps, 2), written_call};
     const BatchResult result = engine().batch(book, tested({.paths = 1000, .time_limit = 1e-9}));
