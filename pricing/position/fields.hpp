@@ -132,9 +132,9 @@ consteval const PositionField& position_field(std::string_view name) {
 
 // Whether the payoff is defined on dates, and so requires `steps`.
 constexpr bool has_dates(Payoff payoff, std::optional<Monitoring> monitoring) {
+    constexpr auto monitored = position_field("monitoring").users;
     return payoff == Payoff::asian || payoff == Payoff::asian_geometric ||
-           (position_field("monitoring").users.include({}, payoff) &&
-            monitoring == Monitoring::discrete);
+           (monitored.include({}, payoff) && monitoring == Monitoring::discrete);
 }
 
 }  // namespace optmc

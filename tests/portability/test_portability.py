@@ -24,6 +24,7 @@ PROBE_SOURCES = [
     "pricing/position/forward.cpp",
     "pricing/position/prepare.cpp",
     "pricing/position/prepare_walks.cpp",
+    "pricing/position/rare_paths.cpp",
     "pricing/position/steps.cpp",
     "rng/sobol.cpp",
 ]
