@@ -17,7 +17,7 @@ inline constexpr std::array<std::string_view, 4> corrections{
     "an option that expires within the horizon settles at its own expiry, not at the horizon",
     "theta moves today and leaves the option's dates where they are",
     "a Greek's bump is narrower where a strong drift or a near barrier bends the price",
-    "errors and target errors allow for rare paths that have not been drawn"};
+    "errors and target errors allow for rare paths, and for a bump's bias and rounding"};
 
 // Arithmetic n includes the first n - 1 corrections.
 using Arithmetic = std::uint32_t;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/cuda/gpu.hpp"
+#include "engine/results/warnings.hpp"
 #include "engine/run/exchange.hpp"
 
 namespace optmc {
@@ -36,11 +37,8 @@ void Checkpoint::open() {
 
 void Checkpoint::warn_of_corrections(const Problem& problem) {
     for (Arithmetic i = arithmetic_ - 1; i < corrections.size(); ++i) {
-        if (!problem.needs(Correction{i}, settings_)) continue;
-        warn(
-            "old-arithmetic",
-            fmt::format("the checkpoint {} finishes as it began, without this later correction: {}",
-                        settings_.checkpoint.string(), corrections.at(i)));
+        if (problem.needs(Correction{i}, settings_))
+            warnings_.push_back(lacks_correction(settings_, Correction{i}));
     }
 }
 

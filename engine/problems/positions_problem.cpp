@@ -17,7 +17,6 @@
 #include "pricing/position/certain.hpp"
 #include "pricing/position/fields.hpp"
 #include "pricing/position/prepare.hpp"
-#include "pricing/position/rare_paths.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
@@ -55,19 +54,43 @@ void add_closed_forms(const Position& position, Valuation& result) {
     }
 }
 
-std::optional<Diagnostic> review_greeks(const Position& position, const Evidence& evidence,
+// Whether the errors that allow for rare paths would differ from these.
+bool misses_rare_paths(const Evidence& evidence, const Valuation& result,
+                       const std::optional<Greeks>& widened) {
+    const double error = result.std_error.value_or(infinity);
+    const double in_units = error / evidence.prepared.unit;
+    const auto is_wider = [&](auto greek) {
+        return (widened.value().*greek).std_error != (result.greeks.value().*greek).std_error;
+    };
+    return evidence.with_unseen_paths(in_units) > in_units ||
+           (evidence.job.settings.target_error &&
+            unseen_jumps(evidence.prepared, result.paths, error)) ||
+           (widened && std::ranges::any_of(each_greek, is_wider));
+}
+
+// Widens the errors of the Greeks where need be, and returns any doubt about them. A run under an
+// old arithmetic keeps its errors, and is told so here, as only its paths show if that matters.
+std::optional<Diagnostic> review_errors(const Position& position, const Evidence& evidence,
                                         Valuation& result) {
-    if (!result.greeks) return std::nullopt;
-    const GreekValues usual = usual_greeks(position);
+    const Job& job = evidence.job;
+    std::optional<Greeks> widened = result.greeks;
     std::optional<Diagnostic> doubt;
-    if (!evidence.prepared.walks.empty()) {
-        const Arithmetic arithmetic = evidence.job.problem.outline().arithmetic;
+    const GreekValues usual = widened ? usual_greeks(position) : GreekValues{};
+    const bool bumped = widened && !evidence.prepared.walks.empty();
+    if (bumped) {
+        const Arithmetic arithmetic = job.problem.outline().arithmetic;
         doubt =
             widen_errors(evidence, greek_limits(position, arithmetic, evidence.prepared, result),
-                         usual, *result.greeks);
+                         usual, *widened);
+    }
+    if (!job.includes(Correction::rare_paths)) {
+        if (misses_rare_paths(evidence, result, widened))
+            add_warning(result, lacks_correction(job.settings, Correction::rare_paths));
+    } else if (bumped) {
+        result.greeks = widened;
         set_digests(result);
     }
-    return doubt ? doubt : far_greeks(result.greeks.value(), usual);
+    return doubt || !result.greeks ? doubt : far_greeks(*result.greeks, usual);
 }
 
 }  // namespace
@@ -141,16 +164,9 @@ double PositionsProblem::deviation(std::size_t item) const {
 }
 
 bool PositionsProblem::needs(Correction correction, const Settings& settings) const {
-    const bool reduces_variance =
-        settings.generator == Generator::sobol || settings.control_variate;
-    return std::ranges::any_of(positions_, [&](const Position& position) {
-        if (correction == Correction::rare_paths) {
-            return (reduces_variance && cliff_of(position).odds > 0) ||
-                   (settings.target_error && jump_of(position).odds > 0);
-        }
-        return settings.greeks && !is_fused(position, estimation_) &&
-               changes_bumps(correction, position);
-    });
+    return settings.greeks && std::ranges::any_of(positions_, [&](const Position& position) {
+               return !is_fused(position, estimation_) && changes_bumps(correction, position);
+           });
 }
 
 bool PositionsProblem::is_certain(std::size_t item) const {
@@ -172,7 +188,7 @@ void PositionsProblem::annotate(std::size_t item, const Evidence& evidence,
                                 Valuation& result) const {
     const Position& position = positions_[item];
     add_closed_forms(position, result);
-    std::optional<Diagnostic> about_greeks = review_greeks(position, evidence, result);
+    std::optional<Diagnostic> about_greeks = review_errors(position, evidence, result);
     // All of these cast doubt on the error bars, so only the first that applies is given.
     std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
     if (!doubt) doubt = caveats::infinite_variance(position);

@@ -69,7 +69,8 @@ public:
     virtual void annotate(std::size_t /*item*/, const Evidence& /*evidence*/,
                           Valuation& /*result*/) const {}
 
-    // Whether a correction that this problem's arithmetic lacks would change the job's figures.
+    // Whether a correction that this problem's arithmetic lacks would change the job's figures, as
+    // far as can be told before its paths are drawn.
     [[nodiscard]] virtual bool needs(Correction correction, const Settings& settings) const = 0;
 
     // Whether a second pass, read from a checkpoint, can belong to this problem.

@@ -73,6 +73,19 @@ std::optional<double> Evidence::error(double variance, const ScrambleMeans& mean
     return std::sqrt(variance * ((n - 1) / freedom) / n);
 }
 
+// The paths that cross a cliff may be few, or none, and yet decide the error. On a digital, Sobol's
+// scrambles differ by a path each at most, and can agree by chance. Too few paths that pay, or that
+// do not, draw a warning instead.
+double Evidence::with_unseen_paths(double error) const {
+    if (prepared.cliff.odds == 0 || effective_paths() < least_effective_paths) return error;
+    const auto paths = static_cast<double>(tallies.paths[row]);
+    if (prepared.is_binary && job.is_sobol())
+        return std::max(error, prepared.cliff.effect(2, paths));
+    // The cliff's size is generous, so an error near this one has seen enough of it.
+    const double least = prepared.cliff.effect(missing_paths, paths);
+    return least > 1.5 * error ? least : error;
+}
+
 Estimate Evidence::price() const {
     const int channel = Walked{{.antithetic = job.settings.antithetic}}.price_channel();
     const Sample payoff = sample(0);
@@ -100,11 +113,7 @@ Estimate Evidence::price() const {
     }
     std::optional<double> spread = error(variance, means, controlled ? 1 : 0);
     if (spread && unseen > 0) spread = std::sqrt(*spread * *spread + unseen);
-    // Scrambles, or a control, leave an error that rests on the few paths near a cliff. Those may
-    // agree by chance, so the error is at least the effect of two more.
-    if (spread && (job.is_sobol() || controlled) && job.includes(Correction::rare_paths)) {
-        spread = std::max(*spread, prepared.cliff.effect(2, n));
-    }
+    if (spread && job.includes(Correction::rare_paths)) spread = with_unseen_paths(*spread);
     return {.value = prepared.unit * mean + 0.0, .std_error = scaled(spread, prepared.unit)};
 }
 

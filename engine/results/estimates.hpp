@@ -10,6 +10,13 @@
 
 namespace optmc {
 
+// With fewer effective paths than this, a standard error is itself mostly noise.
+inline constexpr double least_effective_paths = 25;
+
+// Of k paths that are expected, a sample may hold none. With this many as its error, being 5 errors
+// off then takes k = 20, and has a chance of 2e-9.
+inline constexpr double missing_paths = 4;
+
 // The sample statistics of one channel, in simulated units.
 struct Sample {
     std::uint64_t paths = 0;
@@ -36,6 +43,9 @@ struct Evidence {
     // Roughly how many paths the price's error rests on: (sum x)^2 / sum x^2. For a binary outcome
     // it is at most the number of paths that pay 0.
     [[nodiscard]] double effective_paths() const;
+
+    // Raises the price's error, in simulated units, if paths not yet drawn could exceed it.
+    [[nodiscard]] double with_unseen_paths(double error) const;
 
     [[nodiscard]] Estimate price() const;
     [[nodiscard]] Estimate greek(const Estimator& estimator) const;

@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::array greek_names{"delta", "gamma", "vega", "theta", "rho"};
 
-// Of k paths that are expected, a sample may hold none. With this many as its error, being 5 errors
-// off then takes k = 20, and has a chance of 2e-9.
-constexpr double missing_paths = 4;
-
 // As a share of a Greek's usual size. Closed forms' Greeks, and so the biases, are no more exact.
 constexpr double negligible = 1e-7;
 
@@ -34,7 +30,8 @@ Allowance largest_allowance(const Evidence& evidence, const GreekLimits& limits,
     const bool few_on_kink = std::abs(estimator.scale) * std::sqrt(sample.variance / paths) < kink;
     const double rare = std::max(few_on_kink ? kink : 0, limits.cliff.effect(missing_paths, paths));
     const std::array allowances{
-        Allowance{if_above(limits.bias), 0.02, "the bump is too wide for these terms"},
+        Allowance{if_above(limits.bias), 0.02,
+                  "its bump, or the model's step, is too wide for these terms"},
         Allowance{if_above(limits.rounding * evidence.job.epsilon()), 0.02,
                   "its bump is nearly lost in rounding"},
         Allowance{rare, 1, "too few paths change with its bump"}};
@@ -46,7 +43,6 @@ Allowance largest_allowance(const Evidence& evidence, const GreekLimits& limits,
 std::optional<Diagnostic> widen_errors(const Evidence& evidence,
                                        std::span<const GreekLimits, greek_count> limits,
                                        const GreekValues& usual, Greeks& greeks) {
-    const bool widens = evidence.job.includes(Correction::rare_paths);
     std::vector<std::string> doubts;
     for (std::size_t i = 0; i < each_greek.size(); ++i) {
         Greek& greek = greeks.*each_greek.at(i);
@@ -56,9 +52,9 @@ std::optional<Diagnostic> widen_errors(const Evidence& evidence,
             largest_allowance(evidence, limits[i], evidence.prepared.greeks.at(i), error);
         if (worst.size <= std::max(error, negligible * usual.at(i)) || !std::isfinite(worst.size))
             continue;
-        if (widens) greek.std_error = worst.size;
+        greek.std_error = worst.size;
         const double size = std::max(std::abs(greek.value), usual.at(i));
-        if (worst.size > worst.tolerated * size || (!widens && worst.size > 5 * error)) {
+        if (worst.size > worst.tolerated * size) {
             doubts.push_back(fmt::format("{} may be off by {:.2g}, as {}", greek_names.at(i),
                                          worst.size, worst.cause));
         }

@@ -10,7 +10,7 @@
 namespace optmc {
 
 // Raises each error to the largest of its limits, where the sample's own is too small to be true.
-// Warns if that leaves a Greek of little use. Under an old arithmetic it only warns.
+// Warns if that leaves a Greek of little use.
 std::optional<Diagnostic> widen_errors(const Evidence& evidence,
                                        std::span<const GreekLimits, greek_count> limits,
                                        const GreekValues& usual, Greeks& greeks);

@@ -14,10 +14,15 @@ bool reaches_variance(const Prepared& prepared, std::uint64_t paths) {
            prepared.reach * prepared.reach <= -minus_two_log(static_cast<double>(paths));
 }
 
-bool lacks_jumps(const Prepared& prepared, std::uint64_t paths, double std_error) {
-    const RareEvent& jump = prepared.jump;
-    return jump.odds * static_cast<double>(paths) < least_jumps &&
-           jump.odds * jump.size * prepared.unit > std_error;
+std::optional<RareEvent> unseen_jumps(const Prepared& prepared, std::uint64_t paths,
+                                      double std_error) {
+    for (const RareEvent& jump : prepared.jumps) {
+        if (jump.odds * static_cast<double>(paths) < least_jumps &&
+            jump.odds * jump.size * prepared.unit > std_error) {
+            return jump;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuation& valuation) {
@@ -33,12 +38,12 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
                         "paths rarer than any of the {} drawn",
                         evidence.prepared.total_vol, paths));
     }
-    if (lacks_jumps(evidence.prepared, paths, valuation.std_error.value_or(infinity))) {
-        const double odds = evidence.prepared.jump.odds;
+    const double error = valuation.std_error.value_or(infinity);
+    if (const std::optional<RareEvent> jump = unseen_jumps(evidence.prepared, paths, error)) {
         return untrusted(fmt::format(
-            "jumps are so rare that about {:.2g} of the {} paths have one, and it takes {:.0f} "
-            "paths to see enough",
-            odds * static_cast<double>(paths), paths, std::ceil(least_jumps / odds)));
+            "the jumps that matter are so rare that about {:.2g} of the {} paths have one, and it "
+            "takes {:.3g} paths to see enough",
+            jump->odds * static_cast<double>(paths), paths, least_jumps / jump->odds));
     }
     if (valuation.payoff.max == 0) {
         return Diagnostic{.code = "no-path-pays",
@@ -73,6 +78,15 @@ std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuati
     if (std::abs(valuation.z_score.value_or(0)) <= 5) return std::nullopt;
     return Diagnostic{.code = "far-from-closed-form",
                       .message = "the price is more than 5 standard errors from its closed form"};
+}
+
+Diagnostic lacks_correction(const Settings& settings, Correction correction) {
+    return {
+        .code = "old-arithmetic",
+        .field = "checkpoint",
+        .message = fmt::format(
+            "the checkpoint {} finishes as it began, without this later correction: {}",
+            settings.checkpoint.string(), corrections.at(static_cast<std::size_t>(correction)))};
 }
 
 std::optional<Diagnostic> thin_tail(const ConfidenceLevel& level, std::uint64_t paths) {

@@ -27,7 +27,7 @@ inline const char* awaited(const Evidence& evidence) {
     const std::uint64_t paths = evidence.sample(0).paths;
     if (!reaches_variance(evidence.prepared, paths)) return "paths that show the variance";
     if (evidence.job.includes(Correction::rare_paths) &&
-        lacks_jumps(evidence.prepared, paths, evidence.price().std_error.value_or(infinity))) {
+        unseen_jumps(evidence.prepared, paths, evidence.price().std_error.value_or(infinity))) {
         return "enough jumps";
     }
     if (evidence.effective_paths() >= least_effective_paths) return nullptr;

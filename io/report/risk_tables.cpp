@@ -155,6 +155,16 @@ TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows
         table.rows.push_back({scenario_name(outcome.job, scenario), money(scenario.loss),
                               largest_moves(outcome.result, scenario)});
     }
+    const auto expires_early = [&](const BookEntry& entry) {
+        const auto* option = std::get_if<Position>(&entry.terms);
+        return option != nullptr && option->maturity > 0 &&
+               option->maturity * trading_days_a_year < outcome.job.request.horizon_days;
+    };
+    if (std::ranges::any_of(outcome.job.entries, expires_early)) {
+        table.notes.emplace_back(
+            "These moves are to the horizon. An option that expires before it settles on the move "
+            "to its expiry, which differs.");
+    }
     return table;
 }
 

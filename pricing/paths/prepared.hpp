@@ -58,7 +58,7 @@ struct Prepared {
     bool is_binary = false;               // whether every outcome is 0 or 1
     int roundings = 1;                    // how often a path's price is rounded the same way
     RareEvent cliff{};                    // a path crosses a level at which the outcome jumps
-    RareEvent jump{};                     // the model's price jumps
+    std::array<RareEvent, 2> jumps{};     // the price jumps; and it jumps into the money
     std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho, if asked for
     LossRule loss{};
 };

@@ -34,11 +34,11 @@ Position stand_in(Position position, const Position& unbumped) {
     return position;
 }
 
-GreekValues differences(const Position& position, const Bumps& bumps) {
+GreekValues differences(const Position& unbumped, const Bumps& bumps) {
     const auto value = [&](int bump) {
-        const Position& moved = bump == Walked::none ? position : bumps.positions.at(bump - 1);
-        const double elapsed = bumps.holds_dates ? position.maturity - moved.maturity : 0;
-        return smooth_formula(stand_in(moved, position), elapsed).value_or(required);
+        const Position& position = bump == Walked::none ? unbumped : bumps.positions.at(bump - 1);
+        const double elapsed = bumps.holds_dates ? unbumped.maturity - position.maturity : 0;
+        return smooth_formula(stand_in(position, unbumped), elapsed).value_or(required);
     };
     std::array<double, Walked::most_walks> values{};
     for (int bump = 0; bump < Walked::most_walks; ++bump) values.at(bump) = value(bump);

@@ -59,6 +59,8 @@ inline constexpr Domain rate{FieldKind::annual, "RATE",
 inline constexpr Domain vol{FieldKind::annual, "VOL", "0 or more, such as 0.2 or 20%", 0};
 inline constexpr Domain price{FieldKind::number, "PRICE",
                               "a number above 0, or any under bachelier"};
+inline constexpr Domain strike{FieldKind::number, "PRICE",
+                               "0 or more, or any number under bachelier"};
 inline constexpr Domain variance{FieldKind::number, "VARIANCE",
                                  "a variance, such as 0.04 for a vol of 20%"};
 

@@ -22,7 +22,7 @@ inline constexpr auto position_fields = std::to_array<PositionField>({
     {.name = "spot", .member = member<&Position::spot>, .domain = domains::price,
      .in_contract = false, .check = checks::price,
      .help = "the underlying's price; under black76 and bachelier, the futures or forward price"},
-    {.name = "strike", .member = member<&Position::strike>, .domain = domains::price,
+    {.name = "strike", .member = member<&Position::strike>, .domain = domains::strike,
      .users = all_but(Payoff::lookback), .check = checks::strike,
      .help = "the strike price; a lookback has none"},
     {.name = "maturity", .member = member<&Position::maturity>,

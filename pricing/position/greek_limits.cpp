@@ -8,6 +8,7 @@
 #include "pricing/position/forward.hpp"
 #include "pricing/position/prepare_walks.hpp"
 #include "pricing/position/rare_paths.hpp"
+#include "pricing/position/steps.hpp"
 
 namespace optmc {
 namespace {
@@ -33,23 +34,35 @@ double nearness(const Position& position, double first_move) {
     return watched && distance < 10 ? exp(-distance * distance / 4) : 0;
 }
 
-// A wild variance is often near 0, and the price then bends over far less than its total vol. The
-// result is the share of each Greek that the bumps may get wrong, where no closed form shows it.
-double wild_variance_bias(const Position& position) {
-    const bool terminal = position.payoff == Payoff::vanilla || position.payoff == Payoff::digital;
-    if (position.model != Model::heston || terminal) return 0;
-    const double memory = std::min(position.maturity, 1 / position.kappa);
-    const double wildness =
-        position.xi * sqrt(position.maturity * memory) / smoothing_vol(position);
-    return std::min(1e-4 * wildness * wildness, 1.0);
+// The share of each Greek that Heston's bumps and steps may get wrong, where no closed form shows
+// it.
+GreekValues heston_biases(const Position& position, const Bumps& bumps) {
+    if (position.payoff == Payoff::vanilla || position.payoff == Payoff::digital) return {};
+    // A wild variance is often near 0, and the price then bends over far less than its total vol.
+    const double years = position.maturity;
+    const double memory = std::min(years, 1 / position.kappa);
+    const double wildness = position.xi * sqrt(years * memory) / smoothing_vol(position);
+    const double wild = std::min(1e-4 * wildness * wildness, 1.0);
+
+    // Vega is all in the reverting variance. Theta's bump changes the steps to the first date, and
+    // the trapezoids' error there goes with the square of a step.
+    const double trapezoid = trapezoid_bias(position);
+    const double in_variance = trapezoid * reverting_share(position);
+    const double first_years = bumps.holds_dates ? years / steps_of(position) : years;
+    const double early =
+        mean_decay(position.kappa * first_years) / mean_decay(position.kappa * years);
+    const double in_price = wild + in_variance / 2;
+    return {in_price, in_price, in_price + trapezoid, wild + 2 * early * in_variance, in_price};
 }
 
 // `sizes` has each Greek's size, or its usual one if that is larger.
 GreekValues biases(const Position& position, Arithmetic arithmetic, const Bumps& bumps,
                    const GreekValues& sizes) {
     GreekValues bias = bump_bias(position, arithmetic);
-    const double wild = wild_variance_bias(position);
-    for (std::size_t i = 0; i < bias.size(); ++i) bias.at(i) += wild * sizes.at(i);
+    if (position.model == Model::heston) {
+        const GreekValues shares = heston_biases(position, bumps);
+        for (std::size_t i = 0; i < bias.size(); ++i) bias.at(i) += shares.at(i) * sizes.at(i);
+    }
 
     const double dates = steps_of(position);
     const double first_move = spot_reach(position) / sqrt(dates);

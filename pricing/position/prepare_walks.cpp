@@ -174,7 +174,8 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
                       .is_binary = position.payoff == Payoff::digital,
                       .roundings = steps};
     prepared.cliff = cliff_of(position).in_units_of(prepared.unit);
-    prepared.jump = jump_of(position).in_units_of(prepared.unit);
+    prepared.jumps = {jump_of(position).in_units_of(prepared.unit),
+                      paying_jump_of(position).in_units_of(prepared.unit)};
     if (estimation.control_variate) {
         const KnownControl known =
             known_control(control, position, frame_of(position, position, price_unit));

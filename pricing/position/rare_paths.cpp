@@ -56,4 +56,27 @@ RareEvent jump_of(const Position& position) {
             .odds = std::min(position.jump_intensity * position.maturity, 1.0)};
 }
 
+RareEvent paying_jump_of(const Position& position) {
+    const RareEvent any = jump_of(position);
+    if (any.odds == 0) return {};
+    // An average has only the dates after the jump, which are about half.
+    const bool averages =
+        position.payoff == Payoff::asian || position.payoff == Payoff::asian_geometric;
+    const double weight = averages ? 0.5 + 0.5 / steps_of(position) : 1;
+    const double mean = weight * sign_of(position) * position.jump_mean;
+    const double deviation = weight * sqrt(position.jump_vol * position.jump_vol +
+                                           position.vol * position.vol * position.maturity);
+    const double to_strike =
+        position.payoff == Payoff::lookback
+            ? 0
+            : std::max(sign_of(position) * model_distance(position, position.spot, position.strike),
+                       0.0);
+    const double deviations = (to_strike - mean) / std::max(deviation, 0x1p-1000);
+    const double excess = std::max(mean - to_strike, 0.0) + deviation / std::max(deviations, 1.0);
+    const double size =
+        position.payoff == Payoff::digital ? 1 : position.spot * (exp(std::min(excess, 10.0)) - 1);
+    return {.size = forward_terms(position).discount * size,
+            .odds = any.odds * upper_tail(std::clamp(deviations, -30.0, 30.0))};
+}
+
 }  // namespace optmc

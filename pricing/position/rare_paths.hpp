@@ -17,4 +17,7 @@ double kink_odds(const Position& position);
 // Paths on which the price jumps.
 RareEvent jump_of(const Position& position);
 
+// Those of them on which the jump goes the way that pays, and past the strike.
+RareEvent paying_jump_of(const Position& position);
+
 }  // namespace optmc

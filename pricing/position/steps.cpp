@@ -38,6 +38,19 @@ double least_heston_steps(const Position& position) {
     return std::ceil(std::max({least, wild, a_year * position.maturity}));
 }
 
+double trapezoid_bias(const Position& position) {
+    const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
+    const double reversion = position.kappa * position.maturity / steps;
+    return reversion * reversion / 12;
+}
+
+double reverting_share(const Position& position) {
+    const double total_vol = Heston::total_vol(position);
+    const double reverting = std::abs(position.v0 - position.theta) * position.maturity *
+                             mean_decay(position.kappa * position.maturity);
+    return total_vol > 0 ? reverting / (total_vol * total_vol) : 0;
+}
+
 // The constants are measured (docs/exotics.md). A bridge misses the skew within a step, which the
 // correlation makes.
 double heston_bias(const Position& position) {
@@ -47,8 +60,10 @@ double heston_bias(const Position& position) {
     const double extra = position.monitoring == Monitoring::continuous ? std::abs(position.rho) / 2
                          : position.payoff == Payoff::digital          ? 0.03
                                                                        : 0;
-    return std::min(
-        0.001 * std::max(least_heston_steps(position), wild) / taken + extra * coarseness, 1.0);
+    return std::min(0.001 * std::max(least_heston_steps(position), wild) / taken +
+                        extra * coarseness +
+                        trapezoid_bias(position) * reverting_share(position) / 3,
+                    1.0);
 }
 
 std::uint32_t steps_of(const Position& position) {

@@ -8,6 +8,12 @@ namespace optmc {
 // The fewest steps that a Heston path may take. `validate` refuses more than max_steps.
 double least_heston_steps(const Position& position);
 
+// The trapezoid rule errs by this share of the variance that is still reverting from v0 to theta.
+double trapezoid_bias(const Position& position);
+
+// That variance, as a share of all of it to maturity.
+double reverting_share(const Position& position);
+
 // The rough size of the bias that a Heston position's steps leave, over its payoff's stdev.
 double heston_bias(const Position& position);
 

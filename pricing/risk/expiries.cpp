@@ -11,6 +11,12 @@ namespace {
 // A bound on a scenario's normals and on its moves, so that a group of scenarios fits in memory.
 constexpr std::size_t most_rows = 250'000;
 
+// Each time costs a draw of the moves. A day has at most two expiries, and a trading day is 1.45
+// days.
+std::size_t most_times_in(const Moves& moves, std::uint32_t horizon_days) {
+    return std::min<std::size_t>(250 + 3 * horizon_days, most_rows / moves.underlyings.size());
+}
+
 template <class Value, class Order = std::less<>>
 std::vector<Value> distinct(std::vector<Value> values, Order order = {}) {
     std::ranges::sort(values, order);
@@ -27,17 +33,18 @@ std::vector<double> times_of(std::span<const Expiry> expiries) {
     return distinct(std::move(times), std::greater{});
 }
 
-// Puts each expiry off to the end of its part of the horizon.
+// Puts each expiry off to the end of its part of the horizon, unless it has only just begun that
+// part, as a maturity typed to a few digits may have.
 void round_up(std::vector<Expiry>& expiries, double parts) {
     for (Expiry& expiry : expiries) {
-        expiry.share = std::max(std::ceil(expiry.share * parts - 1e-9), 1.0) / parts;
+        expiry.share = std::max(std::ceil(expiry.share * parts - 0.01), 1.0) / parts;
     }
 }
 
 // Gives each expiry its row, and returns the new rows' expiries in order.
 std::vector<Expiry> number_rows(const Moves& moves, std::vector<Expiry> expiries,
-                                ExpiryRows& found) {
-    const std::size_t most_times = most_rows / moves.underlyings.size();
+                                std::uint32_t horizon_days, ExpiryRows& found) {
+    const std::size_t most_times = most_times_in(moves, horizon_days);
     if (times_of(expiries).size() >= most_times) {
         round_up(expiries, static_cast<double>(most_times));
         found.grain = 1 / static_cast<double>(most_times);
@@ -57,9 +64,11 @@ std::vector<Expiry> number_rows(const Moves& moves, std::vector<Expiry> expiries
 
 // Given a Brownian motion at time b, its value at a < b has mean a / b of that, and variance
 // a (b - a) / b. Every band takes the same normals at the same time, which correlates them.
-ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries) {
+ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries,
+                        std::uint32_t horizon_days) {
     ExpiryRows found;
-    const std::vector<Expiry> added = number_rows(moves, {expiries.begin(), expiries.end()}, found);
+    const std::vector<Expiry> added =
+        number_rows(moves, {expiries.begin(), expiries.end()}, horizon_days, found);
     const std::vector<double> times = times_of(added);
     const auto step_at = [&](double time) {
         return static_cast<std::uint32_t>(std::ranges::lower_bound(times, time, std::greater{}) -
@@ -103,7 +112,8 @@ ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries, const Hi
     round_up(closes, horizon_days);
     const std::vector<std::size_t> columns = places_of(names, history.underlyings, "history");
     ExpiryRows found;
-    for (const auto& [underlying, share] : number_rows(moves, std::move(closes), found)) {
+    for (const auto& [underlying, share] :
+         number_rows(moves, std::move(closes), horizon_days, found)) {
         Moves::Row row = moves.underlyings[underlying];
         const auto days = static_cast<std::size_t>(std::ceil(share * horizon_days - 1e-9));
         std::vector<double> past = log_returns(history, columns[row.name], days);

@@ -1,7 +1,6 @@
 // The moves to expiries that lie before the horizon, on each scenario's own path.
 #pragma once
 
-#include <compare>
 #include <span>
 
 #include "pricing/risk/moves.hpp"
@@ -12,7 +11,10 @@ struct Expiry {
     int underlying;  // its row at the horizon
     double share;    // of the way to the horizon: above 0, and below 1
 
-    friend auto operator<=>(const Expiry&, const Expiry&) = default;
+    friend bool operator==(const Expiry&, const Expiry&) = default;
+    friend bool operator<(const Expiry& a, const Expiry& b) {
+        return a.underlying != b.underlying ? a.underlying < b.underlying : a.share < b.share;
+    }
 };
 
 struct ExpiryRows {
@@ -23,7 +25,7 @@ struct ExpiryRows {
 // Both add the rows that these expiries need to `moves`, which moves_from made of the same source.
 // A simulated move is drawn from the Brownian bridge to the horizon's, with the same correlations.
 // A replayed one ends at the close of the trading day in which the expiry falls.
-ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries);
+ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries, std::uint32_t horizon_days);
 ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries, const History& history,
                         const std::vector<std::string>& names, std::uint32_t horizon_days);
 

@@ -215,7 +215,7 @@ std::vector<int> RiskPlan::choose_rows(std::span<const BookEntry> book,
     }
     const auto* history = std::get_if<History>(&request.moves);
     const ExpiryRows found = history == nullptr
-                                 ? add_expiries(moves, expiries)
+                                 ? add_expiries(moves, expiries, horizon_days)
                                  : add_expiries(moves, expiries, *history, names, horizon_days);
     for (std::size_t i = 0; i < expiring.size(); ++i) rows[expiring[i]] = found.rows[i];
     expiry_grain = found.grain;

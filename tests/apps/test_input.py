@@ -13,7 +13,7 @@ COMMANDS = ["price", "risk", "devices", "bench", "check"]
     ("changes", "parts"),
     [
         ({"spot": -3}, ["--spot", "-3", "above 0"]),
-        ({"strike": "nan"}, ["--strike", "nan", "above 0"]),
+        ({"strike": "nan"}, ["--strike", "nan", "0 or more"]),
         ({"rate": "inf"}, ["--rate", "inf", "5%"]),
         ({"vol": -0.2}, ["--vol", "-0.2", "0 or more"]),
         ({"vol": 20}, ["--vol", "20%", "0.2", "--vol-unit"]),

@@ -103,7 +103,7 @@ TEST_CASE("in a replayed history an option settles at the close of its expiry's 
         return losses;
     };
     const std::map<double, Pair<double>> expected{
-        {0, {0, 0}}, {0.69, {-10, 10}}, {1, {-10, 10}}, {1.38, {1, 5}}, {2.5, {-4.5, 20}}};
+        {0, {0, 0}}, {0.69, {-10, 10}}, {1.0006, {-10, 10}}, {1.38, {1, 5}}, {2.5, {-4.5, 20}}};
     for (const auto& [days, right] : expected) {
         const std::vector<double> losses = losses_at(days);
         REQUIRE(losses.size() == 2);
@@ -119,7 +119,7 @@ TEST_CASE("expiries too many for memory are put off a little, and the plan says 
     moves.normals = 1;
     std::vector<Expiry> expiries;
     for (int i = 1; i < 400; ++i) expiries.push_back({.underlying = i, .share = i / 400.0});
-    const ExpiryRows found = add_expiries(moves, expiries);
+    const ExpiryRows found = add_expiries(moves, expiries, 10);
     CHECK(found.grain == 0.02);
     CHECK(moves.normals == 50);
     for (std::size_t i = 0; i < expiries.size(); ++i) {

@@ -104,11 +104,63 @@ TEST_CASE("no target is reached, and a short run warns, until enough jumps can h
         CHECK(result.paths >= 50 * 365 * 50);
         CHECK(result.warnings.empty());
     }
-    CHECK(mentions(price(put, {.paths = 20'000, .seed = 3}).warnings, "jumps are so rare"));
+    CHECK(mentions(price(put, {.paths = 20'000, .seed = 3}).warnings,
+                   "jumps that matter are so rare"));
 
     put.jump_intensity = 1e-9;  // which is too little to matter
     put.strike = 100;
     CHECK(price(put, {.target_error = 0.01}).paths == 16'384);
+}
+
+TEST_CASE("the jumps that are waited for are those that pay") {
+    const Position call{.spot = 100,
+                        .strike = 106,
+                        .maturity = 0.02,
+                        .rate = 0.04,
+                        .vol = 0.15,
+                        .model = Model::merton,
+                        .payoff = Payoff::asian,
+                        .steps = 1,
+                        .jump_intensity = 0.2,
+                        .jump_mean = -0.6,
+                        .jump_vol = 0.4};
+    for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+        const Result result = price(call, {.seed = seed, .confidence = {}, .target_error = 0.002});
+        CHECK(result.price == within_own_errors(5, 0.007087, result.std_error));
+    }
+    CHECK(has_code(price(call, {.paths = 16'384}), "untrusted-error"));
+}
+
+TEST_CASE("antithetic pairs do not hide a knock-out that has not been drawn") {
+    const Position call{.spot = 100,
+                        .strike = 92,
+                        .maturity = 7.0 / 365,
+                        .rate = 0.03,
+                        .vol = 0.08,
+                        .dividend = 0.03,
+                        .payoff = Payoff::barrier,
+                        .steps = 5,
+                        .barrier = 104.4,
+                        .barrier_type = BarrierType::up_out,
+                        .monitoring = Monitoring::discrete};
+    for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+        const Result result = price(
+            call, {.seed = seed, .confidence = {}, .antithetic = true, .target_error = 0.001});
+        CHECK(result.price == within_own_errors(4, 7.994740, result.std_error));
+    }
+}
+
+TEST_CASE("theta's error covers the bias of Heston's steps while the variance reverts") {
+    Position put = exotic(Model::heston, Payoff::asian_geometric);
+    put.type = OptionType::put;
+    put.steps = 2;
+    put.rate = 0.04;
+    put.v0 = 0.25;
+    put.kappa = 4;
+    put.xi = 0.4;
+    put.rho = -0.7;
+    const Greek theta = price(put, {.confidence = {}, .greeks = true}).greeks.value().theta;
+    CHECK(theta.value == within_own_errors(3, -2.1891, theta.std_error));
 }
 
 TEST_CASE("Sobol's scrambles cannot reach a target by agreeing on a digital") {

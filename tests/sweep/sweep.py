@@ -1,8 +1,9 @@
 """Prices random positions by random methods, and holds every figure to an independent value.
 
-Usage: sweep.py PROGRAM BOOKS [FIRST_SEED [FLAG...]]. A book has 20 ordinary and 20 extreme rows.
+A book has 20 ordinary and 20 extreme rows. Any other flag goes to the program.
 """
 
+import argparse
 import json
 import math
 import random
@@ -34,6 +35,7 @@ RANGES = {
     "yield": ((0, 0.04), (-0.03, 0.2)),
     "strike distance": ((-1.2, 1.2), (-4.5, 4.5)),
     "barrier distance": ((0.3, 1.5), (1e-4, 5)),
+    "long-run vol": ((0.7, 1.4), (0.25, 2)),  # over today's
     "kappa": ((0.8, 4), (0.05, 10)),
     "xi": ((0.15, 0.6), (0.02, 2)),
     "rho": ((-0.8, 0), (-0.95, 0.8)),
@@ -63,7 +65,7 @@ def random_position(pick, extreme):
         p["foreign_rate" if model == "garman-kohlhagen" else "dividend"] = term("yield")
     if model == "heston":
         p |= {name: term(name) for name in ("kappa", "xi", "rho")}
-        p |= {"v0": max(vol, 0.03) ** 2, "theta": (max(vol, 0.03) * pick.uniform(0.7, 1.4)) ** 2}
+        p |= {"v0": max(vol, 0.03) ** 2, "theta": (max(vol, 0.03) * term("long-run vol")) ** 2}
     else:
         p["vol"] = vol * spot if model == "bachelier" else vol
     if model == "merton":
@@ -89,16 +91,16 @@ def random_position(pick, extreme):
     return p
 
 
-def random_settings(pick):
-    words = f"{pick.choice(METHODS)} --paths {pick.choice([16_384, 30_000, 65_536])}"
+def random_settings(pick, scale):
+    words = f"{pick.choice(METHODS)} --paths {scale * pick.choice([16_384, 30_000, 65_536])}"
     words += " --precision single" if pick.random() < 0.25 else ""
     return words + (" --target-error 0.003" if pick.random() < 0.15 else "")
 
 
-def check_book(program, flags, seed):
+def check_book(program, scale, flags, seed):
     """Returns counts, and a line about each figure that is over 5 errors off with no warning."""
     pick = random.Random(seed)
-    settings = random_settings(pick)
+    settings = random_settings(pick, scale)
     book = [random_position(pick, extreme) for extreme in [False] * ROWS + [True] * ROWS]
     words = f"batch - --greeks --confidence none --format json --quiet --seed {seed} {settings}"
     done = subprocess.run(
@@ -134,18 +136,24 @@ def check_book(program, flags, seed):
     return counts, faults
 
 
-def sweep(program, seeds, flags=()):
+def sweep(program, seeds, scale=1, flags=()):
     counts, faults = Counter(), []
     with ProcessPoolExecutor() as pool:
-        for more, found in pool.map(partial(check_book, program, flags), seeds):
+        for more, found in pool.map(partial(check_book, program, scale, flags), seeds):
             counts += more
             faults += found
     return counts, faults
 
 
 if __name__ == "__main__":
-    first = int(sys.argv[3]) if len(sys.argv) > 3 else 1
-    counts, faults = sweep(sys.argv[1], range(first, first + int(sys.argv[2])), sys.argv[4:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program")
+    parser.add_argument("books", type=int)
+    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the paths")
+    given, flags = parser.parse_known_args()
+    seeds = range(given.first_seed, given.first_seed + given.books)
+    counts, faults = sweep(given.program, seeds, given.scale, flags)
     print(*faults, *(f"{count} {name}" for name, count in sorted(counts.items())), sep="\n")
     print(len(faults), "over 5 errors with no warning")
     sys.exit(bool(faults))
