@@ -117,7 +117,7 @@ Draft::~Draft() {
 
 void Draft::open_beside_target() {
     // Another container may have the same process id, and a dead process may have left its draft.
-    for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    for (int attempt = 0, lost = 0; descriptor_ < 0; ++attempt) {
         const fs::path path =
             target_.parent_path() / fmt::format("{}{}-{}-{}{}", draft_prefix, ::getpid(), attempt,
                                                 boot_mark(), draft_suffix);
@@ -125,9 +125,11 @@ void Draft::open_beside_target() {
         if (file < 0 && errno == EEXIST) continue;
         error_ = error_unless(file >= 0);
         if (error_) return;
-        // Until it is locked, another run may take it for stale.
+        // Until it is locked, another run may take it for stale. That does not happen often, so if
+        // it seems to, the file system's locks are at fault and the draft goes without.
         const bool taken = ::flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-        if (taken || ::access(path.c_str(), F_OK) != 0) {
+        if ((taken || ::access(path.c_str(), F_OK) != 0) && ++lost <= 3) {
+            ::unlink(path.c_str());
             ::close(file);
             continue;
         }

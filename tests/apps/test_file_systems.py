@@ -71,7 +71,7 @@ def test_another_kind_of_file_is_not_called_damaged(tmp_path, content):
     assert (tmp_path / "book.csv").read_text() == content
 
 
-def test_the_lock_of_release_0_2_is_respected(tmp_path):
+def test_the_lock_of_release_0_1_is_respected(tmp_path):
     with (tmp_path / "run.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "held by a live run" in error_of(run(job(checkpoint="run"), cwd=tmp_path))
@@ -85,6 +85,22 @@ def test_a_file_system_without_locks_runs_unguarded(tmp_path, tmp_path_factory, 
     done = run(job(checkpoint="run", output="out.json"), cwd=tmp_path, env=environment)
     assert (done.returncode, done.stderr) == (0, "")
     assert names_in(tmp_path) == {"run", "out.json"}
+
+
+def test_an_output_is_written_where_every_lock_seems_held(tmp_path, tmp_path_factory):
+    # Past a few calls the process is ended, so that a fault here cannot fill the folder.
+    source = """#include <cerrno>
+#include <cstdlib>
+extern "C" int flock(int, int) {
+    static int calls = 0;
+    if (++calls > 100) std::_Exit(9);
+    errno = EWOULDBLOCK;
+    return -1;
+}"""
+    library = shared_library(tmp_path_factory.mktemp("library") / "all_held.so", source)
+    environment = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert run(job(output="out.json"), cwd=tmp_path, env=environment).returncode == 0
+    assert names_in(tmp_path) == {"out.json"}
 
 
 def run_with_mounts(folder, mounts, words):
@@ -146,7 +162,7 @@ def written_drafts(folder):
         return []
 
 
-def test_drafts_of_release_0_2_and_of_other_nodes_go_only_when_surely_stale(tmp_path):
+def test_drafts_of_release_0_1_and_of_other_nodes_go_only_when_surely_stale(tmp_path):
     with subprocess.Popen(["true"]) as ended:
         pass
     stale = {f".optmc-{ended.pid}-0.tmp", ".optmc-7-0-elsewhere.tmp"}
