@@ -28,6 +28,22 @@ bool is_side_header(std::string_view header) {
            (!words.empty() && std::ranges::all_of(words, tells));
 }
 
+// A tax lot's term is long or short too, and an analyst says buy or sell.
+bool is_about_another_matter(std::string_view header) {
+    return std::ranges::any_of(words_of(header), [](const std::string& word) {
+        return is_among(
+            word,
+            "term period tenor bucket gain rating recommendation analyst signal size cap desk");
+    });
+}
+
+bool has_signed_quantities(const Table& table, const Columns& columns) {
+    const auto quantity = columns.find(Field::quantity);
+    return quantity &&
+           table.any_value(*quantity, {[](std::string_view text) { return text.starts_with('-'); },
+                                       [](double number) { return number < 0; }});
+}
+
 ValueTest side_test(int sign) {
     return word_test([sign](std::string_view text) { return sign_of_side(text) == sign; });
 }
@@ -45,6 +61,7 @@ bool has_word_of(std::size_t least_size, const Table& table, std::size_t column)
 // Under a likely header an unknown code becomes a bad row. Under any other, every value must be a
 // side; and short codes must go both ways, because STO alone may be Stockholm's exchange.
 bool holds_sides(const Table& table, std::size_t column) {
+    if (is_about_another_matter(table.headers[column])) return false;
     if (is_side_header(table.headers[column])) {
         return table.any_value(column, side_test(-1)) ||
                (table.most_values(column, any_side_test()) &&
@@ -78,9 +95,12 @@ void find_side_column(const Table& table, Columns& columns, Diagnostics& diagnos
             columns.erase(role_of(Field::id));
         }
         if (!columns.roles_of(column).empty() || !holds_sides(table, column)) continue;
+        const bool is_guess =
+            !is_side_header(table.headers[column]) && !has_word_of(3, table, column);
+        if (is_guess && has_signed_quantities(table, columns)) continue;
         columns.assign(side_role, column);
         const std::string header = in_quotes(table.headers[column]);
-        if (!is_side_header(table.headers[column]) && !has_word_of(3, table, column)) {
+        if (is_guess) {
             diagnostics.warn(
                 codes::assumed, table.about(side_role),
                 message("the letters in column {} are read as buy and sell: give {} "

@@ -47,11 +47,14 @@ constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
     {"fixing observation monitoring", "dates schedule frequency freq", "dates are evenly spaced"},
     {"max min maximum minimum high low highest lowest", of_the_past, no_extreme},
     {"extreme extremum runningmax runningmin", "", no_extreme},
+    {"max min maximum minimum highest lowest smin smax", "", no_extreme, true},
     {"knocked knockedin knockedout touched triggered breached barrierhit hit", "", no_hit},
     {"barrier knock knockin knockout ko ki", "status state event flag", no_hit},
     {"barrier barriers knock knockin knockout ko ki kolevel kilevel trigger", "", one_barrier},
     {"payout payouts", "", unit_payout},
     {"cash digital binary payoff", "amount amt payment payoff", unit_payout},
+    {"cash notional", "", unit_payout, true},
+    {"pointvalue", "", "a contract is worth its multiplier for each point"},
     {"borrow borrowing borrowrate borrowcost repo reporate stockloan lending htb carry", "", no_carry},
     {"convenience funding storage", "yield rate spread cost", no_carry},
     {"dividend dividends div divs", "cash amount amt date ex next discrete schedule pershare",
@@ -72,7 +75,8 @@ std::optional<std::string_view> unpriced_term(std::string_view header, bool has_
     const auto has = [&](std::string_view list) {
         return std::ranges::any_of(words, [&](auto& word) { return is_among(word, list); });
     };
-    if (has("marketcap mktcap capgain capgains avgcost averagecost")) return std::nullopt;
+    if (has("marketcap mktcap capgain capgains avgcost averagecost payoutratio"))
+        return std::nullopt;
     if (is_among(key_of(header), "average avg")) return no_average;
     for (const auto& [own, beside, instead, needs_payoffs] : unpriced_terms) {
         if (needs_payoffs && !has_payoffs) continue;
@@ -101,7 +105,9 @@ bool mentions_an_exotic(const Table& table, std::size_t column) {
 
 bool mentions_a_hit(const Table& table, std::size_t column) {
     const auto is_hit = [](std::string_view text) {
-        return is_letter(text.back()) && key_of(text).starts_with("knocked");
+        if (!is_letter(text.back())) return false;
+        const std::string key = key_of(text);
+        return key.starts_with("knocked") || is_among(key, "ko ki hit touched triggered breached");
     };
     return table.any_value(column, word_test(is_hit));
 }

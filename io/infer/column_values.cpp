@@ -133,7 +133,8 @@ bool mentions_a_sale(const Table& table, std::size_t column) {
         return word.size() >= 3 && sign_of_side(word) == -1;
     };
     const auto has_sale = [&](std::string_view text) {
-        return !is_digit(text.back()) && std::ranges::any_of(words_of(text), is_sale);
+        const bool has_words = !is_digit(text.back()) || text.find(' ') != std::string_view::npos;
+        return has_words && std::ranges::any_of(words_of(text), is_sale);
     };
     return table.any_value(column, word_test(has_sale));
 }

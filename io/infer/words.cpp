@@ -67,12 +67,16 @@ std::optional<Instrument> instrument_of(std::string_view text) {
 std::optional<int> sign_of_side(std::string_view text) {
     constexpr std::string_view purchases =
         "b l buy long bought bot bto btc buyopen buyclose buytoopen buytoclose buytocover "
-        "boughttoopen boughttoclose boughttocover youbought youboughtopening youboughtclosing "
-        "openbuy closebuy openlong purchase purchased buyer kauf achat";
+        "boughttoopen boughttoclose boughttocover "
+        "openbuy closebuy openlong purchase purchased buyer kauf achat compra";
     constexpr std::string_view sales =
         "s sh ss sell short shrt sold sld sto stc sellopen sellclose selltoopen selltoclose "
-        "soldtoopen soldtoclose yousold yousoldopening yousoldclosing opensell closesell openshort "
-        "sellshort soldshort shortsell shortsale sale seller write writer written verkauf vente";
+        "soldtoopen soldtoclose opensell closesell openshort "
+        "sellshort soldshort shortsell shortsale sale seller write writer written verkauf vente "
+        "venta";
+    // One broker goes on to describe the trade.
+    if (same_name(text.substr(0, 10), "you bought")) return 1;
+    if (same_name(text.substr(0, 8), "you sold")) return -1;
     if (text.empty() || is_digit(text.back()))
         return std::nullopt;  // spares a long column of numbers
     const std::string key = key_of(text);

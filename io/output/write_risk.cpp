@@ -69,6 +69,7 @@ void write_risk_input(TreeWriter& out, const RiskOutcome& outcome) {
         out.field("history_start", format_date(job.dates.front()));
         out.field("history_end", format_date(job.dates.back()));
         out.field("history_days", std::uint64_t{job.dates.size()});
+        out.field("history_prices", job.history_labels);
     }
     if (moves != nullptr) {
         write_factors(out, *moves, outcome.factors_in_use());

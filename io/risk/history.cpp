@@ -159,6 +159,7 @@ DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics&
     }
     DatedHistory history;
     history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
+    history.labels = values.labels;
     history.prices.closes = closes_on(values, days);
     for (const std::size_t day : days) history.dates.push_back(values.dates[day]);
     warn_of_filled_weekends(values, {std::ranges::lower_bound(weekends, first), weekends.end()},

@@ -36,13 +36,21 @@ void warn_of_missing_days(const DatedValues& values, DayList days, Diagnostics& 
     constexpr std::chrono::days longest_weekend{5};  // from a Thursday to a Tuesday
     Occurrences breaks;
     std::string first;
+    std::size_t skips = 0;
     for (std::size_t i = 1; i < days.size(); ++i) {
         const Date before = values.dates[days[i - 1]];
         const Date date = values.dates[days[i]];
+        const int usual_step = weekday_of(before) == 5 ? 3 : 1;
+        skips += (sys_days{date} - sys_days{before}).count() > usual_step ? 1 : 0;
         if (sys_days{date} - sys_days{before} > longest_weekend) {
             first = breaks ? first : format_date(before) + " to " + format_date(date);
             breaks.add(values.at(days[i], 0).line);
         }
+    }
+    if (!breaks && days.size() > fewest_to_judge && 2 * skips >= days.size()) {
+        diagnostics.warn(codes::doubtful_history, {values.file, 0, "date"},
+                         "most dates are several trading days apart, and each step counts as one, "
+                         "so the risk is overstated: use daily prices");
     }
     const bool is_sparse = 2 * breaks.count() >= days.size();
     diagnostics.warn_at(

@@ -152,6 +152,7 @@ void use_history(DatedHistory history, bool replayed, RiskJob& job, Diagnostics&
                         counted(history.dates.size(), "day")));
     }
     job.dates = std::move(history.dates);
+    job.history_labels = std::move(history.labels);
     if (replayed) {
         job.request.moves = std::move(history.prices);
     } else {

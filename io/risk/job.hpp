@@ -31,10 +31,11 @@ struct RiskJob {
     std::vector<BookEntry> entries{};
     RiskRequest request{};
 
-    std::vector<std::size_t> lines{};  // each entry's line in the book
-    Field source = Field::factors;     // or history, or factor_vol
-    std::string source_name{};         // the name of the file of moves
-    std::vector<Date> dates{};         // the date of each day of a history
+    std::vector<std::size_t> lines{};           // each entry's line in the book
+    Field source = Field::factors;              // or history, or factor_vol
+    std::string source_name{};                  // the name of the file of moves
+    std::vector<Date> dates{};                  // the date of each day of a history
+    std::vector<std::string> history_labels{};  // the history's columns that were read
     HistorySettings history{};
 
     [[nodiscard]] bool is_historical() const {

@@ -40,8 +40,9 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
 Factors read_factors(Source source, const MovesOptions& options, Diagnostics& diagnostics);
 
 struct DatedHistory {
-    History prices;           // only for the book's underlyings
-    std::vector<Date> dates;  // the date of each day in `prices`
+    History prices;                   // only for the book's underlyings
+    std::vector<Date> dates;          // the date of each day in `prices`
+    std::vector<std::string> labels;  // what the file calls each underlying's prices
 };
 
 // The table may have any shape that read_dated_values takes.

@@ -33,14 +33,17 @@ bool is_any_chosen(const Candidates& candidates) {
 }
 
 // Gives 0 for what is no price. A column with only its name comes before a close, as the user may
-// have prepared it, and one with an unknown label is the last resort.
+// have prepared it, and one with an unknown label is the last resort. The vaguer of two words is
+// second, so that the order of the columns decides nothing.
 int merit_as_price(const Series& series) {
-    if (!series.labels.measure) return series.is_bare ? 5 : 1;
+    if (!series.labels.measure) return series.is_bare ? 9 : 1;
+    const std::string& key = series.labels.measure_key;
     switch (*series.labels.measure) {
-        case Measure::adjusted: return 6;
-        case Measure::close: return 4;
-        case Measure::last: return 3;
-        case Measure::price: return 2;
+        case Measure::adjusted: return key == "adjusted" ? 10 : 11;
+        case Measure::close: return 8;
+        case Measure::last: return key.starts_with("settle") ? 7 : 6;
+        case Measure::price:
+            return key == "value" ? 2 : key == "adj" ? 3 : key.starts_with("mid") ? 4 : 5;
         default: return 0;
     }
 }
@@ -147,18 +150,13 @@ public:
             closest(absent[0], std::vector<std::string_view>(names.begin(), names.end()));
         std::string has = near ? in_quotes(*near) : quoted_list(names);
         if (names.empty()) has = titles_of(every) + ", with no name";
-        const bool is_labelled = std::ranges::any_of(all_, [](const Series& series) {
-            return series.labels.measure || series.labels.names.size() > 1;
-        });
-        Message advice{"give each underlying its own column or rows"};
-        if (wanted_.size() == 1) {
-            advice = is_labelled
-                         ? Message{"the file is about another stock, or spells its name otherwise"}
-                         : message(
-                               "the file is about another stock, or else name its column "
-                               "of prices with {}",
-                               mention(Field::history_column));
-        }
+        const Message advice =
+            wanted_.size() > 1
+                ? Message{"give each underlying its own column or rows"}
+                : message(
+                      "the file is about another stock, or spells its name otherwise, or else "
+                      "name its column of prices with {}",
+                      mention(Field::history_column));
         table_->refuse(codes::missing,
                        message("no prices for the book's underlying{} {} (it has {}): {}",
                                absent.size() == 1 ? "" : "s", quoted_list(absent), has, advice),
@@ -198,8 +196,13 @@ private:
     }
 
     [[nodiscard]] bool has_values(const Series& series) const {
+        // "Adjusted" may head a flag, which is the same in every row.
+        const bool may_be_flag = series.labels.measure_key == "adjusted";
+        const std::string first = text_at(*table_, series.rows->front(), series.column);
         return std::ranges::any_of(*series.rows, [&](std::size_t row) {
-            return !has_gap_at(*table_, row, series.column);
+            return may_be_flag ? has_number_at(*table_, row, series.column) &&
+                                     text_at(*table_, row, series.column) != first
+                               : !has_gap_at(*table_, row, series.column);
         });
     }
 
@@ -292,6 +295,7 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
         if (series.title != name) (is_guess ? guessed : respelt).add(series.title, name);
     }
     if (!absent.empty()) chooser.refuse_absent(absent);
+    if (!chosen) warn_of_rivals(table, all, picked, diagnostics);
     if (!respelt.ours.empty()) {
         diagnostics.note(codes::read_as, table.about("underlying"), respelt.words());
     }

@@ -107,6 +107,7 @@ private:
             if (!number) continue;
             const std::size_t place = std::ranges::lower_bound(days_, *day) - days_.begin();
             DatedValues::Cell& cell = values.cells[place * series_.size() + name];
+            if (cell.value == number->value) continue;  // as where two downloads overlap
             if (!cell.is_gap()) {
                 dates.refuse(codes::repeated, row, series.dated_by,
                              fmt::format("{} is also on line {}: use one row for each day",

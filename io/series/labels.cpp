@@ -15,15 +15,20 @@ namespace optmc::io {
 namespace {
 
 constexpr auto measure_words = std::to_array<std::pair<Measure, std::string_view>>({
-    {Measure::close, "close closing closelast schluss schlusskurs cierre cl\u00f4ture"},
-    {Measure::last, "last settle settlement zuletzt"},
+    {Measure::close, "close closing closelast schluss schlusskurs cierre cerrar cl\u00f4ture"},
+    {Measure::last, "last lasttraded ltp nav settle settlement zuletzt dernier"},
     {Measure::price, "price prices value mid kurs"},
     {Measure::other,
-     "open high low bid ask vwap volume vol turnover prevclose previousclose openinterest dividend "
+     "open high low bid ask vwap volume vol turnover preclose prevclose previousclose openinterest "
+     "dividend "
      "dividends marketcap"},
     {Measure::returns,
      "return returns ret logreturn logreturns dailyreturn dailyreturns change pctchange chg"},
 });
+
+constexpr auto adjusted_words =
+    std::to_array<std::string_view>({"splitadjusted", "dividendadjusted", "adjusted", "adjustment",
+                                     "adj", "ajustado", "ajust\u00e9e", "bereinigter"});
 
 // Removes the word from either end of the key, unless it is the whole key.
 bool take_word(std::string_view& key, std::string_view word) {
@@ -76,9 +81,13 @@ bool says_nothing(std::string_view label) {
 std::optional<Measure> measure_of(std::string_view label) {
     const std::string whole = key_of(label);
     std::string_view key = whole;
-    if (is_among(key, "adjusted adj")) return Measure::adjusted;
+    if (key == "adjusted") return Measure::adjusted;
+    if (key == "adj") return Measure::price;  // as often a factor
     const bool is_raw = take_word(key, "unadjusted") || take_word(key, "unadj");
-    const bool is_adjusted = !is_raw && (take_word(key, "adjusted") || take_word(key, "adj"));
+    const bool is_adjusted = !is_raw && std::ranges::any_of(adjusted_words, [&](auto word) {
+        return take_word(key, word);
+    });
+    if (is_adjusted && is_among(key, "value volume")) return Measure::other;
     for (const std::string_view filler : {"", "price", "px", "trade"}) {
         take_word(key, filler);
         for (const auto& [measure, words] : measure_words) {

@@ -23,6 +23,18 @@ bool has_ticker(std::string_view text) {
     });
 }
 
+// Downloads are called "QUIL Historical Data", "daily_QUIL" or "quil_us_d".
+bool is_named_for_ticker(std::string stem) {
+    std::ranges::replace_if(
+        stem, [](char c) { return !is_letter(c) && !is_digit(c); }, ' ');
+    const std::vector<std::string_view> words = split(stem, ' ');
+    return (words.size() == 3 && words[1].size() == 2 && words[2] == "d") ||
+           std::ranges::any_of(words, [](std::string_view word) {
+               return has_ticker(word) &&
+                      !is_among(key_of(word), "data hist daily close price eod ohlc ohlcv csv");
+           });
+}
+
 std::vector<Sign> signs_of(const Table& table, const Series& series) {
     std::vector<Sign> signs;
     for (const std::string& hint : series.hints) {
@@ -41,7 +53,7 @@ std::vector<Sign> signs_of(const Table& table, const Series& series) {
                          is_name_header_of_series(header) || has_ticker(text)});
     }
     const std::string stem = std::filesystem::path{table.name}.stem().string();
-    signs.push_back({"name", stem, looks_like_ticker(stem)});
+    signs.push_back({"name", stem, looks_like_ticker(stem) || is_named_for_ticker(stem)});
     return signs;
 }
 

@@ -31,6 +31,10 @@ std::vector<Series> list_series(const Table& table, const DatedRows& found,
 void check_nameless(const Table& table, const Series& series, const std::string& name,
                     Diagnostics& diagnostics);
 
+// Warns if a column that was passed over may be a better price than one of those picked.
+void warn_of_rivals(const Table& table, std::span<const Series> all, std::span<const Series> picked,
+                    Diagnostics& diagnostics);
+
 // Gives the series of prices for each wanted name, or throws InputError. One empty name stands for
 // the table's only one. `chosen` is the user's label for the prices, which `reader` was given too.
 std::vector<Series> choose_series(const Table& table, std::span<const Series> all,

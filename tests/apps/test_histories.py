@@ -257,7 +257,7 @@ def test_a_title_a_column_or_a_file_name_of_another_stock_warns(replay):
         (table("Date,ZORB", "{d},{z}", foot="Date,QUIL\n2027-02-09,3"), "line 8: a second header"),
         (table("Date,ZORB\n2027-01-32,50", "{d},{z}"), "line 2: column 'Date': '2027-01-32'"),
         (table("Date,ZORB\n,50", "{d},{z}"), "line 2: column 'Date': missing"),
-        (table("Date,ZORB", "{d} 10:00,{z}", "{d} 16:00,{z}"), "use one row for each day"),
+        (table("Date,ZORB", "{d} 10:00,{x}", "{d} 16:00,{z}"), "use one row for each day"),
     ],
 )
 def test_what_is_no_history_of_prices_is_refused_as_what_it_is(replay, history, words):
@@ -370,3 +370,44 @@ def test_a_split_that_is_not_adjusted_warns(replay, split):
     [warning] = warnings_of(replay(daily(np.concatenate([WALK[:70] * split, WALK[70:]]))))
     assert "line 72" in warning
     assert "if that is a split" in warning
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "doubted"),
+    [
+        ("Date,Close,Adj", "{d},{z},0.9{i}", True),
+        ("Date,Adj,Close,Adj Close", "{d},0.9{i},{x},{z}", False),
+        ("Date,Close,Adj Value", "{d},{z},{x}", False),
+        ("Date,Close,adjusted", "{d},{z},1", True),
+        ("Date,Close,Adj Cl", "{d},{z},{x}", True),
+        ("Date,Close,Split Adjusted Close", "{d},{x},{z}", False),
+        ("Date,Clôture,Clôture ajustée", "{d},{x},{z}", False),
+        ("Date,Value,Price", "{d},{x},{z}", False),
+        ("Date,Value,Volume,LTP", "{d},{x},{x},{z}", False),
+        ("Date,Value,Volume", "{d},{z},{x}", True),
+        ("Date,Last,Settle", "{d},{x},{z}", False),
+        ("Date,Close,pre_close", "{d},{z},{x}", False),
+    ],
+)
+def test_what_only_looks_like_a_better_price_is_not_taken(replay, head, row, doubted):
+    done = replay(table(head, row))
+    assert tail_of(done) == ONE
+    assert any("is read as the price" in text for text in warnings_of(done)) == doubted
+    [label] = result_of(done)["input"]["history_prices"]
+    assert row.split(",")[head.split(",").index(label)] == "{z}"
+
+
+@pytest.mark.parametrize("name", ["QUIL Historical Data", "quil_us_d", "daily_QUIL", "QUIL (1)"])
+def test_a_download_named_for_another_stock_draws_a_warning(replay, name):
+    [warning] = warnings_of(replay(table("Date,Close", "{d},{z}"), name=name + ".csv"))
+    assert "another stock" in warning
+
+
+def test_a_row_that_two_downloads_share_counts_once(replay):
+    assert tail_of(replay(table("Date,Close", "{d},{z}", foot=f"{DAYS[-1]},{ZORB[-1]}\n"))) == ONE
+
+
+def test_prices_of_every_other_day_draw_a_warning(replay):
+    days = np.busday_offset("2027-02-01", np.arange(0, 60, 2))
+    rows = "".join(f"{day},{50 + i * 7 % 5}\n" for i, day in enumerate(days))
+    assert any("days apart" in text for text in warnings_of(replay("Date,Close\n" + rows)))

@@ -105,7 +105,7 @@ TEST_CASE("every layout of a history gives the same closes, the oldest first") {
          }) {
         CAPTURE(text);
         MovesReader reader;
-        const auto [prices, dates] = reader.history(text);
+        const auto [prices, dates, labels] = reader.history(text);
         CHECK(prices.underlyings == reader.underlyings);
         CHECK(prices.closes == std::vector{1250.5, 20.0, 1260.0, 21.25});
         CHECK(format_date(dates.at(0)) == "2027-01-12");

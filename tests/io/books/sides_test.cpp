@@ -16,7 +16,7 @@ const std::vector<std::pair<std::string, std::string>> side_codes{
     {"Buy to Open", "Sell to Open"},
     {"BUY_TO_CLOSE", "SELL_TO_CLOSE"},
     {"Buy to Cover", "Sell Short"},
-    {"YOU BOUGHT OPENING", "YOU SOLD OPENING"}};
+    {"YOU BOUGHT OPENING", "YOU SOLD OPENING TRANSACTION"}};
 const std::vector<std::string> side_headers{
     "Side", "B/S", "Action", "Trans Code", "TransactionType", "Buy/Sell Flag", "L/S Ind"};
 const std::vector<std::string> other_headers{"Code", "Trade", "Trade Type", "Type", "Op", ""};
@@ -77,6 +77,12 @@ TEST_CASE("a side that cannot be read draws a warning") {
 
 TEST_CASE("what only looks like a side changes no quantity") {
     CHECK(read("qty,Exchange\n10,STO\n").option(0).quantity == 10);
+    for (const std::string text :
+         {"qty,Holding Period\n10,Short\n10,Long\n", "qty,Rating\n10,Sell\n10,Buy\n",
+          "qty,Book\n10,S\n-10,L\n", "qty,Description\n10,Sold 10 at 2\n"}) {
+        CHECK_MESSAGE(read(text).option(0).quantity == 10, text);
+        CHECK_MESSAGE(read(text).warnings_with("of a sale") == "side ignored-column", text);
+    }
     const Reading ruled_out = read("qty,Size Class\n10,S\n10,L\n", {{Field::column, "side="}});
     CHECK(ruled_out.option(0).quantity == 10);
     CHECK(ruled_out.warnings_with("column").empty());
