@@ -87,6 +87,7 @@ std::optional<Measure> measure_of(std::string_view label) {
     const bool is_adjusted = !is_raw && std::ranges::any_of(adjusted_words, [&](auto word) {
         return take_word(key, word);
     });
+    if (is_adjusted && is_among(key, "cl prc")) return Measure::adjusted;
     if (is_adjusted && is_among(key, "value volume")) return Measure::other;
     for (const std::string_view filler : {"", "price", "px", "trade"}) {
         take_word(key, filler);

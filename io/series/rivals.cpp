@@ -20,7 +20,8 @@ bool is_rival(const Series& other, const Series& picked) {
     if (other.rows != picked.rows || other.column == picked.column) return false;
     if (picked.labels.measure_key == "value") return other.labels.measure_key != "value";
     // A column that is surely an adjusted close was passed over only for being empty.
-    if (other.labels.measure == Measure::adjusted && other.labels.measure_key != "adjusted")
+    if (other.labels.measure == Measure::adjusted && other.labels.measure_key != "adjusted" &&
+        other.labels.names == picked.labels.names)
         return false;
     return picked.labels.measure && picked.labels.measure != Measure::adjusted &&
            other.labels.measure != Measure::other && speaks_of_adjusting(other) &&
