@@ -120,6 +120,9 @@ std::array<GreekLimits, greek_count> greek_limits(const Position& position, Arit
     const bool reweighted = digital != nullptr && digital->reweighted;
     const RareEvent cliff = reweighted ? RareEvent{} : cliff_of(position);
     const double kink = kink_odds(position);
+    // A path that ends at a high strike moves that many times as far as the spot does.
+    const bool grows = position.model != Model::bachelier && position.strike > position.spot;
+    const double slope = (grows ? position.strike / position.spot : 1) / at_the_money;
 
     std::array<GreekLimits, greek_count> limits{};
     for (int i = 0; i < greek_count; ++i) {
@@ -129,7 +132,7 @@ std::array<GreekLimits, greek_count> greek_limits(const Position& position, Arit
         if (i == greek::rho && !rate_moves_paths(position)) continue;
         // A lookback's whole path moves with the spot, and so keeps its extreme.
         if (i <= greek::gamma && position.payoff == Payoff::lookback) continue;
-        own.kink = {usual.at(i) / at_the_money, kink};
+        own.kink = {usual.at(i) * slope, kink};
         own.cliff = {cliff.size * bumps.scales.at(i), cliff.odds * flipped_share};
     }
     // Gamma has all of a kink's change of slope within one bump.
