@@ -129,7 +129,11 @@ std::array<GreekLimits, greek_count> greek_limits(const Position& position, Arit
         GreekLimits& own = limits.at(i);
         if (bias.at(i) > 0) own.bias = std::ldexp(2, std::ilogb(bias.at(i)));
         own.rounding = rounding.at(i);
-        if (i == greek::rho && !rate_moves_paths(position)) continue;
+        if (i == greek::rho && !rate_moves_paths(position)) {  // rho is then -maturity * the price
+            const bool is_barrier = position.payoff == Payoff::barrier;
+            if (is_barrier) own.cliff = {cliff.size * position.maturity / 2, cliff.odds};
+            continue;
+        }
         // A lookback's whole path moves with the spot, and so keeps its extreme.
         if (i <= greek::gamma && position.payoff == Payoff::lookback) continue;
         own.kink = {usual.at(i) * slope, kink};

@@ -25,7 +25,10 @@ RareEvent cliff_of(const Position& position) {
     if (position.payoff != Payoff::digital && !is_watched) return {};
     const ForwardTerms terms = forward_terms(position);
     if (!is_watched) return {.size = terms.discount, .odds = 1};
-    const double intrinsic = std::max(terms.sign * (position.barrier - position.strike), 0.0);
+    // From the barrier, a path may have no time left or all of it to drift into the money.
+    const double carried = position.barrier * terms.yield_factor / terms.discount;
+    const double intrinsic = std::max({terms.sign * (position.barrier - position.strike),
+                                       terms.sign * (carried - position.strike), 0.0});
     const double room = position.model == Model::bachelier
                             ? terms.total_vol
                             : position.barrier * std::min(total_vol_of(position), 1.0);
