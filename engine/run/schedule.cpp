@@ -169,9 +169,10 @@ Progress Schedule::progress() const {
         const auto paths = static_cast<std::uint64_t>(state_.wave.tallies.paths[row]);
         double share = static_cast<double>(paths) / static_cast<double>(job_.paths);
         if (job_.settings.target_error) {
-            const char* const missing = awaited(wave_.evidence(row));
+            const double error = price.std_error.value_or(infinity);
+            const char* const missing = awaited(wave_.evidence(row), error);
             if (missing != nullptr) progress.awaited = missing;
-            const double ratio = *job_.settings.target_error / price.std_error.value_or(infinity);
+            const double ratio = *job_.settings.target_error / error;
             share = missing != nullptr
                         ? static_cast<double>(paths) /
                               static_cast<double>(job_.settings.paths.value_or(patience))

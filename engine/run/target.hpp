@@ -23,11 +23,11 @@ inline constexpr std::uint64_t patience = std::uint64_t{1} << 32;
 
 // What must happen before the error can be believed, in words that complete "waiting for ...".
 // Returns null if it can be.
-inline const char* awaited(const Evidence& evidence) {
+inline const char* awaited(const Evidence& evidence, double std_error) {
     const std::uint64_t paths = evidence.sample(0).paths;
     if (!reaches_variance(evidence.prepared, paths)) return "paths that show the variance";
     if (evidence.job.includes(Correction::rare_paths) &&
-        unseen_jumps(evidence.prepared, paths, evidence.price().std_error.value_or(infinity))) {
+        unseen_jumps(evidence.prepared, paths, std_error)) {
         return "enough jumps";
     }
     if (evidence.effective_paths() >= least_effective_paths) return nullptr;
@@ -39,8 +39,9 @@ inline const char* awaited(const Evidence& evidence) {
 inline Verdict judge_error(const Evidence& evidence) {
     const Job& job = evidence.job;
     const Sample payoff = evidence.sample(0);
-    const bool small = evidence.price().std_error.value_or(infinity) <= job.settings.target_error;
-    const bool credible = awaited(evidence) == nullptr;
+    const double std_error = evidence.price().std_error.value_or(infinity);
+    const bool small = std_error <= job.settings.target_error;
+    const bool credible = awaited(evidence, std_error) == nullptr;
     if (small && credible) return Verdict::reached;
     if (payoff.paths == job.paths) return Verdict::capped;
     const bool gives_up = !credible && !job.settings.paths && payoff.paths >= patience;

@@ -31,6 +31,11 @@ struct Barrier : Watch {
                                : position.spot <= position.barrier;
     }
 
+    // Whether the position has a barrier that is still to be hit.
+    static bool is_watched(const Position& position) {
+        return position.payoff == Payoff::barrier && !is_hit_today(position);
+    }
+
     // Whether the option is knocked out on every path on which it would pay.
     static bool is_worthless(const Position& position) {
         if (position.payoff != Payoff::barrier || knocks_in(position)) return false;

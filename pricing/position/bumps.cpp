@@ -21,19 +21,14 @@ bool has_several_dates(const Position& position) {
     return has_dates(position.payoff, position.monitoring) && steps_of(position) > 1;
 }
 
-bool watches_barrier(const Position& position) {
-    return position.payoff == Payoff::barrier && !Barrier::is_hit_today(position);
-}
-
 double spot_bump(const Position& position, Arithmetic arithmetic) {
     const double bump = spot_share * spot_reach(position);
-    if (!watches_barrier(position)) return bump;
+    if (!Barrier::is_watched(position)) return bump;
     const double distance = std::abs(position.spot - position.barrier);
     if (position.monitoring == Monitoring::continuous) return std::min(bump, distance / 2);
     if (!includes(arithmetic, Correction::narrow_bumps)) return bump;
     // Near a discrete barrier the price bends over the move to the first date.
-    const double first_move = spot_reach(position) / sqrt(static_cast<double>(steps_of(position)));
-    const double bend = std::max(first_move, distance / 2);
+    const double bend = std::max(first_move_of(position), distance / 2);
     return bump > bend / 2 ? bend / 4 : bump;
 }
 
@@ -42,7 +37,7 @@ double spot_bump(const Position& position, Arithmetic arithmetic) {
 // variance of the last price.
 double smoothing_time(const Position& position, double first_years) {
     double years = position.payoff == Payoff::lookback ? 0 : position.maturity / 3;
-    if (watches_barrier(position)) {
+    if (Barrier::is_watched(position)) {
         const double distance = (position.spot - position.barrier) / (2 * spot_reach(position));
         // Few paths cross a barrier within a bump, so it has at least a tenth of that time.
         return std::max(std::min(years, position.maturity * distance * distance), 5 * first_years);
@@ -68,7 +63,7 @@ double time_bump(const Position& position, Arithmetic arithmetic, bool holds_dat
 // The scale of a rate bump, in rate times years. A rate that only discounts moves no payoff, and
 // needs no large bump.
 double rate_reach(const Position& position) {
-    if (position.model == Model::black76 || position.model == Model::bachelier) return 0.05;
+    if (!rate_moves_paths(position)) return 0.05;
     return std::clamp(smoothing_vol(position), least_vol, 0.5);
 }
 
@@ -112,6 +107,14 @@ double spot_reach(const Position& position) {
                                  ? smoothing_vol(position)
                                  : size * std::min(smoothing_vol(position), 1.0);
     return std::max(deviation, size * least_vol);
+}
+
+double first_move_of(const Position& position) {
+    return spot_reach(position) / sqrt(static_cast<double>(steps_of(position)));
+}
+
+bool rate_moves_paths(const Position& position) {
+    return position.model != Model::black76 && position.model != Model::bachelier;
 }
 
 void keep_todays_barrier_state(std::span<Walk> walks) {

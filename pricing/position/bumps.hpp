@@ -23,6 +23,12 @@ double smoothing_vol(const Position& position);
 // The same as a distance in the spot, and never 0.
 double spot_reach(const Position& position);
 
+// The same for the move to the first date.
+double first_move_of(const Position& position);
+
+// False if the rate only discounts.
+bool rate_moves_paths(const Position& position);
+
 // `share` scales every bump, to show how the Greeks depend on their size.
 Bumps bumps_of(const Position& position, Arithmetic arithmetic, double share = 1);
 

@@ -43,7 +43,7 @@ std::optional<Diagnostic> step_bias(const Position& position, const Valuation& f
     const double bias = heston_bias(position) * found.payoff.stdev.value_or(0);
     if (bias <= 2 * *found.std_error || std::abs(found.z_score.value_or(3)) < 3)
         return std::nullopt;
-    const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
+    const double steps = model_steps_of(position);
     return Diagnostic{
         .code = "step-bias",
         .field = "steps",

@@ -20,16 +20,11 @@ enum Index { delta, gamma, vega, theta, rho };
 constexpr double at_the_money = 0.4;   // an option's value, in standard deviations of the price
 constexpr double flipped_share = 0.1;  // at most this share of paths cross a level within a bump
 
-bool rate_moves_paths(const Position& position) {
-    return position.model != Model::black76 && position.model != Model::bachelier;
-}
-
 // No closed form shows how the price bends within the first date's move of a discrete barrier. This
 // is 1 at the barrier, and falls to 0 a few such moves away.
 double nearness(const Position& position, double first_move) {
-    const bool watched = position.payoff == Payoff::barrier &&
-                         position.monitoring == Monitoring::discrete &&
-                         !Barrier::is_hit_today(position);
+    const bool watched =
+        Barrier::is_watched(position) && position.monitoring == Monitoring::discrete;
     const double distance = std::abs(position.spot - position.barrier) / first_move;
     return watched && distance < 10 ? exp(-distance * distance / 4) : 0;
 }
@@ -65,7 +60,7 @@ GreekValues biases(const Position& position, Arithmetic arithmetic, const Bumps&
     }
 
     const double dates = steps_of(position);
-    const double first_move = spot_reach(position) / sqrt(dates);
+    const double first_move = first_move_of(position);
     const double near = nearness(position, first_move);
     const double in_spot = 1 / (2 * bumps.scales[greek::delta] * first_move);
     const double in_time = dates / (2 * bumps.scales[greek::theta] * position.maturity);

@@ -148,7 +148,7 @@ double model_distance(const Position& position, double from, double to) {
 Shape walked_shape(const Position& position) {
     const Walk walk = walk_of(position, position, 1);
     return {.walked = true,
-            .steps = static_cast<int>(steps_of(position)) * walk.substeps,
+            .steps = model_steps_of(position),
             .normals = walk.model_normals + walk.payoff_normals};
 }
 
@@ -161,7 +161,7 @@ Prepared prepare_walks(const Position& position, Estimation estimation) {
     });
     const double moves = std::min(price_deviation(position), largest) / price_unit;
     const double total_vol = is_logarithmic(position) && !pays_cash ? vol_of_square(position) : 0;
-    const int steps = static_cast<int>(steps_of(position)) * substeps_of(position);
+    const int steps = model_steps_of(position);
     const Walked recipe{estimation};
 
     Prepared prepared{.recipe = recipe,

@@ -21,7 +21,7 @@ double odds_of_going(const Position& position, double distance) {
 }  // namespace
 
 RareEvent cliff_of(const Position& position) {
-    const bool is_watched = position.payoff == Payoff::barrier && !Barrier::is_hit_today(position);
+    const bool is_watched = Barrier::is_watched(position);
     if (position.payoff != Payoff::digital && !is_watched) return {};
     const ForwardTerms terms = forward_terms(position);
     if (!is_watched) return {.size = terms.discount, .odds = 1};

@@ -39,7 +39,7 @@ double least_heston_steps(const Position& position) {
 }
 
 double trapezoid_bias(const Position& position) {
-    const double steps = steps_of(position) * static_cast<double>(substeps_of(position));
+    const double steps = model_steps_of(position);
     const double reversion = position.kappa * position.maturity / steps;
     return reversion * reversion / 12;
 }
@@ -54,7 +54,7 @@ double reverting_share(const Position& position) {
 // The constants are measured (docs/exotics.md). A bridge misses the skew within a step, which the
 // correlation makes.
 double heston_bias(const Position& position) {
-    const double taken = steps_of(position) * static_cast<double>(substeps_of(position));
+    const double taken = model_steps_of(position);
     const double wild = steps_for_wild_variance(position);
     const double coarseness = wild / (10 * fineness(position) * taken);  // xi T / total vol, a step
     const double extra = position.monitoring == Monitoring::continuous ? std::abs(position.rho) / 2
@@ -68,6 +68,10 @@ double heston_bias(const Position& position) {
 
 std::uint32_t steps_of(const Position& position) {
     return position.steps ? *position.steps : least_steps(position);
+}
+
+int model_steps_of(const Position& position) {
+    return static_cast<int>(steps_of(position)) * substeps_of(position);
 }
 
 int substeps_of(const Position& position) {

@@ -20,4 +20,7 @@ double heston_bias(const Position& position);
 // The number of steps from one of the position's steps_of(position) dates to the next.
 int substeps_of(const Position& position);
 
+// The number of steps to maturity.
+int model_steps_of(const Position& position);
+
 }  // namespace optmc
