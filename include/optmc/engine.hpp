@@ -13,6 +13,7 @@
 #include "optmc/result.hpp"
 #include "optmc/risk.hpp"
 #include "optmc/settings.hpp"
+#include "optmc/trade.hpp"
 
 namespace optmc {
 
@@ -35,6 +36,14 @@ public:
     // Each position gets exactly the numbers that `price` gives for it alone.
     OPTMC_API BatchResult batch(std::span<const Position> positions, const Settings& settings = {});
 
+    // The same two calls for trades. A trade that is only a position gets that position's numbers.
+    // A contract that has no finite outcome on some path throws InputError with the code
+    // "contract-fault", the line at fault and the trade's id.
+    OPTMC_API Result price_trade(const Trade& trade, const MarketData& market = {},
+                                 const Settings& settings = {});
+    OPTMC_API BatchResult batch_trades(std::span<const Trade> trades, const MarketData& market = {},
+                                       const Settings& settings = {});
+
     // Revalues the whole book in every scenario. Refuses the settings that serve only a price:
     // greeks, antithetic, control_variate, target_error, and the generators sobol and
     // curand_mt19937.
@@ -45,6 +54,12 @@ public:
     // computed on this rank's CPU; for curand_mt19937, which no CPU has, they are mt19937's.
     OPTMC_API std::vector<double> payoffs(const Position& position, const Settings& settings,
                                           std::size_t count);
+    OPTMC_API std::vector<double> trade_payoffs(const Trade& trade, const MarketData& market,
+                                                const Settings& settings, std::size_t count);
+
+    // The prices on those same paths, on each of the trade's dates and at its maturity.
+    OPTMC_API Paths paths(const Trade& trade, const MarketData& market, const Settings& settings,
+                          std::size_t count);
 
 private:
     class Implementation;

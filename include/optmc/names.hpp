@@ -20,8 +20,11 @@ template <>
 inline constexpr std::array<std::string_view, 6> names<Model>{
     "black-scholes", "garman-kohlhagen", "black76", "bachelier", "heston", "merton"};
 template <>
-inline constexpr std::array<std::string_view, 6> names<Payoff>{
-    "vanilla", "digital", "asian", "asian-geometric", "barrier", "lookback"};
+inline constexpr std::array<std::string_view, 19> names<Payoff>{
+    "vanilla",        "digital",        "asian",          "asian-geometric", "barrier",
+    "lookback",       "basket",         "best-of",        "worst-of",        "spread",
+    "lookback-fixed", "average-strike", "double-barrier", "one-touch",       "autocallable",
+    "cliquet",        "variance-swap",  "tarf",           "contract"};
 template <>
 inline constexpr std::array<std::string_view, 4> names<BarrierType>{"up-in", "up-out", "down-in",
                                                                     "down-out"};

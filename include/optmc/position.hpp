@@ -28,7 +28,26 @@ enum class Payoff {
     asian_geometric,  // on their geometric average
     barrier,          // a vanilla that `barrier` knocks in or out, with no rebate
     lookback,         // struck at the best price seen from today on; it has no `strike`
+
+    // These are contracts (contract.hpp). Those with terms or several assets need a Trade.
+    basket,
+    best_of,
+    worst_of,
+    spread,
+    lookback_fixed,
+    average_strike,
+    double_barrier,
+    one_touch,
+    autocallable,
+    cliquet,
+    variance_swap,
+    tarf,
+    contract,  // the trade's own text
 };
+
+constexpr bool is_contract(Payoff payoff) {
+    return payoff >= Payoff::basket;
+}
 
 enum class BarrierType { up_in, up_out, down_in, down_out };
 enum class Monitoring { continuous, discrete };

@@ -46,13 +46,28 @@ struct Greek {
     std::optional<double> closed_form{};
 };
 
-// The Greeks are per unit.
+struct UnderlyingGreeks {
+    std::string underlying{};
+    Greek delta{};
+    Greek vega{};
+    std::vector<Greek> gamma{};  // with each of the trade's underlyings, in their order
+};
+
+// The Greeks are per unit. With several underlyings, delta, gamma and vega are the sums of theirs.
 struct Greeks {
     Greek delta;
     Greek gamma;
-    Greek vega;   // per 1.00 of vol
-    Greek theta;  // per year
-    Greek rho;    // per 1.00 of rate
+    Greek vega;                                     // per 1.00 of vol
+    Greek theta;                                    // per year
+    Greek rho;                                      // per 1.00 of rate
+    std::vector<UnderlyingGreeks> by_underlying{};  // only with several underlyings
+};
+
+// What a contract is expected to do on one of its dates.
+struct CashFlow {
+    double time = 0;     // in years
+    double payment = 0;  // the mean over all paths, per unit and not discounted
+    double stopped = 0;  // the share of all paths that `stop` on this date
 };
 
 // The numbers of one position.
@@ -70,8 +85,9 @@ struct Valuation {
     std::optional<Greeks> greeks{};
     std::uint64_t digest = 0;  // hashes the paths, the payoff's statistics, and each var and es
     std::vector<std::string> warnings{};
-    std::uint64_t full_digest = 0;          // hashes every simulated figure above
+    std::uint64_t full_digest = 0;          // hashes every simulated figure
     std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
+    std::vector<CashFlow> cash_flows{};     // a contract's, by date
 };
 
 struct RankSeconds {
@@ -111,6 +127,8 @@ struct RunInfo {
     bool unsaved = false;             // the last save of the checkpoint failed; a warning says why
     unsigned retries = 0;             // rounds redone after a failed self-check
     unsigned replays = 0;             // positions redone because a tail bracket missed
+    unsigned kernels_compiled = 0;    // by the GPU's driver, in this call
+    double compile_seconds = 0;       // a part of `seconds`
 };
 
 // What Engine::price returns. Its warnings are the position's and then the run's.

@@ -6,6 +6,7 @@
 
 #include "pricing/paths/path.hpp"
 #include "rng/math/normal.hpp"
+#include "rng/math/poisson.hpp"
 
 namespace optmc {
 
@@ -19,7 +20,6 @@ struct Merton {
     double jump_variance;
     double mean_jumps;  // the expected number of jumps in a step
     double no_jump;     // the probability of a step with no jump
-    int most_jumps;     // more jumps in a step are too rare for any draw to reach
 
     // The logarithm of the factor by which a jump multiplies the price on average.
     static double jump_growth(const Position& position) {
@@ -36,8 +36,7 @@ struct Merton {
                 .jump_mean = position.jump_mean * log2e,
                 .jump_variance = position.jump_vol * position.jump_vol * log2e * log2e,
                 .mean_jumps = mean_jumps,
-                .no_jump = exp(-mean_jumps),
-                .most_jumps = static_cast<int>(mean_jumps + 9 * sqrt(mean_jumps)) + 12};
+                .no_jump = exp(-mean_jumps)};
     }
 
     static double total_vol(const Position& position) {
@@ -47,23 +46,9 @@ struct Merton {
                     position.maturity);
     }
 
-    // Inverts the Poisson distribution: there are n jumps or more where u < P(N >= n).
-    template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real jumps_at(const Real& u) const {
-        Real jumps{0};
-        double exactly = no_jump;
-        double at_least = 1 - no_jump;
-        for (int n = 1; n <= most_jumps && any(all<Real>(at_least) > u); ++n) {
-            jumps = jumps + select(all<Real>(at_least) > u, Real{1}, Real{0});
-            exactly *= mean_jumps / n;
-            at_least -= exactly;
-        }
-        return jumps;
-    }
-
     template <Lanes Real>
     OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
-        const Real jumps = jumps_at(upper_tail(z[1]));
+        const Real jumps = poisson_count(upper_tail(z[1]), mean_jumps, no_jump);
         const Real spread = fma(jumps, all<Real>(jump_variance), all<Real>(variance));
         const Real centre = fma(jumps, all<Real>(jump_mean), state.model_price + all<Real>(drift));
         state.model_price = fma(sqrt(spread), z[0], centre);

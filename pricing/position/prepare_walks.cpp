@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t lognormal_models = 3;
 static_assert(std::variant_size_v<AnyModel> == names<Model>.size() - lognormal_models + 1);
-static_assert(std::variant_size_v<AnyPayoff> == names<Payoff>.size());
+static_assert(std::variant_size_v<AnyPayoff> == static_cast<std::size_t>(Payoff::basket));
 
 // Returns use(std::type_identity<T>), for the variant's type T at `index`.
 template <class Variant, std::size_t Index = 0, class Use>

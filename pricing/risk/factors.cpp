@@ -6,8 +6,8 @@
 #include <map>
 #include <numbers>
 
+#include "pricing/market/correlation.hpp"
 #include "pricing/require.hpp"
-#include "pricing/risk/correlation.hpp"
 #include "pricing/risk/moves.hpp"
 
 namespace optmc {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "pricing/float_mode.hpp"
+#include "pricing/market/dot.hpp"
 #include "pricing/require.hpp"
-#include "pricing/risk/dot.hpp"
 #include "pricing/risk/moves.hpp"
 
 namespace optmc {

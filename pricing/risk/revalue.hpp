@@ -4,12 +4,10 @@
 #include <array>
 #include <cstdint>
 
+#include "pricing/market/band.hpp"
 #include "pricing/risk/leg.hpp"
 
 namespace optmc {
-
-// Underlyings are moved in bands of this many, so that a band loads each normal only once.
-inline constexpr int band_size = 8;
 
 // One band's rows of the Cholesky factor, scaled to moves. Rows past the last underlying are 0.
 struct Band {
@@ -53,11 +51,8 @@ struct RiskView {
                                                                 std::uint32_t first_normal) const {
         std::array<Real, band_size> moved;
         for (int i = 0; i < band_size; ++i) moved[i] = all<Real>(band.drifts[i]);
-        const double* weight = weights + band.first_weight;
-        for (std::uint32_t j = 0; j < band.normals; ++j, weight += band_size) {
-            const Real z = normal(first_normal + j);
-            for (int i = 0; i < band_size; ++i) moved[i] = fma(all<Real>(weight[i]), z, moved[i]);
-        }
+        add_weighted(moved, weights + band.first_weight, band.normals,
+                     [&](std::uint32_t j) OPTMC_LAMBDA { return normal(first_normal + j); });
         return moved;
     }
 

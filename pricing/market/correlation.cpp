@@ -1,10 +1,10 @@
-#include "pricing/risk/correlation.hpp"
+#include "pricing/market/correlation.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "pricing/risk/dot.hpp"
+#include "pricing/market/dot.hpp"
 
 namespace optmc {
 namespace {

@@ -1,7 +1,7 @@
 // Computes the eigenvalue for an error message. It is alone here because Eigen is slow to compile.
 #include <Eigen/Eigenvalues>
 
-#include "pricing/risk/correlation.hpp"
+#include "pricing/market/correlation.hpp"
 
 namespace optmc {
 

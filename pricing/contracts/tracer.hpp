@@ -1,0 +1,96 @@
+// Turns a contract's blocks into instructions, with `if` as a select.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optmc/contract.hpp"
+#include "optmc/diagnostic.hpp"
+#include "pricing/program/recorder.hpp"
+
+namespace optmc {
+
+// One `on NAME:` block, as far as its dates depend on it.
+struct BlockOutline {
+    std::string schedule;  // "dates", "expiry" or a declared schedule's name
+    bool pays = false;
+    bool stops = false;
+    bool reads_clock = false;  // `time` or `count`
+};
+
+// In the file's order.
+std::vector<BlockOutline> blocks_of(const Contract& contract);
+
+// The number of places in the text at which a path can fail: a division by 0, a logarithm of a
+// negative number, a payment that is not finite.
+int fault_sites(const Contract& contract);
+
+// The error for a site, from 0. It has the code "contract-fault", the file, the line and the line's
+// text. `how_often` is as "on 12 of 16384 paths".
+Diagnostic fault_at(const Contract& contract, int site, std::string_view how_often);
+
+// What a contract takes from its trade. A single number is a list of one.
+struct ContractInputs {
+    // Every term that is not a schedule, but those that keep their defaults.
+    std::map<std::string, std::vector<double>> terms;
+    std::vector<double> initial;  // for each asset
+    double sign = 1;
+    bool single_precision = false;  // exp, log and the rest then have float's range
+    double largest_payment = 0;     // a payment of a larger size is a fault
+
+    // Traces `sign` and single numbers as literals, so that the branches which they rule out are
+    // left out. That shows which prices this one trade reads.
+    bool as_literals = false;
+};
+
+// What a block, or the start, can see. Each function takes an asset's index, and may be called in
+// Recorder::for_each over the assets. The tracer calls them only on branches that can be taken.
+struct Observation {
+    std::function<Traced(int asset)> spot;
+    std::function<Traced(int asset)> low;
+    std::function<Traced(int asset)> high;
+    double time = 0;
+    int count = 0;  // how often the block has run, this time included; 0 at the start
+};
+
+// What a block did on each path. Both are the literal 0 if it has no such statement.
+struct BlockResult {
+    Traced paid;
+    Traced stopped;  // 1 on the paths that stop in this run of the block, and 0 on the rest
+};
+
+class ContractTracer {
+public:
+    // Records the start, which sets each `state`. The contract and the inputs must outlive it.
+    // Throws InputError, as does `run`, for a mistake that only the terms can show, such as lists
+    // of different lengths.
+    ContractTracer(const Contract& contract, const ContractInputs& inputs, Recorder& recorder,
+                   const Observation& start);
+    ContractTracer(const ContractTracer&) = delete;
+    ContractTracer& operator=(const ContractTracer&) = delete;
+    ~ContractTracer();
+
+    // Records one run of a block. The operations do not depend on `time` or `count`, so it may be
+    // called in a loop over the dates. A count of 0 marks a run that is recorded but never happens.
+    BlockResult run(std::size_t block, const Observation& observation);
+
+    // Call it after the last date. It gives 0, or else 1 + the site of a path's first fault. It is
+    // the literal 0 if no path can fail.
+    Traced fault();
+
+    // Whether the instructions so far compare values that differ from path to path, in which case
+    // the outcome may jump as a price moves.
+    [[nodiscard]] bool has_cliffs() const;
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,277 @@
+// The interpreter. Each instruction is a short loop over the paths that run together: a group of
+// them in SIMD registers on the CPU backend, or one path on the host (evaluate.hpp).
+#pragma once
+
+#include <array>
+
+#include "pricing/market/band.hpp"
+#include "pricing/models/heston.hpp"
+#include "pricing/program/program.hpp"
+#include "rng/math/poisson.hpp"
+
+namespace optmc {
+
+// Where a running program gets its normals, and leaves what it accumulates.
+template <class Scalar>
+class PathPort {
+public:
+    PathPort() = default;
+    PathPort(const PathPort&) = delete;
+    PathPort& operator=(const PathPort&) = delete;
+    virtual ~PathPort() = default;
+
+    // The draws at hand, each with one normal for every path. `refill` is called when none is left.
+    const Scalar* next = nullptr;
+    const Scalar* end = nullptr;
+
+    virtual void refill() = 0;
+    virtual void rewind() = 0;
+    virtual void accumulate(int channel, const Scalar* values) = 0;
+};
+
+// The instructions from `first` up to `last` of a program's compact code, and what they work on.
+template <class Scalar>
+struct Execution {
+    const Instruction* code;
+    int first;
+    int last;
+    const double* table;
+    const double* lists;
+    Scalar* registers;
+    Scalar* memory;
+    Scalar* outputs;
+    int output_stride;  // from one channel to the next
+    PathPort<Scalar>* port;
+};
+
+// Runs `Paths` paths in lanes of Real. Narrow is a lane type of which band_size fit in registers.
+// A condition is held as the number 1 or 0.
+template <Lanes Real, Lanes Narrow, int Paths>
+class Interpreter {
+    using Scalar = ScalarOf<Real>;
+
+public:
+    OPTMC_KERNEL explicit Interpreter(const Execution<Scalar>& run) : run_(run), row_(run.table) {}
+
+    OPTMC_KERNEL void run() {
+        std::array<Loop, most_nested_loops> loops;  // NOLINT(*-member-init): written first
+        Loop* loop = loops.data();                  // past the innermost open one
+        const Instruction* const last = run_.code + run_.last;
+        for (const Instruction* next = run_.code + run_.first; next < last; ++next) {
+            const Instruction& one = *next;
+            const Instruction* const linked = run_.code + one.end;
+            switch (one.op) {
+                case Op::repeat:
+                    *loop++ = {
+                        .outer_row = row_, .pass = nullptr, .rows = whole(one).second, .passes = 0};
+                    row_ = run_.lists + whole(one).first;
+                    break;
+                case Op::pass:
+                    loop[-1].pass = next;
+                    loop[-1].passes = whole(one).first;
+                    break;
+                case Op::when:
+                    if (whole(one).first == 0) next = linked;
+                    break;
+                case Op::where:
+                    if (!holds_anywhere(one)) next = linked;
+                    break;
+                case Op::end:
+                    if (linked->op != Op::repeat) break;
+                    if (--loop[-1].passes > 0) {
+                        next = loop[-1].pass;
+                    } else if (--loop[-1].rows > 0) {
+                        row_ += linked->immediate;
+                        next = linked;
+                    } else {
+                        row_ = (--loop)->outer_row;
+                    }
+                    break;
+                default: compute(one);
+            }
+        }
+    }
+
+private:
+    struct Loop {
+        const double* outer_row;
+        const Instruction* pass;
+        int rows;  // these two count down
+        int passes;
+    };
+
+    [[nodiscard]] OPTMC_KERNEL WholeCell whole(const Instruction& one) const {
+        return reinterpret<WholeCell>(row_[one.cell]);
+    }
+    [[nodiscard]] OPTMC_KERNEL Scalar* at(std::int32_t name) const {
+        return run_.registers + std::ptrdiff_t{name} * Paths;
+    }
+    [[nodiscard]] OPTMC_KERNEL Scalar* in_memory(const Instruction& one) const {
+        return run_.memory + std::ptrdiff_t{whole(one).first} * Paths;
+    }
+
+    template <class Formula, class... Operands>
+    static OPTMC_KERNEL void map(Scalar* result, Formula formula, Operands... operands) {
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < Paths; path += width_of<Real>) {
+            store(result + path, formula(load<Real>(operands + path)...));
+        }
+    }
+
+    static OPTMC_KERNEL void copy(Scalar* to, const Scalar* from) {
+        map(
+            to, [](const Real& x) OPTMC_LAMBDA { return x; }, from);
+    }
+
+    static OPTMC_KERNEL void fill(Scalar* to, double number) {
+        map(to, [=]() OPTMC_LAMBDA { return all<Real>(number); });
+    }
+
+    [[nodiscard]] OPTMC_KERNEL bool holds_anywhere(const Instruction& one) const {
+        const Scalar* truths = at(one.operands[0]);
+        Real most{0};
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < Paths; path += width_of<Real>)
+            most = max(most, load<Real>(truths + path));
+        return any(most > Real{0});
+    }
+
+// The result of the instruction `one` is the expression, in its operands a, b and c.
+#define OPTMC_UNARY(...)                                                         \
+    map(                                                                         \
+        at(one.result), [=](const Real& a) OPTMC_LAMBDA { return __VA_ARGS__; }, \
+        at(one.operands[0]))
+#define OPTMC_BINARY(...)                                                                      \
+    map(                                                                                       \
+        at(one.result), [](const Real& a, const Real& b) OPTMC_LAMBDA { return __VA_ARGS__; }, \
+        at(one.operands[0]), at(one.operands[1]))
+#define OPTMC_TERNARY(...)                                                                    \
+    map(                                                                                      \
+        at(one.result),                                                                       \
+        [](const Real& a, const Real& b, const Real& c) OPTMC_LAMBDA { return __VA_ARGS__; }, \
+        at(one.operands[0]), at(one.operands[1]), at(one.operands[2]))
+
+    // clang-format off
+    OPTMC_KERNEL void compute(const Instruction& one) const {
+        const double* const cells = row_ + one.cell;
+        switch (one.op) {
+            case Op::literal:       return fill(at(one.result), reinterpret<double>(one.immediate));
+            case Op::constant:      return fill(at(one.result), *cells);
+            case Op::draw:          return draw(at(one.result));
+            case Op::copy:          return copy(at(one.result), at(one.operands[0]));
+            case Op::load:          return copy(at(one.result), in_memory(one));
+            case Op::add:           return OPTMC_BINARY(a + b);
+            case Op::subtract:      return OPTMC_BINARY(a - b);
+            case Op::multiply:      return OPTMC_BINARY(a * b);
+            case Op::divide:        return OPTMC_BINARY(a / b);
+            case Op::fma:           return OPTMC_TERNARY(fma(a, b, c));
+            case Op::sqrt:          return OPTMC_UNARY(sqrt(a));
+            case Op::both:
+            case Op::min:           return OPTMC_BINARY(min(a, b));
+            case Op::either:
+            case Op::max:           return OPTMC_BINARY(max(a, b));
+            case Op::negate:        return OPTMC_UNARY(-a);
+            case Op::magnitude:     return OPTMC_UNARY(magnitude(a));
+            case Op::positive_part: return OPTMC_UNARY(positive_part(a));
+            case Op::exp2:          return OPTMC_UNARY(exp2(a));
+            case Op::ln:            return OPTMC_UNARY(ln(a));
+            case Op::upper_tail:    return OPTMC_UNARY(upper_tail(a));
+            case Op::poisson:       return OPTMC_UNARY(poisson_count(a, cells[0], cells[1]));
+            case Op::select:        return OPTMC_TERNARY(select(a > Real{0}, b, c));
+            case Op::greater:       return OPTMC_BINARY(truth(a > b));
+            case Op::at_least:      return OPTMC_BINARY(truth(a >= b));
+            case Op::equal:         return OPTMC_BINARY(select(a >= b, truth(b >= a), Real{0}));
+            case Op::invert:        return OPTMC_UNARY(Real{1} - a);
+            case Op::store:         return copy(in_memory(one), at(one.operands[0]));
+            case Op::correlate:     return correlate(one);
+            case Op::rewind:        return run_.port->rewind();
+            case Op::output:        return copy(run_.outputs + one.immediate * run_.output_stride, at(one.operands[0]));
+            case Op::accumulate:    return accumulate(one);
+            case Op::shortcut:      return heston_step(one);
+            default:                return;
+        }
+    }
+    // clang-format on
+
+#undef OPTMC_UNARY
+#undef OPTMC_BINARY
+#undef OPTMC_TERNARY
+
+    template <class Mask>
+    static OPTMC_KERNEL Real truth(const Mask& holds) {
+        return select(holds, Real{1}, Real{0});
+    }
+
+    OPTMC_KERNEL void draw(Scalar* result) const {
+        PathPort<Scalar>& port = *run_.port;
+        if (port.next == port.end) port.refill();
+        copy(result, port.next);
+        port.next += Paths;
+    }
+
+    OPTMC_KERNEL void accumulate(const Instruction& one) const {
+        if (whole(one).first >= 0) run_.port->accumulate(whole(one).first, at(one.operands[0]));
+    }
+
+    OPTMC_KERNEL void correlate(const Instruction& one) const {
+        const double* factor = run_.lists + whole(one).second;
+        Scalar* const first = in_memory(one);
+        OPTMC_EACH_LANE_TYPE
+        for (Scalar* normals = first; normals < first + Paths; normals += width_of<Narrow>) {
+            correlate_in_place<Narrow>(
+                factor, static_cast<int>(one.immediate),
+                [=](std::ptrdiff_t j) OPTMC_LAMBDA { return load<Narrow>(normals + j * Paths); },
+                [=](std::ptrdiff_t i, const Narrow& z)
+                    OPTMC_LAMBDA { store(normals + i * Paths, z); });
+        }
+    }
+
+    OPTMC_KERNEL void heston_step(const Instruction& one) const {
+        Heston model;  // NOLINT(*-member-init): written next
+        memcpy(static_cast<void*>(&model), row_ + one.cell, sizeof model);
+        Scalar* const prices = at(one.operands[0]);
+        Scalar* const variances = at(one.operands[1]);
+        Scalar* const first = at(one.operands[2]);
+        const Scalar* const second = at(one.operands[3]);
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < Paths; path += width_of<Real>) {
+            ModelState<Real> state{load<Real>(prices + path), load<Real>(variances + path)};
+            store(first + path,
+                  model.advance(state, {load<Real>(first + path), load<Real>(second + path)}));
+            store(prices + path, state.model_price);
+            store(variances + path, state.variance);
+        }
+    }
+
+    const Execution<Scalar> run_;
+    const double* row_;
+};
+
+// The two parts of a run. The prologue fills the registers that are the same on every path.
+template <class Scalar>
+Execution<Scalar> prologue_of(const PathProgram& path, Scalar* registers, int paths,
+                              PathPort<Scalar>& port) {
+    const Program& program = *path.program;
+    return {.code = program.compact.data(),
+            .first = 0,
+            .last = program.first_pass,
+            .table = path.table.data(),
+            .lists = path.table.data() + program.own_cells,
+            .registers = registers,
+            .memory = registers + std::ptrdiff_t{program.registers} * paths,
+            .outputs = nullptr,
+            .output_stride = 0,
+            .port = &port};
+}
+
+template <class Scalar>
+Execution<Scalar> body_after(Execution<Scalar> prologue, const Program& program, Scalar* outputs,
+                             int output_stride) {
+    prologue.first = program.first_pass + 1;
+    prologue.last = static_cast<int>(program.compact.size());
+    prologue.outputs = outputs;
+    prologue.output_stride = output_stride;
+    return prologue;
+}
+
+}  // namespace optmc
