@@ -8,7 +8,7 @@
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/devices/hardware.hpp"
-#include "engine/problems/positions_problem.hpp"
+#include "engine/problems/trades_problem.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/risk/run_risk.hpp"
 #include "engine/run/driver.hpp"
@@ -48,6 +48,18 @@ std::vector<Diagnostic> pooled_warnings(Ranks& ranks, const std::vector<Diagnost
     return pooled;
 }
 
+void require_shared_streams(const Settings& settings) {
+    require(settings.generator != Generator::curand_mt19937, "generator",
+            "curand-mt19937 for a book",
+            "mt19937 or philox, whose streams every position can share");
+}
+
+Result only_result(BatchResult batch) {
+    Result result{std::move(batch.positions[0]), std::move(batch.run)};
+    add_warnings(result, batch.diagnostics);
+    return result;
+}
+
 std::string need_of_prices(std::size_t positions, const Settings& settings) {
     if (positions > 1) return fmt::format("a book of {} positions: split the book", positions);
     if (settings.confidence.empty()) return "the paths of one position: use fewer threads or steps";
@@ -73,12 +85,28 @@ public:
         : ranks_(std::move(ranks)), hardware_(*ranks_) {}
 
     BatchResult price(std::span<const Position> positions, const Settings& settings) {
+        if (std::ranges::any_of(positions, is_contract, &Position::payoff)) {
+            std::vector<Trade> trades;
+            for (const Position& position : positions) trades.push_back({.position = position});
+            return price(trades, {}, settings);
+        }
         std::optional<PositionsProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
             return problem.emplace(positions, settings, arithmetic, hardware_.threads(settings));
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(positions.size(), settings); });
+    }
+
+    BatchResult price(std::span<const Trade> trades, const MarketData& market,
+                      const Settings& settings) {
+        std::optional<TradesProblem> problem;
+        const auto make = [&](Arithmetic arithmetic) -> const Problem& {
+            return problem.emplace(trades, market, settings, stages(settings), arithmetic,
+                                   hardware_.threads(settings));
+        };
+        return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
+                              [&] { return need_of_prices(trades.size(), settings); });
     }
 
     RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
@@ -92,33 +120,41 @@ public:
                               [&] { return need_of_risk(book.size(), request); });
     }
 
-    std::vector<double> payoffs(const Position& position, const Settings& settings,
-                                std::size_t count) {
+    std::vector<double> payoffs(const Trade& trade, const MarketData& market,
+                                const Settings& settings, std::size_t count) {
         const std::lock_guard lock(mutex_);
         const DefaultFloatMode mode;
         validate(settings);
-        // A walk's bumped copies would only add to the time.
+        // A program's bumped walks would only add to the time.
         Settings plain = settings;
-        plain.greeks = settings.greeks && !PositionsProblem({&position, 1}, {}).shape(0).walked;
-        const PositionsProblem problem({&position, 1}, plain);
+        plain.greeks = false;
+        const TradesProblem problem({&trade, 1}, market, plain, stages(settings));
         Job job(problem, plain);
         job.paths = std::min<std::uint64_t>(job.paths, count);
-        std::vector<double> values;
-        if (problem.is_certain(0)) {
-            values.assign(job.paths, problem.certain_result(job, 0, 1).price);
-            return values;
-        }
+        if (problem.is_certain(0))
+            return std::vector(job.paths, problem.certain_result(job, 0, 1).price);
         PreparedWave wave(job, hardware_.threads(settings), hardware_.workspace().prepared_wave);
         wave.load({0});
-        const Task task = wave.task();
-        for (std::uint64_t chunk = 0; chunk < task.layout.chunks(); ++chunk) {
-            cpu::append_payoffs(cpu::stages_for(hardware_.isa(settings)), task, chunk, values);
-        }
+        std::vector<double> values = cpu::payoffs_of(stages(settings), wave.task());
         for (double& value : values) value *= wave.prepared(0).unit;
         return values;
     }
 
+    Paths paths(const Trade& trade, const MarketData& market, const Settings& settings,
+                std::size_t count) {
+        const DefaultFloatMode mode;
+        validate(settings);
+        const std::uint64_t paths = std::min<std::uint64_t>(settings.paths.value_or(count), count);
+        return needing_memory(
+            [&] { return paths_of(trade, market, settings, stages(settings), paths); },
+            [&] { return fmt::format("the prices on {} paths: ask for fewer", paths); });
+    }
+
 private:
+    [[nodiscard]] const cpu::Stages& stages(const Settings& settings) const {
+        return cpu::stages_for(hardware_.isa(settings));
+    }
+
     // Opens the checkpoint, makes the problem under its arithmetic, and runs the job on devices.
     template <class Outcome, class MakeProblem, class Drive>
     Outcome run(const Settings& settings, MakeProblem make_problem, Drive drive) {
@@ -163,17 +199,22 @@ Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
 Result Engine::price(const Position& position, const Settings& settings) {
-    BatchResult batch = implementation_->price({&position, 1}, settings);
-    Result result{std::move(batch.positions[0]), std::move(batch.run)};
-    add_warnings(result, batch.diagnostics);
-    return result;
+    return only_result(implementation_->price({&position, 1}, settings));
 }
 
 BatchResult Engine::batch(std::span<const Position> positions, const Settings& settings) {
-    require(settings.generator != Generator::curand_mt19937, "generator",
-            "curand-mt19937 for a book",
-            "mt19937 or philox, whose streams every position can share");
+    require_shared_streams(settings);
     return implementation_->price(positions, settings);
+}
+
+Result Engine::price_trade(const Trade& trade, const MarketData& market, const Settings& settings) {
+    return only_result(implementation_->price({&trade, 1}, market, settings));
+}
+
+BatchResult Engine::batch_trades(std::span<const Trade> trades, const MarketData& market,
+                                 const Settings& settings) {
+    require_shared_streams(settings);
+    return implementation_->price(trades, market, settings);
 }
 
 RiskResult Engine::risk(std::span<const BookEntry> book, const RiskRequest& request,
@@ -183,7 +224,17 @@ RiskResult Engine::risk(std::span<const BookEntry> book, const RiskRequest& requ
 
 std::vector<double> Engine::payoffs(const Position& position, const Settings& settings,
                                     std::size_t count) {
-    return implementation_->payoffs(position, settings, count);
+    return implementation_->payoffs({.position = position}, {}, settings, count);
+}
+
+std::vector<double> Engine::trade_payoffs(const Trade& trade, const MarketData& market,
+                                          const Settings& settings, std::size_t count) {
+    return implementation_->payoffs(trade, market, settings, count);
+}
+
+Paths Engine::paths(const Trade& trade, const MarketData& market, const Settings& settings,
+                    std::size_t count) {
+    return implementation_->paths(trade, market, settings, count);
 }
 
 }  // namespace optmc

@@ -14,6 +14,12 @@ template <class Value>
     throw InputError(std::string{field}, fmt::format("{} is not allowed: use {}", value, allowed));
 }
 
+[[noreturn]] inline void refuse_missing(std::string_view field, std::string_view allowed) {
+    throw InputError({.code = "missing",
+                      .field = std::string{field},
+                      .message = fmt::format("is missing: use {}", allowed)});
+}
+
 template <class Value>
 void require(bool holds, std::string_view field, const Value& value, std::string_view allowed) {
     if (!holds) refuse(field, value, allowed);

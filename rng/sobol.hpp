@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "rng/math/normal.hpp"
@@ -17,16 +18,20 @@ inline constexpr int sobol_scrambles = 32;
 inline constexpr int sobol_max_dimensions = 3667;
 inline constexpr std::uint64_t sobol_max_paths = std::uint64_t{sobol_scrambles} << 32;
 
-// One coordinate of the points, and the part that it plays in a path. The places are among a
-// path's normals, which hold the Brownian motion itself until the last pass takes its differences.
-struct SobolDimension {
-    static constexpr int origin = -1;  // the place of time 0, where the motion is 0
+// A bridge over sobol_max_dimensions steps keeps at most this many points on its stack.
+inline constexpr int sobol_depth = 13;
 
+// One coordinate of the points, and the part that it plays in a path.
+//
+// A motion is built depth first. A stack holds its values at later times, and `left` its value at
+// the end of the last step that is known. Each dimension pushes the middle of those two. That may
+// finish a step or two, each of which pops the stack into `left`.
+struct SobolDimension {
     std::array<std::uint32_t, 32> directions;         // reversed
     std::array<std::uint64_t, sobol_scrambles> keys;  // of the scrambles
-    int place;
-    int left;
-    int right;
+    int depth;                                        // where it goes on the stack
+    int finished;                                     // steps
+    std::array<double, 2> scales;  // these turn those steps into standard normals
     double left_weight;
     double right_weight;
     double deviation;
@@ -40,7 +45,7 @@ struct SobolDimension {
         return bits;
     }
 
-    // The motion at `place`, from its values at the two ends of the span.
+    // The motion in the middle of a span, from its values at the two ends. At depth 0 both are 0.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real bridge(const Real& at_left, const Real& at_right,
                                            const Real& normal) const {
@@ -50,8 +55,11 @@ struct SobolDimension {
 };
 
 // For paths of `steps` steps with `motions` normals in each, at most sobol_max_dimensions in all.
-// The motions' ends come first, then their middles, and so on.
-std::vector<SobolDimension> sobol_dimensions(int steps, int motions, std::uint64_t seed);
+// Returns the first motion's dimensions, then the second's, and so on. The best coordinates go to
+// the motions' ends, the next best to their middles, and so on. Steps are equal unless `lengths`
+// gives them.
+std::vector<SobolDimension> sobol_dimensions(int steps, int motions, std::uint64_t seed,
+                                             std::span<const double> lengths = {});
 
 // Of the low 32 bits of each lane; the rest become 0.
 template <class Wide>

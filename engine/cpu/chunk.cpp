@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/cpu/draws.hpp"
-#include "engine/devices/interruption.hpp"
+#include "engine/cpu/programs.hpp"
 
 namespace optmc::cpu {
 namespace {
@@ -13,53 +12,47 @@ void average_pairs(Scalar* values, int count) {
     for (int i = 0; i < count; i += 2) values[i] = values[i + 1] = (values[i] + values[i + 1]) / 2;
 }
 
-// One turn of a large book's scenarios is slow, and a stop should not wait for eight.
-int turns_a_tile(const Task& task, int step_turns) {
-    const bool slow = task.revalues() && task.interruption != nullptr;
-    return slow ? 1 : tile_turns / step_turns * step_turns;
-}
-
-// Calls settled(position, values, count) as paths finish. `values` holds one tile per channel.
-template <class Scalar, class Settled>
-void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk, Settled settled) {
-    const Walked* walked = task.walked();
+// For the recipes that settle the sum of a path's normals. A risk scenario arrives as a single turn
+// that holds losses.
+template <class Scalar>
+void settle_sums(const Stages& stages, const Task& task, std::uint64_t chunk,
+                 const Sinks<Scalar>& sinks) {
     const int steps = task.steps();
-    const std::size_t state_size = walked != nullptr ? walked->walks() * walk_state_scalars
-                                   : steps > 1       ? group_paths
-                                                     : 0;
+    const std::size_t state_size = steps > 1 ? group_paths : 0;
     AlignedVector<Scalar> unfinished(task.subjects.size() * state_size);
     alignas(64) std::array<Scalar, std::size_t{max_channels} * tile_size> values;
 
-    // A risk scenario arrives as a single turn that holds losses. A tile holds whole steps only.
-    const int step_turns = task.revalues() ? 1 : task.normals_a_step();
-    const int most_turns = turns_a_tile(task, step_turns);
+    // One turn of a large book's scenarios is slow, and a stop should not wait for eight.
+    const int most_turns = task.revalues() && task.interruption != nullptr ? 1 : tile_turns;
     const int paths = task.layout.paths_in(chunk);
-    const int all_turns = (paths + group_paths - 1) / group_paths * steps * step_turns;
-    const int paired_channels = task.is_antithetic() ? task.channels() : 0;
+    const int all_turns = (paths + group_paths - 1) / group_paths * steps;
     Draws<Scalar> draws(stages, task, chunk);
     for (int turn = 0, done = 0; turn < all_turns; turn += most_turns) {
         const int turns = std::min(most_turns, all_turns - turn);
-        const int ending =
-            std::min(paths, (turn + turns) / step_turns / steps * group_paths) - done;
+        const int ending = std::min(paths, (turn + turns) / steps * group_paths) - done;
         if (task.interruption != nullptr) task.interruption->check();
         const Scalar* normals = draws.next(turns);
         for (std::size_t position = 0; position < task.subjects.size(); ++position) {
-            const PathTile<Scalar> tile{.normals = normals,
-                                        .turns = turns,
-                                        .steps = steps,
-                                        .first_step = turn / step_turns % steps,
-                                        .unfinished = unfinished.data() + position * state_size,
-                                        .values = values.data()};
-            if (walked != nullptr) {
-                stages.in<Scalar>().walks(*walked, &task.walks[position * walked->walks()], tile);
-            } else {
-                stages.in<Scalar>().paths(task.subjects[position].recipe, tile);
-            }
-            for (int i = 1; i < paired_channels; ++i) average_pairs(&values[i * tile_size], ending);
-            if (ending > 0) settled(position, values.data(), ending);
+            stages.in<Scalar>().paths(task.subjects[position].recipe,
+                                      {.normals = normals,
+                                       .turns = turns,
+                                       .steps = steps,
+                                       .first_step = turn % steps,
+                                       .unfinished = unfinished.data() + position * state_size,
+                                       .values = values.data()});
+            if (ending > 0) sinks.settled(position, values.data(), ending);
         }
         done += ending;
     }
+}
+
+template <class Scalar>
+void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk,
+                const Sinks<Scalar>& sinks) {
+    if (task.programmed() == nullptr) return settle_sums(stages, task, chunk, sinks);
+    ChunkPrograms<Scalar> programs(stages, task, chunk, sinks);
+    for (std::size_t position = 0; position < task.subjects.size(); ++position)
+        programs.run(position);
 }
 
 template <class Scalar>
@@ -70,6 +63,36 @@ double tree_sum(const std::array<Scalar, lanes>& by_lane) {
         for (int lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
     }
     return sums[0];
+}
+
+// Adds some paths' sums of a channel to an item's moments, and returns them added up.
+template <class Scalar>
+Pair<double> add_lanes(const Task& task, const LaneSums<Scalar>& by_lane, int channel,
+                       Moments* moments) {
+    const Pair<double> totals{tree_sum(by_lane.sums), tree_sum(by_lane.squares)};
+    const ChannelCounts channels = task.channels();
+    moments[channel].sum.add(totals.first);
+    if (channel >= channels.estimated) return totals;
+    moments[channel].squares.add(totals.second);
+    for (int lane = 0; lane < lanes && !task.sobol.empty(); ++lane) {
+        moments[scramble_channel(channels.all, channel, lane)].sum.add(by_lane.sums[lane]);
+    }
+    return totals;
+}
+
+// What a program accumulates is summed group by group, with no shift.
+template <class Scalar>
+void add_group(const Stages& stages, const Task& task, int channel, const Scalar* values, int count,
+               Moments* moments) {
+    alignas(64) std::array<Scalar, group_paths> paired;
+    if (task.is_antithetic() && channel < task.channels().estimated) {
+        std::copy_n(values, count, paired.begin());
+        average_pairs(paired.data(), count);
+        values = paired.data();
+    }
+    LaneSums<Scalar> by_lane;
+    stages.in<Scalar>().moments(values, count, 0, by_lane);
+    add_lanes(task, by_lane, channel, moments);
 }
 
 // Adds a tile's candidate scores to the tail of one confidence level. Terms that can be summed
@@ -104,15 +127,20 @@ void add_to_tail(const Stages& stages, std::span<double> scores, bool all_ordina
 template <class Scalar>
 void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Delivery& delivery) {
     Tallies& tallies = delivery.tallies;
-    const std::size_t channels = task.channels();
+    const std::size_t channels = task.channels().outputs;
     const std::size_t levels = task.levels;
     std::vector<LaneSums<Scalar>> lane_sums(task.subjects.size() * channels);
     std::vector<Pair<double>> tail_sums(task.subjects.size() * levels);
     alignas(64) std::array<double, tile_size + tile_slack> scores;
+    const bool is_antithetic = task.is_antithetic();
+    const auto moments_of = [&](std::size_t position) {
+        return &tallies.moments[position * tallies.channels];
+    };
 
-    const auto tally = [&](std::uint64_t position, const Scalar* values, int count) {
+    const auto tally = [&](std::size_t position, Scalar* values, int count) {
         const Subject& subject = task.subjects[position];
         for (std::size_t i = 0; i < channels; ++i) {
+            if (is_antithetic && i > 0) average_pairs(values + i * tile_size, count);
             stages.in<Scalar>().moments(values + i * tile_size, count,
                                         static_cast<Scalar>(subject.shifts[i]),
                                         lane_sums[position * channels + i]);
@@ -137,21 +165,19 @@ void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Deliv
                         tallies.kept[position * levels + i], tail_sums[position * levels + i]);
         }
     };
-    walk_chunk<Scalar>(stages, task, chunk, tally);
+    const auto accumulate = [&](std::size_t position, int channel, const Scalar* values,
+                                int count) {
+        add_group(stages, task, channel, values, count, moments_of(position));
+    };
+    walk_chunk<Scalar>(stages, task, chunk, {std::ref(tally), std::ref(accumulate)});
 
     for (std::size_t position = 0; position < task.subjects.size(); ++position) {
         ChunkTotals totals;
-        Moments* moments = &tallies.moments[position * tallies.channels];
         for (std::size_t i = 0; i < channels; ++i) {
-            const LaneSums<Scalar>& by_lane = lane_sums[position * channels + i];
-            totals.sums[i] = tree_sum(by_lane.sums);
-            totals.squares[i] = tree_sum(by_lane.squares);
-            moments[i].sum.add(totals.sums[i]);
-            moments[i].squares.add(totals.squares[i]);
-            for (int lane = 0; lane < lanes && !task.sobol.empty(); ++lane) {
-                moments[scramble_channel(task.channels(), static_cast<int>(i), lane)].sum.add(
-                    by_lane.sums[lane]);
-            }
+            const auto [sum, squares] = add_lanes(task, lane_sums[position * channels + i],
+                                                  static_cast<int>(i), moments_of(position));
+            totals.sums[i] = sum;
+            totals.squares[i] = squares;
         }
         for (std::size_t i = 0; i < levels; ++i) {
             Moments& beyond = tallies.tails[position * levels + i].beyond;
@@ -162,6 +188,18 @@ void simulate(const Stages& stages, const Task& task, std::uint64_t chunk, Deliv
             delivery.witness = totals;
         }
         delivery.chunk_checksum += chunk - task.chunks.first + 1;
+    }
+}
+
+template <class Settled, class Accumulated>
+void walk_every_chunk(const Stages& stages, const Task& task, Settled settled,
+                      Accumulated accumulated) {
+    for (std::uint64_t chunk = 0; chunk < task.layout.chunks(); ++chunk) {
+        if (task.precision == Precision::float64) {
+            walk_chunk<double>(stages, task, chunk, {settled, accumulated});
+        } else {
+            walk_chunk<float>(stages, task, chunk, {settled, accumulated});
+        }
     }
 }
 
@@ -184,16 +222,28 @@ ChunkTotals witness_totals(const Stages& stages, const Task& task, const Witness
     return delivery.witness;
 }
 
-void append_payoffs(const Stages& stages, const Task& task, std::uint64_t chunk,
-                    std::vector<double>& payoffs) {
-    const auto append = [&](std::uint64_t /*position*/, const auto* values, int count) {
+std::vector<double> payoffs_of(const Stages& stages, const Task& task) {
+    std::vector<double> payoffs;
+    const auto append = [&](std::size_t /*position*/, const auto* values, int count) {
         payoffs.insert(payoffs.end(), values, values + count);
     };
-    if (task.precision == Precision::float64) {
-        walk_chunk<double>(stages, task, chunk, append);
-    } else {
-        walk_chunk<float>(stages, task, chunk, append);
-    }
+    walk_every_chunk(stages, task, append, nullptr);
+    return payoffs;
+}
+
+std::vector<double> accumulated_by_path(const Stages& stages, const Task& task) {
+    const auto [outputs, estimated, all] = task.channels();
+    const std::size_t width = all - outputs;
+    std::vector<double> by_path(task.layout.paths * width);
+    std::vector<std::size_t> paths_seen(width);
+    const auto place = [&, first = outputs](std::size_t /*position*/, int channel,
+                                            const auto* values, int count) {
+        const std::size_t column = channel - first;
+        for (int i = 0; i < count; ++i) by_path[paths_seen[column]++ * width + column] = values[i];
+    };
+    walk_every_chunk(
+        stages, task, [](auto... /*outputs*/) {}, place);
+    return by_path;
 }
 
 }  // namespace optmc::cpu

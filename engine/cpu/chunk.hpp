@@ -19,8 +19,9 @@ void simulate_chunk(const Stages& stages, const Task& task, std::uint64_t chunk,
 // Recomputes the totals of the task's witness chunk, for the self-check.
 ChunkTotals witness_totals(const Stages& stages, const Task& task, const Witness& witness);
 
-// Appends the simulated payoffs of a chunk of the task's only position.
-void append_payoffs(const Stages& stages, const Task& task, std::uint64_t chunk,
-                    std::vector<double>& payoffs);
+// These two walk every path of the task's only position, on the calling thread. The second returns
+// what its program accumulates, which must be each channel once, path by path.
+std::vector<double> payoffs_of(const Stages& stages, const Task& task);
+std::vector<double> accumulated_by_path(const Stages& stages, const Task& task);
 
 }  // namespace optmc::cpu

@@ -1,6 +1,7 @@
 // Supplies a chunk's normals (for risk, its losses) a tile at a time, in layout.hpp's order.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -42,15 +43,30 @@ public:
         return tile_.data();
     }
 
+    // Returns all the chunk's `turns` turns, in place of any call of `next`.
+    const Scalar* whole_chunk(int turns) {
+        if (!whole_chunk_.empty()) return whole_chunk_.data();
+        whole_chunk_.reserve(static_cast<std::size_t>(turns) * group_paths);
+        for (int done = 0; done < turns; done += tile_turns) {
+            const int count = std::min(tile_turns, turns - done);
+            const Scalar* normals = next(count);
+            whole_chunk_.insert(whole_chunk_.end(), normals, normals + count * group_paths);
+        }
+        return whole_chunk_.data();
+    }
+
 private:
-    // A Brownian bridge's first step depends on its last dimension, so this draws the whole chunk.
+    // A bridge finishes one motion before it starts the next, so this draws the whole chunk.
     void draw_sobol(const Task& task, std::uint64_t chunk) {
         const int turns = task.layout.turns_for(task.layout.paths_in(chunk));
         whole_chunk_.resize(static_cast<std::size_t>(turns) * group_paths);
         std::uint64_t group = task.layout.paths_before(chunk) / group_paths;
         for (int turn = 0; turn < turns; turn += task.layout.draws, ++group) {
-            stages_.sobol(task.sobol.data(), task.layout.draws, task.normals_a_step(), group,
-                          &whole_chunk_[turn * group_paths]);
+            for (int motion = 0; motion < task.step_normals; ++motion) {
+                stages_.sobol(&task.sobol[motion * task.steps()], task.steps(), group,
+                              &whole_chunk_[(turn + motion) * group_paths],
+                              task.step_normals * group_paths);
+            }
         }
     }
 

@@ -188,7 +188,7 @@ template <class Scalar>
 constexpr PrecisionStages<Scalar> precision_stages{.normals = box_muller_normals<Scalar>,
                                                    .sobol = sobol_normals<Scalar>,
                                                    .paths = path_payoffs<Scalar>,
-                                                   .walks = path_walks<Scalar>,
+                                                   .program = path_program<Scalar>,
                                                    .moves = risk_moves<Scalar>,
                                                    .risk_losses = risk_losses<Scalar>,
                                                    .contract_losses = risk_contract_losses<Scalar>,

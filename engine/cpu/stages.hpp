@@ -11,7 +11,7 @@
 #include "engine/devices/layout.hpp"
 #include "engine/stats/bracket.hpp"
 #include "pricing/paths/recipes.hpp"
-#include "pricing/paths/walk.hpp"
+#include "pricing/program/execution.hpp"
 #include "pricing/risk/revalue.hpp"
 #include "rng/sobol.hpp"
 
@@ -24,8 +24,6 @@ namespace optmc::cpu {
 inline constexpr int tile_turns = 8;
 inline constexpr int tile_size = tile_turns * group_paths;
 inline constexpr int tile_slack = 32;  // stages may touch this many values past a tile's end
-inline constexpr std::size_t walk_state_scalars =
-    sizeof(WalkState<double, group_paths>) / sizeof(double);
 
 // One channel's running sums, lane by lane.
 template <class Scalar>
@@ -41,7 +39,7 @@ struct PathTile {
     int turns;
     int steps;
     int first_step;
-    Scalar* unfinished;  // carries a group's sums, or its walks' states, from tile to tile
+    Scalar* unfinished;  // carries a group's sums from tile to tile
     Scalar* values;      // receives the finished groups' values, one tile per channel
 };
 
@@ -64,11 +62,10 @@ struct TailTotals {
 template <class Scalar>
 struct PrecisionStages {
     void (*normals)(const std::uint32_t* words, int turns, Scalar* normals);
-    // Draws all the Sobol normals of one group.
-    void (*sobol)(const SobolDimension* dimensions, int count, int motions, std::uint64_t group,
-                  Scalar* normals);
-    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // for any recipe but Walked
-    void (*walks)(const Walked& recipe, const Walk* walks, const PathTile<Scalar>& tile);
+    void (*sobol)(const SobolDimension* dimensions, int steps, std::uint64_t group, Scalar* normals,
+                  int stride);
+    void (*paths)(const Recipe& recipe, const PathTile<Scalar>& tile);  // for any but Programmed
+    void (*program)(const Execution<Scalar>& execution);                // on one group
     // The risk stages. Each works on one group of scenarios, or on the group's first `count`.
     void (*moves)(const RiskView& view, const Scalar* normals, Scalar* moves);
     void (*risk_losses)(const RiskView& view, const Scalar* moves, Scalar* losses);

@@ -69,7 +69,10 @@ void DeviceGroup::recompute_witness(Member& member) const {
 
 std::string DeviceGroup::finish(Member& member) {
     const Task& task = member.task;
+    member.delivery.compiling = {};
     member.simulator->finish(task, member.delivery);
+    log_.compiling.kernels += member.delivery.compiling.kernels;
+    log_.compiling.seconds += member.delivery.compiling.seconds;
     const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
     std::string fault = check_accounts(task, member.delivery);
     if (fault.empty() && task.witness) {

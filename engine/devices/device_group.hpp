@@ -33,6 +33,7 @@ struct DeviceSetup {
 struct DeviceLog {
     Phases phases;
     LaunchShape shape;
+    Compiling compiling;
     std::vector<std::string> retries;  // one message for each failed check
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
@@ -19,6 +20,9 @@ namespace {
 // These come from the size study in docs/performance.md. Speeds are one-step paths a second.
 constexpr double gpu_startup_seconds = 0.35;
 constexpr double gpu_call_seconds = 1e-4;
+constexpr double gpu_compile_seconds = 0.15;  // for each program
+
+constexpr std::size_t sampled_programs = 16;
 
 double thread_speed(Isa isa) {
     if (isa == Isa::scalar) return 5e7;
@@ -107,13 +111,33 @@ Isa Hardware::isa(const Settings& settings) const {
     return settings.isa;
 }
 
-bool Hardware::gpu_would_pay(const Settings& settings, double cpu_seconds) const {
+// The programs that a GPU would have to compile, among a sample of the job's items.
+std::size_t Hardware::new_programs(const Job& job) const {
+    std::set<std::uint64_t> hashes;
+    for (std::size_t i = 0; i < job.items(); i += job.items() / sampled_programs + 1) {
+        if (job.problem.is_certain(i) || !job.problem.shape(i).programmed) continue;
+        const auto program = job.problem.prepare(i).path.program;
+        const auto has_it = [&](const auto& gpu) {
+            return !gpu.second.empty() && gpu.second[0]->has_compiled(*program);
+        };
+        if (std::ranges::none_of(opened_, has_it)) hashes.insert(program->hash);
+    }
+    return hashes.size();
+}
+
+bool Hardware::gpu_would_pay(const Job& job, double cpu_seconds) const {
+    const Settings& settings = job.settings;
     // Single precision's bits differ by backend, so the job's size must not choose the backend.
     if (settings.precision == Precision::float32) return true;
     if (settings.block_size || settings.grid_size) return true;
     if (settings.isa != Isa::automatic || settings.verify) return false;
 
-    return cpu_seconds > (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
+    const double gain = cpu_seconds - (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
+    const auto pays_for = [&](std::size_t programs) {
+        return gain > gpu_compile_seconds * static_cast<double>(programs);
+    };
+    return pays_for(std::min(job.items(), sampled_programs)) ||
+           (pays_for(0) && pays_for(new_programs(job)));
 }
 
 DeviceSetup Hardware::cpu_setup(const Settings& settings, Isa chosen) {
@@ -202,7 +226,7 @@ Placement Hardware::place(const Job& job) {
         cost = expected_cost(job);
         wants_gpu =
             needs_gpu(settings) || (settings.backend == Backend::automatic &&
-                                    gpu_would_pay(settings, cost / devices.speed / ranks_.size()));
+                                    gpu_would_pay(job, cost / devices.speed / ranks_.size()));
         if (wants_gpu) start_up([&] { offered = offered_gpus(settings); });
         for (const int number : offered) uuids.push_back(gpu_numbered(number, gpus_).uuid);
     });

@@ -35,7 +35,8 @@ public:
     [[nodiscard]] Isa isa(const Settings& settings) const;
 
 private:
-    [[nodiscard]] bool gpu_would_pay(const Settings& settings, double cpu_seconds) const;
+    [[nodiscard]] std::size_t new_programs(const Job& job) const;
+    [[nodiscard]] bool gpu_would_pay(const Job& job, double cpu_seconds) const;
     DeviceSetup cpu_setup(const Settings& settings, Isa chosen);
     std::vector<int> offered_gpus(const Settings& settings);
     void open_gpus(const Settings& settings, const std::vector<int>& offered, Placement& placement);

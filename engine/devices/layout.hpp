@@ -5,7 +5,8 @@
 // stream is read in turns of 128 words. In a turn, lane l (0 to 31) takes words 4l to 4l + 3, and
 // Box-Muller turns them into normals l and 32 + l (from the first two) and 64 + l and 96 + l. Paths
 // go in groups of 128: draw d of path i in group g is normal i of turn g * draws + d. In each step
-// a path draws the model's normals and then the payoff's. A risk scenario draws factor by factor.
+// a path draws the model's normals and then the payoff's, each for every asset in turn. A risk
+// scenario draws factor by factor.
 //
 // With antithetic paths each turn becomes two: paths 2k and 2k + 1 get z and -z, where z is normal
 // 2k in the first and normal 2k + 1 in the second.

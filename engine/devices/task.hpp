@@ -14,7 +14,7 @@
 #include "engine/stats/tallies.hpp"
 #include "optmc/result.hpp"
 #include "pricing/paths/recipes.hpp"
-#include "pricing/paths/walk.hpp"
+#include "pricing/program/program.hpp"
 #include "pricing/risk/cuts.hpp"
 #include "pricing/risk/loss_bound.hpp"
 #include "pricing/risk/plan.hpp"
@@ -27,7 +27,8 @@ class Interruption;
 // One item (a position, or a book's loss) as a backend sees it.
 struct Subject {
     Recipe recipe;
-    // Subtracted from each channel before summing, or cancellation would ruin a small variance.
+    const PathProgram* path = nullptr;  // for a Programmed recipe; in the host's memory
+    // Subtracted from each output before summing, or cancellation would ruin a small variance.
     std::array<double, max_channels> shifts{};
     TailGrid grid;
 };
@@ -55,7 +56,7 @@ struct LaunchShape {
     std::optional<unsigned> grid_size{};
 };
 
-// Where the tallies keep one Sobol scramble's sums of a channel: after the item's own `channels`.
+// Where the tallies keep one Sobol scramble's sums of a channel: after all the item's `channels`.
 OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
     static_assert(sobol_scrambles == lanes);
     return channels + channel * sobol_scrambles + scramble;
@@ -64,7 +65,6 @@ OPTMC_KERNEL int scramble_channel(int channels, int channel, int scramble) {
 // A backend's work: some items of one Shape, over a range of chunks.
 struct Task {
     std::span<const Subject> subjects{};
-    std::span<const Walk> walks{};            // position by position, for a Walked recipe
     std::span<const SobolDimension> sobol{};  // only for the Sobol generator
     std::span<const Bracket> brackets{};      // `levels` for each position in turn
     std::size_t levels = 0;
@@ -72,6 +72,7 @@ struct Task {
     Streams streams{};
     Precision precision = Precision::float64;
     Layout layout{};
+    int step_normals = 1;  // of a path's draws, so many belong to each step
     Range chunks{};
     LaunchShape shape{};
     cpu::Threads threads{};  // the host's threads
@@ -82,9 +83,11 @@ struct Task {
     std::span<const QuantileRanks> final_ranks{};
     Interruption* interruption = nullptr;  // set if the CPU should check it within a chunk
 
-    [[nodiscard]] const Walked* walked() const { return std::get_if<Walked>(&subjects[0].recipe); }
+    [[nodiscard]] const Programmed* programmed() const {
+        return std::get_if<Programmed>(&subjects[0].recipe);
+    }
     [[nodiscard]] bool is_antithetic() const {
-        return walked() != nullptr && walked()->estimation.antithetic;
+        return programmed() != nullptr && programmed()->estimation.antithetic;
     }
 
     // Whether each path is a risk scenario. If so, plan() is what each scenario revalues.
@@ -95,15 +98,11 @@ struct Task {
         return *std::get<ScenarioLoss>(subjects[0].recipe).plan;
     }
 
-    [[nodiscard]] int normals_a_step() const {
-        if (revalues()) return layout.draws;
-        return walks.empty() ? 1 : walks[0].model_normals + walks[0].payoff_normals;
-    }
-    [[nodiscard]] int steps() const { return layout.draws / normals_a_step(); }
+    [[nodiscard]] int steps() const { return layout.draws / step_normals; }
 
-    [[nodiscard]] int channels() const { return channels_of(subjects[0].recipe); }
+    [[nodiscard]] ChannelCounts channels() const { return channels_of(subjects[0].recipe); }
     [[nodiscard]] int tallied_channels() const {
-        return channels() * (sobol.empty() ? 1 : 1 + sobol_scrambles);
+        return channels().all + (sobol.empty() ? 0 : channels().estimated * sobol_scrambles);
     }
 
     [[nodiscard]] std::uint64_t paths() const {
@@ -114,8 +113,6 @@ struct Task {
     [[nodiscard]] Task part(Range positions) const {
         Task part = *this;
         part.subjects = subjects.subspan(positions.first, positions.size());
-        const std::size_t each = walks.size() / subjects.size();
-        part.walks = walks.subspan(positions.first * each, positions.size() * each);
         part.brackets = brackets.subspan(positions.first * levels, positions.size() * levels);
         part.witness.reset();
         if (witness && witness->position >= positions.first && witness->position < positions.end) {
@@ -147,6 +144,12 @@ struct Shares {
     friend bool operator==(const Shares&, const Shares&) = default;
 };
 
+// The kernels that a GPU's driver has had to compile.
+struct Compiling {
+    unsigned kernels = 0;
+    double seconds = 0;
+};
+
 // What a backend returns for a task.
 struct Delivery {
     Tallies tallies;
@@ -157,6 +160,7 @@ struct Delivery {
     std::uint64_t chunk_checksum = 0;
     Phases phases{};
     LaunchShape shape{};
+    Compiling compiling{};
 };
 
 // A backend that runs tasks: the CPU's threads, or one GPU.
@@ -168,6 +172,9 @@ public:
     virtual ~Simulator() = default;
 
     [[nodiscard]] virtual std::string name() const = 0;
+
+    // Whether it can run this program without compiling it.
+    [[nodiscard]] virtual bool has_compiled(const Program& /*program*/) const { return true; }
 
     // A GPU works between these two calls. The task must outlive them.
     virtual void start(const Task& task) = 0;

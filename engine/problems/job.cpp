@@ -16,7 +16,8 @@ Estimation estimation_of(const Settings& settings, Arithmetic arithmetic) {
     return {.greeks = settings.greeks,
             .antithetic = settings.antithetic,
             .control_variate = settings.control_variate,
-            .arithmetic = arithmetic};
+            .arithmetic = arithmetic,
+            .single_precision = settings.precision == Precision::float32};
 }
 
 Job::Job(const Problem& what, const Settings& how)

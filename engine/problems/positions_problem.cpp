@@ -1,45 +1,23 @@
 #include "engine/problems/positions_problem.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "engine/cpu/chunk.hpp"
+#include "engine/problems/books.hpp"
 #include "engine/results/digests.hpp"
 #include "engine/results/greek_errors.hpp"
 #include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
-#include "engine/serial/checksum.hpp"
 #include "pricing/analytic/closed_form.hpp"
 #include "pricing/position/bumps.hpp"
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/certain.hpp"
-#include "pricing/position/fields.hpp"
 #include "pricing/position/prepare.hpp"
+#include "pricing/position/steps.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
 namespace {
-
-// Adds a field to the identity unless every position has its default. The trait is a lone
-// position's value, or else a checksum of the book's whole column.
-void add_trait(Identity& identity, const PositionField& field,
-               std::span<const Position> positions) {
-    const std::string usual = field.text_in({});
-    std::string column;
-    bool all_usual = true;
-    for (const Position& position : positions) {
-        const std::string text = field.text_in(position);
-        all_usual = all_usual && text == usual;
-        column += column.empty() ? text : "," + text;
-    }
-    if (all_usual) return;
-    if (positions.size() > 1) {
-        column = fmt::format("a column with checksum {:016x}", checksum(column));
-    }
-    identity.push_back({std::string{field.name}, column});
-}
 
 void add_closed_forms(const Position& position, Valuation& result) {
     result.closed_form = closed_form_price(position);
@@ -76,12 +54,16 @@ std::optional<Diagnostic> review_errors(const Position& position, const Evidence
     std::optional<Greeks> widened = result.greeks;
     std::optional<Diagnostic> doubt;
     const GreekValues usual = widened ? usual_greeks(position) : GreekValues{};
-    const bool bumped = widened && !evidence.prepared.walks.empty();
+    const bool bumped = widened && evidence.prepared.path.program;
     if (bumped) {
-        const Arithmetic arithmetic = job.problem.outline().arithmetic;
-        doubt =
-            widen_errors(evidence, greek_limits(position, arithmetic, evidence.prepared, result),
-                         usual, *widened);
+        const auto limits =
+            greek_limits(position, job.problem.outline().arithmetic, evidence.prepared, result);
+        GreekDoubts doubts;
+        for (std::size_t i = 0; i < each_greek.size(); ++i) {
+            doubts.widen(evidence, evidence.prepared.greeks.at(i), limits.at(i), usual.at(i),
+                         greek_names.at(i), *widened.*each_greek.at(i));
+        }
+        doubt = doubts.warning();
     }
     if (!job.includes(Correction::rare_paths)) {
         if (misses_rare_paths(evidence, result, widened))
@@ -101,46 +83,16 @@ PositionsProblem::PositionsProblem(std::span<const Position> positions, const Se
       positions_(positions),
       estimation_(estimation_of(settings, arithmetic)) {
     require(positions.size() <= max_positions, "positions", positions.size(), "at most 10000000");
-    try {
-        threads.for_each(positions.size(),
-                         [&](std::size_t i) { validate_item(i, settings.generator); });
-    } catch (const InputError&) {
-        // Any thread may have met a bad position, so look again for the first one.
-        for (std::size_t i = 0; i < positions.size() && positions.size() > 1; ++i) {
-            try {
-                validate_item(i, settings.generator);
-            } catch (const InputError& error) {
-                Diagnostic placed = error.diagnostic();
-                placed.message.text += fmt::format(" (at index {})", i);
-                throw InputError(std::move(placed));
-            }
-        }
-        throw;
-    }
+    check_each(positions.size(), threads, [&](std::size_t item) {
+        validate(positions[item]);
+        if (settings.generator == Generator::sobol)
+            require_sobol_dimensions(shape_of(positions[item], estimation_));
+    });
 }
 
-void PositionsProblem::validate_item(std::size_t item, Generator generator) const {
-    validate(positions_[item]);
-    if (generator != Generator::sobol) return;
-    const Shape plain = shape_of(positions_[item], {.arithmetic = estimation_.arithmetic});
-    if (plain.draws() <= sobol_max_dimensions) return;
-    refuse("generator",
-           fmt::format("sobol for {} steps of {} normal(s)", plain.steps, plain.normals),
-           fmt::format("at most {} normals a path, or another generator", sobol_max_dimensions));
-}
-
-// Choices come first, so that a refusal names a changed model before the fields that follow from
-// it.
 Identity PositionsProblem::identity() const {
-    Identity identity{{"positions", fmt::to_string(positions_.size())}};
-    for (const bool choices : {true, false}) {
-        for (const PositionField& field : position_fields) {
-            if (field.is_stored() && (field.domain.kind == FieldKind::choice) == choices) {
-                add_trait(identity, field, positions_);
-            }
-        }
-    }
-    return identity;
+    return identity_of(positions_.size(),
+                       [&](std::size_t item) -> const Position& { return positions_[item]; });
 }
 
 Shape PositionsProblem::shape(std::size_t item) const {
@@ -148,15 +100,11 @@ Shape PositionsProblem::shape(std::size_t item) const {
 }
 
 Prepared PositionsProblem::prepare(std::size_t item) const {
-    return optmc::prepare(positions_[item], estimation_);
+    return optmc::prepare(positions_[item], estimation_, programs_.source());
 }
 
 double PositionsProblem::path_cost(const Shape& shape, std::uint64_t count, double drawing) const {
-    const double walks = Walked{estimation_}.walks();
-    const double own = shape.walked ? 0.5 + 0.5 * walks * shape.draws() * shape.normals
-                                    : 0.37 + 0.03 * shape.steps;
-    const std::uint64_t passes = (count + cpu::positions_per_pass - 1) / cpu::positions_per_pass;
-    return drawing * static_cast<double>(passes) + own * static_cast<double>(count);
+    return book_path_cost(shape, count, drawing);
 }
 
 double PositionsProblem::deviation(std::size_t item) const {
@@ -195,7 +143,7 @@ void PositionsProblem::annotate(std::size_t item, const Evidence& evidence,
     if (!doubt) doubt = error_exceeded(evidence, result);
     if (!doubt) doubt = std::move(about_greeks);
     add_warning(result, std::move(doubt));
-    add_warning(result, caveats::step_bias(position, result));
+    add_warning(result, caveats::step_bias(position, model_steps_of(position), result));
     add_warning(result, caveats::settled_barrier(position));
 }
 

@@ -5,13 +5,15 @@
 
 #include "engine/cpu/thread_pool.hpp"
 #include "engine/problems/job.hpp"
+#include "engine/problems/program_cache.hpp"
 #include "optmc/position.hpp"
 
 namespace optmc {
 
 class PositionsProblem final : public Problem {
 public:
-    // Throws InputError for the first bad position. The positions must outlive the problem.
+    // Throws InputError for the first bad position. None may be a contract, and they must outlive
+    // the problem.
     PositionsProblem(std::span<const Position> positions, const Settings& settings,
                      Arithmetic arithmetic = newest_arithmetic, cpu::Threads threads = {});
 
@@ -28,10 +30,9 @@ public:
     void annotate(std::size_t item, const Evidence& evidence, Valuation& result) const override;
 
 private:
-    void validate_item(std::size_t item, Generator generator) const;
-
     std::span<const Position> positions_;
     Estimation estimation_;
+    ProgramCache programs_;
 };
 
 }  // namespace optmc

@@ -65,6 +65,9 @@ public:
         return {};
     }
 
+    // Throws InputError if the totals (see Programmed) show that the item failed on some path.
+    virtual void refuse_faults(std::size_t /*item*/, const Evidence& /*evidence*/) const {}
+
     // Adds closed forms and the problem's own warnings to an item's simulated figures.
     virtual void annotate(std::size_t /*item*/, const Evidence& /*evidence*/,
                           Valuation& /*result*/) const {}

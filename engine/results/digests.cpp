@@ -62,6 +62,13 @@ void set_digests(Valuation& valuation) {
         const Greek& greek = *valuation.greeks.*each_greek[i];
         hash.add(greek.value, greek.std_error);
     }
+    if (valuation.greeks) {
+        for (const UnderlyingGreeks& own : valuation.greeks->by_underlying) {
+            hash.add(own.delta.value, own.delta.std_error, own.vega.value, own.vega.std_error);
+            for (const Greek& gamma : own.gamma) hash.add(gamma.value, gamma.std_error);
+        }
+    }
+    for (const CashFlow& flow : valuation.cash_flows) hash.add(flow.payment, flow.stopped);
     valuation.full_digest = hash.value();
 }
 

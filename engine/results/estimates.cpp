@@ -18,6 +18,11 @@ std::optional<double> scaled(std::optional<double> error, double scale) {
 double Evidence::effective_paths() const {
     const auto [paths, mean, variance] = sample(0);
     const auto n = static_cast<double>(paths);
+    if (prepared.is_constant) return n;
+    if (prepared.trade) {
+        const double farthest = std::max(tallies.max[row] - mean, mean - tallies.min[row]);
+        return variance == 0 ? 0 : n * (variance / farthest / farthest);
+    }
     const double carrying = mean == 0 ? 0 : n / (1 + variance / mean / mean);
     return prepared.is_binary ? std::min(carrying, n * (1 - mean)) : carrying;
 }
@@ -27,7 +32,7 @@ Sample Evidence::sample(std::size_t channel) const {
     const auto n = static_cast<double>(tallies.paths[row]);
     const double sum = moments.sum.value();
     Sample sample{.paths = static_cast<std::uint64_t>(tallies.paths[row]),
-                  .mean = subject.shifts[channel] + sum / n};
+                  .mean = (channel < max_channels ? subject.shifts[channel] : 0) + sum / n};
     if (n > 1) sample.variance = std::max(moments.squares.value() - sum * (sum / n), 0.0) / (n - 1);
     if (channel == 0) {
         sample.mean = std::clamp(sample.mean, tallies.min[row], tallies.max[row]);
@@ -45,7 +50,8 @@ Evidence::ScrambleMeans Evidence::scramble_means(std::size_t channel) const {
     ScrambleMeans means{};
     const std::int64_t paths = tallies.paths[row];
     if (!job.is_sobol() || paths < sobol_scrambles) return means;
-    const int first = scramble_channel(channels_of(subject.recipe), static_cast<int>(channel), 0);
+    const int first =
+        scramble_channel(channels_of(subject.recipe).all, static_cast<int>(channel), 0);
     for (int i = 0; i < sobol_scrambles; ++i) {
         const std::int64_t points = (paths - i + sobol_scrambles - 1) / sobol_scrambles;
         means[i] = tallies.moments[row * tallies.channels + first + i].sum.value() /
@@ -87,7 +93,7 @@ double Evidence::with_unseen_paths(double error) const {
 }
 
 Estimate Evidence::price() const {
-    const int channel = Walked{{.antithetic = job.settings.antithetic}}.price_channel();
+    const int channel = Programmed{{.antithetic = job.settings.antithetic}}.price_channel();
     const Sample payoff = sample(0);
     const auto n = static_cast<double>(payoff.paths);
     double mean = payoff.mean;
@@ -121,7 +127,7 @@ Estimate Evidence::greek(const Estimator& estimator) const {
     Sample values = sample(estimator.channel);
     // If every path agreed (say, on whether to exercise), allow for one more that would not have.
     if (values.variance == 0) {
-        const double size = prepared.walks.empty() ? 1 : prepared.spread;
+        const double size = prepared.path.program ? prepared.spread : 1;
         values.variance = size * size / static_cast<double>(values.paths);
     }
     return {.value = estimator.scale * values.mean + 0.0,

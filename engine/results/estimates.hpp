@@ -41,7 +41,8 @@ struct Evidence {
     [[nodiscard]] Sample sample(std::size_t channel) const;
 
     // Roughly how many paths the price's error rests on: (sum x)^2 / sum x^2. For a binary outcome
-    // it is at most the number of paths that pay 0.
+    // it is at most the number of paths that pay 0. A contract's outcome has no natural 0, so for
+    // it this is how many of the largest deviation from the mean would make up the whole variance.
     [[nodiscard]] double effective_paths() const;
 
     // Raises the price's error, in simulated units, if paths not yet drawn could exceed it.

@@ -8,8 +8,6 @@
 namespace optmc {
 namespace {
 
-constexpr std::array greek_names{"delta", "gamma", "vega", "theta", "rho"};
-
 // As a share of a Greek's usual size. Closed forms' Greeks, and so the biases, are no more exact.
 constexpr double negligible = 1e-7;
 
@@ -40,29 +38,26 @@ Allowance largest_allowance(const Evidence& evidence, const GreekLimits& limits,
 
 }  // namespace
 
-std::optional<Diagnostic> widen_errors(const Evidence& evidence,
-                                       std::span<const GreekLimits, greek_count> limits,
-                                       const GreekValues& usual, Greeks& greeks) {
-    std::vector<std::string> doubts;
-    for (std::size_t i = 0; i < each_greek.size(); ++i) {
-        Greek& greek = greeks.*each_greek.at(i);
-        if (!greek.std_error) continue;
-        const double error = *greek.std_error;
-        const Allowance worst =
-            largest_allowance(evidence, limits[i], evidence.prepared.greeks.at(i), error);
-        if (worst.size <= std::max(error, negligible * usual.at(i)) || !std::isfinite(worst.size))
-            continue;
-        greek.std_error = worst.size;
-        const double size = std::max(std::abs(greek.value), usual.at(i));
-        if (worst.size > worst.tolerated * size) {
-            doubts.push_back(fmt::format("{} may be off by {:.2g}, as {}", greek_names.at(i),
-                                         worst.size, worst.cause));
-        }
+void GreekDoubts::widen(const Evidence& evidence, const Estimator& estimator,
+                        const GreekLimits& limits, double usual, std::string_view name,
+                        Greek& greek) {
+    if (!greek.std_error) return;
+    const double error = *greek.std_error;
+    const Allowance worst = largest_allowance(evidence, limits, estimator, error);
+    if (worst.size <= std::max(error, negligible * usual) || !std::isfinite(worst.size)) return;
+    greek.std_error = worst.size;
+    if (worst.size > worst.tolerated * std::max(std::abs(greek.value), usual)) {
+        doubts_.push_back(
+            fmt::format("{} may be off by {:.2g}, as {}", name, worst.size, worst.cause));
     }
-    if (doubts.empty()) return std::nullopt;
-    return Diagnostic{.code = "untrusted-greek",
-                      .field = "greeks",
-                      .message = fmt::to_string(fmt::join(doubts, "; "))};
+}
+
+std::optional<Diagnostic> GreekDoubts::warning() const {
+    if (doubts_.empty()) return std::nullopt;
+    const std::size_t shown = std::min<std::size_t>(doubts_.size(), greek_count);
+    std::string text = fmt::to_string(fmt::join(std::span(doubts_).first(shown), "; "));
+    if (shown < doubts_.size()) text += fmt::format("; and so may {} more", doubts_.size() - shown);
+    return Diagnostic{.code = "untrusted-greek", .field = "greeks", .message = std::move(text)};
 }
 
 std::optional<Diagnostic> far_greeks(const Greeks& greeks, const GreekValues& usual) {

@@ -45,7 +45,9 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
             "takes {:.3g} paths to see enough",
             jump->odds * static_cast<double>(paths), paths, least_jumps / jump->odds));
     }
-    if (valuation.payoff.max == 0) {
+    if (evidence.prepared.is_constant) return std::nullopt;
+    const PayoffStatistics& payoff = valuation.payoff;
+    if (payoff.min == 0 && payoff.max == 0) {
         return Diagnostic{.code = "no-path-pays",
                           .field = "paths",
                           .message = fmt::format("no path pays: the price is not 0, but too small "
@@ -55,6 +57,9 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
     }
     if (evidence.prepared.is_binary && valuation.payoff.min > 0) {
         return untrusted(fmt::format("every one of the {} paths pays", paths));
+    }
+    if (evidence.prepared.trade && paths > 1 && payoff.min == payoff.max) {
+        return untrusted(fmt::format("every one of the {} paths pays the same", paths));
     }
     if (const double effective = evidence.effective_paths(); effective < least_effective_paths) {
         return untrusted(
@@ -67,7 +72,7 @@ std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuati
     const Prepared& prepared = evidence.prepared;
     const double rounding =
         prepared.size * evidence.job.epsilon() * max(1.0, prepared.roundings / 16.0);
-    if (valuation.std_error.value_or(infinity) < rounding) {
+    if (valuation.std_error.value_or(infinity) < rounding && !prepared.is_constant) {
         return Diagnostic{
             .code = "rounding",
             .field = "precision",

@@ -150,6 +150,7 @@ void Driver::play_round() {
     Tallies* tallies = nullptr;
     double seconds = 0;
     double with_waiting = 0;
+    const double compiled_before = devices_.log().compiling.seconds;
     {
         const Timed round("round", with_waiting);
         all_or_none(ranks_, [&] {
@@ -159,12 +160,14 @@ void Driver::play_round() {
         });
     }
     busy_seconds_ += seconds;
-    std::vector<double> seconds_by_rank{seconds};
+    // Compiling says nothing of a rank's speed.
+    const double working = seconds - (devices_.log().compiling.seconds - compiled_before);
+    std::vector<double> seconds_by_rank{working};
     if (ranks_.size() > 1) {
         devices_.log().phases.communication += with_waiting - seconds;
         const Timed timed("communication", devices_.log().phases.communication);
         reduce(ranks_, *tallies);
-        seconds_by_rank = gather(ranks_, seconds);
+        seconds_by_rank = gather(ranks_, working);
     }
 
     on_rank_0([&] { absorb(order, *tallies, seconds_by_rank); });
@@ -275,6 +278,8 @@ BatchResult Driver::conclude() {
     run.ranks = ranks_.size();
     run.rank_seconds = reduce_seconds(ranks_, busy_seconds_);
     run.phases = devices_.log().phases;
+    run.kernels_compiled = devices_.log().compiling.kernels;
+    run.compile_seconds = devices_.log().compiling.seconds;
     run.block_size = devices_.log().shape.block_size;
     run.grid_size = devices_.log().shape.grid_size;
     broadcast(ranks_, result.positions, warnings, run.unsaved, run.retries, run.resumed_paths,

@@ -10,7 +10,8 @@ namespace {
 // The shifts are the median path's values, which are near enough the means and need no closed form.
 Subject subject_of(const Prepared& prepared, Precision precision) {
     const bool single = precision == Precision::float32;
-    Subject subject{.recipe = prepared.recipe, .shifts = prepared.typical, .grid = {}};
+    Subject subject{
+        .recipe = prepared.recipe, .path = &prepared.path, .shifts = prepared.typical, .grid = {}};
     // Rounding alone moves a payoff by a few of its last bits.
     const double rounding =
         std::max(std::abs(subject.shifts[0]), 0x1p-60) * (single ? 0x1p-20 : 0x1p-48);
@@ -43,22 +44,19 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
     if (members.empty()) return;
 
     const Shape earlier = std::exchange(shape_, job_.problem.shape(members[0]));
-    walks_.clear();
-    for (std::size_t i = 0; shape_.walked && i < members.size(); ++i) {
-        walks_.insert(walks_.end(), prepared_[i].walks.begin(), prepared_[i].walks.end());
-    }
     if (job_.is_sobol() && (sobol_.empty() || shape_ != earlier)) {
-        sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed);
+        sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed,
+                                  prepared_[0].step_years);
     }
 }
 
 Task PreparedWave::task() const {
     return {.subjects = subjects(),
-            .walks = walks_,
             .sobol = sobol_,
             .streams = {.generator = job_.settings.generator, .seed = job_.settings.seed},
             .precision = job_.settings.precision,
             .layout = layout(),
+            .step_normals = shape_.normals,
             .shape = {.block_size = job_.settings.block_size, .grid_size = job_.settings.grid_size},
             .threads = threads_};
 }

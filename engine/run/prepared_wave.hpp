@@ -14,17 +14,12 @@ namespace optmc {
 struct PreparedMemory {
     std::vector<Prepared> prepared;
     std::vector<Subject> subjects;
-    std::vector<Walk> walks;
 };
 
 class PreparedWave {
 public:
     PreparedWave(const Job& job, cpu::Threads threads, PreparedMemory& memory)
-        : job_(job),
-          threads_(threads),
-          prepared_(memory.prepared),
-          subjects_(memory.subjects),
-          walks_(memory.walks) {}
+        : job_(job), threads_(threads), prepared_(memory.prepared), subjects_(memory.subjects) {}
 
     // Prepares these items, which must have one shape. Does nothing if they are already loaded.
     void load(const std::vector<std::uint32_t>& members);
@@ -45,7 +40,6 @@ private:
     std::vector<std::uint32_t> members_;
     std::vector<Prepared>& prepared_;
     std::vector<Subject>& subjects_;
-    std::vector<Walk>& walks_;
     Shape shape_;
     std::vector<SobolDimension> sobol_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <tuple>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/huge_pages.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t most_members = 16'384;
 constexpr double most_chunk_cost = 1e8;  // of a wave's fewest members: about a round of one thread
-constexpr double most_kept = 3e7;        // scores kept by one wave
+constexpr double most_kept = 3e7;        // numbers kept by one wave: mostly scores
 constexpr double most_kept_by_a_pilot = 1 << 18;  // per tail, by a pilot or the round after it
 
 std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
@@ -43,9 +42,7 @@ void sort_by_shape(const Job& job, std::vector<std::uint32_t>& items) {
     std::vector<std::pair<Shape, std::uint32_t>> shaped;
     shaped.reserve(items.size());
     for (const std::uint32_t i : items) shaped.emplace_back(job.problem.shape(i), i);
-    std::ranges::stable_sort(shaped, {}, [](const auto& one) {
-        return std::tuple{one.first.walked, one.first.steps, one.first.normals};
-    });
+    std::ranges::stable_sort(shaped, {}, [](const auto& one) { return one.first.key(); });
     for (std::size_t i = 0; i < items.size(); ++i) items[i] = shaped[i].second;
 }
 
@@ -104,10 +101,12 @@ void Schedule::begin_wave(double budget) {
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
     const double each = static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024;
-    double kept = job_.is_sobol() ? sizeof(Moments) * max_channels * sobol_scrambles / 8.0 : 1;
+    const int estimated =
+        job_.is_sobol() ? (max_channels + shape.further) * sobol_scrambles : shape.further;
+    double kept = 1.0 + shape.cells + sizeof(Moments) / 8.0 * (estimated + shape.totals);
     for (const ConfidenceLevel& level : job_.levels) {
         kept += 2 * bracket_reach(level, paths, job_.policy.margin);
-        if (shape.walked) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
+        if (shape.programmed) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
     }
     const double chunk_cost = job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1);
     const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);

@@ -31,6 +31,7 @@ inline const char* awaited(const Evidence& evidence, double std_error) {
         return "enough jumps";
     }
     if (evidence.effective_paths() >= least_effective_paths) return nullptr;
+    if (evidence.prepared.trade) return "enough paths whose outcomes differ";
     return evidence.prepared.is_binary ? "paths on both sides of the strike"
                                        : "enough paths that pay";
 }

@@ -48,8 +48,10 @@ double Wave::margin() const {
 }
 
 bool Wave::can_guess() const {
-    return job_.policy.use_closed_form && state_.attempt == 0 &&
-           is_monotone(prepared_.prepared(0).recipe);
+    for (std::size_t row = 0; row < state_.members.size(); ++row) {
+        if (prepared_.prepared(row).direction == 0) return false;
+    }
+    return job_.policy.use_closed_form && state_.attempt == 0;
 }
 
 TailView Wave::tail(std::size_t row, std::size_t level) {
@@ -96,13 +98,14 @@ void Wave::guess_brackets(std::uint64_t paths) {
         normals.push_back({.low = upper_quantile(level.tail_share() + reach),
                            .high = upper_quantile(level.tail_share() - reach)});
     }
-    const double root_steps = std::sqrt(prepared_.shape().steps);
+    const int draws = prepared_.shape().draws();
+    const double root_draws = std::sqrt(draws);
     threads_.for_each(normals.empty() ? 0 : state_.members.size(), [&](std::size_t row) {
-        const Recipe& recipe = prepared_.prepared(row).recipe;
+        const Prepared& prepared = prepared_.prepared(row);
         const double side = prepared_.subjects()[row].grid.side;
         const auto score_at = [&](double z) {
             if (std::isinf(z)) return z;
-            return side * monotone_outcome(recipe, side * z * root_steps);
+            return side * outcome_at(prepared, draws, prepared.direction * side * z * root_draws);
         };
         for (std::size_t i = 0; i < normals.size(); ++i) {
             const double low = score_at(normals[i].low);
@@ -193,6 +196,9 @@ std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
         state_.tallies.absorb(tallies);
     }
     state_.chunks_done = round.end;
+    for (std::size_t row = 0; prepared_.shape().totals > 0 && row < state_.members.size(); ++row) {
+        job_.problem.refuse_faults(state_.members[row], evidence(row));
+    }
     const Layout layout = prepared_.layout();
     const bool at_milestone = next_milestone(layout, round.first) == round.end;
     std::vector<QuantileRanks> ranks;

@@ -40,6 +40,13 @@ void fields(Archive& archive, Greeks& greeks) {
     transfer(archive, greeks.delta, greeks.gamma, greeks.vega, greeks.theta, greeks.rho);
 }
 
+template <class Archive>
+void fields(Archive& archive, UnderlyingGreeks& greeks) {
+    transfer(archive, greeks.underlying, greeks.delta, greeks.vega, greeks.gamma);
+}
+
+template <>
+inline constexpr bool stored_as_is<CashFlow> = true;
 template <>
 inline constexpr bool stored_as_is<Message::Mention> = true;
 
@@ -63,7 +70,8 @@ bool transfer_figures(Archive& archive, Valuation& v) {
 template <class Archive>
 void fields(Archive& archive, Valuation& v) {
     if (!transfer_figures(archive, v)) return;
-    transfer(archive, v.full_digest, v.diagnostics);
+    transfer(archive, v.full_digest, v.diagnostics, v.cash_flows);
+    if (v.greeks) transfer(archive, v.greeks->by_underlying);
     if constexpr (std::is_same_v<Archive, ByteReader>) {
         v.warnings.clear();
         for (const Diagnostic& warning : v.diagnostics) v.warnings.push_back(warning.message.text);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "pricing/market/band.hpp"
 #include "pricing/market/dot.hpp"
 
 namespace optmc {
@@ -47,6 +48,30 @@ std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::s
         }
     }
     return factor;
+}
+
+std::vector<double> banded(const CholeskyFactor& factor) {
+    const int size = static_cast<int>(factor.rows.size());
+    std::vector<double> weights;
+    for (int first = (size - 1) / band_size * band_size; first >= 0; first -= band_size) {
+        const int end = std::min(size, first + band_size);
+        for (int normal = 0; normal < end; ++normal) {
+            for (int row = first; row < first + band_size; ++row) {
+                const bool has_it = row < end && normal < std::ssize(factor.rows[row]);
+                weights.push_back(has_it ? factor.rows[row][normal] : 0);
+            }
+        }
+    }
+    return weights;
+}
+
+double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other) {
+    const auto row_of = [&](std::size_t index) -> const std::vector<double>& {
+        return factor.rows[std::ranges::find(factor.order, index) - factor.order.begin()];
+    };
+    const std::vector<double>& first = row_of(one);
+    const std::vector<double>& second = row_of(other);
+    return dot(first.data(), second.data(), std::min(first.size(), second.size()));
 }
 
 }  // namespace optmc

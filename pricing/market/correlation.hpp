@@ -19,6 +19,12 @@ struct CholeskyFactor {
 // Returns nullopt if it is not positive semidefinite.
 std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::size_t size);
 
+// The factor's weights in the order in which correlate_in_place (band.hpp) reads them.
+std::vector<double> banded(const CholeskyFactor& factor);
+
+// The correlation that a factor gives to two rows of its matrix.
+double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other);
+
 // Only for error messages, as its bits may differ from machine to machine.
 double smallest_eigenvalue(const std::vector<double>& matrix, std::size_t size);
 

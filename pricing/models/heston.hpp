@@ -83,12 +83,9 @@ struct Heston {
         const Real m = fma(v, all<Real>(mean_slope), all<Real>(mean_base));
         const Real psi = fma(v, all<Real>(noise_slope), all<Real>(noise_base)) / (m * m);
 
-        VarianceMove<Real> move = quadratic(m, min(psi, Real{1.5}), z[1]);
-        if (const auto near_zero = psi > Real{1.5}; any(near_zero)) {
-            const VarianceMove<Real> other = exponential(m, psi, z[1]);
-            move = {.surprise = select(near_zero, other.surprise, move.surprise),
-                    .correction = select(near_zero, other.correction, move.correction)};
-        }
+        const VarianceMove<Real> move =
+            replace_where(psi > Real{1.5}, quadratic(m, min(psi, Real{1.5}), z[1]),
+                          [&]() OPTMC_LAMBDA { return exponential(m, psi, z[1]); });
         state.variance = max(m + move.surprise, Real{0});
 
         const Real both = v + state.variance;

@@ -56,4 +56,20 @@ struct Merton {
     }
 };
 
+// Merton's model for one of several assets. Only the diffusions are correlated, so the jumps' size
+// takes a normal of its own.
+struct IndependentJumps : Merton {
+    static constexpr int normals = 3;
+    static constexpr int correlated_normals = 1;
+
+    template <Lanes Real>
+    OPTMC_KERNEL Real advance(ModelState<Real>& state, const ModelNormals<Real>& z) const {
+        const Real jumps = poisson_count(upper_tail(z[1]), mean_jumps, no_jump);
+        const Real of_jumps = jumps * all<Real>(jump_variance);
+        const Real centre = fma(jumps, all<Real>(jump_mean), state.model_price + all<Real>(drift));
+        state.model_price = fma(sqrt(of_jumps), z[2], fma(all<Real>(sqrt(variance)), z[0], centre));
+        return of_jumps + all<Real>(variance);
+    }
+};
+
 }  // namespace optmc

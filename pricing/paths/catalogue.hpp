@@ -16,23 +16,23 @@
 
 namespace optmc {
 
-// The order is that of optmc::Model, whose first three values all map to Lognormal.
-using AnyModel = std::variant<Lognormal, Bachelier, Heston, Merton>;
+// The order is that of optmc::Model, whose first three values all map to Lognormal. The last has
+// no name there.
+using AnyModel = std::variant<Lognormal, Bachelier, Heston, Merton, IndependentJumps>;
 
-// The order is that of optmc::Payoff.
+// The order is that of optmc::Payoff. Its later values are contracts (pricing/contracts/).
 using AnyPayoff = std::variant<Vanilla, Digital, Asian, GeometricAsian, Barrier, Lookback>;
 
-// std::visit, without the table of functions that a GPU cannot have. All the paths of a warp or a
-// SIMD register take the same branch, so one kernel serves every pair of model and payoff.
-template <std::size_t Index = 0, class Variant, class Visit>
-OPTMC_KERNEL void visit_inline(const Variant& variant, Visit visit) {
-    if constexpr (Index + 1 == std::variant_size_v<Variant>) {
-        visit(*std::get_if<Index>(&variant));
-    } else if (const auto* chosen = std::get_if<Index>(&variant)) {
-        visit(*chosen);
-    } else {
-        visit_inline<Index + 1>(variant, visit);
-    }
-}
+// Both make the constants of a valid position's model or payoff, which is not a contract.
+AnyModel model_of(const Position& position, const Frame& frame, bool among_several = false);
+AnyPayoff payoff_of(const Position& position, const Frame& frame);
+
+bool is_logarithmic(Model model);
+
+// The standard deviation at maturity of the natural log price or, under Bachelier, of the price.
+double total_vol_of(const Position& position);
+
+// The normals that the model draws in a step.
+int normals_of(const AnyModel& model);
 
 }  // namespace optmc

@@ -11,14 +11,6 @@ double forward_at(double years, const Position& position, const Frame& frame) {
     return frame.price(position.spot) * exp(frame.carry * years);
 }
 
-// The expected payoff of an option on a lognormal amount.
-double mean_of(const Vanilla& option, double forward, double total_vol) {
-    if (option.strike == 0) return option.on(forward);
-    const double log_moneyness = ln(max(forward / option.strike, 0x1p-1000));
-    return Leg::lognormal(option.sign, forward, option.strike, log_moneyness, total_vol)
-        .value_now();
-}
-
 KnownControl mean_price(const Position& position, const Frame& frame) {
     double sum = 0;
     for (int date = 1; date <= frame.dates; ++date) {
@@ -41,6 +33,13 @@ KnownControl geometric(const Vanilla& option, const Position& position, const Fr
 }
 
 }  // namespace
+
+double mean_of(const Vanilla& option, double forward, double total_vol) {
+    if (option.strike == 0) return option.on(forward);
+    const double log_moneyness = ln(max(forward / option.strike, 0x1p-1000));
+    return Leg::lognormal(option.sign, forward, option.strike, log_moneyness, total_vol)
+        .value_now();
+}
 
 KnownControl known_control(Control wanted, const Position& position, const Frame& frame) {
     const bool lognormal = is_lognormal(position.model);

@@ -10,8 +10,7 @@ namespace optmc {
 
 struct LastPrice : PayoffDefaults {
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
-                                           const Quote<Real>& last) const {
+    [[nodiscard]] Real settle(const Real& /*memory*/, const Quote<Real>& last) const {
         return last.price();
     }
 };
@@ -20,14 +19,13 @@ struct MeanPrice : PayoffDefaults {
     double per_date;
 
     template <Lanes Real>
-    OPTMC_KERNEL void observe(Memory<Real>& sum, const Step<Real>& step) const {
-        sum[0] = sum[0] + step.to.price();
+    [[nodiscard]] Real observe(const Real& sum, const Quote<Real>& now) const {
+        return sum + now.price();
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& sum,
-                                           const Quote<Real>& /*last*/) const {
-        return sum[0] * all<Real>(per_date);
+    [[nodiscard]] Real settle(const Real& sum, const Quote<Real>& /*last*/) const {
+        return sum * all<Real>(per_date);
     }
 };
 
@@ -37,6 +35,9 @@ struct KnownControl {
     AnyControl payoff;
     double mean;  // in simulated prices, not discounted
 };
+
+// The expected payoff of an option on a lognormal amount.
+double mean_of(const Vanilla& option, double forward, double total_vol);
 
 KnownControl known_control(Control wanted, const Position& position, const Frame& frame);
 

@@ -1,5 +1,5 @@
 // A call or put on a lognormal asset, fused into one short formula because it is the commonest job.
-// Everything else is a Walk (walk.hpp).
+// Everything else is a path program (pricing/program/).
 #pragma once
 
 #include <array>

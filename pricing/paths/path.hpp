@@ -1,7 +1,7 @@
-// The interface between models and payoffs. docs/extending.md shows how to add either.
+// The interface between models and payoffs. docs/extending.md shows how to add a model.
 //
 // A model moves a model price: the price's logarithm to base 2 or, where prices may be negative,
-// the price itself. A payoff keeps a running summary of those moves, so no path is ever stored.
+// the price itself. A payoff keeps one number as its memory of those moves.
 #pragma once
 
 #include <array>
@@ -12,18 +12,12 @@
 
 namespace optmc {
 
-// The most normals that one step draws, and the most values that a payoff remembers. The backends
-// size their buffers by these. To get a uniform, take a normal's upper_tail: that works with every
-// generator and every kind of variance reduction.
-inline constexpr int most_model_normals = 2;
-inline constexpr int most_payoff_normals = 1;
-inline constexpr int most_remembered = 2;
+// The most normals that a model draws in a step. To get a uniform, take a normal's upper_tail: that
+// works with every generator and every kind of variance reduction.
+inline constexpr int most_model_normals = 3;
 
 template <Lanes Real>
 using ModelNormals = std::array<Real, most_model_normals>;
-
-template <Lanes Real>
-using Memory = std::array<Real, most_remembered>;
 
 template <Lanes Real>
 struct ModelState {
@@ -47,8 +41,7 @@ template <Lanes Real>
 struct Step {
     Quote<Real> from;
     Quote<Real> to;
-    Real variance;                                  // the variance of the model price's move
-    std::array<Real, most_payoff_normals> normals;  // drawn for the payoff alone
+    Real variance;  // the variance of the model price's move
 };
 
 // The units and time grid from which, with the position, a model or payoff makes its constants.
@@ -74,15 +67,25 @@ struct PayoffDefaults {
     static constexpr bool pays_cash = false;  // true if the payment does not scale with prices
     static constexpr Control control = Control::last_price;
 
-    // The normals that the payoff draws in each step. A payoff that draws any observes every step;
-    // the others observe only the dates.
-    [[nodiscard]] static int normals() { return 0; }
+    // Whether the payoff watches the path between its dates. It then draws a normal in every step.
+    [[nodiscard]] static bool is_continuous() { return false; }
+
+    // These return the payoff's memory: today, after a date, and after a step if it is continuous.
+    template <Lanes Real>
+    [[nodiscard]] Real start(const Quote<Real>& /*today*/) const {
+        return Real{0};
+    }
 
     template <Lanes Real>
-    OPTMC_KERNEL void start(Memory<Real>& /*memory*/, const Quote<Real>& /*today*/) const {}
+    [[nodiscard]] Real observe(const Real& memory, const Quote<Real>& /*now*/) const {
+        return memory;
+    }
 
     template <Lanes Real>
-    OPTMC_KERNEL void observe(Memory<Real>& /*memory*/, const Step<Real>& /*step*/) const {}
+    [[nodiscard]] Real watch(const Real& memory, const Step<Real>& /*step*/,
+                             const Real& /*normal*/) const {
+        return memory;
+    }
 };
 
 }  // namespace optmc

@@ -2,13 +2,17 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "pricing/paths/recipes.hpp"
-#include "pricing/paths/walk.hpp"
+#include "pricing/program/program.hpp"
 
 namespace optmc {
+
+struct PreparedTrade;
 
 // A figure that is `scale` times the mean of a channel.
 struct Estimator {
@@ -45,7 +49,8 @@ struct LossRule {
 // exact sums serves every job.
 struct Prepared {
     Recipe recipe;
-    std::vector<Walk> walks{};                   // for a Walked recipe
+    PathProgram path{};                          // for a Programmed recipe
+    std::vector<double> step_years{};            // each step's length, unless all are equal
     std::array<double, max_channels> typical{};  // the channels of the path whose normals are 0
     double unit = 1;                             // today's value of a simulated outcome of 1
     double spread = 1;                           // the outcome's rough standard deviation
@@ -56,20 +61,36 @@ struct Prepared {
     double control_mean = 0;  // the control variate's exact mean, in simulated units
     bool control_always_differs = false;  // true if it differs from the payoff on every path
     bool is_binary = false;               // whether every outcome is 0 or 1
-    int roundings = 1;                    // how often a path's price is rounded the same way
-    RareEvent cliff{};                    // a path crosses a level at which the outcome jumps
-    std::array<RareEvent, 2> jumps{};     // the price jumps; and it jumps into the money
+    bool is_reweighted = false;           // whether its Greeks are by likelihood ratios
+    bool is_constant = false;  // whether a contract is known to pay the same on every path
+    int direction = 0;  // +1 or -1 if the outcome only rises or falls with the sum of the normals
+    int roundings = 1;  // how often a path's price is rounded the same way
+    RareEvent cliff{};  // a path crosses a level at which the outcome jumps
+    std::array<RareEvent, 2> jumps{};             // the price jumps; and it jumps into the money
     std::array<Estimator, greek_count> greeks{};  // delta, gamma, vega, theta, rho, if asked for
     LossRule loss{};
+    std::shared_ptr<const PreparedTrade> trade{};  // the rest of what a contract's result needs
 };
 
-// Items of the same shape can share their draws and a kernel.
+// The outcome of an item that has a `direction`, where the sum of its `draws` normals is `sum`.
+double outcome_at(const Prepared& prepared, int draws, double sum);
+
+// Items of the same shape can share their draws, and their tallies have the same size.
 struct Shape {
-    bool walked = false;
+    bool programmed = false;
     int steps = 1;
     int normals = 1;  // in each step
+    int further = 0;  // these two are as in Programmed
+    int totals = 0;
+    std::uint64_t spacing = 0;  // 0 if the steps are equal, and else a hash of their lengths
+    int walks = 1;              // over each path's draws
+    int work = 0;               // a contract's rough count of operations in a walk
+    int cells = 0;              // and of the numbers in its table
 
     [[nodiscard]] int draws() const { return steps * normals; }
+    [[nodiscard]] auto key() const {
+        return std::tuple{programmed, steps, normals, further, totals, spacing, walks, work, cells};
+    }
     friend bool operator==(const Shape&, const Shape&) = default;
 };
 

@@ -16,14 +16,13 @@ struct Asian : PayoffDefaults {
     }
 
     template <Lanes Real>
-    OPTMC_KERNEL void observe(Memory<Real>& sum, const Step<Real>& step) const {
-        sum[0] = sum[0] + step.to.price();
+    [[nodiscard]] Real observe(const Real& sum, const Quote<Real>& now) const {
+        return sum + now.price();
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& sum,
-                                           const Quote<Real>& /*last*/) const {
-        return option.on(sum[0] * all<Real>(per_date));
+    [[nodiscard]] Real settle(const Real& sum, const Quote<Real>& /*last*/) const {
+        return option.on(sum * all<Real>(per_date));
     }
 };
 

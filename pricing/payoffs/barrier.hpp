@@ -55,14 +55,13 @@ struct Barrier : Watch {
 
     // Ignores today's price, because `limit` already records a hit today.
     template <Lanes Real>
-    OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& /*today*/) const {
-        farthest[0] = all<Real>(-std::numeric_limits<double>::infinity());
+    [[nodiscard]] Real start(const Quote<Real>& /*today*/) const {
+        return all<Real>(-std::numeric_limits<double>::infinity());
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& farthest,
-                                           const Quote<Real>& last) const {
-        const Real share = select(farthest[0] >= all<Real>(limit), all<Real>(share_if_hit),
+    [[nodiscard]] Real settle(const Real& farthest, const Quote<Real>& last) const {
+        const Real share = select(farthest >= all<Real>(limit), all<Real>(share_if_hit),
                                   all<Real>(1 - share_if_hit));
         return share * option.on(last.price());
     }

@@ -32,9 +32,10 @@ struct LikelihoodRatio {
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real at(const Real& model_price) const {
+    [[nodiscard]] Real at(const Real& model_price) const {
         const Real x = model_price - all<Real>(mean);
-        return exp2(fma(fma(all<Real>(c), x, all<Real>(b)), x, all<Real>(a)));
+        const Real power = fma(fma(all<Real>(c), x, all<Real>(b)), x, all<Real>(a));
+        return select(magnitude(power) > Real{0}, exp2(power), Real{1});  // exact in single too
     }
 };
 
@@ -52,8 +53,7 @@ struct Digital : PayoffDefaults {
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
-                                           const Quote<Real>& last) const {
+    [[nodiscard]] Real settle(const Real& /*memory*/, const Quote<Real>& last) const {
         const Real beyond = (last.model_price - all<Real>(model_strike)) * all<Real>(sign);
         return select(beyond > Real{0}, reweighted ? ratio.at(last.model_price) : Real{1}, Real{0});
     }

@@ -12,9 +12,8 @@ struct Lookback : Watch {
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& farthest,
-                                           const Quote<Real>& last) const {
-        const Quote<Real> best{farthest[0] * all<Real>(side), last.logarithmic};
+    [[nodiscard]] Real settle(const Real& farthest, const Quote<Real>& last) const {
+        const Quote<Real> best{farthest * all<Real>(side), last.logarithmic};
         return positive_part((best.price() - last.price()) * all<Real>(side));
     }
 };

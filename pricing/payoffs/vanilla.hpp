@@ -20,13 +20,12 @@ struct Vanilla : PayoffDefaults {
 
     // max(sign (price - strike), 0)
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real on(const Real& price) const {
+    [[nodiscard]] Real on(const Real& price) const {
         return positive_part(fma(all<Real>(sign), price, all<Real>(-sign * strike)));
     }
 
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real settle(const Memory<Real>& /*memory*/,
-                                           const Quote<Real>& last) const {
+    [[nodiscard]] Real settle(const Real& /*memory*/, const Quote<Real>& last) const {
         return on(last.price());
     }
 };

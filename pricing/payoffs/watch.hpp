@@ -6,7 +6,7 @@
 
 namespace optmc {
 
-// memory[0] holds the largest value so far of side * the model price.
+// The memory is the largest value so far of side * the model price.
 struct Watch : PayoffDefaults {
     double side;  // +1 for the maximum, -1 for the minimum
     bool continuous;
@@ -15,24 +15,31 @@ struct Watch : PayoffDefaults {
         return {{}, side, position.monitoring == Monitoring::continuous};
     }
 
-    [[nodiscard]] int normals() const { return continuous ? 1 : 0; }
+    [[nodiscard]] bool is_continuous() const { return continuous; }
 
     template <Lanes Real>
-    OPTMC_KERNEL void start(Memory<Real>& farthest, const Quote<Real>& today) const {
-        farthest[0] = today.model_price * all<Real>(side);
+    [[nodiscard]] Real start(const Quote<Real>& today) const {
+        return today.model_price * all<Real>(side);
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] Real observe(const Real& farthest, const Quote<Real>& now) const {
+        return continuous ? farthest : max(farthest, now.model_price * all<Real>(side));
     }
 
     // A Brownian bridge from a to b peaks at (a + b + sqrt((b - a)^2 - 2 variance ln U)) / 2.
     template <Lanes Real>
-    OPTMC_KERNEL void observe(Memory<Real>& farthest, const Step<Real>& step) const {
+    [[nodiscard]] Real peak(const Step<Real>& step, const Real& normal) const {
         const Real a = step.from.model_price * all<Real>(side);
         const Real b = step.to.model_price * all<Real>(side);
-        Real peak = b;
-        if (continuous) {
-            const Real room = step.variance * magnitude(ln(upper_tail(step.normals[0])));
-            peak = (a + b + sqrt(fma(b - a, b - a, room + room))) * Real{0.5};
-        }
-        farthest[0] = max(farthest[0], peak);
+        const Real room = step.variance * magnitude(ln(upper_tail(normal)));
+        return (a + b + sqrt(fma(b - a, b - a, room + room))) * Real{0.5};
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] Real watch(const Real& farthest, const Step<Real>& step,
+                             const Real& normal) const {
+        return max(farthest, peak(step, normal));
     }
 };
 

@@ -34,22 +34,13 @@ Position stand_in(Position position, const Position& unbumped) {
     return position;
 }
 
-GreekValues differences(const Position& unbumped, const Bumps& bumps) {
-    const auto value = [&](int bump) {
-        const Position& position = bump == Walked::none ? unbumped : bumps.positions.at(bump - 1);
+GreekValues bumped_formulas(const Position& unbumped, const Bumps& bumps) {
+    GreekValues greeks = differences([&](int walk) {
+        const Position& position = walk == bump::none ? unbumped : bumps.positions.at(walk - 1);
         const double elapsed = bumps.holds_dates ? unbumped.maturity - position.maturity : 0;
         return smooth_formula(stand_in(position, unbumped), elapsed).value_or(required);
-    };
-    std::array<double, Walked::most_walks> values{};
-    for (int bump = 0; bump < Walked::most_walks; ++bump) values.at(bump) = value(bump);
-
-    const Walked recipe{{.greeks = true}};
-    GreekValues greeks{};
-    recipe.each_channel([&](int bump) { return values.at(bump); }, 0.0,
-                        [&](int channel, double difference) {
-                            const int greek = channel - recipe.first_greek();
-                            if (greek >= 0) greeks.at(greek) = difference * bumps.scales.at(greek);
-                        });
+    });
+    for (std::size_t i = 0; i < greeks.size(); ++i) greeks.at(i) *= bumps.scales.at(i);
     return greeks;
 }
 
@@ -57,8 +48,8 @@ GreekValues differences(const Position& unbumped, const Bumps& bumps) {
 
 // The bias goes with the square of the bump, so halving it removes three quarters.
 GreekValues bump_bias(const Position& position, Arithmetic arithmetic) {
-    const GreekValues wide = differences(position, bumps_of(position, arithmetic));
-    const GreekValues narrow = differences(position, bumps_of(position, arithmetic, 0.5));
+    const GreekValues wide = bumped_formulas(position, bumps_of(position, arithmetic));
+    const GreekValues narrow = bumped_formulas(position, bumps_of(position, arithmetic, 0.5));
     GreekValues bias{};
     for (std::size_t i = 0; i < bias.size(); ++i) {
         const double gap = std::abs(wide.at(i) - narrow.at(i));

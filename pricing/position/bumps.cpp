@@ -67,15 +67,6 @@ double rate_reach(const Position& position) {
     return std::clamp(smoothing_vol(position), least_vol, 0.5);
 }
 
-Position with_vol(Position position, double vol) {
-    if (position.model == Model::heston) {
-        position.v0 = vol * vol;
-    } else {
-        position.vol = vol;
-    }
-    return position;
-}
-
 Position with_field(Position position, double Position::*field, double value) {
     position.*field = value;
     return position;
@@ -96,6 +87,15 @@ Gaussian last_model_price(const Walk& walk, int steps) {
 }
 
 }  // namespace
+
+Position with_vol(Position position, double vol) {
+    if (position.model == Model::heston) {
+        position.v0 = vol * vol;
+    } else {
+        position.vol = vol;
+    }
+    return position;
+}
 
 double smoothing_vol(const Position& position) {
     return position.vol > 0 ? position.vol * sqrt(position.maturity) : total_vol_of(position);
@@ -123,22 +123,23 @@ void keep_todays_barrier_state(std::span<Walk> walks) {
     for (Walk& walk : walks.subspan(1)) walk.payoff = *barrier;
 }
 
-void prefer_likelihood_ratios(std::span<Walk> walks, int steps) {
+bool prefer_likelihood_ratios(std::span<Walk> walks, int steps) {
     const auto* digital = std::get_if<Digital>(&walks[0].payoff);
     const Gaussian unbumped = last_model_price(walks[0], steps);
     const auto is_near = [&](const Walk& walk) {
         const double shift = last_model_price(walk, steps).mean - unbumped.mean;
         return shift * shift < unbumped.variance / 16;
     };
-    if (digital == nullptr || !std::ranges::all_of(walks, is_near)) return;
-    for (Walk& walk : walks.subspan(1)) {
+    if (digital == nullptr || !std::ranges::all_of(walks, is_near)) return false;
+    for (Walk& walk : walks) {  // the first one's ratio is 1
         Digital weighted = *digital;
         weighted.reweighted = true;
         weighted.ratio = LikelihoodRatio::of(last_model_price(walk, steps), unbumped);
         walk.payoff = weighted;
-        walk.model = walks[0].model;
+        walk.model = walk.first_model = walks[0].model;
         walk.today = walks[0].today;
     }
+    return true;
 }
 
 Bumps bumps_of(const Position& position, Arithmetic arithmetic, double share) {

@@ -6,15 +6,18 @@
 
 #include "optmc/position.hpp"
 #include "pricing/paths/recipes.hpp"
-#include "pricing/paths/walk.hpp"
+#include "pricing/position/walk.hpp"
 
 namespace optmc {
 
 struct Bumps {
-    std::array<Position, Walked::most_walks - 1> positions;  // in order from Walked::spot_up
-    std::array<double, greek_count> scales;                  // each turns a difference into a Greek
+    std::array<Position, bump::count - 1> positions;  // in order from bump::spot_up
+    std::array<double, greek_count> scales;           // each turns a difference into a Greek
     bool holds_dates;  // whether a bump of the maturity moves today, and not the dates
 };
+
+// Under Heston, the vol is the square root of today's variance.
+Position with_vol(Position position, double vol);
 
 // The total vol that smooths the payoff's kink. Jumps are too rare to do so, and count only if
 // there is no diffusion.
@@ -39,7 +42,8 @@ bool changes_bumps(Correction correction, const Position& position);
 void keep_todays_barrier_state(std::span<Walk> walks);
 
 // For a digital whose last model price is normal, replaces each bumped walk with the unbumped one,
-// weighted by its likelihood ratio. The differences are then likelihood-ratio estimators.
-void prefer_likelihood_ratios(std::span<Walk> walks, int steps);
+// weighted by its likelihood ratio. The differences are then likelihood-ratio estimators. Returns
+// whether it did so.
+bool prefer_likelihood_ratios(std::span<Walk> walks, int steps);
 
 }  // namespace optmc

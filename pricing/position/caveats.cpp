@@ -37,30 +37,29 @@ std::optional<Diagnostic> infinite_variance(const Position& position) {
 }
 
 // Where a closed form shows that the price is right, no rule of thumb is needed.
-std::optional<Diagnostic> step_bias(const Position& position, const Valuation& found) {
+std::optional<Diagnostic> step_bias(const Position& position, int steps, const Valuation& found) {
     if (position.model != Model::heston || !found.std_error || found.price == 0)
         return std::nullopt;
-    const double bias = heston_bias(position) * found.payoff.stdev.value_or(0);
+    const double bias = heston_bias(position, steps) * found.payoff.stdev.value_or(0);
     if (bias <= 2 * *found.std_error || std::abs(found.z_score.value_or(3)) < 3)
         return std::nullopt;
-    const double steps = model_steps_of(position);
     return Diagnostic{
         .code = "step-bias",
         .field = "steps",
         .message = fmt::format("{} steps of the heston model may leave a bias of about {:.2g}% of "
                                "the price, which exceeds the standard error: more steps reduce it",
-                               steps, 100 * bias / found.price)};
+                               steps, 100 * bias / std::abs(found.price))};
 }
 
-std::optional<Diagnostic> zero_vol(const Position& position) {
+std::optional<Diagnostic> zero_vol(const Position& position, bool among_several) {
     if (position.maturity == 0 || price_deviation(position) != 0) return std::nullopt;
     const bool heston = position.model == Model::heston;
     return Diagnostic{
         .code = "zero-vol",
         .field = heston ? "v0" : "vol",
-        .message = fmt::format(
-            "{}, so every path is the same: check that 0 does not stand for a missing value",
-            heston ? "v0 is 0 and the variance stays there" : "vol is 0")};
+        .message = fmt::format("{}, so {}: check that 0 does not stand for a missing value",
+                               heston ? "v0 is 0 and the variance stays there" : "vol is 0",
+                               among_several ? "its price is certain" : "every path is the same")};
 }
 
 std::optional<Diagnostic> settled_barrier(const Position& position) {

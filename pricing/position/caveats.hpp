@@ -10,8 +10,8 @@
 namespace optmc::caveats {
 
 std::optional<Diagnostic> infinite_variance(const Position& position);
-std::optional<Diagnostic> step_bias(const Position& position, const Valuation& found);
-std::optional<Diagnostic> zero_vol(const Position& position);
+std::optional<Diagnostic> step_bias(const Position& position, int steps, const Valuation& found);
+std::optional<Diagnostic> zero_vol(const Position& position, bool among_several = false);
 std::optional<Diagnostic> settled_barrier(const Position& position);
 
 }  // namespace optmc::caveats

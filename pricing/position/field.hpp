@@ -1,6 +1,7 @@
 // The type of one row in the table of fields (fields.hpp), and its parts.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -102,6 +103,13 @@ struct PositionField {
     [[nodiscard]] constexpr bool is_required() const { return fallback.empty() && !optional; }
     [[nodiscard]] constexpr bool is_used_by(const Position& position) const {
         return users.include(position.model, position.payoff);
+    }
+
+    // Whether a stored field differs from a blank position's.
+    [[nodiscard]] bool is_set_in(const Position& position) const {
+        const std::optional<double> value = member.get(position);
+        const std::optional<double> unset = member.get(Position{});
+        return value != unset && !(value && unset && std::isnan(*value) && std::isnan(*unset));
     }
 
     // The field's value as text: a choice's name, a number's shortest exact digits, or "none".

@@ -4,10 +4,22 @@
 
 namespace optmc {
 
+namespace {
+
+double yield_of(const Position& position) {
+    return position.model == Model::black76 || position.model == Model::bachelier
+               ? position.rate
+               : position.foreign_rate.value_or(position.dividend);
+}
+
+}  // namespace
+
+double carry_of(const Position& position) {
+    return position.rate - yield_of(position);
+}
+
 ForwardTerms forward_terms(const Position& position) {
-    const double yield = position.model == Model::black76 || position.model == Model::bachelier
-                             ? position.rate
-                             : position.foreign_rate.value_or(position.dividend);
+    const double yield = yield_of(position);
     const double discount = exp(-position.rate * position.maturity);
     const double yield_factor = exp(-yield * position.maturity);
     return {.sign = position.type == OptionType::call ? 1.0 : -1.0,

@@ -17,6 +17,9 @@ struct ForwardTerms {
 
 ForwardTerms forward_terms(const Position& position);
 
+// The forward's growth rate per year.
+double carry_of(const Position& position);
+
 inline bool is_lognormal(Model model) {
     return model == Model::black_scholes || model == Model::garman_kohlhagen ||
            model == Model::black76;

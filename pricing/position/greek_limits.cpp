@@ -41,7 +41,7 @@ GreekValues heston_biases(const Position& position, const Bumps& bumps) {
 
     // Vega is all in the reverting variance. Theta's bump changes the steps to the first date, and
     // the trapezoids' error there goes with the square of a step.
-    const double trapezoid = trapezoid_bias(position);
+    const double trapezoid = trapezoid_bias(position, model_steps_of(position));
     const double in_variance = trapezoid * reverting_share(position);
     const double first_years = bumps.holds_dates ? years / steps_of(position) : years;
     const double early =
@@ -111,9 +111,7 @@ std::array<GreekLimits, greek_count> greek_limits(const Position& position, Arit
     const GreekValues bias = biases(position, arithmetic, bumps, sizes);
     const GreekValues rounding = roundings(position, bumps, prepared.roundings, found);
 
-    const auto* digital = std::get_if<Digital>(&prepared.walks.back().payoff);
-    const bool reweighted = digital != nullptr && digital->reweighted;
-    const RareEvent cliff = reweighted ? RareEvent{} : cliff_of(position);
+    const RareEvent cliff = prepared.is_reweighted ? RareEvent{} : cliff_of(position);
     const double kink = kink_odds(position);
     // A path that ends at a high strike moves that many times as far as the spot does.
     const bool grows = position.model != Model::bachelier && position.strike > position.spot;

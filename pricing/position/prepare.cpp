@@ -84,7 +84,8 @@ Prepared prepare_european(const Position& position, bool greeks) {
                       .spread = paying_spot * min(terms.total_vol, 1.0),
                       .size = std::max(terms.asset, terms.cash),
                       .total_vol = terms.total_vol,
-                      .reach = reach_of(terms)};
+                      .reach = reach_of(terms),
+                      .direction = static_cast<int>(terms.sign)};
     if (greeks) add_pathwise_greeks(prepared, position, terms, forward);
     return prepared;
 }
@@ -96,7 +97,7 @@ bool is_fused(const Position& position, Estimation estimation) {
 }
 
 Shape shape_of(const Position& position, Estimation estimation) {
-    if (!is_fused(position, estimation)) return walked_shape(position);
+    if (!is_fused(position, estimation)) return walked_shape(position, estimation);
     return {.steps = static_cast<int>(steps_of(position))};
 }
 
@@ -114,17 +115,21 @@ double payoff_deviation(const Position& position) {
     return position.payoff == Payoff::digital ? 0.5 : price_deviation(position) / 2;
 }
 
-Prepared prepare(const Position& position, Estimation estimation) {
-    Prepared prepared = is_fused(position, estimation) && !is_certain(position)
-                            ? prepare_european(position, estimation.greeks)
-                            : prepare_walks(position, estimation);
-    prepared.loss = loss_rule_of(position);
+void refuse_overflowing_greeks(const Prepared& prepared) {
     for (const Estimator& greek : prepared.greeks) {
         if (std::abs(greek.scale) < 1e305) continue;
         throw InputError("greeks",
                          "they would overflow for this spot, vol and maturity: leave them out, or "
                          "use terms of a less extreme size");
     }
+}
+
+Prepared prepare(const Position& position, Estimation estimation, const ProgramSource& source) {
+    Prepared prepared = is_fused(position, estimation) && !is_certain(position)
+                            ? prepare_european(position, estimation.greeks)
+                            : prepare_walks(position, estimation, source);
+    prepared.loss = loss_rule_of(position);
+    refuse_overflowing_greeks(prepared);
     return prepared;
 }
 

@@ -3,6 +3,7 @@
 
 #include "optmc/position.hpp"
 #include "pricing/paths/prepared.hpp"
+#include "pricing/program/simplify.hpp"
 
 namespace optmc {
 
@@ -19,8 +20,11 @@ double price_deviation(const Position& position);
 // A rough guess at the standard deviation of the payoff, in money.
 double payoff_deviation(const Position& position);
 
+void refuse_overflowing_greeks(const Prepared& prepared);
+
 // Throws InputError if the Greeks would overflow. A certain position (certain.hpp) is walked once,
 // and its `typical` channels are its figures.
-Prepared prepare(const Position& position, Estimation estimation);
+Prepared prepare(const Position& position, Estimation estimation,
+                 const ProgramSource& source = new_program);
 
 }  // namespace optmc

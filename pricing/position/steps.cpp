@@ -38,8 +38,7 @@ double least_heston_steps(const Position& position) {
     return std::ceil(std::max({least, wild, a_year * position.maturity}));
 }
 
-double trapezoid_bias(const Position& position) {
-    const double steps = model_steps_of(position);
+double trapezoid_bias(const Position& position, double steps) {
     const double reversion = position.kappa * position.maturity / steps;
     return reversion * reversion / 12;
 }
@@ -53,8 +52,7 @@ double reverting_share(const Position& position) {
 
 // The constants are measured (docs/exotics.md). A bridge misses the skew within a step, which the
 // correlation makes.
-double heston_bias(const Position& position) {
-    const double taken = model_steps_of(position);
+double heston_bias(const Position& position, double taken) {
     const double wild = steps_for_wild_variance(position);
     const double coarseness = wild / (10 * fineness(position) * taken);  // xi T / total vol, a step
     const double extra = position.monitoring == Monitoring::continuous ? std::abs(position.rho) / 2
@@ -62,7 +60,7 @@ double heston_bias(const Position& position) {
                                                                        : 0;
     return std::min(0.001 * std::max(least_heston_steps(position), wild) / taken +
                         extra * coarseness +
-                        trapezoid_bias(position) * reverting_share(position) / 3,
+                        trapezoid_bias(position, taken) * reverting_share(position) / 3,
                     1.0);
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "optmc/position.hpp"
+#include "optmc/trade.hpp"
 #include "pricing/position/fields.hpp"
 #include "pricing/position/forward.hpp"
 #include "pricing/position/steps.hpp"
@@ -11,12 +11,6 @@
 
 namespace optmc {
 namespace {
-
-[[noreturn]] void refuse_missing(std::string_view field, std::string_view allowed) {
-    throw InputError({.code = "missing",
-                      .field = std::string{field},
-                      .message = fmt::format("is missing: use {}", allowed)});
-}
 
 [[noreturn]] void refuse_unused_field(const PositionField& field, const Position& position) {
     const auto [kind, name, users] = decider_of(field, position.model, position.payoff);
@@ -31,12 +25,11 @@ template <std::size_t Row>
 void validate_field(const Position& position) {
     constexpr const PositionField& field = position_fields[Row];
     if (!field.is_stored()) return;
-    const std::optional<double> value = field.member.get(position);
     if (!field.is_used_by(position)) {
-        const std::optional<double> unset = field.member.get(Position{});
-        if (value == unset || (value && unset && std::isnan(*value) && std::isnan(*unset))) return;
-        refuse_unused_field(field, position);
+        if (field.is_set_in(position)) refuse_unused_field(field, position);
+        return;
     }
+    const std::optional<double> value = field.member.get(position);
     if (!value && field.optional) return;
     const FieldValue given{position, field.name, value.value_or(required)};
     if (field.check != nullptr) return field.check(given);
@@ -101,6 +94,7 @@ void validate_other_sizes(const Position& position) {
 }  // namespace
 
 void validate(const Position& position) {
+    if (is_contract(position.payoff)) return validate(Trade{.position = position});
     refuse_bad_pairs(position);
     // The table is expanded at compile time, so that each row's accessors are inlined.
     [&]<std::size_t... Row>(std::index_sequence<Row...>) {

@@ -143,4 +143,24 @@ private:
     int most_unrolled_;
 };
 
+// These two stand in for the functions of rng/ that branch on a path's values.
+
+inline Traced poisson_count(const Traced& u, double mean, double chance_of_none) {
+    return Recorder::of(u).poisson(u, mean, chance_of_none);
+}
+
+template <class Values, class Other>
+Values replace_where(const Condition& condition, const Values& usual, Other other) {
+    Recorder& recorder = Recorder::of(condition.truth);
+    const auto& [usual_first, usual_second] = usual;
+    const Variable first(recorder, usual_first);
+    const Variable second(recorder, usual_second);
+    recorder.where(condition, [&] {
+        const auto [other_first, other_second] = other();
+        first.set(select(condition, other_first, first.get()));
+        second.set(select(condition, other_second, second.get()));
+    });
+    return {first.get(), second.get()};
+}
+
 }  // namespace optmc

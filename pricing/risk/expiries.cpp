@@ -1,4 +1,5 @@
 #include "pricing/risk/expiries.hpp"
+#include "pricing/market/named.hpp"
 
 #include <algorithm>
 #include <cmath>

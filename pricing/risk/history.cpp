@@ -6,6 +6,7 @@
 
 #include "pricing/float_mode.hpp"
 #include "pricing/market/dot.hpp"
+#include "pricing/market/named.hpp"
 #include "pricing/require.hpp"
 #include "pricing/risk/moves.hpp"
 

@@ -50,9 +50,4 @@ Moves moves_from(const History& history, const std::vector<std::string>& names,
 // The natural logarithms of one column's growth over each span of days. Throws InputError.
 std::vector<double> log_returns(const History& history, std::size_t column, std::size_t span);
 
-// Returns the index in `given` of each of `wanted`. Throws InputError for `field` if one is
-// missing, or if `given` repeats a name or has too many.
-std::vector<std::size_t> places_of(const std::vector<std::string>& wanted,
-                                   const std::vector<std::string>& given, const char* field);
-
 }  // namespace optmc

@@ -105,12 +105,13 @@ double power_of_two_above(double amount) {
 
 // One contract's legs at the horizon or at its expiry, in multiples of `unit`. The first also holds
 // today's value.
-struct Contract {
+struct ContractLegs {
     std::vector<Leg> legs;
     double unit;
 };
 
-Contract contract_of(const BookEntry& entry, double horizon, double growth, Arithmetic arithmetic) {
+ContractLegs contract_of(const BookEntry& entry, double horizon, double growth,
+                         Arithmetic arithmetic) {
     const auto* option = std::get_if<Position>(&entry.terms);
     if (option == nullptr) {
         const double unit = power_of_two_above(spot_of(entry) * growth);
@@ -169,7 +170,7 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
     for (auto next = order.begin(); next != order.end();) {
         const std::size_t first = *next;
         const double growth = exp2(std::max(moves.row(rows[first]).highest, 0.0));
-        const Contract contract =
+        const ContractLegs contract =
             contract_of(book[first], horizon_days / trading_days_a_year, growth, arithmetic);
         sizes.clear();
         for (; next != order.end() && !comes_before(first, *next); ++next) {

@@ -167,6 +167,15 @@ OPTMC_KERNEL bool any(bool condition) {
     return condition;
 }
 
+// A pair of values, with those of other() where the mask holds. It skips that call if it can.
+template <class Mask, class Values, class Other>
+OPTMC_KERNEL Values replace_where(const Mask& mask, const Values& usual, Other other) {
+    if (!any(mask)) return usual;
+    const auto& [first, second] = usual;
+    const auto [other_first, other_second] = other();
+    return {select(mask, other_first, first), select(mask, other_second, second)};
+}
+
 // x, negated where `sign` has its sign bit set.
 template <Lanes Real>
 OPTMC_KERNEL Real times_sign_of(const Real& x, const Real& sign) {

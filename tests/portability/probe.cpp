@@ -30,19 +30,19 @@ std::string tallies_of(Isa isa, Generator generator, Precision precision,
     const Estimation estimation{.greeks = position.steps.has_value()};
     const Prepared prepared = prepare(position, estimation);
     const Shape shape = shape_of(position, estimation);
-    const Subject subject{.recipe = prepared.recipe, .grid = {}};
+    const Subject subject{.recipe = prepared.recipe, .path = &prepared.path, .grid = {}};
     const auto sobol = sobol_dimensions(shape.steps, shape.normals, 11);
     const Bracket bracket{.low = 0.5, .high = 0.6};
     const Task task{
         .subjects = {&subject, 1},
-        .walks = prepared.walks,
         .sobol = std::span(sobol).first(generator == Generator::sobol ? sobol.size() : 0),
         .brackets = {&bracket, 1},
         .levels = 1,
         .capacity = 1000,
         .streams = {.generator = generator, .seed = 11},
         .precision = precision,
-        .layout = {.draws = shape.draws(), .paths = shape.walked ? 130U : 3001U}};
+        .layout = {.draws = shape.draws(), .paths = shape.programmed ? 130U : 3001U},
+        .step_normals = shape.normals};
     Delivery delivery;
     delivery.tallies.reset(1, task.tallied_channels(), 1);
     cpu::simulate_chunk(cpu::stages_for(isa), task, 0, delivery);

@@ -46,7 +46,7 @@ inline bool is_refused(const Position& position) {
 inline std::vector<Position> every_pair() {
     std::vector<Position> positions;
     for (std::size_t model = 0; model < names<Model>.size(); ++model) {
-        for (std::size_t payoff = 0; payoff < names<Payoff>.size(); ++payoff) {
+        for (std::size_t payoff = 0; !is_contract(static_cast<Payoff>(payoff)); ++payoff) {
             for (const Monitoring monitoring : {Monitoring::discrete, Monitoring::continuous}) {
                 positions.push_back(
                     exotic(static_cast<Model>(model), static_cast<Payoff>(payoff), monitoring));

@@ -1,0 +1,57 @@
+// The problem behind Engine::price_trade and Engine::batch_trades: each item is a trade, priced by
+// itself. Those that are only positions go to a PositionsProblem.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/cpu/stages.hpp"
+#include "engine/problems/positions_problem.hpp"
+#include "optmc/trade.hpp"
+#include "pricing/trades/market_index.hpp"
+
+namespace optmc {
+
+class TradesProblem final : public Problem {
+public:
+    // Throws InputError for the first bad trade. The trades and the market must outlive the
+    // problem.
+    TradesProblem(std::span<const Trade> trades, const MarketData& market, const Settings& settings,
+                  const cpu::Stages& stages, Arithmetic arithmetic = newest_arithmetic,
+                  cpu::Threads threads = {});
+
+    [[nodiscard]] Identity identity() const override;
+    [[nodiscard]] Shape shape(std::size_t item) const override { return shapes_[item]; }
+    [[nodiscard]] Prepared prepare(std::size_t item) const override;
+    [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
+                                   double drawing) const override;
+    [[nodiscard]] double deviation(std::size_t item) const override;
+    [[nodiscard]] bool needs(Correction correction, const Settings& settings) const override;
+    [[nodiscard]] bool is_certain(std::size_t item) const override;
+    [[nodiscard]] Valuation certain_result(const Job& job, std::size_t item,
+                                           std::uint64_t paths) const override;
+    void refuse_faults(std::size_t item, const Evidence& evidence) const override;
+    void annotate(std::size_t item, const Evidence& evidence, Valuation& result) const override;
+
+private:
+    [[nodiscard]] const PositionsProblem& plain() const { return plain_.value(); }
+
+    std::span<const Trade> trades_;
+    const MarketData& market_;
+    MarketIndex index_;
+    const cpu::Stages& stages_;
+    Estimation estimation_;
+    ProgramCache programs_;
+    std::vector<Shape> shapes_;
+    std::vector<std::optional<std::size_t>>
+        places_;  // in `positions_`, of a trade that is only one
+    std::vector<Position> positions_;
+    std::optional<PositionsProblem> plain_;
+};
+
+// The prices on a trade's first `count` paths. Throws InputError.
+Paths paths_of(const Trade& trade, const MarketData& market, const Settings& settings,
+               const cpu::Stages& stages, std::uint64_t count);
+
+}  // namespace optmc

@@ -1,0 +1,70 @@
+// Records how the assets of a path program move: their correlated draws and their model's steps.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pricing/market/correlation.hpp"
+#include "pricing/paths/catalogue.hpp"
+#include "pricing/program/recorder.hpp"
+
+namespace optmc {
+
+// Draws one normal for each asset. With one asset, it has no factor.
+class CorrelatedDraws {
+public:
+    CorrelatedDraws(Recorder& recorder, const CholeskyFactor* factor);
+
+    [[nodiscard]] int assets() const { return assets_; }
+
+    // Asset i's normal is at place(i) in the array.
+    [[nodiscard]] Array draw(bool correlated) const;
+    [[nodiscard]] int place(int asset) const;
+
+private:
+    Recorder& recorder_;
+    const CholeskyFactor* factor_;
+    int assets_;
+    std::vector<int> rows_;  // each asset's row of the factor
+    int shared_factor_ = 0;  // its place in the table
+};
+
+// The way from one date to the next.
+struct Period {
+    std::function<AnyModel(int asset)> model;  // for one step
+    int steps = 1;
+    bool may_have_several_steps = false;  // in any trade of its kind, which then share a loop
+};
+
+// What watches the paths between their dates, with so many correlated normals an asset and step.
+struct Watcher {
+    int normals = 0;
+    std::function<void(int asset, const Step<Traced>& step, std::span<const Traced> normals)> see{};
+};
+
+// In each step, every asset draws its model's first normal, then its second, and so on to the last
+// of the watcher's.
+class MovingAssets {
+public:
+    MovingAssets(Recorder& recorder, const CorrelatedDraws& draws, const AnyModel& kind,
+                 const std::function<ModelState<double>(int asset)>& today);
+
+    [[nodiscard]] Quote<Traced> quote(int asset) const;
+    void advance(const Period& period, const Watcher& watcher) const;
+
+private:
+    void step(const Period& period, const Watcher& watcher) const;
+    Traced step_asset(int asset, const AnyModel& model, const ModelNormals<Traced>& z) const;
+
+    Recorder& recorder_;
+    const CorrelatedDraws& draws_;
+    int normals_;
+    int correlated_normals_;
+    bool logarithmic_;
+    Array model_prices_;
+    std::optional<Array> variances_;  // only where the model moves them
+};
+
+}  // namespace optmc

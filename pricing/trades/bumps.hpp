@@ -1,0 +1,64 @@
+// The bumped markets whose finite differences, on the same draws, give a trade's Greeks.
+#pragma once
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "pricing/paths/prepared.hpp"
+#include "pricing/paths/walks.hpp"
+#include "pricing/trades/resolved.hpp"
+
+namespace optmc {
+
+// The market of one walk. `initial`, the terms and the dates stay where they are.
+struct BumpedMarket {
+    std::vector<Position> assets;
+    double earlier = 0;  // how many years today has moved back
+};
+
+// The walks are the trade's own; each asset's four, as in bump::Walk; those of time and the rate;
+// and for each pair of assets, one with both spots up and one with both down.
+//
+// With several assets, the further channels have each one's delta, vega and gamma, and then each
+// pair's gamma. The trade's own delta, gamma and vega are their sums.
+class TradeBumps {
+public:
+    struct AssetBumps {
+        double spot;
+        double low_vol;
+        double high_vol;
+        double bend;  // the distance in the spot over which the price may bend
+    };
+
+    explicit TradeBumps(const ResolvedTrade& trade);
+
+    static int walks_for(int assets) { return 5 + 4 * assets + assets * (assets - 1); }
+    static int further_for(int assets) {
+        return assets == 1 ? 0 : 3 * assets + assets * (assets - 1) / 2;
+    }
+
+    [[nodiscard]] BumpedMarket market(const ResolvedTrade& trade, int walk) const;
+
+    // Records the further channels, and returns the trade's own five.
+    [[nodiscard]] std::array<Traced, greek_count> record_differences(Recorder& recorder,
+                                                                     const Outcomes& outcome,
+                                                                     int first_further) const;
+
+    // Each turns a channel's difference into a Greek: the trade's five, and then the further ones.
+    [[nodiscard]] std::vector<double> scales() const;
+
+    [[nodiscard]] const std::vector<AssetBumps>& assets() const { return assets_; }
+    [[nodiscard]] const std::vector<std::pair<int, int>>& pairs() const { return pairs_; }
+    [[nodiscard]] double time() const { return time_; }
+
+private:
+    std::vector<AssetBumps> assets_;
+    std::vector<std::pair<int, int>> pairs_;
+    double least_spot_;  // the sums are in multiples of the smallest bumps
+    double least_vols_;
+    double time_;
+    double rate_;
+};
+
+}  // namespace optmc

@@ -1,0 +1,64 @@
+#include "pricing/trades/extremes.hpp"
+
+#include <algorithm>
+
+namespace optmc {
+
+Extremes::Extremes(Recorder& recorder, const ResolvedTrade& trade, const MovingAssets& assets)
+    : recorder_(recorder), trade_(trade), assets_(assets) {
+    for (std::size_t block = 0; block < trade.blocks.size(); ++block) {
+        if (trade.blocks[block].reads_low)
+            trackers_.push_back({block, -1, {recorder, trade.asset_count()}});
+        if (trade.blocks[block].reads_high)
+            trackers_.push_back({block, 1, {recorder, trade.asset_count()}});
+        restart(block);
+    }
+}
+
+Traced Extremes::now(const Tracker& tracker, int asset) const {
+    const Traced model_price = assets_.quote(asset).model_price;
+    return tracker.side > 0 ? model_price : -model_price;
+}
+
+// The first normal is for the low, if there is one, and the last for the high.
+Watcher Extremes::watcher() const {
+    const auto see = [this](int asset, const Step<Traced>& step, std::span<const Traced> normals) {
+        for (const double side : {-1.0, 1.0}) {
+            std::optional<Traced> peak;
+            for (const Tracker& tracker : trackers_) {
+                if (tracker.side != side) continue;
+                if (!peak)
+                    peak = Watch{{}, side, true}.peak(step,
+                                                      side < 0 ? normals.front() : normals.back());
+                tracker.farthest.set(asset, max(tracker.farthest.get(asset), *peak));
+            }
+        }
+    };
+    return {trade_.bridge_normals(), see};
+}
+
+void Extremes::observe() const {
+    if (trade_.is_continuous) return;
+    for (const Tracker& tracker : trackers_) {
+        recorder_.for_each(trade_.asset_count(), [&](int asset) {
+            tracker.farthest.set(asset, max(tracker.farthest.get(asset), now(tracker, asset)));
+        });
+    }
+}
+
+Quote<Traced> Extremes::quote(std::size_t block, double side, int asset) const {
+    const Traced farthest = std::ranges::find_if(trackers_, [&](const Tracker& one) {
+                                return one.block == block && one.side == side;
+                            })->farthest.get(asset);
+    return {side > 0 ? farthest : -farthest, is_logarithmic(trade_.position.model)};
+}
+
+void Extremes::restart(std::size_t block) const {
+    for (const Tracker& tracker : trackers_) {
+        if (tracker.block != block) continue;
+        recorder_.for_each(trade_.asset_count(),
+                           [&](int asset) { tracker.farthest.set(asset, now(tracker, asset)); });
+    }
+}
+
+}  // namespace optmc

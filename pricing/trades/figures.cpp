@@ -1,0 +1,166 @@
+#include "pricing/trades/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pricing/position/bumps.hpp"
+#include "pricing/position/caveats.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr double crossing_share = 0.1;  // at most this share of paths cross a level within a bump
+constexpr double share_bias = 2e-4;     // what a bump of 2% of its field's scale may leave
+
+// A Greek's usual size, and the share of it that its bumps may get wrong.
+struct GreekScale {
+    double usual;
+    double bias;
+    double in_kink =
+        1;  // how many times its usual size it is on a path that has a kink within the bump
+};
+
+// In the order of TradeBumps::scales. `value` is that of an option at the money.
+std::vector<GreekScale> greek_scales(const PreparedTrade& trade, double value) {
+    const ResolvedTrade& resolved = trade.resolved;
+    const TradeBumps& bumps = trade.plan.bumps.value();
+    const double years = std::max(resolved.position.maturity, 1e-100);
+    const double assets = resolved.asset_count();
+    const auto spot_bias = [&](int i) {
+        const double share = bumps.assets()[i].spot / bumps.assets()[i].bend;
+        return share * share / 6;
+    };
+    const auto reach = [&](int i) { return spot_reach(resolved.assets[i]) * assets; };
+    const auto gamma = [&](int i, int j) {
+        return GreekScale{value / reach(i) / reach(j), spot_bias(i) + spot_bias(j),
+                          reach(i) / bumps.assets()[i].spot};
+    };
+
+    const double in_time = bumps.time() / std::max(resolved.timeline[0].time, 1e-100);
+    std::vector<GreekScale> scales(greek_count, {0, 0});
+    scales[3] = {value / (2 * years), share_bias + in_time * in_time / 4};
+    const auto add = [&](GreekScale& sum, const GreekScale& part) {
+        sum = {sum.usual + part.usual, std::max(sum.bias, part.bias),
+               std::max(sum.in_kink, part.in_kink)};
+    };
+    std::vector<GreekScale> further;
+    for (int i = 0; i < resolved.asset_count(); ++i) {
+        const double total_vol = std::max(smoothing_vol(resolved.assets[i]), 1e-100);
+        add(scales[0], further.emplace_back(GreekScale{value / reach(i), spot_bias(i)}));
+        add(scales[2],
+            further.emplace_back(GreekScale{value * sqrt(years) / total_vol / assets, share_bias}));
+        add(scales[1], further.emplace_back(gamma(i, i)));
+        add(scales[4], {value * years / std::min(total_vol, 1.0) / assets, share_bias});
+    }
+    for (const auto& [i, j] : bumps.pairs()) add(scales[1], further.emplace_back(gamma(i, j)));
+    if (resolved.asset_count() > 1) scales.insert(scales.end(), further.begin(), further.end());
+    return scales;
+}
+
+// Returns the first asset's warning, with its name.
+template <class Caveat>
+std::optional<Diagnostic> of_any_asset(const ResolvedTrade& trade, Caveat caveat) {
+    for (std::size_t i = 0; i < trade.assets.size(); ++i) {
+        std::optional<Diagnostic> warning = caveat(trade.assets[i]);
+        if (warning && trade.assets.size() > 1)
+            warning->message.text +=
+                fmt::format(" (for the underlying '{}')", trade.underlyings[i]);
+        if (warning) return warning;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
+                                    const std::function<double(int)>& mean_of) {
+    const ResolvedTrade& resolved = trade.resolved;
+    std::vector<CashFlow> flows;
+    if (!is_contract(resolved.position.payoff)) return flows;
+    const TotalsLayout totals = totals_of(resolved);
+    Schedules running = 0;
+    for (const TradeBlock& block : resolved.blocks) running |= block.when;
+    for (std::size_t i = 0; i < resolved.timeline.size(); ++i) {
+        const TimelineDate& date = resolved.timeline[i];
+        if ((date.due & running) == 0) continue;
+        CashFlow& flow = flows.emplace_back(CashFlow{.time = date.time});
+        const double to_money = trade.plan.unit / exp(-resolved.position.rate * date.time);
+        if (totals.places[i] >= 0) {
+            const int channel = trade.plan.recipe.first_total() + totals.places[i];
+            flow.payment = to_money * mean_of(channel) + 0.0;
+            flow.stopped = mean_of(channel + 1);
+        } else if (totals.count == totals.sites && (date.due & on_expiry) != 0) {
+            flow.payment = to_money * mean_of(0) + 0.0;
+        }
+    }
+    return flows;
+}
+
+std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
+                                           const std::vector<double>& values) {
+    const PreparedTrade& trade = *prepared.trade;
+    const std::vector<GreekScale> scales = greek_scales(trade, found.payoff.stdev.value_or(0) / 2);
+    const std::vector<double> per_difference = trade.plan.bumps.value().scales();
+    const double range = found.payoff.max - found.payoff.min;
+    // Rounding a price moves the outcome by delta times as much.
+    double rounded = std::max(std::abs(found.price), found.payoff.stdev.value_or(0));
+    for (int i = 0; i < trade.resolved.asset_count(); ++i) {
+        const double delta = values[trade.further.empty() ? 0 : greek_count + 3 * i];
+        rounded += std::abs(delta * trade.resolved.assets[i].spot);
+    }
+
+    std::vector<TradeGreekLimits> all;
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+        const auto [usual, bias, in_kink] = scales[i];
+        GreekLimits limits{.bias = bias * std::max(std::abs(values[i]), usual),
+                           .rounding = rounded * sqrt(static_cast<double>(prepared.roundings)) *
+                                       per_difference[i] / 2,
+                           .kink = {2 * usual * in_kink, 1}};
+        if (trade.resolved.has_cliffs)
+            limits.cliff = {range / 2 * per_difference[i], crossing_share};
+        all.push_back({limits, usual});
+    }
+    return all;
+}
+
+namespace caveats {
+
+std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade) {
+    if (!trade.grows) return std::nullopt;
+    return of_any_asset(trade.resolved, [](Position asset) {
+        asset.type = OptionType::call;
+        asset.payoff = Payoff::vanilla;
+        return infinite_variance(asset);
+    });
+}
+
+std::optional<Diagnostic> step_bias(const ResolvedTrade& trade, const Valuation& found) {
+    double longest = 0;
+    for (const TimelineDate& date : trade.timeline)
+        longest = std::max(longest, date.years / date.substeps);
+    if (longest == 0) return std::nullopt;
+    const auto steps = static_cast<int>(std::round(trade.position.maturity / longest));
+    std::optional<Diagnostic> warning = of_any_asset(trade, [&](Position asset) {
+        if (!trade.has_cliffs) asset.payoff = Payoff::vanilla;
+        return step_bias(asset, steps, found);
+    });
+    if (warning) warning->field = "substeps";
+    return warning;
+}
+
+std::optional<Diagnostic> zero_vol(const ResolvedTrade& trade) {
+    return of_any_asset(
+        trade, [&](const Position& asset) { return zero_vol(asset, trade.assets.size() > 1); });
+}
+
+std::optional<Diagnostic> settled_barrier(const ResolvedTrade& trade) {
+    if (trade.position.payoff != Payoff::barrier) return std::nullopt;
+    Position position = trade.position;
+    position.spot = trade.assets[0].spot;
+    return settled_barrier(position);
+}
+
+}  // namespace caveats
+}  // namespace optmc

@@ -1,0 +1,36 @@
+// What a trade's result needs beyond a position's: its cash flows, the limits of its Greeks, and
+// its caveats.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "optmc/result.hpp"
+#include "pricing/position/greek_limits.hpp"
+#include "pricing/trades/prepare.hpp"
+
+namespace optmc {
+
+// mean_of(channel) is in simulated units. A released payoff has no cash flows.
+std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
+                                    const std::function<double(int channel)>& mean_of);
+
+struct TradeGreekLimits {
+    GreekLimits limits;
+    double usual;  // the Greek's size for such a trade near the money
+};
+
+// `values` has the trade's five Greeks and then the further ones. So has the result.
+std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
+                                           const std::vector<double>& values);
+
+namespace caveats {
+
+std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade);
+std::optional<Diagnostic> step_bias(const ResolvedTrade& trade, const Valuation& found);
+std::optional<Diagnostic> zero_vol(const ResolvedTrade& trade);
+std::optional<Diagnostic> settled_barrier(const ResolvedTrade& trade);
+
+}  // namespace caveats
+}  // namespace optmc

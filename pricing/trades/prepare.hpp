@@ -1,0 +1,29 @@
+// Turns a resolved trade into the program and the constants of its simulation.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "pricing/program/simplify.hpp"
+#include "pricing/trades/walk.hpp"
+
+namespace optmc {
+
+struct PreparedTrade {
+    ResolvedTrade resolved;
+    TradePlan plan{};
+    std::vector<Estimator> further{};  // in the order of TradeBumps
+    bool grows = false;  // whether it is known to pay without bound as the prices rise
+};
+
+// Returns a program's outcomes on a few paths, which are the same in every job.
+using Probe = std::function<std::vector<double>(const PathProgram& path, const Shape& shape)>;
+
+// Throws InputError if the trade is too large for its Greeks, or for single precision.
+Shape shape_of(const ResolvedTrade& trade, Estimation estimation);
+
+// No formula tells the size of a contract's outcome, so `probe` finds it out.
+Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,
+                 const Probe& probe);
+
+}  // namespace optmc

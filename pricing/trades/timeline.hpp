@@ -1,0 +1,48 @@
+// A trade's timeline: the dates of all its schedules in one list, and the steps between them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace optmc {
+
+// A set of schedules. The first two are the trade's `dates` and its expiry.
+using Schedules = std::uint64_t;
+
+inline constexpr std::size_t most_schedules = 64;
+inline constexpr Schedules on_dates = 1;
+inline constexpr Schedules on_expiry = 2;
+
+// Two times this close, in years, are one date. It is a thirtieth of a second.
+inline constexpr double same_time = 1e-9;
+
+struct TimelineDate {
+    double time = 0;   // from today
+    double years = 0;  // since the date before; periods that differ only by rounding are made equal
+    Schedules due = 0;  // those that have this date
+    int substeps = 1;   // the model's steps since the date before
+};
+
+using Timeline = std::vector<TimelineDate>;
+
+// Each list rises, and ends at the expiry or before it.
+Timeline merge_schedules(std::span<const std::vector<double>> schedules);
+
+// Dates in a row that a program can run with the same constants.
+struct DateRun {
+    std::size_t first = 0;
+    int count = 1;
+};
+
+// The first date stands alone, and so does any on which one of `apart` is due.
+std::vector<DateRun> runs_of(const Timeline& timeline, Schedules apart);
+
+// The number of the model's steps to expiry.
+std::int64_t steps_in(const Timeline& timeline);
+
+// The length of each of those steps, or nothing if all are equal.
+std::vector<double> uneven_steps_in(const Timeline& timeline);
+
+}  // namespace optmc

@@ -1,0 +1,35 @@
+// Records a trade's program: its assets' moves, date by date, and its contract's blocks.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pricing/trades/bumps.hpp"
+#include "pricing/trades/control.hpp"
+
+namespace optmc {
+
+// A contract's totals: the faults at each site, then each listed date's payments and stops.
+struct TotalsLayout {
+    int sites = 0;
+    std::vector<int> places;  // of each date's two, or -1 if it has none
+    int count = 0;
+};
+
+// No date has any if the contract pays at expiry alone, as the outcome then is the payment.
+TotalsLayout totals_of(const ResolvedTrade& trade);
+
+struct TradePlan {
+    Programmed recipe{};  // with no totals, faults and cash flows are not counted
+    double unit = 1;
+    std::optional<TradeControl> control{};
+    std::optional<TradeBumps> bumps{};
+};
+
+Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);
+
+// A program with the same draws and no output. It accumulates each price in a channel of its own:
+// date by date, and then asset by asset.
+Recording record_prices(const ResolvedTrade& trade, int first_channel);
+
+}  // namespace optmc
