@@ -1,4 +1,17 @@
 add_library(optmc_pricing STATIC)
 optmc_add_unit(optmc_pricing analytic market paths position risk)
 optmc_add_unit(optmc_pricing program)
+optmc_add_unit(optmc_pricing contracts text)
 target_link_libraries(optmc_pricing PUBLIC optmc_rng optmc_fmt PRIVATE Boost::headers Eigen3::Eigen)
+
+# Each built-in contract becomes a row {"name", "text"} of the table in contracts/built_in.cpp.
+file(GLOB built_in_files CONFIGURE_DEPENDS contracts/built_in/*.contract)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${built_in_files})
+set(built_in_rows "")
+foreach(file IN LISTS built_in_files)
+  get_filename_component(name ${file} NAME_WE)
+  file(READ ${file} text)
+  string(APPEND built_in_rows "{\"${name}\", R\"contract(${text})contract\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/built_in_contracts.inc CONTENT "@built_in_rows@" @ONLY)
+target_include_directories(optmc_pricing PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

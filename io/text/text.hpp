@@ -1,4 +1,4 @@
-// Compares users' text, suggests what was meant, and makes it safe to display.
+// Trims and splits users' text.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "pricing/position/domain.hpp"
+#include "pricing/text/display.hpp"
 
 namespace optmc::io {
 
@@ -21,28 +22,13 @@ std::string_view trim(std::string_view text);
 // Returns the trimmed pieces between separators. There is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-// Whether two names differ only in case, and in the choice of '_', '-' or ' ' between words.
-bool same_name(std::string_view a, std::string_view b);
-
-// Returns the candidate of which `name` is most likely a misspelling, if any is near enough.
-std::optional<std::string_view> closest(std::string_view name,
-                                        std::span<const std::string_view> candidates);
-
+using optmc::closest;
+using optmc::escape_of;
+using optmc::in_quotes;
+using optmc::is_utf8;
 using optmc::one_of;
-
-bool is_utf8(std::string_view text);
-
-// Replaces each control character with `spell(code)`, and each byte that is not valid UTF-8 with
-// U+FFFD.
-std::string spell_controls(std::string_view text, std::string (*spell)(char32_t));
-
-// Gives the usual escape for a control character, such as \x1b or \u202e.
-std::string escape_of(char32_t code);
-
-// Returns valid UTF-8 with its control characters escaped, so that it cannot control a terminal.
-std::string printable(std::string_view text);
-
-// Prepares text for a message: makes it printable, cuts it short if it is long, and quotes it.
-std::string in_quotes(std::string_view text);
+using optmc::printable;
+using optmc::same_name;
+using optmc::spell_controls;
 
 }  // namespace optmc::io

@@ -1,0 +1,11 @@
+// Finds what each value of a checked script may change with, and where a path can fail.
+#pragma once
+
+#include "pricing/contracts/script.hpp"
+
+namespace optmc::contracts {
+
+// Sets every stage, range and site. It refuses an index that differs from path to path.
+void analyse(Script& script);
+
+}  // namespace optmc::contracts
