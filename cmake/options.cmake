@@ -44,5 +44,7 @@ if(OPTMC_SANITIZE)
                           -fno-omit-frame-pointer)
   target_link_options(optmc_options INTERFACE -fsanitize=${OPTMC_SANITIZE})
 endif()
+set(optmc_ptx_options ${cuda_options})
+list(REMOVE_ITEM optmc_ptx_options -lineinfo)  # which would put this folder's path into the library
 target_compile_options(optmc_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
                                                "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

@@ -1,7 +1,7 @@
 add_library(optmc_engine STATIC devices/machine.cpp)
 set(folders . checkpoint cpu devices problems results risk run serial stats)
 if(OPTMC_HAS_CUDA)
-  list(APPEND folders cuda)
+  list(APPEND folders cuda cuda/ptx)
 endif()
 optmc_add_unit(optmc_engine ${folders} EXCEPT cpu/stages.cpp cuda/absent.cpp devices/machine.cpp)
 target_link_libraries(optmc_engine PUBLIC optmc_pricing Threads::Threads PRIVATE Boost::headers)
@@ -75,6 +75,18 @@ if(OPTMC_HAS_CUDA)
   target_compile_options(optmc_kernels PRIVATE --threads=0)  # the architectures side by side
   target_link_libraries(optmc_kernels PRIVATE optmc_rng)
   target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_kernels>)
+
+  # The library that generated kernels call, as PTX for the oldest GPU, in a C++ string.
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_library)
+  set(host_compiler $<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>)
+  add_custom_command(OUTPUT ${ptx}.cpp
+    COMMAND ${CMAKE_CUDA_COMPILER} ${host_compiler} ${optmc_ptx_options} -std=c++20 -O3 -DNDEBUG -ptx
+            -rdc=true -arch=compute_75 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+            -MD -MF ${ptx}.d -MT ${ptx}.cpp -o ${ptx}.ptx ${CMAKE_CURRENT_SOURCE_DIR}/cuda/ptx/library.cu
+    COMMAND ${CMAKE_COMMAND} -Dptx=${ptx} -P ${PROJECT_SOURCE_DIR}/cmake/embed_ptx.cmake
+    DEPENDS cuda/ptx/library.cu ${PROJECT_SOURCE_DIR}/cmake/embed_ptx.cmake
+    DEPFILE ${ptx}.d COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(optmc_engine PRIVATE ${ptx}.cpp)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(optmc_engine PRIVATE
                              OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

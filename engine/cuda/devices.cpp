@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "engine/cuda/driver.hpp"
 #include "engine/cuda/gpu.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
@@ -26,34 +27,12 @@ void refuse_forked_child() {
     if (lost_to_fork()) throw RunError(forked);
 }
 
-// The driver's calls to save and restore the caller's context. The runtime API can only restore a
-// device by creating a context on it, which takes hundreds of MB that the caller may not want.
-// Its version is asked for directly too, as the runtime may refuse to load an old driver.
-struct DriverCalls {
-    int (*get)(void**) = nullptr;
-    int (*set)(void*) = nullptr;
-    int (*version)(int*) = nullptr;
-};
-
-const DriverCalls& driver_calls() {
-    static const DriverCalls calls = [] {
-        DriverCalls found;
-        if (void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL)) {
-            found.get = reinterpret_cast<decltype(found.get)>(::dlsym(driver, "cuCtxGetCurrent"));
-            found.set = reinterpret_cast<decltype(found.set)>(::dlsym(driver, "cuCtxSetCurrent"));
-            found.version =
-                reinterpret_cast<decltype(found.version)>(::dlsym(driver, "cuDriverGetVersion"));
-        }
-        return found;
-    }();
-    return calls;
-}
-
-// The driver's is 0 if there is none.
+// The driver's is 0 if there is none. It is asked directly, as the runtime may refuse to load an old
+// one.
 CudaVersions installed_versions() {
     CudaVersions versions{.toolkit = CUDART_VERSION};
-    const auto ask = driver_calls().version;
-    if (ask == nullptr || ask(&versions.driver) != 0) versions.driver = 0;
+    const auto ask = OPTMC_DRIVER_FUNCTION(cuDriverGetVersion);
+    if (ask == nullptr || ask(&versions.driver) != CUDA_SUCCESS) versions.driver = 0;
     return versions;
 }
 
@@ -127,17 +106,26 @@ bool lost_to_fork() {
 
 DeviceScope::DeviceScope(int device) {
     refuse_forked_child();
-    const DriverCalls& calls = driver_calls();
-    if (calls.get == nullptr || calls.set == nullptr || calls.get(&callers_context_) != 0) {
-        throw RunError("cuCtxGetCurrent failed");
-    }
+    OPTMC_DRIVER(cuCtxGetCurrent, &callers_context_);
     const cudaError_t status = cudaSetDevice(device);
-    if (status != cudaSuccess) calls.set(callers_context_);
+    if (status != cudaSuccess) OPTMC_DRIVER_FUNCTION(cuCtxSetCurrent)(callers_context_);
     check(status, "cudaSetDevice");
 }
 
 DeviceScope::~DeviceScope() {
-    driver_calls().set(callers_context_);
+    OPTMC_DRIVER_FUNCTION(cuCtxSetCurrent)(callers_context_);
+}
+
+void* find_in_driver(const char* name) {
+    static void* const driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    return driver == nullptr ? nullptr : ::dlsym(driver, name);
+}
+
+void check_driver(CUresult status, const char* call) {
+    if (status == CUDA_SUCCESS) return;
+    const char* reason = nullptr;
+    OPTMC_DRIVER_FUNCTION(cuGetErrorName)(status, &reason);
+    throw RunError(fmt::format("{} failed: {}", call, reason != nullptr ? reason : "an unknown error"));
 }
 
 std::string toolkit_version() {

@@ -1,19 +1,18 @@
-// The sources of a warp's normals. Each gives a lane its four normals of a turn (layout.hpp), and
-// can rewind to a `mark` to give the same ones again.
+// The sources of a warp's normals. Each gives a lane its four normals of a turn (layout.hpp).
+// `seek` goes back to a turn of the chunk; a generator can go back only to the first.
 #pragma once
 
-#include <curand_kernel.h>
+#include <curand_philox4x32_x.h>  // curand_kernel.h would add a megabyte of tables to the PTX
 
 #include <array>
 #include <cstdint>
 
-#include "engine/devices/layout.hpp"
+#include "engine/cuda/work.hpp"
 #include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 
 namespace optmc::cuda {
 
-inline constexpr int paths_per_lane = group_paths / lanes;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
 template <class Scalar>
@@ -34,6 +33,7 @@ class PhiloxWords {
 public:
     struct Shared {};
 
+    PhiloxWords() = default;
     __device__ PhiloxWords(Shared& /*shared*/, std::uint64_t seed, std::uint64_t chunk)
         : seed_(seed), chunk_(chunk), block_(lane()) {}
 
@@ -42,8 +42,7 @@ public:
         return philox_block(seed_, chunk_, block_ - lanes);
     }
 
-    __device__ unsigned mark() const { return block_; }
-    __device__ void go_back(unsigned mark) { block_ = mark; }
+    __device__ void restart() { block_ = lane(); }
 
 private:
     std::uint64_t seed_;
@@ -64,18 +63,25 @@ class TwisterWords {
 public:
     using Shared = std::array<uint4, ring + repeated>;
 
+    TwisterWords() = default;
     __device__ TwisterWords(Shared& shared, std::uint64_t seed, std::uint64_t chunk)
-        : quads_(shared.data() + lane()) {
+        : seed_(seed), chunk_(chunk), quads_(__cvta_generic_to_shared(shared.data() + lane())) {
+        restart();
+    }
+
+    __device__ void restart() {
         __syncwarp();
+        uint4* const shared = quads() - lane();
         for (int block = lane(); block < state; block += lanes) {
-            shared[oldest + block] = philox_block(seed, chunk, block);
+            shared[oldest + block] = philox_block(seed_, chunk_, block);
         }
+        turn_ = 0;
     }
 
     __device__ uint4 next() {
-        uint4* const now = quads_ + turn_;
+        uint4* const now = quads() + turn_;
         const uint4* const earlier =
-            quads_ + (turn_ < 2 * lanes ? turn_ + 3 * lanes : turn_ - 2 * lanes);
+            quads() + (turn_ < 2 * lanes ? turn_ + 3 * lanes : turn_ - 2 * lanes);
         __syncwarp();
         const uint4 old = now[oldest];
         const unsigned after_old = now[oldest + 1].x;
@@ -93,28 +99,15 @@ public:
         return {temper(fresh.x), temper(fresh.y), temper(fresh.z), temper(fresh.w)};
     }
 
-    struct Mark {
-        std::array<uint4, ring / lanes> quads;
-        int turn;
-    };
-
-    __device__ Mark mark() const {
-        Mark mark{{}, turn_};
-        __syncwarp();
-        for (int i = 0; i < ring / lanes; ++i) mark.quads[i] = quads_[i * lanes];
-        return mark;
-    }
-
-    __device__ void go_back(const Mark& mark) {
-        __syncwarp();
-        for (int i = 0; i < ring / lanes; ++i) quads_[i * lanes] = mark.quads[i];
-        if (lane() < repeated) quads_[ring] = mark.quads[0];
-        turn_ = mark.turn;
-    }
-
 private:
-    uint4* quads_;
-    int turn_ = 0;  // the first quad of the turn to be written
+    __device__ uint4* quads() const { return static_cast<uint4*>(__cvta_shared_to_generic(quads_)); }
+
+    std::uint64_t seed_;
+    std::uint64_t chunk_;
+    // The address in shared memory of this lane's first quad. A pointer would lose that fact in a call.
+    // In 32 bits, nvcc 13.0 never finishes ptx/library.cu.
+    std::size_t quads_;
+    int turn_;  // the first quad of the turn to be written
 };
 
 template <class Scalar>
@@ -124,28 +117,18 @@ __device__ Normals<Scalar> normals_of(uint4 words) {
     return {{early.first, early.second, late.first, late.second}};
 }
 
-struct DrawSetup {
-    std::uint64_t seed;
-    const void* stored;  // stored normals, starting at `first_chunk`
-    std::uint64_t first_chunk;
-    int chunk_turns;
-};
-
 template <class Scalar, class Words>
 class FreshDraws {
 public:
     using Shared = typename Words::Shared;
 
+    FreshDraws() = default;
     __device__ FreshDraws(Shared& shared, const DrawSetup& setup, std::uint64_t chunk)
         : words_(shared, setup.seed, chunk) {}
 
     __device__ Normals<Scalar> next() { return normals_of<Scalar>(words_.next()); }
 
-    __device__ auto mark() const { return words_.mark(); }
-    template <class Mark>
-    __device__ void go_back(const Mark& mark) {
-        words_.go_back(mark);
-    }
+    __device__ void seek(int /*turn*/) { words_.restart(); }
 
 private:
     Words words_;
@@ -158,9 +141,12 @@ class StoredDraws {
 public:
     struct Shared {};
 
+    StoredDraws() = default;
     __device__ StoredDraws(Shared& /*shared*/, const DrawSetup& setup, std::uint64_t chunk)
-        : next_(static_cast<const Normals<Scalar>*>(setup.stored) +
-                (chunk - setup.first_chunk) * setup.chunk_turns * lanes + lane()) {}
+        : first_(static_cast<const Normals<Scalar>*>(setup.stored) +
+                 (chunk - setup.first_chunk) * setup.chunk_turns * lanes + lane()) {
+        seek(0);
+    }
 
     __device__ Normals<Scalar> next() {
         next_ += lanes;
@@ -173,15 +159,15 @@ public:
         }
     }
 
-    __device__ const Normals<Scalar>* mark() const { return next_; }
-    __device__ void go_back(const Normals<Scalar>* mark) {
-        next_ = mark;
-        ahead_ = *next_;
+    __device__ void seek(int turn) {
+        next_ = first_ + turn * lanes;
+        if constexpr (!is_double<Scalar>) ahead_ = *next_;
     }
 
 private:
+    const Normals<Scalar>* first_;
     const Normals<Scalar>* next_;
-    Normals<Scalar> ahead_ = *next_;
+    Normals<float> ahead_;
 };
 
 }  // namespace optmc::cuda

@@ -11,6 +11,7 @@
 #include "engine/cuda/gpu.hpp"
 #include "engine/cuda/gpu_risk.hpp"
 #include "engine/cuda/kernels.hpp"
+#include "engine/cuda/program_kernels.hpp"
 #include "engine/cuda/runtime.hpp"
 #include "engine/run/stopwatch.hpp"
 
@@ -18,7 +19,8 @@ namespace optmc::cuda {
 namespace {
 
 constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
-constexpr std::size_t most_stored_bytes = 256 << 20;  // for stored normals
+constexpr std::size_t most_shared_normals = 256 << 20;  // in bytes
+constexpr std::size_t most_stored_normals = 1 << 30;    // where there is no choice but to store them
 constexpr std::size_t fewest_sharers = 8;  // positions that make storing normals worthwhile
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
@@ -41,6 +43,8 @@ public:
     [[nodiscard]] std::string name() const override {
         return fmt::format("GPU {} ({})", gpu_.number, gpu_.name);
     }
+
+    [[nodiscard]] bool has_compiled(const Program& program) const override { return programs_.has(program); }
 
     void start(const Task& task) override {
         on_device([&] { enqueue(task); });
@@ -111,7 +115,7 @@ private:
         const TransferBlock device(device_block_.reserve(bytes), task);
         kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
         copy_together(task.threads, task.subjects.data(), task.subjects.size(), host.subjects);
-        std::ranges::copy(task.walks, host.walks);
+        stage_programs(task, host);
         std::ranges::copy(task.brackets, host.brackets);
 
         // For one position a single copy, zeros and all, is quicker than a copy and a fill.
@@ -123,7 +127,7 @@ private:
                                    cudaMemcpyHostToDevice, stream));
         if (!small) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
         mark(uploaded);
-        simulate(task, device);
+        simulate(task, host, device);
         mark(simulated);
         if (!task.final_ranks.empty()) {
             const Marker marker("selection");
@@ -139,10 +143,11 @@ private:
         return {.scores = reinterpret_cast<double*>(kept_.get()), .capacity = task.capacity};
     }
 
-    void simulate(const Task& task, const TransferBlock& transfer) {
+    void simulate(const Task& task, const TransferBlock& host, const TransferBlock& device) {
         const auto launch = [&](Range chunks, const void* normals) {
-            shape_ = launch_simulation(task, chunks, normals, transfer, kept_scores(task), gpu_,
-                                       stream_.get());
+            const Work work(task, chunks, normals, device, kept_scores(task));
+            shape_ = task.programmed() != nullptr ? programs_.launch(task, work, host, gpu_, stream_.get())
+                                                  : launch_simulation(task, work, gpu_, stream_.get());
         };
         if (task.revalues()) {
             risk_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
@@ -157,12 +162,17 @@ private:
             group_paths;
         const std::size_t chunk_bytes =
             chunk_words * (task.precision == Precision::float64 ? 8 : 4);
-        const std::uint64_t storable = std::max<std::uint64_t>(1, most_stored_bytes / chunk_bytes);
         const bool curand = task.streams.generator == Generator::curand_mt19937;
+        // A generator can go back to the start of a chunk, but not to that of a later group.
+        const bool rewinds = task.programmed() != nullptr && task.programmed()->estimation.greeks &&
+                             task.layout.chunk_paths() > group_paths;
+        const bool must_store = curand || sobol != nullptr || rewinds;
+        const std::size_t room = must_store && !curand ? std::min(most_stored_normals, gpu_.memory_bytes / 16) : most_shared_normals;
+        const std::uint64_t storable = std::max<std::uint64_t>(1, room / chunk_bytes);
         const bool shares =
             positions >= fewest_sharers &&
             (storable >= task.chunks.size() || storable * positions >= items_that_fill_a_gpu);
-        const bool stores = curand || sobol != nullptr || shares;
+        const bool stores = must_store || shares;
         const std::uint64_t stride =
             std::min(most_items / positions, stores ? storable : most_items);
         if (curand && (!task.continues || !curand_))
@@ -208,6 +218,7 @@ private:
         delivery.chunk_checksum = transfer.receipt->chunk_checksum;
         delivery.witness = transfer.receipt->witness;
         delivery.shape = shape_;
+        delivery.compiling = programs_.take_compiling();
 
         const double selection = seconds_between(simulated, selected);
         const double transfers =
@@ -251,6 +262,7 @@ private:
     DeviceBuffer words_;
     DeviceBuffer sobol_;
     GpuRisk risk_;
+    ProgramKernels programs_;
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

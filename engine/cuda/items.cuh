@@ -5,22 +5,9 @@
 #include <algorithm>
 
 #include "engine/cuda/kernels.hpp"
-#include "engine/cuda/runtime.hpp"
 #include "engine/cuda/warp_tally.cuh"
 
 namespace optmc::cuda {
-
-struct Work {
-    TransferBlock transfer;
-    KeptScores kept;
-    DrawSetup draws;
-    Layout layout;
-    int steps;
-    Range chunks;
-    std::uint64_t task_first_chunk;
-    unsigned positions;
-    Witness witness;
-};
 
 template <class Scalar, class Draws>
 struct alignas(16) WarpShared {
@@ -31,12 +18,15 @@ struct alignas(16) WarpShared {
 // One lane's running sums of each channel's deviation from its shift.
 template <class Scalar, int Channels>
 struct LaneSums {
-    std::array<Scalar, Channels> shifts{};
-    std::array<Scalar, Channels> sums{};
-    std::array<Scalar, Channels> squares{};
+    std::array<Scalar, Channels> shifts;
+    std::array<Scalar, Channels> sums;
+    std::array<Scalar, Channels> squares;
 
     __device__ explicit LaneSums(const Subject& subject) {
-        for (int i = 0; i < Channels; ++i) shifts[i] = static_cast<Scalar>(subject.shifts[i]);
+        for (int i = 0; i < Channels; ++i) {
+            shifts[i] = static_cast<Scalar>(subject.shifts[i]);
+            sums[i] = squares[i] = 0;
+        }
     }
 
     __device__ void add(int channel, Scalar value) {
@@ -60,7 +50,8 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
     const auto items = static_cast<unsigned>(work.chunks.size()) * work.positions;
     for (unsigned item = warp * gridDim.x + blockIdx.x; item < items;
          item += gridDim.x * (blockDim.x / lanes)) {
-        const unsigned position = item % work.positions;
+        const unsigned member = item % work.positions;
+        const auto position = static_cast<unsigned>(work.members != nullptr ? work.members[member] : member);
         const std::uint64_t chunk = work.chunks.first + item / work.positions;
         const int paths = work.layout.paths_in(chunk);
         WarpTally<Scalar> tally(shared.tally, work.transfer, work.kept, position);
@@ -74,28 +65,5 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
         }
     }
 }
-
-struct Kernel {
-    void (*function)(Work);
-    std::size_t shared_bytes;  // per warp
-    unsigned most_threads;     // per block
-};
-
-// Returns kernel(std::type_identity<Scalar>, std::type_identity<Draws>), with the task's precision
-// and source of draws.
-template <class KernelOf>
-Kernel choose_kernel(const Task& task, bool stored, KernelOf kernel) {
-    const auto in = [&]<class Scalar>(std::type_identity<Scalar> scalar) {
-        if (stored) return kernel(scalar, std::type_identity<StoredDraws<Scalar>>{});
-        return task.streams.generator == Generator::philox
-                   ? kernel(scalar, std::type_identity<FreshDraws<Scalar, PhiloxWords>>{})
-                   : kernel(scalar, std::type_identity<FreshDraws<Scalar, TwisterWords>>{});
-    };
-    return task.precision == Precision::float64 ? in(std::type_identity<double>{})
-                                                : in(std::type_identity<float>{});
-}
-
-// Chooses the kernel for a Walked recipe. walks.cu defines it.
-Kernel walking_kernel(const Task& task, bool stored);
 
 }  // namespace optmc::cuda

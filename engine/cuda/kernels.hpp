@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/cuda/transfer_block.hpp"
+#include "engine/cuda/work.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::cuda {
@@ -20,17 +20,11 @@ inline constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 // Loads the kernels on the current GPU, which fails if this build has no code for it.
 cudaError_t load_kernels();
 
-struct KeptScores {
-    double* scores;  // room for `capacity` scores per position and confidence level
-    std::uint64_t capacity;
-};
+// Launches the fused kernel of any recipe but Programmed, and returns the launch shape that it used.
+LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu, cudaStream_t stream);
 
-// Simulates some of the task's chunks, and returns the launch shape that it used. If `normals` is
-// given, the kernel reads those chunks' draws (for risk, their losses) from it. Otherwise it draws
-// its own and stores nothing.
-LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
-                              const TransferBlock& transfer, KeptScores kept, const GpuInfo& gpu,
-                              cudaStream_t stream);
+// The shared memory that each warp of a simulating kernel needs.
+std::size_t warp_shared_bytes(const Task& task, bool stored);
 
 // Writes the normals of these chunks: from the task's streams, or from `words` if given.
 void launch_normals(const Task& task, Range chunks, const std::uint32_t* words, void* normals,

@@ -7,6 +7,7 @@ namespace optmc::cuda {
 namespace {
 
 constexpr unsigned converting_threads = 256;
+constexpr unsigned bridging_threads = 64;
 
 // A block of one warp for each chunk.
 template <class Scalar, class Words>
@@ -23,38 +24,52 @@ __global__ void convert_words(const uint4* words, std::size_t quads, Normals<Sca
     if (quad < quads) normals[quad] = normals_of<Scalar>(words[quad]);
 }
 
-// A block of one warp for each group, whose lanes are the scrambles.
+// A warp for each motion of each group. Its lanes are the scrambles.
 template <class Scalar>
-__global__ void bridge_sobol(const SobolDimension* dimensions, int count, int motions,
-                             std::uint64_t first_group, Normals<Scalar>* normals) {
-    normals += std::size_t{blockIdx.x} * count * lanes + lane();
-    const auto at = [&](int place) {
-        return place == SobolDimension::origin ? Normals<Scalar>{} : normals[place * lanes];
-    };
-    const auto first_point =
-        static_cast<std::uint32_t>((first_group + blockIdx.x) * paths_per_lane);
-    for (const SobolDimension* dimension = dimensions; dimension < dimensions + count;
-         ++dimension) {
-        const Normals<Scalar> left = at(dimension->left);
-        const Normals<Scalar> right = at(dimension->right);
-        // A lane takes a direction each; the points' bits do not overlap the first one's.
-        std::uint32_t shared = (0U - (first_point >> lane() & 1U)) & dimension->directions[lane()];
-        for (int half = lanes / 2; half > 0; half /= 2)
-            shared ^= __shfl_xor_sync(whole_warp, shared, half);
-        Normals<Scalar> motion;
-        for (int i = 0; i < paths_per_lane; ++i) {
-            const auto u =
-                sobol_uniform<double>(shared ^ dimension->coordinate(i), dimension->keys[lane()]);
-            motion[i] =
-                dimension->bridge(left[i], right[i], static_cast<Scalar>(normal_quantile(u)));
+__global__ __launch_bounds__(bridging_threads) void bridge_sobol(const SobolDimension* __restrict__ dimensions, int steps, int motions,
+                             std::uint64_t first_group, unsigned groups, Normals<Scalar>* __restrict__ normals) {
+    const unsigned warp = __shfl_sync(whole_warp, (blockIdx.x * blockDim.x + threadIdx.x) / lanes, 0);
+    const unsigned group = warp % groups;
+    const unsigned motion = warp / groups;
+    if (motion >= motions) return;
+    dimensions += motion * steps;
+    normals += (std::size_t{group} * steps * motions + motion) * lanes + lane();
+    const auto first_point = static_cast<std::uint32_t>((first_group + group) * paths_per_lane);
+
+    std::array<Normals<Scalar>, sobol_depth> stack;  // all but its top, which is `right`
+    Normals<Scalar> left{};
+    Normals<Scalar> right{};
+    std::uint32_t first_coordinates = 0;
+    for (int index = 0; index < steps; ++index) {
+        // Each lane finds the first point's coordinate in one of the next dimensions. The other
+        // points differ from it only in bits that it does not have.
+        if (index % lanes == 0 && index + lane() < steps) {
+            first_coordinates = dimensions[index + lane()].coordinate(first_point);
         }
-        normals[dimension->place * lanes] = motion;
-    }
-    for (int place = count - 1; place >= motions; --place) {
-        Normals<Scalar> step = at(place);
-        const Normals<Scalar> before = at(place - motions);
-        for (int i = 0; i < paths_per_lane; ++i) step[i] -= before[i];
-        normals[place * lanes] = step;
+        const std::uint32_t first = __shfl_sync(whole_warp, first_coordinates, index % lanes);
+        const SobolDimension& dimension = dimensions[index];
+        const int finished = dimension.finished;
+        if (finished == 0) stack[dimension.depth] = right;
+        Normals<Scalar> middle;
+        for (int i = 0; i < paths_per_lane; ++i) {
+            const auto u = sobol_uniform<double>(first ^ dimension.coordinate(i), dimension.keys[lane()]);
+            middle[i] = dimension.bridge(left[i], right[i], static_cast<Scalar>(normal_quantile(u)));
+        }
+        const auto finish_step = [&](const Normals<Scalar>& end, double scale) {
+            Normals<Scalar> step;
+            for (int i = 0; i < paths_per_lane; ++i) step[i] = (end[i] - left[i]) * all<Scalar>(scale);
+            *normals = step;
+            normals += motions * lanes;
+            left = end;
+        };
+        if (finished == 0) {
+            right = middle;
+            continue;
+        }
+        finish_step(middle, dimension.scales[0]);
+        if (finished == 1) continue;
+        finish_step(right, dimension.scales[1]);
+        right = stack[dimension.depth - 1];
     }
 }
 
@@ -62,9 +77,10 @@ template <class Scalar>
 void launch_bridges(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
                     cudaStream_t stream) {
     const std::uint64_t each = task.layout.chunk_paths() / group_paths;
-    bridge_sobol<<<static_cast<unsigned>(chunks.size() * each), lanes, 0, stream>>>(
-        dimensions, task.layout.draws, task.normals_a_step(), chunks.first * each,
-        static_cast<Normals<Scalar>*>(normals));
+    const auto groups = static_cast<unsigned>(chunks.size() * each);
+    const unsigned blocks = (groups * task.step_normals * lanes - 1) / bridging_threads + 1;
+    bridge_sobol<<<blocks, bridging_threads, 0, stream>>>(dimensions, task.steps(), task.step_normals, chunks.first * each, groups,
+                                                          static_cast<Normals<Scalar>*>(normals));
     check(cudaGetLastError(), "the launch of bridge_sobol");
 }
 

@@ -1,6 +1,7 @@
 // Checked calls and owning handles for the CUDA runtime.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -28,7 +29,7 @@ public:
     ~DeviceScope();
 
 private:
-    void* callers_context_ = nullptr;
+    CUcontext callers_context_ = nullptr;
 };
 
 // Throws RunError if the current GPU, of this compute capability, cannot run this build's kernels.

@@ -1,7 +1,9 @@
-// The fused kernels, for recipes that settle the sum of a path's normals; and every launch.
+// The fused kernels, for recipes that settle the sum of a path's normals.
 #include <algorithm>
 
 #include "engine/cuda/items.cuh"
+#include "engine/cuda/launch.hpp"
+#include "engine/cuda/runtime.hpp"
 
 namespace optmc::cuda {
 namespace {
@@ -59,63 +61,43 @@ __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_con
         });
 }
 
-template <class Kind>
-Kernel kernel_for(const Kind& /*recipe*/, const Task& task, bool stored) {
-    return choose_kernel(
-        task, stored,
-        []<class Scalar, class Asked>(std::type_identity<Scalar>, std::type_identity<Asked>) {
-            using Draws =
-                std::conditional_t<std::is_same_v<Kind, ScenarioLoss>, StoredDraws<Scalar>, Asked>;
-            return Kernel{simulate_paths<Scalar, Kind, Draws>, sizeof(WarpShared<Scalar, Draws>),
-                          fused_threads};
-        });
-}
-
-Kernel kernel_for(const Walked& /*recipe*/, const Task& task, bool stored) {
-    return walking_kernel(task, stored);
+// Returns use(std::type_identity<Scalar>, std::type_identity<Draws>), with the task's precision and
+// source of draws.
+template <class Use>
+auto with_draws(const Task& task, bool stored, Use use) {
+    const auto in = [&]<class Scalar>(std::type_identity<Scalar> scalar) {
+        if (stored) return use(scalar, std::type_identity<StoredDraws<Scalar>>{});
+        return task.streams.generator == Generator::philox
+                   ? use(scalar, std::type_identity<FreshDraws<Scalar, PhiloxWords>>{})
+                   : use(scalar, std::type_identity<FreshDraws<Scalar, TwisterWords>>{});
+    };
+    return task.precision == Precision::float64 ? in(std::type_identity<double>{})
+                                                : in(std::type_identity<float>{});
 }
 
 }  // namespace
 
-LaunchShape launch_simulation(const Task& task, Range chunks, const void* normals,
-                              const TransferBlock& transfer, KeptScores kept, const GpuInfo& gpu,
-                              cudaStream_t stream) {
-    const Kernel chosen =
-        std::visit([&](const auto& recipe) { return kernel_for(recipe, task, normals != nullptr); },
-                   task.subjects[0].recipe);
-    const unsigned most_threads = std::min(gpu.max_block_size, chosen.most_threads);
-    const auto limit = static_cast<int>(most_threads / lanes * chosen.shared_bytes);
-    OPTMC_CUDA(
-        cudaFuncSetAttribute(chosen.function, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
+std::size_t warp_shared_bytes(const Task& task, bool stored) {
+    return with_draws(task, stored, []<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
+        return sizeof(WarpShared<Scalar, Draws>);
+    });
+}
 
-    const unsigned block = std::min(task.shape.block_size.value_or(most_threads), most_threads);
-    const std::size_t shared_bytes = block / lanes * chosen.shared_bytes;
+LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu, cudaStream_t stream) {
+    const bool stored = work.draws.stored != nullptr;
+    const auto kernel = with_draws(task, stored, [&]<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
+        if (task.revalues()) return simulate_paths<Scalar, ScenarioLoss, StoredDraws<Scalar>>;
+        return std::holds_alternative<European>(task.subjects[0].recipe)
+                   ? simulate_paths<Scalar, European, Draws>
+                   : simulate_paths<Scalar, EuropeanGreeks, Draws>;
+    });
+    const Blocks blocks(task, work, gpu, fused_threads);
+    OPTMC_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, blocks.most_shared_bytes));
     int resident = 0;
-    OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        &resident, chosen.function, static_cast<int>(block), shared_bytes));
-    const unsigned grid =
-        task.shape.grid_size.value_or(gpu.multiprocessors * std::max(resident, 1));
-
-    // Blocks that would have no work are not launched.
-    const std::uint64_t items = chunks.size() * task.subjects.size();
-    const auto blocks = static_cast<unsigned>(std::min<std::uint64_t>(grid, items));
-    const Layout& layout = task.layout;
-    chosen.function<<<blocks, block, shared_bytes, stream>>>(
-        {.transfer = transfer,
-         .kept = kept,
-         .draws = {.seed = task.streams.seed,
-                   .stored = normals,
-                   .first_chunk = chunks.first,
-                   .chunk_turns = task.revalues() ? layout.chunk_paths() / group_paths
-                                                  : layout.turns_for(layout.chunk_paths())},
-         .layout = layout,
-         .steps = task.steps(),
-         .chunks = chunks,
-         .task_first_chunk = task.chunks.first,
-         .positions = static_cast<unsigned>(task.subjects.size()),
-         .witness = task.witness.value_or(Witness{.position = task.subjects.size()})});
+    OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, static_cast<int>(blocks.threads), blocks.shared_bytes));
+    kernel<<<blocks.with_work(resident), blocks.threads, blocks.shared_bytes, stream>>>(work);
     check(cudaGetLastError(), "the launch of simulate_paths");
-    return {.block_size = block, .grid_size = grid};
+    return blocks.shape(resident);
 }
 
 }  // namespace optmc::cuda

@@ -47,7 +47,12 @@ struct TransferBlock {
             bytes += length * sizeof(T);
         };
         take(subjects, count);
-        take(walks, task.walks.size());
+        const std::size_t programs = task.programmed() != nullptr ? count : 0;
+        std::size_t cells = 0;
+        for (const Subject& subject : task.subjects.first(programs)) cells += subject.path->table.size();
+        take(members, programs);
+        take(table_starts, programs);
+        take(tables, cells);
         take(brackets, count * levels);
         input_bytes = bytes;
         take(receipt, 1);
@@ -57,13 +62,15 @@ struct TransferBlock {
         take(picks, count * levels);
     }
 
-    int channels;
+    ChannelCounts channels;
     int tallied_channels;
     int levels;
     std::size_t input_bytes = 0;  // the output follows the input, and starts as zeros
     std::size_t bytes = 0;
     Subject* subjects = nullptr;
-    Walk* walks = nullptr;
+    std::uint64_t* members = nullptr;  // the positions, sorted by their programs
+    std::uint64_t* table_starts = nullptr;
+    double* tables = nullptr;
     Bracket* brackets = nullptr;
     Receipt* receipt = nullptr;
     PositionCounts* positions = nullptr;

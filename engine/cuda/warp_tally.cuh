@@ -113,8 +113,8 @@ public:
 
     // Adds up one channel's sums, of which each lane passes its own.
     __device__ void add_channel(int channel, double sum, double squares) {
-        if (transfer_.tallied_channels > transfer_.channels) {
-            add_atomically(moments(scramble_channel(transfer_.channels, channel, lane())).sum, sum);
+        if (transfer_.tallied_channels > transfer_.channels.all) {
+            add_atomically(moments(scramble_channel(transfer_.channels.all, channel, lane())).sum, sum);
         }
         sum = warp_sum(sum);
         squares = warp_sum(squares);
@@ -131,7 +131,7 @@ public:
         static_assert(2 * max_channels <= lanes && 2 * max_confidence_levels <= lanes);
         const int pair = lane() / 2;
         const bool squares = lane() % 2 == 1;
-        if (pair < transfer_.channels) {
+        if (pair < transfer_.channels.outputs) {
             add_atomically(squares ? moments(pair).squares : moments(pair).sum,
                            shared_.sums[lane()]);
             ChunkTotals& witness = transfer_.receipt->witness;
@@ -184,9 +184,9 @@ private:
         } else {
             start = max(start, key_of(Scalar{0} - threshold) + 1);
         }
-        window_start_ = start;
-        // Keys do not order negative outcomes, so all are queued if any may be negative.
-        window_size_ = grid().floor < 0 ? 0 : max(end - start, 0);
+        // Keys do not order negative outcomes, so all of those are queued.
+        window_start_ = max(start, 0);
+        window_size_ = max(max(end, 0) - window_start_, 0);
     }
 
     __device__ void drain() {

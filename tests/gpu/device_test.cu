@@ -1,4 +1,5 @@
 // The GPU's words against cuRAND's own, and its shortened arithmetic against IEEE's.
+#include <curand_kernel.h>
 #include <doctest/doctest.h>
 
 #include <vector>

@@ -1,0 +1,336 @@
+// Value r of path k is in the register %v(4 r + k), or %c(4 r + k) if it is a condition. A constant
+// is the same on every path, and is in %k(r). The loop that instruction i opens has %row(i),
+// %rows(i) and %passes(i). Every operation has `.rn`, which forbids fusing it with another.
+#include "engine/cuda/ptx/generator.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "engine/cuda/ptx/calls.hpp"
+#include "engine/cuda/work.hpp"
+
+namespace optmc::cuda {
+namespace {
+
+constexpr int cursor_bytes = 4 * cursor_words;
+constexpr std::size_t most_hoisted = 16;  // constants; each holds its register for a whole loop
+
+struct Argument {
+    std::string type;  // or "cursor"
+    std::string value{};
+};
+
+class PtxWriter {
+public:
+    PtxWriter(const Program& program, const KernelKind& kind)
+        : program_(program), code_(program.code), kind_(kind), real_(kind.scalar()),
+          bytes_(kind.precision == Precision::float64 ? 8 : 4), is_hoisted_(code_.size()) {
+        for (const Instruction& one : code_) {
+            if (!gives_value(one.op)) continue;
+            sources_.resize(std::max<std::size_t>(sources_.size(), one.result + 1));
+            sources_[one.result] = &one;
+        }
+    }
+
+    GeneratedPtx write() {
+        begin_function();
+        write_range(1, code_.size(), {0, paths_per_lane});
+        store_cursor("result");
+        text_ += "ret;\n}\n";
+        const auto constant = [](std::string_view name, int value) {
+            return fmt::format(".func (.param .b32 result) {}() {{\nst.param.b32 [result], {};\nret;\n}}\n", name, value);
+        };
+        return {.constants = constant("optmc_outputs", program_.outputs) + constant("optmc_is_mirrored", kind_.is_mirrored ? 1 : 0),
+                .program = std::move(text_),
+                .callees = std::move(callees_)};
+    }
+
+private:
+    struct PathRange {
+        int first;
+        int end;
+    };
+
+    template <class... Values>
+    void line(fmt::format_string<Values...> format, Values&&... values) {
+        fmt::format_to(std::back_inserter(text_), format, std::forward<Values>(values)...);
+        text_ += ";\n";
+    }
+
+    void label(std::string_view name, std::size_t number) { text_ += fmt::format("{}_{}:\n", name, number); }
+
+    void begin_function() {
+        text_ = fmt::format(".func (.param .align 16 .b8 result[{}]) optmc_program_{}(.param .align 16 .b8 cursor[{}], "
+                            ".param .b64 table, .param .b64 memory) {{\n",
+                            cursor_bytes + max_channels * paths_per_lane * bytes_, kind_.name(), cursor_bytes);
+        const std::size_t values = sources_.size() + 1;
+        line(".reg .{0} %v<{1}>, %k<{2}>;\n.reg .pred %c<{1}>, %go", real_, values * paths_per_lane, values);
+        line(".reg .b64 %row<{0}>, %lists, %memory, %place, %factor;\n.reg .s32 %rows<{0}>, %passes<{0}>, %first, %second", code_.size());
+        line(".reg .f64 %cell<2>;\n.reg .b32 %cursor<{}>", cursor_words);
+        load_cursor("cursor");
+        line("ld.param.b64 %row0, [table];\nld.param.b64 %memory, [memory]");
+        line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
+        line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
+    }
+
+    void load_cursor(std::string_view from) {
+        for (int i = 0; i < cursor_words; ++i) line("ld.param.b32 %cursor{}, [{}+{}]", i, from, 4 * i);
+    }
+
+    void store_cursor(std::string_view to) {
+        for (int i = 0; i < cursor_words; ++i) line("st.param.b32 [{}+{}], %cursor{}", to, 4 * i, i);
+    }
+
+    [[nodiscard]] std::string name_of(std::int32_t value, int path) const {
+        const Instruction& source = *sources_[value];
+        if (source.op == Op::constant) return fmt::format("%k{}", value);
+        if (source.op != Op::literal) return fmt::format("%{}{}", gives_condition(source.op) ? 'c' : 'v', value * paths_per_lane + path);
+        if (bytes_ == 8) return fmt::format("0d{:016X}", source.immediate);
+        return fmt::format("0f{:08X}", reinterpret<std::uint32_t>(static_cast<float>(reinterpret<double>(source.immediate))));
+    }
+
+    // The address of an instruction's cell, or of a later one.
+    [[nodiscard]] std::string cell_of(const Instruction& one, int later = 0) const {
+        return fmt::format("[%row{}+{}]", loops_.back(), 8 * (one.cell + later));
+    }
+
+    void load_whole(const Instruction& one) { line("ld.global.nc.v2.s32 {{%first, %second}}, {}", cell_of(one)); }
+
+    // Calls a function of the library. `result` declares the parameter `got`, and `take` reads it.
+    void call(const std::string& function, const std::vector<Argument>& arguments, const std::string& result = {},
+              const std::function<void()>& take = {}) {
+        text_ += "{\n";
+        std::vector<std::string> names;
+        for (const auto& [type, value] : arguments) {
+            const std::string& name = names.emplace_back(fmt::format("argument{}", names.size()));
+            if (type == "cursor") {
+                line(".param .align 16 .b8 {}[{}]", name, cursor_bytes);
+                store_cursor(name);
+            } else {
+                line(".param .b{} {};\nst.param.{} [{}], {}", type.substr(1), name, type, name, value);
+            }
+        }
+        if (take) line(".param {}", result);
+        line("call{} {}{}, ({})", is_divergent_ ? "" : ".uni", take ? "(got), " : "", function, fmt::join(names, ", "));
+        if (take) take();
+        text_ += "}\n";
+        callees_.insert(function);
+    }
+
+    void write_range(std::size_t first, std::size_t end, PathRange paths) {
+        for (std::size_t i = first; i < end; ++i) {
+            const Instruction& one = code_[i];
+            if (opens_region(one.op)) {
+                write_region(i, paths);
+                i = one.end;
+            } else if (one.op == Op::constant) {
+                if (!is_hoisted_[i]) load_constant(one);
+            } else if (one.op == Op::draw || one.op == Op::load || !gives_value(one.op)) {
+                write_for_all_paths(one);
+            } else if (one.op != Op::literal) {
+                for (int path = paths.first; path < paths.end; ++path) write_arithmetic(one, path);
+            }
+        }
+    }
+
+    void load_constant(const Instruction& one) {
+        line("ld.global.nc.f64 %cell0, {}", cell_of(one));
+        line("{} %k{}, %cell0", bytes_ == 8 ? "mov.f64" : "cvt.rn.f32.f64", one.result);
+    }
+
+    void write_region(std::size_t first, PathRange paths) {
+        const Instruction& opening = code_[first];
+        if (opening.op == Op::repeat) return write_loop(first);
+        if (opening.op == Op::shortcut) return write_range(first + 1, opening.end, paths);
+        if (opening.op == Op::where && is_arithmetic(first + 1, opening.end)) return write_path_by_path(first, paths);
+        if (opening.op == Op::when) {
+            load_whole(opening);
+            line("setp.ne.s32 %go, %first, 0");
+        } else {
+            line("mov.pred %go, {}", name_of(opening.operands[0], 0));
+            for (int path = 1; path < paths_per_lane; ++path) line("or.pred %go, %go, {}", name_of(opening.operands[0], path));
+            line("vote.sync.any.pred %go, %go, -1");
+        }
+        line("@!%go bra.uni AFTER_{}", first);
+        write_range(first + 1, opening.end, paths);
+        label("AFTER", first);
+    }
+
+    [[nodiscard]] bool is_arithmetic(std::size_t first, std::size_t end) const {
+        return std::ranges::all_of(code_.subspan(first, end - first), [](const Instruction& one) {
+            return gives_value(one.op) && one.op != Op::draw && one.op != Op::load;
+        });
+    }
+
+    // A quarter as many paths are four times as likely to skip the region.
+    void write_path_by_path(std::size_t first, PathRange paths) {
+        is_divergent_ = true;
+        for (int path = paths.first; path < paths.end; ++path) {
+            const std::size_t number = first * paths_per_lane + path;
+            line("@!{} bra SKIPPED_{}", name_of(code_[first].operands[0], path), number);
+            write_range(first + 1, code_[first].end, {path, path + 1});
+            label("SKIPPED", number);
+        }
+        is_divergent_ = false;
+    }
+
+    void write_loop(std::size_t first) {
+        const Instruction& opening = code_[first];
+        load_whole(opening);
+        line("mad.wide.s32 %row{0}, %first, 8, %lists;\nmov.s32 %rows{0}, %second", first);
+        loops_.push_back(first);
+        label("ROW", first);
+        line("ld.global.nc.s32 %passes{0}, [%row{0}]", first);
+        hoist_constants(first + 2, opening.end);
+        label("PASS", first);
+        write_range(first + 2, opening.end, {0, paths_per_lane});
+        line("sub.s32 %passes{0}, %passes{0}, 1;\nsetp.gt.s32 %go, %passes{0}, 0;\n@%go bra.uni PASS_{0}", first);
+        line("add.s64 %row{0}, %row{0}, {1}", first, 8 * opening.immediate);
+        line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}", first);
+        loops_.pop_back();
+    }
+
+    // An innermost loop loads its constants once a row, except those that it may skip.
+    void hoist_constants(std::size_t first, std::size_t end) {
+        std::vector<std::size_t> constants;
+        for (std::size_t i = first; i < end; ++i) {
+            if (code_[i].op == Op::repeat) return;
+            if (code_[i].op == Op::when || code_[i].op == Op::where) i = code_[i].end;
+            if (code_[i].op == Op::constant && constants.size() < most_hoisted) constants.push_back(i);
+        }
+        for (const std::size_t i : constants) {
+            load_constant(code_[i]);
+            is_hoisted_[i] = true;
+        }
+    }
+
+    // Leaves in %place the address of the value in memory that the instruction's cell names.
+    void find_in_memory(const Instruction& one) {
+        load_whole(one);
+        line("mad.wide.s32 %place, %first, {}, %memory", group_paths * bytes_);
+    }
+
+    void write_for_all_paths(const Instruction& one) {
+        const std::int32_t value = gives_value(one.op) ? one.result : one.operands[0];
+        std::vector<std::string> paths;
+        for (int path = 0; value != Instruction::none && path < paths_per_lane; ++path) paths.push_back(name_of(value, path));
+        const auto returning = [](int bytes) { return fmt::format(".align 16 .b8 got[{}]", bytes); };
+        switch (one.op) {
+            case Op::draw:
+                return call("optmc_draw_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes + paths_per_lane * bytes_), [&] {
+                    load_cursor("got");
+                    for (int i = 0; i < paths_per_lane; ++i) line("ld.param.{} {}, [got+{}]", real_, paths[i], cursor_bytes + i * bytes_);
+                });
+            case Op::rewind:
+                return call("optmc_rewind_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes), [&] { load_cursor("got"); });
+            case Op::output:
+                for (int i = 0; i < paths_per_lane; ++i) {
+                    line("st.param.{} [result+{}], {}", real_, cursor_bytes + (one.immediate * paths_per_lane + i) * bytes_, paths[i]);
+                }
+                return;
+            case Op::accumulate: return write_accumulation(one, paths);
+            case Op::correlate:
+                find_in_memory(one);
+                line("mad.wide.s32 %factor, %second, 8, %lists;\ncvta.global.u64 %factor, %factor;\ncvta.global.u64 %place, %place");
+                return call("optmc_correlate_" + real_, {{"b64", "%place"}, {"b64", "%factor"}, {"b32", fmt::to_string(one.immediate)}});
+            default: return write_load_or_store(one, paths);
+        }
+    }
+
+    void write_accumulation(const Instruction& one, const std::vector<std::string>& paths) {
+        const std::size_t number = &one - code_.data();
+        load_whole(one);
+        line("setp.lt.s32 %go, %first, 0;\n@%go bra.uni AFTER_{}", number);
+        std::vector<Argument> arguments{{"cursor"}, {"b32", "%first"}};
+        for (const std::string& path : paths) arguments.push_back({real_, path});
+        call("optmc_accumulate_" + kind_.name(), arguments);
+        label("AFTER", number);
+    }
+
+    // 16 bytes at a time.
+    void write_load_or_store(const Instruction& one, std::span<const std::string> paths) {
+        find_in_memory(one);
+        const int width = 16 / bytes_;
+        for (int path = 0; path < paths_per_lane; path += width) {
+            const auto part = fmt::join(paths.subspan(path, width), ", ");
+            if (one.op == Op::load) {
+                line("ld.global.v{}.{} {{{}}}, [%place+{}]", width, real_, part, path * bytes_);
+            } else {
+                line("st.global.v{}.{} [%place+{}], {{{}}}", width, real_, path * bytes_, part);
+            }
+        }
+    }
+
+    // clang-format off
+    void write_arithmetic(const Instruction& one, int path) {
+        const std::string result = name_of(one.result, path);
+        std::vector<std::string> operands;
+        for (const std::int32_t operand : one.operands) {
+            if (operand != Instruction::none) operands.push_back(name_of(operand, path));
+        }
+        const auto plain = [&](std::string_view name, std::string_view type) {
+            line("{}.{} {}, {}", name, type, result, fmt::join(operands, ", "));
+        };
+        const auto choose = [&](std::string_view test) {
+            line("setp.{0}.{1} %go, {3}, {4};\nselp.{1} {2}, {3}, {4}, %go", test, real_, result, operands[0], operands[1]);
+        };
+        const auto library = [&](std::string_view name, std::vector<Argument> arguments = {}) {
+            arguments.insert(arguments.begin(), {real_, operands[0]});
+            call(fmt::format("optmc_{}_{}", name, real_), arguments, fmt::format(".b{} got", 8 * bytes_),
+                 [&] { line("ld.param.{} {}, [got]", real_, result); });
+        };
+        switch (one.op) {
+            case Op::add:           return plain("add.rn", real_);
+            case Op::subtract:      return plain("sub.rn", real_);
+            case Op::multiply:      return plain("mul.rn", real_);
+            case Op::divide:        return plain("div.rn", real_);
+            case Op::fma:           return plain("fma.rn", real_);
+            case Op::sqrt:          return plain("sqrt.rn", real_);
+            case Op::min:           return choose("lt");
+            case Op::max:           return choose("gt");
+            case Op::negate:        return plain("neg", real_);
+            case Op::magnitude:     return plain("abs", real_);
+            case Op::positive_part: return library("positive_part");
+            case Op::exp2:          return library("exp2");
+            case Op::ln:            return library("ln");
+            case Op::upper_tail:    return library("upper_tail");
+            case Op::greater:       return plain("setp.gt", real_);
+            case Op::at_least:      return plain("setp.ge", real_);
+            case Op::equal:         return plain("setp.eq", real_);
+            case Op::both:          return plain("and", "pred");
+            case Op::either:        return plain("or", "pred");
+            case Op::invert:        return plain("not", "pred");
+            case Op::select:
+                std::ranges::rotate(operands, operands.begin() + 1);
+                return plain("selp", real_);
+            case Op::poisson:
+                line("ld.global.nc.f64 %cell0, {};\nld.global.nc.f64 %cell1, {}", cell_of(one), cell_of(one, 1));
+                return library("poisson", {{"f64", "%cell0"}, {"f64", "%cell1"}});
+            default:                return plain("mov", real_);
+        }
+    }
+    // clang-format on
+
+    const Program& program_;
+    std::span<const Instruction> code_;
+    const KernelKind& kind_;
+    std::string real_;  // the type of a number,
+    int bytes_;         // and its size
+    std::vector<bool> is_hoisted_;
+    std::vector<const Instruction*> sources_;  // the instruction that gives each value
+    std::vector<std::size_t> loops_{0};        // those that are open
+    bool is_divergent_ = false;
+    std::string text_;
+    std::set<std::string> callees_;
+};
+
+}  // namespace
+
+GeneratedPtx generate_ptx(const Program& program, const KernelKind& kind) {
+    return PtxWriter(program, kind).write();
+}
+
+}  // namespace optmc::cuda
