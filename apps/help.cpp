@@ -16,6 +16,8 @@ namespace {
 std::string_view heading_of(io::Group group) {
     switch (group) {
         case io::Group::position: return "Position";
+        case io::Group::trade: return "Contracts, dates and several assets (quote a list: 'A;B')";
+        case io::Group::market: return "Market";
         case io::Group::units: return "Units";
         case io::Group::books: return "Books";
         case io::Group::risk: return "Risk";

@@ -10,8 +10,9 @@ namespace optmc::commands {
 
 std::vector<io::Field> BatchJob::fields() {
     using io::Group;
-    return io::fields_in(std::array{Group::position, Group::units, Group::books, Group::report,
-                                    Group::simulation, Group::hardware, Group::long_runs});
+    return io::fields_in(std::array{Group::position, Group::trade, Group::market, Group::units,
+                                    Group::books, Group::report, Group::simulation, Group::hardware,
+                                    Group::long_runs});
 }
 
 void BatchJob::read_tables(const Request& request) {

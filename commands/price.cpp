@@ -28,8 +28,9 @@ std::vector<double> first_payoffs(const Position& position, const Settings& sett
 
 std::vector<io::Field> PriceJob::fields() {
     using io::Group;
-    return io::fields_in(std::array{Group::position, Group::units, Group::report, Group::simulation,
-                                    Group::hardware, Group::long_runs});
+    return io::fields_in(std::array{Group::position, Group::trade, Group::market, Group::units,
+                                    Group::report, Group::simulation, Group::hardware,
+                                    Group::long_runs});
 }
 
 void PriceJob::read_fields(const Request& request, const Ranks& /*ranks*/) {

@@ -25,7 +25,8 @@ bool is_written(Field field) {
 }
 
 bool is_table(Field field) {
-    return names_file(field) && !is_written(field) && field != Field::config;
+    return names_file(field) && !is_written(field) && field != Field::config &&
+           field != Field::contract;
 }
 
 void Request::set_text(Field field, std::optional<std::string> text) {

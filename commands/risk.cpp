@@ -13,10 +13,11 @@ using io::Field;
 std::vector<Field> RiskJob::fields() {
     using io::Group;
     std::vector<Field> taken = io::fields_in(
-        std::array{Group::position, Group::units, Group::books, Group::risk, Group::report,
-                   Group::simulation, Group::hardware, Group::long_runs});
+        std::array{Group::position, Group::market, Group::units, Group::books, Group::risk,
+                   Group::report, Group::simulation, Group::hardware, Group::long_runs});
     for (const Field only_for_prices :
-         {Field::greeks, Field::antithetic, Field::control_variate, Field::target_error}) {
+         {Field::greeks, Field::antithetic, Field::control_variate, Field::target_error,
+          Field::correlations, Field::correlation}) {
         std::erase(taken, only_for_prices);
     }
     return taken;

@@ -25,7 +25,18 @@ Position Book::position(std::size_t entry) const {
 
 Holding Book::holding(std::size_t entry) const {
     const Entry& at = entries[entry];
-    return {position(entry), std::string{id(entry)}, underlyings[at.underlying], at.days, at.dates};
+    Holding held{position(entry), std::string{id(entry)}, underlyings[at.underlying], at.days,
+                 at.dates};
+    if (trade(entry) != nullptr) {
+        held.trade = trades[at.index];
+        held.market = market;
+    }
+    return held;
+}
+
+const DatedTrade* Book::trade(std::size_t entry) const {
+    const Entry& at = entries[entry];
+    return at.kind == Entry::Kind::option && !trades.empty() ? trades[at.index].get() : nullptr;
 }
 
 }  // namespace optmc::io

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,6 +41,9 @@ struct Book {
     std::string name{};  // the file's name
     std::vector<Entry> entries{};
     std::vector<Position> options{};  // validated, and ready for Engine::batch
+    // Empty if no row is a trade. Else one for each of `options`, and null for a plain position.
+    std::vector<std::shared_ptr<const DatedTrade>> trades{};
+    std::shared_ptr<const MarketData> market{};  // of the trades; null if there are none
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
     std::vector<std::string> underlyings{};     // in order of appearance; one may be empty
@@ -57,6 +61,9 @@ struct Book {
     // is.
     [[nodiscard]] Position position(std::size_t entry) const;
     [[nodiscard]] Holding holding(std::size_t entry) const;
+
+    // Null unless the row is a trade.
+    [[nodiscard]] const DatedTrade* trade(std::size_t entry) const;
 };
 
 }  // namespace optmc::io

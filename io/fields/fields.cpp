@@ -31,6 +31,16 @@ constexpr Domain any_seed{Kind::count, "N", "a whole number from 0 to 1844674407
 constexpr Domain level_list{Kind::list, "LIST",
                             "levels between 0 and 1, such as 0.95,0.99 or 95%,99%, or none"};
 constexpr Domain device_list{Kind::list, "LIST", "all, or device numbers such as 0,1"};
+constexpr Domain term_setting{Kind::text, "NAME=VALUE",
+                              "a term's name, = and its value, such as coupon=2%"};
+constexpr Domain name_list{Kind::list, "NAMES", "names with ; between them, such as ACME;BOLT"};
+constexpr Domain number_list{Kind::list, "NUMBERS",
+                             "a number, or several with ; between them, such as 0.6;40%"};
+constexpr Domain date_list{
+    Kind::list, "DATES",
+    "dates or years with ; between them, such as 2027-06-18;2027-12-17 or 0.5;1"};
+constexpr Domain pair_correlation{Kind::annual, "NUMBER",
+                                  "a correlation from -1 to 1, such as 0.5 or 50%", -1, 1};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid_blocks = count("a whole number from 1 to 2,147,483,647", max_int);
 
@@ -41,6 +51,32 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
     {Field::underlying, "underlying", Group::position, any_text, "",
      "the underlying's name, kept as typed"},
 
+    {Field::contract, "contract", Group::trade, file_name, "",
+     "the payoff, as a text in the language of contracts"},
+    {Field::term, "term", Group::trade, term_setting, "",
+     "a value for one of the contract's terms; may be repeated. A built-in contract's terms are "
+     "flags too, as in --lower-barrier 80"},
+    {Field::underlyings, "underlyings", Group::trade, name_list, "",
+     "the assets of a contract on several, as in 'ACME;BOLT'; their terms come from the market"},
+    {Field::weights, "weights", Group::trade, number_list, "",
+     "one for each underlying (default: equal, adding up to 1)"},
+    {Field::initial, "initial", Group::trade, number_list, "",
+     "the prices that the contract was struck at (default: the spots)"},
+    {Field::dates, "dates", Group::trade, date_list, "",
+     "in place of steps: rising dates or years, up to the expiry"},
+    {Field::substeps, "substeps", Group::trade, position_field("steps").domain, "",
+     "the model's steps from one date to the next (default: as the model needs)"},
+    {Field::start, "start", Group::trade, domains::date, "",
+     "the day on which the trade begins, which must be the valuation date"},
+
+    {Field::market, "market", Group::market, file_name, "",
+     "a row for each underlying, with its spot, vol or yield; or a folder that holds market.csv "
+     "and correlations.csv"},
+    {Field::correlations, "correlations", Group::market, file_name, "",
+     "a matrix of the underlyings' correlations, with their names on its rows and columns"},
+    {Field::correlation, "correlation", Group::market, pair_correlation, "",
+     "or one correlation for every pair"},
+
     {Field::vol_unit, "vol_unit", Group::units, choice(names<Unit>), "",
      "how to read a vol with no % sign"},
     {Field::rate_unit, "rate_unit", Group::units, choice(names<Unit>), "",
@@ -48,8 +84,6 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
 
     {Field::book, "book", Group::books, file_name, "",
      "the book, which needs no flag before it"},
-    {Field::market, "market", Group::books, file_name, "",
-     "a row for each underlying, with the spot, vol or yield that its positions lack"},
     {Field::column, "column", Group::books, column_naming, "",
      "name a field's column outright, or with no header say that it has none; may be repeated"},
     {Field::decimal, "decimal", Group::books, choice(names<DecimalMark>), "",

@@ -52,12 +52,24 @@ enum class Field {
     // Group::position
     id = position_fields.size(),
     underlying,
+    // Group::trade
+    contract,
+    term,
+    underlyings,
+    weights,
+    initial,
+    dates,
+    substeps,
+    start,
+    // Group::market
+    market,
+    correlations,
+    correlation,
     // Group::units
     vol_unit,
     rate_unit,
     // Group::books
     book,
-    market,
     column,
     decimal,
     date_order,
@@ -115,6 +127,8 @@ inline constexpr std::size_t field_count = index_of(Field::verbose) + 1;
 
 enum class Group {
     position,
+    trade,  // what makes a position a Trade
+    market,
     units,
     books,
     risk,

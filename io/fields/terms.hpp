@@ -5,6 +5,8 @@
 #include <bitset>
 #include <cstddef>
 #include <initializer_list>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,6 +15,7 @@
 #include "io/fields/values.hpp"
 #include "io/text/dates.hpp"
 #include "optmc/position.hpp"
+#include "optmc/trade.hpp"
 
 namespace optmc::io {
 
@@ -102,6 +105,11 @@ struct Dates {
     DayCount day_count = DayCount::actual_365;
 };
 
+// A trade, and the calendar dates that its times in years were worked out from.
+struct DatedTrade : Trade {
+    std::map<double, Date> calendar{};  // of its dates, schedules and expiry, if they were dates
+};
+
 // A position, with what is reported about it but plays no part in its price.
 struct Holding {
     Position position{};
@@ -109,6 +117,12 @@ struct Holding {
     std::string underlying{};
     std::optional<double> days{};
     std::optional<Dates> dates{};
+    std::shared_ptr<const DatedTrade> trade{};   // null for a plain position
+    std::shared_ptr<const MarketData> market{};  // null unless `trade` is set
+
+    // What the engine takes, for a plain position too.
+    [[nodiscard]] Trade as_trade() const { return trade ? Trade{*trade} : Trade{position}; }
+    [[nodiscard]] MarketData market_data() const { return market ? *market : MarketData{}; }
 };
 
 // As to_position; the labels are left empty.

@@ -15,7 +15,7 @@ enum class FieldKind {
     date,
     choice,
     toggle,  // a flag with no value; true or false in a file
-    list,    // separated by commas
+    list,    // separated by commas, or in a trade by semicolons
     text,
 };
 

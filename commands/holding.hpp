@@ -1,0 +1,20 @@
+// Reads one position or trade from a request's fields, with the files that they name.
+#pragma once
+
+#include <vector>
+
+#include "commands/request.hpp"
+
+namespace optmc::commands {
+
+// The fields that describe a holding and its market.
+std::vector<io::Field> holding_fields();
+
+// Reads and validates what `price` prices. Throws InputError.
+io::Holding read_holding(const Request& request, io::Diagnostics& diagnostics);
+
+// The same, for a trade that is wanted only for its paths. It needs no payoff, type or strike, and
+// without a maturity it ends on its last date. Its `trade` and `market` are always set.
+io::Holding read_holding_for_paths(const Request& request, io::Diagnostics& diagnostics);
+
+}  // namespace optmc::commands
