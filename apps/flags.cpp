@@ -8,7 +8,9 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
+#include <set>
 
+#include "io/fields/trade_terms.hpp"
 #include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
@@ -24,6 +26,10 @@ bool is_toggle(Field field) {
 
 [[noreturn]] void refuse_no_value(Field field) {
     io::refuse(field, fmt::format("no value follows it: give {}", io::allowed(field)));
+}
+
+[[noreturn]] void refuse_no_term(const std::string& flag) {
+    throw InputError("", fmt::format("{}: no value follows it: give a number", flag));
 }
 
 [[noreturn]] void refuse_word(const Command& command, std::string_view word) {
@@ -50,6 +56,14 @@ std::vector<po::option> tokenise(const Command& command, const std::vector<std::
     for (const Field field : command.fields) {
         flags.add_options()(io::flag_of(field).substr(2).c_str(), po::value<std::string>());
     }
+    std::set<std::string> terms;
+    for (const std::string& word : words) {
+        const std::string flag = word.substr(0, word.find('='));
+        if (flag.starts_with("--") && io::built_in_term(flag, command.fields) &&
+            terms.insert(flag).second) {
+            flags.add_options()(flag.substr(2).c_str(), po::value<std::string>());
+        }
+    }
     // A bare toggle is true and never takes the next word; --greeks=false overrides a config file.
     const auto bare_toggle = [&](const std::string& word) -> std::pair<std::string, std::string> {
         for (const Field field : command.fields) {
@@ -70,6 +84,7 @@ std::vector<po::option> tokenise(const Command& command, const std::vector<std::
     } catch (const po::error_with_option_name& error) {
         const std::string flag = error.get_option_name();
         const auto field = io::find_field(flag.substr(std::min<std::size_t>(2, flag.size())));
+        if (terms.contains(flag)) refuse_no_term(flag);
         field ? refuse_no_value(*field) : refuse_word(command, flag);
         throw;
     }
@@ -98,6 +113,11 @@ io::Inputs parse_flags(const Command& command, const std::vector<std::string>& w
         if (command.operand && !inputs.has(*command.operand) &&
             (word == "-" || !word.starts_with('-'))) {
             inputs.add(*command.operand, {word});
+            continue;
+        }
+        if (const auto term = io::built_in_term(option.string_key, command.fields)) {
+            if (option.value.front().starts_with("--")) refuse_no_term(word);
+            inputs.add(Field::term, {*term + '=' + option.value.front()});
             continue;
         }
         const auto field = option.unregistered ? std::nullopt : io::find_field(option.string_key);

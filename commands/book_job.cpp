@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "commands/market.hpp"
 #include "engine/cpu/grant.hpp"
 #include "io/books/read_book.hpp"
 #include "io/text/figures.hpp"
@@ -13,20 +14,6 @@ namespace optmc::commands {
 namespace {
 
 using io::Field;
-
-void refuse_shared_standard_input(const io::Inputs& inputs) {
-    Message names;
-    std::size_t count = 0;
-    for (const Field field : all_fields()) {
-        if (!names_file(field) || is_written(field) || inputs.text(field) != "-") continue;
-        if (count++ > 0) io::append(names, " and ");
-        io::append(names, field == Field::book ? "the book" : io::mention(field));
-    }
-    if (count > 1) {
-        throw io::input_error(io::codes::conflict, {},
-                              io::message("only one of {} can be standard input", names));
-    }
-}
 
 std::string count_of_bad_rows(const io::Book& book) {
     return fmt::format("{} has {}", book.name, io::counted(book.bad_rows(), "bad row"));
@@ -43,12 +30,7 @@ io::Book BookJob::read_book(const Request& request) {
     refuse_shared_standard_input(inputs);
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
-    io::Market market;
-    if (inputs.has(Field::market)) {
-        market = request.read_table(Field::market, [&](auto table) {
-            return io::read_market(std::move(table), options, diagnostics_);
-        });
-    }
+    const io::Market market = read_market(request, options, diagnostics_);
     return request.read_table(Field::book, [&](auto table) {
         return io::read_book(std::move(table), market, options, diagnostics_);
     });

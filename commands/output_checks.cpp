@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "commands/market.hpp"
 #include "engine/checkpoint/files.hpp"
 
 namespace optmc::commands {
@@ -38,7 +41,9 @@ std::optional<FileIdentity> identity_at(const std::string& name) {
 std::optional<FileIdentity> identity_of(Field field, const Request& request, Caller caller) {
     if (!names_file(field) || !request.columns(field).empty()) return std::nullopt;
     const auto name = request.inputs().text(field);
-    if (!name) return std::nullopt;
+    if (!name || (field == Field::contract && name->find('\n') != std::string::npos)) {
+        return std::nullopt;
+    }
     if (*name != "-" || !dash_is_stream(field, caller)) return identity_at(*name);
     struct stat file {};
     if (::fstat(is_written(field) ? STDOUT_FILENO : STDIN_FILENO, &file) != 0) return std::nullopt;
@@ -59,18 +64,20 @@ void refuse_shared_standard_output(Field field, const io::Inputs& inputs) {
     }
 }
 
-}  // namespace
+struct OtherFile {
+    std::string_view role;
+    std::optional<FileIdentity> identity;
+};
 
-void refuse_shared_file(Field field, const Request& request, Caller caller) {
+void refuse_if_among(std::span<const OtherFile> others, Field field, const Request& request,
+                     Caller caller) {
     const auto refuse_if_shared = [&](const std::string& name,
                                       const std::optional<FileIdentity>& own) {
-        if (!own) return;
-        for (const Field other : all_fields()) {
-            if (other == field || identity_of(other, request, caller) != own) continue;
-            throw io::input_error(same_file, {.field = io::info(field).name},
-                                  fmt::format("{} is also the {} file: use another name",
-                                              io::in_quotes(name), io::info(other).name));
-        }
+        const auto other = std::ranges::find(others, own, &OtherFile::identity);
+        if (!own || other == others.end()) return;
+        throw io::input_error(same_file, {.field = io::info(field).name},
+                              fmt::format("{} is also the {} file: use another name",
+                                          io::in_quotes(name), other->role));
     };
     const auto name = request.inputs().text(field);
     if (!name) return;
@@ -78,6 +85,31 @@ void refuse_shared_file(Field field, const Request& request, Caller caller) {
     if (field != Field::checkpoint) return;
     for (const char* suffix : checkpoint_side_files) {
         refuse_if_shared(*name + suffix, identity_at(followed(*name).string() + suffix));
+    }
+}
+
+}  // namespace
+
+void refuse_shared_file(Field field, const Request& request, Caller caller) {
+    if (!request.inputs().has(field)) return;
+    std::vector<OtherFile> others;
+    for (const Field other : all_fields()) {
+        if (other == field) continue;
+        others.push_back({io::info(other).name, identity_of(other, request, caller)});
+    }
+    for (const std::string& path : market_folder_files(request)) {
+        others.push_back({"market folder's", identity_at(path)});
+    }
+    refuse_if_among(others, field, request, caller);
+}
+
+void refuse_written_contracts(std::span<const std::string> paths, const Request& request,
+                              Caller caller) {
+    std::vector<OtherFile> contracts;
+    for (const std::string& path : paths)
+        contracts.push_back({"book's contract", identity_at(path)});
+    for (const Field field : all_fields()) {
+        if (is_written(field)) refuse_if_among(contracts, field, request, caller);
     }
 }
 

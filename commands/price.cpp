@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 
+#include "commands/holding.hpp"
 #include "io/output/results.hpp"
+#include "io/trades/share.hpp"
 
 namespace optmc::commands {
 namespace {
@@ -16,14 +18,28 @@ void add_id(std::vector<Diagnostic>& warnings, const std::string& id) {
     }
 }
 
+// Those of all its assets together. Heston's are taken as a usual number.
+std::uint64_t rough_steps_of(const Trade& trade) {
+    constexpr std::uint64_t heston_steps = 64;
+    const std::uint64_t dates =
+        std::max<std::uint64_t>(trade.dates.size(), trade.position.steps.value_or(1));
+    const std::uint64_t steps = std::max(dates * trade.substeps.value_or(1),
+                                         trade.position.model == Model::heston ? heston_steps : 1);
+    return steps * std::max<std::uint64_t>(trade.underlyings.size(), 1);
+}
+
 }  // namespace
 
-std::vector<double> first_payoffs(const Position& position, const Settings& settings,
+std::vector<double> first_payoffs(const io::Holding& holding, const Settings& settings,
                                   std::uint64_t paths) {
     constexpr std::uint64_t most_paths = io::charted_paths;
     constexpr std::uint64_t most_steps = 512 * most_paths;
-    return Engine{}.payoffs(position, settings,
-                            std::min({paths, most_paths, most_steps / steps_of(position)}));
+    const std::uint64_t steps =
+        holding.trade ? rough_steps_of(*holding.trade) : steps_of(holding.position);
+    const std::uint64_t count =
+        std::min({paths, most_paths, std::max<std::uint64_t>(most_steps / steps, 1)});
+    return holding.trade ? Engine{}.trade_payoffs(*holding.trade, *holding.market, settings, count)
+                         : Engine{}.payoffs(holding.position, settings, count);
 }
 
 std::vector<io::Field> PriceJob::fields() {
@@ -33,14 +49,20 @@ std::vector<io::Field> PriceJob::fields() {
                                     Group::long_runs});
 }
 
-void PriceJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
-    holding_ = io::read_holding(request.inputs(), diagnostics_);
-    validate(holding_.position);
+void PriceJob::read_tables(const Request& request) {
+    holding_ = read_holding(request, diagnostics_);
     add_id(diagnostics_.warnings, holding_.id);
+    trades_ = {holding_.as_trade()};
+    trades_.front().id = holding_.id;
+    market_ = holding_.market_data();
+}
+
+void PriceJob::share(Ranks& ranks) {
+    io::share(ranks, trades_, market_);
 }
 
 RunInfo& PriceJob::simulate(Engine& engine) {
-    result_ = engine.price(holding_.position, settings_);
+    result_ = engine.price_trade(trades_.front(), market_, settings_);
     add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
     result_.warnings = warning_texts();
@@ -69,7 +91,7 @@ io::ResultTable PriceJob::positions() const {
 
 const std::vector<double>& PriceJob::charted_payoffs() {
     if (charted_payoffs_.empty()) {
-        charted_payoffs_ = first_payoffs(holding_.position, settings_, result_.paths);
+        charted_payoffs_ = first_payoffs(holding_, settings_, result_.paths);
     }
     return charted_payoffs_;
 }

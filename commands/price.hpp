@@ -10,7 +10,7 @@ namespace optmc::commands {
 
 // The discounted payoffs of the first of a run's `paths`, for a histogram. It takes
 // io::charted_paths of them, or fewer if they are so long that they would delay the result.
-std::vector<double> first_payoffs(const Position& position, const Settings& settings,
+std::vector<double> first_payoffs(const io::Holding& holding, const Settings& settings,
                                   std::uint64_t paths);
 
 class PriceJob final : public Job {
@@ -28,12 +28,15 @@ public:
     const std::vector<double>& charted_payoffs();
 
 private:
-    void read_fields(const Request& request, const Ranks& ranks) override;
+    void read_tables(const Request& request) override;
+    void share(Ranks& ranks) override;
     RunInfo& simulate(Engine& engine) override;
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
     io::Holding holding_;
+    std::vector<Trade> trades_;  // the holding, which every rank has in this form
+    MarketData market_;
     Result result_;
     std::vector<double> charted_payoffs_;
 };

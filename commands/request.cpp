@@ -29,6 +29,20 @@ bool is_table(Field field) {
            field != Field::contract;
 }
 
+void refuse_shared_standard_input(const io::Inputs& inputs) {
+    Message names;
+    std::size_t count = 0;
+    for (const Field field : all_fields()) {
+        if (!names_file(field) || is_written(field) || inputs.text(field) != "-") continue;
+        if (count++ > 0) io::append(names, " and ");
+        io::append(names, field == Field::book ? "the book" : io::mention(field));
+    }
+    if (count > 1) {
+        throw io::input_error(io::codes::conflict, {},
+                              io::message("only one of {} can be standard input", names));
+    }
+}
+
 void Request::set_text(Field field, std::optional<std::string> text) {
     tables_.erase(field);
     inputs_.replace(field, text ? std::optional{io::Input{std::move(*text)}} : std::nullopt);

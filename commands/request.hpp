@@ -65,4 +65,7 @@ private:
 // Every field, in the order of the help.
 std::vector<io::Field> all_fields();
 
+// Throws InputError if two of the files to be read are standard input.
+void refuse_shared_standard_input(const io::Inputs& inputs);
+
 }  // namespace optmc::commands

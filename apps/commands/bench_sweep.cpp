@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/text/text.hpp"
+#include "io/trades/holding.hpp"
 
 namespace optmc::apps {
 namespace {

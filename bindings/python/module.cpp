@@ -10,6 +10,7 @@
 #include "bindings/python/conversions.hpp"
 #include "bindings/python/gil.hpp"
 #include "bindings/python/mpi4py_ranks.hpp"
+#include "commands/holding.hpp"
 #include "commands/price.hpp"
 #include "optmc/machine.hpp"
 
@@ -93,9 +94,8 @@ nb::bytes payoffs_of(const nb::dict& fields, std::size_t paths) {
     const std::vector<double> payoffs = [&] {
         const WithoutGil released;
         io::Diagnostics already_reported;
-        const io::Holding holding = io::read_holding(request.inputs(), already_reported);
-        return commands::first_payoffs(holding.position, io::read_settings(request.inputs()),
-                                       paths);
+        const io::Holding holding = commands::read_holding(request, already_reported);
+        return commands::first_payoffs(holding, io::read_settings(request.inputs()), paths);
     }();
     return nb::bytes(payoffs.data(), payoffs.size() * sizeof(double));
 }

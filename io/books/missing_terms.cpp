@@ -6,22 +6,11 @@
 #include "io/text/text.hpp"
 
 namespace optmc::io {
-namespace {
-
-std::string near_name(const Market& market, std::string_view underlying) {
-    for (const auto& [name, terms] : market.underlyings) {
-        if (name != underlying && same_name(name, underlying)) {
-            return fmt::format(" (it has {})", in_quotes(name));
-        }
-    }
-    return {};
-}
-
-}  // namespace
 
 void explain_missing(const InputError& error, const Sheet& sheet, const Market& market,
                      std::string_view symbol, std::string_view underlying) {
-    const Field field = find_field(error.field()).value_or(Field::type);
+    const Field field = find_field(error.field()).value_or(Field::id);
+    if (index_of(field) >= term_count) return;
     const TermSet wanted = field == Field::maturity ? maturity_terms : term_set({field});
     constexpr TermSet symbol_terms = term_set({Field::type, Field::strike, Field::expiry});
     constexpr TermSet common = term_set({Field::type, Field::spot, Field::strike, Field::maturity,
@@ -53,7 +42,7 @@ void explain_missing(const InputError& error, const Sheet& sheet, const Market& 
         refuse(codes::missing, field,
                message("{}; {} has {} for the underlying {}{}", problem, market.name,
                        market.find(underlying) != nullptr ? "none" : "no row",
-                       in_quotes(underlying), near_name(market, underlying)));
+                       in_quotes(underlying), market.near_name(underlying)));
     }
 }
 

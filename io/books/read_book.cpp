@@ -56,19 +56,6 @@ bool differs_by_over_a_day(double days, const Holding& holding) {
     return std::min(std::abs(days - by_years), std::abs(days - by_calendar)) > 1 + 1e-9;
 }
 
-// The terms that the positions on one underlying take when their rows lack them.
-struct Fallback {
-    Terms terms{};                       // from the market file, or else from the flags
-    std::optional<TermSet> in_market{};  // nothing if the market file has no row for it
-};
-
-Fallback fallback_of(const Terms* market, const Terms& flags) {
-    Fallback fallback;
-    if (market != nullptr) fallback = {.terms = *market, .in_market = market->given()};
-    fallback.terms.fill_from(flags);
-    return fallback;
-}
-
 // What some consecutive rows gave. Their entries' indices count from the start of the page.
 struct RowPage {
     std::size_t first_row;
@@ -179,7 +166,7 @@ private:
         if (const auto known = numbers_.find(std::string{underlying}); known != numbers_.end()) {
             return known->second;
         }
-        fallbacks_.push_back(fallback_of(market_->find(underlying), options_->terms));
+        fallbacks_.push_back(market_->fallback_of(underlying, options_->terms));
         const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
         numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
         if (numbers_.size() - numbers_.count("") > max_underlyings) {

@@ -180,8 +180,9 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     double largest_bare = 0;
     for (std::size_t row = 0; row < table_->rows(); ++row) {
         const auto value = table_->has_value(row, column_) ? annual(row) : std::nullopt;
-        if (!value) continue;
-        if (model_of_row(row) == Model::bachelier) {
+        const auto model = value ? model_of_row(row) : std::nullopt;
+        if (!value || !model) continue;
+        if (model == Model::bachelier) {
             const bool is_plain = unit_doubt(field_, *value, Model::bachelier) == UnitDoubt::none;
             if (!is_plain) add_row(absolute.with(*value), row);
             continue;

@@ -22,8 +22,8 @@ std::string column_label(const Table& table, std::size_t column, Role role);
 // error, such as #N/A.
 std::optional<std::string_view> text_of(std::string_view cell, Role role);
 
-// Gives the model under which a row's vol is read.
-using ModelOfRow = std::function<Model(std::size_t row)>;
+// Gives the model under which a row's vol is read, or nothing if it is not read.
+using ModelOfRow = std::function<std::optional<Model>(std::size_t row)>;
 
 class TermColumn {
 public:

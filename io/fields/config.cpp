@@ -5,13 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstddef>
-#include <fstream>
-#include <system_error>
 #include <utility>
 
+#include "io/fields/trade_terms.hpp"
 #include "io/text/encoding.hpp"
+#include "io/text/small_file.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -65,6 +64,24 @@ Field field_named(std::string_view key, const About& place, std::span<const Fiel
                                         : "use the command's flags, but for config itself"));
 }
 
+// In "A ; B", what follows the semicolon may be a comment, or the rest of the list.
+void refuse_cut_list(std::string_view typed, std::string_view value, Field field, About place) {
+    if (info(field).group != Group::trade || !typed.starts_with(value)) return;
+    const std::string_view rest = trim(typed.substr(value.size()));
+    if (!rest.starts_with(';')) return;
+    const std::string_view next = without_comment(split(rest, ';').at(1), false);
+    const bool is_item = field == Field::underlyings
+                             ? !next.empty() && next.find(' ') == std::string_view::npos
+                             : next.find_first_of("0123456789+-.") == 0;
+    if (!is_item) return;
+    place.field = info(field).name;
+    throw input_error(
+        codes::ambiguous, place,
+        fmt::format("{} may be a comment or a part of the list: put no blank before a "
+                    "list's ;, and start a comment with #",
+                    in_quotes(rest)));
+}
+
 void add_line(Inputs& inputs, std::string_view line, const About& place,
               std::span<const Field> fields) {
     const std::string_view content = without_comment(line, false);
@@ -82,30 +99,21 @@ void add_line(Inputs& inputs, std::string_view line, const About& place,
                    {"true", std::string{place.file}, place.line});
         return;
     }
-    const Field field = field_named(trim(line.substr(0, separator)), place, fields);
+    const std::string_view key = trim(line.substr(0, separator));
+    const auto term = built_in_term(key, fields);
+    const Field field = term ? Field::term : field_named(key, place, fields);
+    const std::string_view typed = trim(line.substr(separator + 1));
     const std::string_view value =
-        bare_value(trim(line.substr(separator + 1)), info(field).domain.kind);
-    inputs.add(field, {std::string{value}, std::string{place.file}, place.line});
+        bare_value(typed, field == Field::term ? Kind::list : info(field).domain.kind);
+    refuse_cut_list(typed, value, field, place);
+    inputs.add(field, {term ? fmt::format("{}={}", *term, value) : std::string{value},
+                       std::string{place.file}, place.line});
 }
 
 }  // namespace
 
 std::string read_config_file(const std::string& name) {
-    constexpr std::streamsize most_bytes = 1 << 20;
-    std::string bytes(most_bytes + 1, '\0');
-    std::ifstream file{name == "-" ? "/dev/stdin" : name, std::ios::binary};
-    file.read(bytes.data(), std::ssize(bytes));
-    if (!file.is_open() || file.bad()) {
-        refuse(codes::unreadable, Field::config,
-               fmt::format("cannot read {} ({}): use a file of name = value lines", in_quotes(name),
-                           std::generic_category().message(errno)));
-    }
-    if (file.gcount() > most_bytes) {
-        refuse(codes::over_limit, Field::config,
-               fmt::format("{} is over 1 MiB: use a file of name = value lines", in_quotes(name)));
-    }
-    bytes.resize(file.gcount());
-    return bytes;
+    return read_small_file(name, info(Field::config).name, "a file of name = value lines");
 }
 
 Inputs parse_config(std::string bytes, const std::string& name, std::span<const Field> fields) {

@@ -14,7 +14,8 @@ namespace optmc::io {
 std::string read_config_file(const std::string& name);
 
 // Skips blank lines, [headings], and comments that start with # or ;. Every other line must give a
-// value to one of `fields`, once, or this throws InputError with the file's name and the line.
+// value to one of `fields` or to a built-in contract's term, once, or this throws InputError with
+// the file's name and the line.
 Inputs parse_config(std::string bytes, const std::string& name, std::span<const Field> fields);
 
 }  // namespace optmc::io

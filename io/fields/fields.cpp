@@ -66,8 +66,6 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "in place of steps: rising dates or years, up to the expiry"},
     {Field::substeps, "substeps", Group::trade, position_field("steps").domain, "",
      "the model's steps from one date to the next (default: as the model needs)"},
-    {Field::start, "start", Group::trade, domains::date, "",
-     "the day on which the trade begins, which must be the valuation date"},
 
     {Field::market, "market", Group::market, file_name, "",
      "a row for each underlying, with its spot, vol or yield; or a folder that holds market.csv "

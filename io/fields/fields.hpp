@@ -60,7 +60,6 @@ enum class Field {
     initial,
     dates,
     substeps,
-    start,
     // Group::market
     market,
     correlations,

@@ -10,9 +10,25 @@
 #include "io/text/text.hpp"
 
 namespace optmc::io {
+namespace {
+
+// Both have a name=value on each line.
+std::string with_other_terms(const std::string& own, const std::string& others) {
+    const auto name_in = [](std::string_view line) { return split(line, '=').front(); };
+    const std::vector<std::string_view> own_lines = split(own, '\n');
+    std::string all = own;
+    for (const std::string_view line : split(others, '\n')) {
+        if (std::ranges::count(own_lines, name_in(line), name_in) == 0)
+            all.append("\n").append(line);
+    }
+    return all;
+}
+
+}  // namespace
 
 void Inputs::add(Field field, Input input) {
-    if (const auto& earlier = find(field); earlier && field == Field::column) {
+    if (const auto& earlier = find(field);
+        earlier && (field == Field::column || field == Field::term)) {
         input.text.insert(0, earlier->text + '\n');
     } else if (earlier) {
         const Message problem = fmt::format("given twice, as {} and as {}: give it once",
@@ -52,6 +68,13 @@ void Inputs::fill_from(Inputs fallback) {
     }
     override_together(maturity_fields);
     override_together(std::array{Field::quiet, Field::verbose});
+    override_together(std::array{Field::payoff, Field::contract});
+    override_together(std::array{Field::steps, Field::dates});
+    override_together(std::array{Field::underlying, Field::underlyings});
+    override_together(std::array{Field::correlations, Field::correlation});
+    if (auto& own = inputs_.at(index_of(Field::term)); own && fallback.has(Field::term)) {
+        own->text = with_other_terms(own->text, fallback.text(Field::term).value_or(""));
+    }
     for (std::size_t index = 0; index < field_count; ++index) {
         if (!inputs_.at(index)) inputs_.at(index) = std::move(fallback.inputs_.at(index));
     }
@@ -84,26 +107,6 @@ Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics) {
         }
     }
     return terms;
-}
-
-Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics) {
-    const Terms terms = read_terms(inputs, diagnostics);
-    Holding holding = to_holding(terms);
-    const TermSet unused = unused_terms(terms);
-    for (const Field field : term_fields) {
-        if (unused[index_of(field)]) {
-            refuse(
-                codes::unused, field,
-                fmt::format("{} would not be used: {}", in_quotes(inputs.text(field).value_or("")),
-                            why_unused(field, terms)));
-        }
-    }
-    if (const auto vol = terms.get<Annual>(Field::vol)) {
-        check_unit(Field::vol, *vol, diagnostics, model_of(terms));
-    }
-    holding.id = inputs.text(Field::id).value_or("");
-    holding.underlying = inputs.text(Field::underlying).value_or("");
-    return holding;
 }
 
 Settings read_settings(const Inputs& inputs) {

@@ -24,14 +24,14 @@ struct Input {
 
 class Inputs {
 public:
-    // Throws InputError if the field has a value already. Only `column` may be repeated, and its
-    // values are kept one to a line.
+    // Throws InputError if the field has a value already. Only `column` and `term` may be
+    // repeated, and their values are kept one to a line.
     void add(Field field, Input input);
     void replace(Field field, std::optional<Input> input);
     void set_number(Field field, double number);
 
-    // Takes from `fallback` each field that is missing here. Maturity, days and expiry count as one
-    // field, and so do quiet and verbose.
+    // Takes from `fallback` each field that is missing here. Fields that exclude each other, as
+    // maturity and expiry do, count as one. Each of a contract's terms counts by itself.
     void fill_from(Inputs fallback);
 
     [[nodiscard]] const std::optional<Input>& find(Field field) const {
@@ -68,9 +68,6 @@ private:
 // Reads whichever terms were given, and applies their units. It checks the sizes of rates and
 // yields. The caller must check the vol, because a book may still change its model.
 Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics);
-
-// Reads one complete position. Throws InputError for a term that the position would not use.
-Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics);
 
 Settings read_settings(const Inputs& inputs);
 

@@ -11,10 +11,6 @@
 namespace optmc::io {
 namespace {
 
-Payoff payoff_of(const Terms& terms) {
-    return terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff);
-}
-
 bool has_maturity(const Terms& terms) {
     return std::ranges::any_of(maturity_fields, [&](Field field) { return terms.has(field); });
 }
@@ -23,31 +19,9 @@ const PositionField& row_for(Field field) {
     return position_fields.at(index_of(field));
 }
 
-TermSet required_terms(const Terms& terms, TermSet usable) {
-    static const TermSet without_default = [] {
-        TermSet set;
-        for (const Field field : term_fields) set[index_of(field)] = row_for(field).is_required();
-        return set;
-    }();
-    TermSet needed = usable & without_default;
-    needed[index_of(Field::maturity)] = !has_maturity(terms);
-    needed[index_of(Field::steps)] =
-        has_dates(payoff_of(terms), terms.get<Monitoring>(Field::monitoring));
-    return needed;
-}
-
-// A value of a stored field, as Member::set takes it.
-double number_in(const Value& value) {
-    if (const auto* annual = std::get_if<Annual>(&value)) return annual->fraction;
-    if (const auto* choice = std::get_if<Choice>(&value)) return static_cast<double>(choice->index);
-    if (const auto* count = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*count);
-    if (const auto* on = std::get_if<bool>(&value)) return *on ? 1 : 0;
-    return std::get<double>(value);
-}
-
 // Names all that is missing at once, so that nobody finds it out one run at a time.
-void require_terms(const Terms& terms, TermSet usable) {
-    const TermSet lacking = required_terms(terms, usable) & ~terms.given();
+void require_terms(const Terms& terms, TermSet needed) {
+    const TermSet lacking = needed & ~terms.given();
     if (lacking.none()) {
         return;
     }
@@ -61,7 +35,8 @@ void require_terms(const Terms& terms, TermSet usable) {
     } else if (first == Field::valuation_date) {
         problem += " (an expiry date is counted from it, and it never defaults to today)";
     } else if (first == Field::steps) {
-        problem += " (the number of dates on which the payoff looks at the price)";
+        problem +=
+            " (the number of dates on which the payoff looks at the price), or list the dates";
     } else if (first != Field::strike && first != Field::vol && row_for(first).users != Users{}) {
         problem += fmt::format(" ({} requires it)",
                                decider_of(row_for(first), model_of(terms), payoff_of(terms)).name);
@@ -115,6 +90,10 @@ Model model_of(const Terms& terms) {
     return terms.get<Model>(Field::model).value_or(Position{}.model);
 }
 
+Payoff payoff_of(const Terms& terms) {
+    return terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff);
+}
+
 void refuse_second_maturity(const Terms& terms) {
     std::optional<Field> first;
     for (const Field field : maturity_fields) {
@@ -130,9 +109,26 @@ void refuse_second_maturity(const Terms& terms) {
     }
 }
 
+TermNeeds needs_of(const Terms& terms, TermSet usable) {
+    static const TermSet without_default = [] {
+        TermSet set;
+        for (const Field field : term_fields) set[index_of(field)] = row_for(field).is_required();
+        return set;
+    }();
+    TermSet needed = usable & without_default;
+    needed[index_of(Field::maturity)] = !has_maturity(terms);
+    needed[index_of(Field::steps)] =
+        has_dates(payoff_of(terms), terms.get<Monitoring>(Field::monitoring));
+    return {usable, needed};
+}
+
 Position to_position(const Terms& terms) {
-    const TermSet usable = usable_terms(terms);
-    require_terms(terms, usable);
+    return to_position(terms, needs_of(terms, usable_terms(terms)));
+}
+
+Position to_position(const Terms& terms, TermNeeds needs) {
+    const TermSet usable = needs.usable;
+    require_terms(terms, needs.required);
     Position position;
     for (auto left = (terms.given() & usable).to_ullong(); left != 0; left &= left - 1) {
         const auto field = static_cast<Field>(std::countr_zero(left));
@@ -169,12 +165,19 @@ std::string why_unused(Field field, const Terms& terms) {
     if (field == Field::valuation_date || field == Field::day_count) {
         return "it goes only with an expiry date";
     }
+    if (is_contract(payoff_of(terms)) && row_for(field).users.models == Users::all) {
+        return "the contract's text does not read it";
+    }
     const auto [kind, name, users] = decider_of(row_for(field), model_of(terms), payoff_of(terms));
     return fmt::format("the {} is {}, and it goes only with {}", kind, name, users);
 }
 
 Holding to_holding(const Terms& terms) {
-    return {.position = to_position(terms),
+    return to_holding(terms, needs_of(terms, usable_terms(terms)));
+}
+
+Holding to_holding(const Terms& terms, TermNeeds needs) {
+    return {.position = to_position(terms, needs),
             .days = terms.get<double>(Field::days),
             .dates = dates_of(terms)};
 }

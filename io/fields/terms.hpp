@@ -73,6 +73,7 @@ private:
 
 // The one given, or the default.
 Model model_of(const Terms& terms);
+Payoff payoff_of(const Terms& terms);
 
 // Whether a position's model and payoff have a use for a term.
 constexpr bool is_used(Field term, const Position& position) {
@@ -86,10 +87,20 @@ inline constexpr TermSet maturity_terms = term_set({Field::maturity, Field::days
 // Throws InputError if there are two of them.
 void refuse_second_maturity(const Terms& terms);
 
+// The terms that a position takes, and those that it cannot do without.
+struct TermNeeds {
+    TermSet usable{};
+    TermSet required{};
+};
+
+// Requires those of `usable` that have no default, and `steps` if the payoff has dates.
+TermNeeds needs_of(const Terms& terms, TermSet usable);
+
 // Throws InputError for a required term that is missing, for two of maturity, days and expiry, and
 // for an expiry in the past. Terms that the position has no use for are passed over: unused_terms
 // lists them. Units are for check_unit, and the library's own limits for validate.
 Position to_position(const Terms& terms);
+Position to_position(const Terms& terms, TermNeeds needs);
 
 // Those that the position would use if it had them, and those that it has and does not use.
 TermSet usable_terms(const Terms& terms);
@@ -127,5 +138,6 @@ struct Holding {
 
 // As to_position; the labels are left empty.
 Holding to_holding(const Terms& terms);
+Holding to_holding(const Terms& terms, TermNeeds needs);
 
 }  // namespace optmc::io

@@ -98,6 +98,12 @@ bool is_vol(Field field) {
 
 }  // namespace
 
+double number_in(const Value& value) {
+    if (const auto* choice = std::get_if<Choice>(&value)) return static_cast<double>(choice->index);
+    if (const auto* on = std::get_if<bool>(&value)) return *on ? 1 : 0;
+    return size_of(value).value();
+}
+
 bool in_range(const Domain& domain, const Value& value) {
     const auto size = size_of(value);
     return !size || (*size >= domain.least && *size <= domain.most);

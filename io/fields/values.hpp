@@ -51,6 +51,9 @@ std::optional<Type> value_as(const Value& value) {
     }
 }
 
+// A value that is neither missing nor a date, as Member::set takes it.
+double number_in(const Value& value);
+
 bool in_range(const Domain& domain, const Value& value);
 
 // Parses the text and checks its range. `unit` applies to a rate or vol with no percent sign.

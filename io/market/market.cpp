@@ -47,11 +47,30 @@ InputError join_errors(std::span<const Diagnostic> errors) {
 }  // namespace
 
 const Terms* Market::find(std::string_view underlying) const {
-    if (const auto found = underlyings.find(underlying); found != underlyings.end()) {
-        return &found->second;
-    }
+    const auto found = underlyings.find(spelling_of(underlying));
+    return found == underlyings.end() ? nullptr : &found->second;
+}
+
+std::string_view Market::spelling_of(std::string_view underlying) const {
+    if (underlyings.contains(underlying)) return underlying;
     const std::string lower = lower_case(underlying);
-    return spellings.count(lower) == 1 ? &underlyings.at(spellings.find(lower)->second) : nullptr;
+    return spellings.count(lower) == 1 ? spellings.find(lower)->second : underlying;
+}
+
+std::string Market::near_name(std::string_view underlying) const {
+    for (const auto& row : underlyings) {
+        if (row.first != underlying && same_name(row.first, underlying)) {
+            return fmt::format(" (it has {})", in_quotes(row.first));
+        }
+    }
+    return {};
+}
+
+Fallback Market::fallback_of(std::string_view underlying, const Terms& flags) const {
+    Fallback fallback;
+    if (const Terms* const row = find(underlying)) fallback = {*row, row->given()};
+    fallback.terms.fill_from(flags);
+    return fallback;
 }
 
 Market read_market(Source source, const BookOptions& options, Diagnostics& diagnostics) {

@@ -39,6 +39,12 @@ bool is_spreadsheet_error(std::string_view text) {
            is_among(key, "na nv nd nb") || text.starts_with("#N/A ");
 }
 
+std::vector<std::string_view> list_items(std::string_view text) {
+    text = trim(text);
+    const bool has_brackets = text.starts_with('[') && text.ends_with(']') && text != "[...]";
+    return split(has_brackets ? text.substr(1, text.size() - 2) : text, ';');
+}
+
 std::string lower_case(std::string_view text) {
     std::string lower;
     for (const char c : text) lower += small_letter(c, lower);

@@ -28,6 +28,9 @@ bool is_missing(std::string_view text);
 // True for #N/A, #DIV/0!, #WERT! and the like, and for the #### of a column that was too narrow.
 bool is_spreadsheet_error(std::string_view text);
 
+// The trimmed items of "a;b;c". A list from JSON has square brackets around it.
+std::vector<std::string_view> list_items(std::string_view text);
+
 // Changes the capitals of ASCII and Latin-1, in any locale.
 std::string lower_case(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/trades/holding.hpp"
 #include "tests/io/tags.hpp"
 
 using namespace optmc;

@@ -1,0 +1,46 @@
+// Reads the market and then the holding, and validates them together.
+#include "commands/holding.hpp"
+
+#include <array>
+
+#include "commands/market.hpp"
+#include "io/trades/assets.hpp"
+#include "io/trades/holding.hpp"
+
+namespace optmc::commands {
+namespace {
+
+io::Holding read_valid_holding(const Request& request, io::Diagnostics& diagnostics,
+                               io::Purpose purpose) {
+    const io::Inputs& inputs = request.inputs();
+    refuse_shared_standard_input(inputs);
+    io::Diagnostics repeated;  // reading the holding gives these again
+    const io::BookOptions options{.terms = io::read_terms(inputs, repeated),
+                                  .vol_unit = inputs.get<io::Unit>(io::Field::vol_unit),
+                                  .rate_unit = inputs.get<io::Unit>(io::Field::rate_unit)};
+    const io::Market market = read_market(request, options, diagnostics);
+    io::Holding holding = io::read_holding(inputs, diagnostics, market, purpose);
+    try {
+        holding.trade ? validate(*holding.trade, *holding.market) : validate(holding.position);
+    } catch (const InputError& error) {
+        throw io::with_market_file(error, market);
+    }
+    return holding;
+}
+
+}  // namespace
+
+std::vector<io::Field> holding_fields() {
+    using io::Group;
+    return io::fields_in(std::array{Group::position, Group::trade, Group::market, Group::units});
+}
+
+io::Holding read_holding(const Request& request, io::Diagnostics& diagnostics) {
+    return read_valid_holding(request, diagnostics, io::Purpose::price);
+}
+
+io::Holding read_holding_for_paths(const Request& request, io::Diagnostics& diagnostics) {
+    return read_valid_holding(request, diagnostics, io::Purpose::paths);
+}
+
+}  // namespace optmc::commands

@@ -1,0 +1,144 @@
+// Reads a contract, its terms and a trade's lists from the named inputs.
+#include "io/fields/trade_terms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "io/text/encoding.hpp"
+#include "io/text/small_file.hpp"
+#include "io/text/text.hpp"
+
+namespace optmc::io {
+namespace {
+
+bool is_listed_field(std::string_view name) {
+    return std::ranges::any_of(listed_fields,
+                               [&](Field field) { return info(field).name == name; });
+}
+
+void add_term_flag(std::string_view line, const Inputs& inputs, TradeTerms& trade) {
+    const std::size_t equals = line.find('=');
+    const std::string_view name = trim(line.substr(0, equals));
+    if (equals == std::string_view::npos || name.empty()) refuse_value(Field::term, line);
+    const bool is_given_as_field = (name == "strike" && inputs.has(Field::strike)) ||
+                                   (name == "barrier" && inputs.has(Field::barrier));
+    const ListText value{std::string{trim(line.substr(equals + 1))}};
+    if (is_given_as_field || !trade.lists.emplace(name, value).second) {
+        refuse(codes::repeated, Field::term,
+               fmt::format("{} is given twice: give it once", in_quotes(name)));
+    }
+}
+
+// A flag's fault is found here once, and not in each row of a book that takes it.
+void check_listed_fields(const TradeTerms& trade) {
+    for (const Field field : listed_fields) {
+        const ListText* const list = trade.find(field);
+        if (list == nullptr) continue;
+        switch (const std::string_view name = info(field).name; field) {
+            case Field::underlyings: parse_names(name, *list); break;
+            case Field::dates: parse_times(name, *list); break;
+            case Field::substeps: parse_value(field, list->text); break;
+            default: parse_numbers(name, *list);
+        }
+    }
+}
+
+void refuse_both(Field first, Field second, bool are_given) {
+    if (!are_given) return;
+    refuse(codes::conflict, second,
+           message("cannot be given with {}: use one of them", mention(first)));
+}
+
+[[noreturn]] void refuse_undeclared(std::string_view name, std::span<const Contract> contracts) {
+    std::vector<std::string> known;
+    for (const Contract& contract : contracts) {
+        for (const ContractTerm& term : contract.terms()) {
+            if (std::ranges::count(known, term.name) == 0) known.push_back(term.name);
+        }
+    }
+    const auto meant = closest(name, std::vector<std::string_view>(known.begin(), known.end()));
+    const std::string advice = meant           ? fmt::format("did you mean {}?", *meant)
+                               : known.empty() ? "leave it out"
+                                               : "use one of " + quoted_list(known);
+    refuse(codes::unused, Field::term,
+           fmt::format("{} is not a term of {} contract here: {}", in_quotes(name),
+                       contracts.size() == 1 ? "the" : "any", advice));
+}
+
+}  // namespace
+
+const ListText* TradeTerms::find(std::string_view name) const {
+    const auto found = lists.find(name);
+    return found == lists.end() ? nullptr : &found->second;
+}
+
+TradeTerms read_trade_terms(const Inputs& inputs) {
+    TradeTerms trade;
+    for (const Field field : listed_fields) {
+        if (auto text = inputs.text(field)) trade.lists[std::string{info(field).name}] = {*text};
+    }
+    if (const auto lines = inputs.text(Field::term)) {
+        for (const std::string_view line : split(*lines, '\n')) add_term_flag(line, inputs, trade);
+    }
+    check_listed_fields(trade);
+    const auto payoff = inputs.get<Payoff>(Field::payoff).value_or(Payoff::contract);
+    refuse_both(Field::payoff, Field::contract,
+                inputs.has(Field::contract) && payoff != Payoff::contract);
+    refuse_both(Field::steps, Field::dates,
+                inputs.has(Field::steps) && trade.find(Field::dates) != nullptr);
+    refuse_both(Field::underlying, Field::underlyings,
+                inputs.has(Field::underlying) && trade.find(Field::underlyings) != nullptr);
+    if (const auto given = read_file_name(inputs, Field::contract)) {
+        const bool is_text = given->find('\n') != std::string::npos;
+        trade.contract = is_text ? Contract{*given} : read_contract(*given);
+    } else if (is_contract(payoff)) {
+        trade.contract = built_in_contract(payoff);
+    }
+    return trade;
+}
+
+Contract read_contract(const std::string& path) {
+    if (path.find('\0') != std::string::npos) refuse_value(Field::contract, path);
+    std::string bytes =
+        read_small_file(path, info(Field::contract).name, "a text file that holds a contract");
+    return Contract{to_utf8(std::move(bytes)), path == "-" ? "standard input" : printable(path)};
+}
+
+const ContractTerm* term_of(const Contract& contract, std::string_view name) {
+    const auto found = std::ranges::find(contract.terms(), name, &ContractTerm::name);
+    return found == contract.terms().end() ? nullptr : &*found;
+}
+
+void check_term_flags(const TradeTerms& flags, std::span<const Contract> contracts) {
+    for (const auto& [name, list] : flags.lists) {
+        bool is_declared = is_listed_field(name);
+        for (const Contract& contract : contracts) {
+            const ContractTerm* const term = term_of(contract, name);
+            if (term == nullptr) continue;
+            is_declared = true;
+            if (term->is_schedule) {
+                parse_times(name, list);
+            } else {
+                parse_numbers(name, list);
+            }
+        }
+        if (!is_declared) refuse_undeclared(name, contracts);
+    }
+}
+
+std::optional<std::string> built_in_term(std::string_view name, std::span<const Field> fields) {
+    name.remove_prefix(name.starts_with("--") ? 2 : 0);
+    if (find_field(name) || std::ranges::count(fields, Field::term) == 0) return std::nullopt;
+    for (auto payoff = static_cast<int>(Payoff::basket);
+         payoff < static_cast<int>(Payoff::contract); ++payoff) {
+        const Contract contract = built_in_contract(static_cast<Payoff>(payoff)).value();
+        for (const ContractTerm& term : contract.terms()) {
+            if (same_name(term.name, name)) return term.name;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,50 @@
+// What a trade has beyond a position's terms, as it was typed.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/fields/inputs.hpp"
+#include "io/fields/lists.hpp"
+#include "optmc/contract.hpp"
+
+namespace optmc::io {
+
+// The fields that are kept in TradeTerms::lists.
+inline constexpr std::array listed_fields{Field::underlyings, Field::weights, Field::initial,
+                                          Field::dates, Field::substeps};
+
+struct TradeTerms {
+    std::optional<Contract> contract{};  // of a file or a text, or the payoff's built-in one
+
+    // The listed fields and the contract's terms, by name. They stay text until the contract is
+    // known, since only it says whether 20270618 is a number or a date.
+    std::map<std::string, ListText, std::less<>> lists{};
+
+    [[nodiscard]] const ListText* find(std::string_view name) const;
+    [[nodiscard]] const ListText* find(Field field) const { return find(info(field).name); }
+};
+
+// Reads `contract`, `term` and the listed fields. A `contract` with a newline is the text itself,
+// and any other is the name of its file. Throws InputError.
+TradeTerms read_trade_terms(const Inputs& inputs);
+
+// Reads and checks a contract's file. Throws InputError.
+Contract read_contract(const std::string& path);
+
+// Null unless the contract has this term.
+const ContractTerm* term_of(const Contract& contract, std::string_view name);
+
+// Throws InputError if `flags` has a term that none of the contracts has, or a value that is not of
+// its term's kind.
+void check_term_flags(const TradeTerms& flags, std::span<const Contract> contracts);
+
+// The term of a built-in contract that `name` spells, as --lower-barrier does. It gives nothing for
+// the name of a field, or unless `fields` has `term`.
+std::optional<std::string> built_in_term(std::string_view name, std::span<const Field> fields);
+
+}  // namespace optmc::io

@@ -1,0 +1,61 @@
+// The assets of a trade with `underlyings`, and what the market and the flags say of them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/market/market.hpp"
+
+namespace optmc::io {
+
+// The terms that each asset has for itself: the members of Underlying.
+inline constexpr TermSet asset_terms =
+    term_set({Field::spot, Field::vol, Field::dividend, Field::foreign_rate, Field::v0,
+              Field::kappa, Field::theta, Field::xi, Field::rho, Field::jump_intensity,
+              Field::jump_mean, Field::jump_vol});
+
+class Assets {
+public:
+    // Throws InputError if there is a market file, and it lacks one of the names. The market and
+    // the flags must outlive this.
+    Assets(std::span<const std::string> names, const Market& market, const Terms& flags);
+
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+    // The first asset's terms, with the terms that the market file gave to any of them.
+    [[nodiscard]] const Fallback& fallback() const { return fallback_; }
+
+    // The terms that some asset took from a flag.
+    [[nodiscard]] TermSet from_flags() const { return from_flags_; }
+
+    // `terms` are the trade's, and `own` are those that its row gave. Throws InputError if an asset
+    // lacks a term that it needs, if the assets differ in one that they must share, if the row
+    // contradicts an asset's own, or if the correlations are missing.
+    void check(const Terms& terms, TermSet own, TermNeeds needs) const;
+
+private:
+    [[noreturn]] void refuse_lacking(Field field) const;
+    void check_correlations() const;
+
+    const Market* market_;
+    const Terms* flags_;
+    std::vector<std::string> names_;  // as the market file spells them
+    Fallback fallback_;
+    TermSet from_flags_;
+    TermSet in_all_;     // the terms that every asset has
+    TermSet differing_;  // and those in which two of them differ
+};
+
+// The name under which a trade on these assets is reported: "ACME;BOLT".
+std::string joined_names(std::span<const std::string> names);
+
+// What the engine needs for trades on these assets. The names must be distinct.
+std::shared_ptr<const MarketData> market_data_of(std::span<const std::string> names,
+                                                 const Market& market, const Terms& flags);
+
+// Adds the name of the file of correlations to the engine's error about them.
+InputError with_market_file(const InputError& error, const Market& market);
+
+}  // namespace optmc::io

@@ -1,0 +1,135 @@
+// Makes one holding of the inputs and the market, and refuses the inputs that it would not use.
+#include "io/trades/holding.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+#include "io/books/sheet.hpp"
+#include "io/text/text.hpp"
+#include "io/trades/to_trade.hpp"
+
+namespace optmc::io {
+namespace {
+
+[[noreturn]] void refuse_unused_input(Field field, const Inputs& inputs, std::string_view why) {
+    refuse(
+        codes::unused, field,
+        fmt::format("{} would not be used: {}", in_quotes(inputs.text(field).value_or("")), why));
+}
+
+// Without a payoff of its own, a holding gets a contract that has its dates and pays nothing.
+void complete_for_paths(const Inputs& inputs, Terms& flags, TradeTerms& trade) {
+    const ListText* const dates = trade.find(Field::dates);
+    if (dates != nullptr && (flags.given() & maturity_terms).none()) {
+        std::map<double, Date> calendar;
+        flags.set(Field::maturity,
+                  years_of(info(Field::dates).name, *dates, flags, calendar).back());
+    }
+    if (trade.contract || inputs.has(Field::payoff)) return;
+    if (flags.has(Field::strike) && trade.find(Field::underlyings) == nullptr) {
+        if (!flags.has(Field::type)) flags.set(Field::type, choice_of(OptionType::call));
+        return;
+    }
+    const bool has_own_dates = dates != nullptr || flags.has(Field::steps);
+    trade.contract = Contract{has_own_dates ? "on dates:\n    pay 0\n" : "on expiry:\n    pay 0\n"};
+    flags.set(Field::payoff, choice_of(Payoff::contract));
+    flags.erase(Field::type);
+    flags.erase(Field::strike);
+}
+
+Fallback fallback_for_one(const std::string& underlying, const Market& market, const Terms& flags) {
+    if (!market.name.empty() && underlying.empty()) {
+        refuse(codes::missing, Field::underlying,
+               message("missing: name a row of {}, or several with {}", market.name,
+                       mention(Field::underlyings)));
+    }
+    if (!market.name.empty() && market.find(underlying) == nullptr) {
+        refuse(codes::missing, Field::underlying,
+               fmt::format("{} has no row for {}{}: give it one", market.name,
+                           in_quotes(underlying), market.near_name(underlying)));
+    }
+    return market.fallback_of(underlying, flags);
+}
+
+void check_lists_are_used(const Inputs& inputs, const TradeTerms& trade) {
+    check_term_flags(trade,
+                     trade.contract ? std::span{&*trade.contract, 1} : std::span<const Contract>{});
+    for (const Field field : {Field::weights, Field::initial}) {
+        if (trade.find(field) != nullptr && !trade.contract) {
+            refuse_unused_input(field, inputs, "it goes only with a contract");
+        }
+    }
+    for (const Field field : {Field::correlations, Field::correlation}) {
+        if (inputs.has(field) && trade.find(Field::underlyings) == nullptr) {
+            refuse_unused_input(field, inputs, "it goes only with underlyings");
+        }
+    }
+}
+
+// A vol's size is judged under the holding's model, so other rows of the market are not judged.
+void check_market_vols(const Market& market, const Holding& holding, Diagnostics& diagnostics) {
+    if (!market.sheet) return;
+    const bool has_list = holding.trade && !holding.trade->underlyings.empty();
+    std::set<const Terms*> used;
+    for (const std::string& name :
+         has_list ? holding.trade->underlyings : std::vector{holding.underlying}) {
+        used.insert(market.find(name));
+    }
+    const std::size_t names = market.sheet->columns().find(Field::underlying).value();
+    const auto model_of_row = [&](std::size_t row) -> std::optional<Model> {
+        const bool is_used = used.contains(market.find(trim(market.table->cell(row, names).text)));
+        return is_used ? std::optional{holding.position.model} : std::nullopt;
+    };
+    market.sheet->check_vols(model_of_row, diagnostics);
+}
+
+}  // namespace
+
+Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Market& market,
+                     Purpose purpose) {
+    Terms flags = read_terms(inputs, diagnostics);
+    TradeTerms trade = read_trade_terms(inputs);
+    if (inputs.has(Field::contract)) flags.set(Field::payoff, choice_of(Payoff::contract));
+    if (purpose == Purpose::paths) complete_for_paths(inputs, flags, trade);
+    const std::optional<Assets> assets = assets_of(trade, market, flags);
+    const std::string underlying =
+        assets ? joined_names(assets->names()) : inputs.text(Field::underlying).value_or("");
+    const Fallback fallback =
+        assets ? assets->fallback() : fallback_for_one(underlying, market, flags);
+    const Terms& terms = fallback.terms;
+    const TermSet in_market = fallback.in_market.value_or(TermSet{});
+    if (payoff_of(terms) != payoff_of(flags) && (trade.contract || is_contract(payoff_of(terms)))) {
+        refuse(codes::conflict, Field::payoff,
+               fmt::format("{} gives {}: for a contract, leave the market's payoff empty",
+                           market.name, name_of(payoff_of(terms))));
+    }
+    check_lists_are_used(inputs, trade);
+
+    const bool is_trade =
+        is_contract(payoff_of(terms)) || !trade.lists.empty() || purpose == Purpose::paths;
+    auto [holding, usable] = is_trade ? to_trade({terms, {}, trade, assets})
+                                      : TradeHolding{to_holding(terms), usable_terms(terms)};
+    holding.id = inputs.text(Field::id).value_or("");
+    holding.underlying = underlying;
+    if (is_trade) holding.market = market_data_of(holding.trade->underlyings, market, flags);
+
+    const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
+    for (const Field field : term_fields) {
+        if (!flags.has(field) || !inputs.has(field)) continue;
+        if (!usable[index_of(field)]) refuse_unused_input(field, inputs, why_unused(field, terms));
+        if (!from_flags[index_of(field)]) {
+            diagnostics.warn(codes::unused, {.field = info(field).name},
+                             message("{} is not used, as {} gives it and comes first",
+                                     mention(field), market.name));
+        }
+    }
+    if (const auto vol = flags.get<Annual>(Field::vol)) {
+        check_unit(Field::vol, *vol, diagnostics, model_of(terms));
+    }
+    if (usable[index_of(Field::vol)]) check_market_vols(market, holding, diagnostics);
+    return holding;
+}
+
+}  // namespace optmc::io

@@ -1,0 +1,94 @@
+// Writes trades and their market as bytes, and reads them back; see engine/serial/bytes.hpp.
+#include "io/trades/share.hpp"
+
+#include <cstdint>
+#include <map>
+#include <type_traits>
+
+#include "engine/serial/bytes.hpp"
+
+namespace optmc::io {
+namespace {
+
+template <class Archive, class Item>
+void transfer_count(Archive& archive, std::vector<Item>& items) {
+    std::uint64_t count = items.size();
+    transfer(archive, count);
+    items.resize(count);
+}
+
+template <class Archive>
+void transfer_market(Archive& archive, MarketData& market) {
+    transfer_count(archive, market.underlyings);
+    for (auto& [name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho, jump_intensity,
+                jump_mean, jump_vol] : market.underlyings) {
+        transfer(archive, name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho,
+                 jump_intensity, jump_mean, jump_vol);
+    }
+    transfer(archive, market.correlations.underlyings, market.correlations.values,
+             market.correlation);
+}
+
+// All but the contract and its terms.
+template <class Archive>
+void transfer_lists(Archive& archive, Trade& trade) {
+    static_assert(std::is_trivially_copyable_v<Position>);
+    auto& [position, contract, terms, underlyings, weights, initial, dates, substeps, id] = trade;
+    archive.raw(&position, sizeof position);
+    transfer(archive, underlyings, weights, initial, dates, substeps, id);
+}
+
+// Contracts are numbered from 1, and a contract's name and text follow the first use of its number.
+void write_trades(ByteWriter& writer, std::vector<Trade>& trades) {
+    std::map<const std::string*, std::uint64_t> numbers{{nullptr, 0}};
+    transfer_count(writer, trades);
+    for (Trade& trade : trades) {
+        transfer_lists(writer, trade);
+        const auto [known, is_new] =
+            numbers.emplace(trade.contract ? &trade.contract->text() : nullptr, numbers.size());
+        writer.write(known->second, std::uint64_t{trade.terms.size()});
+        if (is_new && trade.contract) writer.write(trade.contract->name(), trade.contract->text());
+        for (const auto& [name, values] : trade.terms) writer.write(name, values);
+    }
+}
+
+void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
+    std::vector<std::optional<Contract>> contracts(1);
+    trades.clear();
+    transfer_count(reader, trades);
+    for (Trade& trade : trades) {
+        transfer_lists(reader, trade);
+        std::uint64_t number = 0;
+        std::uint64_t terms = 0;
+        std::string name;
+        transfer(reader, number, terms);
+        if (number == contracts.size()) {
+            std::string text;
+            transfer(reader, name, text);
+            contracts.emplace_back(std::in_place, std::move(text), name);
+        }
+        trade.contract = contracts.at(number);
+        for (; terms > 0; --terms) {
+            transfer(reader, name);
+            transfer(reader, trade.terms[name]);
+        }
+    }
+}
+
+}  // namespace
+
+void share(Ranks& ranks, std::vector<Trade>& trades, MarketData& market) {
+    if (ranks.size() == 1) return;
+    ByteWriter writer;
+    transfer_market(writer, market);
+    write_trades(writer, trades);
+    ranks.broadcast(writer.bytes);
+    all_or_none(ranks, [&] {
+        if (ranks.rank() == 0) return;
+        ByteReader reader{writer.bytes};
+        transfer_market(reader, market);
+        read_trades(reader, trades);
+    });
+}
+
+}  // namespace optmc::io
