@@ -1,12 +1,25 @@
 // batch: every position of a book.
 #include "commands/batch.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
 
 #include "io/output/position_warnings.hpp"
+#include "io/trades/share.hpp"
 
 namespace optmc::commands {
+namespace {
+
+// What the engine calls a row's trade. A book's ids may repeat, and in JSON so may its lines.
+std::string row_name(std::size_t entry) {
+    return fmt::format("row {}", entry + 1);
+}
+
+}  // namespace
 
 std::vector<io::Field> BatchJob::fields() {
     using io::Group;
@@ -15,14 +28,28 @@ std::vector<io::Field> BatchJob::fields() {
                                     Group::long_runs});
 }
 
+void BatchJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
+    keeps_going_ = request.inputs().get_or_default<bool>(io::Field::keep_going);
+}
+
 void BatchJob::read_tables(const Request& request) {
-    book_ = read_book(request);
+    book_ = read_book(request, Trades::taken);
     refuse_bad_rows(request);
+    if (book_.trades.empty()) return;
+    market_ = *book_.market;
+    trades_.reserve(book_.options.size());
+    for (std::size_t entry = 0; entry < book_.entries.size(); ++entry) {
+        if (book_.entries[entry].kind != io::Entry::Kind::option) continue;
+        trades_.push_back(book_.holding(entry).as_trade());
+        trades_.back().id = row_name(entry);
+    }
 }
 
 void BatchJob::share(Ranks& ranks) {
     static_assert(std::is_trivially_copyable_v<Position>);
     if (ranks.size() == 1) return;
+    io::share(ranks, trades_, market_);
+    if (!trades_.empty()) return;
     std::vector<Position>& options = book_.options;
     std::string bytes(reinterpret_cast<const char*>(options.data()),
                       options.size() * sizeof(Position));
@@ -31,8 +58,47 @@ void BatchJob::share(Ranks& ranks) {
     bytes.copy(reinterpret_cast<char*>(options.data()), bytes.size());
 }
 
+// A contract's fault shows only on its paths. Every rank gets it, so all leave out the same trade.
+BatchResult BatchJob::price_trades(Engine& engine) {
+    const Stopwatch since_start;
+    Settings settings = settings_;
+    for (;;) {
+        try {
+            return engine.batch_trades(trades_, market_, settings);
+        } catch (const InputError& error) {
+            if (error.diagnostic().code != "contract-fault") throw;
+            refuse_faulty_trade(error);
+        }
+        if (settings_.time_limit) {
+            settings.time_limit = std::max(*settings_.time_limit - since_start.seconds(), 1e-9);
+        }
+    }
+}
+
+void BatchJob::refuse_faulty_trade(const InputError& error) {
+    const std::string& name = error.diagnostic().id;
+    const auto faulty = std::ranges::find(trades_, name, &Trade::id);
+    if (faulty == trades_.end()) throw error;
+    trades_.erase(faulty);
+    Diagnostic fault = io::worded_for_row(error.diagnostic());
+    book_.refuse_rows([&](std::size_t entry) {
+        return row_name(entry) == name ? std::optional{fault} : std::nullopt;
+    });
+    if (keeps_going_ && settings_.checkpoint.empty()) return;
+
+    const auto placed = std::ranges::find(book_.errors, fault.code, &Diagnostic::code);
+    if (placed != book_.errors.end()) fault = *placed;
+    fault.message = io::message(
+        "{}\n    {}", io::with_id(fault.message, fault.id),
+        keeps_going_
+            ? Message{"A checkpoint serves one book: mend or remove the row, and start anew."}
+            : io::message("Nothing is priced: {} prices the other rows.",
+                          io::mention(io::Field::keep_going)));
+    throw InputError{std::move(fault)};
+}
+
 RunInfo& BatchJob::simulate(Engine& engine) {
-    result_ = engine.batch(book_.options, settings_);
+    result_ = trades_.empty() ? engine.batch(book_.options, settings_) : price_trades(engine);
     add_warnings(result_.diagnostics);
     add_warnings(io::warnings_by_kind(book_, result_.positions));
     result_.warnings = warning_texts();

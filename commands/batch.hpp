@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "commands/book_job.hpp"
 #include "io/output/priced_book.hpp"
@@ -21,12 +22,21 @@ public:
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
 
 private:
+    void read_fields(const Request& request, const Ranks& ranks) override;
     void read_tables(const Request& request) override;
     void share(Ranks& ranks) override;
     RunInfo& simulate(Engine& engine) override;
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
+    BatchResult price_trades(Engine& engine);
+    void refuse_faulty_trade(const InputError& error);
+
+    bool keeps_going_ = false;
+    // Empty for a book of plain positions. Else there is one for each of its options, on every
+    // rank.
+    std::vector<Trade> trades_;
+    MarketData market_;
     BatchResult result_;
     std::optional<io::PricedBook> priced_;
 };

@@ -3,10 +3,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "commands/market.hpp"
+#include "commands/output_checks.hpp"
 #include "engine/cpu/grant.hpp"
+#include "io/books/audit.hpp"
 #include "io/books/read_book.hpp"
 #include "io/text/figures.hpp"
 
@@ -21,7 +25,7 @@ std::string count_of_bad_rows(const io::Book& book) {
 
 }  // namespace
 
-io::Book BookJob::read_book(const Request& request) {
+io::Book BookJob::read_book(const Request& request, Trades trades) {
     const io::Inputs& inputs = request.inputs();
     if (caller_ == Caller::program && !inputs.has(Field::book)) {
         throw io::input_error(io::codes::missing, {},
@@ -30,10 +34,25 @@ io::Book BookJob::read_book(const Request& request) {
     refuse_shared_standard_input(inputs);
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
-    const io::Market market = read_market(request, options, diagnostics_);
-    return request.read_table(Field::book, [&](auto table) {
+    options.takes_trades = trades == Trades::taken;
+    options.folder = std::filesystem::path{inputs.text(Field::book).value_or("")}.parent_path();
+    const io::Market market = read_market(
+        request, options, diagnostics_,
+        options.takes_trades ? FolderCorrelations::read : FolderCorrelations::passed_over);
+    io::Book book = request.read_table(Field::book, [&](auto table) {
         return io::read_book(std::move(table), market, options, diagnostics_);
     });
+    refuse_written_contracts(book.contract_files, request, caller_);
+    const auto has_several = [](const auto& trade) {
+        return trade && trade->underlyings.size() > 1;
+    };
+    for (const Field field : {Field::correlations, Field::correlation}) {
+        if (inputs.has(field) && book.errors.empty() &&
+            std::ranges::none_of(book.trades, has_several)) {
+            io::warn_of_unused_flag(field, diagnostics_);
+        }
+    }
+    return book;
 }
 
 void BookJob::refuse_bad_rows(const Request& request) const {

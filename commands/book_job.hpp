@@ -19,8 +19,11 @@ public:
     }
 
 protected:
+    // Whether the command takes rows with contracts or lists, and so has a use for correlations.
+    enum class Trades { taken, refused };
+
     // Reads the book, with its market if there is one.
-    [[nodiscard]] io::Book read_book(const Request& request);
+    [[nodiscard]] io::Book read_book(const Request& request, Trades trades);
 
     // Throws InputError if the book has bad rows, unless `keep_going` was given.
     void refuse_bad_rows(const Request& request) const;

@@ -31,7 +31,7 @@ void RiskJob::read_fields(const Request& request, const Ranks& ranks) {
 }
 
 void RiskJob::read_tables(const Request& request) {
-    book_ = io::book_for_risk(read_book(request), request.inputs());
+    book_ = io::book_for_risk(read_book(request, Trades::refused), request.inputs());
     refuse_bad_rows(request);
     const auto factors = request.table_in_memory(Field::factors);
     const auto history = request.table_in_memory(Field::history);

@@ -56,14 +56,20 @@ void Audit::add(const Provenance& position) {
     const RowTerms& row = position.row;
     const TermSet own = position.own;
     const TermSet in_market = position.in_market.value_or(TermSet{});
-    const TermSet usable = row.is_stock ? stock_terms & (own | ~term_set({Field::multiplier}))
-                                        : usable_terms(position.resolved);
+    const TermSet usable = row.is_stock      ? stock_terms & (own | ~term_set({Field::multiplier}))
+                           : position.usable ? *position.usable
+                                             : usable_terms(position.resolved);
     const TermSet used = position.resolved.given() & usable;
     used_from_rows_ |= (used & own) | (row.is_stock ? term_set({Field::type}) : TermSet{});
     used_from_market_ |= used & ~own & in_market;
     used_from_flags_ |= used & ~own & ~in_market;
+    used_trade_flags_.insert(position.trade_flags.begin(), position.trade_flags.end());
 
-    const TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
+    TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
+    if (position.assets != nullptr) {
+        used_from_flags_ |= used & ~own & position.assets->from_flags();
+        answered |= asset_terms;
+    }
     TermSet missing = sheet_->terms() & usable & ~answered;
     if (!position.resolved.has(Field::steps)) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
@@ -96,6 +102,8 @@ void Audit::add(const Audit& later_rows) {
     used_from_rows_ |= later_rows.used_from_rows_;
     used_from_market_ |= later_rows.used_from_market_;
     used_from_flags_ |= later_rows.used_from_flags_;
+    used_trade_flags_.insert(later_rows.used_trade_flags_.begin(),
+                             later_rows.used_trade_flags_.end());
     for (std::size_t index = 0; index < term_count; ++index) {
         missing_.at(index).add(later_rows.missing_.at(index));
         unused_.at(index).add(later_rows.unused_.at(index));
@@ -111,7 +119,9 @@ void Audit::add(const Audit& later_rows) {
 void Audit::report(const Book& book, Diagnostics& diagnostics) const {
     warn_of_repeated_ids(book, diagnostics);
     report_rows(diagnostics);
-    if (book.bad_rows() < book.entries.size()) report_unused(diagnostics);
+    if (book.bad_rows() == book.entries.size()) return;
+    report_unused(diagnostics);
+    report_unused_trade_flags(diagnostics);
 }
 
 void Audit::report_rows(Diagnostics& diagnostics) const {
@@ -183,6 +193,20 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
         ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
             .none()) {
         warn_of_unused_flag(Field::date_order, diagnostics);
+    }
+}
+
+void Audit::report_unused_trade_flags(Diagnostics& diagnostics) const {
+    const TradeTerms& flags = options_->trade;
+    const bool has_text = flags.contract && (payoff_of(options_->terms) == Payoff::contract ||
+                                             !options_->terms.has(Field::payoff));
+    if (has_text && !used_trade_flags_.contains(role_of(Field::contract))) {
+        warn_of_unused_flag(Field::contract, diagnostics);
+    }
+    for (const auto& [name, list] : flags.lists) {
+        if (used_trade_flags_.contains(name)) continue;
+        diagnostics.warn(codes::unused, {.field = name},
+                         fmt::format("the flag for {} is used by no position", name));
     }
 }
 

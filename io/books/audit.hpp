@@ -3,11 +3,14 @@
 
 #include <array>
 #include <cstddef>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "io/books/row_terms.hpp"
 #include "io/market/market.hpp"
+#include "io/trades/assets.hpp"
 
 namespace optmc::io {
 
@@ -22,6 +25,11 @@ struct Provenance {
     std::optional<TermSet> in_market{};  // the market file's terms, if it has a row
     bool maturities_differ = false;
     bool multiplier_assumed = false;  // nothing gave one to a contract with a broker's name
+
+    // Only a trade has these.
+    std::optional<TermSet> usable{};
+    const Assets* assets = nullptr;
+    std::span<const std::string> trade_flags{};  // the names of those that it took
 };
 
 class Audit {
@@ -41,6 +49,7 @@ public:
 private:
     void report_rows(Diagnostics& diagnostics) const;
     void report_unused(Diagnostics& diagnostics) const;
+    void report_unused_trade_flags(Diagnostics& diagnostics) const;
 
     const Sheet* sheet_;
     const Market* market_;
@@ -50,6 +59,7 @@ private:
     TermSet used_from_rows_;
     TermSet used_from_market_;
     TermSet used_from_flags_;
+    std::set<std::string, std::less<>> used_trade_flags_;
     std::array<Occurrences, term_count> missing_{};
     std::array<Occurrences, term_count> unused_{};
     Occurrences not_in_market_;

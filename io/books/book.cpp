@@ -1,6 +1,8 @@
 // Looks up the rows of a book.
 #include "io/books/book.hpp"
 
+#include <utility>
+
 namespace optmc::io {
 
 std::string_view Book::id(std::size_t entry) const {
@@ -37,6 +39,46 @@ Holding Book::holding(std::size_t entry) const {
 const DatedTrade* Book::trade(std::size_t entry) const {
     const Entry& at = entries[entry];
     return at.kind == Entry::Kind::option && !trades.empty() ? trades[at.index].get() : nullptr;
+}
+
+void Book::refuse_rows(const std::function<std::optional<Diagnostic>(std::size_t)>& fault_of) {
+    Book kept;
+    const auto keep = [](auto& list, const auto& item) {
+        list.push_back(item);
+        return static_cast<std::uint32_t>(list.size() - 1);
+    };
+    for (std::size_t row = 0; row < entries.size(); ++row) {
+        Entry& entry = entries[row];
+        if (entry.kind == Entry::Kind::bad) {
+            const auto own = errors_of(entry);
+            entry.index = static_cast<std::uint32_t>(kept.errors.size());
+            kept.errors.insert(kept.errors.end(), own.begin(), own.end());
+        } else if (std::optional<Diagnostic> fault = fault_of(row)) {
+            fault->file = name;
+            fault->line = entry.line;
+            fault->id = id(row);
+            entry.kind = Entry::Kind::bad;
+            entry.index = keep(kept.errors, *fault);
+            entry.error_count = 1;
+        } else if (entry.kind == Entry::Kind::stock) {
+            entry.index = keep(kept.stocks, stocks[entry.index]);
+        } else {
+            if (!trades.empty()) kept.trades.push_back(trades[entry.index]);
+            entry.index = keep(kept.options, options[entry.index]);
+        }
+    }
+    options = std::move(kept.options);
+    trades = std::move(kept.trades);
+    stocks = std::move(kept.stocks);
+    errors = std::move(kept.errors);
+}
+
+Diagnostic worded_for_row(Diagnostic fault) {
+    fault.severity = Severity::error;
+    fault.message = fault.file.empty() && !fault.field.empty()
+                        ? message("{}: {}", fault.field, fault.message)
+                        : with_place(fault);
+    return fault;
 }
 
 }  // namespace optmc::io

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -50,6 +51,7 @@ struct Book {
     std::string ids{};                          // every row's id, joined with no separator
     std::vector<std::string> unread_columns{};  // by header
     std::vector<std::string> unread_market_columns{};
+    std::vector<std::string> contract_files{};  // the paths that its cells name
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;
@@ -64,6 +66,13 @@ struct Book {
 
     // Null unless the row is a trade.
     [[nodiscard]] const DatedTrade* trade(std::size_t entry) const;
+
+    // Asks about each good row in turn, and makes a bad row of any that has a fault. The fault is
+    // given the row's place and id.
+    void refuse_rows(const std::function<std::optional<Diagnostic>(std::size_t entry)>& fault_of);
 };
+
+// Puts into the message of the engine's error its place in a contract, or else its field.
+Diagnostic worded_for_row(Diagnostic fault);
 
 }  // namespace optmc::io

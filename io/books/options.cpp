@@ -39,6 +39,7 @@ BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics) {
                         .date_order = inputs.get<DateOrder>(Field::date_order)},
         .vol_unit = inputs.get<Unit>(Field::vol_unit),
         .rate_unit = inputs.get<Unit>(Field::rate_unit),
+        .trade = read_trade_terms(inputs),
     };
     refuse_second_maturity(options.terms);
     return options;

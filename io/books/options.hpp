@@ -1,12 +1,14 @@
 // The flags that say how to read a book, and that supply the terms it lacks.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "io/fields/inputs.hpp"
 #include "io/fields/terms.hpp"
+#include "io/fields/trade_terms.hpp"
 #include "io/infer/columns.hpp"
 #include "io/infer/conventions.hpp"
 
@@ -20,7 +22,10 @@ struct BookOptions {
     StatedConventions conventions{};
     std::optional<Unit> vol_unit{};
     std::optional<Unit> rate_unit{};
-    unsigned threads = 1;  // for reading the rows
+    TradeTerms trade{};
+    std::filesystem::path folder{};  // the book's, from which its contracts' paths start
+    bool takes_trades = true;        // if not, a row that is a trade is a bad row
+    unsigned threads = 1;            // for reading the rows
 };
 
 // Throws InputError for a flag whose value is not allowed.

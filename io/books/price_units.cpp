@@ -38,12 +38,14 @@ std::string times_the_spot(double ratio) {
 }
 
 void check_scale(const Book& book, Field field, double Position::*level, Diagnostics& diagnostics) {
-    // A Bachelier price may be near or below 0, and a level of 0 is in no unit.
+    // A Bachelier price may be near or below 0, and a level of 0 is in no unit. A contract's may be
+    // in any, and several underlyings have no one spot.
     const auto for_each_ratio = [&](const auto& visit) {
         for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
             if (book.entries[entry].kind != Entry::Kind::option) continue;
             const Position& option = book.options[book.entries[entry].index];
-            if (option.model != Model::bachelier && option.*level > 0) {
+            if (option.model != Model::bachelier && option.*level > 0 && option.spot > 0 &&
+                option.payoff != Payoff::contract) {
                 visit(entry, option, option.*level / option.spot);
             }
         }
@@ -84,7 +86,7 @@ void check_zero_strikes(const Book& book, Diagnostics& diagnostics) {
         const Entry& at = book.entries[entry];
         if (at.kind != Entry::Kind::option) continue;
         const Position& option = book.options[at.index];
-        if (option.strike == 0 && option.model != Model::bachelier)
+        if (option.strike == 0 && option.model != Model::bachelier && !is_contract(option.payoff))
             rows.add(at.line, book.id(entry));
     }
     diagnostics.warn_at(rows, codes::assumed, {.file = book.name, .field = role_of(Field::strike)},
@@ -168,7 +170,9 @@ void check_currencies(const Book& book, const Sheet& sheet, const Market& market
     };
     if (warn_of_currencies(sheet, is_good, diagnostics) || !market.sheet) return;
     std::set<std::string> held;
-    for (const std::string& name : book.underlyings) held.insert(lower_case(name));
+    for (const std::string& names : book.underlyings) {
+        for (const std::string_view name : split(names, ';')) held.insert(lower_case(name));
+    }
     const std::size_t names = market.sheet->columns().find(Field::underlying).value();
     const auto is_held = [&](std::size_t row) {
         return held.contains(lower_case(trim(market.table->cell(row, names).text)));

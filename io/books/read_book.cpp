@@ -15,6 +15,7 @@
 #include "io/books/missing_terms.hpp"
 #include "io/books/price_units.hpp"
 #include "io/books/row_terms.hpp"
+#include "io/books/trade_rows.hpp"
 #include "io/books/vols.hpp"
 #include "io/infer/occ.hpp"
 #include "io/text/in_order.hpp"
@@ -62,14 +63,17 @@ struct RowPage {
     std::size_t end_row;
     Audit audit;
     std::vector<Position> options{};
+    std::vector<std::shared_ptr<const DatedTrade>> trades{};  // by option, up to the last trade
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
 };
 
 class BookReader {
 public:
-    BookReader(const Sheet& sheet, const Market& market, const BookOptions& options)
+    BookReader(const Sheet& sheet, const TradeRows& trades, const Market& market,
+               const BookOptions& options)
         : sheet_(&sheet),
+          trades_(&trades),
           market_(&market),
           options_(&options),
           rows_(sheet),
@@ -85,6 +89,8 @@ public:
             table.rows(), options_->threads,
             [&](std::size_t first, std::size_t end) { return read_page(first, end); },
             [&](RowPage page) { append_page(page); });
+        if (!book_.trades.empty()) book_.trades.resize(book_.options.size());
+        trades_->validate(book_);
         audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
@@ -99,10 +105,11 @@ private:
     void add_entry(std::size_t row) {
         const Table& table = sheet_->table();
         // A faulty row's cells may be under the wrong headers, so its underlying is not read.
-        const std::string_view underlying =
-            table.is_faulty(row)
-                ? ""
-                : or_flag(rows_.underlying(row), options_->underlying, name_flag_used_);
+        const std::string_view own = table.is_faulty(row) ? "" : rows_.underlying(row);
+        const auto listed = trades_->any() ? trades_->label(row, own) : std::nullopt;
+        std::string_view underlying = listed ? *listed : own;
+        if (!table.is_faulty(row))
+            underlying = or_flag(underlying, options_->underlying, name_flag_used_);
         book_.ids += or_flag(rows_.id(row), options_->id, id_flag_used_);
         book_.entries.push_back({.line = table.line(row),
                                  .id_end = book_.ids.size(),
@@ -124,8 +131,11 @@ private:
             if (sheet_->table().is_faulty(row)) sheet_->table().refuse_faulty(row);
             RowTerms own = rows_.read(row, page.errors);
             if (page.errors.size() == first_error) add_position(row, own, entry, page);
-        } catch (const NoSource&) {
-            throw;
+        } catch (const NoSource& error) {
+            // Some trades need no type or strike, and others take no spot or vol from their rows.
+            if (!trades_->any() || !is_among(error.field(), "type strike spot vol")) throw;
+            page.errors.push_back(error.diagnostic());
+            page.errors.back().line = entry.line;
         } catch (const InputError& error) {
             page.errors.push_back(sheet_->error_in(row, error));
         }
@@ -145,6 +155,10 @@ private:
                                         : entry.kind == Entry::Kind::stock ? book_.stocks.size()
                                                                            : book_.errors.size();
             entry.index += static_cast<std::uint32_t>(earlier);
+        }
+        if (!page.trades.empty()) {
+            book_.trades.resize(book_.options.size());
+            std::ranges::move(page.trades, std::back_inserter(book_.trades));
         }
         book_.options.insert(book_.options.end(), page.options.begin(), page.options.end());
         book_.stocks.insert(book_.stocks.end(), page.stocks.begin(), page.stocks.end());
@@ -169,7 +183,8 @@ private:
         fallbacks_.push_back(market_->fallback_of(underlying, options_->terms));
         const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
         numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
-        if (numbers_.size() - numbers_.count("") > max_underlyings) {
+        const bool is_list = trades_->any() && underlying.find(';') != std::string_view::npos;
+        if (!underlying.empty() && !is_list && ++names_ > max_underlyings) {
             sheet_->table().refuse_line(
                 codes::over_limit, sheet_->table().line(row),
                 fmt::format("over the limit of {} underlyings", with_commas(max_underlyings)),
@@ -181,7 +196,9 @@ private:
     void add_position(std::size_t row, RowTerms& own, Entry& entry, RowPage& page) const {
         const std::string_view underlying = book_.underlyings[entry.underlying];
         const std::vector<double> beaten_days = keep_one_maturity(own.terms);
-        const Fallback& fallback = fallbacks_[entry.underlying];
+        const std::unique_ptr<RowTrade> trade = trades_->read(row, rows_, own.is_stock);
+        const Fallback& fallback =
+            trade && trade->assets ? trade->assets->fallback() : fallbacks_[entry.underlying];
         Terms terms = fallback.terms;
         Provenance provenance{.line = entry.line,
                               .id = book_.id(row),
@@ -212,7 +229,9 @@ private:
                 entry.kind = Entry::Kind::stock;
                 entry.index = static_cast<std::uint32_t>(page.stocks.size() - 1);
             } else {
-                const Holding holding = add_option(terms, entry, page);
+                std::optional<Holding> made = trades_->finish(trade.get(), terms, provenance);
+                const Holding holding = made ? std::move(*made) : to_holding(terms);
+                add_option(holding, entry, page);
                 provenance.maturities_differ = std::ranges::any_of(
                     beaten_days, [&](double days) { return differs_by_over_a_day(days, holding); });
             }
@@ -225,18 +244,23 @@ private:
         page.audit.add(provenance);
     }
 
-    static Holding add_option(const Terms& terms, Entry& entry, RowPage& page) {
-        Holding holding = to_holding(terms);
-        validate(holding.position);
+    // A trade is validated later, with all the others.
+    static void add_option(const Holding& holding, Entry& entry, RowPage& page) {
+        if (holding.trade) {
+            page.trades.resize(page.options.size());
+            page.trades.push_back(holding.trade);
+        } else {
+            validate(holding.position);
+        }
         entry.kind = Entry::Kind::option;
         entry.index = static_cast<std::uint32_t>(page.options.size());
         entry.days = holding.days;
         entry.dates = holding.dates;
         page.options.push_back(holding.position);
-        return holding;
     }
 
     const Sheet* sheet_;
+    const TradeRows* trades_;
     const Market* market_;
     const BookOptions* options_;
     RowReader rows_;
@@ -244,6 +268,7 @@ private:
     Book book_;
     std::unordered_map<std::string, std::uint32_t> numbers_;  // each underlying's index
     std::vector<Fallback> fallbacks_;                         // by the underlying's index
+    std::size_t names_ = 0;                                   // of single underlyings
     bool id_flag_used_ = false;
     bool name_flag_used_ = false;
 };
@@ -268,14 +293,19 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
                      "it has no positions: use a header, and a row for each position below it");
     }
     require_named_columns(table, market, options);
+    const TradeColumns trade_columns{table, market, options};
+    const TradeRows trades{trade_columns, market, options};
+    const Table rest = trade_columns.empty() ? Table{} : trade_columns.rest();
     const ColumnContext context{
         .named = options.columns,
         .spot_elsewhere = options.terms.has(Field::spot) || market.terms[index_of(Field::spot)],
+        .has_trades = !trade_columns.empty(),
         .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
     };
-    const Sheet sheet{table, context, options, diagnostics};
+    const Sheet sheet{trade_columns.empty() ? table : rest, context, options, diagnostics};
+    trade_columns.report(diagnostics);
     check_vols(sheet, market, options, diagnostics);
-    Book book = BookReader{sheet, market, options}.read(diagnostics);
+    Book book = BookReader{sheet, trades, market, options}.read(diagnostics);
     check_scales(book, diagnostics);
     check_currencies(book, sheet, market, diagnostics);
     book.unread_columns = sheet.unread_columns();
@@ -285,7 +315,12 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
 
 Book read_book(Source source, const Market& market, const BookOptions& options,
                Diagnostics& diagnostics) {
-    const auto knows = [&](auto header) { return is_known_header(header, options.columns); };
+    const auto knows = [&](std::string_view header) {
+        const auto& contract = options.trade.contract;
+        return is_known_header(header, options.columns) ||
+               same_name(header, role_of(Field::underlyings)) ||
+               (contract && term_of(*contract, header) != nullptr);
+    };
     const Table table = read_table(std::move(source), knows, diagnostics);
     return read_book(table, market, options, diagnostics);
 }

@@ -60,7 +60,7 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
         contracts_ = ContractColumn{table, options, columns_};
     }
     unread_ = report_columns(table, columns_, context, diagnostics);
-    if (columns_.empty()) {
+    if (columns_.empty() && !context.has_trades) {
         table.refuse(codes::missing,
                      message("no header names a field: use a header row such as "
                              "type,strike,expiry,vol, with commas, semicolons or tabs, or give {}",

@@ -35,7 +35,7 @@ constexpr std::string_view no_hit = "a barrier counts as hit only if today's spo
 constexpr std::string_view one_barrier = "only the level in the barrier column is priced";
 constexpr std::string_view unit_payout = "a digital pays 1, times its multiplier";
 constexpr std::string_view no_carry = "add a cost of borrowing to the dividend yield";
-constexpr std::string_view no_feature = "no payoff here has such a term";
+constexpr std::string_view no_feature = "no row's payoff or contract has such a term";
 
 // clang-format off
 constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
@@ -44,7 +44,7 @@ constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
     {"averaging averagesofar runningaverage pastfixings fixingsdone", "", no_average},
     {"average avg", "", no_average, true},
     {"start inception", "", "a path is priced as if it began today", true},
-    {"fixing observation monitoring", "dates schedule frequency freq", "dates are evenly spaced"},
+    {"fixing observation monitoring", "dates schedule frequency freq", "dates are evenly spaced, unless a column dates lists them"},
     {"max min maximum minimum high low highest lowest", of_the_past, no_extreme},
     {"extreme extremum runningmax runningmin", "", no_extreme},
     {"max min maximum minimum highest lowest smin smax", "", no_extreme, true},
@@ -85,20 +85,17 @@ std::optional<std::string_view> unpriced_term(std::string_view header, bool has_
     return std::nullopt;
 }
 
-// False if every cell is empty, 0 or "no".
 bool says_something(const Table& table, std::size_t column) {
-    const auto is_something = [](std::string_view text) {
-        const auto number = scan_number(text);
-        return number ? number->digits.find_first_of("123456789") != std::string_view::npos
-                      : !is_among(key_of(text), "n no false none");
-    };
     return table.any_value(column, {is_something, [](double number) { return number != 0; }});
 }
 
 bool mentions_an_exotic(const Table& table, std::size_t column) {
     const auto is_exotic = [](std::string_view text) {
-        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)),
-                                                  "digital asian asiangeometric barrier lookback");
+        // "Spread" and "basket" are left out, as they also name strategies of vanillas.
+        constexpr std::string_view exotics =
+            "digital asian asiangeometric barrier lookback bestof worstof lookbackfixed "
+            "averagestrike doublebarrier onetouch autocallable cliquet varianceswap tarf";
+        return is_letter(text.back()) && is_among(key_of(our_name(Field::payoff, text)), exotics);
     };
     return table.any_value(column, word_test(is_exotic));
 }
@@ -162,6 +159,12 @@ std::optional<Loss> loss_in(const Table& table, std::size_t column, const Column
 }
 
 }  // namespace
+
+bool is_something(std::string_view cell) {
+    const auto number = scan_number(cell);
+    return number ? number->digits.find_first_of("123456789") != std::string_view::npos
+                  : !is_among(key_of(cell), "n no false none");
+}
 
 std::vector<std::string> report_columns(const Table& table, const Columns& columns,
                                         const ColumnContext& context, Diagnostics& diagnostics) {

@@ -8,6 +8,9 @@
 
 namespace optmc::io {
 
+// False for 0 and "no", which books put in the cells that do not apply.
+bool is_something(std::string_view cell);
+
 // Returns the headers of the columns that have no role.
 std::vector<std::string> report_columns(const Table& table, const Columns& columns,
                                         const ColumnContext& context, Diagnostics& diagnostics);

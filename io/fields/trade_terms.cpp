@@ -93,8 +93,8 @@ TradeTerms read_trade_terms(const Inputs& inputs) {
     if (const auto given = read_file_name(inputs, Field::contract)) {
         const bool is_text = given->find('\n') != std::string::npos;
         trade.contract = is_text ? Contract{*given} : read_contract(*given);
-    } else if (is_contract(payoff)) {
-        trade.contract = built_in_contract(payoff);
+    } else {
+        trade.contract = built_in_of(payoff);
     }
     return trade;
 }
@@ -104,6 +104,10 @@ Contract read_contract(const std::string& path) {
     std::string bytes =
         read_small_file(path, info(Field::contract).name, "a text file that holds a contract");
     return Contract{to_utf8(std::move(bytes)), path == "-" ? "standard input" : printable(path)};
+}
+
+std::optional<Contract> built_in_of(Payoff payoff) {
+    return is_contract(payoff) ? built_in_contract(payoff) : std::nullopt;
 }
 
 const ContractTerm* term_of(const Contract& contract, std::string_view name) {
@@ -128,15 +132,29 @@ void check_term_flags(const TradeTerms& flags, std::span<const Contract> contrac
     }
 }
 
+const std::vector<std::string>& built_in_terms() {
+    static const std::vector<std::string> all = [] {
+        std::vector<std::string> found;
+        for (std::size_t payoff = 0; payoff < names<Payoff>.size(); ++payoff) {
+            const auto contract = built_in_of(static_cast<Payoff>(payoff));
+            if (!contract) continue;
+            for (const ContractTerm& term : contract->terms()) {
+                if (find_field(term.name) || std::ranges::count(found, term.name) > 0) continue;
+                found.push_back(term.name);
+            }
+        }
+        return found;
+    }();
+    return all;
+}
+
 std::optional<std::string> built_in_term(std::string_view name, std::span<const Field> fields) {
     name.remove_prefix(name.starts_with("--") ? 2 : 0);
-    if (find_field(name) || std::ranges::count(fields, Field::term) == 0) return std::nullopt;
-    for (auto payoff = static_cast<int>(Payoff::basket);
-         payoff < static_cast<int>(Payoff::contract); ++payoff) {
-        const Contract contract = built_in_contract(static_cast<Payoff>(payoff)).value();
-        for (const ContractTerm& term : contract.terms()) {
-            if (same_name(term.name, name)) return term.name;
-        }
+    if (name.empty() || find_field(name) || std::ranges::count(fields, Field::term) == 0) {
+        return std::nullopt;
+    }
+    for (const std::string& term : built_in_terms()) {
+        if (same_name(term, name)) return term;
     }
     return std::nullopt;
 }

@@ -1,12 +1,14 @@
 // What a trade has beyond a position's terms, as it was typed.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/fields/inputs.hpp"
 #include "io/fields/lists.hpp"
@@ -36,12 +38,18 @@ TradeTerms read_trade_terms(const Inputs& inputs);
 // Reads and checks a contract's file. Throws InputError.
 Contract read_contract(const std::string& path);
 
+// The contract that prices this payoff. The payoffs that have code of their own give nothing.
+std::optional<Contract> built_in_of(Payoff payoff);
+
 // Null unless the contract has this term.
 const ContractTerm* term_of(const Contract& contract, std::string_view name);
 
 // Throws InputError if `flags` has a term that none of the contracts has, or a value that is not of
 // its term's kind.
 void check_term_flags(const TradeTerms& flags, std::span<const Contract> contracts);
+
+// The terms of all the built-in contracts, but for those that are fields.
+const std::vector<std::string>& built_in_terms();
 
 // The term of a built-in contract that `name` spells, as --lower-barrier does. It gives nothing for
 // the name of a field, or unless `fields` has `term`.

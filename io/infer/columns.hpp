@@ -27,6 +27,7 @@ struct ColumnContext {
     std::vector<NamedColumn> named{};  // a header that the table lacks is ignored
     bool is_market = false;
     bool spot_elsewhere = false;  // the market file or a flag gives a spot
+    bool has_trades = false;      // other columns were read already, as a trade's
     std::function<bool(std::string_view)> in_market = [](std::string_view) { return false; };
 
     // Whether --column says that the book has no column for the role.

@@ -23,19 +23,47 @@ Vote vote_of(bool first, bool second, bool same_value) {
     return Vote::neither;
 }
 
-Vote number_vote(const Table& table, std::size_t row, std::size_t column) {
-    if (table.number(row, column)) return Vote::either;
-    const TableCell cell = table.cell(row, column);
-    if (cell.is_number || all_digits(cell.text)) return Vote::either;
-    const auto number = scan_number(cell.text);
+Vote vote_on_number(std::string_view text) {
+    if (all_digits(text)) return Vote::either;
+    const auto number = scan_number(text);
     return number ? vote_of(number->fits(DecimalMark::point), number->fits(DecimalMark::comma),
                             number->digits.find_first_of(".,") == std::string_view::npos)
                   : Vote::neither;
 }
 
-Vote date_vote(const Table& table, std::size_t row, std::size_t column) {
-    const auto [day_first, month_first] = scan_date(table.cell(row, column).text);
+Vote vote_on_date(std::string_view text) {
+    const auto [day_first, month_first] = scan_date(text);
     return vote_of(day_first.has_value(), month_first.has_value(), day_first == month_first);
+}
+
+// A list votes as its first item that has one reading.
+Vote vote_on_list(std::string_view text, Vote (*vote_on_item)(std::string_view)) {
+    Vote whole = Vote::neither;
+    for (const std::string_view item : list_items(text)) {
+        const Vote vote = vote_on_item(item);
+        if (vote == Vote::first || vote == Vote::second) return vote;
+        if (vote != Vote::neither && whole != Vote::open) whole = vote;
+    }
+    return whole;
+}
+
+Vote number_vote(const Table& table, std::size_t row, std::size_t column) {
+    if (table.number(row, column)) return Vote::either;
+    const TableCell cell = table.cell(row, column);
+    return cell.is_number ? Vote::either : vote_on_number(cell.text);
+}
+
+Vote date_vote(const Table& table, std::size_t row, std::size_t column) {
+    return vote_on_date(table.cell(row, column).text);
+}
+
+Vote numbers_vote(const Table& table, std::size_t row, std::size_t column) {
+    const TableCell cell = table.cell(row, column);
+    return cell.is_number ? Vote::either : vote_on_list(cell.text, vote_on_number);
+}
+
+Vote dates_vote(const Table& table, std::size_t row, std::size_t column) {
+    return vote_on_list(table.cell(row, column).text, vote_on_date);
 }
 
 struct Poll {
@@ -77,16 +105,14 @@ bool is_about_time(std::string_view header) {
 
 // 27-03-29 may be 29 March 2027, as well as 27 March 2029.
 bool may_be_year_first(std::string_view text) {
+    text = text.substr(0, text.find(';'));
     return text.size() == 8 && text[2] == '-' && text >= "25" &&
            is_date(std::string{"20"}.append(text));
 }
 
 template <class Convention>
-std::optional<Convention> from_file(const Table& table, const Poll& own, std::size_t own_column,
-                                    const std::vector<std::size_t>& labels, Voter voter) {
-    if (own.first != own.second || !own.matters()) {
-        return static_cast<Convention>(own.second > own.first);
-    }
+std::optional<Convention> from_other_columns(const Table& table, std::size_t own_column,
+                                             const std::vector<std::size_t>& labels, Voter voter) {
     bool first = false;
     bool second = false;
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
@@ -98,6 +124,15 @@ std::optional<Convention> from_file(const Table& table, const Poll& own, std::si
         }
     }
     return first == second ? std::nullopt : std::optional{static_cast<Convention>(second)};
+}
+
+template <class Convention>
+std::optional<Convention> from_file(const Table& table, const Poll& own, std::size_t own_column,
+                                    const std::vector<std::size_t>& labels, Voter voter) {
+    if (own.first != own.second || !own.matters()) {
+        return static_cast<Convention>(own.second > own.first);
+    }
+    return from_other_columns<Convention>(table, own_column, labels, voter);
 }
 
 // `choice` says what is undecided, and `setting` is the field that would decide it.
@@ -121,13 +156,27 @@ Conventions::Conventions(const Table& table, StatedConventions stated,
                          std::vector<std::size_t> labels)
     : table_(&table), stated_(stated), labels_(std::move(labels)) {}
 
+Conventions Conventions::of_lists() const {
+    Conventions copy = *this;
+    copy.of_lists_ = true;
+    return copy;
+}
+
 DecimalMark Conventions::decimal_mark(std::size_t column) const {
     if (stated_.decimal && stated_.binding) return *stated_.decimal;
-    const Poll poll = poll_of(*table_, column, number_vote);
+    const Poll poll = poll_of(*table_, column, of_lists_ ? numbers_vote : number_vote);
+    // In a file of decimal points, "1,2" is more likely a list with the wrong separator.
+    if (of_lists_ && poll.second > 0 &&
+        from_other_columns<DecimalMark>(*table_, column, labels_, number_vote) ==
+            DecimalMark::point) {
+        return DecimalMark::point;
+    }
     const auto shown = from_file<DecimalMark>(*table_, poll, column, labels_, number_vote);
     if (const auto mark = shown ? shown : stated_.decimal) return *mark;
-    const auto has_comma = [](std::string_view text) {
-        return text.find(',') != std::string_view::npos && is_number(text);
+    const auto has_comma = [&](std::string_view text) {
+        const std::vector<std::string_view> items =
+            of_lists_ ? list_items(text) : std::vector{text};
+        return text.find(',') != std::string_view::npos && std::ranges::all_of(items, is_number);
     };
     if (table_->separator == ',' && !table_->any_value(column, {has_comma})) {
         return DecimalMark::point;
@@ -140,7 +189,7 @@ DateOrder Conventions::date_order(std::size_t column, std::optional<DateOrder> i
     if (unit == HeaderUnit::day_first) return DateOrder::dmy;
     if (unit == HeaderUnit::month_first) return DateOrder::mdy;
     if (stated_.date_order && stated_.binding) return *stated_.date_order;
-    const Poll poll = poll_of(*table_, column, date_vote);
+    const Poll poll = poll_of(*table_, column, of_lists_ ? dates_vote : date_vote);
     if (!stated_.date_order && !implied && table_->all_values(column, {may_be_year_first})) {
         table_->refuse(
             codes::ambiguous,

@@ -32,6 +32,9 @@ public:
     // numbers.
     Conventions(const Table& table, StatedConventions stated, std::vector<std::size_t> labels = {});
 
+    // The same, for columns whose cells may be lists.
+    [[nodiscard]] Conventions of_lists() const;
+
     [[nodiscard]] DecimalMark decimal_mark(std::size_t column) const;
 
     // A header such as "Expiry (dd/mm/yyyy)" overrides everything else. `implied` is an order that
@@ -43,6 +46,7 @@ private:
     const Table* table_;
     StatedConventions stated_;
     std::vector<std::size_t> labels_;
+    bool of_lists_ = false;
 };
 
 }  // namespace optmc::io

@@ -177,8 +177,10 @@ std::optional<Role> find_role(std::string_view name) {
         if (same_name(name, role)) return role;
     }
     const auto field = find_field(name);
-    return field && info(*field).group == Group::position ? std::optional{role_of(*field)}
-                                                          : std::nullopt;
+    if (!field || field == Field::term) return std::nullopt;
+    const Group group = info(*field).group;
+    return group == Group::position || group == Group::trade ? std::optional{role_of(*field)}
+                                                             : std::nullopt;
 }
 
 HeaderUnit unit_of_header(std::string_view header) {

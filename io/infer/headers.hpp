@@ -8,7 +8,7 @@
 
 namespace optmc::io {
 
-// A role is what a column is used for. It is the name of a position's field, or one of these three.
+// A role is what a column is used for. It is the name of a trade's field, or one of these three.
 using Role = std::string_view;
 inline constexpr Role symbol_role = "symbol";            // OCC symbols, and tickers for stock
 inline constexpr Role asset_class_role = "asset_class";  // stock or option, but not call or put

@@ -210,41 +210,18 @@ Book book_for_risk(Book book, const Inputs& inputs) {
     const bool has_names = std::ranges::any_of(book.entries, [&](const Entry& entry) {
         return !book.underlyings[entry.underlying].empty();
     });
-    std::vector<Position> options;
-    std::vector<Stock> stocks;
-    std::vector<Diagnostic> errors;
-    const auto keep = [](auto& list, const auto& item) {
-        list.push_back(item);
-        return static_cast<std::uint32_t>(list.size() - 1);
-    };
-    for (std::size_t row = 0; row < book.entries.size(); ++row) {
-        Entry& entry = book.entries[row];
-        if (entry.kind == Entry::Kind::bad) {
-            const auto own = book.errors_of(entry);
-            entry.index = static_cast<std::uint32_t>(errors.size());
-            errors.insert(errors.end(), own.begin(), own.end());
-            continue;
-        }
+    book.refuse_rows([&](std::size_t row) -> std::optional<Diagnostic> {
         try {
-            require_revaluable(book, entry, has_names, horizon_days);
-            entry.index = entry.kind == Entry::Kind::option
-                              ? keep(options, book.options[entry.index])
-                              : keep(stocks, book.stocks[entry.index]);
+            require_revaluable(book, book.entries[row], has_names, horizon_days);
+            return std::nullopt;
         } catch (const InputError& error) {
             Diagnostic fault = error.diagnostic();
-            fault.file = book.name;
-            fault.line = entry.line;
-            fault.id = book.id(row);
-            fault.message = message("{}{}: {}", fault.id.empty() ? "" : in_quotes(fault.id) + ": ",
-                                    fault.field, fault.message);
-            entry.kind = Entry::Kind::bad;
-            entry.index = keep(errors, fault);
-            entry.error_count = 1;
+            const std::string_view id = book.id(row);
+            fault.message = message("{}{}: {}", id.empty() ? "" : in_quotes(id) + ": ", fault.field,
+                                    fault.message);
+            return fault;
         }
-    }
-    book.options = std::move(options);
-    book.stocks = std::move(stocks);
-    book.errors = std::move(errors);
+    });
     return book;
 }
 

@@ -17,6 +17,8 @@ namespace optmc::io {
 namespace {
 
 constexpr std::size_t max_keys = 1000;
+constexpr std::string_view nested_list = "[...]";
+constexpr std::string_view nested_object = "{...}";
 
 // Feeds a piece of the text to the parser, and tracks the line that the parser has reached.
 class Cursor : public std::streambuf {
@@ -54,6 +56,7 @@ public:
         cursor_->feed(document);
         depth_ = row_depth_ = 0;
         error_.reset();
+        list_.reset();
         nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json,
                                   /*strict=*/true, /*ignore_comments=*/true);
         return error_;
@@ -80,7 +83,7 @@ public:
         if (depth_ + 1 == row_depth_ && (depth_ < 2 || in_outer_list_)) {
             start_row();
         } else {
-            value("{...}");
+            value(nested_object);
         }
         return descend();
     }
@@ -94,7 +97,8 @@ public:
         if (depth_ == 0 && !one_row_) {
             row_depth_ = 2;
         } else {
-            value("[...]");
+            value(nested_list);
+            if (in_row_ && depth_ == row_depth_) list_ = {.text = "[", .is_number = true};
         }
         in_outer_list_ = in_outer_list_ || depth_ == 1;
         return descend();
@@ -103,6 +107,11 @@ public:
     bool end_array() {
         in_outer_list_ = in_outer_list_ && depth_ != 2;
         --depth_;
+        if (list_ && in_row_ && depth_ == row_depth_) {
+            list_->text.back() = ']';
+            value(list_->text.size() > 1 ? list_->text : "", list_->is_number);
+        }
+        list_.reset();
         return true;
     }
 
@@ -139,7 +148,18 @@ private:
         bool given = false;
     };
 
+    // A row's list of plain values becomes the cell "[a;b;c]".
+    void add_to_list(std::string_view text, bool is_number) {
+        if (!list_) return;
+        list_->text.append(text).append(";");
+        list_->is_number = list_->is_number && is_number;
+        if (text == nested_list || text == nested_object || text.find(';') != std::string::npos) {
+            list_.reset();
+        }
+    }
+
     bool value(std::string_view text, bool is_number = false) {
+        add_to_list(text, is_number);
         if (in_row_ && depth_ == row_depth_) {
             slots_[column_].text = text;
             slots_[column_].is_number = is_number;
@@ -187,6 +207,7 @@ private:
             slot.is_number = slot.given = false;
         }
         in_row_ = true;
+        list_.reset();
         column_ = slots_.size() - 1;
         row_line_ = cursor_->line();
     }
@@ -245,6 +266,7 @@ private:
     std::size_t row_line_ = 0;
     std::size_t column_ = 0;
     std::vector<Slot> slots_;
+    std::optional<Slot> list_;  // the open list of a row, while it has only plain values
     std::vector<TableCell> cells_;
     std::unordered_map<std::string, std::size_t> columns_;
 };

@@ -104,6 +104,25 @@ bool Table::all_values(std::size_t column, const ValueTest& test) const {
     return any;
 }
 
+Table Table::without(const std::function<bool(std::size_t, std::size_t)>& is_left_out) const {
+    Table copy;
+    copy.name = name;
+    copy.headers = headers;
+    copy.separator = separator;
+    copy.is_delimited = is_delimited;
+    copy.outer_keys = outer_keys;
+    std::vector<TableCell> cells;
+    for (std::size_t row = 0; row < rows(); ++row) {
+        cells.assign(width(row), {});
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            if (!is_left_out(row, column)) cells[column] = cell(row, column);
+        }
+        copy.add_row(line(row), cells);
+        if (is_faulty(row)) copy.set_fault(row, faults_.at(row));
+    }
+    return copy;
+}
+
 void Table::refuse(Code code, Message problem, std::string_view field) const {
     refuse_line(code, 0, std::move(problem), field);
 }

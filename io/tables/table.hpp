@@ -72,6 +72,10 @@ public:
     [[nodiscard]] bool most_values(std::size_t column, const ValueTest& test) const;
     [[nodiscard]] bool all_values(std::size_t column, const ValueTest& test) const;
 
+    // A copy in which some cells are empty.
+    [[nodiscard]] Table without(
+        const std::function<bool(std::size_t row, std::size_t column)>& is_left_out) const;
+
     // Names this file, and optionally a field, for a diagnostic.
     [[nodiscard]] About about(std::string_view field = {}) const { return {name, 0, field}; }
 
