@@ -45,6 +45,7 @@ struct Command {
 Command price_command();
 Command batch_command();
 Command risk_command();
+Command contracts_command();
 Command devices_command();
 Command bench_command();
 Command check_command();

@@ -52,6 +52,11 @@ void append_csv(std::string& line, const std::string& typed) {
     line += '"';
 }
 
+void append_csv(std::string& line, const std::vector<double>& numbers) {
+    const std::string_view quote = numbers.size() > 1 ? "\"" : "";
+    line.append(quote).append(joined_numbers(numbers)).append(quote);
+}
+
 template <class Columns, class CellIn>
 void append_csv_line(std::string& text, const Columns& columns, const CellIn& cell_in) {
     for (const auto& column : columns) {
@@ -70,6 +75,15 @@ void ResultTable::add_first_only(std::string header, ResultColumn::Type type, Ce
 
 Cell list_cell(std::span<const std::string> texts) {
     return texts.empty() ? Cell{} : fmt::to_string(fmt::join(texts, " | "));
+}
+
+std::string joined_numbers(std::span<const double> numbers) {
+    std::string text;
+    for (const double& number : numbers) {
+        if (&number != numbers.data()) text += ';';
+        append_csv(text, number);
+    }
+    return text;
 }
 
 void write_fields(TreeWriter& out, const Record& record) {

@@ -16,7 +16,7 @@
 
 namespace optmc::io {
 
-using Cell = std::variant<std::monostate, bool, std::uint64_t, double, std::string>;
+using Cell = std::variant<std::monostate, bool, std::uint64_t, double, std::string, std::vector<double>>;
 
 template <class Type>
 Cell cell_of(const std::optional<Type>& value) {
@@ -42,11 +42,14 @@ void write_records(TreeWriter& out, std::span<const Record> records);
 // that C and Python get.
 
 struct ResultColumn {
-    enum class Type { number, count, flag, text };
+    enum class Type { number, count, flag, text, numbers };
 
     std::string header;
     Type type;
     std::function<Cell(std::size_t row)> cell;  // may be called on several threads at once
+
+    // Whether number_in can read its cells.
+    [[nodiscard]] bool is_numeric() const { return type != Type::text && type != Type::numbers; }
 };
 
 struct ResultTable {
@@ -60,7 +63,10 @@ struct ResultTable {
 // "a | b". It is empty for an empty list.
 Cell list_cell(std::span<const std::string> texts);
 
-// A cell of a column that is not text. A missing cell is NaN, and a flag is 0 or 1.
+// "1.5;-2". What is not finite is left empty.
+std::string joined_numbers(std::span<const double> numbers);
+
+// A cell of a numeric column. A missing cell is NaN, and a flag is 0 or 1.
 inline double number_in(const Cell& cell) {
     if (const auto* const number = std::get_if<double>(&cell)) return *number;
     if (const auto* const count = std::get_if<std::uint64_t>(&cell))

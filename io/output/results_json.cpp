@@ -202,6 +202,8 @@ void write_run(TreeWriter& out, const RunInfo& run) {
         out.field("resumed_paths", run.resumed_paths);
         out.field("retries", run.retries);
         out.field("replays", run.replays);
+        out.field("kernels_compiled", run.kernels_compiled);
+        out.field("compile_seconds", run.compile_seconds);
     });
 }
 

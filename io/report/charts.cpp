@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "io/report/plot.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 
@@ -18,117 +19,7 @@ namespace optmc::io {
 namespace {
 
 constexpr double errors_in_band = 1.96;
-
-// The values along one side of a chart.
-struct Extent {
-    double low;
-    double high;
-
-    void include(double value) {
-        low = std::min(low, value);
-        high = std::max(high, value);
-    }
-
-    [[nodiscard]] double size() const { return high - low; }
-
-    [[nodiscard]] Extent padded(double share) const {
-        return {low - share * size(), high + share * size()};
-    }
-
-    // False if rounding would swamp the extent, or if it would overflow or underflow.
-    [[nodiscard]] bool can_be_drawn() const {
-        return std::isnormal(size() * 1e3) && std::isnormal(size() / 1e3) &&
-               size() > 1e-9 * std::max(std::abs(low), std::abs(high));
-    }
-
-    // Returns three to seven round values.
-    [[nodiscard]] std::vector<double> ticks() const {
-        double step = std::pow(10, std::floor(std::log10(size() / 7)));
-        for (const double factor : {2.0, 2.5, 2.0}) {
-            step *= size() / step > 7 ? factor : 1;
-        }
-        std::vector<double> values;
-        for (int i = 0; (std::ceil(low / step) + i) * step <= high; ++i) {
-            values.push_back((std::ceil(low / step) + i) * step);
-        }
-        return values;
-    }
-};
-
-// Abbreviates a label only where that loses no digit: "20k", but "10.45" and "1250".
-std::string tick_label(double value, double step) {
-    if (step >= 1e3 && std::abs(value) < 1e12 && value != 0) {
-        const bool millions = step >= 1e6 || std::abs(value) >= 1e7;
-        return significant(value / (millions ? 1e6 : 1e3), 12) + (millions ? "M" : "k");
-    }
-    return significant(value, 12);
-}
-
-// A chart's drawing area, which maps values to coordinates.
-class Plot {
-public:
-    static constexpr double left = 56;
-    static constexpr double right = 528;
-    static constexpr double top = 10;
-    static constexpr double bottom = 232;
-
-    Plot(Extent across, Extent up) : across_(across), up_(up) {}
-
-    [[nodiscard]] double x(double value) const {
-        return left + (right - left) * ((value - across_.low) / across_.size());
-    }
-    [[nodiscard]] double y(double value) const {
-        return bottom - (bottom - top) * ((value - up_.low) / up_.size());
-    }
-
-    void line(std::string_view style, double x1, double y1, double x2, double y2) {
-        markup_ +=
-            fmt::format(R"(<line class="{}" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)",
-                        style, x1, y1, x2, y2);
-    }
-
-    void box(std::string_view style, double x1, double y1, double x2, double y2) {
-        markup_ += fmt::format(
-            R"(<rect class="{}" x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"/>)", style, x1,
-            std::min(y1, y2), x2 - x1, std::abs(y2 - y1));
-    }
-
-    void text(std::string_view style, double at_x, double at_y, std::string_view anchor,
-              std::string_view words) {
-        markup_ +=
-            fmt::format(R"(<text class="{}" x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)",
-                        style, at_x, at_y, anchor, escape_html(words));
-    }
-
-    void add(std::string_view markup) { markup_ += markup; }
-
-    void draw_grid(std::string_view suffix = "") {
-        const std::vector<double> ticks = up_.ticks();
-        for (const double tick : ticks) {
-            line("grid", left, y(tick), right, y(tick));
-            text("tick", left - 7, y(tick) + 4, "end",
-                 tick_label(tick, ticks[1] - ticks[0]).append(suffix));
-        }
-    }
-
-    void label_below(double value, std::string_view label) {
-        line("axis", x(value), bottom, x(value), bottom + 4);
-        text("tick", x(value), bottom + 17, "middle", label);
-    }
-
-    Html finish(std::string_view description, std::string_view axis_name) {
-        line("axis", left, bottom, right, bottom);
-        text("tick", (left + right) / 2, bottom + 34, "middle", axis_name);
-        return {
-            fmt::format("<svg viewBox=\"0 0 540 270\" role=\"img\" aria-label=\"{}\">{}</svg>\n",
-                        escape_html(description), markup_)};
-    }
-
-private:
-    Extent across_;
-    Extent up_;
-    std::string markup_;
-};
+constexpr double most_dated_bars = 160;
 
 Extent extent_of_losses(std::span<const double> losses, std::span<const Tail> tails) {
     std::vector<double> sorted(losses.begin(), losses.end());
@@ -185,6 +76,21 @@ std::string points_of(const Plot& plot, std::span<const Estimate> estimates, dou
     return points;
 }
 
+// One bar for each date, in order, but for dates that are too close to tell apart.
+std::vector<DatedAmount> merged_bars(std::span<const DatedAmount> amounts, double least_gap) {
+    std::vector<DatedAmount> sorted(amounts.begin(), amounts.end());
+    std::ranges::stable_sort(sorted, {}, &DatedAmount::time);
+    std::vector<DatedAmount> bars;
+    for (const DatedAmount& next : sorted) {
+        if (bars.empty() || next.time - bars.back().time >= least_gap) {
+            bars.push_back(next);
+        } else {
+            bars.back().amount += next.amount;
+        }
+    }
+    return bars;
+}
+
 }  // namespace
 
 Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails) {
@@ -212,10 +118,7 @@ Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails
                       fmt::format("this bar rises to {:.1f}%", percents[bin]));
         }
     }
-    const std::vector<double> ticks = across.ticks();
-    for (const double tick : ticks) {
-        plot.label_below(tick, tick_label(tick, ticks[1] - ticks[0]));
-    }
+    plot.label_ticks_below();
     mark_tails(plot, tails);
     return plot.finish("Histogram of the loss", "loss (a gain is negative)");
 }
@@ -286,6 +189,33 @@ Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
     plot.text("tick", Plot::left, Plot::bottom + 17, "start", first_day);
     plot.text("tick", Plot::right, Plot::bottom + 17, "end", last_day);
     return plot.finish("The loss in each scenario, by date", "the day on which the move ended");
+}
+
+Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view suffix,
+                     std::string_view description) {
+    Extent years{0, 0};
+    for (const DatedAmount& dated : amounts) years.include(dated.time);
+    if (!years.can_be_drawn()) years = {0, 1};
+    const std::vector<DatedAmount> bars = merged_bars(amounts, years.size() / most_dated_bars);
+    Extent up{0, 0};
+    double gap = years.size() / 12;
+    for (std::size_t i = 0; i < bars.size(); ++i) {
+        up.include(1.06 * bars[i].amount);
+        if (i > 0) gap = std::min(gap, bars[i].time - bars[i - 1].time);
+    }
+    if (!up.can_be_drawn()) return {};
+    Extent across{0, years.high + gap};
+    across.include(bars.front().time - gap / 2);
+    Plot plot{across, up};
+    plot.draw_grid(suffix);
+    for (const auto& [time, amount] : bars) {
+        if (amount == 0) continue;
+        plot.box(amount < 0 ? "tail" : "body", plot.x(time - 0.4 * gap), plot.y(0),
+                 plot.x(time + 0.4 * gap), plot.y(amount));
+    }
+    if (up.low < 0) plot.line("axis", Plot::left, plot.y(0), Plot::right, plot.y(0));
+    plot.label_ticks_below();
+    return plot.finish(description, "years from today");
 }
 
 }  // namespace optmc::io

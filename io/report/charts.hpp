@@ -34,4 +34,14 @@ Html convergence_chart(const Convergence& convergence);
 Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
                     std::string_view first_day, std::string_view last_day);
 
+struct DatedAmount {
+    double time = 0;  // in years
+    double amount = 0;
+};
+
+// A bar for each date. Dates that are too close to tell apart share one, which is their sum.
+// `suffix` follows each label of the upright axis.
+Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view suffix,
+                     std::string_view description);
+
 }  // namespace optmc::io

@@ -51,6 +51,8 @@ tr > :first-child { padding-left: 0; }
 .label { text-align: left; max-width: 340px; overflow: hidden; text-overflow: ellipsis; }
 td.bar { width: 26%; min-width: 80px; }
 ul { margin: 0; padding-left: 18px; }
+pre { margin: 0; font: 12.5px/1.5 ui-monospace, Menlo, Consolas, monospace; tab-size: 4;
+  max-height: 640px; overflow: auto; }
 svg { display: block; }
 svg text { fill: var(--soft); font-size: 11px; }
 .grid { stroke: var(--rule); }
@@ -89,6 +91,17 @@ std::string definitions(std::string_view style, std::span<const NamedText> terms
     return markup + "</dl>\n";
 }
 
+// As escape_html, but it keeps the tabs and the ends of lines.
+std::string escape_lines(std::string_view text) {
+    std::string markup;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of("\t\r\n"), text.size());
+        markup.append(escape_html(text.substr(0, end))).append(text.substr(end, 1));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return markup;
+}
+
 }  // namespace
 
 std::string escape_html(std::string_view text) {
@@ -120,6 +133,10 @@ Html html_list(std::span<const std::string> items) {
         markup += fmt::format("<li>and {} more</li>\n", with_commas(items.size() - most));
     }
     return {items.empty() ? "" : "<ul>\n" + markup + "</ul>\n"};
+}
+
+Html html_code(std::string_view text) {
+    return {"<pre>" + escape_lines(text) + "</pre>\n"};
 }
 
 Page::Page(std::string_view command, std::string_view title, std::string_view summary)

@@ -30,6 +30,9 @@ Html html_terms(std::span<const NamedText> terms);
 // Lists the first hundred items, and counts the rest.
 Html html_list(std::span<const std::string> items);
 
+// Keeps the text's lines and their indents.
+Html html_code(std::string_view text);
+
 class Page {
 public:
     enum class Width { half, full };
