@@ -35,8 +35,9 @@ struct Command {
     std::string_view example;
     std::vector<io::Field> fields;       // the flags that it takes
     std::optional<io::Field> operand{};  // the field that a word with no flag sets
-    bool stops_gracefully = false;       // true if it checks stop_requested()
-    bool joins_ranks = true;             // false if it never starts MPI
+    std::string_view operand_usage = operand ? " BOOK" : "";
+    bool stops_gracefully = false;  // true if it checks stop_requested()
+    bool joins_ranks = true;        // false if it never starts MPI
 
     // Runs on every rank, and may throw an Error only on all of them together: see all_or_none.
     ExitCode (*run)(const Invocation&) = nullptr;

@@ -10,7 +10,6 @@
 
 #include "apps/layout.hpp"
 #include "commands/output_file.hpp"
-#include "io/text/text.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -60,7 +59,7 @@ void Console::say(Verbosity least, std::string_view label, std::string_view mess
     if (speaks_ && verbosity_ >= least) {
         clear_status();
         commands::write_all(STDERR_FILENO,
-                            fmt::format("optmc: {}{}\n", label, io::printable(message)));
+                            fmt::format("optmc: {}{}\n", label, printable_message(message)));
     }
 }
 

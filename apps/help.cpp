@@ -58,9 +58,9 @@ std::string program_help(std::span<const Command> commands) {
 }
 
 std::string command_help(const Command& command) {
-    std::string text = fmt::format("Usage: optmc {}{} [FLAGS]\n\n{}\nExample:\n  {}\n",
-                                   command.name, command.operand ? " BOOK" : "",
-                                   paragraph(command.description), command.example);
+    std::string text =
+        fmt::format("Usage: optmc {}{} [FLAGS]\n\n{}\nExample:\n  {}\n", command.name,
+                    command.operand_usage, paragraph(command.description), command.example);
     std::optional<io::Group> group;
     for (const io::Field field : command.fields) {
         const io::FieldInfo& info = io::info(field);

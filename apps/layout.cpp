@@ -27,11 +27,17 @@ std::string shortened(std::string_view name, std::size_t longest) {
 
 }  // namespace
 
+std::string printable_message(std::string_view message) {
+    const auto [words, quoted] = io::split_message(message);
+    return io::printable(words) + (quoted.empty() ? "" : '\n' + printable_message(quoted));
+}
+
 std::string paragraph(std::string_view text, std::string_view lead) {
+    const auto [words, quoted] = io::split_message(text);
     const std::size_t indent = width_of(lead);
     std::string lines{lead};
     std::size_t column = indent;
-    const std::string shown = io::printable(text);
+    const std::string shown = io::printable(words);
     for (const std::string_view word : io::split(shown, ' ')) {
         if (column > indent && column + 1 + width_of(word) > screen_width) {
             lines.append("\n").append(indent, ' ');
@@ -43,6 +49,7 @@ std::string paragraph(std::string_view text, std::string_view lead) {
         lines += word;
         column += width_of(word);
     }
+    if (!quoted.empty()) lines += '\n' + printable_message(quoted);
     return lines += '\n';
 }
 

@@ -12,8 +12,11 @@ namespace optmc::apps {
 
 inline constexpr std::size_t screen_width = 80;
 
+// Spells out control characters, but for the newline before each line that it quotes.
+std::string printable_message(std::string_view message);
+
 // Wraps the text to the screen. The first line starts with `lead`, and the others are indented as
-// far. Control characters are spelt out.
+// far. Control characters are spelt out, and quoted lines stay as they are.
 std::string paragraph(std::string_view text, std::string_view lead = "");
 
 // `alignment` has a '<' or '>' for each column. Columns that are empty throughout take no room.

@@ -73,6 +73,10 @@ void report_run(const RunInfo& run, const Settings& settings, Console& console) 
         io::duration(phases.selection), io::duration(phases.copies),
         io::duration(phases.communication),
         phases.gpu_events ? ", by CUDA events " + io::duration(*phases.gpu_events) : ""));
+    if (run.kernels_compiled > 0) {
+        console.detail(fmt::format("compiled {} in {}", io::counted(run.kernels_compiled, "kernel"),
+                                   io::duration(run.compile_seconds)));
+    }
     if (run.ranks > 1) {
         console.detail(fmt::format(
             "simulation per rank: min {}, mean {}, max {}", io::duration(run.rank_seconds.min),

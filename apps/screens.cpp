@@ -124,6 +124,7 @@ std::string risk_run_lines(const io::RiskOutcome& outcome) {
 }  // namespace
 
 std::string price_screen(const io::PricedPosition& priced, std::span<const double> first_payoffs) {
+    constexpr std::size_t most_rows = 12;
     const Result& result = priced.result;
     const auto [title, terms, model] = io::price_heading(priced.holding);
     std::string heading = paragraph(title + ", " + terms) + paragraph(model);
@@ -133,8 +134,11 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     if (result.paths == 0) return heading;
     return with_blank_lines({
         heading,
+        table_text(io::underlying_table(priced.holding, most_rows)),
         price_lines(io::price_figures(result)),
         table_text(io::greek_table(priced)),
+        table_text(io::underlying_greek_table(result, most_rows)),
+        table_text(io::cash_flow_table(priced, most_rows)),
         table_text(io::statistics_table(priced)),
         result.tails.empty() ? "" : table_text(io::tail_table(io::price_tails(priced))),
         histogram_lines(priced, first_payoffs),
@@ -149,8 +153,9 @@ void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
         write_pages(priced, io::greek_table, sink);
     }
     const std::vector<std::string>& names = priced.book.underlyings;
-    const bool has_names = names.size() != 1 || !names[0].empty();
-    std::vector<io::Total> totals = has_names ? priced.by_underlying() : std::vector<io::Total>{};
+    const auto is_named = [](const io::Total& total) { return !total.name.empty(); };
+    std::vector<io::Total> totals = priced.by_underlying();
+    if (names.size() == 1 && std::ranges::none_of(totals, is_named)) totals.clear();
     totals.emplace_back(priced.total()).name = "whole book";
     sink(table_text(io::total_table(priced, "total", totals)) + '\n');
     sink(batch_run_lines(priced));

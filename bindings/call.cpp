@@ -2,6 +2,7 @@
 #include "bindings/call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -57,14 +58,9 @@ ExplainedError explained(const InputError& error, const Job& job) {
     return {std::move(fault), std::move(text)};
 }
 
-void refuse_other_fields(const Command& command, const io::Inputs& inputs) {
-    const std::vector<Field> taken = command.fields();
-    for (const Field field : commands::all_fields()) {
-        if (inputs.has(field) && std::ranges::count(taken, field) == 0) {
-            throw io::input_error(io::codes::unused, {.field = io::info(field).name},
-                                  fmt::format("{} does not take it", command.name));
-        }
-    }
+// What a file holds, or what the tables in a market's folder do.
+std::string contents_of(const Request& request, Field field) {
+    return request.load_file(field).bytes;
 }
 
 // Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
@@ -78,7 +74,10 @@ std::string fingerprint(const Command& command, const Request& request) {
         if (!text || io::info(field).group == io::Group::hardware) continue;
         add(io::info(field).name);
         const auto columns = request.columns(field);
-        add(commands::is_table(field) && columns.empty() ? request.load_file(field).bytes : *text);
+        const bool is_file = field == Field::contract
+                                 ? text->find('\n') == std::string::npos
+                                 : commands::is_table(field) && columns.empty();
+        add(is_file ? contents_of(request, field) : *text);
         for (const io::InputColumn& column : columns) {
             add(column.header());
             for (std::size_t row = 0; row < column.rows(); ++row) {
@@ -131,8 +130,44 @@ Field field_named(std::string_view name) {
                     meant ? fmt::format(": did you mean {}?", io::info(*meant).name) : ""));
 }
 
+const std::vector<std::string>& built_in_terms() {
+    static const std::vector<std::string> terms;
+    return terms;
+}
+
+void set_term(Request& request, std::string_view name, const std::optional<std::string>& value) {
+    const std::string line = fmt::format("{}={}", name, value.value_or(""));
+    if (name.find('=') != std::string_view::npos || line.find('\n') != std::string::npos) {
+        io::refuse_value(Field::term, line);
+    }
+    const std::string before = request.inputs().text(Field::term).value_or("");
+    std::vector<std::string_view> lines = io::split(before, '\n');
+    std::erase_if(
+        lines, [&](std::string_view old) { return old.empty() || io::split(old, '=')[0] == name; });
+    if (value) lines.push_back(line);
+    request.set_text(Field::term, lines.empty()
+                                      ? std::nullopt
+                                      : std::optional{fmt::to_string(fmt::join(lines, "\n"))});
+}
+
+void set_named(Request& request, std::string_view name, std::optional<std::string> text) {
+    if (std::ranges::count(built_in_terms(), name) > 0) return set_term(request, name, text);
+    request.set_text(field_named(name), std::move(text));
+}
+
+void refuse_other_fields(std::string_view call, std::span<const Field> taken,
+                         const io::Inputs& inputs) {
+    for (const Field field : commands::all_fields()) {
+        if (inputs.has(field) && std::ranges::count(taken, field) == 0) {
+            throw io::input_error(io::codes::unused, {.field = io::info(field).name},
+                                  fmt::format("{} does not take it", call));
+        }
+    }
+}
+
 std::unique_ptr<Job> read_job(const Command& command, const Request& request, Ranks& ranks) {
-    all_or_none(ranks, [&] { refuse_other_fields(command, request.inputs()); });
+    all_or_none(ranks,
+                [&] { refuse_other_fields(command.name, command.fields(), request.inputs()); });
     std::unique_ptr<Job> job = command.new_job();
     try {
         job->read(request, ranks);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,20 @@ std::span<const Command> all_commands();
 // Both need the exact name, and throw InputError otherwise.
 const Command& command_named(std::string_view name);
 io::Field field_named(std::string_view name);
+
+// The terms of the built-in contracts that are not fields. Each may be set as if it were one.
+const std::vector<std::string>& built_in_terms();
+
+// Replaces one of the contract's terms or, with no value, removes it. Throws InputError.
+void set_term(commands::Request& request, std::string_view name,
+              const std::optional<std::string>& value);
+
+// Replaces a field, or one of built_in_terms().
+void set_named(commands::Request& request, std::string_view name, std::optional<std::string> text);
+
+// Throws InputError for a field that is not `taken` by the call of this name.
+void refuse_other_fields(std::string_view call, std::span<const io::Field> taken,
+                         const io::Inputs& inputs);
 
 // Collective. Every rank reads its own request, and all throw InputError if any is bad or differs.
 // A library has no standard error, so the error's text also lists the bad rows and the warnings.

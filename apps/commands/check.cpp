@@ -26,7 +26,7 @@ struct Verdict {
 };
 
 Verdict judge(const std::string& place, Engine& engine, const Settings& hardware) {
-    const Pricer price = std::bind_front(&Engine::price, &engine);
+    const Pricer price = std::bind_front(&Engine::price_trade, &engine);
     return {place, io::printable(fmt::to_string(fmt::join(find_faults(price, hardware), "; ")))};
 }
 

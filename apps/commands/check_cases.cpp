@@ -88,6 +88,20 @@ constexpr std::array<ClosedForm, 3> closed_forms{{
      0.994466032},
 }};
 
+// An option to exchange one asset for another, whose price is Margrabe's formula.
+constexpr double exchange_price = 19.693550310;
+
+Trade exchange_option() {
+    return {.position = {.strike = 0, .maturity = 2, .rate = 0.05, .payoff = Payoff::spread},
+            .underlyings = {"A", "B"}};
+}
+
+MarketData exchange_market() {
+    return {.underlyings = {{.name = "A", .spot = 100, .vol = 0.2, .dividend = 0.01},
+                            {.name = "B", .spot = 95, .vol = 0.3, .dividend = 0.03}},
+            .correlation = 0.4};
+}
+
 constexpr std::array precisions{Precision::float64, Precision::float32};
 
 class Examiner {
@@ -101,7 +115,7 @@ public:
         settings.paths = known.paths;
         settings.greeks = true;
         const std::string name = fmt::format("{}, {}", name_of(known.generator), known.name);
-        if (const Digests found = digests_of(run(name, known.position, settings));
+        if (const Digests found = digests_of(run(name, {known.position}, {}, settings));
             found != known.digests) {
             const auto [kind, got, expected] = first_difference(found, known.digests);
             faults_.push_back(fmt::format("{}: {} {}, not {}", name, kind, got, expected));
@@ -111,23 +125,10 @@ public:
     void examine(const ClosedForm& known, Precision precision) {
         Position position = known.position;
         position.premium = known.price;
-        Settings settings = *hardware_;
-        settings.precision = precision;
-        settings.paths = 250'000;
         const std::string name = fmt::format("{}, {}", known.name, name_of(precision));
-        const Result result = run(name, position, settings);
-
-        // The known figures have about 9 digits, and a float holds the spot to about 7.
-        const double rounding = position.spot * (precision == Precision::float64 ? 1e-9 : 1e-6);
-        const auto compare = [&](std::string_view figure, std::optional<double> value,
-                                 std::optional<double> error, std::optional<double> exact) {
-            const double allowed = 4 * error.value_or(0) + rounding;
-            if (exact && !(value && std::abs(*value - *exact) <= allowed)) {
-                faults_.push_back(fmt::format("{}: {} {}, not {}", name, figure,
-                                              value ? io::with_error(*value, error) : "none",
-                                              *exact));
-            }
-        };
+        const Result result = run(name, {position}, {}, sampled(precision));
+        const auto compare =
+            std::bind_front(&Examiner::compare, this, name, rounding(position.spot, precision));
         compare("price", result.price, result.std_error, known.price);
         compare("closed form", result.closed_form, 0, known.price);
         const Tail& tail = result.tails.at(0);
@@ -135,12 +136,43 @@ public:
         compare("shortfall", tail.es, tail.es_std_error, known.es);
     }
 
+    void examine_two_assets(Precision precision) {
+        const std::string name = fmt::format("exchange option, {}", name_of(precision));
+        const MarketData market = exchange_market();
+        const Result result = run(name, exchange_option(), market, sampled(precision));
+        compare(name, rounding(market.underlyings[0].spot, precision), "price", result.price,
+                result.std_error, exchange_price);
+    }
+
     [[nodiscard]] const std::vector<std::string>& faults() const { return faults_; }
 
 private:
+    [[nodiscard]] Settings sampled(Precision precision) const {
+        Settings settings = *hardware_;
+        settings.precision = precision;
+        settings.paths = 250'000;
+        return settings;
+    }
+
+    // The known figures have about 9 digits, and a float holds the spot to about 7.
+    static double rounding(double spot, Precision precision) {
+        return spot * (precision == Precision::float64 ? 1e-9 : 1e-6);
+    }
+
+    void compare(const std::string& name, double slack, std::string_view figure,
+                 std::optional<double> value, std::optional<double> error,
+                 std::optional<double> exact) {
+        const double allowed = 4 * error.value_or(0) + slack;
+        if (exact && !(value && std::abs(*value - *exact) <= allowed)) {
+            faults_.push_back(fmt::format("{}: {} {}, not {}", name, figure,
+                                          value ? io::with_error(*value, error) : "none", *exact));
+        }
+    }
+
     // A fault that a retry healed is still a fault of the installation.
-    Result run(const std::string& name, const Position& position, const Settings& settings) {
-        Result result = (*price_)(position, settings);
+    Result run(const std::string& name, const Trade& trade, const MarketData& market,
+               const Settings& settings) {
+        Result result = (*price_)(trade, market, settings);
         if (result.run.retries > 0) {
             faults_.push_back(
                 fmt::format("{}: {}", name, io::counted(result.run.retries, "failed self-check")));
@@ -166,6 +198,7 @@ std::vector<std::string> find_faults(const Pricer& price, const Settings& hardwa
                 examiner.examine(known, precision);
             }
         }
+        for (const Precision precision : precisions) examiner.examine_two_assets(precision);
     } catch (const Error& error) {  // one broken device must not hide the state of the others
         std::vector<std::string> faults = examiner.faults();
         faults.emplace_back(error.what());
@@ -176,7 +209,7 @@ std::vector<std::string> find_faults(const Pricer& price, const Settings& hardwa
 
 std::string known_answers() {
     return fmt::format("{} and {}", io::counted(known_digests.size(), "digest"),
-                       io::counted(closed_forms.size() * precisions.size(), "closed form"));
+                       io::counted((closed_forms.size() + 1) * precisions.size(), "closed form"));
 }
 
 }  // namespace optmc::apps

@@ -70,8 +70,8 @@ std::string contract_lines(const ListedContract& one) {
     const std::string about =
         paragraph(one.summary(), fmt::format("  {:<{}}", name_of(one.payoff), indent - 2));
     if (terms.empty()) return about;
-    return about + paragraph(fmt::to_string(fmt::join(terms, ", ")),
-                             std::string(indent, ' ') + "Terms: ");
+    return about +
+           paragraph(fmt::to_string(fmt::join(terms, ", ")), std::string(indent, ' ') + "Terms: ");
 }
 
 std::string contracts_table(std::span<const ListedContract> listed) {
@@ -140,6 +140,7 @@ Command contracts_command() {
         .example = "optmc contracts autocallable > mine.contract",
         .fields = {io::Field::mpi, io::Field::format, io::Field::output},
         .operand = io::Field::payoff,
+        .operand_usage = " [NAME]",
         .joins_ranks = false,
         .run = run_contracts,
     };

@@ -1,6 +1,7 @@
 // The C API. Every exception ends here, as a status and a message.
 #include <cxxabi.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -88,6 +89,12 @@ optmc_status set_column_of(optmc_job* job, const char* table, const char* header
     });
 }
 
+// Each number is its shortest decimal, which reads back to the same bits.
+std::optional<std::string> list_text(const double* values, std::size_t count) {
+    if (count == 0) return std::nullopt;
+    return fmt::to_string(fmt::join(std::span{given(values, "values"), count}, ";"));
+}
+
 optmc_status run_command(std::string_view name, optmc_engine* engine, optmc_job* job) {
     const optmc_status status = guarded(job, [&] {
         job->finished.reset();
@@ -154,7 +161,7 @@ const std::vector<double>& column_at(optmc_job& job, const std::string& header) 
         return known->second;
     const io::ResultTable table = result.positions();
     const auto column = std::ranges::find(table.columns, header, &io::ResultColumn::header);
-    if (column == table.columns.end() || column->type == io::ResultColumn::Type::text) {
+    if (column == table.columns.end() || !column->is_numeric()) {
         throw InputError("", "the result has no column of numbers " + io::in_quotes(header));
     }
     std::vector<double> numbers(table.rows);
@@ -204,14 +211,34 @@ const char* optmc_message(const optmc_job* job) {
 
 optmc_status optmc_set_text(optmc_job* job, const char* field, const char* value) {
     return guarded(job, [&] {
-        job->request.set_text(field_named(given(field, "field")),
-                              value == nullptr ? std::nullopt : std::optional<std::string>{value});
+        set_named(job->request, given(field, "field"),
+                  value == nullptr ? std::nullopt : std::optional<std::string>{value});
     });
 }
 
 optmc_status optmc_set_number(optmc_job* job, const char* field, double value) {
+    return guarded(job, [&] {
+        if (std::ranges::count(built_in_terms(), given(field, "field")) > 0) {
+            return set_term(job->request, field, list_text(&value, 1));
+        }
+        job->request.set_number(field_named(field), value);
+    });
+}
+
+optmc_status optmc_set_list(optmc_job* job, const char* field, const double* values, size_t count) {
+    return guarded(job, [&] {
+        const io::Field named = field_named(given(field, "field"));
+        if (named != io::Field::weights && named != io::Field::initial &&
+            named != io::Field::dates) {
+            io::refuse(named, "it is not a trade's list of numbers: use weights, initial or dates");
+        }
+        job->request.set_text(named, list_text(values, count));
+    });
+}
+
+optmc_status optmc_set_term(optmc_job* job, const char* name, const double* values, size_t count) {
     return guarded(job,
-                   [&] { job->request.set_number(field_named(given(field, "field")), value); });
+                   [&] { set_term(job->request, given(name, "name"), list_text(values, count)); });
 }
 
 optmc_status optmc_set_text_column(optmc_job* job, const char* table, const char* header,

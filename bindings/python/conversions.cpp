@@ -3,10 +3,13 @@
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "io/text/in_order.hpp"
@@ -134,6 +137,7 @@ TextPage fill_page(const io::ResultTable& table, std::span<char* const> buffers,
                    std::size_t end) {
     TextPage page{.first_row = first, .end_row = end};
     for (std::size_t i = 0; i < buffers.size(); ++i) {
+        if (table.columns[i].type == ResultColumn::Type::numbers) continue;
         for (std::size_t row = first; row < end; ++row) {
             const io::Cell cell = table.columns[i].cell(row);
             if (buffers[i] != nullptr) {
@@ -159,9 +163,21 @@ void add_texts(const TextPage& page, std::span<const nb::handle> lists) {
     }
 }
 
+// A list of floats for each row, or None.
+nb::list lists_of_numbers(const ResultColumn& column, std::size_t rows) {
+    nb::list lists;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const io::Cell cell = column.cell(row);
+        const auto* const numbers = std::get_if<std::vector<double>>(&cell);
+        lists.append(numbers == nullptr ? nb::none() : nb::cast(*numbers));
+    }
+    return lists;
+}
+
 const char* kind_of(const io::FieldInfo& row) {
     if (commands::is_table(row.field)) return "table";
     if (row.field == io::Field::column) return "headers";
+    if (row.field == io::Field::term) return "terms";
     switch (row.domain.kind) {
         case io::Kind::number:
         case io::Kind::annual:
@@ -169,7 +185,7 @@ const char* kind_of(const io::FieldInfo& row) {
         case io::Kind::date: return "date";
         case io::Kind::choice: return "choice";
         case io::Kind::toggle: return "toggle";
-        case io::Kind::list: return "list";
+        case io::Kind::list: return row.group == io::Group::trade ? "sequence" : "list";
         default: return commands::names_file(row.field) ? "file" : "text";
     }
 }
@@ -178,7 +194,8 @@ const char* numpy_type_of(ResultColumn::Type type) {
     switch (type) {
         case ResultColumn::Type::count: return "int64";
         case ResultColumn::Type::flag: return "bool";
-        case ResultColumn::Type::text: return "object";
+        case ResultColumn::Type::text:
+        case ResultColumn::Type::numbers: return "object";
         default: return "float64";
     }
 }
@@ -220,12 +237,15 @@ nb::object value_at(const commands::Job& job, std::string_view path) {
 
 nb::list to_columns(const io::ResultTable& table, unsigned threads) {
     const auto rows = static_cast<Py_ssize_t>(table.rows);
-    std::vector<nb::object> cells;  // a list for a column of text, or else bytes that hold doubles
-    std::vector<char*> buffers;     // null for a column of text
+    std::vector<nb::object> cells;  // bytes that hold doubles for a numeric column, or else a list
+    std::vector<char*> buffers;     // null unless the column is numeric
     std::vector<nb::handle> lists;
     for (const ResultColumn& column : table.columns) {
         if (column.type == ResultColumn::Type::text) {
             lists.push_back(cells.emplace_back(checked(PyList_New(rows))));
+            buffers.push_back(nullptr);
+        } else if (column.type == ResultColumn::Type::numbers) {
+            cells.push_back(lists_of_numbers(column, table.rows));
             buffers.push_back(nullptr);
         } else {
             cells.push_back(
@@ -245,14 +265,32 @@ nb::list to_columns(const io::ResultTable& table, unsigned threads) {
     return list;
 }
 
+nb::object to_array(bindings::WalkedPaths walked) {
+    const auto& [times, underlyings, prices] = walked.paths;
+    const std::array shape{prices.size() / (times.size() * underlyings), times.size(), underlyings};
+    auto held = std::make_unique<std::vector<double>>(std::move(walked.paths.prices));
+    const nb::capsule owner(
+        held.get(), [](void* kept) noexcept { delete static_cast<std::vector<double>*>(kept); });
+    double* const cells = held.release()->data();
+    return nb::cast(
+        nb::ndarray<nb::numpy, double>(cells, walked.by_underlying ? 3 : 2, shape.data(), owner));
+}
+
 nb::list describe_fields(std::string_view command) {
     nb::list list;
-    for (const io::Field field : bindings::command_named(command).fields()) {
+    const auto fields =
+        command == "paths" ? bindings::path_fields : bindings::command_named(command).fields;
+    for (const io::Field field : fields()) {
         const io::FieldInfo& row = io::info(field);
         nb::list choices;
         for (const std::string_view choice : row.domain.choices) choices.append(to_str(choice));
         list.append(nb::make_tuple(to_str(row.name), kind_of(row), choices, to_str(row.fallback),
                                    to_str(row.help)));
+        if (field != io::Field::term) continue;
+        for (const std::string& term : bindings::built_in_terms()) {
+            list.append(nb::make_tuple(to_str(term), "term", nb::list{}, "",
+                                       "a term of a built-in contract"));
+        }
     }
     return list;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "bindings/call.hpp"
+#include "bindings/paths.hpp"
 
 namespace optmc::python {
 
@@ -22,10 +23,13 @@ commands::Request to_request(const nanobind::dict& fields);
 nanobind::object value_at(const commands::Job& job, std::string_view path);
 
 // A tuple for each column: its header, NumPy's name for its type, and its cells. The cells are
-// doubles as bytes, or a list of str and None.
+// doubles as bytes, or a list in which each is a str, a list of floats or None.
 nanobind::list to_columns(const io::ResultTable& table, unsigned threads);
 
-// A tuple for each of the command's fields: its name, kind, choices, default and help.
+// A NumPy array that takes over the prices, by path, date and perhaps underlying.
+nanobind::object to_array(bindings::WalkedPaths walked);
+
+// A tuple for each field of a command, or of "paths": its name, kind, choices, default and help.
 nanobind::list describe_fields(std::string_view command);
 
 }  // namespace optmc::python

@@ -10,6 +10,7 @@
 #include "bindings/python/conversions.hpp"
 #include "bindings/python/gil.hpp"
 #include "bindings/python/mpi4py_ranks.hpp"
+#include "commands/holding.hpp"
 #include "commands/price.hpp"
 #include "optmc/machine.hpp"
 
@@ -46,10 +47,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
-nb::list new_warnings(Job& job) {
+nb::list to_warnings(std::span<const Diagnostic> diagnostics) {
     nb::list warnings;
-    for (const Diagnostic& warning : job.take_warnings()) {
-        warnings.append(diagnosed("OptmcWarning", io::worded(warning, job.spelling()), warning));
+    for (const Diagnostic& warning : diagnostics) {
+        warnings.append(
+            diagnosed("OptmcWarning", io::worded(warning, io::Spelling::names), warning));
     }
     return warnings;
 }
@@ -88,16 +90,34 @@ void run_interruptibly(Job& job, Session& session, nb::handle callback) {
     if (raised) std::rethrow_exception(raised);
 }
 
-nb::bytes payoffs_of(const nb::dict& fields, std::size_t paths) {
-    const commands::Request request = to_request(fields);
+nb::bytes payoffs_of(const io::Holding& holding, const Settings& settings, std::size_t paths) {
     const std::vector<double> payoffs = [&] {
         const WithoutGil released;
-        io::Diagnostics already_reported;
-        const io::Holding holding = io::read_holding(request.inputs(), already_reported);
-        return commands::first_payoffs(holding.position, io::read_settings(request.inputs()),
-                                       paths);
+        return commands::first_payoffs(holding, settings, paths);
     }();
     return nb::bytes(payoffs.data(), payoffs.size() * sizeof(double));
+}
+
+nb::bytes payoffs_of_job(const Job& job) {
+    const io::PricedPosition priced = dynamic_cast<const commands::PriceJob&>(job).priced();
+    return payoffs_of(priced.holding, priced.settings, priced.result.paths);
+}
+
+nb::bytes payoffs_of_fields(const nb::dict& fields, std::size_t paths) {
+    const commands::Request request = to_request(fields);
+    io::Diagnostics already_reported;
+    return payoffs_of(commands::read_holding(request, already_reported),
+                      io::read_settings(request.inputs()), paths);
+}
+
+nb::tuple paths_of(const nb::dict& fields) {
+    const commands::Request request = to_request(fields);
+    io::Diagnostics diagnostics;
+    bindings::WalkedPaths walked = [&] {
+        const WithoutGil released;
+        return bindings::walk_paths(request, diagnostics);
+    }();
+    return nb::make_tuple(to_array(std::move(walked)), to_warnings(diagnostics.warnings));
 }
 
 void define(nb::module_& module) {
@@ -117,14 +137,16 @@ void define(nb::module_& module) {
         });
     nb::class_<Job>(module, "Job")
         .def("run", run_interruptibly, nb::arg(), nb::arg().none())
-        .def("take_warnings", new_warnings)
+        .def("take_warnings", [](Job& job) { return to_warnings(job.take_warnings()); })
+        .def("first_payoffs", payoffs_of_job)
         .def("why_partial", [](const Job& job) { return to_str(job.why_partial()); })
         .def("find", value_at)
         .def("columns",
              [](const Job& job) { return to_columns(job.positions(), job.run_info().threads); });
 
     module.def("read_job", read_fields);
-    module.def("first_payoffs", payoffs_of);
+    module.def("first_payoffs", payoffs_of_fields);
+    module.def("paths", paths_of);
     module.def("describe_fields", describe_fields);
 }
 

@@ -1,4 +1,4 @@
-"""Writes _calls.pyi, the keywords of price, batch and risk, from the built module's own fields.
+"""Writes _calls.pyi, the keywords of the package's calls, from the built module's own fields.
 
 Usage: write_stub.py PACKAGE_FOLDER
 """
@@ -37,7 +37,7 @@ def declaration(function: Callable[..., Any]) -> str:
 def main(package: Path) -> None:
     sys.path.insert(0, str(package.parent))
     optmc = importlib.import_module("optmc")
-    declarations = map(declaration, (optmc.price, optmc.batch, optmc.risk))
+    declarations = map(declaration, (optmc.price, optmc.batch, optmc.risk, optmc.paths))
     (package / "_calls.pyi").write_text(HEAD + "".join(declarations), encoding="utf-8")
 
 

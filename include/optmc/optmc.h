@@ -57,8 +57,18 @@ OPTMC_API const char* optmc_message(const optmc_job* job);
 OPTMC_API optmc_status optmc_set_text(optmc_job* job, const char* field, const char* value);
 OPTMC_API optmc_status optmc_set_number(optmc_job* job, const char* field, double value);
 
-/* Adds or replaces a column of the table "book", "market", "factors" or "history", which then
- * stands in for the file. NULL and NaN are missing cells. */
+/* Replaces a trade's "weights", "initial" or "dates" (in years). With no values it removes them.
+ * As text a list is "ACME;BOLT", and "contract" is a path or, if it has a newline, the text. */
+OPTMC_API optmc_status optmc_set_list(optmc_job* job, const char* field, const double* values,
+                                      size_t count);
+
+/* Replaces one of the contract's terms with a number or a list. With no values it removes it.
+ * The field "term" holds them all as text, one to a line: "coupon=2%\nknock_in=60%". */
+OPTMC_API optmc_status optmc_set_term(optmc_job* job, const char* name, const double* values,
+                                      size_t count);
+
+/* Adds or replaces a column of the table "book", "market", "correlations", "factors" or "history",
+ * which then stands in for the file. NULL and NaN are missing cells. */
 OPTMC_API optmc_status optmc_set_text_column(optmc_job* job, const char* table, const char* header,
                                              const char* const* cells, size_t rows);
 OPTMC_API optmc_status optmc_set_number_column(optmc_job* job, const char* table,

@@ -7,9 +7,63 @@
 #include <utility>
 
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "io/text/numbers.hpp"
 
 namespace optmc::io {
+namespace {
+
+using RowAt = std::function<PositionRow(std::size_t)>;
+
+Greek of_whole_position(const PositionRow& row, const NamedGreek& named, const Greek& unit) {
+    const double units = row.position.quantity * row.position.multiplier;
+    const double divisor = named.divisor.value_or(row.days_a_year);
+    Greek whole{.value = 0 + units * unit.value / divisor};
+    if (unit.std_error) whole.std_error = std::abs(units) * *unit.std_error / divisor;
+    return whole;
+}
+
+// The first three of named_greeks. The gamma is that of the underlying with itself.
+std::array<Greek, 3> unit_greeks_by(const PositionRow& row, std::size_t underlying) {
+    const UnderlyingGreeks& own = greeks_by_underlying(row.valuation)[underlying];
+    return {own.delta, own.gamma.at(underlying), own.vega};
+}
+
+// Each cell has figure(row, i) for every i below count(row).
+template <class Count, class Number>
+ResultColumn list_column(std::string header, const RowAt& row_at, Count count, Number figure) {
+    return {std::move(header), ResultColumn::Type::numbers, [=](std::size_t index) {
+                const PositionRow row = row_at(index);
+                std::vector<double> list(count(row));
+                for (std::size_t i = 0; i < list.size(); ++i) list[i] = figure(row, i);
+                return list.empty() ? Cell{} : Cell{std::move(list)};
+            }};
+}
+
+void add_trade_columns(std::vector<ResultColumn>& columns, const RowAt& row_at, bool with_greeks) {
+    using Row = const PositionRow&;
+    const auto dates = [](Row row) { return row.valuation.cash_flows.size(); };
+    for (const auto& [header, member] : {std::pair{"cash_flow_time", &CashFlow::time},
+                                         {"cash_flow_payment", &CashFlow::payment},
+                                         {"cash_flow_stopped", &CashFlow::stopped}}) {
+        columns.push_back(list_column(header, row_at, dates, [figure = member](Row row, auto i) {
+            return row.valuation.cash_flows[i].*figure;
+        }));
+    }
+    const auto assets = [](Row row) { return greeks_by_underlying(row.valuation).size(); };
+    for (std::size_t greek = 0; with_greeks && greek < 3; ++greek) {
+        const std::string header = fmt::format("{}_by_underlying", named_greeks.at(greek).name);
+        columns.push_back(list_column(header, row_at, assets, [greek](Row row, auto i) {
+            return unit_greeks_by(row, i).at(greek).value;
+        }));
+        columns.push_back(
+            list_column(header + "_std_error", row_at, assets, [greek](Row row, auto i) {
+                return unit_greeks_by(row, i).at(greek).std_error.value_or(std::nan(""));
+            }));
+    }
+}
+
+}  // namespace
 
 double position_value(const Position& position, const Valuation& valuation) {
     return 0 + position.quantity * position.multiplier * valuation.price;  // never -0
@@ -20,12 +74,16 @@ double days_a_year(const std::optional<Dates>& dates) {
 }
 
 Greek position_greek(const PositionRow& row, const NamedGreek& named) {
-    const Greek unit = row.valuation.greeks.value_or(Greeks{}).*named.member;
-    const double units = row.position.quantity * row.position.multiplier;
-    const double divisor = named.divisor.value_or(row.days_a_year);
-    Greek whole{.value = 0 + units * unit.value / divisor};
-    if (unit.std_error) whole.std_error = std::abs(units) * *unit.std_error / divisor;
-    return whole;
+    if (!row.valuation.greeks) return {};
+    return of_whole_position(row, named, *row.valuation.greeks.*named.member);
+}
+
+std::array<Greek, 3> position_greeks_by(const PositionRow& row, std::size_t underlying) {
+    std::array<Greek, 3> greeks = unit_greeks_by(row, underlying);
+    for (std::size_t i = 0; i < greeks.size(); ++i) {
+        greeks.at(i) = of_whole_position(row, named_greeks.at(i), greeks.at(i));
+    }
+    return greeks;
 }
 
 std::string format_digest(std::uint64_t digest) {
@@ -45,8 +103,8 @@ std::string error_cell(std::span<const Diagnostic> errors, Spelling spelling) {
     return text;
 }
 
-std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::size_t)>& row_at,
-                                           const Settings& settings, Spelling spelling) {
+std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& settings,
+                                           Spelling spelling, bool with_trades) {
     using enum ResultColumn::Type;
     using Row = const PositionRow&;
     std::vector<ResultColumn> columns;
@@ -66,7 +124,10 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
     };
 
     add("id", text, [](Row row) { return std::string{row.id}; });
-    add("underlying", text, [](Row row) { return std::string{row.underlying}; });
+    add("underlying", text, [](Row row) {
+        const bool is_unnamed_trade = row.underlying.empty() && row.trade != nullptr;
+        return is_unnamed_trade ? joined_underlyings(*row.trade) : std::string{row.underlying};
+    });
     add_figure("price", [](Row row) { return row.valuation.price; });
     add_figure("std_error", [](Row row) { return row.valuation.std_error; });
     add_figure("closed_form", [](Row row) { return row.valuation.closed_form; });
@@ -88,12 +149,14 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
     add("warnings", text, [](Row row) { return list_cell(row.valuation.warnings); });
     add("error", text, [spelling](Row row) { return error_cell(row.errors, spelling); });
 
-    const auto greeks_of = [](Row row) { return row.valuation.greeks.value_or(Greeks{}); };
+    const auto greek_in = [](Row row, const NamedGreek& named) {
+        return row.valuation.greeks ? *row.valuation.greeks.*named.member : Greek{};
+    };
     const auto greeks = std::span{named_greeks}.first(settings.greeks ? named_greeks.size() : 0);
     for (const NamedGreek& named : greeks) {
-        add_figure(named.name, [=](Row row) { return (greeks_of(row).*named.member).value; });
+        add_figure(named.name, [=](Row row) { return greek_in(row, named).value; });
         add_figure(fmt::format("{}_std_error", named.name),
-                   [=](Row row) { return (greeks_of(row).*named.member).std_error; });
+                   [=](Row row) { return greek_in(row, named).std_error; });
     }
     for (const NamedGreek& named : greeks) {
         add_figure(named.position_column,
@@ -101,6 +164,7 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
     }
     add("complete", flag, [](Row row) { return row.valuation.complete; });
     add_digest("full_digest", &Valuation::full_digest);
+    if (with_trades) add_trade_columns(columns, row_at, settings.greeks);
     return columns;
 }
 

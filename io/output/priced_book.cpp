@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/output/trades.hpp"
+
 namespace optmc::io {
 namespace {
 
@@ -45,31 +47,47 @@ private:
 
 class Sums {
 public:
-    void add(const PositionRow& row, std::uint32_t underlying) {
-        one_underlying_ = positions_++ == 0 || (one_underlying_ && underlying == underlying_);
-        underlying_ = underlying;
+    // All but the Greeks that belong to an underlying.
+    void add(const PositionRow& row) {
+        ++positions_;
         const double size = std::abs(row.position.quantity * row.position.multiplier);
         const auto error = row.valuation.std_error;
         value_.add(position_value(row.position, row.valuation),
                    error ? std::optional{size * *error} : std::nullopt);
-        for (std::size_t i = 0; row.valuation.greeks && i < greeks_.size(); ++i) {
-            const Greek greek = position_greek(row, named_greeks.at(i));
-            greeks_.at(i).add(greek.value, greek.std_error);
+        for (std::size_t i = theta; row.valuation.greeks && i < greeks_.size(); ++i) {
+            add_greek(i, position_greek(row, named_greeks.at(i)));
         }
     }
 
+    // Delta, gamma and vega.
+    void add(const std::array<Greek, 3>& greeks, std::uint32_t underlying) {
+        one_underlying_ = !underlying_ || (one_underlying_ && underlying == underlying_);
+        underlying_ = underlying;
+        for (std::size_t i = 0; i < greeks.size(); ++i) add_greek(i, greeks.at(i));
+    }
+
+    [[nodiscard]] bool is_empty() const { return positions_ == 0 && !underlying_; }
+
     [[nodiscard]] Total total(const std::string& name, bool with_greeks) const {
         Total total{.name = name, .positions = positions_, .value = value_.value()};
-        constexpr std::size_t vega = 2;  // delta and gamma come before it
-        for (std::size_t i = one_underlying_ ? 0 : vega; with_greeks && i < greeks_.size(); ++i) {
+        std::size_t first = one_underlying_ ? 0 : vega;
+        if (positions_ > 0 && !underlying_) first = theta;
+        for (std::size_t i = first; with_greeks && i < greeks_.size(); ++i) {
             total.greeks.at(i) = greeks_.at(i).value();
         }
         return total;
     }
 
 private:
+    static constexpr std::size_t vega = 2;  // as in named_greeks
+    static constexpr std::size_t theta = 3;
+
+    void add_greek(std::size_t i, const Greek& greek) {
+        greeks_.at(i).add(greek.value, greek.std_error);
+    }
+
     std::size_t positions_ = 0;
-    std::uint32_t underlying_ = 0;
+    std::optional<std::uint32_t> underlying_;
     bool one_underlying_ = true;
     Sum value_;
     std::array<Sum, named_greeks.size()> greeks_;
@@ -82,8 +100,8 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
       settings(used),
       result(priced),
       stocks_(book.stocks.size()),
-      complete_(book.errors.empty() &&
-                std::ranges::all_of(result.positions, &Valuation::complete)) {
+      complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
+      underlyings_(book.underlyings) {
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         const Entry& at = book.entries[entry];
         if (at.kind != Entry::Kind::bad) good_entries_.push_back(entry);
@@ -91,27 +109,59 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
             stocks_[at.index] = {book.position(entry), value_of(book.stocks[at.index], settings)};
         }
     }
+    if (!book.trades.empty()) name_underlyings_of_trades();
+}
+
+void PricedBook::name_underlyings_of_trades() {
+    for (std::uint32_t i = 0; i < underlyings_.size(); ++i) numbers_.emplace(underlyings_[i], i);
+    const auto number_of = [&](const std::string& name) {
+        const auto [at, is_new] = numbers_.try_emplace(name, underlyings_.size());
+        if (is_new) underlyings_.push_back(name);
+        return at->second;
+    };
+    of_options_.resize(book.options.size());
+    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
+        const Entry& at = book.entries[entry];
+        if (at.kind != Entry::Kind::option) continue;
+        of_options_[at.index] = at.underlying;
+        const Trade* const trade = book.trade(entry);
+        if (trade == nullptr) continue;
+        for (const std::string& name : trade->underlyings) number_of(name);
+        if (book.underlyings[at.underlying].empty()) {
+            of_options_[at.index] = number_of(joined_underlyings(*trade));
+        }
+    }
+}
+
+std::uint32_t PricedBook::underlying_of(std::size_t entry) const {
+    const Entry& at = book.entries[entry];
+    const bool renumbered = at.kind == Entry::Kind::option && !of_options_.empty();
+    return renumbered ? of_options_[at.index] : at.underlying;
 }
 
 const Total& PricedBook::total() const {
     if (total_) return *total_;
-    const std::vector<Total> whole = totals_by({""}, [](std::size_t /*entry*/) { return 0; });
+    const std::vector<Total> whole = totals_by({""}, [](std::uint32_t /*any*/) { return 0; });
     return total_.emplace(whole.empty() ? Sums{}.total("", settings.greeks) : whole[0]);
 }
 
 const std::vector<Total>& PricedBook::by_underlying() const {
     if (by_underlying_) return *by_underlying_;
-    const auto underlying_of = [&](std::size_t entry) { return book.entries[entry].underlying; };
-    return by_underlying_.emplace(totals_by(book.underlyings, underlying_of));
+    return by_underlying_.emplace(totals_by(underlyings_, std::identity{}));
 }
 
 PositionRow PricedBook::row(std::size_t entry) const {
     const Entry& at = book.entries[entry];
     const std::string_view id = book.id(entry);
-    const std::string_view underlying = book.underlyings[at.underlying];
+    const std::string_view underlying = underlyings_[underlying_of(entry)];
     if (at.kind == Entry::Kind::option) {
-        return {id, underlying, book.options[at.index], result.positions[at.index],
-                days_a_year(at.dates)};
+        return {id,
+                underlying,
+                book.options[at.index],
+                result.positions[at.index],
+                days_a_year(at.dates),
+                {},
+                book.trade(entry)};
     }
     const ValuedPosition& own = at.kind == Entry::Kind::stock ? stocks_[at.index] : bad_row_;
     return {id, underlying, own.position, own.valuation, days_a_year(at.dates), book.errors_of(at)};
@@ -119,17 +169,29 @@ PositionRow PricedBook::row(std::size_t entry) const {
 
 std::vector<Total> PricedBook::totals_by(
     const std::vector<std::string>& names,
-    const std::function<std::size_t(std::size_t)>& group_of) const {
+    const std::function<std::size_t(std::uint32_t)>& group_of) const {
     std::vector<Sums> sums(names.size());
     for (const std::size_t entry : good_entries_) {
-        if (const PositionRow figures = row(entry); has_figures(figures.valuation)) {
-            sums[group_of(entry)].add(figures, book.entries[entry].underlying);
+        const PositionRow at = row(entry);
+        if (!has_figures(at.valuation)) continue;
+        const std::uint32_t own = underlying_of(entry);
+        sums[group_of(own)].add(at);
+        const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
+        for (std::size_t i = 0; i < several.size(); ++i) {
+            const std::uint32_t underlying = numbers_.at(several[i].underlying);
+            sums[group_of(underlying)].add(position_greeks_by(at, i), underlying);
+        }
+        if (several.empty() && at.valuation.greeks) {
+            const auto greek = [&](std::size_t i) {
+                return position_greek(at, named_greeks.at(i));
+            };
+            sums[group_of(own)].add({greek(0), greek(1), greek(2)}, own);
         }
     }
     std::vector<Total> totals;
     for (std::size_t group = 0; group < names.size(); ++group) {
-        Total total = sums[group].total(names[group], settings.greeks);
-        if (total.positions > 0) totals.push_back(std::move(total));
+        if (sums[group].is_empty()) continue;
+        totals.push_back(sums[group].total(names[group], settings.greeks));
     }
     return totals;
 }

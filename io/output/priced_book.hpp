@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,14 +53,19 @@ public:
 
     // Each of these is summed on its first call, so two threads must not call it at once.
     [[nodiscard]] const Total& total() const;
+    // A trade on several underlyings is in a group named for them all, as "ACME;BOLT", but its
+    // delta, gamma and vega by each are in that underlying's own group.
     [[nodiscard]] const std::vector<Total>& by_underlying() const;
 
-    // group_of(entry) is an index into `names`. Groups with no priced position are left out.
+private:
+    // group_of(underlying) is an index into `names`. Groups with no figures are left out.
     [[nodiscard]] std::vector<Total> totals_by(
         const std::vector<std::string>& names,
-        const std::function<std::size_t(std::size_t)>& group_of) const;
+        const std::function<std::size_t(std::uint32_t)>& group_of) const;
 
-private:
+    void name_underlyings_of_trades();
+    [[nodiscard]] std::uint32_t underlying_of(std::size_t entry) const;
+
     struct ValuedPosition {
         Position position;
         Valuation valuation;
@@ -68,6 +75,9 @@ private:
     ValuedPosition bad_row_;
     std::vector<std::size_t> good_entries_;
     bool complete_;
+    std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
+    std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
+    std::vector<std::uint32_t> of_options_;         // each option's underlying, likewise
     mutable std::optional<Total> total_;
     mutable std::optional<std::vector<Total>> by_underlying_;
 };

@@ -16,7 +16,8 @@
 
 namespace optmc::io {
 
-using Cell = std::variant<std::monostate, bool, std::uint64_t, double, std::string, std::vector<double>>;
+using Cell =
+    std::variant<std::monostate, bool, std::uint64_t, double, std::string, std::vector<double>>;
 
 template <class Type>
 Cell cell_of(const std::optional<Type>& value) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "io/books/book.hpp"
 #include "io/fields/terms.hpp"
@@ -38,6 +39,12 @@ inline bool has_figures(const Valuation& valuation) {
     return valuation.paths > 0 || valuation.complete;
 }
 
+// Empty unless the position is on several underlyings, and has Greeks.
+inline std::span<const UnderlyingGreeks> greeks_by_underlying(const Valuation& valuation) {
+    if (!valuation.greeks) return {};
+    return valuation.greeks->by_underlying;
+}
+
 double position_value(const Position& position, const Valuation& valuation);
 
 // The days in the year of a position's day count. One with no dates counts 365.
@@ -51,8 +58,18 @@ std::string tail_header(std::string_view figure, double confidence);
 
 // These functions write members of the current object.
 
-// The keys from "price" to "warnings".
-void write_valuation(TreeWriter& out, const Valuation& valuation);
+template <class Type>
+void write_field(TreeWriter& out, Field field, const Type& value) {
+    if constexpr (std::is_enum_v<Type>) {
+        out.field(info(field).name, name_of(value));
+    } else {
+        out.field(info(field).name, value);
+    }
+}
+
+// The keys from "price" to "warnings". A trade's calendar gives its cash flows their dates.
+void write_valuation(TreeWriter& out, const Valuation& valuation,
+                     const DatedTrade* trade = nullptr);
 
 // The keys from "confidence" to "es_std_error".
 void write_tail(TreeWriter& out, const Tail& tail);
@@ -87,14 +104,20 @@ struct PositionRow {
     const Valuation& valuation;
     double days_a_year = 365;
     std::span<const Diagnostic> errors{};
+    const DatedTrade* trade = nullptr;  // null for a plain position
 };
 
 // A Greek of the whole position, and its error, in the desk's units. The row must have figures.
 Greek position_greek(const PositionRow& row, const NamedGreek& named);
 
-// The columns of the CSV of `price` and `batch`. Their headers depend on `settings` alone.
+// The delta, gamma and vega of the whole position by one of its several underlyings, likewise.
+std::array<Greek, 3> position_greeks_by(const PositionRow& row, std::size_t underlying);
+
+// The columns of the CSV of `price` and `batch`. Their headers depend on `settings` alone, but for
+// the columns of lists that `with_trades` adds at the end.
 std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::size_t)>& row_at,
-                                           const Settings& settings, Spelling spelling);
+                                           const Settings& settings, Spelling spelling,
+                                           bool with_trades = false);
 
 // "line 3: ... | line 3: ...".
 std::string error_cell(std::span<const Diagnostic> errors, Spelling spelling);

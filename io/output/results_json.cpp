@@ -3,6 +3,7 @@
 
 #include "io/fields/fields.hpp"
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::io {
@@ -21,61 +22,44 @@ void write_min_max_mean(TreeWriter& out, const Statistics& statistics) {
     out.field("mean", statistics.mean);
 }
 
-void write_greeks(TreeWriter& out, const Greeks& greeks) {
-    out.key("greeks").object(lines, [&] {
-        for (const NamedGreek& named : named_greeks) {
-            const Greek& greek = greeks.*named.member;
-            out.key(named.name).object(one_line, [&] {
-                out.field("value", greek.value);
-                out.field("std_error", greek.std_error);
-                out.field("closed_form", greek.closed_form);
-            });
-        }
+void write_estimate(TreeWriter& out, const Greek& greek) {
+    out.field("value", greek.value);
+    out.field("std_error", greek.std_error);
+    out.field("closed_form", greek.closed_form);
+}
+
+void write_underlying_greeks(TreeWriter& out, std::span<const UnderlyingGreeks> all) {
+    out.key("by_underlying").objects(all.size(), [&](TreeWriter& item, std::size_t i) {
+        const UnderlyingGreeks& own = all[i];
+        item.field("underlying", own.underlying);
+        item.key("delta").object(one_line, [&] { write_estimate(item, own.delta); });
+        item.key("vega").object(one_line, [&] { write_estimate(item, own.vega); });
+        item.key("gamma").objects(own.gamma.size(), [&](TreeWriter& pair, std::size_t other) {
+            pair.field("other", all[other].underlying);
+            write_estimate(pair, own.gamma[other]);
+        });
     });
 }
 
-template <class Type>
-void write_field(TreeWriter& out, Field field, const Type& value) {
-    if constexpr (std::is_enum_v<Type>) {
-        out.field(info(field).name, name_of(value));
-    } else {
-        out.field(info(field).name, value);
-    }
-}
-
-void write_stored_term(TreeWriter& out, const PositionField& row, const Position& position) {
-    out.key(row.name);
-    const std::optional<double> value = row.member.get(position);
-    if (value && row.domain.kind == Kind::choice) {
-        out.value(row.domain.choices[static_cast<std::size_t>(*value)]);
-    } else if (value && row.domain.kind == Kind::count) {
-        out.value(static_cast<std::uint64_t>(*value));
-    } else if (value && row.domain.kind == Kind::toggle) {
-        out.value(*value != 0);
-    } else {
-        out.value(value);
-    }
-}
-
-// Writes each term that the position uses, with the dates that its maturity came from.
-void write_holding(TreeWriter& out, const Holding& holding) {
-    Position position = holding.position;
-    position.steps = steps_of(position);
-    write_labels(out, holding);
-    for (const Field field : term_fields) {
-        const PositionField& row = position_fields.at(index_of(field));
-        if (row.is_stored() && row.is_used_by(position)) {
-            write_stored_term(out, row, position);
-        } else if (field == Field::days && holding.days) {
-            write_field(out, field, holding.days);
-        } else if (field == Field::expiry && holding.dates) {
-            write_field(out, field, format_date(holding.dates->expiry));
-            write_field(out, Field::valuation_date, format_date(holding.dates->valuation_date));
-            write_field(out, Field::day_count, holding.dates->day_count);
-        } else if (field == Field::exercise) {
-            write_field(out, field, row.fallback);
+void write_greeks(TreeWriter& out, const Greeks& greeks) {
+    out.key("greeks").object(lines, [&] {
+        for (const NamedGreek& named : named_greeks) {
+            out.key(named.name).object(one_line, [&] {
+                write_estimate(out, greeks.*named.member);
+            });
         }
-    }
+        if (!greeks.by_underlying.empty()) write_underlying_greeks(out, greeks.by_underlying);
+    });
+}
+
+void write_cash_flows(TreeWriter& out, std::span<const CashFlow> flows, const DatedTrade* trade) {
+    const std::vector<std::string> dates = dates_of(flows, trade);
+    out.key("cash_flows").objects(flows.size(), [&](TreeWriter& item, std::size_t i) {
+        item.field("time", flows[i].time);
+        item.field("payment", flows[i].payment);
+        item.field("stopped", flows[i].stopped);
+        if (!dates.empty()) item.field("date", dates[i]);
+    });
 }
 
 std::string_view name_of_ending(Ending ending) {
@@ -121,7 +105,7 @@ void write_unread_columns(TreeWriter& out, const Book& book) {
     out.field("unread_market_columns", book.unread_market_columns);
 }
 
-void write_valuation(TreeWriter& out, const Valuation& valuation) {
+void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTrade* trade) {
     const auto figures = [&](std::string_view name, const auto& write) {
         out.key(name);
         has_figures(valuation) ? write() : out.value(std::monostate{});
@@ -143,34 +127,9 @@ void write_valuation(TreeWriter& out, const Valuation& valuation) {
     if (valuation.greeks) {
         write_greeks(out, *valuation.greeks);
     }
+    if (!valuation.cash_flows.empty()) write_cash_flows(out, valuation.cash_flows, trade);
     write_digests(out, valuation.paths, valuation.digest, valuation.full_digest);
     out.field("warnings", valuation.warnings);
-}
-
-void write_labels(TreeWriter& out, const Holding& holding) {
-    if (!holding.id.empty()) {
-        write_field(out, Field::id, holding.id);
-    }
-    if (!holding.underlying.empty()) {
-        write_field(out, Field::underlying, holding.underlying);
-    }
-}
-
-void write_input(TreeWriter& out, const Holding& holding, const Settings& settings) {
-    out.key("input").object(lines, [&] {
-        write_holding(out, holding);
-        write_field(
-            out, Field::paths,
-            settings.target_error ? settings.paths : settings.paths.value_or(default_paths));
-        write_field(out, Field::seed, settings.seed);
-        write_field(out, Field::generator, settings.generator);
-        write_field(out, Field::precision, settings.precision);
-        write_field(out, Field::confidence, settings.confidence);
-        write_field(out, Field::greeks, settings.greeks);
-        write_field(out, Field::antithetic, settings.antithetic);
-        write_field(out, Field::control_variate, settings.control_variate);
-        write_field(out, Field::target_error, settings.target_error);
-    });
 }
 
 void write_run(TreeWriter& out, const RunInfo& run) {

@@ -27,7 +27,7 @@ void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t i
     out.field("position_value", has_figures(row.valuation)
                                     ? std::optional{position_value(row.position, row.valuation)}
                                     : std::nullopt);
-    write_valuation(out, row.valuation);
+    write_valuation(out, row.valuation, row.trade);
     if (entry.kind == Entry::Kind::stock) {
         write_stock_input(out, priced.book.holding(index));
     } else {

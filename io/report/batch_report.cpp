@@ -1,8 +1,12 @@
 // The report of `batch`.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +20,7 @@ namespace optmc::io {
 namespace {
 
 constexpr std::size_t most_batch_rows = 50;
+constexpr std::size_t most_contracts_shown = 10;
 constexpr double unknown_error = std::numeric_limits<double>::quiet_NaN();  // so is any sum with it
 
 // Gives a bar to each row of the table, whose rows are those `listed` of `values`. The values that
@@ -76,6 +81,35 @@ TextTable largest_positions(const PricedBook& priced) {
     return table;
 }
 
+void add_book_cash_flows(Page& page, const PricedBook& priced) {
+    std::vector<DatedAmount> payments;
+    std::size_t contracts = 0;
+    for (const std::size_t entry : priced.good_entries()) {
+        const PositionRow row = priced.row(entry);
+        const double units = row.position.quantity * row.position.multiplier;
+        contracts += row.valuation.cash_flows.empty() ? 0 : 1;
+        for (const CashFlow& flow : row.valuation.cash_flows) {
+            if (flow.payment != 0) payments.push_back({flow.time, units * flow.payment});
+        }
+    }
+    page.add_panel(Page::Width::half, "Expected cash flows",
+                   dated_bar_chart(payments, "The expected payments of the contracts, by date"),
+                   fmt::format("The mean payments to the book from its {}, not discounted. Its "
+                               "other positions are left out.",
+                               counted(contracts, "contract")));
+}
+
+// The first few that the book's own files hold, each once.
+void add_own_contracts(Page& page, const Book& book) {
+    std::set<std::string_view> texts;
+    for (const auto& trade : book.trades) {
+        if (trade && trade->contract && texts.insert(trade->contract->text()).second) {
+            add_contract(page, *trade);
+            if (texts.size() == most_contracts_shown) return;
+        }
+    }
+}
+
 NamedText total_card(std::string name, const BoundedSum& sum) {
     const Figure figure = total_figure(sum);
     return {std::move(name), figure.value,
@@ -102,6 +136,8 @@ std::string batch_report(const ReportContext& context, const PricedBook& priced)
     add_warnings(page, context.warnings);
     page.add_table(Page::Width::full, "Value by underlying", largest_underlyings(priced));
     page.add_table(Page::Width::full, "Positions by value", largest_positions(priced));
+    if (!priced.book.trades.empty()) add_book_cash_flows(page, priced);
+    add_own_contracts(page, priced.book);
     add_unread_columns(page, priced.book);
     add_inputs(page, context.inputs, simulation_fields(context.inputs));
     add_run(page, priced.result.run);

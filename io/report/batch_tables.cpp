@@ -21,8 +21,9 @@ std::string scaled(double value, std::optional<double> error, double scale) {
 }
 
 // "call 100", "up-out call 100/120, heston".
-std::string type_cell(const Position& position) {
-    std::string text = kind_of(position);
+std::string type_cell(const PositionRow& at) {
+    const Position& position = at.position;
+    std::string text = kind_of(position, at.trade);
     if (!std::isnan(position.strike)) text += fmt::format(" {}", position.strike);
     if (!std::isnan(position.barrier)) text += fmt::format("/{}", position.barrier);
     return is_lognormal(position.model) ? text
@@ -40,13 +41,14 @@ TextRow& add_entry_row(TextTable& table, const PricedBook& priced, std::size_t e
     return row;
 }
 
-void add_position_cells(TextRow& row, Entry::Kind kind, const Position& position,
-                        const Valuation& valuation) {
+void add_position_cells(TextRow& row, Entry::Kind kind, const PositionRow& at) {
+    const Position& position = at.position;
+    const Valuation& valuation = at.valuation;
     if (kind == Entry::Kind::bad) {
         row.emplace_back("skipped");
         return;
     }
-    row.push_back(kind == Entry::Kind::stock ? "stock" : type_cell(position));
+    row.push_back(kind == Entry::Kind::stock ? "stock" : type_cell(at));
     row.push_back(fmt::to_string(position.quantity));
     if (!has_figures(valuation)) {
         row.emplace_back("not reached");
@@ -79,9 +81,8 @@ TextTable position_table(const PricedBook& priced, std::span<const std::size_t> 
         table.rows[0].push_back("es " + as_percent(confidence));
     }
     for (const std::size_t entry : entries) {
-        const PositionRow at = priced.row(entry);
         add_position_cells(add_entry_row(table, priced, entry), priced.book.entries[entry].kind,
-                           at.position, at.valuation);
+                           priced.row(entry));
     }
     return table;
 }
@@ -97,6 +98,14 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
         for (const NamedGreek& named : named_greeks) {
             const Greek greek = position_greek(at, named);
             row.push_back(rounded(greek.value, greek.std_error));
+        }
+        const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
+        if (!several.empty()) row[2] = row[3] = row[4] = "";  // each has a row of its own below
+        for (std::size_t i = 0; i < several.size(); ++i) {
+            TextRow& own = table.rows.emplace_back(TextRow{"", several[i].underlying});
+            for (const Greek& greek : position_greeks_by(at, i)) {
+                own.push_back(rounded(greek.value, greek.std_error));
+            }
         }
     }
     return table;

@@ -191,8 +191,7 @@ Html timeline_chart(std::span<const double> losses, std::span<const Tail> tails,
     return plot.finish("The loss in each scenario, by date", "the day on which the move ended");
 }
 
-Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view suffix,
-                     std::string_view description) {
+Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view description) {
     Extent years{0, 0};
     for (const DatedAmount& dated : amounts) years.include(dated.time);
     if (!years.can_be_drawn()) years = {0, 1};
@@ -207,7 +206,7 @@ Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view suff
     Extent across{0, years.high + gap};
     across.include(bars.front().time - gap / 2);
     Plot plot{across, up};
-    plot.draw_grid(suffix);
+    plot.draw_grid();
     for (const auto& [time, amount] : bars) {
         if (amount == 0) continue;
         plot.box(amount < 0 ? "tail" : "body", plot.x(time - 0.4 * gap), plot.y(0),

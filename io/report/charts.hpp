@@ -40,8 +40,6 @@ struct DatedAmount {
 };
 
 // A bar for each date. Dates that are too close to tell apart share one, which is their sum.
-// `suffix` follows each label of the upright axis.
-Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view suffix,
-                     std::string_view description);
+Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view description);
 
 }  // namespace optmc::io

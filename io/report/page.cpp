@@ -127,7 +127,9 @@ Html html_list(std::span<const std::string> items) {
     constexpr std::size_t most = 100;
     std::string markup;
     for (const std::string& item : items.first(std::min(items.size(), most))) {
-        markup += fmt::format("<li>{}</li>\n", escape_html(item));
+        const auto [words, quoted] = split_message(item);
+        markup += fmt::format("<li>{}{}</li>\n", escape_html(words),
+                              quoted.empty() ? "" : html_code(quoted).markup);
     }
     if (items.size() > most) {
         markup += fmt::format("<li>and {} more</li>\n", with_commas(items.size() - most));

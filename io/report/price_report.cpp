@@ -6,12 +6,17 @@
 #include <vector>
 
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
 #include "io/text/figures.hpp"
 
 namespace optmc::io {
 namespace {
+
+constexpr std::size_t most_dated_rows = 12;
+constexpr std::size_t most_underlying_rows = 50;
+constexpr std::size_t most_crossed_underlyings = 6;
 
 std::vector<NamedText> price_cards(const PricedPosition& priced) {
     const PriceFigures figures = price_figures(priced.result);
@@ -70,10 +75,30 @@ void add_price_charts(Page& page, const PricedPosition& priced, std::span<const 
                    convergence_caption(settings, paths));
 }
 
-std::vector<Field> price_fields(const Inputs& inputs) {
+void add_cash_flows(Page& page, const PricedPosition& priced) {
+    std::vector<DatedAmount> payments;
+    for (const CashFlow& flow : priced.result.cash_flows) {
+        payments.push_back({flow.time, flow.payment});
+    }
+    page.add_panel(
+        Page::Width::half, "Expected cash flows",
+        dated_bar_chart(payments, "The expected payment on each date"),
+        "The mean payment to the holder of one unit, over all paths and not discounted.");
+    page.add_table(Page::Width::half, "Cash flows by date",
+                   cash_flow_table(priced, most_dated_rows));
+}
+
+std::vector<Field> price_fields(const Inputs& inputs, const Holding& holding) {
+    std::vector<Field> fields = simulation_fields(inputs);
+    if (holding.trade) {
+        std::ranges::copy_if(term_fields, std::back_inserter(fields), [&](Field field) {
+            return field == Field::day_count ? !holding.trade->calendar.empty()
+                                             : has_own(field, *holding.trade);
+        });
+        return fields;
+    }
     Diagnostics already_reported;
     const TermSet usable = usable_terms(read_terms(inputs, already_reported));
-    std::vector<Field> fields = simulation_fields(inputs);
     std::ranges::copy_if(term_fields, std::back_inserter(fields),
                          [&](Field field) { return usable[index_of(field)]; });
     return fields;
@@ -95,10 +120,18 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     add_warnings(page, context.warnings);
     if (result.paths > 0) {
         add_price_charts(page, priced, first_payoffs);
+        add_cash_flows(page, priced);
         page.add_table(Page::Width::half, "Over all paths", statistics_table(priced));
         page.add_table(Page::Width::half, "Greeks", greek_table(priced));
+        page.add_table(Page::Width::full, "Greeks by underlying",
+                       underlying_greek_table(result, most_underlying_rows));
+        page.add_table(Page::Width::full, "Gamma of each pair",
+                       gamma_table(result, most_crossed_underlyings));
     }
-    add_inputs(page, context.inputs, price_fields(context.inputs));
+    page.add_table(Page::Width::full, "Underlyings",
+                   underlying_table(priced.holding, most_underlying_rows));
+    if (priced.holding.trade) add_contract(page, *priced.holding.trade);
+    add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding));
     add_run(page, result.run, digests_of(result));
     return page.finish();
 }

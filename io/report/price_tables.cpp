@@ -21,7 +21,7 @@ std::optional<double> times(double factor, std::optional<double> error) {
     return error ? std::optional{std::abs(factor) * *error} : std::nullopt;
 }
 
-std::string terms_text(const Position& position) {
+std::string plain_terms_text(const Position& position) {
     std::string text;
     if (is_used(Field::strike, position)) text += fmt::format("strike {}, ", position.strike);
     if (is_used(Field::barrier, position)) text += fmt::format("barrier {}, ", position.barrier);
@@ -32,12 +32,19 @@ std::string terms_text(const Position& position) {
     } else if (is_used(Field::monitoring, position)) {
         text += "watched continuously, ";
     }
+    return text;
+}
+
+std::string terms_text(const Holding& holding) {
+    const Position& position = holding.position;
+    std::string text =
+        holding.trade ? trade_terms_text(*holding.trade) : plain_terms_text(position);
     text += fmt::format("{} {} to expiry, quantity {}", significant(position.maturity, 6),
                         position.maturity == 1 ? "year" : "years", position.quantity);
     return position.multiplier == 1 ? text : fmt::format("{} x {}", text, position.multiplier);
 }
 
-std::string model_text(const Position& position) {
+std::string one_asset_text(const Position& position) {
     std::string text = fmt::format("{}: spot {}", name_of(position.model), position.spot);
     if (position.model == Model::bachelier) {
         text += fmt::format(", absolute vol {}", position.vol);
@@ -55,8 +62,25 @@ std::string model_text(const Position& position) {
         text += fmt::format(", jump intensity {}, mean {} and vol {}", position.jump_intensity,
                             position.jump_mean, position.jump_vol);
     }
-    const std::uint64_t steps = std::uint64_t{steps_of(position)} * substeps_of(position);
-    return steps > 1 ? text + ", " + counted(steps, "step") : text;
+    return text;
+}
+
+std::string model_text(const Holding& holding) {
+    const Position& position = holding.position;
+    if (!holding.trade) {
+        const std::uint64_t steps = std::uint64_t{steps_of(position)} * substeps_of(position);
+        return one_asset_text(position) + (steps > 1 ? ", " + counted(steps, "step") : "");
+    }
+    const Trade& trade = *holding.trade;
+    std::string text =
+        trade.underlyings.empty()
+            ? one_asset_text(position)
+            : fmt::format("{}: rate {}", name_of(position.model), as_percent(position.rate));
+    if (const auto correlation = holding.market->correlation;
+        correlation && trade.underlyings.size() > 1) {
+        text += fmt::format(", correlation {}", *correlation);
+    }
+    return trade.substeps ? text + ", " + counted(*trade.substeps, "step") + " a date" : text;
 }
 
 // The standard error that the mean payoff would have over independent paths. It sets the digits of
@@ -91,17 +115,22 @@ std::string meaning_of_loss(const Position& position) {
 
 PriceHeading price_heading(const Holding& holding) {
     const Position& position = holding.position;
+    const Trade* const trade = holding.trade.get();
+    const std::string on = trade != nullptr && !trade->underlyings.empty()
+                               ? underlyings_text(*trade)
+                               : holding.underlying;
     return {.title = fmt::format("{}{}{} {}{}{}", holding.id, holding.id.empty() ? "" : ": ",
-                                 position.quantity < 0 ? "Written" : "Long", kind_of(position),
-                                 holding.underlying.empty() ? "" : " on ", holding.underlying),
-            .terms = terms_text(position),
-            .model = model_text(position)};
+                                 position.quantity < 0 ? "Written" : "Long",
+                                 kind_of(position, trade), on.empty() ? "" : " on ", on),
+            .terms = terms_text(holding),
+            .model = model_text(holding)};
 }
 
 PriceFigures price_figures(const Result& result) {
     const auto error = result.std_error;
     PriceFigures figures{.price = {rounded(result.price, error)},
-                         .no_path_paid = result.payoff.max == 0 && result.closed_form != 0};
+                         .no_path_paid = result.payoff.min == 0 && result.payoff.max == 0 &&
+                                         result.closed_form != 0};
     if (!figures.no_path_paid) {
         if (error) figures.price.std_error = rounded(*error, error);
         if (result.price_interval) figures.price.interval = from_to(*result.price_interval, error);
@@ -132,11 +161,13 @@ Tails price_tails(const PricedPosition& priced) {
         }
     }
     if (!tied.empty()) {
+        // A contract may pay less than nothing on a path that was not drawn.
+        const std::string both =
+            holding.trade ? "VaR and shortfall both equal the premium"
+                          : "VaR and shortfall both equal the premium, the most that you can lose";
         tails.notes.push_back(fmt::format(
             "At {} the quantile falls among the paths that expire worthless, which all tie: {}.",
-            fmt::join(tied, " and "),
-            written ? "VaR is a gain of the whole premium"
-                    : "VaR and shortfall both equal the premium, the most that you can lose"));
+            fmt::join(tied, " and "), written ? "VaR is a gain of the whole premium" : both));
     }
     return tails;
 }
@@ -154,9 +185,14 @@ TextTable greek_table(const PricedPosition& priced) {
     }
     if (!greeks->delta.closed_form) rows.pop_back();
     const bool is_heston = priced.holding.position.model == Model::heston;
-    return {.rows = std::move(rows),
-            .notes = {fmt::format("Vega and rho are per 1.00 of {} and rate, theta per year.",
-                                  is_heston ? "sqrt(v0)" : "vol")}};
+    TextTable table{
+        .rows = std::move(rows),
+        .notes = {fmt::format("Vega and rho are per 1.00 of {} and rate, theta per year.",
+                              is_heston ? "sqrt(v0)" : "vol")}};
+    if (!greeks->by_underlying.empty()) {
+        table.notes.emplace_back("Delta, gamma and vega are sums over the underlyings.");
+    }
+    return table;
 }
 
 TextTable statistics_table(const PricedPosition& priced) {

@@ -20,7 +20,7 @@ struct ReportContext {
     Spelling spelling;
 };
 
-// `first_payoffs` come from Engine::payoffs.
+// `first_payoffs` come from Engine::trade_payoffs.
 std::string price_report(const ReportContext& context, const PricedPosition& priced,
                          std::span<const double> first_payoffs);
 

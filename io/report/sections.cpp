@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "io/text/fault_group.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
@@ -84,12 +85,23 @@ void add_unread_columns(Page& page, const Book& book) {
     page.add_panel(Page::Width::full, "Columns not read", html_list(lists));
 }
 
+void add_contract(Page& page, const Trade& trade) {
+    if (const auto contract = paying_contract(trade)) {
+        const std::string name =
+            trade.contract ? contract->name() : std::string{name_of(trade.position.payoff)};
+        page.add_panel(Page::Width::full, "Contract: " + name, html_code(contract->text()));
+    }
+}
+
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force) {
     using enum Group;
     std::vector<NamedText> terms;
-    for (const Field field : fields_in(std::array{position, units, books, risk, simulation})) {
+    for (const Field field :
+         fields_in(std::array{position, trade, market, units, books, risk, simulation})) {
         const FieldInfo& about = info(field);
-        if (const auto text = inputs.text(field); text && field != Field::scenarios) {
+        const auto text = inputs.text(field);
+        if (field == Field::contract && text && text->find('\n') != std::string::npos) continue;
+        if (text && field != Field::scenarios) {
             terms.push_back(
                 {std::string{about.name}, fmt::to_string(fmt::join(split(*text, '\n'), ", "))});
         } else if (std::ranges::count(in_force, field) > 0 && !about.fallback.empty() &&

@@ -36,6 +36,9 @@ void add_warnings(Page& page, std::span<const std::string> warnings);
 void add_bad_rows(Page& page, const Book& book, Spelling spelling);
 void add_unread_columns(Page& page, const Book& book);
 
+// Shows the text of the trade's contract, if it has one.
+void add_contract(Page& page, const Trade& trade);
+
 // Shows each given field that can change a number, as it was typed. For the fields of `in_force`
 // that were not given, it shows the default.
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force);

@@ -6,14 +6,21 @@
 #include <numeric>
 #include <utility>
 
+#include "io/output/trades.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 #include "optmc/names.hpp"
 
 namespace optmc::io {
 
-std::string kind_of(const Position& position) {
+std::string kind_of(const Position& position, const Trade* trade) {
     std::string kind{name_of(position.type)};
+    if (trade != nullptr && (trade->contract || is_contract(position.payoff))) {
+        std::string_view name = name_of(position.payoff);
+        if (trade->contract) name = trade->contract->name();
+        const std::string file{name.substr(name.rfind('/') + 1)};
+        return has_own(Field::type, *trade) ? file + ' ' + kind : file;
+    }
     if (position.payoff == Payoff::vanilla) return kind;
     const auto style =
         position.barrier_type ? name_of(*position.barrier_type) : name_of(position.payoff);

@@ -15,8 +15,8 @@
 
 namespace optmc::io {
 
-// "call", "asian put", "up-out call".
-std::string kind_of(const Position& position);
+// "call", "asian put", "up-out call", "autocallable", "note.contract".
+std::string kind_of(const Position& position, const Trade* trade = nullptr);
 
 // "(unnamed)" for an empty name.
 std::string name_or_unnamed(const std::string& name);
@@ -72,6 +72,21 @@ TextTable statistics_table(const PricedPosition& priced);
 
 // The position's loss on each of the paths that have these discounted payoffs.
 std::vector<double> losses_of(const PricedPosition& priced, std::span<const double> payoffs);
+
+// price, for a trade. A table is empty if the trade has nothing to put in it.
+
+// "coupon 0.02, knock_in 0.6, 8 dates, ".
+std::string trade_terms_text(const Trade& trade);
+
+// "ACME, BOLT and CORE", "ACME, BOLT, CORE and 17 others".
+std::string underlyings_text(const Trade& trade);
+
+TextTable underlying_table(const Holding& holding, std::size_t most_rows);
+TextTable underlying_greek_table(const Valuation& valuation, std::size_t most_rows);
+TextTable gamma_table(const Valuation& valuation, std::size_t most_rows);  // empty past them
+
+// Dates on which nothing happens are left out, and if too many remain, several share a row.
+TextTable cash_flow_table(const PricedPosition& priced, std::size_t most_rows);
 
 // batch
 

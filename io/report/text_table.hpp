@@ -1,7 +1,10 @@
 // Figures as text for people. The terminal and the HTML page each have a printer for these types.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace optmc::io {
@@ -39,5 +42,11 @@ struct Figure {
         return std_error.empty() ? value : value + " +/- " + std_error;
     }
 };
+
+// A message's words, and then the indented lines that it quotes from a contract, if any.
+inline std::pair<std::string_view, std::string_view> split_message(std::string_view message) {
+    const std::size_t end = std::min(message.find("\n    "), message.size());
+    return {message.substr(0, end), message.substr(std::min(end + 1, message.size()))};
+}
 
 }  // namespace optmc::io

@@ -15,8 +15,9 @@ namespace {
 enum class Fault { none, price, vega };
 
 // What a device would give if it were wrong in the last bit of one figure.
-Result price_with(Fault fault, const Position& position, const Settings& settings) {
-    Result result = test::price(position, settings);
+Result price_with(Fault fault, const Trade& trade, const MarketData& market,
+                  const Settings& settings) {
+    Result result = test::engine().price_trade(trade, market, test::tested(settings));
     const std::uint64_t digest = result.digest;
     if (fault == Fault::price) result.price = std::nextafter(result.price, 0);
     if (fault == Fault::vega && result.greeks) {
@@ -37,12 +38,22 @@ TEST_CASE("check sees a price or a Greek that is wrong in its last bit") {
     }
 }
 
+TEST_CASE("check sees a device that ignores the correlation of two assets") {
+    const auto uncorrelated = [](const Trade& trade, MarketData market, const Settings& settings) {
+        if (market.correlation) market.correlation = 0;
+        return price_with(Fault::none, trade, market, settings);
+    };
+    const auto faults = find_faults(uncorrelated, {});
+    CHECK(faults.size() == 2);  // in each precision
+    for (const std::string& text : faults) CHECK(test::mentions(text, "exchange option"));
+}
+
 TEST_CASE("bench sees a price or a Greek that differs between jobs or between calls") {
     const BenchJob job{{{.spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2}},
                        {.paths = 1000, .greeks = true}};
     const auto timed = [&](Fault cold, Fault warm) {
-        return timing_of(job, {{1, price_with(cold, job.holding.position, job.settings)}},
-                         {{1, price_with(warm, job.holding.position, job.settings)}});
+        return timing_of(job, {{1, price_with(cold, {job.holding.position}, {}, job.settings)}},
+                         {{1, price_with(warm, {job.holding.position}, {}, job.settings)}});
     };
     const Timing right = timed(Fault::none, Fault::none);
     CHECK_FALSE(find_disagreement(std::vector{right, right}));

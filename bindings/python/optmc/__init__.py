@@ -6,9 +6,10 @@
 10.4
 
 `price` takes one position, `batch` prices a book, and `risk` gives the loss of a whole book.
+`paths` gives the simulated prices themselves.
 """
 
-from ._calls import batch, price, risk
+from ._calls import batch, paths, price, risk
 from ._core import version as _version
 from ._errors import InputError, OptmcWarning, RunError
 from ._results import BatchResult, PriceResult, Progress, RiskResult
@@ -23,6 +24,7 @@ __all__ = [
     "RiskResult",
     "RunError",
     "batch",
+    "paths",
     "price",
     "risk",
 ]

@@ -1,4 +1,4 @@
-"""price, batch and risk. The build writes their stub, with every keyword: see write_stub.py."""
+"""price, batch, risk and paths. write_stub.py writes their stub, with every keyword."""
 
 import warnings
 from collections.abc import Callable
@@ -52,9 +52,9 @@ def finished(command: str, keywords: dict[str, Any]) -> tuple[_core.Job, dict[st
 def price(**keywords: Any) -> PriceResult:
     """Prices one position, with the exact quantiles and expected shortfalls of its loss.
 
-    A vanilla needs type, spot, strike, rate, vol, and one of maturity, days and expiry. None is a
-    keyword not given. Raises InputError, a ValueError, for bad input, and RunError if the run
-    fails.
+    A vanilla needs type, spot, strike, rate, vol, and one of maturity, days and expiry. Any other
+    payoff may be a `contract` with its `terms`. None is a keyword not given. Raises InputError, a
+    ValueError, for bad input, and RunError if the run fails.
     """
     job, fields = finished("price", keywords)
     return PriceResult(job, fields)
@@ -80,6 +80,20 @@ def risk(book: Table, **keywords: Any) -> RiskResult:
     return RiskResult(job, index_of(book))
 
 
+def paths(**keywords: Any) -> Any:
+    """The prices on the paths that `price` walks, as a NumPy array by path and date.
+
+    With `underlyings` it has a third axis, in their order. The dates are `dates`, or those of
+    `steps`, and then the maturity if that is later; today is not among them. It needs no payoff.
+    Raises InputError, a ValueError, for bad input.
+    """
+    prices, doubts = _core.paths(prepared(keywords))
+    for warning in doubts:
+        warnings.warn(warning, stacklevel=2)
+    return prices
+
+
+document(paths, "Any")
 document(price, "PriceResult")
 document(batch, "BatchResult")
 document(risk, "RiskResult")

@@ -9,15 +9,26 @@ from typing import Any, cast
 
 from . import _core
 from ._errors import refusal
-from ._tables import LARGEST_EXACT, columns_of, is_scalar
+from ._lists import date_text, in_order_of, is_scalar, list_text, term_lines
+from ._tables import LARGEST_EXACT, columns_of
 
-KINDS = {row[0]: row[1] for command in _core.commands for row in _core.describe_fields(command)}
+
+def keywords_of(call: str) -> list[tuple[str, str, list[str], str, str]]:
+    """The flag --term is repeated, so its keyword is the plural."""
+    rows = _core.describe_fields(call)
+    return [("terms", *row[1:]) if row[0] == "term" else row for row in rows]
+
+
+KINDS = {row[0]: row[1] for command in _core.commands for row in keywords_of(command)}
 
 ANNOTATIONS = {
     "number": "float | str",
     "date": "date | str",
     "toggle": "bool",
     "list": "float | str | Iterable[float | str]",
+    "sequence": "float | str | date | Iterable[Any]",
+    "term": "float | str | Iterable[Any]",
+    "terms": "Mapping[str, Any]",
     "text": "str | int",
     "file": "str | PathLike[str]",
     "table": "Table",
@@ -28,6 +39,10 @@ ANNOTATIONS = {
 OWN_HELP = {
     "book": "a CSV or JSON file, a DataFrame, or a mapping of columns",
     "column": "names columns outright, as in {'vol': 'IV'}; '' says that a field has none",
+    "contract": "the payoff in the language of contracts: its text, which has a newline, or a file",
+    "terms": "the contract's terms, as in {'coupon': 0.02, 'levels': [0.9, 0.8]}",
+    "underlyings": "a list of the assets of a contract on several; their terms come from `market`",
+    "correlations": "a file, or a square DataFrame with the underlyings as its index and columns",
     "keep_going": "skip bad rows, and price the rest",
 }
 
@@ -53,7 +68,7 @@ def text_of(name: str, value: object) -> str:
     if kind == "file":
         raise refusal(name, f"{value!r} is not allowed: use the name of a file, or None")
     if isinstance(value, datetime.date) or kind == "date":
-        return str(value).partition(" ")[0].partition("T")[0]
+        return date_text(value)
     if is_scalar(value) or kind is None:
         return str(value).removesuffix(".0")
     if kind == "headers" and isinstance(value, Mapping):
@@ -76,28 +91,52 @@ def value_of(name: str, value: object) -> float | str:
     return text_of(name, value)
 
 
+def trade_fields(keywords: Mapping[str, object]) -> dict[str, str]:
+    """The lists and the terms. Those that are by name follow the order of `underlyings`."""
+    fields: dict[str, str] = {}
+    underlyings: list[str] = []
+    lines: list[str] = []
+    if "underlyings" in keywords:
+        fields["underlyings"] = list_text("underlyings", keywords["underlyings"])
+        underlyings = [name.strip() for name in fields["underlyings"].split(";")]
+    for name, value in keywords.items():
+        if KINDS[name] != "sequence":
+            lines += term_lines(value if name == "terms" else {name: value}, underlyings)
+        elif name != "underlyings":
+            by_asset = underlyings if name != "dates" else []
+            fields[name] = list_text(name, in_order_of(by_asset, name, value))
+    return fields | ({"term": "\n".join(lines)} if lines else {})
+
+
 def prepared(keywords: Mapping[str, object]) -> dict[str, Any]:
     """The fields for _core.read_job. None means not given, but its keyword must be a field."""
+    if "term" in keywords:
+        raise refusal("term", "it is only a flag: use terms={'coupon': 0.02}", "unknown-name")
     fields: dict[str, Any] = {}
+    of_trade = {}
     for name, value in keywords.items():
         kind = KINDS.get(name)
         if kind and (value is None or (kind == "headers" and not value)):
             continue
+        if kind in ("sequence", "term", "terms"):
+            of_trade[name] = value
+            continue
         is_table = kind == "table" and not isinstance(value, str | bytes | os.PathLike)
         fields[name] = columns_of(name, value) if is_table else value_of(name, value)
-    return fields
+    return fields | trade_fields(of_trade) if of_trade else fields
 
 
 def document(function: Callable[..., Any], result: str) -> None:
-    """Gives price, batch or risk a parameter and a line of help for each of its fields."""
+    """Gives one of the package's calls a parameter and a line of help for each of its fields."""
     keywords = []
-    for name, kind, choices, default, text in _core.describe_fields(function.__name__):
+    for name, kind, choices, default, text in keywords_of(function.__name__):
         annotation = f"Literal{choices}" if choices else ANNOTATIONS[kind]
         text = OWN_HELP.get(name, text)
         text += f"; one of {', '.join(choices)}" if len(choices) > 1 else ""
         text += f" (default: {default})" if default else ""
         keywords.append((name, annotation if name == "book" else f"{annotation} | None", text))
-    keywords = sorted(keywords + EXTRAS, key=lambda keyword: keyword[0] != "book")
+    keywords += EXTRAS if function.__name__ in _core.commands else []
+    keywords = sorted(keywords, key=lambda keyword: keyword[0] != "book")
 
     parameter = inspect.Parameter
     parameters = [

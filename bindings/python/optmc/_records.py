@@ -24,11 +24,12 @@ class Record(SimpleNamespace, Mapping[str, Any]):
 def wrapped(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [wrapped(key, item) for item in value]
-    if not isinstance(value, dict) or key == "moves":  # whose keys are the user's underlyings
+    if not isinstance(value, dict) or key in ("moves", "terms"):  # whose keys are the user's
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
         vars(record).setdefault("greeks", None)
+        vars(record).setdefault("cash_flows", None)
     return record
 
 
@@ -56,12 +57,33 @@ class Greek(Record):
     closed_form: float | None
 
 
+class CrossGamma(Greek):
+    other: str
+
+
+class UnderlyingGreeks(Record):
+    underlying: str
+    delta: Greek
+    vega: Greek
+    gamma: list[CrossGamma]
+
+
 class Greeks(Record):
     delta: Greek
     gamma: Greek
     vega: Greek
     theta: Greek
     rho: Greek
+    by_underlying: list[UnderlyingGreeks]
+    """Only with several underlyings, whose sums `delta`, `gamma` and `vega` then are."""
+
+
+class CashFlow(Record):
+    time: float
+    payment: float
+    stopped: float
+    date: str
+    """Only if all the trade's dates were given as dates."""
 
 
 class Run(Record):
@@ -76,6 +98,8 @@ class Run(Record):
     paths_per_second: float
     rank_seconds: Spread
     ending: str
+    kernels_compiled: int
+    compile_seconds: float
 
 
 class Figures:
@@ -92,6 +116,7 @@ class Figures:
     loss: Spread
     tails: list[Tail]
     greeks: Greeks | None
+    cash_flows: list[CashFlow] | None
     digest: str | None
     full_digest: str | None
     warnings: list[str]

@@ -147,13 +147,16 @@ class PriceResult(Result, Figures):
             yield "closed_form", shown(self.closed_form, None)
         yield from tail_rows(self)
         for name, greek in vars(self.greeks).items() if self.greeks else ():
-            yield name, with_error(greek.value, greek.std_error)
+            if name != "by_underlying":
+                yield name, with_error(greek.value, greek.std_error)
         yield "paths", run_row(f"{self.paths:,}", self.run)
         yield "digest", str(self.digest)
 
     def plot(self, ax: Any = None) -> Any:
         """Draws the loss on the first paths, with each tail. Returns matplotlib's Axes."""
-        return _plots.losses(ax, self, _core.first_payoffs(self._origin, self.paths))
+        if isinstance(self._job, Saved):  # the job is gone, so its fields and files are read again
+            return _plots.losses(ax, self, _core.first_payoffs(self._origin, self.paths))
+        return _plots.losses(ax, self, self._job.first_payoffs())
 
 
 class BatchResult(Result):

@@ -1,4 +1,4 @@
-"""DataFrames, arrays and mappings as columns by header. Nothing here loops over rows."""
+"""DataFrames, arrays and mappings as columns by header. Only lists in cells need a loop."""
 
 from collections import Counter
 from collections.abc import Mapping, Set
@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
 from ._errors import refusal
+from ._lists import is_scalar, with_lists_as_text
 
 
 class Frame(Protocol):
@@ -26,17 +27,16 @@ class Records(Protocol):
 Table: TypeAlias = str | PathLike[str] | Frame | Records | Mapping[str, Any]
 
 # What an index with no name is taken for, unless it only counts the rows.
-INDEX_HEADERS = {"market": "underlying", "factors": "underlying", "history": "date"}
+INDEX_HEADERS = {
+    "market": "underlying",
+    "correlations": "underlying",
+    "factors": "underlying",
+    "history": "date",
+}
 
 DATED = {"history"}  # the tables of values by date and name, which may have many shapes
 
 LARGEST_EXACT = 2**53  # a float holds every whole number up to this size
-
-
-def is_scalar(value: object) -> bool:
-    if isinstance(value, str | bytes):
-        return True
-    return getattr(value, "ndim", None) == 0 or not hasattr(value, "__iter__")
 
 
 def index_of(table: object) -> Any:
@@ -96,7 +96,9 @@ def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
     index = frame.index
     headers = {str(header).lower() for header in frame.columns}
     names = list(index.names)
-    if names == [None] and index.dtype.kind not in "iu":
+    if field == "correlations" and set(index) == set(frame.columns):
+        names = ["underlying"]
+    elif names == [None] and index.dtype.kind not in "iu":
         names = [INDEX_HEADERS.get(field)]
     elif field in DATED and len(names) > 1:
         names = [f"level {level}" if name is None else name for level, name in enumerate(names)]
@@ -191,6 +193,9 @@ def columns_of(field: str, table: Any) -> dict[str, Any]:
         for header, column in given.items()
         if not is_scalar(column)
     }
+    for header, cells in columns.items():
+        if field == "book" and header != "id" and isinstance(cells, list):
+            columns[header] = with_lists_as_text(cells)
     rows = max(map(len, columns.values()), default=1)
     return {
         header: columns[header] if header in columns else [column] * rows

@@ -1,0 +1,37 @@
+// What the output says of a trade, beyond what it says of any position.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/fields/terms.hpp"
+#include "optmc/result.hpp"
+#include "optmc/trade.hpp"
+
+namespace optmc::io {
+
+// The trade's own contract, or the built-in one that it names. A plain payoff has none.
+std::optional<Contract> paying_contract(const Trade& trade);
+
+// Whether the trade's position has a value that counts in this field.
+bool has_own(Field term, const Trade& trade);
+
+// Those given, or else equal ones. It is empty unless the contract takes weights.
+std::vector<double> weights_in_force(const Trade& trade);
+
+// "ACME;BOLT", as in a book's cell.
+std::string joined_underlyings(const Trade& trade);
+
+// The terms that the trade takes from the market, for each of its `underlyings`. Each position has
+// the trade's model, and no value in any field that is not a member of Underlying.
+std::vector<Position> asset_terms(const Trade& trade, const MarketData& market);
+
+// Whether the field is a member of Underlying that the model uses.
+bool is_asset_term(Field term, Model model);
+
+// The date of each flow. It is empty unless they were all given as dates.
+std::vector<std::string> dates_of(std::span<const CashFlow> flows, const DatedTrade* trade);
+
+}  // namespace optmc::io
