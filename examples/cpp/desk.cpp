@@ -1,4 +1,4 @@
-// Prices a position and a book, measures the book's risk, and stops a long run.
+// Prices a position, a book and a contract, measures the book's risk, and stops a long run.
 #include <cinttypes>
 #include <cstdio>
 #include <optmc/engine.hpp>
@@ -19,6 +19,20 @@ int main() try {
          engine.batch(std::vector{call, put}, {.greeks = true}).positions) {
         std::printf("leg %.4f, delta %.4f\n", leg.price, leg.greeks.value().delta.value);
     }
+
+    const optmc::Trade note{
+        .position = {.maturity = 1, .rate = 0.04},
+        .contract = optmc::Contract{"terms floor\n"
+                                    "on expiry:\n"
+                                    "    pay max(min(spot / initial), floor)\n"},
+        .terms = {{"floor", {0.9}}},
+        .underlyings = {"ACME", "BRIX"}};
+    const optmc::MarketData market{.underlyings = {{.name = "ACME", .spot = 125, .vol = 0.27},
+                                                   {.name = "BRIX", .spot = 4210, .vol = 0.18}},
+                                   .correlation = 0.65};
+    const optmc::Result priced = engine.price_trade(note, market);
+    std::printf("note %.4f, expected to pay %.4f\n", priced.price,
+                priced.cash_flows.back().payment);
 
     const std::vector<optmc::BookEntry> book{
         {.id = "call", .underlying = "ACME", .terms = call},

@@ -291,4 +291,41 @@ TEST_CASE("a decimal-comma locale changes no bit and no text, and is left in pla
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
+TEST_CASE("C prices a contract from its text, lists, terms and a market in memory") {
+    const CJob job{{"spot", nullptr},
+                   {"vol", nullptr},
+                   {"underlyings", "A;B"},
+                   {"term", "fee=9\nunused=1"},
+                   {"contract", "terms fee\non dates:\n    pay sum(weights * spot) - fee\n"}};
+    job.words("market", "underlying", {"A", "B"});
+    job.column("market", "spot", {10, 4});
+    job.column("market", "vol", {0, 0});
+    job.words("correlations", "underlying", {"A", "B"});
+    job.column("correlations", "A", {1, 0.5});
+    job.column("correlations", "B", {0.5, 1});
+    const std::array weights{1.0 / 3, -2.0};
+    const std::array dates{0.5, 1.0};
+    const double fee = 0.25;
+    REQUIRE(optmc_set_list(job.get(), "weights", weights.data(), weights.size()) == OPTMC_OK);
+    REQUIRE(optmc_set_list(job.get(), "dates", dates.data(), dates.size()) == OPTMC_OK);
+    REQUIRE(optmc_set_term(job.get(), "fee", &fee, 1) == OPTMC_OK);
+    REQUIRE(optmc_set_term(job.get(), "unused", nullptr, 0) == OPTMC_OK);
+    job.set({{"paths", "100"}});
+    REQUIRE(optmc_price(new_c_engine().get(), job.get()) == OPTMC_OK);
+
+    const double basket = 10.0 / 3 - 8;
+    CHECK(job.number("price") ==
+          doctest::Approx(2 * basket - fee * (std::exp(-0.025) + std::exp(-0.05))));
+    CHECK(job.number("cash_flows.1.payment") == doctest::Approx(basket * std::exp(0.05) - fee));
+    CHECK(job.number("input.weights.0") == 1.0 / 3);
+    CHECK(job.number("input.terms.fee") == fee);
+
+    const double* cells = nullptr;
+    std::size_t rows = 0;
+    CHECK(optmc_get_column(job.get(), "cash_flow_time", &cells, &rows) == OPTMC_BAD_INPUT);
+    CHECK(optmc_set_list(job.get(), "spot", &fee, 1) == OPTMC_BAD_INPUT);
+    CHECK(optmc_set_term(job.get(), "fee", nullptr, 1) == OPTMC_BAD_INPUT);
+    CHECK(optmc_set_term(job.get(), "a=1\nb", &fee, 1) == OPTMC_BAD_INPUT);
+}
+
 }  // namespace optmc::test

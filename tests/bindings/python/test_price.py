@@ -130,6 +130,8 @@ def test_mypy_knows_the_keywords_and_the_attributes(tmp_path):
         "optmc.price(strik=1)\n"
         "optmc.price(type='cal')\n"
         "optmc.risk('book.csv', horizon_days=10).price\n"
+        "note = optmc.price(contract='a', terms={'b': [1]}, underlyings=['A'], dates=[0.5])\n"
+        "paid: float = note.cash_flows[0].payment if note.cash_flows else optmc.paths(steps=2)\n"
     )
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-numpy.*]\nfollow_imports = skip\n")
     command = [sys.executable, "-m", "mypy", "--strict", "user.py"]
