@@ -1,7 +1,6 @@
 """--report: one page that stands alone, shows the result, and keeps users' text as text."""
 
 import csv
-import re
 from pathlib import Path
 
 import pytest
