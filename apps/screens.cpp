@@ -153,9 +153,8 @@ void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
         write_pages(priced, io::greek_table, sink);
     }
     const std::vector<std::string>& names = priced.book.underlyings;
-    const auto is_named = [](const io::Total& total) { return !total.name.empty(); };
-    std::vector<io::Total> totals = priced.by_underlying();
-    if (names.size() == 1 && std::ranges::none_of(totals, is_named)) totals.clear();
+    const bool has_names = names.size() != 1 || !names[0].empty();
+    std::vector<io::Total> totals = has_names ? priced.by_underlying() : std::vector<io::Total>{};
     totals.emplace_back(priced.total()).name = "whole book";
     sink(table_text(io::total_table(priced, "total", totals)) + '\n');
     sink(batch_run_lines(priced));

@@ -9,8 +9,10 @@
 #include <utility>
 
 #include "commands/batch.hpp"
+#include "commands/market.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
+#include "io/fields/trade_terms.hpp"
 #include "io/output/find_path.hpp"
 #include "io/text/text.hpp"
 
@@ -60,7 +62,13 @@ ExplainedError explained(const InputError& error, const Job& job) {
 
 // What a file holds, or what the tables in a market's folder do.
 std::string contents_of(const Request& request, Field field) {
-    return request.load_file(field).bytes;
+    std::string bytes;
+    if (field == Field::market) {
+        for (const std::string& path : commands::market_folder_files(request)) {
+            bytes += io::load_source(path).bytes;
+        }
+    }
+    return bytes.empty() ? request.load_file(field).bytes : bytes;
 }
 
 // Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
@@ -130,11 +138,6 @@ Field field_named(std::string_view name) {
                     meant ? fmt::format(": did you mean {}?", io::info(*meant).name) : ""));
 }
 
-const std::vector<std::string>& built_in_terms() {
-    static const std::vector<std::string> terms;
-    return terms;
-}
-
 void set_term(Request& request, std::string_view name, const std::optional<std::string>& value) {
     const std::string line = fmt::format("{}={}", name, value.value_or(""));
     if (name.find('=') != std::string_view::npos || line.find('\n') != std::string::npos) {
@@ -151,7 +154,7 @@ void set_term(Request& request, std::string_view name, const std::optional<std::
 }
 
 void set_named(Request& request, std::string_view name, std::optional<std::string> text) {
-    if (std::ranges::count(built_in_terms(), name) > 0) return set_term(request, name, text);
+    if (std::ranges::count(io::built_in_terms(), name) > 0) return set_term(request, name, text);
     request.set_text(field_named(name), std::move(text));
 }
 

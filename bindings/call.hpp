@@ -25,14 +25,11 @@ std::span<const Command> all_commands();
 const Command& command_named(std::string_view name);
 io::Field field_named(std::string_view name);
 
-// The terms of the built-in contracts that are not fields. Each may be set as if it were one.
-const std::vector<std::string>& built_in_terms();
-
 // Replaces one of the contract's terms or, with no value, removes it. Throws InputError.
 void set_term(commands::Request& request, std::string_view name,
               const std::optional<std::string>& value);
 
-// Replaces a field, or one of built_in_terms().
+// Replaces a field, or a built-in contract's term.
 void set_named(commands::Request& request, std::string_view name, std::optional<std::string> text);
 
 // Throws InputError for a field that is not `taken` by the call of this name.

@@ -12,6 +12,7 @@
 
 #include "bindings/call.hpp"
 #include "engine/run/out_of_memory.hpp"
+#include "io/fields/trade_terms.hpp"
 #include "io/output/json_writer.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -218,7 +219,7 @@ optmc_status optmc_set_text(optmc_job* job, const char* field, const char* value
 
 optmc_status optmc_set_number(optmc_job* job, const char* field, double value) {
     return guarded(job, [&] {
-        if (std::ranges::count(built_in_terms(), given(field, "field")) > 0) {
+        if (std::ranges::count(io::built_in_terms(), given(field, "field")) > 0) {
             return set_term(job->request, field, list_text(&value, 1));
         }
         job->request.set_number(field_named(field), value);

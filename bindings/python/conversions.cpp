@@ -12,6 +12,7 @@
 #include <memory>
 #include <utility>
 
+#include "io/fields/trade_terms.hpp"
 #include "io/text/in_order.hpp"
 
 namespace optmc::python {
@@ -287,7 +288,7 @@ nb::list describe_fields(std::string_view command) {
         list.append(nb::make_tuple(to_str(row.name), kind_of(row), choices, to_str(row.fallback),
                                    to_str(row.help)));
         if (field != io::Field::term) continue;
-        for (const std::string& term : bindings::built_in_terms()) {
+        for (const std::string& term : io::built_in_terms()) {
             list.append(nb::make_tuple(to_str(term), "term", nb::list{}, "",
                                        "a term of a built-in contract"));
         }

@@ -42,7 +42,7 @@ void write_contract_terms(TreeWriter& out, const Trade& trade, const Contract& c
 
 // The matrix of correlations is left out, as it may have a million cells for each trade.
 void write_market(TreeWriter& out, const Trade& trade, const MarketData& market) {
-    const std::vector<Position> assets = asset_terms(trade, market);
+    const std::vector<Position> assets = assets_in_market(trade, market);
     out.key("market").objects(assets.size(), [&](TreeWriter& item, std::size_t i) {
         write_field(item, Field::underlying, trade.underlyings[i]);
         for (const Field field : term_fields) {
@@ -101,7 +101,7 @@ void write_labels(TreeWriter& out, const Holding& holding) {
     if (!holding.id.empty()) {
         write_field(out, Field::id, holding.id);
     }
-    if (!holding.underlying.empty()) {
+    if (!holding.underlying.empty() && (!holding.trade || holding.trade->underlyings.empty())) {
         write_field(out, Field::underlying, holding.underlying);
     }
 }

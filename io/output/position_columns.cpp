@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "io/output/results.hpp"
-#include "io/output/trades.hpp"
 #include "io/text/numbers.hpp"
 
 namespace optmc::io {
@@ -124,10 +123,7 @@ std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& 
     };
 
     add("id", text, [](Row row) { return std::string{row.id}; });
-    add("underlying", text, [](Row row) {
-        const bool is_unnamed_trade = row.underlying.empty() && row.trade != nullptr;
-        return is_unnamed_trade ? joined_underlyings(*row.trade) : std::string{row.underlying};
-    });
+    add("underlying", text, [](Row row) { return std::string{row.underlying}; });
     add_figure("price", [](Row row) { return row.valuation.price; });
     add_figure("std_error", [](Row row) { return row.valuation.std_error; });
     add_figure("closed_form", [](Row row) { return row.valuation.closed_form; });

@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/output/trades.hpp"
-
 namespace optmc::io {
 namespace {
 
@@ -114,29 +112,13 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
 
 void PricedBook::name_underlyings_of_trades() {
     for (std::uint32_t i = 0; i < underlyings_.size(); ++i) numbers_.emplace(underlyings_[i], i);
-    const auto number_of = [&](const std::string& name) {
-        const auto [at, is_new] = numbers_.try_emplace(name, underlyings_.size());
-        if (is_new) underlyings_.push_back(name);
-        return at->second;
-    };
-    of_options_.resize(book.options.size());
-    for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-        const Entry& at = book.entries[entry];
-        if (at.kind != Entry::Kind::option) continue;
-        of_options_[at.index] = at.underlying;
-        const Trade* const trade = book.trade(entry);
-        if (trade == nullptr) continue;
-        for (const std::string& name : trade->underlyings) number_of(name);
-        if (book.underlyings[at.underlying].empty()) {
-            of_options_[at.index] = number_of(joined_underlyings(*trade));
+    for (const Valuation& valuation : result.positions) {
+        for (const UnderlyingGreeks& one : greeks_by_underlying(valuation)) {
+            const auto next = static_cast<std::uint32_t>(underlyings_.size());
+            if (numbers_.try_emplace(one.underlying, next).second)
+                underlyings_.push_back(one.underlying);
         }
     }
-}
-
-std::uint32_t PricedBook::underlying_of(std::size_t entry) const {
-    const Entry& at = book.entries[entry];
-    const bool renumbered = at.kind == Entry::Kind::option && !of_options_.empty();
-    return renumbered ? of_options_[at.index] : at.underlying;
 }
 
 const Total& PricedBook::total() const {
@@ -153,7 +135,7 @@ const std::vector<Total>& PricedBook::by_underlying() const {
 PositionRow PricedBook::row(std::size_t entry) const {
     const Entry& at = book.entries[entry];
     const std::string_view id = book.id(entry);
-    const std::string_view underlying = underlyings_[underlying_of(entry)];
+    const std::string_view underlying = book.underlyings[at.underlying];
     if (at.kind == Entry::Kind::option) {
         return {id,
                 underlying,
@@ -174,7 +156,7 @@ std::vector<Total> PricedBook::totals_by(
     for (const std::size_t entry : good_entries_) {
         const PositionRow at = row(entry);
         if (!has_figures(at.valuation)) continue;
-        const std::uint32_t own = underlying_of(entry);
+        const std::uint32_t own = book.entries[entry].underlying;
         sums[group_of(own)].add(at);
         const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
         for (std::size_t i = 0; i < several.size(); ++i) {

@@ -64,7 +64,6 @@ private:
         const std::function<std::size_t(std::uint32_t)>& group_of) const;
 
     void name_underlyings_of_trades();
-    [[nodiscard]] std::uint32_t underlying_of(std::size_t entry) const;
 
     struct ValuedPosition {
         Position position;
@@ -77,7 +76,6 @@ private:
     bool complete_;
     std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
     std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
-    std::vector<std::uint32_t> of_options_;         // each option's underlying, likewise
     mutable std::optional<Total> total_;
     mutable std::optional<std::vector<Total>> by_underlying_;
 };

@@ -1,22 +1,13 @@
 // What the output says of a trade, beyond what it says of any position.
 #include "io/output/trades.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 
+#include "io/trades/assets.hpp"
+
 namespace optmc::io {
-namespace {
-
-constexpr TermSet members_of_underlying =
-    term_set({Field::spot, Field::vol, Field::dividend, Field::foreign_rate, Field::v0,
-              Field::kappa, Field::theta, Field::xi, Field::rho, Field::jump_intensity,
-              Field::jump_mean, Field::jump_vol});
-
-}  // namespace
 
 std::optional<Contract> paying_contract(const Trade& trade) {
     const Payoff payoff = trade.position.payoff;
@@ -30,7 +21,7 @@ bool has_own(Field term, const Trade& trade) {
         return !contract || contract->uses_type();
     }
     if (term == Field::payoff) return !trade.contract;
-    if (members_of_underlying[index_of(term)]) {
+    if (asset_terms[index_of(term)]) {
         return trade.underlyings.empty() && is_used(term, position);
     }
     const PositionField& row = position_fields.at(index_of(term));
@@ -51,11 +42,7 @@ std::vector<double> weights_in_force(const Trade& trade) {
     return equal;
 }
 
-std::string joined_underlyings(const Trade& trade) {
-    return fmt::to_string(fmt::join(trade.underlyings, ";"));
-}
-
-std::vector<Position> asset_terms(const Trade& trade, const MarketData& market) {
+std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market) {
     std::vector<Position> assets;
     for (const std::string& name : trade.underlyings) {
         const Underlying& asset = *std::ranges::find(market.underlyings, name, &Underlying::name);
@@ -77,7 +64,7 @@ std::vector<Position> asset_terms(const Trade& trade, const MarketData& market) 
 }
 
 bool is_asset_term(Field term, Model model) {
-    return members_of_underlying[index_of(term)] && is_used(term, {.model = model});
+    return asset_terms[index_of(term)] && is_used(term, {.model = model});
 }
 
 std::vector<std::string> dates_of(std::span<const CashFlow> flows, const DatedTrade* trade) {

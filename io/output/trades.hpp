@@ -21,12 +21,9 @@ bool has_own(Field term, const Trade& trade);
 // Those given, or else equal ones. It is empty unless the contract takes weights.
 std::vector<double> weights_in_force(const Trade& trade);
 
-// "ACME;BOLT", as in a book's cell.
-std::string joined_underlyings(const Trade& trade);
-
 // The terms that the trade takes from the market, for each of its `underlyings`. Each position has
 // the trade's model, and no value in any field that is not a member of Underlying.
-std::vector<Position> asset_terms(const Trade& trade, const MarketData& market);
+std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market);
 
 // Whether the field is a member of Underlying that the model uses.
 bool is_asset_term(Field term, Model model);

@@ -69,7 +69,7 @@ std::string trade_terms_text(const Trade& trade) {
 
 std::string underlyings_text(const Trade& trade) {
     const std::span<const std::string> names = trade.underlyings;
-    if (names.size() < 2) return joined_underlyings(trade);
+    if (names.size() == 1) return names[0];
     const std::size_t listed = std::min(names.size(), most_listed) - 1;
     return fmt::format(
         "{} and {}", fmt::join(names.first(listed), ", "),
@@ -79,7 +79,7 @@ std::string underlyings_text(const Trade& trade) {
 TextTable underlying_table(const Holding& holding, std::size_t most_rows) {
     if (!holding.trade || holding.trade->underlyings.empty()) return {};
     const Trade& trade = *holding.trade;
-    const std::vector<Position> assets = asset_terms(trade, *holding.market);
+    const std::vector<Position> assets = assets_in_market(trade, *holding.market);
     TextTable table{.rows = std::vector<TextRow>(1 + std::min(assets.size(), most_rows)),
                     .contents = {TextTable::Content::name}};
     const auto add_column = [&](std::string_view heading, const auto& cell) {
