@@ -118,7 +118,8 @@ void BatchJob::describe(io::TreeWriter& out) const {
 
 io::ResultTable BatchJob::positions() const {
     const auto row_at = [&book = priced()](std::size_t entry) { return book.row(entry); };
-    return {book_.entries.size(), io::position_columns(row_at, settings_, spelling())};
+    return {book_.entries.size(),
+            io::position_columns(row_at, settings_, spelling(), !book_.trades.empty())};
 }
 
 io::ResultTable BatchJob::csv_table() const {

@@ -75,7 +75,7 @@ std::string PriceJob::what_is_missing() const {
 
 void PriceJob::describe(io::TreeWriter& out) const {
     out.object(io::TreeWriter::Layout::lines, [&] {
-        io::write_valuation(out, result_);
+        io::write_valuation(out, result_, holding_.trade.get());
         io::write_input(out, holding_, settings_);
         io::write_run(out, result_.run);
     });
@@ -83,10 +83,15 @@ void PriceJob::describe(io::TreeWriter& out) const {
 
 io::ResultTable PriceJob::positions() const {
     const auto row_at = [this](std::size_t /*row*/) {
-        return io::PositionRow{holding_.id, holding_.underlying, holding_.position, result_,
-                               io::days_a_year(holding_.dates)};
+        return io::PositionRow{holding_.id,
+                               holding_.underlying,
+                               holding_.position,
+                               result_,
+                               io::days_a_year(holding_.dates),
+                               {},
+                               holding_.trade.get()};
     };
-    return {1, io::position_columns(row_at, settings_, spelling())};
+    return {1, io::position_columns(row_at, settings_, spelling(), holding_.trade != nullptr)};
 }
 
 const std::vector<double>& PriceJob::charted_payoffs() {
