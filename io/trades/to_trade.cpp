@@ -25,46 +25,45 @@ std::optional<Field> field_of_term(const ContractTerm& term) {
     return is_numeric && index_of(*field) < term_count ? field : std::nullopt;
 }
 
-bool is_level(std::optional<Field> field) {
-    return std::ranges::count(level_fields, field) > 0;
-}
-
-// A strike or a barrier that was given as a term takes the place of the market's.
+// A strike or a barrier that was given as a term takes the place of the market's. If it is a list,
+// it stays a term.
 Terms with_level_terms(const TradeSources& sources) {
     Terms terms = sources.terms;
     for (const Field field : level_fields) {
         const ListText* const list = sources.trade.find(field);
         if (list == nullptr || sources.own[index_of(field)]) continue;
         const std::vector<double> values = parse_numbers(info(field).name, *list);
-        if (values.size() > 1) {
-            refuse(field, fmt::format("{} is not allowed: use one number, or give the contract's "
-                                      "term another name",
-                                      in_quotes(list->text)));
-        }
-        terms.set(field, values.front());
+        terms.set(field, values.size() == 1 ? Value{values.front()} : Value{});
     }
     return terms;
 }
 
-TermNeeds contract_needs(const Terms& terms, const Contract& contract) {
+TermNeeds contract_needs(const Terms& terms, const TradeSources& sources,
+                         const Contract& contract) {
+    constexpr std::size_t monitoring = index_of(Field::monitoring);
     TermSet usable = usable_terms(terms);
-    usable[index_of(Field::type)] = contract.uses_type();
-    usable[index_of(Field::monitoring)] = contract.uses_extremes();
-    usable.reset(index_of(Field::barrier_type));
     TermSet optional;
+    usable[index_of(Field::type)] = contract.uses_type();
+    usable.reset(index_of(Field::barrier_type));
+    // A row that asks for continuous monitoring must not be priced on its dates: validate refuses
+    // it.
+    usable[monitoring] = contract.uses_extremes() || sources.own[monitoring] ||
+                         terms.get<Monitoring>(Field::monitoring) == Monitoring::discrete;
+    optional[monitoring] = payoff_of(terms) == Payoff::contract;
     for (const Field field : level_fields) {
         const ContractTerm* const term = term_of(contract, info(field).name);
         usable[index_of(field)] = term != nullptr;
-        optional[index_of(field)] = term != nullptr && term->has_default;
+        optional[index_of(field)] =
+            term != nullptr && (term->has_default || sources.trade.find(field) != nullptr);
     }
-    optional[index_of(Field::monitoring)] = payoff_of(terms) == Payoff::contract;
     TermNeeds needs = needs_of(terms, usable);
     needs.required &= ~optional;
     return needs;
 }
 
-TermNeeds trade_needs(const Terms& terms, const TradeTerms& trade) {
-    TermNeeds needs = trade.contract ? contract_needs(terms, *trade.contract)
+TermNeeds trade_needs(const Terms& terms, const TradeSources& sources) {
+    const TradeTerms& trade = sources.trade;
+    TermNeeds needs = trade.contract ? contract_needs(terms, sources, *trade.contract)
                                      : needs_of(terms, usable_terms(terms));
     const bool lists_dates = trade.find(Field::dates) != nullptr;
     needs.usable[index_of(Field::steps)] = !lists_dates;
@@ -79,13 +78,6 @@ void refuse_contradictions(const TradeSources& sources) {
     if (payoff_of(sources.terms) == Payoff::contract && !sources.trade.contract) {
         refuse(codes::missing, Field::contract,
                "missing: give the file of the text that the payoff 'contract' stands for");
-    }
-    if (payoff_of(sources.terms) == Payoff::double_barrier &&
-        sources.own[index_of(Field::monitoring)] &&
-        sources.terms.get<Monitoring>(Field::monitoring) == Monitoring::continuous) {
-        refuse(
-            Field::monitoring,
-            "continuous is not allowed: a double-barrier watches only its dates, so use discrete");
     }
 }
 
@@ -125,8 +117,10 @@ TermSet add_terms(const TradeSources& sources, const Contract& contract, DatedTr
     std::vector<const ContractTerm*> missing;
     for (const ContractTerm& term : contract.terms()) {
         const auto field = field_of_term(term);
-        if (is_level(field) || term.name == info(Field::weights).name) continue;
         const ListText* const list = sources.trade.find(term.name);
+        const bool is_level = std::ranges::count(level_fields, field) > 0;
+        if (field && is_level && (list == nullptr || sources.terms.has(*field))) continue;
+        if (term.name == info(Field::weights).name) continue;
         const bool is_of_each_asset = field && sources.assets && asset_terms[index_of(*field)];
         if (field && !is_of_each_asset && sources.terms.has(*field) &&
             (list == nullptr || sources.own[index_of(*field)])) {
@@ -197,7 +191,7 @@ std::vector<double> years_of(std::string_view name, const ListText& list, const 
 TradeHolding to_trade(const TradeSources& sources) {
     refuse_contradictions(sources);
     const Terms terms = with_level_terms(sources);
-    const TermNeeds needs = trade_needs(terms, sources.trade);
+    const TermNeeds needs = trade_needs(terms, sources);
     const TermSet stored = sources.assets ? ~asset_terms : ~TermSet{};
     if (sources.assets) sources.assets->check(terms, sources.own, needs);
     TradeHolding made{to_holding(terms, {needs.usable & stored, needs.required & stored}),
@@ -208,7 +202,9 @@ TradeHolding to_trade(const TradeSources& sources) {
     if (trade.position.payoff == Payoff::contract) trade.contract = sources.trade.contract;
     if (sources.assets) trade.underlyings = sources.assets->names();
     add_lists(sources.trade, terms, trade);
-    if (sources.trade.contract) made.usable |= add_terms(sources, *sources.trade.contract, trade);
+    if (sources.trade.contract)
+        made.usable |= add_terms({terms, sources.own, sources.trade, sources.assets},
+                                 *sources.trade.contract, trade);
     if (!trade.calendar.empty()) made.usable |= term_set({Field::valuation_date, Field::day_count});
     if (const auto& dates = made.holding.dates) {
         if (!trade.calendar.empty() && trade.calendar.rbegin()->second > dates->expiry) {
