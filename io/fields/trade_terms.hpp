@@ -1,6 +1,7 @@
 // What a trade has beyond a position's terms, as it was typed.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -37,6 +38,9 @@ TradeTerms read_trade_terms(const Inputs& inputs);
 // Reads and checks a contract's file. Throws InputError.
 Contract read_contract(const std::string& path);
 
+// The contract that prices this payoff. The payoffs that have code of their own give nothing.
+std::optional<Contract> built_in_of(Payoff payoff);
+
 // Null unless the contract has this term.
 const ContractTerm* term_of(const Contract& contract, std::string_view name);
 
@@ -44,7 +48,7 @@ const ContractTerm* term_of(const Contract& contract, std::string_view name);
 // its term's kind.
 void check_term_flags(const TradeTerms& flags, std::span<const Contract> contracts);
 
-// The terms of the built-in contracts that are not fields.
+// The terms of all the built-in contracts, but for those that are fields.
 const std::vector<std::string>& built_in_terms();
 
 // The term of a built-in contract that `name` spells, as --lower-barrier does. It gives nothing for
