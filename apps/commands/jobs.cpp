@@ -131,7 +131,12 @@ Command price_command() {
         .description =
             "Prices one European option by Monte Carlo, and gives the exact quantiles and expected "
             "shortfalls of the position's loss. It needs --type, --spot, --strike, --rate, --vol, "
-            "and one of --maturity, --days and --expiry.",
+            "and one of --maturity, --days and --expiry. With --contract the payoff is a text, "
+            "which "
+            "takes its terms from --term, and needs --type and --strike only if it uses them. With "
+            "--market a value comes from the row of --underlying, or of each of --underlyings, "
+            "else "
+            "from the flag.",
         .example =
             "optmc price --type call --spot 100 --strike 100 --maturity 1 --rate 0.05 \\\n"
             "      --vol 0.2 --quantity -1 --paths 2e8",
@@ -149,8 +154,8 @@ Command batch_command() {
             "Prices each position of BOOK, a CSV, JSON or JSON Lines file (- is standard input), "
             "exactly as 'optmc price' would alone. A value comes from the position's row, else "
             "from its underlying's row in the market file, else from the flag. Rows of type stock "
-            "need "
-            "only a spot and a quantity.",
+            "need only a spot and a quantity. A row's payoff may be a file that ends in .contract, "
+            "named in a column contract, and its terms are then the columns of their names.",
         .example =
             "optmc batch examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --greeks",
@@ -169,7 +174,8 @@ Command risk_command() {
             "Moves every underlying of BOOK to the horizon, revalues each position there in closed "
             "form, and gives the exact quantiles and expected shortfalls of the book's loss, with "
             "what each position contributes. BOOK is read as by 'optmc batch'. The moves come from "
-            "one of --factors, --history and --factor-vol, and --paths counts the scenarios.",
+            "one of --factors, --history and --factor-vol, and --paths counts the scenarios. A row "
+            "with a contract, a list of dates or several underlyings is a bad row.",
         .example =
             "optmc risk examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --factors examples/factors.csv \\\n"

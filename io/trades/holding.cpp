@@ -53,7 +53,7 @@ Fallback fallback_for_one(const std::string& underlying, const Market& market, c
     return market.fallback_of(underlying, flags);
 }
 
-void check_lists_are_used(const Inputs& inputs, const TradeTerms& trade) {
+void check_lists_are_used(const Inputs& inputs, const TradeTerms& trade, bool has_several) {
     check_term_flags(trade,
                      trade.contract ? std::span{&*trade.contract, 1} : std::span<const Contract>{});
     for (const Field field : {Field::weights, Field::initial}) {
@@ -62,8 +62,8 @@ void check_lists_are_used(const Inputs& inputs, const TradeTerms& trade) {
         }
     }
     for (const Field field : {Field::correlations, Field::correlation}) {
-        if (inputs.has(field) && trade.find(Field::underlyings) == nullptr) {
-            refuse_unused_input(field, inputs, "it goes only with underlyings");
+        if (inputs.has(field) && !has_several) {
+            refuse_unused_input(field, inputs, "it goes only with several underlyings");
         }
     }
 }
@@ -105,7 +105,7 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
                fmt::format("{} gives {}: for a contract, leave the market's payoff empty",
                            market.name, name_of(payoff_of(terms))));
     }
-    check_lists_are_used(inputs, trade);
+    check_lists_are_used(inputs, trade, assets && assets->names().size() > 1);
 
     const bool is_trade =
         is_contract(payoff_of(terms)) || !trade.lists.empty() || purpose == Purpose::paths;
