@@ -72,11 +72,12 @@ std::string contents_of(const Request& request, Field field) {
 }
 
 // Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
-std::string fingerprint(const Command& command, const Request& request) {
+std::string fingerprint(const Command& command, const Request& request, const Job& job) {
     std::size_t hash = 0;
     const auto add_hash = [&](std::size_t part) { hash = 31 * hash + part; };
     const auto add = [&](std::string_view text) { add_hash(std::hash<std::string_view>{}(text)); };
     add(command.name);
+    for (const Contract& contract : job.contracts()) add(contract.text());
     for (const Field field : command.fields()) {
         const auto text = request.inputs().text(field);
         if (!text || io::info(field).group == io::Group::hardware) continue;
@@ -97,10 +98,11 @@ std::string fingerprint(const Command& command, const Request& request) {
     return fmt::to_string(hash);
 }
 
-void require_same_job(const Command& command, const Request& request, Ranks& ranks) {
+void require_same_job(const Command& command, const Request& request, const Job& job,
+                      Ranks& ranks) {
     if (ranks.size() == 1) return;
     std::string own;
-    all_or_none(ranks, [&] { own = fingerprint(command, request); });
+    all_or_none(ranks, [&] { own = fingerprint(command, request, job); });
     std::string first = own;
     ranks.broadcast(first);
     all_or_none(ranks, [&] {
@@ -177,7 +179,7 @@ std::unique_ptr<Job> read_job(const Command& command, const Request& request, Ra
     } catch (const InputError& error) {
         throw explained(error, *job);
     }
-    require_same_job(command, request, ranks);
+    require_same_job(command, request, *job, ranks);
     return job;
 }
 

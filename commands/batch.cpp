@@ -58,20 +58,43 @@ void BatchJob::share(Ranks& ranks) {
     bytes.copy(reinterpret_cast<char*>(options.data()), bytes.size());
 }
 
-// A contract's fault shows only on its paths. Every rank gets it, so all leave out the same trade.
+// A contract's fault shows only on its paths, and ends the engine's call. Every rank gets it, so
+// all leave out the same trade and begin again.
 BatchResult BatchJob::price_trades(Engine& engine) {
     const Stopwatch since_start;
     Settings settings = settings_;
-    for (;;) {
-        try {
-            return engine.batch_trades(trades_, market_, settings);
-        } catch (const InputError& error) {
-            if (error.diagnostic().code != "contract-fault") throw;
-            refuse_faulty_trade(error);
-        }
+    for (bool is_first = true;; is_first = false) {
+        if (auto result = try_trades(engine, trades_, settings)) return std::move(*result);
+        if (is_first) screen_trades(engine);
         if (settings_.time_limit) {
             settings.time_limit = std::max(*settings_.time_limit - since_start.seconds(), 1e-9);
         }
+    }
+}
+
+// Many rows may have one faulty contract. A few paths of a few trades at a time find most of them,
+// where each would otherwise cost a whole run.
+void BatchJob::screen_trades(Engine& engine) {
+    constexpr std::uint64_t most_paths = 4096;
+    constexpr std::size_t most_trades = 16;
+    Settings pilot = settings_;
+    pilot.paths = std::min(settings_.paths.value_or(most_paths), most_paths);
+    pilot.target_error.reset();
+    pilot.on_progress = nullptr;
+    for (std::size_t first = 0; first < trades_.size();) {
+        const std::size_t count = std::min(most_trades, trades_.size() - first);
+        if (try_trades(engine, std::span{trades_}.subspan(first, count), pilot)) first += count;
+    }
+}
+
+std::optional<BatchResult> BatchJob::try_trades(Engine& engine, std::span<const Trade> trades,
+                                                const Settings& settings) {
+    try {
+        return engine.batch_trades(trades, market_, settings);
+    } catch (const InputError& error) {
+        if (error.diagnostic().code != "contract-fault") throw;
+        refuse_faulty_trade(error);
+        return std::nullopt;
     }
 }
 

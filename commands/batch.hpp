@@ -30,6 +30,10 @@ private:
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
     BatchResult price_trades(Engine& engine);
+    void screen_trades(Engine& engine);
+    // Gives nothing if it left out a trade for its contract's fault.
+    std::optional<BatchResult> try_trades(Engine& engine, std::span<const Trade> trades,
+                                          const Settings& settings);
     void refuse_faulty_trade(const InputError& error);
 
     bool keeps_going_ = false;

@@ -17,6 +17,7 @@ public:
     [[nodiscard]] std::span<const std::string> unread_columns() const override {
         return book_.unread_columns;
     }
+    [[nodiscard]] std::span<const Contract> contracts() const override { return book_.contracts; }
 
 protected:
     // Whether the command takes rows with contracts or lists, and so has a use for correlations.

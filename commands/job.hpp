@@ -59,6 +59,8 @@ public:
     // One for each kind of fault in the bad rows.
     [[nodiscard]] std::vector<std::string> bad_row_texts() const;
     [[nodiscard]] virtual std::span<const std::string> unread_columns() const { return {}; }
+    // Those that a book names by their files.
+    [[nodiscard]] virtual std::span<const Contract> contracts() const { return {}; }
 
     // The functions below need `run` to have returned. If only rank 0 read the tables, only it has
     // the whole result.

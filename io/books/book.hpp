@@ -52,6 +52,7 @@ struct Book {
     std::vector<std::string> unread_columns{};  // by header
     std::vector<std::string> unread_market_columns{};
     std::vector<std::string> contract_files{};  // the paths that its cells name
+    std::vector<Contract> contracts{};          // of those that have no fault
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;

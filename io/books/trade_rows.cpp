@@ -161,7 +161,9 @@ std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
 
 void TradeRows::validate(Book& book) const {
     for (const BookContract& known : columns_->contracts().all()) {
-        if (!known.path.empty()) book.contract_files.push_back(known.path);
+        if (known.path.empty()) continue;
+        book.contract_files.push_back(known.path);
+        if (known.contract) book.contracts.push_back(*known.contract);
     }
     if (book.trades.empty()) return;
     std::vector<Trade> trades;
