@@ -17,7 +17,7 @@ BASKET = {"payoff": "basket", "type": "call", "strike": 100, "underlyings": "S01
 
 
 def words(command="price", *more, **fields):
-    usual = {"maturity": 1, "rate": 0, "paths": 1024, "format": "json"}
+    usual = {"maturity": 1, "rate": 0, "paths": 1024, "format": "json", "quiet": True}
     return [command, *map(str, more), *flags(**usual | fields)]
 
 
@@ -173,7 +173,7 @@ def test_a_folder_with_fixings_warns(folder):
 @pytest.mark.parametrize("name", ["market.csv", "correlations.csv", "tarf.contract"])
 @pytest.mark.parametrize("output", ["output", "report", "checkpoint"])
 def test_no_output_overwrites_a_table_of_the_folder_or_a_contract(folder, name, output):
-    options = flags(market=".", valuation_date=TODAY, keep_going=True, **{output: name})
+    options = flags(market=".", valuation_date=TODAY, keep_going=True, quiet=True, **{output: name})
     assert "is also the" in error_of(run(["batch", "book.csv", *options], cwd=folder))
     assert (folder / name).read_bytes() == (DATA / name).read_bytes()
 
