@@ -38,6 +38,8 @@ struct ListedContract {
             const bool has_default = term.has_default || term.name == "weights";
             if (has_default == with_default) found.push_back(term.name);
         }
+        if (contract.uses_extremes() && !with_default) found.emplace_back("monitoring");
+        if (contract.uses_dates() && !with_default) found.emplace_back("dates");
         return found;
     }
 };
@@ -82,7 +84,8 @@ std::string contracts_table(std::span<const ListedContract> listed) {
     }
     return contracts + payoffs + '\n' +
            paragraph(
-               "A term in brackets has a default. 'optmc contracts NAME > mine.contract' makes a "
+               "A term in brackets has a default, and --steps may stand in for dates. "
+               "'optmc contracts NAME > mine.contract' makes a "
                "copy to change, and 'optmc price --contract mine.contract' prices it.");
 }
 

@@ -30,7 +30,11 @@ void write_contract_terms(TreeWriter& out, const Trade& trade, const Contract& c
         for (const ContractTerm& term : contract.terms()) {
             const auto given = trade.terms.find(term.name);
             if (given == trade.terms.end()) {
-                if (!find_field(term.name)) out.field(term.name, std::monostate{});
+                const bool is_field =
+                    (term.name == "weights" && !weights_in_force(trade).empty()) ||
+                    (term.name == "strike" && has_own(Field::strike, trade)) ||
+                    (term.name == "barrier" && has_own(Field::barrier, trade));
+                if (!is_field) out.field(term.name, std::monostate{});
             } else if (given->second.size() == 1 && !term.is_schedule) {
                 out.field(term.name, given->second[0]);
             } else {
@@ -75,7 +79,11 @@ void write_trade(TreeWriter& out, const Trade& trade, const MarketData& market) 
 // Writes each term that the position uses, with the dates that its maturity came from.
 void write_holding(TreeWriter& out, const Holding& holding) {
     Position position = holding.position;
-    if (!holding.trade) position.steps = steps_of(position);
+    if (holding.trade) {
+        position.monitoring = monitoring_in_force(*holding.trade);
+    } else {
+        position.steps = steps_of(position);
+    }
     write_labels(out, holding);
     for (const Field field : term_fields) {
         const PositionField& row = position_fields.at(index_of(field));

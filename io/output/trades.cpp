@@ -5,13 +5,14 @@
 #include <cmath>
 #include <cstddef>
 
+#include "io/fields/trade_terms.hpp"
 #include "io/trades/assets.hpp"
+#include "pricing/trades/market_index.hpp"
 
 namespace optmc::io {
 
 std::optional<Contract> paying_contract(const Trade& trade) {
-    const Payoff payoff = trade.position.payoff;
-    return trade.contract || !is_contract(payoff) ? trade.contract : built_in_contract(payoff);
+    return trade.contract ? trade.contract : built_in_of(trade.position.payoff);
 }
 
 bool has_own(Field term, const Trade& trade) {
@@ -21,6 +22,7 @@ bool has_own(Field term, const Trade& trade) {
         return !contract || contract->uses_type();
     }
     if (term == Field::payoff) return !trade.contract;
+    if (term == Field::monitoring) return monitoring_in_force(trade).has_value();
     if (asset_terms[index_of(term)]) {
         return trade.underlyings.empty() && is_used(term, position);
     }
@@ -32,33 +34,23 @@ bool has_own(Field term, const Trade& trade) {
 
 std::vector<double> weights_in_force(const Trade& trade) {
     const auto contract = paying_contract(trade);
-    const auto takes_them = [](const ContractTerm& term) { return term.name == "weights"; };
-    if (!trade.weights.empty() || !contract ||
-        std::ranges::none_of(contract->terms(), takes_them)) {
-        return trade.weights;
-    }
+    const ContractTerm* const term = contract ? term_of(*contract, "weights") : nullptr;
+    if (!trade.weights.empty() || term == nullptr || term->has_default) return trade.weights;
     std::vector<double> equal(std::max<std::size_t>(trade.underlyings.size(), 1));
     std::ranges::fill(equal, 1 / static_cast<double>(equal.size()));
     return equal;
+}
+
+std::optional<Monitoring> monitoring_in_force(const Trade& trade) {
+    if (!trade.contract || !trade.contract->uses_extremes()) return trade.position.monitoring;
+    return trade.position.monitoring.value_or(Monitoring::continuous);
 }
 
 std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market) {
     std::vector<Position> assets;
     for (const std::string& name : trade.underlyings) {
         const Underlying& asset = *std::ranges::find(market.underlyings, name, &Underlying::name);
-        assets.push_back({.spot = asset.spot,
-                          .vol = asset.vol,
-                          .dividend = asset.dividend,
-                          .foreign_rate = asset.foreign_rate,
-                          .model = trade.position.model,
-                          .v0 = asset.v0,
-                          .kappa = asset.kappa,
-                          .theta = asset.theta,
-                          .xi = asset.xi,
-                          .rho = asset.rho,
-                          .jump_intensity = asset.jump_intensity,
-                          .jump_mean = asset.jump_mean,
-                          .jump_vol = asset.jump_vol});
+        assets.push_back(with_terms_of(asset, trade.position));
     }
     return assets;
 }

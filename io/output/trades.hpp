@@ -18,11 +18,13 @@ std::optional<Contract> paying_contract(const Trade& trade);
 // Whether the trade's position has a value that counts in this field.
 bool has_own(Field term, const Trade& trade);
 
-// Those given, or else equal ones. It is empty unless the contract takes weights.
+// Those given, or else equal ones. It is empty if the contract takes none, or has a default.
 std::vector<double> weights_in_force(const Trade& trade);
 
-// The terms that the trade takes from the market, for each of its `underlyings`. Each position has
-// the trade's model, and no value in any field that is not a member of Underlying.
+// A contract's own text watches its extremes continuously, unless the trade says otherwise.
+std::optional<Monitoring> monitoring_in_force(const Trade& trade);
+
+// The trade's position on each of its `underlyings`, with that one's terms from the market.
 std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market);
 
 // Whether the field is a member of Underlying that the model uses.

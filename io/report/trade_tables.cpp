@@ -57,13 +57,13 @@ std::string trade_terms_text(const Trade& trade) {
     if (trade.underlyings.empty() && !trade.initial.empty()) {
         text += term_text("initial", trade.initial) + ", ";
     }
-    if (position.monitoring == Monitoring::continuous) text += "watched continuously, ";
+    if (monitoring_in_force(trade) == Monitoring::continuous) text += "watched continuously, ";
+    if (!trade.dates.empty()) return text + counted(trade.dates.size(), "date") + ", ";
+    if (!position.steps) return text;
     const auto contract = paying_contract(trade);
     const bool steps_are_dates =
         contract ? contract->uses_dates() || position.monitoring == Monitoring::discrete
                  : has_dates(position.payoff, position.monitoring);
-    if (!trade.dates.empty()) return text + counted(trade.dates.size(), "date") + ", ";
-    if (!position.steps) return text;
     return text + counted(*position.steps, steps_are_dates ? "date" : "step") + ", ";
 }
 

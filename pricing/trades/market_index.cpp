@@ -65,8 +65,12 @@ Position MarketIndex::on_underlying(Position position, const std::string& name) 
                                                  "under the same name as in the trade",
                                                  name)});
     }
+    return with_terms_of(*found->second, position);
+}
+
+Position with_terms_of(const Underlying& underlying, Position position) {
     for (const auto& [field, get] : market_fields) {
-        const std::optional<double> value = get(*found->second);
+        const std::optional<double> value = get(underlying);
         if (value && field.is_used_by(position)) field.member.set(position, *value);
     }
     return position;

@@ -27,6 +27,9 @@ private:
     std::map<std::string_view, const Underlying*> underlyings_;
 };
 
+// As MarketIndex::on_underlying, for an underlying that is at hand.
+Position with_terms_of(const Underlying& underlying, Position position);
+
 // Refuses a position that sets a field of Underlying, as the market's would hide it.
 void refuse_own_market_fields(const Position& position);
 

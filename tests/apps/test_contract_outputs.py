@@ -96,6 +96,18 @@ def test_a_built_in_contract_is_echoed_by_name_with_its_weights():
     assert not {"contract", "contract_text", "spot", "steps"} & set(given)
 
 
+def test_a_default_of_the_contracts_is_null_and_one_of_the_programs_is_stated():
+    Path("low.contract").write_text(
+        "terms strike = 1, weights = 2\non expiry:\n    pay weights * low - strike\n"
+    )
+    given = price(**NO_OPTION, contract="low.contract")["input"]
+    assert (given["terms"], given["monitoring"]) == (
+        {"strike": None, "weights": None},
+        "continuous",
+    )
+    assert not {"strike", "weights"} & set(given)
+
+
 def test_a_plain_position_has_none_of_a_trades_keys():
     result = price(greeks=True, backend="cpu")
     assert "cash_flows" not in result

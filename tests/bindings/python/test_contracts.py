@@ -154,7 +154,7 @@ def test_a_frames_cells_may_hold_lists_both_ways():
             "underlyings": [NAMES, ("ACME", "CORE"), None],
             "underlying": [None, None, "ACME"],
             "contract": [EXAMPLE / "step-down.contract", None, None],
-            "payoff": [None, "basket", None],
+            "payoff": [None, "basket", "vanilla"],
             "type": [None, "put", "call"],
             "strike": [None, 240, 125],
             "weights": [None, np.array([1.0, 2.0]), []],

@@ -117,6 +117,7 @@ def test_every_flag_of_the_program_is_a_documented_keyword(program, function):
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z0-9-]+)", text, re.M)}
     if "term" in flags:  # the help speaks of the built-in contracts' terms only under this flag
         listed = program("contracts")["contracts"]
+        listed = listed[: [one["name"] for one in listed].index("vanilla")]
         terms = {term for one in listed for term in one["required_terms"] + one["optional_terms"]}
         flags = flags - {"term"} | {"terms"} | terms
     keywords = set(inspect.signature(function).parameters) - {"on_progress", "comm", "book"}
