@@ -36,6 +36,7 @@ endfunction()
 if(NOT OPTMC_SANITIZE STREQUAL "thread")  # they start no thread
   optmc_add_test(formula_tests pricing rng)
   target_include_directories(formula_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+  optmc_add_test(contract_tests contracts)
 endif()
 
 optmc_add_test(engine_tests engine)

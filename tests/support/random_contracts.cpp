@@ -1,0 +1,277 @@
+#include "tests/support/random_contracts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optmc/names.hpp"
+
+namespace optmc::test {
+namespace {
+
+// The standard's distributions differ between libraries, and its generators do not.
+class Dice {
+public:
+    explicit Dice(std::uint64_t seed) : random_(seed) {}
+
+    std::size_t below(std::size_t count) { return random_() % count; }
+    bool one_in(std::size_t count) { return below(count) == 0; }
+
+    double between(double low, double high) {
+        return low + (high - low) * static_cast<double>(below(1000)) / 1000;
+    }
+
+    std::vector<double> list(std::size_t count, double low, double high) {
+        std::vector<double> numbers(count);
+        for (double& number : numbers) number = between(low, high);
+        return numbers;
+    }
+
+    std::string pick(std::initializer_list<std::string_view> choices) {
+        return std::string{choices.begin()[below(choices.size())]};
+    }
+    std::string pick(const std::vector<std::string>& choices) {
+        return choices[below(choices.size())];
+    }
+
+private:
+    std::mt19937_64 random_;
+};
+
+// Fills in patterns, in which N is a number, L a list by asset, C a condition and X a name that
+// holds a number. Every name is held within 5 of 0 or grows by that much, so nothing overflows.
+class ContractWriter {
+public:
+    ContractWriter(Dice& dice, bool may_fail)
+        : dice_(dice),
+          may_fail_(may_fail),
+          has_extremes_(dice.one_in(2)),
+          stops_(!dice.one_in(3)) {}
+
+    std::string text() {
+        text_ =
+            "terms a, b = 75%, levels\n"
+            "schedule extra\n"
+            "state u = 0, v = a, n = 0\n"
+            "state kept = spot / initial, flag = a > b\n";
+        std::vector<std::string> schedules{"dates", "extra"};
+        if (dice_.one_in(2)) std::swap(schedules[0], schedules[1]);
+        if (dice_.one_in(2)) schedules.insert(schedules.begin(), dice_.pick({"dates", "expiry"}));
+        schedules.emplace_back("expiry");
+        for (const std::string& schedule : schedules) {
+            text_ += fmt::format("\non {}:\n", schedule);
+            names_ = {"u", "v", "n", "a", "b"};
+            if (dice_.one_in(3)) line(1, dice_.pick({"n = n + 1", "n = count", "n += a"}));
+            statements(1);
+        }
+        line(1, "pay N + u - v + mean(kept) + n");
+        return text_;
+    }
+
+private:
+    void line(int indent, std::string_view pattern) {
+        text_ += std::string(4 * indent, ' ') + filled(pattern, 3) + '\n';
+    }
+
+    void statements(int indent) {
+        for (std::size_t left = 1 + dice_.below(3); left > 0; --left) {
+            const std::size_t kind = dice_.below(indent < 3 ? 8 : 5);
+            if (kind >= 5) {
+                branch(indent);
+            } else if (kind == 4) {
+                line(indent, "pay N");
+            } else if (kind == 3) {
+                const std::string name = fmt::format("x{}", names_.size());
+                line(indent, name + " = min(max(N, -5), 5)");
+                names_.push_back(name);
+            } else {
+                line(indent, dice_.pick({"u = u + min(abs(N), 2)", "v = min(max(N, -5), 5)",
+                                         "u -= exp(-abs(N))", "v = u / 9", "flag = C",
+                                         "kept = max(-5, min(L, 5))", "kept = spot / initial"}));
+            }
+        }
+    }
+
+    // Sometimes every side sets one new name, which the lines after it may read.
+    void branch(int indent) {
+        const std::vector<std::string> before = names_;
+        const std::string shared = dice_.one_in(3) ? fmt::format("y{}", before.size()) : "";
+        const auto side = [&](std::string_view opening, bool may_stop) {
+            line(indent, opening);
+            statements(indent + 1);
+            if (may_stop && stops_ && dice_.one_in(2)) {
+                line(indent + 1, "stop");
+            } else if (!shared.empty()) {
+                line(indent + 1, shared + " = min(abs(N), 5)");
+            }
+            names_ = before;
+        };
+        const bool stops_last = dice_.one_in(4);
+        side("if C:", !stops_last);
+        if (dice_.one_in(3)) side("elif C:", true);
+        if (!shared.empty() || dice_.one_in(2)) side("else:", stops_last);
+        if (!shared.empty()) names_.push_back(shared);
+    }
+
+    std::string filled(std::string_view pattern, int depth) {
+        const std::string name = dice_.pick(names_);
+        std::string text;
+        for (const char c : pattern) {
+            const bool is_leaf = depth <= 0 || dice_.one_in(4);
+            switch (c) {
+                case 'N': text += filled(is_leaf ? number_leaf() : formula("N"), depth - 1); break;
+                case 'L': text += filled(is_leaf ? list_leaf() : formula("L"), depth - 1); break;
+                case 'C': text += filled(condition(is_leaf), depth - 1); break;
+                case 'X': text += name; break;
+                default: text += c;
+            }
+        }
+        return text;
+    }
+
+    std::string number_leaf() {
+        if (dice_.one_in(2)) return dice_.pick({"X", "X", "mean(spot / initial)", "kept[1]"});
+        return dice_.pick({"2", "-0.5", "30%", "X ** 2", "sign", "time", "count", "levels[count]",
+                           "levels[2]", "sum(levels) / 9", "strike / 100", "spot[1] / initial[1]",
+                           "kept[min(count, sum(initial ** 0))]"});
+    }
+
+    std::string list_leaf() {
+        if (has_extremes_ && dice_.one_in(2)) return dice_.pick({"low / initial", "high / 100"});
+        return dice_.pick({"spot / initial", "spot / 100", "kept", "weights"});
+    }
+
+    // A formula in which $ is of the kind that is wanted.
+    std::string formula(std::string_view kind) {
+        std::string pattern = dice_.pick({"($ + N)",
+                                          "(N - $)",
+                                          "($ * $)",
+                                          "-$",
+                                          "abs($)",
+                                          "($ / (1 + abs($)))",
+                                          "($) ** 2",
+                                          "sqrt(abs($))",
+                                          "log(1.5 + abs($))",
+                                          "exp(-abs($))",
+                                          "min($, N)",
+                                          "max(N, $, $)",
+                                          "mean($, N)",
+                                          "sum($, N, 1)",
+                                          "($ if C else N)",
+                                          "(N if $ > N else $)",
+                                          "($ + (log(X - 0.4) if X > 0.5 else 1))",
+                                          "(1 + abs($)) ** -a",
+                                          "(2 + abs($)) ** -3",
+                                          "0.9 ** abs($)",
+                                          "($ * (-1) ** count)",
+                                          "($ + (1 / (count - 1) if count > 1 else 0))"});
+        if (kind == "N" && dice_.one_in(4)) {
+            pattern = dice_.pick({"min(L)", "max(L)", "sum(L)", "mean(L)"});
+        }
+        if (may_fail_ && dice_.one_in(12)) {
+            pattern = dice_.pick({"log($ + 0.123)", "sqrt($ + 0.123)", "($ / max(X, 0))",
+                                  "($ + 0.123) ** a", "($ / (count - 2))"});
+        }
+        std::ranges::replace(pattern, '$', kind[0]);
+        return pattern;
+    }
+
+    std::string condition(bool is_leaf) {
+        if (is_leaf) {
+            return dice_.pick({"min(spot / initial) < a", "max(spot / initial) >= 1.1", "flag",
+                               "count == 2", "n != 1", "sign > 0", "(X > 0.1 and sqrt(X) < 0.9)"});
+        }
+        return dice_.pick({"N > N", "N <= N", "0.1 < N < 1.1", "(C and C)", "(C or C)", "not C"});
+    }
+
+    Dice& dice_;
+    bool may_fail_;
+    bool has_extremes_;
+    bool stops_;
+    std::string text_;
+    std::vector<std::string> names_;  // those that hold a number on every way to here
+};
+
+Underlying random_underlying(Dice& dice, Model model, std::size_t number) {
+    Underlying asset{.name = fmt::format("S{}", number + 1), .spot = dice.between(80, 120)};
+    if (model == Model::heston) {
+        asset.v0 = dice.between(0.02, 0.09);
+        asset.kappa = dice.between(0.5, 2);
+        asset.theta = dice.between(0.02, 0.09);
+        asset.xi = dice.between(0.2, 0.7);
+        asset.rho = dice.between(-0.8, 0.2);
+    } else {
+        asset.vol = dice.between(0.1, 0.4) * (model == Model::bachelier ? 100 : 1);
+    }
+    if (model == Model::merton) {
+        asset.jump_intensity = dice.between(0.2, 2);
+        asset.jump_mean = dice.between(-0.15, 0.05);
+        asset.jump_vol = dice.between(0.05, 0.2);
+    }
+    if (model == Model::black_scholes) asset.dividend = dice.between(0, 0.04);
+    if (model == Model::garman_kohlhagen) asset.foreign_rate = dice.between(0, 0.04);
+    return asset;
+}
+
+// Some of 16 equal parts of the maturity, so that two schedules often share a date.
+std::vector<double> random_dates(Dice& dice, double maturity, std::size_t most) {
+    std::vector<double> dates;
+    for (std::size_t part = 1 + dice.below(4); part <= 16 && dates.size() < most;
+         part += 1 + dice.below(4)) {
+        dates.push_back(maturity * static_cast<double>(part) / 16);
+    }
+    return dates;
+}
+
+}  // namespace
+
+RandomTrade random_trade(std::uint64_t seed, bool may_fail) {
+    Dice dice(seed);
+    const Contract contract(ContractWriter(dice, may_fail).text(),
+                            fmt::format("random-{}.contract", seed));
+    const auto takes = [&](std::string_view name) {
+        return std::ranges::count(contract.terms(), name, &ContractTerm::name) > 0;
+    };
+    Trade trade{.position = {.maturity = dice.between(0.25, 1.5),
+                             .rate = dice.between(-0.01, 0.06),
+                             .model = static_cast<Model>(seed % names<Model>.size()),
+                             .payoff = Payoff::contract},
+                .contract = contract};
+    Position& position = trade.position;
+    if (contract.uses_type() && dice.one_in(2)) position.type = OptionType::put;
+    if (takes("strike")) position.strike = dice.between(80, 120);
+    if (contract.uses_extremes()) {
+        const bool is_discrete = dice.one_in(2) || position.model == Model::merton;
+        position.monitoring = is_discrete ? Monitoring::discrete : Monitoring::continuous;
+    }
+    if (dice.one_in(3)) {
+        position.steps = static_cast<std::uint32_t>(1 + dice.below(8));
+    } else {
+        trade.dates = random_dates(dice, position.maturity, 8);
+    }
+    if (position.model != Model::heston && !dice.one_in(3)) {
+        trade.substeps = static_cast<std::uint32_t>(1 + dice.below(2));
+    }
+    trade.terms["extra"] = random_dates(dice, position.maturity, 1 + dice.below(4));
+    trade.terms["a"] = dice.list(1, 0.7, 1);
+    if (dice.one_in(2)) trade.terms["b"] = dice.list(1, 0.5, 1.5);
+    trade.terms["levels"] = dice.list(8, 0.5, 1.5);
+
+    MarketData market;
+    const std::size_t assets = 1 + dice.below(7);
+    for (std::size_t i = 0; i < assets; ++i) {
+        market.underlyings.push_back(random_underlying(dice, position.model, i));
+        trade.underlyings.push_back(market.underlyings.back().name);
+    }
+    if (assets > 1) market.correlation = dice.between(-0.15, 0.9);
+    if (takes("weights")) trade.weights = dice.list(assets, 0.1, 1);
+    if (dice.one_in(2)) trade.initial = dice.list(assets, 90, 110);
+    return {std::move(trade), std::move(market)};
+}
+
+}  // namespace optmc::test
