@@ -124,6 +124,28 @@ private:
     bool found_ = false;
 };
 
+// The host keeps a state that is the same on every path, so it must see each run that sets one.
+// But `n = count` and `n = n + 1` can do many runs at once, if only the expiry looks at n. That
+// lets all the dates of an average share one row of the table.
+void count_clock_uses(const Script& script, Block& block) {
+    const auto is_on_host = [&](int symbol) {
+        return script.symbols[symbol].role == Role::state &&
+               script.symbols[symbol].stage != Stage::path;
+    };
+    block.clock_uses += static_cast<int>(std::ranges::count_if(block.assigned, is_on_host));
+    if (block.schedule == "expiry") return;
+    for (Statement& statement : block.statements) {
+        if (statement.action != Action::assign || !is_on_host(statement.symbol)) continue;
+        const Expression& value = script.expressions[statement.expression];
+        const int uses = script.symbols[statement.symbol].uses_before_expiry;
+        if (uses == 1 && value.symbol == static_cast<int>(Role::count)) block.clock_uses -= 2;
+        statement.is_tally = uses == 2 && value.kind == Kind::add &&
+                             script.expressions[value.operands[0]].symbol == statement.symbol &&
+                             script.expressions[value.operands[1]].kind == Kind::number;
+        if (statement.is_tally) --block.clock_uses;
+    }
+}
+
 }  // namespace
 
 void analyse(Script& script) {
@@ -145,15 +167,7 @@ void analyse(Script& script) {
                 "an index cannot depend on the prices: use numbers, terms and count");
         }
     }
-
-    // The host keeps a state that is the same on every path, so it must see each run that sets one.
-    const auto is_on_host = [&](int symbol) {
-        return script.symbols[symbol].role == Role::state &&
-               script.symbols[symbol].stage != Stage::path;
-    };
-    for (Block& block : script.blocks) {
-        block.reads_clock = block.reads_clock || std::ranges::any_of(block.assigned, is_on_host);
-    }
+    for (Block& block : script.blocks) count_clock_uses(script, block);
 }
 
 }  // namespace optmc::contracts

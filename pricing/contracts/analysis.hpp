@@ -5,7 +5,7 @@
 
 namespace optmc::contracts {
 
-// Sets every stage, range and site. It refuses an index that differs from path to path.
+// Sets every stage, range, site and tally. It refuses an index that differs from path to path.
 void analyse(Script& script);
 
 }  // namespace optmc::contracts

@@ -155,6 +155,10 @@ private:
         return then_goes_on || otherwise_goes_on;
     }
 
+    void count_use(Symbol& symbol) const {
+        if (block_ != nullptr && block_->schedule != "expiry") ++symbol.uses_before_expiry;
+    }
+
     int check_assignment(Statement& statement) {
         const bool is_condition = check_expression(statement.expression);
         if (!visible_.contains(statement.name)) {
@@ -162,7 +166,8 @@ private:
                 {.name = statement.name, .place = statement.place, .is_condition = is_condition});
         }
         statement.symbol = visible_.at(statement.name);
-        const Symbol& symbol = script_.symbols[statement.symbol];
+        Symbol& symbol = script_.symbols[statement.symbol];
+        count_use(symbol);
         if (symbol.role < Role::state) {
             refuse(statement.place, "not-allowed",
                    fmt::format("'{}' is {}, and cannot be set: choose another name", symbol.name,
@@ -228,9 +233,10 @@ private:
                             : "may be unset here: set it in every branch, or before them");
         }
         if (block_ != nullptr && (role == Role::time || role == Role::count)) {
-            block_->reads_clock = true;
+            ++block_->clock_uses;
         }
         symbol.is_read = true;
+        count_use(symbol);
         return symbol;
     }
 

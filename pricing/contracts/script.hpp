@@ -80,6 +80,7 @@ struct Statement {
     std::vector<Statement> otherwise{};
 
     int symbol = absent;
+    bool is_tally = false;        // it is as `n = n + 1`, and only the expiry reads n
     std::vector<int> assigned{};  // the symbols that either side of a branch assigns to
 };
 
@@ -97,6 +98,7 @@ struct Symbol {
 
     bool is_condition = false;
     bool is_read = false;
+    int uses_before_expiry = 0;  // its reads and assignments in the blocks of other dates
 
     Stage stage = Stage::fixed;
     Range range = Range::finite;
@@ -110,7 +112,7 @@ struct Block {
     std::vector<int> assigned{};
     bool pays = false;
     bool stops = false;
-    bool reads_clock = false;
+    int clock_uses = 0;  // the reads and states for which the host must see each run
 };
 
 }  // namespace optmc::contracts

@@ -39,7 +39,7 @@ struct Reach {
 std::vector<BlockOutline> blocks_of(const Contract& contract) {
     std::vector<BlockOutline> outlines;
     for (const Block& block : contract.script().blocks) {
-        outlines.push_back({block.schedule, block.pays, block.stops, block.reads_clock});
+        outlines.push_back({block.schedule, block.pays, block.stops, block.clock_uses > 0});
     }
     return outlines;
 }
@@ -96,6 +96,9 @@ public:
         Reach reach{.is_possible = happens && some_go_on_,
                     .is_uniform = std::ranges::none_of(script_.blocks, &Block::stops)};
         execute(block.statements, reach);
+        for (const Statement& statement : block.statements) {
+            if (statement.is_tally) repeat_tally(statement, observation.repeats - 1);
+        }
         if (happens) some_go_on_ = reach.is_possible;
         for (const int symbol : block.assigned) {
             if (script_.symbols[symbol].role == Role::state) environment_.keep(symbol, happens);
@@ -141,6 +144,16 @@ private:
         if (script_.symbols[symbol].is_condition) value = as_number(value);
         report(evaluate_now(recorder_, value), reach);
         environment_.current(symbol) = std::move(value);
+    }
+
+    void repeat_tally(const Statement& tally, int times) {
+        const int step = script_.expressions[tally.expression].operands[1];
+        const auto add = [&](std::span<const Element> x) {
+            double total = x[0].number.number();
+            for (int time = 0; time < times; ++time) total += script_.expressions[step].number;
+            return Element{.number = total};
+        };
+        environment_.current(tally.symbol) = by_element({environment_.read(tally.symbol)}, add);
     }
 
     void pay(int expression, const Reach& reach) {

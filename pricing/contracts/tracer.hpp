@@ -21,7 +21,7 @@ struct BlockOutline {
     std::string schedule;  // "dates", "expiry" or a declared schedule's name
     bool pays = false;
     bool stops = false;
-    bool reads_clock = false;  // `time` or `count`
+    bool reads_clock = false;  // its runs differ, as it reads `time` or `count` or a state of them
 };
 
 // In the file's order.
@@ -57,6 +57,10 @@ struct Observation {
     std::function<Traced(int asset)> high;
     double time = 0;
     int count = 0;  // how often the block has run, this time included; 0 at the start
+
+    // Unless the block reads the clock, one run may stand for several in a row. `count` is then
+    // that of the last.
+    int repeats = 1;
 };
 
 // What a block did on each path. Both are the literal 0 if it has no such statement.
@@ -78,6 +82,7 @@ public:
 
     // Records one run of a block. The operations do not depend on `time` or `count`, so it may be
     // called in a loop over the dates. A count of 0 marks a run that is recorded but never happens.
+    // The others must come in their true order, as the host keeps some states from run to run.
     BlockResult run(std::size_t block, const Observation& observation);
 
     // Call it after the last date. It gives 0, or else 1 + the site of a path's first fault. It is

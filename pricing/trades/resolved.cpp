@@ -114,21 +114,29 @@ void try_blocks(ResolvedTrade& trade) {
             return recorder.draw();
         };
     };
-    for (std::size_t i = 0; i < trade.blocks.size(); ++i) {
-        TradeBlock& block = trade.blocks[i];
-        const auto runs = std::ranges::count_if(
-            trade.timeline, [&](const TimelineDate& date) { return (date.due & block.when) != 0; });
-        for (const int count : {1, static_cast<int>(runs)}) {
-            tracer.run(i, {.spot = noting(block.reads_spot),
-                           .low = noting(block.reads_low),
-                           .high = noting(block.reads_high),
-                           .time = trade.position.maturity,
-                           .count = count});
+    const std::vector<DateRun> runs =
+        runs_of(trade.timeline, trade.schedules_with(&TradeBlock::reads_clock));
+    std::vector<int> counts(trade.blocks.size());
+    recorder.repeat(runs.size(), [&](std::size_t row) {
+        const TimelineDate& date = trade.timeline[runs[row].first];
+        for (std::size_t i = 0; i < trade.blocks.size(); ++i) {
+            TradeBlock& block = trade.blocks[i];
+            const bool is_due = (date.due & block.when) != 0;
+            recorder.when(is_due, [&] {
+                tracer.run(i, {.spot = noting(block.reads_spot),
+                               .low = noting(block.reads_low),
+                               .high = noting(block.reads_high),
+                               .time = date.time,
+                               .count = is_due ? counts[i] += runs[row].count : 0,
+                               .repeats = runs[row].count});
+            });
         }
-    }
+        return runs[row].count;
+    });
     trade.has_cliffs = tracer.has_cliffs();
     const Recording recording = recorder.finish();
-    trade.operations = static_cast<int>(recording.trace.code.size() / 4 + recording.table.size());
+    trade.operations = static_cast<int>(recording.trace.code.size() / 2 +
+                                        2 * recording.table.size() / runs.size());
 }
 
 }  // namespace

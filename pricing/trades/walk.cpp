@@ -113,7 +113,7 @@ public:
             return way_.runs[row].count;
         });
         for (std::size_t block = way_.looped_blocks; block < trade_.blocks.size(); ++block) {
-            run_block(block, trade_.timeline.size() - 1, 1);
+            run_block(block, trade_.timeline.size() - 1, 1, 1);
         }
         count_faults();
         return {.outcome = value_.get(), .control = settle_control()};
@@ -140,7 +140,7 @@ private:
             const Schedules schedule = trade_.blocks[block].when;
             const bool runs = (due & schedule) != 0;
             on(schedule, [&] {
-                run_block(block, run.first, runs ? counts_[block] + 1 : 0);
+                run_block(block, run.first, runs ? counts_[block] + run.count : 0, run.count);
                 extremes_.restart(block);
             });
             if (runs) counts_[block] += run.count;
@@ -148,7 +148,7 @@ private:
     }
 
     // A price that this trade's terms rule out is still traced, and any number will do for it.
-    void run_block(std::size_t index, std::size_t date, int count) {
+    void run_block(std::size_t index, std::size_t date, int count, int repeats) {
         const TradeBlock& block = trade_.blocks[index];
         const auto extreme = [&](bool is_read, double side) {
             if (!is_read) return initial();
@@ -157,8 +157,9 @@ private:
             }};
         };
         const double time = trade_.timeline[date].time + market_.earlier;
-        Observation seen{initial(), extreme(block.reads_low, -1), extreme(block.reads_high, 1),
-                         time, count};
+        Observation seen{
+            initial(), extreme(block.reads_low, -1), extreme(block.reads_high, 1), time, count,
+            repeats};
         if (block.reads_spot) {
             const Array prices(recorder_, trade_.asset_count());
             recorder_.for_each(prices.size(), [&](int asset) {

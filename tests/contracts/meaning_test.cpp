@@ -233,6 +233,21 @@ TEST_CASE("a block traces to no check that its text does not need") {
     CHECK(operations(" x += spot ** 2") == std::vector{Op::multiply, Op::add});
 }
 
+TEST_CASE("counting the dates for the expiry to read leaves all the runs of a block alike") {
+    const auto reads_clock = [](const std::string& statements) {
+        const Contract contract("state n = 0\non dates:\n" + statements + "\non expiry: pay n");
+        return blocks_of(contract)[0].reads_clock;
+    };
+    CHECK(!reads_clock(" n = count"));
+    CHECK(!reads_clock(" n = n + 1"));
+    CHECK(!reads_clock(" n = n + spot"));
+    CHECK(reads_clock(" n = n + count"));
+    CHECK(reads_clock(" n = n * 2"));
+    CHECK(reads_clock(" n = count\n n += 1"));
+    CHECK(reads_clock(" n += 1\n x = time"));
+    CHECK(reads_clock(" n += 1\non dates: pay n"));
+}
+
 TEST_CASE("a program is as long for a thousand assets as for five") {
     const auto length = [](std::size_t assets) {
         const OnePath path = given(of_assets({Amounts(assets, 1)}),

@@ -46,8 +46,7 @@ private:
     };
 
     void start() {
-        names_["spot"] = path_.today;
-        names_["initial"] = path_.inputs.initial;
+        names_["spot"] = names_["initial"] = path_.inputs.initial;
         names_["sign"] = {path_.inputs.sign};
         names_["time"] = {0};
         for (const auto role : {contracts::Role::term, contracts::Role::state}) {

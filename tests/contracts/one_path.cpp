@@ -102,7 +102,7 @@ Recording recorded(const Contract& contract, const OnePath& path, int most_unrol
 }
 
 PathOutcome traced_outcome(const Contract& contract, const OnePath& path, int most_unrolled) {
-    std::vector<double> draws = path.today;
+    std::vector<double> draws = path.inputs.initial;
     for (const BlockRun& run : block_runs(contract, path)) {
         for (const auto* prices : {&path.dates[run.date].spot, &run.low, &run.high}) {
             draws.insert(draws.end(), prices->begin(), prices->end());

@@ -58,7 +58,7 @@ public:
             "terms a, b = 75%, levels\n"
             "schedule extra\n"
             "state u = 0, v = a, n = 0\n"
-            "state kept = spot / initial, flag = a > b\n";
+            "state kept = spot / 100, flag = a > b\n";
         std::vector<std::string> schedules{"dates", "extra"};
         if (dice_.one_in(2)) std::swap(schedules[0], schedules[1]);
         if (dice_.one_in(2)) schedules.insert(schedules.begin(), dice_.pick({"dates", "expiry"}));

@@ -1,0 +1,81 @@
+// Contracts in the engine: its outcomes against the naive evaluator on the engine's own paths.
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "tests/contracts/one_path.hpp"
+#include "tests/support/backend.hpp"
+#include "tests/support/random_contracts.hpp"
+
+namespace optmc::test {
+namespace {
+
+void check_against_naive(const Trade& trade, const MarketData& market) {
+    constexpr std::size_t count = 4;
+    const Contract& contract = trade.contract.value();
+    INFO(contract.name(), "\n", contract.text());
+    const Settings settings{.paths = count};
+    const Paths paths = engine().paths(trade, market, settings, count);
+    const std::vector<double> outcomes = engine().trade_payoffs(trade, market, settings, count);
+    OnePath path = path_of(trade, market);
+    REQUIRE(paths.times.size() == path.dates.size());
+    auto prices = paths.prices.begin();
+    for (const double outcome : outcomes) {
+        for (PathDate& date : path.dates) {
+            date.spot.assign(prices, prices + std::ssize(path.today));
+            prices += std::ssize(path.today);
+        }
+        const PathOutcome naive = naive_outcome(contract, path);
+        double value = 0;
+        for (std::size_t date = 0; date < naive.paid.size(); ++date) {
+            value += naive.paid[date] * std::exp(-trade.position.rate * path.dates[date].time);
+        }
+        CHECK(outcome == doctest::Approx(value).epsilon(1e-10));
+    }
+}
+
+TEST_CASE(
+    "a random trade's outcomes are the naive evaluator's, on the paths that the engine gives") {
+    for (std::uint64_t seed = 1000; seed < 1060; ++seed) {
+        auto [trade, market] = random_trade(seed);
+        // Paths do not show the extremes between their dates.
+        if (trade.position.monitoring) trade.position.monitoring = Monitoring::discrete;
+        check_against_naive(trade, market);
+    }
+}
+
+Trade on_equal_steps(const std::string& text) {
+    return {.position = {.maturity = 1, .rate = 0.03, .payoff = Payoff::contract, .steps = 12},
+            .contract = Contract(text),
+            .underlyings = {"A"}};
+}
+
+const MarketData& one_asset() {
+    static const MarketData market{.underlyings = {{.name = "A", .spot = 100, .vol = 0.2}}};
+    return market;
+}
+
+TEST_CASE("a count of the dates is right where equal steps share one row") {
+    for (const char* counting : {"n = count", "n = n + 1", "n += 0.1", "n = n * 2", "n += time"}) {
+        Trade trade = on_equal_steps(std::string("schedule half\nstate total = 0, n = 1\n"
+                                                 "on expiry: pay total / n\n"
+                                                 "on half: total = total / 2\n"
+                                                 "on dates:\n total += spot\n ") +
+                                     counting + "\non expiry: pay n");
+        trade.terms["half"] = {0.5};
+        check_against_naive(trade, one_asset());
+    }
+}
+
+TEST_CASE("a trade is checked on its true dates, and in their order") {
+    const auto refusal = [](const std::string& text) {
+        return message_of<InputError>([&] { validate(on_equal_steps(text), one_asset()); });
+    };
+    CHECK(refusal("state n = 0\non expiry: pay 1 / n\non dates: n = count") == "no error");
+    CHECK(refusal("on dates: pay 1 / (1 - time) if count == 1 else 0") == "no error");
+    CHECK(mentions(refusal("on dates: pay 1 / (count - 5)"), "divides by 0"));
+    CHECK(mentions(refusal("state n = 0\non dates: n += 1\non expiry: pay spot[n]"), "element 12"));
+}
+
+}  // namespace
+}  // namespace optmc::test
