@@ -92,7 +92,7 @@ std::optional<BatchResult> BatchJob::try_trades(Engine& engine, std::span<const 
     try {
         return engine.batch_trades(trades, market_, settings);
     } catch (const InputError& error) {
-        if (error.diagnostic().code != "contract-fault") throw;
+        if (error.diagnostic().code != contract_fault_code) throw;
         refuse_faulty_trade(error);
         return std::nullopt;
     }

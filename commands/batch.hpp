@@ -9,6 +9,9 @@
 
 namespace optmc::commands {
 
+// The code of the engine's InputError for a contract that has no finite outcome on some path.
+inline constexpr io::Code contract_fault_code = "contract-fault";
+
 class BatchJob final : public BookJob {
 public:
     using BookJob::BookJob;

@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
 #include "io/output/json_writer.hpp"
+#include "io/text/fault_group.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -56,6 +59,16 @@ void read_and_show(commands::Job& job, const Invocation& invocation) {
     show();
 }
 
+// These rows are found to be bad only while they are simulated.
+void show_contract_faults(const commands::Job& job, Console& console) {
+    std::vector<Diagnostic> faults;
+    std::ranges::copy_if(job.bad_rows(), std::back_inserter(faults), [](const Diagnostic& fault) {
+        return fault.code == commands::contract_fault_code;
+    });
+    for (const std::string& kind : io::bad_rows_by_kind(faults, job.spelling()))
+        console.error(kind);
+}
+
 // True on a terminal, and under 2>&1.
 bool table_joins_messages(const Invocation& invocation) {
     struct stat out {};
@@ -91,10 +104,12 @@ ExitCode run_job(const Invocation& invocation) {
         watch.end();
         return reporter(progress);
     };
+    const std::size_t bad_rows_read = job.bad_rows().size();
     job.run(engine, ranks, on_progress, invocation.mpi_startup_seconds);
     watch.end();
     const RunInfo& run = job.run_info();
     report_run(run, job.settings(), console);
+    if (job.bad_rows().size() > bad_rows_read) show_contract_faults(job, console);
     show_new_warnings(job, console);
 
     const auto result = [&](const io::Sink& sink) {

@@ -63,6 +63,7 @@ void Audit::add(const Provenance& position) {
     used_from_rows_ |= (used & own) | (row.is_stock ? term_set({Field::type}) : TermSet{});
     used_from_market_ |= used & ~own & in_market;
     used_from_flags_ |= used & ~own & ~in_market;
+    has_trades_ = has_trades_ || position.usable;
     used_trade_flags_.insert(position.trade_flags.begin(), position.trade_flags.end());
 
     TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
@@ -99,6 +100,7 @@ void Audit::add(const Provenance& position) {
 }
 
 void Audit::add(const Audit& later_rows) {
+    has_trades_ = has_trades_ || later_rows.has_trades_;
     used_from_rows_ |= later_rows.used_from_rows_;
     used_from_market_ |= later_rows.used_from_market_;
     used_from_flags_ |= later_rows.used_from_flags_;
@@ -189,7 +191,7 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
     if (options_->rate_unit && !used[index_of(Field::rate)]) {
         warn_of_unused_flag(Field::rate_unit, diagnostics);
     }
-    if (options_->conventions.date_order && !sheet_->contracts().has_names() &&
+    if (options_->conventions.date_order && !has_trades_ && !sheet_->contracts().has_names() &&
         ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
             .none()) {
         warn_of_unused_flag(Field::date_order, diagnostics);

@@ -56,6 +56,7 @@ private:
     const BookOptions* options_;
     bool has_symbols_;
 
+    bool has_trades_ = false;  // whose lists may hold dates
     TermSet used_from_rows_;
     TermSet used_from_market_;
     TermSet used_from_flags_;

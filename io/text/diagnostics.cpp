@@ -25,6 +25,17 @@ Message after_file(const About& about, const Message& text) {
     return about.file.empty() ? text : message("{}: {}", about.file, text);
 }
 
+// A contract's mistake goes on to quote its line, so a remark must come before that.
+Message with_remark(Message text, const std::string& remark) {
+    const std::size_t end = std::min(text.text.find("\n    "), text.text.size());
+    const std::string added = fmt::format(" ({})", remark);
+    text.text.insert(end, added);
+    for (Message::Mention& mention : text.mentions) {
+        if (mention.start >= end) mention.start += added.size();
+    }
+    return text;
+}
+
 }  // namespace
 
 InputError input_error(Code code, const About& about, Message problem) {
@@ -74,16 +85,16 @@ Message Occurrences::placed(std::string_view file, const Message& text) const {
     std::vector<std::string> ids = ids_;
     std::erase(ids, "");
     if (count_ <= ids_.size() || ids_.empty()) {
-        return ids.empty() ? whole : message("{} (ids {})", whole, quoted_list(ids));
+        return ids.empty() ? whole : with_remark(whole, "ids " + quoted_list(ids));
     }
-    return message("{} ({} rows{}{})", whole, with_commas(count_),
-                   ids.empty() ? "" : ", first ids ", quoted_list(ids));
+    return with_remark(whole, fmt::format("{} rows{}{}", with_commas(count_),
+                                          ids.empty() ? "" : ", first ids ", quoted_list(ids)));
 }
 
 Message with_id(const Message& text, std::string_view id) {
     const std::string quoted = in_quotes(id);
     const bool is_said = id.empty() || text.text.find(quoted) != std::string::npos;
-    return is_said ? text : message("{} (id {})", text, quoted);
+    return is_said ? text : with_remark(text, "id " + quoted);
 }
 
 std::string quoted_list(std::span<const std::string> names) {

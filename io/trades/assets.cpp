@@ -51,6 +51,9 @@ Assets::Assets(std::span<const std::string> names, const Market& market, const T
     in_all_.set();
     for (const std::string& name : names) {
         const Fallback asset = market.fallback_of(name, flags);
+        if (!asset.in_market && name.find(',') != std::string::npos) {
+            refuse_value(Field::underlyings, name);
+        }
         if (!asset.in_market && !market.name.empty()) {
             refuse(codes::missing, Field::underlyings,
                    fmt::format("{} has no row for {}{}: give each underlying one", market.name,

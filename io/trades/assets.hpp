@@ -18,8 +18,8 @@ inline constexpr TermSet asset_terms =
 
 class Assets {
 public:
-    // Throws InputError if there is a market file, and it lacks one of the names. The market and
-    // the flags must outlive this.
+    // Throws InputError for a name that the market file lacks, if there is one, and for "A,B". The
+    // market and the flags must outlive this.
     Assets(std::span<const std::string> names, const Market& market, const Terms& flags);
 
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

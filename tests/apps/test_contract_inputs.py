@@ -99,7 +99,8 @@ def test_a_built_in_term_is_a_flag_and_a_config_key(folder):
     assert len(digests) == 1
 
 
-def test_a_list_that_a_comment_would_cut_is_refused():
+def test_a_list_with_commas_or_cut_by_a_comment_is_refused():
+    assert "'A,B' is not allowed" in error_of(run(words(**BASKET | ONE | {"underlyings": "A,B"})))
     done = run(words(config="-", market=DATA), input="underlyings = S01 ; S02\n")
     assert "line 1: '; S02' may be a comment or a part of the list" in error_of(done)
 

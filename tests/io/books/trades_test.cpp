@@ -1,5 +1,6 @@
 // Books whose rows have contracts, terms, dates or several underlyings.
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "io/market/correlations.hpp"
@@ -9,20 +10,21 @@ namespace optmc::io::test {
 namespace {
 
 using Numbers = std::vector<double>;
+using Named = std::map<std::string, Numbers>;
 
 const std::string three_assets =
     "underlying,spot,vol,dividend\nA,100,0.2,0.01\nB,50,0.3,\nC,20,,\n";
 
-// `market` and `matrix` are the texts of those files.
-Reading read_trades(const std::string& text, Flags flags = {}, const std::string& market = "",
+// `quotes` and `matrix` are the texts of those files.
+Reading read_trades(const std::string& text, Flags flags = {}, const std::string& quotes = "",
                     const std::string& matrix = "") {
     flags.insert(flags.end(), {{Field::rate, "4%"}, {Field::maturity, "2"}});
     flags.emplace_back(Field::valuation_date, "2027-01-15");
-    if (market.empty()) flags.insert(flags.end(), {{Field::spot, "100"}, {Field::vol, "0.2"}});
+    if (quotes.empty()) flags.insert(flags.end(), {{Field::spot, "100"}, {Field::vol, "0.2"}});
     Reading reading;
     const BookOptions options = options_of(flags, reading.diagnostics);
     Market rows =
-        market.empty() ? Market{} : read_market({"market", market}, options, reading.diagnostics);
+        quotes.empty() ? Market{} : read_market({"market", quotes}, options, reading.diagnostics);
     if (matrix.empty()) {
         rows.correlation = 0.5;
     } else {
@@ -37,19 +39,17 @@ Flags contract_with(const std::string& declarations, const std::string& names) {
     return {{Field::contract, fmt::format("{}\non expiry:\n    pay {}\n", declarations, names)}};
 }
 
-const DatedTrade& trade_in(const Reading& reading, std::size_t row) {
-    REQUIRE_MESSAGE(reading.book.trade(row) != nullptr, reading.faults());
-    return *reading.book.trade(row);
+const DatedTrade& trade_in(const Reading& reading, std::size_t entry) {
+    REQUIRE_MESSAGE(reading.book.trade(entry) != nullptr, reading.faults());
+    return *reading.book.trade(entry);
 }
 
 TEST_CASE("a term takes numbers, percentages and lists from its column, else from the flag") {
     Flags flags = contract_with("terms coupon, levels, bonus = 1", "coupon + sum(levels) + bonus");
     flags.emplace_back(Field::term, "coupon=3%");
     const Reading reading = read_trades("Coupon,Levels (%)\n4.1%,90;80\n,70\n", flags);
-    CHECK(trade_in(reading, 0).terms ==
-          decltype(Trade::terms){{"coupon", {0.041}}, {"levels", {0.9, 0.8}}});
-    CHECK(trade_in(reading, 1).terms ==
-          decltype(Trade::terms){{"coupon", {0.03}}, {"levels", {0.7}}});
+    CHECK(trade_in(reading, 0).terms == Named{{"coupon", {0.041}}, {"levels", {0.9, 0.8}}});
+    CHECK(trade_in(reading, 1).terms == Named{{"coupon", {0.03}}, {"levels", {0.7}}});
     CHECK(reading.book.unread_columns.empty());
     CHECK(reading.diagnostics.warnings.empty());
 }
@@ -58,7 +58,7 @@ TEST_CASE("a term wins over an alias, which keeps its meaning in the other rows"
     const Reading reading =
         read_trades("payoff,type,K,sigma,vol\n,,7,8,0.3\nvanilla,call,95,,0.4\n",
                     contract_with("terms K, sigma", "K + sigma"));
-    CHECK(trade_in(reading, 0).terms == decltype(Trade::terms){{"K", {7}}, {"sigma", {8}}});
+    CHECK(trade_in(reading, 0).terms == Named{{"K", {7}}, {"sigma", {8}}});
     CHECK(std::isnan(reading.option(0).strike));
     CHECK(reading.option(0).vol == 0.3);
     CHECK(reading.book.trade(1) == nullptr);
@@ -236,18 +236,19 @@ TEST_CASE("a list in JSON is no value of a field that takes one") {
 
 TEST_CASE("trades keep their rows across the pages of a long book") {
     std::string text = "type,strike,payoff,dates\n";
-    for (int row = 1; row <= 2100; ++row) {
-        text += fmt::format("call,{},{}\n", 50 + row / 32.0,
-                            row % 700 == 0   ? "asian,2;1"
-                            : row % 450 == 0 ? "asian,1;2"
-                                             : "vanilla,");
+    for (int number = 1; number <= 2100; ++number) {
+        text += fmt::format("call,{},{}\n", 50 + number / 32.0,
+                            number % 700 == 0   ? "asian,2;1"
+                            : number % 450 == 0 ? "asian,1;2"
+                                                : "vanilla,");
     }
     const Reading reading = read_trades(text);
     CHECK(reading.book.bad_rows() == 3);
-    for (std::size_t row = 1; row <= 2100; ++row) {
-        const DatedTrade* const trade = reading.book.trade(row - 1);
-        REQUIRE((trade != nullptr) == (row % 450 == 0));
-        if (trade != nullptr) CHECK(trade->position.strike == 50 + static_cast<double>(row) / 32);
+    for (std::size_t number = 1; number <= 2100; ++number) {
+        const DatedTrade* const trade = reading.book.trade(number - 1);
+        REQUIRE((trade != nullptr) == (number % 450 == 0));
+        if (trade != nullptr)
+            CHECK(trade->position.strike == 50 + static_cast<double>(number) / 32);
     }
 }
 
