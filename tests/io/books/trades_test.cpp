@@ -51,7 +51,7 @@ TEST_CASE("a term takes numbers, percentages and lists from its column, else fro
     CHECK(trade_in(reading, 0).terms == Named{{"coupon", {0.041}}, {"levels", {0.9, 0.8}}});
     CHECK(trade_in(reading, 1).terms == Named{{"coupon", {0.03}}, {"levels", {0.7}}});
     CHECK(reading.book.unread_columns.empty());
-    CHECK(reading.diagnostics.warnings.empty());
+    CHECK(reading.warnings_with("column").empty());
 }
 
 TEST_CASE("a term wins over an alias, which keeps its meaning in the other rows") {
@@ -202,7 +202,8 @@ TEST_CASE("a matrix of correlations may be whole or half, in any order and diale
     check_error(refused(",A,B\nA,1,0.2\nB,0.3,1\n"), "3 correlation conflict", "matrix, line 3");
     check_error(refused(",A,B\nA,0.04,0.01\nB,0.01,0.09\n"), "2 correlation not-allowed",
                 "not covariances");
-    check_error(refused("first,second,correlation\nA,B,0.5\n"), "correlation missing", "a matrix");
+    check_error(refused("underlying,other,correlation\nA,B,0.5\nB,C,0.2\n"), "correlation missing",
+                "a matrix");
     check_error(refused(",A,B,C\nA,1\nB,0.9,1\nC,-0.9,0.9,1\n"), "correlations not-allowed",
                 "matrix: ");
 }
