@@ -101,7 +101,7 @@ std::optional<BatchResult> BatchJob::try_trades(Engine& engine, std::span<const 
 void BatchJob::refuse_faulty_trade(const InputError& error) {
     const std::string& name = error.diagnostic().id;
     const auto faulty = std::ranges::find(trades_, name, &Trade::id);
-    if (faulty == trades_.end()) throw error;
+    if (faulty == trades_.end()) throw InputError{error.diagnostic()};
     trades_.erase(faulty);
     Diagnostic fault = io::worded_for_row(error.diagnostic());
     book_.refuse_rows([&](std::size_t entry) {

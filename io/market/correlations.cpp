@@ -20,6 +20,14 @@ std::vector<std::string> names_in(const Market& market) {
     return names;
 }
 
+// As "ACME,BOLT,0.5": the second column has names too.
+bool is_list_of_pairs(const Table& table) {
+    return table.headers.size() == 3 &&
+           table.all_values(1,
+                            word_test([](std::string_view text) { return is_letter(text[0]); })) &&
+           table.all_values(2, number_test(is_number));
+}
+
 void respell(std::vector<std::string>& names, const Market& market, const Table& table,
              Diagnostics& diagnostics) {
     const std::vector<std::string> wanted = names_in(market);
@@ -45,6 +53,10 @@ void add_correlations(const Table& table, StatedConventions stated, Market& mark
     constexpr std::string_view layout =
         "use a matrix, with the underlyings' names in its header and in its first column";
     if (table.rows() == 0) table.refuse(codes::missing, fmt::format("it has no rows: {}", layout));
+    if (is_list_of_pairs(table) && find_name_column(table) == 0) {
+        table.refuse(codes::missing, fmt::format("it looks like a list of pairs: {}", layout),
+                     "correlation");
+    }
     table.limit_underlyings();
     const std::size_t name_column = find_name_column(table);
     std::vector<std::string> names = read_row_names(table, name_column);
