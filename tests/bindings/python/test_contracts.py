@@ -76,7 +76,11 @@ def test_the_paths_of_one_asset_are_those_of_a_plain_asian(model):
 def test_paths_end_at_the_maturity_and_keep_the_axis_of_one_named_underlying():
     prices = optmc.paths(**ONE, vol=0, dates=[0.5])
     assert prices[0] == pytest.approx(100 * np.exp([0.025, 0.05]))
-    assert optmc.paths(**WALK | {"underlyings": ["BRIX"]}).shape == (4096, 3, 1)
+    assert optmc.paths(**WALK | {"underlyings": ["BRIX"], "correlations": None}).shape == (
+        4096,
+        3,
+        1,
+    )
 
 
 @pytest.mark.parametrize(("field", "value"), [("greeks", True), ("generator", "curand-mt19937")])
@@ -148,6 +152,7 @@ def test_a_bad_trade_is_refused(changes, words):
         digest(**changes)
 
 
+@pytest.mark.filterwarnings("ignore:.*too few paths")  # for the gammas
 def test_a_frames_cells_may_hold_lists_both_ways():
     book = pd.DataFrame(
         {
