@@ -194,7 +194,7 @@ def columns_of(field: str, table: Any) -> dict[str, Any]:
         if not is_scalar(column)
     }
     for header, cells in columns.items():
-        if field == "book" and header != "id" and isinstance(cells, list):
+        if field == "book" and header.lower() != "id" and isinstance(cells, list):
             columns[header] = with_lists_as_text(cells)
     rows = max(map(len, columns.values()), default=1)
     return {

@@ -3,6 +3,7 @@
 import datetime
 import inspect
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -152,8 +153,8 @@ def test_a_bad_trade_is_refused(changes, words):
         digest(**changes)
 
 
-@pytest.mark.filterwarnings("ignore:.*too few paths")  # for the gammas
 def test_a_frames_cells_may_hold_lists_both_ways():
+    warnings.filterwarnings("ignore", ".*too few paths")  # for the gammas of the note
     book = pd.DataFrame(
         {
             "underlyings": [NAMES, ("ACME", "CORE"), None],
