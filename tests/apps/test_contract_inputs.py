@@ -17,7 +17,7 @@ BASKET = {"payoff": "basket", "type": "call", "strike": 100, "underlyings": "S01
 
 
 def words(command="price", *more, **fields):
-    usual = {"maturity": 1, "rate": 0, "paths": 1024, "format": "json"}
+    usual = {"maturity": 1, "rate": 0, "paths": 1024, "format": "json", "quiet": True}
     return [command, *map(str, more), *flags(**usual | fields)]
 
 
@@ -99,7 +99,8 @@ def test_a_built_in_term_is_a_flag_and_a_config_key(folder):
     assert len(digests) == 1
 
 
-def test_a_list_that_a_comment_would_cut_is_refused():
+def test_a_list_with_commas_or_cut_by_a_comment_is_refused():
+    assert "'A,B' is not allowed" in error_of(run(words(**BASKET | ONE | {"underlyings": "A,B"})))
     done = run(words(config="-", market=DATA), input="underlyings = S01 ; S02\n")
     assert "line 1: '; S02' may be a comment or a part of the list" in error_of(done)
 
@@ -173,7 +174,7 @@ def test_a_folder_with_fixings_warns(folder):
 @pytest.mark.parametrize("name", ["market.csv", "correlations.csv", "tarf.contract"])
 @pytest.mark.parametrize("output", ["output", "report", "checkpoint"])
 def test_no_output_overwrites_a_table_of_the_folder_or_a_contract(folder, name, output):
-    options = flags(market=".", valuation_date=TODAY, keep_going=True, **{output: name})
+    options = flags(market=".", valuation_date=TODAY, keep_going=True, quiet=True, **{output: name})
     assert "is also the" in error_of(run(["batch", "book.csv", *options], cwd=folder))
     assert (folder / name).read_bytes() == (DATA / name).read_bytes()
 
