@@ -2,14 +2,17 @@
 #include "bindings/call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "commands/batch.hpp"
+#include "commands/market.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
+#include "io/fields/trade_terms.hpp"
 #include "io/output/find_path.hpp"
 #include "io/text/text.hpp"
 
@@ -57,28 +60,33 @@ ExplainedError explained(const InputError& error, const Job& job) {
     return {std::move(fault), std::move(text)};
 }
 
-void refuse_other_fields(const Command& command, const io::Inputs& inputs) {
-    const std::vector<Field> taken = command.fields();
-    for (const Field field : commands::all_fields()) {
-        if (inputs.has(field) && std::ranges::count(taken, field) == 0) {
-            throw io::input_error(io::codes::unused, {.field = io::info(field).name},
-                                  fmt::format("{} does not take it", command.name));
+// What a file holds, or what the tables in a market's folder do.
+std::string contents_of(const Request& request, Field field) {
+    std::string bytes;
+    if (field == Field::market) {
+        for (const std::string& path : commands::market_folder_files(request)) {
+            bytes += io::load_source(path).bytes;
         }
     }
+    return bytes.empty() ? request.load_file(field).bytes : bytes;
 }
 
 // Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
-std::string fingerprint(const Command& command, const Request& request) {
+std::string fingerprint(const Command& command, const Request& request, const Job& job) {
     std::size_t hash = 0;
     const auto add_hash = [&](std::size_t part) { hash = 31 * hash + part; };
     const auto add = [&](std::string_view text) { add_hash(std::hash<std::string_view>{}(text)); };
     add(command.name);
+    for (const Contract& contract : job.contracts()) add(contract.text());
     for (const Field field : command.fields()) {
         const auto text = request.inputs().text(field);
         if (!text || io::info(field).group == io::Group::hardware) continue;
         add(io::info(field).name);
         const auto columns = request.columns(field);
-        add(commands::is_table(field) && columns.empty() ? request.load_file(field).bytes : *text);
+        const bool is_file = field == Field::contract
+                                 ? text->find('\n') == std::string::npos
+                                 : commands::is_table(field) && columns.empty();
+        add(is_file ? contents_of(request, field) : *text);
         for (const io::InputColumn& column : columns) {
             add(column.header());
             for (std::size_t row = 0; row < column.rows(); ++row) {
@@ -90,10 +98,11 @@ std::string fingerprint(const Command& command, const Request& request) {
     return fmt::to_string(hash);
 }
 
-void require_same_job(const Command& command, const Request& request, Ranks& ranks) {
+void require_same_job(const Command& command, const Request& request, const Job& job,
+                      Ranks& ranks) {
     if (ranks.size() == 1) return;
     std::string own;
-    all_or_none(ranks, [&] { own = fingerprint(command, request); });
+    all_or_none(ranks, [&] { own = fingerprint(command, request, job); });
     std::string first = own;
     ranks.broadcast(first);
     all_or_none(ranks, [&] {
@@ -131,15 +140,46 @@ Field field_named(std::string_view name) {
                     meant ? fmt::format(": did you mean {}?", io::info(*meant).name) : ""));
 }
 
+void set_term(Request& request, std::string_view name, const std::optional<std::string>& value) {
+    const std::string line = fmt::format("{}={}", name, value.value_or(""));
+    if (name.find('=') != std::string_view::npos || line.find('\n') != std::string::npos) {
+        io::refuse_value(Field::term, line);
+    }
+    const std::string before = request.inputs().text(Field::term).value_or("");
+    std::vector<std::string_view> lines = io::split(before, '\n');
+    std::erase_if(
+        lines, [&](std::string_view old) { return old.empty() || io::split(old, '=')[0] == name; });
+    if (value) lines.push_back(line);
+    request.set_text(Field::term, lines.empty()
+                                      ? std::nullopt
+                                      : std::optional{fmt::to_string(fmt::join(lines, "\n"))});
+}
+
+void set_named(Request& request, std::string_view name, std::optional<std::string> text) {
+    if (std::ranges::count(io::built_in_terms(), name) > 0) return set_term(request, name, text);
+    request.set_text(field_named(name), std::move(text));
+}
+
+void refuse_other_fields(std::string_view call, std::span<const Field> taken,
+                         const io::Inputs& inputs) {
+    for (const Field field : commands::all_fields()) {
+        if (inputs.has(field) && std::ranges::count(taken, field) == 0) {
+            throw io::input_error(io::codes::unused, {.field = io::info(field).name},
+                                  fmt::format("{} does not take it", call));
+        }
+    }
+}
+
 std::unique_ptr<Job> read_job(const Command& command, const Request& request, Ranks& ranks) {
-    all_or_none(ranks, [&] { refuse_other_fields(command, request.inputs()); });
+    all_or_none(ranks,
+                [&] { refuse_other_fields(command.name, command.fields(), request.inputs()); });
     std::unique_ptr<Job> job = command.new_job();
     try {
         job->read(request, ranks);
     } catch (const InputError& error) {
         throw explained(error, *job);
     }
-    require_same_job(command, request, ranks);
+    require_same_job(command, request, *job, ranks);
     return job;
 }
 

@@ -25,7 +25,22 @@ bool is_written(Field field) {
 }
 
 bool is_table(Field field) {
-    return names_file(field) && !is_written(field) && field != Field::config;
+    return names_file(field) && !is_written(field) && field != Field::config &&
+           field != Field::contract;
+}
+
+void refuse_shared_standard_input(const io::Inputs& inputs) {
+    Message names;
+    std::size_t count = 0;
+    for (const Field field : all_fields()) {
+        if (!names_file(field) || is_written(field) || inputs.text(field) != "-") continue;
+        if (count++ > 0) io::append(names, " and ");
+        io::append(names, field == Field::book ? "the book" : io::mention(field));
+    }
+    if (count > 1) {
+        throw io::input_error(io::codes::conflict, {},
+                              io::message("only one of {} can be standard input", names));
+    }
 }
 
 void Request::set_text(Field field, std::optional<std::string> text) {

@@ -5,6 +5,8 @@
 #include <bitset>
 #include <cstddef>
 #include <initializer_list>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,6 +15,7 @@
 #include "io/fields/values.hpp"
 #include "io/text/dates.hpp"
 #include "optmc/position.hpp"
+#include "optmc/trade.hpp"
 
 namespace optmc::io {
 
@@ -70,6 +73,7 @@ private:
 
 // The one given, or the default.
 Model model_of(const Terms& terms);
+Payoff payoff_of(const Terms& terms);
 
 // Whether a position's model and payoff have a use for a term.
 constexpr bool is_used(Field term, const Position& position) {
@@ -83,10 +87,20 @@ inline constexpr TermSet maturity_terms = term_set({Field::maturity, Field::days
 // Throws InputError if there are two of them.
 void refuse_second_maturity(const Terms& terms);
 
+// The terms that a position takes, and those that it cannot do without.
+struct TermNeeds {
+    TermSet usable{};
+    TermSet required{};
+};
+
+// Requires those of `usable` that have no default, and `steps` if the payoff has dates.
+TermNeeds needs_of(const Terms& terms, TermSet usable);
+
 // Throws InputError for a required term that is missing, for two of maturity, days and expiry, and
 // for an expiry in the past. Terms that the position has no use for are passed over: unused_terms
 // lists them. Units are for check_unit, and the library's own limits for validate.
 Position to_position(const Terms& terms);
+Position to_position(const Terms& terms, TermNeeds needs);
 
 // Those that the position would use if it had them, and those that it has and does not use.
 TermSet usable_terms(const Terms& terms);
@@ -102,6 +116,11 @@ struct Dates {
     DayCount day_count = DayCount::actual_365;
 };
 
+// A trade, and the calendar dates that its times in years were worked out from.
+struct DatedTrade : Trade {
+    std::map<double, Date> calendar{};  // of its dates, schedules and expiry, if they were dates
+};
+
 // A position, with what is reported about it but plays no part in its price.
 struct Holding {
     Position position{};
@@ -109,9 +128,16 @@ struct Holding {
     std::string underlying{};
     std::optional<double> days{};
     std::optional<Dates> dates{};
+    std::shared_ptr<const DatedTrade> trade{};   // null for a plain position
+    std::shared_ptr<const MarketData> market{};  // null unless `trade` is set
+
+    // What the engine takes, for a plain position too.
+    [[nodiscard]] Trade as_trade() const { return trade ? Trade{*trade} : Trade{position}; }
+    [[nodiscard]] MarketData market_data() const { return market ? *market : MarketData{}; }
 };
 
 // As to_position; the labels are left empty.
 Holding to_holding(const Terms& terms);
+Holding to_holding(const Terms& terms, TermNeeds needs);
 
 }  // namespace optmc::io

@@ -1,0 +1,36 @@
+// What the output says of a trade, beyond what it says of any position.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/fields/terms.hpp"
+#include "optmc/result.hpp"
+#include "optmc/trade.hpp"
+
+namespace optmc::io {
+
+// The trade's own contract, or the built-in one that it names. A plain payoff has none.
+std::optional<Contract> paying_contract(const Trade& trade);
+
+// Whether the trade's position has a value that counts in this field.
+bool has_own(Field term, const Trade& trade);
+
+// Those given, or else equal ones. It is empty if the contract takes none, or has a default.
+std::vector<double> weights_in_force(const Trade& trade);
+
+// A contract's own text watches its extremes continuously, unless the trade says otherwise.
+std::optional<Monitoring> monitoring_in_force(const Trade& trade);
+
+// The trade's position on each of its `underlyings`, with that one's terms from the market.
+std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market);
+
+// Whether the field is a member of Underlying that the model uses.
+bool is_asset_term(Field term, Model model);
+
+// The date of each flow. It is empty unless they were all given as dates.
+std::vector<std::string> dates_of(std::span<const CashFlow> flows, const DatedTrade* trade);
+
+}  // namespace optmc::io
