@@ -3,9 +3,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <utility>
 
+#include "commands/market.hpp"
+#include "commands/output_checks.hpp"
 #include "engine/cpu/grant.hpp"
+#include "io/books/audit.hpp"
 #include "io/books/read_book.hpp"
 #include "io/text/figures.hpp"
 
@@ -14,27 +19,13 @@ namespace {
 
 using io::Field;
 
-void refuse_shared_standard_input(const io::Inputs& inputs) {
-    Message names;
-    std::size_t count = 0;
-    for (const Field field : all_fields()) {
-        if (!names_file(field) || is_written(field) || inputs.text(field) != "-") continue;
-        if (count++ > 0) io::append(names, " and ");
-        io::append(names, field == Field::book ? "the book" : io::mention(field));
-    }
-    if (count > 1) {
-        throw io::input_error(io::codes::conflict, {},
-                              io::message("only one of {} can be standard input", names));
-    }
-}
-
 std::string count_of_bad_rows(const io::Book& book) {
     return fmt::format("{} has {}", book.name, io::counted(book.bad_rows(), "bad row"));
 }
 
 }  // namespace
 
-io::Book BookJob::read_book(const Request& request) {
+io::Book BookJob::read_book(const Request& request, Trades trades) {
     const io::Inputs& inputs = request.inputs();
     if (caller_ == Caller::program && !inputs.has(Field::book)) {
         throw io::input_error(io::codes::missing, {},
@@ -43,15 +34,25 @@ io::Book BookJob::read_book(const Request& request) {
     refuse_shared_standard_input(inputs);
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
-    io::Market market;
-    if (inputs.has(Field::market)) {
-        market = request.read_table(Field::market, [&](auto table) {
-            return io::read_market(std::move(table), options, diagnostics_);
-        });
-    }
-    return request.read_table(Field::book, [&](auto table) {
+    options.takes_trades = trades == Trades::taken;
+    options.folder = std::filesystem::path{inputs.text(Field::book).value_or("")}.parent_path();
+    const io::Market market = read_market(
+        request, options, diagnostics_,
+        options.takes_trades ? FolderCorrelations::read : FolderCorrelations::passed_over);
+    io::Book book = request.read_table(Field::book, [&](auto table) {
         return io::read_book(std::move(table), market, options, diagnostics_);
     });
+    refuse_written_contracts(book.contract_files, request, caller_);
+    const auto has_several = [](const auto& trade) {
+        return trade && trade->underlyings.size() > 1;
+    };
+    for (const Field field : {Field::correlations, Field::correlation}) {
+        if (inputs.has(field) && book.errors.empty() &&
+            std::ranges::none_of(book.trades, has_several)) {
+            io::warn_of_unused_flag(field, diagnostics_);
+        }
+    }
+    return book;
 }
 
 void BookJob::refuse_bad_rows(const Request& request) const {

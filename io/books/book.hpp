@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,12 +42,17 @@ struct Book {
     std::string name{};  // the file's name
     std::vector<Entry> entries{};
     std::vector<Position> options{};  // validated, and ready for Engine::batch
+    // Empty if no row is a trade. Else one for each of `options`, and null for a plain position.
+    std::vector<std::shared_ptr<const DatedTrade>> trades{};
+    std::shared_ptr<const MarketData> market{};  // of the trades; null if there are none
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
     std::vector<std::string> underlyings{};     // in order of appearance; one may be empty
     std::string ids{};                          // every row's id, joined with no separator
     std::vector<std::string> unread_columns{};  // by header
     std::vector<std::string> unread_market_columns{};
+    std::vector<std::string> contract_files{};  // the paths that its cells name
+    std::vector<Contract> contracts{};          // of those that have no fault
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;
@@ -57,6 +64,16 @@ struct Book {
     // is.
     [[nodiscard]] Position position(std::size_t entry) const;
     [[nodiscard]] Holding holding(std::size_t entry) const;
+
+    // Null unless the row is a trade.
+    [[nodiscard]] const DatedTrade* trade(std::size_t entry) const;
+
+    // Asks about each good row in turn, and makes a bad row of any that has a fault. The fault is
+    // given the row's place and id.
+    void refuse_rows(const std::function<std::optional<Diagnostic>(std::size_t entry)>& fault_of);
 };
+
+// Puts into the message of the engine's error its place in a contract, or else its field.
+Diagnostic worded_for_row(Diagnostic fault);
 
 }  // namespace optmc::io

@@ -115,6 +115,11 @@ def test_repr_frame_plot_and_pickle_show_the_same_figures():
 def test_every_flag_of_the_program_is_a_documented_keyword(program, function):
     text = subprocess.check_output([os.environ["OPTMC"], function.__name__, "--help"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z0-9-]+)", text, re.M)}
+    if "term" in flags:  # the help speaks of the built-in contracts' terms only under this flag
+        listed = program("contracts")["contracts"]
+        listed = listed[: [one["name"] for one in listed].index("vanilla")]
+        terms = {term for one in listed for term in one["required_terms"] + one["optional_terms"]}
+        flags = flags - {"term"} | {"terms"} | terms
     keywords = set(inspect.signature(function).parameters) - {"on_progress", "comm", "book"}
     programs_own = {"format", "output", "config", "quiet", "verbose", "help", "mpi"}
     assert keywords == flags - programs_own - {"book"}
@@ -130,6 +135,8 @@ def test_mypy_knows_the_keywords_and_the_attributes(tmp_path):
         "optmc.price(strik=1)\n"
         "optmc.price(type='cal')\n"
         "optmc.risk('book.csv', horizon_days=10).price\n"
+        "note = optmc.price(contract='a', terms={'b': [1]}, underlyings=['A'], dates=[0.5])\n"
+        "paid: float = note.cash_flows[0].payment if note.cash_flows else optmc.paths(steps=2)\n"
     )
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-numpy.*]\nfollow_imports = skip\n")
     command = [sys.executable, "-m", "mypy", "--strict", "user.py"]
