@@ -37,7 +37,7 @@ TEST_CASE(
         const Result result =
             price(exotic(Model::black_scholes, payoff),
                   {.paths = 1 << 19, .generator = Generator::sobol, .greeks = true});
-        const auto& [delta, gamma, vega, theta, rho] = result.greeks.value();
+        const auto& [delta, gamma, vega, theta, rho, by_underlying] = result.greeks.value();
         const double error = theta.std_error.value() + 200 * gamma.std_error.value();
         CHECK(
             theta.value ==
