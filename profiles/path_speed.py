@@ -18,7 +18,7 @@ from peer_builds import PEERS, compile_cpp, compile_cuda, quantlib_options
 from tables import duration, table, write_csv
 
 CALL = {"type": "call", "spot": 100, "strike": 100, "maturity": 1, "rate": 0.05, "quantity": -1}
-HESTON = {"v0": 0.04, "kappa": 1.5, "theta": 0.04, "xi": 0.6, "rho": -0.7}
+HESTON = {"v0": 0.04, "kappa": 1.5, "theta": 0.04, "xi": 0.3, "rho": -0.7}
 JOBS: dict[str, dict[str, object]] = {
     "asian": {**CALL, "steps": 252, "payoff": "asian", "vol": 0.2},
     "heston": {**CALL, "steps": 252, "model": "heston", **HESTON},
@@ -31,7 +31,7 @@ METHODS: dict[str, dict[str, object]] = {
 }
 CORE = "one core"
 GPU = "GPU"
-GPU_PATHS = 1_000_000
+GPU_PATHS = 2**20
 CORE_PATHS = 100_000
 QUANTLIB_PATHS = 10_000
 METHOD_PATHS = 2**19
@@ -138,7 +138,11 @@ def quantlib_rows(build: Callable[[], Path]) -> Iterator[Row]:
 
 
 def curand_rows(build: Callable[[], Path]) -> Iterator[Row]:
-    yield Row("speed", "asian", GPU, "curand", "fused mean", **peer_figures(build(), GPU_PATHS))
+    program = build()
+    for job in JOBS:
+        yield Row(
+            "speed", job, GPU, "curand", "fused mean", **peer_figures(program, job, GPU_PATHS)
+        )
 
 
 def summary(rows: list[Row]) -> str:
@@ -171,7 +175,7 @@ def main() -> None:
     parser = parser_for("paths", __doc__)
     add = parser.add_argument
     add("--cpu-peers", type=Path, metavar="PATH", help="a ready build of peers/path_peers.cpp")
-    add("--gpu-peers", type=Path, metavar="PATH", help="a ready build of peers/asian_gpu_peer.cu")
+    add("--gpu-peers", type=Path, metavar="PATH", help="a ready build of peers/path_gpu_peers.cu")
     options = parser.parse_args()
 
     optmc = Optmc.at(options.optmc)
@@ -183,7 +187,7 @@ def main() -> None:
             return options.cpu_peers or compile_cpp(source, Path(name), quantlib_options())
 
         def gpu_peer() -> Path:
-            return options.gpu_peers or compile_cuda(optmc, PEERS / "asian_gpu_peer.cu", Path(name))
+            return options.gpu_peers or compile_cuda(optmc, PEERS / "path_gpu_peers.cu", Path(name))
 
         note("timing optmc")
         for job in JOBS:

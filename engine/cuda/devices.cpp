@@ -27,8 +27,8 @@ void refuse_forked_child() {
     if (lost_to_fork()) throw RunError(forked);
 }
 
-// The driver's is 0 if there is none. It is asked directly, as the runtime may refuse to load an old
-// one.
+// The driver's is 0 if there is none. It is asked directly, as the runtime may refuse to load an
+// old one.
 CudaVersions installed_versions() {
     CudaVersions versions{.toolkit = CUDART_VERSION};
     const auto ask = OPTMC_DRIVER_FUNCTION(cuDriverGetVersion);
@@ -125,7 +125,8 @@ void check_driver(CUresult status, const char* call) {
     if (status == CUDA_SUCCESS) return;
     const char* reason = nullptr;
     OPTMC_DRIVER_FUNCTION(cuGetErrorName)(status, &reason);
-    throw RunError(fmt::format("{} failed: {}", call, reason != nullptr ? reason : "an unknown error"));
+    throw RunError(
+        fmt::format("{} failed: {}", call, reason != nullptr ? reason : "an unknown error"));
 }
 
 std::string toolkit_version() {

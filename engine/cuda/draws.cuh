@@ -100,12 +100,14 @@ public:
     }
 
 private:
-    __device__ uint4* quads() const { return static_cast<uint4*>(__cvta_shared_to_generic(quads_)); }
+    __device__ uint4* quads() const {
+        return static_cast<uint4*>(__cvta_shared_to_generic(quads_));
+    }
 
     std::uint64_t seed_;
     std::uint64_t chunk_;
-    // The address in shared memory of this lane's first quad. A pointer would lose that fact in a call.
-    // In 32 bits, nvcc 13.0 never finishes ptx/library.cu.
+    // The address in shared memory of this lane's first quad. A pointer would lose that fact in a
+    // call. In 32 bits, nvcc 13.0 never finishes ptx/library.cu.
     std::size_t quads_;
     int turn_;  // the first quad of the turn to be written
 };

@@ -4,15 +4,18 @@
 
 #include <cuda.h>
 
-// Null if there is no driver, in which case no GPU is opened. Only for functions that cuda.h does not rename.
-#define OPTMC_DRIVER_FUNCTION(name)                                                               \
-    [] {                                                                                          \
-        static const auto found = reinterpret_cast<decltype(&(name))>(::optmc::cuda::find_in_driver(#name)); \
-        return found;                                                                             \
+// Null if there is no driver, in which case no GPU is opened. Only for functions that cuda.h does
+// not rename.
+#define OPTMC_DRIVER_FUNCTION(name)                                                    \
+    [] {                                                                               \
+        static const auto found =                                                      \
+            reinterpret_cast<decltype(&(name))>(::optmc::cuda::find_in_driver(#name)); \
+        return found;                                                                  \
     }()
 
 // Throws RunError, naming the call.
-#define OPTMC_DRIVER(name, ...) ::optmc::cuda::check_driver(OPTMC_DRIVER_FUNCTION(name)(__VA_ARGS__), #name)
+#define OPTMC_DRIVER(name, ...) \
+    ::optmc::cuda::check_driver(OPTMC_DRIVER_FUNCTION(name)(__VA_ARGS__), #name)
 
 namespace optmc::cuda {
 

@@ -18,9 +18,9 @@
 namespace optmc::cuda {
 namespace {
 
-constexpr std::uint64_t most_items = 1 << 26;         // chunks times positions, in one launch
+constexpr std::uint64_t most_items = 1 << 26;           // chunks times positions, in one launch
 constexpr std::size_t most_shared_normals = 256 << 20;  // in bytes
-constexpr std::size_t most_stored_normals = 1 << 30;    // where there is no choice but to store them
+constexpr std::size_t most_stored_normals = 1 << 30;  // where there is no choice but to store them
 constexpr std::size_t fewest_sharers = 8;  // positions that make storing normals worthwhile
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
@@ -44,7 +44,9 @@ public:
         return fmt::format("GPU {} ({})", gpu_.number, gpu_.name);
     }
 
-    [[nodiscard]] bool has_compiled(const Program& program) const override { return programs_.has(program); }
+    [[nodiscard]] bool has_compiled(const Program& program) const override {
+        return programs_.has(program);
+    }
 
     void start(const Task& task) override {
         on_device([&] { enqueue(task); });
@@ -146,8 +148,9 @@ private:
     void simulate(const Task& task, const TransferBlock& host, const TransferBlock& device) {
         const auto launch = [&](Range chunks, const void* normals) {
             const Work work(task, chunks, normals, device, kept_scores(task));
-            shape_ = task.programmed() != nullptr ? programs_.launch(task, work, host, gpu_, stream_.get())
-                                                  : launch_simulation(task, work, gpu_, stream_.get());
+            shape_ = task.programmed() != nullptr
+                         ? programs_.launch(task, work, host, gpu_, stream_.get())
+                         : launch_simulation(task, work, gpu_, stream_.get());
         };
         if (task.revalues()) {
             risk_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
@@ -167,7 +170,9 @@ private:
         const bool rewinds = task.programmed() != nullptr && task.programmed()->estimation.greeks &&
                              task.layout.chunk_paths() > group_paths;
         const bool must_store = curand || sobol != nullptr || rewinds;
-        const std::size_t room = must_store && !curand ? std::min(most_stored_normals, gpu_.memory_bytes / 16) : most_shared_normals;
+        const std::size_t room = must_store && !curand
+                                     ? std::min(most_stored_normals, gpu_.memory_bytes / 16)
+                                     : most_shared_normals;
         const std::uint64_t storable = std::max<std::uint64_t>(1, room / chunk_bytes);
         const bool shares =
             positions >= fewest_sharers &&

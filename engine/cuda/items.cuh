@@ -51,7 +51,8 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
     for (unsigned item = warp * gridDim.x + blockIdx.x; item < items;
          item += gridDim.x * (blockDim.x / lanes)) {
         const unsigned member = item % work.positions;
-        const auto position = static_cast<unsigned>(work.members != nullptr ? work.members[member] : member);
+        const auto position =
+            static_cast<unsigned>(work.members != nullptr ? work.members[member] : member);
         const std::uint64_t chunk = work.chunks.first + item / work.positions;
         const int paths = work.layout.paths_in(chunk);
         WarpTally<Scalar> tally(shared.tally, work.transfer, work.kept, position);

@@ -20,8 +20,10 @@ inline constexpr std::size_t read_ahead_bytes = group_paths * sizeof(float);
 // Loads the kernels on the current GPU, which fails if this build has no code for it.
 cudaError_t load_kernels();
 
-// Launches the fused kernel of any recipe but Programmed, and returns the launch shape that it used.
-LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu, cudaStream_t stream);
+// Launches the fused kernel of any recipe but Programmed, and returns the launch shape that it
+// used.
+LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu,
+                              cudaStream_t stream);
 
 // The shared memory that each warp of a simulating kernel needs.
 std::size_t warp_shared_bytes(const Task& task, bool stored);

@@ -11,7 +11,9 @@ class Blocks {
 public:
     // The kernel's registers allow at most `most_threads` in a block.
     Blocks(const Task& task, const Work& work, const GpuInfo& gpu, unsigned most_threads)
-        : asked_(task.shape.grid_size), multiprocessors_(gpu.multiprocessors), items_(work.chunks.size() * work.positions) {
+        : asked_(task.shape.grid_size),
+          multiprocessors_(gpu.multiprocessors),
+          items_(work.chunks.size() * work.positions) {
         const std::size_t each = warp_shared_bytes(task, work.draws.stored != nullptr);
         most_threads = std::min(most_threads, gpu.max_block_size);
         threads = std::min(task.shape.block_size.value_or(most_threads), most_threads);
@@ -20,7 +22,9 @@ public:
     }
 
     // `resident` of them fit on a multiprocessor at once.
-    [[nodiscard]] LaunchShape shape(int resident) const { return {.block_size = threads, .grid_size = grid(resident)}; }
+    [[nodiscard]] LaunchShape shape(int resident) const {
+        return {.block_size = threads, .grid_size = grid(resident)};
+    }
 
     // Blocks that would have no work are not launched.
     [[nodiscard]] unsigned with_work(int resident) const {
@@ -32,7 +36,9 @@ public:
     int most_shared_bytes;
 
 private:
-    [[nodiscard]] unsigned grid(int resident) const { return asked_.value_or(multiprocessors_ * std::max(resident, 1)); }
+    [[nodiscard]] unsigned grid(int resident) const {
+        return asked_.value_or(multiprocessors_ * std::max(resident, 1));
+    }
 
     std::optional<unsigned> asked_;
     unsigned multiprocessors_;

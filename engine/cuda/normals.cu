@@ -26,9 +26,11 @@ __global__ void convert_words(const uint4* words, std::size_t quads, Normals<Sca
 
 // A warp for each motion of each group. Its lanes are the scrambles.
 template <class Scalar>
-__global__ __launch_bounds__(bridging_threads) void bridge_sobol(const SobolDimension* __restrict__ dimensions, int steps, int motions,
-                             std::uint64_t first_group, unsigned groups, Normals<Scalar>* __restrict__ normals) {
-    const unsigned warp = __shfl_sync(whole_warp, (blockIdx.x * blockDim.x + threadIdx.x) / lanes, 0);
+__global__ __launch_bounds__(bridging_threads) void bridge_sobol(
+    const SobolDimension* __restrict__ dimensions, int steps, int motions,
+    std::uint64_t first_group, unsigned groups, Normals<Scalar>* __restrict__ normals) {
+    const unsigned warp =
+        __shfl_sync(whole_warp, (blockIdx.x * blockDim.x + threadIdx.x) / lanes, 0);
     const unsigned group = warp % groups;
     const unsigned motion = warp / groups;
     if (motion >= motions) return;
@@ -52,12 +54,15 @@ __global__ __launch_bounds__(bridging_threads) void bridge_sobol(const SobolDime
         if (finished == 0) stack[dimension.depth] = right;
         Normals<Scalar> middle;
         for (int i = 0; i < paths_per_lane; ++i) {
-            const auto u = sobol_uniform<double>(first ^ dimension.coordinate(i), dimension.keys[lane()]);
-            middle[i] = dimension.bridge(left[i], right[i], static_cast<Scalar>(normal_quantile(u)));
+            const auto u =
+                sobol_uniform<double>(first ^ dimension.coordinate(i), dimension.keys[lane()]);
+            middle[i] =
+                dimension.bridge(left[i], right[i], static_cast<Scalar>(normal_quantile(u)));
         }
         const auto finish_step = [&](const Normals<Scalar>& end, double scale) {
             Normals<Scalar> step;
-            for (int i = 0; i < paths_per_lane; ++i) step[i] = (end[i] - left[i]) * all<Scalar>(scale);
+            for (int i = 0; i < paths_per_lane; ++i)
+                step[i] = (end[i] - left[i]) * all<Scalar>(scale);
             *normals = step;
             normals += motions * lanes;
             left = end;
@@ -79,8 +84,9 @@ void launch_bridges(const Task& task, Range chunks, const SobolDimension* dimens
     const std::uint64_t each = task.layout.chunk_paths() / group_paths;
     const auto groups = static_cast<unsigned>(chunks.size() * each);
     const unsigned blocks = (groups * task.step_normals * lanes - 1) / bridging_threads + 1;
-    bridge_sobol<<<blocks, bridging_threads, 0, stream>>>(dimensions, task.steps(), task.step_normals, chunks.first * each, groups,
-                                                          static_cast<Normals<Scalar>*>(normals));
+    bridge_sobol<<<blocks, bridging_threads, 0, stream>>>(
+        dimensions, task.steps(), task.step_normals, chunks.first * each, groups,
+        static_cast<Normals<Scalar>*>(normals));
     check(cudaGetLastError(), "the launch of bridge_sobol");
 }
 

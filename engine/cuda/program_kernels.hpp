@@ -18,8 +18,10 @@ class ProgramKernels {
 public:
     [[nodiscard]] bool has(const Program& program) const;
 
-    // Makes one launch for each program among the task's positions, and returns the last one's shape.
-    LaunchShape launch(const Task& task, Work work, const TransferBlock& host, const GpuInfo& gpu, cudaStream_t stream);
+    // Makes one launch for each program among the task's positions, and returns the last one's
+    // shape.
+    LaunchShape launch(const Task& task, Work work, const TransferBlock& host, const GpuInfo& gpu,
+                       cudaStream_t stream);
 
     // What has been compiled since the last call.
     Compiling take_compiling() { return std::exchange(compiling_, {}); }
@@ -35,8 +37,10 @@ private:
         CUfunction function;
     };
 
-    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind, cudaStream_t stream);
-    LaunchShape launch(const Kernel& kernel, const Task& task, Work work, const GpuInfo& gpu, cudaStream_t stream);
+    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind,
+                             cudaStream_t stream);
+    LaunchShape launch(const Kernel& kernel, const Task& task, Work work, const GpuInfo& gpu,
+                       cudaStream_t stream);
 
     std::list<Kernel> kernels_;  // the last one used comes first
     DeviceBuffer memory_;

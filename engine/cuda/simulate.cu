@@ -78,23 +78,30 @@ auto with_draws(const Task& task, bool stored, Use use) {
 }  // namespace
 
 std::size_t warp_shared_bytes(const Task& task, bool stored) {
-    return with_draws(task, stored, []<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
-        return sizeof(WarpShared<Scalar, Draws>);
-    });
+    return with_draws(
+        task, stored,
+        []<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
+            return sizeof(WarpShared<Scalar, Draws>);
+        });
 }
 
-LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu, cudaStream_t stream) {
+LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu,
+                              cudaStream_t stream) {
     const bool stored = work.draws.stored != nullptr;
-    const auto kernel = with_draws(task, stored, [&]<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
-        if (task.revalues()) return simulate_paths<Scalar, ScenarioLoss, StoredDraws<Scalar>>;
-        return std::holds_alternative<European>(task.subjects[0].recipe)
-                   ? simulate_paths<Scalar, European, Draws>
-                   : simulate_paths<Scalar, EuropeanGreeks, Draws>;
-    });
+    const auto kernel = with_draws(
+        task, stored,
+        [&]<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
+            if (task.revalues()) return simulate_paths<Scalar, ScenarioLoss, StoredDraws<Scalar>>;
+            return std::holds_alternative<European>(task.subjects[0].recipe)
+                       ? simulate_paths<Scalar, European, Draws>
+                       : simulate_paths<Scalar, EuropeanGreeks, Draws>;
+        });
     const Blocks blocks(task, work, gpu, fused_threads);
-    OPTMC_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, blocks.most_shared_bytes));
+    OPTMC_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    blocks.most_shared_bytes));
     int resident = 0;
-    OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, static_cast<int>(blocks.threads), blocks.shared_bytes));
+    OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &resident, kernel, static_cast<int>(blocks.threads), blocks.shared_bytes));
     kernel<<<blocks.with_work(resident), blocks.threads, blocks.shared_bytes, stream>>>(work);
     check(cudaGetLastError(), "the launch of simulate_paths");
     return blocks.shape(resident);

@@ -49,7 +49,8 @@ struct TransferBlock {
         take(subjects, count);
         const std::size_t programs = task.programmed() != nullptr ? count : 0;
         std::size_t cells = 0;
-        for (const Subject& subject : task.subjects.first(programs)) cells += subject.path->table.size();
+        for (const Subject& subject : task.subjects.first(programs))
+            cells += subject.path->table.size();
         take(members, programs);
         take(table_starts, programs);
         take(tables, cells);

@@ -114,7 +114,8 @@ public:
     // Adds up one channel's sums, of which each lane passes its own.
     __device__ void add_channel(int channel, double sum, double squares) {
         if (transfer_.tallied_channels > transfer_.channels.all) {
-            add_atomically(moments(scramble_channel(transfer_.channels.all, channel, lane())).sum, sum);
+            add_atomically(moments(scramble_channel(transfer_.channels.all, channel, lane())).sum,
+                           sum);
         }
         sum = warp_sum(sum);
         squares = warp_sum(squares);

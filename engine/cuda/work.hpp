@@ -26,7 +26,8 @@ struct DrawSetup {
 struct Work {
     // If `normals` is given, the kernel reads the chunks' draws (for risk, their losses) from it.
     // Otherwise it draws its own and stores nothing.
-    Work(const Task& task, Range some_chunks, const void* normals, const TransferBlock& block, KeptScores scores)
+    Work(const Task& task, Range some_chunks, const void* normals, const TransferBlock& block,
+         KeptScores scores)
         : transfer(block),
           kept(scores),
           draws{.seed = task.streams.seed,

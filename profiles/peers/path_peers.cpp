@@ -64,7 +64,7 @@ void asian(const Setting& s, size_t paths) {
 
 void heston(const Setting& s, size_t paths) {
     const auto process = make_shared<ql::HestonProcess>(
-        s.rate, s.yield, s.spot, 0.04 * pace, 1.5 * pace, 0.04 * pace, 0.6 * pace, -0.7,
+        s.rate, s.yield, s.spot, 0.04 * pace, 1.5 * pace, 0.04 * pace, 0.3 * pace, -0.7,
         ql::HestonProcess::QuadraticExponentialMartingale);
     ql::VanillaOption option{s.call, s.expiry};
     option.setPricingEngine(ql::MakeMCEuropeanHestonEngine<ql::PseudoRandom>(process)

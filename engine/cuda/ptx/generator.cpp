@@ -26,8 +26,12 @@ struct Argument {
 class PtxWriter {
 public:
     PtxWriter(const Program& program, const KernelKind& kind)
-        : program_(program), code_(program.code), kind_(kind), real_(kind.scalar()),
-          bytes_(kind.precision == Precision::float64 ? 8 : 4), is_hoisted_(code_.size()) {
+        : program_(program),
+          code_(program.code),
+          kind_(kind),
+          real_(kind.scalar()),
+          bytes_(kind.precision == Precision::float64 ? 8 : 4),
+          is_hoisted_(code_.size()) {
         for (const Instruction& one : code_) {
             if (!gives_value(one.op)) continue;
             sources_.resize(std::max<std::size_t>(sources_.size(), one.result + 1));
@@ -41,9 +45,12 @@ public:
         store_cursor("result");
         text_ += "ret;\n}\n";
         const auto constant = [](std::string_view name, int value) {
-            return fmt::format(".func (.param .b32 result) {}() {{\nst.param.b32 [result], {};\nret;\n}}\n", name, value);
+            return fmt::format(
+                ".func (.param .b32 result) {}() {{\nst.param.b32 [result], {};\nret;\n}}\n", name,
+                value);
         };
-        return {.constants = constant("optmc_outputs", program_.outputs) + constant("optmc_is_mirrored", kind_.is_mirrored ? 1 : 0),
+        return {.constants = constant("optmc_outputs", program_.outputs) +
+                             constant("optmc_is_mirrored", kind_.is_mirrored ? 1 : 0),
                 .program = std::move(text_),
                 .callees = std::move(callees_)};
     }
@@ -60,15 +67,23 @@ private:
         text_ += ";\n";
     }
 
-    void label(std::string_view name, std::size_t number) { text_ += fmt::format("{}_{}:\n", name, number); }
+    void label(std::string_view name, std::size_t number) {
+        text_ += fmt::format("{}_{}:\n", name, number);
+    }
 
     void begin_function() {
-        text_ = fmt::format(".func (.param .align 16 .b8 result[{}]) optmc_program_{}(.param .align 16 .b8 cursor[{}], "
-                            ".param .b64 table, .param .b64 memory) {{\n",
-                            cursor_bytes + max_channels * paths_per_lane * bytes_, kind_.name(), cursor_bytes);
+        text_ = fmt::format(
+            ".func (.param .align 16 .b8 result[{}]) optmc_program_{}(.param .align 16 .b8 "
+            "cursor[{}], "
+            ".param .b64 table, .param .b64 memory) {{\n",
+            cursor_bytes + max_channels * paths_per_lane * bytes_, kind_.name(), cursor_bytes);
         const std::size_t values = sources_.size() + 1;
-        line(".reg .{0} %v<{1}>, %k<{2}>;\n.reg .pred %c<{1}>, %go", real_, values * paths_per_lane, values);
-        line(".reg .b64 %row<{0}>, %lists, %memory, %place, %factor;\n.reg .s32 %rows<{0}>, %passes<{0}>, %first, %second", code_.size());
+        line(".reg .{0} %v<{1}>, %k<{2}>;\n.reg .pred %c<{1}>, %go", real_, values * paths_per_lane,
+             values);
+        line(
+            ".reg .b64 %row<{0}>, %lists, %memory, %place, %factor;\n.reg .s32 %rows<{0}>, "
+            "%passes<{0}>, %first, %second",
+            code_.size());
         line(".reg .f64 %cell<2>;\n.reg .b32 %cursor<{}>", cursor_words);
         load_cursor("cursor");
         line("ld.param.b64 %row0, [table];\nld.param.b64 %memory, [memory]");
@@ -77,19 +92,25 @@ private:
     }
 
     void load_cursor(std::string_view from) {
-        for (int i = 0; i < cursor_words; ++i) line("ld.param.b32 %cursor{}, [{}+{}]", i, from, 4 * i);
+        for (int i = 0; i < cursor_words; ++i)
+            line("ld.param.b32 %cursor{}, [{}+{}]", i, from, 4 * i);
     }
 
     void store_cursor(std::string_view to) {
-        for (int i = 0; i < cursor_words; ++i) line("st.param.b32 [{}+{}], %cursor{}", to, 4 * i, i);
+        for (int i = 0; i < cursor_words; ++i)
+            line("st.param.b32 [{}+{}], %cursor{}", to, 4 * i, i);
     }
 
     [[nodiscard]] std::string name_of(std::int32_t value, int path) const {
         const Instruction& source = *sources_[value];
         if (source.op == Op::constant) return fmt::format("%k{}", value);
-        if (source.op != Op::literal) return fmt::format("%{}{}", gives_condition(source.op) ? 'c' : 'v', value * paths_per_lane + path);
+        if (source.op != Op::literal)
+            return fmt::format("%{}{}", gives_condition(source.op) ? 'c' : 'v',
+                               value * paths_per_lane + path);
         if (bytes_ == 8) return fmt::format("0d{:016X}", source.immediate);
-        return fmt::format("0f{:08X}", reinterpret<std::uint32_t>(static_cast<float>(reinterpret<double>(source.immediate))));
+        return fmt::format(
+            "0f{:08X}",
+            reinterpret<std::uint32_t>(static_cast<float>(reinterpret<double>(source.immediate))));
     }
 
     // The address of an instruction's cell, or of a later one.
@@ -97,11 +118,13 @@ private:
         return fmt::format("[%row{}+{}]", loops_.back(), 8 * (one.cell + later));
     }
 
-    void load_whole(const Instruction& one) { line("ld.global.nc.v2.s32 {{%first, %second}}, {}", cell_of(one)); }
+    void load_whole(const Instruction& one) {
+        line("ld.global.nc.v2.s32 {{%first, %second}}, {}", cell_of(one));
+    }
 
     // Calls a function of the library. `result` declares the parameter `got`, and `take` reads it.
-    void call(const std::string& function, const std::vector<Argument>& arguments, const std::string& result = {},
-              const std::function<void()>& take = {}) {
+    void call(const std::string& function, const std::vector<Argument>& arguments,
+              const std::string& result = {}, const std::function<void()>& take = {}) {
         text_ += "{\n";
         std::vector<std::string> names;
         for (const auto& [type, value] : arguments) {
@@ -110,11 +133,13 @@ private:
                 line(".param .align 16 .b8 {}[{}]", name, cursor_bytes);
                 store_cursor(name);
             } else {
-                line(".param .b{} {};\nst.param.{} [{}], {}", type.substr(1), name, type, name, value);
+                line(".param .b{} {};\nst.param.{} [{}], {}", type.substr(1), name, type, name,
+                     value);
             }
         }
         if (take) line(".param {}", result);
-        line("call{} {}{}, ({})", is_divergent_ ? "" : ".uni", take ? "(got), " : "", function, fmt::join(names, ", "));
+        line("call{} {}{}, ({})", is_divergent_ ? "" : ".uni", take ? "(got), " : "", function,
+             fmt::join(names, ", "));
         if (take) take();
         text_ += "}\n";
         callees_.insert(function);
@@ -145,13 +170,15 @@ private:
         const Instruction& opening = code_[first];
         if (opening.op == Op::repeat) return write_loop(first);
         if (opening.op == Op::shortcut) return write_range(first + 1, opening.end, paths);
-        if (opening.op == Op::where && is_arithmetic(first + 1, opening.end)) return write_path_by_path(first, paths);
+        if (opening.op == Op::where && is_arithmetic(first + 1, opening.end))
+            return write_path_by_path(first, paths);
         if (opening.op == Op::when) {
             load_whole(opening);
             line("setp.ne.s32 %go, %first, 0");
         } else {
             line("mov.pred %go, {}", name_of(opening.operands[0], 0));
-            for (int path = 1; path < paths_per_lane; ++path) line("or.pred %go, %go, {}", name_of(opening.operands[0], path));
+            for (int path = 1; path < paths_per_lane; ++path)
+                line("or.pred %go, %go, {}", name_of(opening.operands[0], path));
             line("vote.sync.any.pred %go, %go, -1");
         }
         line("@!%go bra.uni AFTER_{}", first);
@@ -187,9 +214,13 @@ private:
         hoist_constants(first + 2, opening.end);
         label("PASS", first);
         write_range(first + 2, opening.end, {0, paths_per_lane});
-        line("sub.s32 %passes{0}, %passes{0}, 1;\nsetp.gt.s32 %go, %passes{0}, 0;\n@%go bra.uni PASS_{0}", first);
+        line(
+            "sub.s32 %passes{0}, %passes{0}, 1;\nsetp.gt.s32 %go, %passes{0}, 0;\n@%go bra.uni "
+            "PASS_{0}",
+            first);
         line("add.s64 %row{0}, %row{0}, {1}", first, 8 * opening.immediate);
-        line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}", first);
+        line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}",
+             first);
         loops_.pop_back();
     }
 
@@ -199,7 +230,8 @@ private:
         for (std::size_t i = first; i < end; ++i) {
             if (code_[i].op == Op::repeat) return;
             if (code_[i].op == Op::when || code_[i].op == Op::where) i = code_[i].end;
-            if (code_[i].op == Op::constant && constants.size() < most_hoisted) constants.push_back(i);
+            if (code_[i].op == Op::constant && constants.size() < most_hoisted)
+                constants.push_back(i);
         }
         for (const std::size_t i : constants) {
             load_constant(code_[i]);
@@ -216,26 +248,38 @@ private:
     void write_for_all_paths(const Instruction& one) {
         const std::int32_t value = gives_value(one.op) ? one.result : one.operands[0];
         std::vector<std::string> paths;
-        for (int path = 0; value != Instruction::none && path < paths_per_lane; ++path) paths.push_back(name_of(value, path));
-        const auto returning = [](int bytes) { return fmt::format(".align 16 .b8 got[{}]", bytes); };
+        for (int path = 0; value != Instruction::none && path < paths_per_lane; ++path)
+            paths.push_back(name_of(value, path));
+        const auto returning = [](int bytes) {
+            return fmt::format(".align 16 .b8 got[{}]", bytes);
+        };
         switch (one.op) {
             case Op::draw:
-                return call("optmc_draw_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes + paths_per_lane * bytes_), [&] {
-                    load_cursor("got");
-                    for (int i = 0; i < paths_per_lane; ++i) line("ld.param.{} {}, [got+{}]", real_, paths[i], cursor_bytes + i * bytes_);
-                });
+                return call("optmc_draw_" + kind_.name(), {{"cursor"}},
+                            returning(cursor_bytes + paths_per_lane * bytes_), [&] {
+                                load_cursor("got");
+                                for (int i = 0; i < paths_per_lane; ++i)
+                                    line("ld.param.{} {}, [got+{}]", real_, paths[i],
+                                         cursor_bytes + i * bytes_);
+                            });
             case Op::rewind:
-                return call("optmc_rewind_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes), [&] { load_cursor("got"); });
+                return call("optmc_rewind_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes),
+                            [&] { load_cursor("got"); });
             case Op::output:
                 for (int i = 0; i < paths_per_lane; ++i) {
-                    line("st.param.{} [result+{}], {}", real_, cursor_bytes + (one.immediate * paths_per_lane + i) * bytes_, paths[i]);
+                    line("st.param.{} [result+{}], {}", real_,
+                         cursor_bytes + (one.immediate * paths_per_lane + i) * bytes_, paths[i]);
                 }
                 return;
             case Op::accumulate: return write_accumulation(one, paths);
             case Op::correlate:
                 find_in_memory(one);
-                line("mad.wide.s32 %factor, %second, 8, %lists;\ncvta.global.u64 %factor, %factor;\ncvta.global.u64 %place, %place");
-                return call("optmc_correlate_" + real_, {{"b64", "%place"}, {"b64", "%factor"}, {"b32", fmt::to_string(one.immediate)}});
+                line(
+                    "mad.wide.s32 %factor, %second, 8, %lists;\ncvta.global.u64 %factor, "
+                    "%factor;\ncvta.global.u64 %place, %place");
+                return call("optmc_correlate_" + real_, {{"b64", "%place"},
+                                                         {"b64", "%factor"},
+                                                         {"b32", fmt::to_string(one.immediate)}});
             default: return write_load_or_store(one, paths);
         }
     }
@@ -255,7 +299,7 @@ private:
         find_in_memory(one);
         const int width = 16 / bytes_;
         for (int path = 0; path < paths_per_lane; path += width) {
-            const auto part = fmt::join(paths.subspan(path, width), ", ");
+            const std::string part = fmt::to_string(fmt::join(paths.subspan(path, width), ", "));
             if (one.op == Op::load) {
                 line("ld.global.v{}.{} {{{}}}, [%place+{}]", width, real_, part, path * bytes_);
             } else {

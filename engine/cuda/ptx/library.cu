@@ -14,7 +14,8 @@ namespace optmc {
 template <class Scalar>
 struct LanePaths : cuda::Normals<Scalar> {
     LanePaths() = default;
-    OPTMC_KERNEL explicit LanePaths(Scalar value) : cuda::Normals<Scalar>{{value, value, value, value}} {}
+    OPTMC_KERNEL explicit LanePaths(Scalar value)
+        : cuda::Normals<Scalar>{{value, value, value, value}} {}
 
     friend OPTMC_KERNEL LanePaths fma(const LanePaths& a, const LanePaths& b, LanePaths c) {
         for (int i = 0; i < cuda::paths_per_lane; ++i) c[i] = fma(a[i], b[i], c[i]);
@@ -95,15 +96,20 @@ struct Cursor {
         if (channel >= estimated) return;
         const double total_squares = warp_sum(squares);
         if (lane() == 0) add_atomically(moments[channel].squares, total_squares);
-        if (scrambled > 0) add_atomically(moments[scramble_channel(scrambled, channel, lane())].sum, sum);
+        if (scrambled > 0)
+            add_atomically(moments[scramble_channel(scrambled, channel, lane())].sum, sum);
     }
 
-    static __device__ Scalar pair_mean(Scalar value) { return (value + __shfl_xor_sync(whole_warp, value, 1)) / 2; }
+    static __device__ Scalar pair_mean(Scalar value) {
+        return (value + __shfl_xor_sync(whole_warp, value, 1)) / 2;
+    }
 };
 
 template <bool Whole, class Cursor, class Scalar>
-__device__ __forceinline__ void tally_group(const std::array<Normals<Scalar>, max_channels>& values, int paths, int outputs, bool mirrored,
-                                            LaneSums<Scalar, max_channels>& sums, WarpTally<Scalar>& tally) {
+__device__ __forceinline__ void tally_group(const std::array<Normals<Scalar>, max_channels>& values,
+                                            int paths, int outputs, bool mirrored,
+                                            LaneSums<Scalar, max_channels>& sums,
+                                            WarpTally<Scalar>& tally) {
     const auto exists = [&](int i) { return Whole || i * lanes + lane() < paths; };
 #pragma unroll
     for (int channel = 0; channel < max_channels; ++channel) {
@@ -126,26 +132,33 @@ __device__ __forceinline__ void run_program(const Work& work, Program program) {
     const int outputs = optmc_outputs();
     const bool mirrored = optmc_is_mirrored() != 0;
     const std::size_t warp = threadIdx.x / lanes * gridDim.x + blockIdx.x;
-    std::byte* const memory = work.memory + warp * work.warp_memory + lane() * sizeof(Normals<Scalar>);
-    for_each_item<Scalar, Draws>(work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
+    std::byte* const memory =
+        work.memory + warp * work.warp_memory + lane() * sizeof(Normals<Scalar>);
+    for_each_item<Scalar, Draws>(work, [&](unsigned position, int paths, Draws& draws,
+                                           WarpTally<Scalar>& tally) {
         const double* table = transfer.tables + transfer.table_starts[position];
         LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
-        OwnCursor cursor{.draws = draws,
-                         .second = {},
-                         .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
-                         .has_second = 0,
-                         .first_turn = 0,
-                         .paths = paths,
-                         .estimated = transfer.channels.estimated,
-                         .scrambled = transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
+        OwnCursor cursor{
+            .draws = draws,
+            .second = {},
+            .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
+            .has_second = 0,
+            .first_turn = 0,
+            .paths = paths,
+            .estimated = transfer.channels.estimated,
+            .scrambled =
+                transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
 #pragma unroll 1
-        for (; cursor.paths > 0; cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
+        for (; cursor.paths > 0;
+             cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
             const Returned<Scalar, max_channels> settled = program(cursor.words(), table, memory);
             cursor = OwnCursor::from(settled.cursor);
             if (cursor.paths >= group_paths) {
-                tally_group<true, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums, tally);
+                tally_group<true, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums,
+                                             tally);
             } else {
-                tally_group<false, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums, tally);
+                tally_group<false, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums,
+                                              tally);
             }
             tally.make_room_for_a_turn();
         }
@@ -159,7 +172,8 @@ __device__ __forceinline__ void run_program(const Work& work, Program program) {
 
 // A value in memory takes one Normals for each lane.
 template <class Scalar>
-__device__ __forceinline__ void correlate(LanePaths<Scalar>* normals, const double* factor, int size) {
+__device__ __forceinline__ void correlate(LanePaths<Scalar>* normals, const double* factor,
+                                          int size) {
     __builtin_assume(__isGlobal(normals) && __isGlobal(factor));
     correlate_in_place<LanePaths<Scalar>>(
         factor, size, [=](std::ptrdiff_t j) { return normals[j * lanes]; },

@@ -29,9 +29,12 @@ std::string preamble_of(std::string_view library, std::string_view functions) {
         const std::string_view line = rest.substr(0, rest.find('\n') + 1);
         rest.remove_prefix(line.size());
         const std::string_view declared = line.substr(0, line.find('['));
-        const bool is_variable = line.starts_with('.') && declared != line && declared.find(".func") == std::string_view::npos;
-        if (is_variable ? functions.find(declared.substr(declared.rfind(' ') + 1)) != std::string_view::npos
-                        : line.starts_with(".version") || line.starts_with(".target") || line.starts_with(".address_size")) {
+        const bool is_variable = line.starts_with('.') && declared != line &&
+                                 declared.find(".func") == std::string_view::npos;
+        if (is_variable
+                ? functions.find(declared.substr(declared.rfind(' ') + 1)) != std::string_view::npos
+                : line.starts_with(".version") || line.starts_with(".target") ||
+                      line.starts_with(".address_size")) {
             preamble += line;
         }
     }

@@ -17,7 +17,9 @@ struct KernelKind {
     bool is_mirrored = false;  // for antithetic paths
 
     // The endings of the names in calls.hpp.
-    [[nodiscard]] std::string scalar() const { return precision == Precision::float64 ? "f64" : "f32"; }
+    [[nodiscard]] std::string scalar() const {
+        return precision == Precision::float64 ? "f64" : "f32";
+    }
     [[nodiscard]] std::string name() const;
 
     friend bool operator==(const KernelKind&, const KernelKind&) = default;

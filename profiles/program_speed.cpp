@@ -1,0 +1,136 @@
+// Times path programs: each job's whole call, with every statistic, in double precision.
+// Usage: program_speed cpu|cuda [PART OF A JOB'S NAME]. The CPU uses one thread, and a 64th of the
+// paths. Prints one CSV row per job: the median of warm calls, and what its first call compiled.
+// Set CUDA_CACHE_DISABLE=1, or the driver may have the kernels on its disk.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include "optmc/engine.hpp"
+
+namespace {
+
+using namespace optmc;
+
+constexpr std::uint64_t long_paths = 1 << 20;
+constexpr std::uint64_t short_paths = 200'000'000;
+constexpr Position call{
+    .spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2, .quantity = -1};
+
+struct Job {
+    std::string name;
+    std::vector<Trade> trades;
+    Settings settings{.paths = long_paths};
+    MarketData market{};
+};
+
+Position with_payoff(Payoff payoff, std::optional<std::uint32_t> steps = {}) {
+    Position position = call;
+    position.payoff = payoff;
+    position.steps = steps;
+    return position;
+}
+
+Trade asian_contract(std::uint32_t steps) {
+    return {.position = with_payoff(Payoff::contract, steps),
+            .contract = built_in_contract(Payoff::asian)};
+}
+
+Job autocallable(std::string name, int assets, std::uint64_t paths, std::size_t copies = 1) {
+    Job job{.name = std::move(name),
+            .trades = {},
+            .settings = {.paths = paths},
+            .market = {.correlation = 0.6}};
+    Trade trade{
+        .position = {.maturity = 3, .rate = 0.05, .payoff = Payoff::autocallable, .steps = 12},
+        .terms = {{"coupon_level", {0.7}}, {"knock_in", {0.6}}}};
+    for (int i = 0; i < assets; ++i) {
+        trade.underlyings.push_back(fmt::to_string(i));
+        job.market.underlyings.push_back({.name = fmt::to_string(i), .spot = 100, .vol = 0.2});
+    }
+    for (std::size_t i = 0; i < copies; ++i) {
+        trade.terms["coupon"] = {0.02 + 1e-5 * static_cast<double>(i)};
+        job.trades.push_back(trade);
+    }
+    return job;
+}
+
+std::vector<Job> all_jobs() {
+    const Position asian = with_payoff(Payoff::asian, 252);
+    Position barrier = with_payoff(Payoff::barrier, 252);
+    barrier.barrier = 90;
+    barrier.barrier_type = BarrierType::down_out;
+    barrier.monitoring = Monitoring::discrete;
+    const Position heston{.spot = 100,
+                          .strike = 100,
+                          .maturity = 1,
+                          .rate = 0.05,
+                          .model = Model::heston,
+                          .steps = 252,
+                          .quantity = -1,
+                          .v0 = 0.04,
+                          .kappa = 1.5,
+                          .theta = 0.04,
+                          .xi = 0.3,
+                          .rho = -0.7};
+    std::vector<Job> jobs{
+        {"daily Asian", {{asian}}},
+        {"daily Asian as a contract", {asian_contract(252)}},
+        {"daily barrier", {{barrier}}},
+        {"Heston", {{heston}}},
+        {"Sobol Asian", {{asian}}, {.paths = long_paths, .generator = Generator::sobol}},
+        {"vanilla", {{call}}, {.paths = short_paths}},
+        {"digital", {{with_payoff(Payoff::digital)}}, {.paths = short_paths}},
+        {"antithetic", {{call}}, {.paths = short_paths, .antithetic = true}},
+        {"control", {{call}}, {.paths = short_paths, .control_variate = true}},
+        {"daily Asian with Greeks", {{asian}}, {.paths = long_paths, .greeks = true}},
+        autocallable("1000 autocallables on 3 assets", 3, long_paths / 16, 1000)};
+    for (const std::uint32_t dates : {2520, 25'200}) {
+        jobs.push_back({fmt::format("contract on {} dates", dates), {asian_contract(dates)}});
+    }
+    for (const int assets : {3, 10, 30, 100, 1000}) {
+        jobs.push_back(autocallable(fmt::format("autocallable on {} assets", assets), assets,
+                                    assets < 1000 ? long_paths : long_paths / 4));
+    }
+    return jobs;
+}
+
+void time_job(Engine& engine, Job job, Backend backend) {
+    job.settings.backend = backend;
+    if (backend == Backend::cpu) {
+        job.settings.threads = 1;
+        job.settings.paths = job.settings.paths.value() / 64;
+    }
+    const BatchResult first = engine.batch_trades(job.trades, job.market, job.settings);
+    std::vector<double> seconds;
+    for (double total = 0; seconds.size() < 3 || (total < 0.5 && seconds.size() < 51);
+         total += seconds.back()) {
+        const auto start = std::chrono::steady_clock::now();
+        engine.batch_trades(job.trades, job.market, job.settings);
+        seconds.push_back(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    std::ranges::sort(seconds);
+    fmt::print("{},{},{:.3f},{},{:.3f},{:.6f}\n", job.name, job.settings.paths.value(),
+               1e3 * seconds[seconds.size() / 2], first.run.kernels_compiled,
+               first.run.compile_seconds, first.positions[0].price);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    const std::string_view backend = argc > 1 ? argv[1] : "";
+    if (backend != "cpu" && backend != "cuda") throw InputError("backend", "use cpu or cuda");
+    Engine engine;
+    fmt::print("job,paths,milliseconds,kernels_compiled,compile_seconds,price\n");
+    for (Job& job : all_jobs()) {
+        if (argc > 2 && job.name.find(argv[2]) == std::string::npos) continue;
+        time_job(engine, std::move(job), backend == "cpu" ? Backend::cpu : Backend::cuda);
+    }
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
