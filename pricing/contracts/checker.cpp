@@ -118,13 +118,11 @@ private:
         });
     }
 
-    // Returns whether some path gets past the statements, and adds to what they assign.
+    // Returns whether some path gets past the statements, and adds to what they assign. Lines
+    // after `stop` never run, but are checked all the same.
     bool check_statements(std::vector<Statement>& statements, std::set<int>& assigned) {
         bool goes_on = true;
         for (Statement& statement : statements) {
-            if (!goes_on) {
-                refuse(statement.place, "unused", "this line never runs, as it follows 'stop'");
-            }
             switch (statement.action) {
                 case Action::assign: assigned.insert(check_assignment(statement)); break;
                 case Action::pay:
@@ -136,7 +134,7 @@ private:
                     block_->stops = true;
                     break;
                 case Action::branch:
-                    goes_on = check_branch(statement);
+                    goes_on = check_branch(statement) && goes_on;
                     assigned.insert(statement.assigned.begin(), statement.assigned.end());
             }
         }

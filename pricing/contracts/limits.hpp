@@ -8,6 +8,7 @@ namespace optmc::contracts {
 // Of the text.
 inline constexpr std::size_t most_bytes = 100'000;
 inline constexpr std::size_t most_tokens = 10'000;
+inline constexpr std::size_t most_blocks = 100;
 inline constexpr std::size_t most_names = 500;
 inline constexpr std::size_t longest_name = 64;
 inline constexpr int most_nesting = 100;  // brackets, signs, `if` and `elif` within one another

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pricing/contracts/expression_parser.hpp"
+#include "pricing/contracts/limits.hpp"
 
 namespace optmc::contracts {
 namespace {
@@ -63,6 +64,10 @@ private:
 
     void block() {
         const Token& name = cursor_.expect_name("the name of some dates");
+        if (script_.blocks.size() == most_blocks) {
+            script_.source.refuse(name.place, "over-limit",
+                                  fmt::format("a contract may have {} blocks", most_blocks));
+        }
         script_.blocks.push_back(
             {.schedule = std::string{name.text}, .place = name.place, .statements = body()});
     }

@@ -81,14 +81,20 @@ public:
         }
     }
 
-    BlockResult run(std::size_t index, const Observation& observation) {
-        const Block& block = script_.blocks.at(index);
-        if ((work_ += lengths_.work[index]) > most_traced) {
-            script_.source.refuse(block.place, "over-limit",
+    void require_room(std::span<const std::size_t> runs) const {
+        std::size_t work = 0;
+        for (std::size_t block = 0; block < runs.size(); ++block) {
+            work += runs[block] * lengths_.work.at(block);
+            if (work <= most_traced) continue;
+            script_.source.refuse(script_.blocks[block].place, "over-limit",
                                   fmt::format("a contract may take {} operations on all its dates "
                                               "and the elements of its lists",
                                               most_traced));
         }
+    }
+
+    BlockResult run(std::size_t index, const Observation& observation) {
+        const Block& block = script_.blocks.at(index);
         const bool happens = observation.count > 0;
         environment_.begin(observation);
         paid_ = {};
@@ -226,7 +232,6 @@ private:
     Variable status_;
     bool can_fail_ = false;
     bool some_go_on_ = true;  // false once the host can tell that every path has stopped
-    std::size_t work_ = 0;
 
     Traced paid_;  // these two are of the run at hand
     Condition stopped_;
@@ -237,6 +242,10 @@ ContractTracer::ContractTracer(const Contract& contract, const ContractInputs& i
     : implementation_(std::make_unique<Implementation>(contract, inputs, recorder, start)) {}
 
 ContractTracer::~ContractTracer() = default;
+
+void ContractTracer::require_room(std::span<const std::size_t> runs) const {
+    implementation_->require_room(runs);
+}
 
 BlockResult ContractTracer::run(std::size_t block, const Observation& observation) {
     return implementation_->run(block, observation);

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -79,6 +80,9 @@ public:
     ContractTracer(const ContractTracer&) = delete;
     ContractTracer& operator=(const ContractTracer&) = delete;
     ~ContractTracer();
+
+    // Throws InputError if so many calls of `run` for each block would pass the limit on tracing.
+    void require_room(std::span<const std::size_t> runs) const;
 
     // Records one run of a block. The operations do not depend on `time` or `count`, so it may be
     // called in a loop over the dates. A count of 0 marks a run that is recorded but never happens.

@@ -133,10 +133,7 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
         fmt::format("asking for them on {} underlyings", assets),
         fmt::format("at most {}, as each pair takes two more walks", max_underlyings_with_greeks));
     const int walks = estimation.greeks ? TradeBumps::walks_for(assets) : 1;
-    const Schedules apart = trade.schedules_with(&TradeBlock::pays) |
-                            trade.schedules_with(&TradeBlock::stops) |
-                            trade.schedules_with(&TradeBlock::reads_clock);
-    const std::int64_t periods = std::ssize(runs_of(trade.timeline, apart));
+    const std::int64_t periods = std::ssize(trade.date_runs());
     require(walks * periods * assets <= most_asset_periods, "greeks",
             fmt::format("asking for them on {} underlyings and {} dates", assets, periods),
             "fewer of either, or equal steps");

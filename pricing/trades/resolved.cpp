@@ -114,8 +114,14 @@ void try_blocks(ResolvedTrade& trade) {
             return recorder.draw();
         };
     };
-    const std::vector<DateRun> runs =
-        runs_of(trade.timeline, trade.schedules_with(&TradeBlock::reads_clock));
+    const std::vector<DateRun> runs = trade.date_runs();
+    std::vector<std::size_t> rows;
+    for (const TradeBlock& block : trade.blocks) {
+        rows.push_back(std::ranges::count_if(runs, [&](const DateRun& run) {
+            return (trade.timeline[run.first].due & block.when) != 0;
+        }));
+    }
+    tracer.require_room(rows);
     std::vector<int> counts(trade.blocks.size());
     recorder.repeat(runs.size(), [&](std::size_t row) {
         const TimelineDate& date = trade.timeline[runs[row].first];
@@ -149,6 +155,12 @@ Schedules ResolvedTrade::schedules_with(bool TradeBlock::*flag) const {
     Schedules schedules = 0;
     for (const TradeBlock& block : blocks) schedules |= block.*flag ? block.when : 0;
     return schedules;
+}
+
+std::vector<DateRun> ResolvedTrade::date_runs() const {
+    return runs_of(timeline, schedules_with(&TradeBlock::pays) |
+                                 schedules_with(&TradeBlock::stops) |
+                                 schedules_with(&TradeBlock::reads_clock));
 }
 
 int ResolvedTrade::bridge_normals() const {

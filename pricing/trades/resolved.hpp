@@ -37,6 +37,7 @@ struct ResolvedTrade {
     [[nodiscard]] int asset_count() const { return static_cast<int>(assets.size()); }
     [[nodiscard]] bool any_block(bool TradeBlock::*flag) const;
     [[nodiscard]] Schedules schedules_with(bool TradeBlock::*flag) const;
+    [[nodiscard]] std::vector<DateRun> date_runs() const;  // each takes a row of the table
 
     // The normals that each asset draws in a step for its bridges, and in all.
     [[nodiscard]] int bridge_normals() const;

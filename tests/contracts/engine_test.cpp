@@ -44,6 +44,18 @@ TEST_CASE(
     }
 }
 
+TEST_CASE("a random trade has much the same price in single precision") {
+    for (std::uint64_t seed = 2000; seed < 2030; ++seed) {
+        const auto [trade, market] = random_trade(seed);
+        CAPTURE(seed);
+        const Result wide = engine().price_trade(trade, market, {.paths = 512});
+        const Result narrow =
+            engine().price_trade(trade, market, {.paths = 512, .precision = Precision::float32});
+        const double room = wide.std_error.value() + 1e-5 * (1 + std::abs(wide.price));
+        CHECK(std::abs(narrow.price - wide.price) <= room);
+    }
+}
+
 Trade on_equal_steps(const std::string& text) {
     return {.position = {.maturity = 1, .rate = 0.03, .payoff = Payoff::contract, .steps = 12},
             .contract = Contract(text),
@@ -75,6 +87,14 @@ TEST_CASE("a trade is checked on its true dates, and in their order") {
     CHECK(refusal("on dates: pay 1 / (1 - time) if count == 1 else 0") == "no error");
     CHECK(mentions(refusal("on dates: pay 1 / (count - 5)"), "divides by 0"));
     CHECK(mentions(refusal("state n = 0\non dates: n += 1\non expiry: pay spot[n]"), "element 12"));
+}
+
+TEST_CASE("a trade with too much to trace is refused before any of it is traced") {
+    Trade trade = on_equal_steps("terms many\non dates: pay sum(many)");
+    trade.position.steps = max_steps;
+    trade.terms["many"].resize(100'000);
+    CHECK(mentions(message_of<InputError>([&] { validate(trade, one_asset()); }),
+                   "may take 20000000 operations"));
 }
 
 }  // namespace

@@ -6,14 +6,11 @@
 #include <limits>
 
 #include "optmc/errors.hpp"
-#include "optmc/names.hpp"
 #include "pricing/program/simplify.hpp"
 #include "tests/contracts/one_path.hpp"
 
 namespace optmc::test {
 namespace {
-
-using Amounts = std::vector<double>;
 
 PathOutcome outcome_of(const std::string& text, const OnePath& path) {
     INFO(text);
@@ -23,20 +20,6 @@ PathOutcome outcome_of(const std::string& text, const OnePath& path) {
 double value_of(const std::string& expression, double spot = 3) {
     const PathOutcome outcome = outcome_of("on expiry: pay " + expression, yearly({spot}));
     return outcome.fault_line == 0 ? outcome.total() : std::numeric_limits<double>::quiet_NaN();
-}
-
-// Each asset starts at 100.
-OnePath of_assets(const std::vector<Amounts>& prices) {
-    OnePath path = yearly(Amounts(prices.size()));
-    path.inputs.initial = path.today = Amounts(prices[0].size(), 100);
-    for (std::size_t date = 0; date < prices.size(); ++date) path.dates[date].spot = prices[date];
-    return path;
-}
-
-OnePath given(OnePath path, std::map<std::string, Amounts> terms, double sign = 1) {
-    path.inputs.terms = std::move(terms);
-    path.inputs.sign = sign;
-    return path;
 }
 
 TEST_CASE("operators bind as in Python") {
@@ -115,6 +98,8 @@ on dates:
     if spot > 5:
         pay 10
         stop
+        y = 5
+        pay y
     pay x
 on dates: pay 100 * count + time / 10)";
     CHECK(outcome_of(text, yearly({1, 1})).paid == Amounts{2 + 100.1, 2000 + 3 + 200.2});
@@ -276,59 +261,6 @@ TEST_CASE("with its terms as literals, a contract reads only the prices that the
     tracer.run(0, {noting("spot "), noting("low "), noting("high "), 1, 1});
     CHECK(seen == "high spot ");
     CHECK(tracer.has_cliffs());
-}
-
-TEST_CASE("every payoff has a text, which begins with a line that says what it pays") {
-    for (std::size_t payoff = 0; payoff + 1 < names<Payoff>.size(); ++payoff) {
-        const Contract contract = built_in_contract(static_cast<Payoff>(payoff)).value();
-        CHECK(contract.name() == names<Payoff>.at(payoff));
-        CHECK(contract.text().starts_with("# "));
-        CHECK(contract.text().at(contract.text().find('\n') - 1) == '.');
-    }
-    CHECK(!built_in_contract(Payoff::contract));
-}
-
-Amounts paid_by(Payoff payoff, const OnePath& path) {
-    return traced_outcome(built_in_contract(payoff).value(), path).paid;
-}
-
-TEST_CASE("an autocallable remembers missed coupons, calls early and knocks in at expiry") {
-    const auto paid = [](const std::vector<Amounts>& prices) {
-        return paid_by(Payoff::autocallable,
-                       given(of_assets(prices),
-                             {{"coupon", {0.125}}, {"coupon_level", {0.8}}, {"knock_in", {0.6}}}));
-    };
-    CHECK(paid({{70, 120}, {90, 79}, {80, 99}, {100, 101}, {1, 1}}) ==
-          Amounts{0, 0, 0.375, 1.125, 0});
-    CHECK(paid({{90, 120}, {60, 200}}) == Amounts{0.125, 1});
-    CHECK(paid({{90, 120}, {200, 50}}) == Amounts{0.125, 0.5});
-}
-
-TEST_CASE("a tarf leverages its losses, and cuts its last gain to the target") {
-    const std::map<std::string, Amounts> terms{{"strike", {100}}, {"target", {10}}};
-    CHECK(paid_by(Payoff::tarf, given(yearly({104, 97, 109, 50}), terms)) == Amounts{4, -6, 6, 0});
-    CHECK(paid_by(Payoff::tarf, given(yearly({104, 90, 150}), terms, -1)) == Amounts{-8, 10, 0});
-}
-
-TEST_CASE("a cliquet holds each return between its floor and its cap") {
-    const auto paid = [](const Amounts& prices) {
-        const std::map<std::string, Amounts> terms{
-            {"local_floor", {-0.25}}, {"local_cap", {0.5}}, {"global_floor", {0.125}}};
-        return paid_by(Payoff::cliquet, given(yearly(prices), terms)).back();
-    };
-    CHECK(paid({200, 100, 125}) == 0.5 - 0.25 + 0.25);
-    CHECK(paid({50, 50}) == 0.125);
-}
-
-TEST_CASE("a double barrier looks at the dates, and a price on a barrier has reached it") {
-    const auto paid = [](const Amounts& prices) {
-        const std::map<std::string, Amounts> terms{
-            {"strike", {100}}, {"lower_barrier", {80}}, {"upper_barrier", {120}}};
-        return paid_by(Payoff::double_barrier, given(yearly(prices), terms)).back();
-    };
-    CHECK(paid({81, 119, 110}) == 10);
-    CHECK(paid({80, 119, 110}) == 0);
-    CHECK(paid({81, 119, 120}) == 0);
 }
 
 }  // namespace

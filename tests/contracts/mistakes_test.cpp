@@ -160,7 +160,6 @@ TEST_CASE("what can have no effect is refused where it hides a mistake") {
     check_refusals({
         {"@", "missing", "never pays"},
         {"on @dates: stop", "missing", "never pays"},
-        {"on dates:\n  stop\n  @pay 1", "unused", "never runs"},
         {"schedule @coupons\non expiry: pay 1", "unused", "'on coupons:'"},
         {"state total = 0\non dates: @totl = total + 1\non expiry: pay total", "unused",
          "did you mean total?"},
@@ -212,6 +211,7 @@ TEST_CASE("a contract at each limit on its text is accepted, and one past it is 
                 [&](auto n) { return (pay + "1 #" + std::string(n, 'x')).substr(0, n); });
     check_limit((most_tokens - 3) / 2,
                 [](auto n) { return "on expiry:\n" + repeated(" pay 1\n", n); });
+    check_limit(most_blocks, [&](auto n) { return repeated(pay + "1\n", n); });
     check_limit(most_names, [&](auto n) { return repeated("terms a{} = 1\n", n) + pay + "1"; });
     check_limit(longest_name,
                 [&](auto n) { return pay + "1\nstate " + std::string(n, 'x') + "=1"; });
@@ -247,10 +247,10 @@ TEST_CASE("a contract that would trace too much is refused") {
 
     OnePath path = path_with_assets(1, 1);
     path.inputs.terms["many"].resize(contracts::longest_list);
-    const std::string sums = "terms many\non dates: pay " + repeated("sum(many) + ", 200) + "1";
-    CHECK(mentions(refusal_of(sums, path).message.text, "may take 20000000 operations"));
+    const std::string sum = "terms many\non dates: pay sum(many)";
+    CHECK(refusal_of(sum, path).code == "accepted");
     path.inputs.terms["many"].push_back(0);
-    CHECK(mentions(refusal_of(sums, path).message.text, "has 100001 numbers"));
+    CHECK(mentions(refusal_of(sum, path).message.text, "has 100001 numbers"));
 }
 
 }  // namespace

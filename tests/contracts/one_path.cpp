@@ -19,6 +19,19 @@ OnePath yearly(const std::vector<double>& prices) {
     return path;
 }
 
+OnePath of_assets(const std::vector<Amounts>& prices) {
+    OnePath path = yearly(Amounts(prices.size()));
+    path.inputs.initial = path.today = Amounts(prices[0].size(), 100);
+    for (std::size_t date = 0; date < prices.size(); ++date) path.dates[date].spot = prices[date];
+    return path;
+}
+
+OnePath given(OnePath path, std::map<std::string, Amounts> terms, double sign) {
+    path.inputs.terms = std::move(terms);
+    path.inputs.sign = sign;
+    return path;
+}
+
 OnePath path_of(const Trade& trade, const MarketData& market) {
     const Position& position = trade.position;
     OnePath path{.today = {}};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "pricing/contracts/tracer.hpp"
 
 namespace optmc::test {
+
+using Amounts = std::vector<double>;
 
 struct PathDate {
     double time = 0;
@@ -25,6 +28,11 @@ struct OnePath {
 
 // A path of one asset with a date each year, the last of which is the expiry.
 OnePath yearly(const std::vector<double>& prices);
+
+// The same for several assets, which each start at 100. The prices are by date, then by asset.
+OnePath of_assets(const std::vector<Amounts>& prices);
+
+OnePath given(OnePath path, std::map<std::string, Amounts> terms, double sign = 1);
 
 // The trade's terms and dates. The prices on the dates are left empty.
 OnePath path_of(const Trade& trade, const MarketData& market);

@@ -93,7 +93,7 @@ std::string damaged(std::string text, std::mt19937_64& random) {
         " ",    "\t",   "\n",     "\r",    "\n    ", "(",     ")",        "[",    "]",     ":",
         ",",    "=",    "==",     "**",    "-",      "%",     "#",        "0",    "1e308", ".",
         " if ", "else", " not ",  " and ", "pay ",   "stop",  "state ",   "on ",  "spot",  "count",
-        "low",  "min(", "levels", "[0]",   "/ 0",    "\x1b[", "\xe2\x80", "\xff", "\u202e"};
+        "low",  "min(", "levels", "[0]",   "/ 0",    "\x1b[", "\xe2\x80", "\xff", "\u2028"};
     for (std::size_t left = 1 + random() % 2; left > 0 && !text.empty(); --left) {
         const std::size_t place = random() % text.size();
         const std::size_t length = random() % 12;
@@ -117,7 +117,7 @@ bool is_well_formed(const Diagnostic& error) {
 }
 
 TEST_CASE("a damaged contract is refused with an InputError, or else pays finite amounts") {
-    std::mt19937_64 random(1);  // NOLINT(cert-msc51-cpp)
+    std::mt19937_64 random(1);
     int accepted = 0;
     for (std::uint64_t seed = 0; seed < 100; ++seed) {
         const auto [trade, market] = random_trade(seed, true);
