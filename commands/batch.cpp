@@ -92,7 +92,7 @@ std::optional<BatchResult> BatchJob::try_trades(Engine& engine, std::span<const 
     try {
         return engine.batch_trades(trades, market_, settings);
     } catch (const InputError& error) {
-        if (error.diagnostic().code != "contract-fault") throw;
+        if (error.diagnostic().code != contract_fault_code) throw;
         refuse_faulty_trade(error);
         return std::nullopt;
     }
@@ -101,7 +101,7 @@ std::optional<BatchResult> BatchJob::try_trades(Engine& engine, std::span<const 
 void BatchJob::refuse_faulty_trade(const InputError& error) {
     const std::string& name = error.diagnostic().id;
     const auto faulty = std::ranges::find(trades_, name, &Trade::id);
-    if (faulty == trades_.end()) throw error;
+    if (faulty == trades_.end()) throw InputError{error.diagnostic()};
     trades_.erase(faulty);
     Diagnostic fault = io::worded_for_row(error.diagnostic());
     book_.refuse_rows([&](std::size_t entry) {
