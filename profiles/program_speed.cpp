@@ -19,7 +19,7 @@ constexpr std::uint64_t short_paths = 200'000'000;
 constexpr Position call{
     .spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2, .quantity = -1};
 
-struct Job {
+struct TimedJob {
     std::string name;
     std::vector<Trade> trades;
     Settings settings{.paths = long_paths};
@@ -38,11 +38,11 @@ Trade asian_contract(std::uint32_t steps) {
             .contract = built_in_contract(Payoff::asian)};
 }
 
-Job autocallable(std::string name, int assets, std::uint64_t paths, std::size_t copies = 1) {
-    Job job{.name = std::move(name),
-            .trades = {},
-            .settings = {.paths = paths},
-            .market = {.correlation = 0.6}};
+TimedJob autocallable(std::string name, int assets, std::uint64_t paths, std::size_t copies = 1) {
+    TimedJob job{.name = std::move(name),
+                 .trades = {},
+                 .settings = {.paths = paths},
+                 .market = {.correlation = 0.6}};
     Trade trade{
         .position = {.maturity = 3, .rate = 0.05, .payoff = Payoff::autocallable, .steps = 12},
         .terms = {{"coupon_level", {0.7}}, {"knock_in", {0.6}}}};
@@ -57,7 +57,7 @@ Job autocallable(std::string name, int assets, std::uint64_t paths, std::size_t 
     return job;
 }
 
-std::vector<Job> all_jobs() {
+std::vector<TimedJob> all_jobs() {
     const Position asian = with_payoff(Payoff::asian, 252);
     Position barrier = with_payoff(Payoff::barrier, 252);
     barrier.barrier = 90;
@@ -75,7 +75,7 @@ std::vector<Job> all_jobs() {
                           .theta = 0.04,
                           .xi = 0.3,
                           .rho = -0.7};
-    std::vector<Job> jobs{
+    std::vector<TimedJob> jobs{
         {"daily Asian", {{asian}}},
         {"daily Asian as a contract", {asian_contract(252)}},
         {"daily barrier", {{barrier}}},
@@ -97,7 +97,7 @@ std::vector<Job> all_jobs() {
     return jobs;
 }
 
-void time_job(Engine& engine, Job job, Backend backend) {
+void time_job(Engine& engine, TimedJob job, Backend backend) {
     job.settings.backend = backend;
     if (backend == Backend::cpu) {
         job.settings.threads = 1;
@@ -125,7 +125,7 @@ int main(int argc, char** argv) try {
     if (backend != "cpu" && backend != "cuda") throw InputError("backend", "use cpu or cuda");
     Engine engine;
     fmt::print("job,paths,milliseconds,kernels_compiled,compile_seconds,price\n");
-    for (Job& job : all_jobs()) {
+    for (TimedJob& job : all_jobs()) {
         if (argc > 2 && job.name.find(argv[2]) == std::string::npos) continue;
         time_job(engine, std::move(job), backend == "cpu" ? Backend::cpu : Backend::cuda);
     }

@@ -6,7 +6,7 @@
 
 #include "engine/cuda/driver.hpp"
 #include "engine/cuda/kernels.hpp"
-#include "engine/cuda/ptx/module.hpp"
+#include "engine/cuda/ptx/generator.hpp"
 #include "engine/cuda/runtime.hpp"
 
 namespace optmc::cuda {

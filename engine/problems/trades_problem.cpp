@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/cpu/probe.hpp"
 #include "engine/problems/books.hpp"
 #include "engine/results/trade_valuation.hpp"
 #include "engine/serial/bytes.hpp"
@@ -115,12 +116,7 @@ Identity TradesProblem::identity() const {
 
 Prepared TradesProblem::prepare(std::size_t item) const {
     if (const std::optional<std::size_t> place = places_[item]) return plain().prepare(*place);
-    const auto probe = [&](const PathProgram& path, const Shape& shape) {
-        const Subject subject{.recipe = Programmed{}, .path = &path, .grid = {}};
-        return cpu::payoffs_of(stages_, {.subjects = {&subject, 1},
-                                         .streams = {.generator = Generator::philox},
-                                         .layout = {.draws = shape.draws(), .paths = group_paths}});
-    };
+    const auto probe = [&](const PathProgram& path) { return cpu::probe_outcomes(stages_, path); };
     return for_trade(trades_[item], [&] {
         return optmc::prepare(resolve(trades_[item], index_), estimation_, programs_.source(),
                               probe);

@@ -158,7 +158,7 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
                  const Probe& probe) {
     const Shape shape = shape_of(trade, estimation);
     const auto outcomes_of = [&](const ResolvedTrade& some) {
-        return probe(path_program(record_trade(some, {}), source), shape);
+        return probe(path_program(record_trade(some, {}), source));
     };
     const std::vector<double> outcomes = outcomes_of(trade);
     const double size = largest_size(outcomes);

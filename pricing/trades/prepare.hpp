@@ -17,7 +17,7 @@ struct PreparedTrade {
 };
 
 // Returns a program's outcomes on a few paths, which are the same in every job.
-using Probe = std::function<std::vector<double>(const PathProgram& path, const Shape& shape)>;
+using Probe = std::function<std::vector<double>(const PathProgram& path)>;
 
 // Throws InputError if the trade is too large for its Greeks, or for single precision.
 Shape shape_of(const ResolvedTrade& trade, Estimation estimation);

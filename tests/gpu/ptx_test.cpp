@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "engine/cuda/ptx/module.hpp"
+#include "engine/cuda/ptx/generator.hpp"
 #include "engine/problems/trades_problem.hpp"
 #include "optmc/machine.hpp"
 #include "tests/support/backend.hpp"

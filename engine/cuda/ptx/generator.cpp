@@ -6,22 +6,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <span>
 #include <vector>
 
-#include "engine/cuda/ptx/calls.hpp"
-#include "engine/cuda/work.hpp"
+#include "engine/cuda/ptx/fragments.hpp"
+#include "engine/cuda/ptx/registers.hpp"
 
 namespace optmc::cuda {
 namespace {
 
-constexpr int cursor_bytes = 4 * cursor_words;
 constexpr std::size_t most_hoisted = 16;  // constants; each holds its register for a whole loop
-
-struct Argument {
-    std::string type;  // or "cursor"
-    std::string value{};
-};
 
 class PtxWriter {
 public:
@@ -39,20 +35,18 @@ public:
         }
     }
 
-    GeneratedPtx write() {
-        begin_function();
+    [[nodiscard]] std::string declarations() const {
+        return fmt::format(
+            ".reg .{} %x<{}>;\n.reg .b32 %word<{}>;\nmov.b32 %word{}, {};\nmov.b32 %word{}, {};\n",
+            real_, x_register::count, word_register::count, word_register::output_count,
+            program_.outputs, word_register::is_mirrored, kind_.is_mirrored ? 1 : 0);
+    }
+
+    // The block that walks one group.
+    std::string block() {
+        begin_block();
         write_range(1, code_.size(), {0, paths_per_lane});
-        store_cursor("result");
-        text_ += "ret;\n}\n";
-        const auto constant = [](std::string_view name, int value) {
-            return fmt::format(
-                ".func (.param .b32 result) {}() {{\nst.param.b32 [result], {};\nret;\n}}\n", name,
-                value);
-        };
-        return {.constants = constant("optmc_outputs", program_.outputs) +
-                             constant("optmc_is_mirrored", kind_.is_mirrored ? 1 : 0),
-                .program = std::move(text_),
-                .callees = std::move(callees_)};
+        return std::move(text_) + "}\n";
     }
 
 private:
@@ -71,34 +65,21 @@ private:
         text_ += fmt::format("{}_{}:\n", name, number);
     }
 
-    void begin_function() {
-        text_ = fmt::format(
-            ".func (.param .align 16 .b8 result[{}]) optmc_program_{}(.param .align 16 .b8 "
-            "cursor[{}], "
-            ".param .b64 table, .param .b64 memory) {{\n",
-            cursor_bytes + max_channels * paths_per_lane * bytes_, kind_.name(), cursor_bytes);
+    void begin_block() {
+        text_ = "{\n";
         const std::size_t values = sources_.size() + 1;
         line(".reg .{0} %v<{1}>, %k<{2}>;\n.reg .pred %c<{1}>, %go", real_, values * paths_per_lane,
              values);
-        line(
-            ".reg .b64 %row<{0}>, %lists, %memory, %place, %factor;\n.reg .s32 %rows<{0}>, "
-            "%passes<{0}>, %first, %second",
-            code_.size());
-        line(".reg .f64 %cell<2>;\n.reg .b32 %cursor<{}>", cursor_words);
-        load_cursor("cursor");
-        line("ld.param.b64 %row0, [table];\nld.param.b64 %memory, [memory]");
+        line(".reg .b64 %row<{}>, %lists, %memory, %place, %factor", code_.size());
+        line(".reg .s32 %rows<{0}>, %passes<{0}>, %first, %second;\n.reg .f64 %cell", code_.size());
+        line("mov.b64 %row0, {}", wide(word_register::first));
+        line("mov.b64 %memory, {}", wide(word_register::second));
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
         line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
     }
 
-    void load_cursor(std::string_view from) {
-        for (int i = 0; i < cursor_words; ++i)
-            line("ld.param.b32 %cursor{}, [{}+{}]", i, from, 4 * i);
-    }
-
-    void store_cursor(std::string_view to) {
-        for (int i = 0; i < cursor_words; ++i)
-            line("st.param.b32 [{}+{}], %cursor{}", to, 4 * i, i);
+    static std::string wide(int word) {
+        return fmt::format("{{%word{}, %word{}}}", word, word + 1);
     }
 
     [[nodiscard]] std::string name_of(std::int32_t value, int path) const {
@@ -122,27 +103,20 @@ private:
         line("ld.global.nc.v2.s32 {{%first, %second}}, {}", cell_of(one));
     }
 
-    // Calls a function of the library. `result` declares the parameter `got`, and `take` reads it.
-    void call(const std::string& function, const std::vector<Argument>& arguments,
-              const std::string& result = {}, const std::function<void()>& take = {}) {
-        text_ += "{\n";
-        std::vector<std::string> names;
-        for (const auto& [type, value] : arguments) {
-            const std::string& name = names.emplace_back(fmt::format("argument{}", names.size()));
-            if (type == "cursor") {
-                line(".param .align 16 .b8 {}[{}]", name, cursor_bytes);
-                store_cursor(name);
-            } else {
-                line(".param .b{} {};\nst.param.{} [{}], {}", type.substr(1), name, type, name,
-                     value);
-            }
-        }
-        if (take) line(".param {}", result);
-        line("call{} {}{}, ({})", is_divergent_ ? "" : ".uni", take ? "(got), " : "", function,
-             fmt::join(names, ", "));
-        if (take) take();
-        text_ += "}\n";
-        callees_.insert(function);
+    void paste(const std::string& name) {
+        std::string& body = fragments_[name];
+        if (body.empty()) body = fragment_named(name);
+        text_ += body;
+    }
+
+    void give(int first_register, const std::vector<std::string>& values) {
+        for (const std::string& value : values)
+            line("mov.{} %x{}, {}", real_, first_register++, value);
+    }
+
+    void take(const std::vector<std::string>& results) {
+        int number = x_register::arguments;
+        for (const std::string& result : results) line("mov.{} {}, %x{}", real_, result, number++);
     }
 
     void write_range(std::size_t first, std::size_t end, PathRange paths) {
@@ -162,8 +136,8 @@ private:
     }
 
     void load_constant(const Instruction& one) {
-        line("ld.global.nc.f64 %cell0, {}", cell_of(one));
-        line("{} %k{}, %cell0", bytes_ == 8 ? "mov.f64" : "cvt.rn.f32.f64", one.result);
+        line("ld.global.nc.f64 %cell, {}", cell_of(one));
+        line("{} %k{}, %cell", bytes_ == 8 ? "mov.f64" : "cvt.rn.f32.f64", one.result);
     }
 
     void write_region(std::size_t first, PathRange paths) {
@@ -194,14 +168,12 @@ private:
 
     // A quarter as many paths are four times as likely to skip the region.
     void write_path_by_path(std::size_t first, PathRange paths) {
-        is_divergent_ = true;
         for (int path = paths.first; path < paths.end; ++path) {
             const std::size_t number = first * paths_per_lane + path;
             line("@!{} bra SKIPPED_{}", name_of(code_[first].operands[0], path), number);
             write_range(first + 1, code_[first].end, {path, path + 1});
             label("SKIPPED", number);
         }
-        is_divergent_ = false;
     }
 
     void write_loop(std::size_t first) {
@@ -250,36 +222,14 @@ private:
         std::vector<std::string> paths;
         for (int path = 0; value != Instruction::none && path < paths_per_lane; ++path)
             paths.push_back(name_of(value, path));
-        const auto returning = [](int bytes) {
-            return fmt::format(".align 16 .b8 got[{}]", bytes);
-        };
         switch (one.op) {
-            case Op::draw:
-                return call("optmc_draw_" + kind_.name(), {{"cursor"}},
-                            returning(cursor_bytes + paths_per_lane * bytes_), [&] {
-                                load_cursor("got");
-                                for (int i = 0; i < paths_per_lane; ++i)
-                                    line("ld.param.{} {}, [got+{}]", real_, paths[i],
-                                         cursor_bytes + i * bytes_);
-                            });
-            case Op::rewind:
-                return call("optmc_rewind_" + kind_.name(), {{"cursor"}}, returning(cursor_bytes),
-                            [&] { load_cursor("got"); });
+            case Op::draw: paste("optmc_draw_" + kind_.name()); return take(paths);
+            case Op::rewind: return paste("optmc_rewind_" + kind_.name());
             case Op::output:
-                for (int i = 0; i < paths_per_lane; ++i) {
-                    line("st.param.{} [result+{}], {}", real_,
-                         cursor_bytes + (one.immediate * paths_per_lane + i) * bytes_, paths[i]);
-                }
-                return;
+                return give(x_register::outputs + static_cast<int>(one.immediate) * paths_per_lane,
+                            paths);
             case Op::accumulate: return write_accumulation(one, paths);
-            case Op::correlate:
-                find_in_memory(one);
-                line(
-                    "mad.wide.s32 %factor, %second, 8, %lists;\ncvta.global.u64 %factor, "
-                    "%factor;\ncvta.global.u64 %place, %place");
-                return call("optmc_correlate_" + real_, {{"b64", "%place"},
-                                                         {"b64", "%factor"},
-                                                         {"b32", fmt::to_string(one.immediate)}});
+            case Op::correlate: return write_correlation(one);
             default: return write_load_or_store(one, paths);
         }
     }
@@ -288,10 +238,19 @@ private:
         const std::size_t number = &one - code_.data();
         load_whole(one);
         line("setp.lt.s32 %go, %first, 0;\n@%go bra.uni AFTER_{}", number);
-        std::vector<Argument> arguments{{"cursor"}, {"b32", "%first"}};
-        for (const std::string& path : paths) arguments.push_back({real_, path});
-        call("optmc_accumulate_" + kind_.name(), arguments);
+        line("mov.b32 %word{}, %first", word_register::whole);
+        give(x_register::arguments, paths);
+        paste("optmc_accumulate_" + kind_.name());
         label("AFTER", number);
+    }
+
+    void write_correlation(const Instruction& one) {
+        find_in_memory(one);
+        line("mad.wide.s32 %factor, %second, 8, %lists");
+        line("cvta.global.u64 %place, %place;\nmov.b64 {}, %place", wide(word_register::first));
+        line("cvta.global.u64 %factor, %factor;\nmov.b64 {}, %factor", wide(word_register::second));
+        line("mov.b32 %word{}, {}", word_register::whole, one.immediate);
+        paste("optmc_correlate_" + real_);
     }
 
     // 16 bytes at a time.
@@ -321,10 +280,10 @@ private:
         const auto choose = [&](std::string_view test) {
             line("setp.{0}.{1} %go, {3}, {4};\nselp.{1} {2}, {3}, {4}, %go", test, real_, result, operands[0], operands[1]);
         };
-        const auto library = [&](std::string_view name, std::vector<Argument> arguments = {}) {
-            arguments.insert(arguments.begin(), {real_, operands[0]});
-            call(fmt::format("optmc_{}_{}", name, real_), arguments, fmt::format(".b{} got", 8 * bytes_),
-                 [&] { line("ld.param.{} {}, [got]", real_, result); });
+        const auto library = [&](std::string_view name) {
+            give(x_register::arguments, operands);
+            paste(fmt::format("optmc_{}_{}", name, real_));
+            take({result});
         };
         switch (one.op) {
             case Op::add:           return plain("add.rn", real_);
@@ -351,8 +310,9 @@ private:
                 std::ranges::rotate(operands, operands.begin() + 1);
                 return plain("selp", real_);
             case Op::poisson:
-                line("ld.global.nc.f64 %cell0, {};\nld.global.nc.f64 %cell1, {}", cell_of(one), cell_of(one, 1));
-                return library("poisson", {{"f64", "%cell0"}, {"f64", "%cell1"}});
+                line("ld.global.nc.v2.b32 {}, {}", wide(word_register::first), cell_of(one));
+                line("ld.global.nc.v2.b32 {}, {}", wide(word_register::second), cell_of(one, 1));
+                return library("poisson");
             default:                return plain("mov", real_);
         }
     }
@@ -366,15 +326,30 @@ private:
     std::vector<bool> is_hoisted_;
     std::vector<const Instruction*> sources_;  // the instruction that gives each value
     std::vector<std::size_t> loops_{0};        // those that are open
-    bool is_divergent_ = false;
     std::string text_;
-    std::set<std::string> callees_;
+    std::map<std::string, std::string> fragments_;
 };
 
 }  // namespace
 
-GeneratedPtx generate_ptx(const Program& program, const KernelKind& kind) {
-    return PtxWriter(program, kind).write();
+std::string KernelKind::name() const {
+    constexpr std::array sources{"stored", "philox", "twister"};
+    return fmt::format("{}_{}", scalar(), sources.at(static_cast<std::size_t>(source)));
+}
+
+PtxModule ptx_module(const Program& program, const KernelKind& kind) {
+    const std::string name = "optmc_run_" + kind.name();
+    std::string code{kernel_named(name)};
+    const auto fill_in = [&](std::string_view comment, const std::string& text) {
+        for (std::size_t at = code.find(comment); at != std::string::npos;
+             at = code.find(comment, at + text.size())) {
+            code.replace(at, comment.size(), text);
+        }
+    };
+    PtxWriter writer(program, kind);
+    fill_in(OPTMC_PTX_DECLARATIONS, writer.declarations());
+    fill_in(OPTMC_PTX_PROGRAM, writer.block());
+    return {.text = preamble_for(code) + code, .kernel = name};
 }
 
 }  // namespace optmc::cuda

@@ -1,20 +1,36 @@
-// Writes a program's instructions as PTX, for the four paths of a lane.
+// A program's kernel as PTX text, which the driver compiles. This needs no GPU and no toolkit.
 #pragma once
 
-#include <set>
 #include <string>
 
-#include "engine/cuda/ptx/module.hpp"
+#include "optmc/settings.hpp"
+#include "pricing/program/program.hpp"
 
 namespace optmc::cuda {
 
-// The functions that calls.hpp asks of generated text.
-struct GeneratedPtx {
-    std::string constants;  // those that the library's functions call in their turn
-    std::string program;
-    std::set<std::string> callees;  // the library's functions that the program calls
+enum class DrawSource { stored, philox, twister };
+
+// What decides a kernel, beside its program.
+struct KernelKind {
+    Precision precision = Precision::float64;
+    DrawSource source = DrawSource::twister;
+    bool is_mirrored = false;  // for antithetic paths
+
+    // The endings of the names in registers.hpp.
+    [[nodiscard]] std::string scalar() const {
+        return precision == Precision::float64 ? "f64" : "f32";
+    }
+    [[nodiscard]] std::string name() const;
+
+    friend bool operator==(const KernelKind&, const KernelKind&) = default;
 };
 
-GeneratedPtx generate_ptx(const Program& program, const KernelKind& kind);
+struct PtxModule {
+    std::string text;
+    std::string kernel;  // its name
+};
+
+// The text holds numbers and the library's names alone, and nothing that a user wrote.
+PtxModule ptx_module(const Program& program, const KernelKind& kind);
 
 }  // namespace optmc::cuda

@@ -1,12 +1,10 @@
 // The part of a program's kernel that is the same for every program: its draws, its math and its
-// tallies. nvcc compiles this file to PTX, which is embedded as text. calls.hpp lists its names.
+// tallies. nvcc compiles this file to PTX, which is embedded as text. registers.hpp lists its
+// names.
 #include "engine/cuda/items.cuh"
-#include "engine/cuda/ptx/calls.hpp"
+#include "engine/cuda/ptx/registers.hpp"
 #include "pricing/market/band.hpp"
 #include "rng/math/poisson.hpp"
-
-extern "C" __device__ int optmc_outputs();
-extern "C" __device__ int optmc_is_mirrored();
 
 namespace optmc {
 
@@ -28,13 +26,60 @@ struct LaneTraits<LanePaths<Scalar>> : LaneTraits<Scalar> {};
 
 namespace cuda {
 
-struct alignas(16) Words : std::array<std::uint32_t, cursor_words> {};
+template <int Number>
+__device__ void read_register(std::uint32_t& word) {
+    asm volatile("mov.b32 %0, %%word%1;" : "=r"(word) : "n"(Number));
+}
+template <int Number>
+__device__ void read_register(double& x) {
+    asm volatile("mov.f64 %0, %%x%1;" : "=d"(x) : "n"(Number));
+}
+template <int Number>
+__device__ void read_register(float& x) {
+    asm volatile("mov.f32 %0, %%x%1;" : "=f"(x) : "n"(Number));
+}
 
-template <class Scalar, int Count>
-struct Returned {
-    Words cursor;
-    std::array<Normals<Scalar>, Count> values;
-};
+template <int Number>
+__device__ void write_register(std::uint32_t word) {
+    asm volatile("mov.b32 %%word%1, %0;" : : "r"(word), "n"(Number));
+}
+template <int Number>
+__device__ void write_register(double x) {
+    asm volatile("mov.f64 %%x%1, %0;" : : "d"(x), "n"(Number));
+}
+template <int Number>
+__device__ void write_register(float x) {
+    asm volatile("mov.f32 %%x%1, %0;" : : "f"(x), "n"(Number));
+}
+
+// Moves any value from or to the registers from `First` on. Part is a word, or a number for %x.
+template <class Value, int First, class Part = std::uint32_t>
+__device__ Value take() {
+    std::array<Part, sizeof(Value) / sizeof(Part)> parts;
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+        (read_register<First + I>(parts[I]), ...);
+    }
+    (std::make_integer_sequence<int, sizeof(Value) / sizeof(Part)>{});
+    return reinterpret<Value>(parts);
+}
+
+template <int First, class Part = std::uint32_t, class Value>
+__device__ void give(const Value& value) {
+    const auto parts = reinterpret<std::array<Part, sizeof(Value) / sizeof(Part)>>(value);
+    [&]<int... I>(std::integer_sequence<int, I...>) {
+        (write_register<First + I>(parts[I]), ...);
+    }
+    (std::make_integer_sequence<int, sizeof(Value) / sizeof(Part)>{});
+}
+
+__device__ inline bool is_mirrored() {
+    return take<int, word_register::is_mirrored>() != 0;
+}
+
+template <class Scalar, class Formula>
+__device__ void replace_argument(Formula formula) {
+    give<x_register::arguments, Scalar>(formula(take<Scalar, x_register::arguments, Scalar>()));
+}
 
 template <class Scalar, class Draws>
 struct Cursor {
@@ -47,18 +92,12 @@ struct Cursor {
     int estimated;   // the channels that have squares
     int scrambled;   // all the channels if Sobol's scrambles follow them, and else 0
 
-    static __device__ Cursor from(const Words& words) {
-        static_assert(sizeof(Cursor) <= sizeof words);
-        Cursor cursor;
-        memcpy(&cursor, &words, sizeof cursor);
-        return cursor;
+    static __device__ Cursor taken() {
+        static_assert(word_register::cursor + sizeof(Cursor) / 4 <= word_register::count);
+        return take<Cursor, word_register::cursor>();
     }
 
-    __device__ Words words() const {
-        Words words{};
-        memcpy(&words, this, sizeof *this);
-        return words;
-    }
+    __device__ void give_back() const { give<word_register::cursor>(*this); }
 
     __device__ Normals<Scalar> next(bool mirrored) {
         if (!mirrored) return draws.next();
@@ -125,12 +164,13 @@ __device__ __forceinline__ void tally_group(const std::array<Normals<Scalar>, ma
     }
 }
 
-template <class Scalar, class Draws, class Program>
-__device__ __forceinline__ void run_program(const Work& work, Program program) {
+template <class Scalar, class Draws>
+__device__ __forceinline__ void run_program(const Work& work) {
+    asm volatile(OPTMC_PTX_DECLARATIONS);
     using OwnCursor = Cursor<Scalar, Draws>;
     const TransferBlock& transfer = work.transfer;
-    const int outputs = optmc_outputs();
-    const bool mirrored = optmc_is_mirrored() != 0;
+    const int outputs = take<int, word_register::output_count>();
+    const bool mirrored = is_mirrored();
     const std::size_t warp = threadIdx.x / lanes * gridDim.x + blockIdx.x;
     std::byte* const memory =
         work.memory + warp * work.warp_memory + lane() * sizeof(Normals<Scalar>);
@@ -151,14 +191,17 @@ __device__ __forceinline__ void run_program(const Work& work, Program program) {
 #pragma unroll 1
         for (; cursor.paths > 0;
              cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
-            const Returned<Scalar, max_channels> settled = program(cursor.words(), table, memory);
-            cursor = OwnCursor::from(settled.cursor);
+            cursor.give_back();
+            give<word_register::first>(table);
+            give<word_register::second>(memory);
+            asm volatile(OPTMC_PTX_PROGRAM : : : "memory");
+            cursor = OwnCursor::taken();
+            const auto values =
+                take<std::array<Normals<Scalar>, max_channels>, x_register::outputs, Scalar>();
             if (cursor.paths >= group_paths) {
-                tally_group<true, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums,
-                                             tally);
+                tally_group<true, OwnCursor>(values, cursor.paths, outputs, mirrored, sums, tally);
             } else {
-                tally_group<false, OwnCursor>(settled.values, cursor.paths, outputs, mirrored, sums,
-                                              tally);
+                tally_group<false, OwnCursor>(values, cursor.paths, outputs, mirrored, sums, tally);
             }
             tally.make_room_for_a_turn();
         }
@@ -172,56 +215,69 @@ __device__ __forceinline__ void run_program(const Work& work, Program program) {
 
 // A value in memory takes one Normals for each lane.
 template <class Scalar>
-__device__ __forceinline__ void correlate(LanePaths<Scalar>* normals, const double* factor,
-                                          int size) {
+__device__ __forceinline__ void correlate() {
+    auto* const normals = take<LanePaths<Scalar>*, word_register::first>();
+    const auto* const factor = take<const double*, word_register::second>();
+    const int size = take<int, word_register::whole>();
     __builtin_assume(__isGlobal(normals) && __isGlobal(factor));
     correlate_in_place<LanePaths<Scalar>>(
         factor, size, [=](std::ptrdiff_t j) { return normals[j * lanes]; },
         [=](std::ptrdiff_t i, const LanePaths<Scalar>& z) { normals[i * lanes] = z; });
 }
 
+template <class Scalar>
+__device__ Scalar count_jumps(Scalar u) {
+    return poisson_count(u, take<double, word_register::first>(),
+                         take<double, word_register::second>());
+}
+
+template <class Scalar, class Draws>
+struct Fragments {
+    using OwnCursor = Cursor<Scalar, Draws>;
+
+    static __device__ void draw() {
+        OwnCursor cursor = OwnCursor::taken();
+        give<x_register::arguments, Scalar>(cursor.next(is_mirrored()));
+        cursor.give_back();
+    }
+
+    static __device__ void rewind() {
+        OwnCursor cursor = OwnCursor::taken();
+        cursor.rewind(is_mirrored());
+        cursor.give_back();
+    }
+
+    static __device__ void accumulate() {
+        OwnCursor::taken().accumulate(take<int, word_register::whole>(),
+                                      take<Normals<Scalar>, x_register::arguments, Scalar>(),
+                                      is_mirrored());
+    }
+};
+
 // clang-format off
-#define OPTMC_MATH(P, Scalar)                                                                       \
-    extern "C" __device__ Scalar optmc_exp2_##P(Scalar x) { return optmc::exp2(x); }                \
-    extern "C" __device__ Scalar optmc_ln_##P(Scalar x) { return ln(x); }                           \
-    extern "C" __device__ Scalar optmc_upper_tail_##P(Scalar x) { return upper_tail(x); }           \
-    extern "C" __device__ Scalar optmc_positive_part_##P(Scalar x) { return positive_part(x); }     \
-    extern "C" __device__ Scalar optmc_poisson_##P(Scalar u, double mean, double chance_of_none) {  \
-        return poisson_count(u, mean, chance_of_none);                                              \
-    }                                                                                               \
-    extern "C" __device__ void optmc_correlate_##P(LanePaths<Scalar>* normals,                      \
-                                                   const double* factor, int size) {                \
-        correlate(normals, factor, size);                                                           \
+#define OPTMC_FORMULA(NAME, Scalar, formula)                                                       \
+    extern "C" __device__ void optmc_##NAME() {                                                    \
+        replace_argument<Scalar>([](Scalar x) { return formula(x); });                             \
     }
 
-#define OPTMC_KERNEL_PARTS(NAME, Scalar, ...)                                                       \
-    extern "C" __device__ Returned<Scalar, max_channels> optmc_program_##NAME(                      \
-        Words cursor, const double* table, std::byte* memory);                                      \
-    extern "C" __device__ Returned<Scalar, 1> optmc_draw_##NAME(Words words) {                      \
-        auto cursor = Cursor<Scalar, __VA_ARGS__>::from(words);                                     \
-        const Normals<Scalar> normals = cursor.next(optmc_is_mirrored() != 0);                      \
-        return {cursor.words(), {normals}};                                                         \
-    }                                                                                               \
-    extern "C" __device__ Words optmc_rewind_##NAME(Words words) {                                  \
-        auto cursor = Cursor<Scalar, __VA_ARGS__>::from(words);                                     \
-        cursor.rewind(optmc_is_mirrored() != 0);                                                    \
-        return cursor.words();                                                                      \
-    }                                                                                               \
-    extern "C" __device__ void optmc_accumulate_##NAME(Words words, int channel, Scalar a,          \
-                                                       Scalar b, Scalar c, Scalar d) {              \
-        Cursor<Scalar, __VA_ARGS__>::from(words).accumulate(channel, {{a, b, c, d}},                \
-                                                            optmc_is_mirrored() != 0);              \
-    }                                                                                               \
-    extern "C" __global__ void optmc_run_##NAME(const __grid_constant__ Work work) {                \
-        run_program<Scalar, __VA_ARGS__>(                                                           \
-            work, [](auto... arguments) { return optmc_program_##NAME(arguments...); });            \
+#define OPTMC_SOURCE(NAME, ...)                                                                    \
+    extern "C" __device__ void optmc_draw_##NAME() { Fragments<__VA_ARGS__>::draw(); }             \
+    extern "C" __device__ void optmc_rewind_##NAME() { Fragments<__VA_ARGS__>::rewind(); }         \
+    extern "C" __device__ void optmc_accumulate_##NAME() { Fragments<__VA_ARGS__>::accumulate(); } \
+    extern "C" __global__ void optmc_run_##NAME(const __grid_constant__ Work work) {               \
+        run_program<__VA_ARGS__>(work);                                                            \
     }
 
-#define OPTMC_PRECISION(P, Scalar)                                                                  \
-    OPTMC_MATH(P, Scalar)                                                                           \
-    OPTMC_KERNEL_PARTS(P##_stored, Scalar, StoredDraws<Scalar>)                                     \
-    OPTMC_KERNEL_PARTS(P##_philox, Scalar, FreshDraws<Scalar, PhiloxWords>)                         \
-    OPTMC_KERNEL_PARTS(P##_twister, Scalar, FreshDraws<Scalar, TwisterWords>)
+#define OPTMC_PRECISION(P, Scalar)                                                                 \
+    OPTMC_FORMULA(exp2_##P, Scalar, optmc::exp2)                                                   \
+    OPTMC_FORMULA(ln_##P, Scalar, ln)                                                              \
+    OPTMC_FORMULA(upper_tail_##P, Scalar, upper_tail)                                              \
+    OPTMC_FORMULA(positive_part_##P, Scalar, positive_part)                                        \
+    OPTMC_FORMULA(poisson_##P, Scalar, count_jumps)                                                \
+    extern "C" __device__ void optmc_correlate_##P() { correlate<Scalar>(); }                      \
+    OPTMC_SOURCE(P##_stored, Scalar, StoredDraws<Scalar>)                                          \
+    OPTMC_SOURCE(P##_philox, Scalar, FreshDraws<Scalar, PhiloxWords>)                              \
+    OPTMC_SOURCE(P##_twister, Scalar, FreshDraws<Scalar, TwisterWords>)
 // clang-format on
 
 OPTMC_PRECISION(f64, double)

@@ -1,0 +1,41 @@
+// How generated PTX (generator.hpp) and the library (library.cu) fit together.
+//
+// The driver does not inline calls, and they would stop it from interleaving a lane's paths. So the
+// program's text is pasted into the library's kernel, and the body of each function that it uses is
+// pasted into that. They pass values in two sets of named registers: %x holds numbers in the job's
+// precision, and %word holds anything else, 32 bits at a time.
+//
+// For each precision P (f64 or f32) and each source S of draws (stored, philox or twister):
+//
+//   optmc_run_P_S         the kernel. It gives the table in `first`, and the lane's memory in
+//   `second` optmc_draw_P_S        leaves a turn's normals in the arguments optmc_rewind_P_S
+//   optmc_accumulate_P_S  adds the arguments to the channel `whole`
+//   optmc_correlate_P     takes `whole` normals at `first`, and their factor at `second`
+//   optmc_exp2_P, ...     replaces the first argument. poisson's cells are `first` and `second`
+#pragma once
+
+#include "engine/cuda/work.hpp"
+
+// Comments that the kernel's text has, where the generated text goes.
+#define OPTMC_PTX_DECLARATIONS "// optmc: declarations"
+#define OPTMC_PTX_PROGRAM "// optmc: program"
+
+namespace optmc::cuda {
+
+namespace x_register {
+inline constexpr int arguments = 0;             // one for each of the lane's paths
+inline constexpr int outputs = paths_per_lane;  // the same, for each channel
+inline constexpr int count = outputs + max_channels * paths_per_lane;
+}  // namespace x_register
+
+namespace word_register {
+inline constexpr int first = 0;  // these two have 64 bits
+inline constexpr int second = 2;
+inline constexpr int whole = 4;
+inline constexpr int output_count = 5;  // these two are constants, which prune the kernel
+inline constexpr int is_mirrored = 6;
+inline constexpr int cursor = 7;  // the state of the draws, which only the library reads
+inline constexpr int count = cursor + 24;
+}  // namespace word_register
+
+}  // namespace optmc::cuda
