@@ -116,6 +116,7 @@ void time_job(Engine& engine, TimedJob job, Backend backend) {
     fmt::print("{},{},{:.3f},{},{:.3f},{:.6f}\n", job.name, job.settings.paths.value(),
                1e3 * seconds[seconds.size() / 2], first.run.kernels_compiled,
                first.run.compile_seconds, first.positions[0].price);
+    std::fflush(stdout);
 }
 
 }  // namespace

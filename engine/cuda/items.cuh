@@ -37,7 +37,7 @@ struct LaneSums {
 };
 
 // Calls simulate(position, paths, draws, tally) for each of this warp's work items. That function
-// must pass the tally each payoff, and then each channel's sums.
+// must pass the tally each payoff, end its last turn, and then pass it each channel's sums.
 template <class Scalar, class Draws, class Simulate>
 __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulate) {
     static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);

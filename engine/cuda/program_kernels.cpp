@@ -31,10 +31,9 @@ KernelKind kind_of(const Task& task, const Work& work) {
             .is_mirrored = task.is_antithetic()};
 }
 
-// Twice the threads hide more latency, but each has only half the registers.
+// Twice the threads hide more latency, but each has half the registers, which a loop needs.
 unsigned most_threads_for(const Program& program) {
-    if (const char* forced = std::getenv("OPTMC_THREADS")) return std::atoi(forced);
-    return program.outputs > 0 ? 512 : 1024;
+    return std::ranges::count(program.code, Op::repeat, &Instruction::op) > 0 ? 512 : 1024;
 }
 
 CUmodule compile(const std::string& ptx, unsigned most_threads) {

@@ -37,7 +37,7 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
         for (int i = 0; i < paths_per_lane; ++i) {
             if (exists(i)) tally.see(payoffs[i]);
         }
-        tally.make_room_for_a_turn();
+        tally.end_turn();
     }
 }
 
@@ -56,6 +56,7 @@ __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_con
             } else {
                 walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
             }
+            tally.end_turn(true);
             for (int i = 0; i < Kind::channels; ++i)
                 tally.add_channel(i, sums.sums[i], sums.squares[i]);
         });

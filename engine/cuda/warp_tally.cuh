@@ -107,8 +107,10 @@ public:
         }
     }
 
-    __device__ void make_room_for_a_turn() {
-        if (__any_sync(whole_warp, end_ > first_ + (depth - paths_per_lane) * step)) drain();
+    // Call it after each turn. After the chunk's last, it empties the queues.
+    __device__ void end_turn(bool is_last = false) {
+        const unsigned most = is_last ? 0 : (depth - paths_per_lane) * step;
+        if (__any_sync(whole_warp, end_ > first_ + most)) drain();
     }
 
     // Adds up one channel's sums, of which each lane passes its own.
@@ -127,7 +129,6 @@ public:
 
     // Adds the chunk's statistics to the transfer block. Each lane adds one figure.
     __device__ void hand_in(bool is_witness) {
-        if (__any_sync(whole_warp, end_ != first_)) drain();
         __syncwarp();
         static_assert(2 * max_channels <= lanes && 2 * max_confidence_levels <= lanes);
         const int pair = lane() / 2;

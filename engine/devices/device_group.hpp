@@ -24,7 +24,8 @@ struct DeviceSetup {
     const cpu::Stages* stages = nullptr;
     cpu::Threads threads{};
     int rank = 0;
-    double speed = 0;  // a guess, in one-step paths a second
+    double speed = 0;         // a guess, in one-step paths a second
+    std::uint64_t width = 1;  // the chunks that they can work on at once, each at full speed
     bool verify = false;
     Workspace* workspace = nullptr;
 };

@@ -20,8 +20,12 @@ namespace {
 // These come from the size study in docs/performance.md. Speeds are one-step paths a second.
 constexpr double gpu_startup_seconds = 0.35;
 constexpr double gpu_call_seconds = 1e-4;
-constexpr double gpu_compile_seconds = 0.15;  // for each program
+constexpr double gpu_kernel_seconds =
+    0.15;  // compiling takes this, and the next for each instruction
+constexpr double gpu_instruction_seconds = 2e-3;
+constexpr double long_job_seconds = 60;  // beside which compiling need not be estimated
 
+constexpr std::uint64_t warps_at_full_speed = 8;  // on a multiprocessor
 constexpr std::size_t sampled_programs = 16;
 
 double thread_speed(Isa isa) {
@@ -111,18 +115,22 @@ Isa Hardware::isa(const Settings& settings) const {
     return settings.isa;
 }
 
-// The programs that a GPU would have to compile, among a sample of the job's items.
-std::size_t Hardware::new_programs(const Job& job) const {
-    std::set<std::uint64_t> hashes;
+// How long a GPU would take to compile the programs of a sample of the job's items.
+double Hardware::compile_seconds(const Job& job) const {
+    std::set<std::uint64_t> counted;
+    double seconds = 0;
     for (std::size_t i = 0; i < job.items(); i += job.items() / sampled_programs + 1) {
         if (job.problem.is_certain(i) || !job.problem.shape(i).programmed) continue;
         const auto program = job.problem.prepare(i).path.program;
         const auto has_it = [&](const auto& gpu) {
             return !gpu.second.empty() && gpu.second[0]->has_compiled(*program);
         };
-        if (std::ranges::none_of(opened_, has_it)) hashes.insert(program->hash);
+        if (std::ranges::none_of(opened_, has_it) && counted.insert(program->hash).second) {
+            seconds += gpu_kernel_seconds +
+                       gpu_instruction_seconds * static_cast<double>(program->code.size());
+        }
     }
-    return hashes.size();
+    return seconds;
 }
 
 bool Hardware::gpu_would_pay(const Job& job, double cpu_seconds) const {
@@ -133,11 +141,7 @@ bool Hardware::gpu_would_pay(const Job& job, double cpu_seconds) const {
     if (settings.isa != Isa::automatic || settings.verify) return false;
 
     const double gain = cpu_seconds - (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
-    const auto pays_for = [&](std::size_t programs) {
-        return gain > gpu_compile_seconds * static_cast<double>(programs);
-    };
-    return pays_for(std::min(job.items(), sampled_programs)) ||
-           (pays_for(0) && pays_for(new_programs(job)));
+    return gain > long_job_seconds || (gain > 0 && gain > compile_seconds(job));
 }
 
 DeviceSetup Hardware::cpu_setup(const Settings& settings, Isa chosen) {
@@ -145,7 +149,8 @@ DeviceSetup Hardware::cpu_setup(const Settings& settings, Isa chosen) {
     devices.stages = &cpu::stages_for(chosen);
     devices.threads = threads(settings);
     devices.rank = ranks_.rank();
-    devices.speed = thread_speed(chosen) * std::min(devices.threads.count, node_.threads);
+    devices.width = std::min(devices.threads.count, node_.threads);
+    devices.speed = thread_speed(chosen) * static_cast<double>(devices.width);
     devices.verify = settings.verify;
     devices.workspace = &workspace_;
     return devices;
@@ -175,6 +180,7 @@ void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offer
                          Placement& placement) {
     std::map<int, std::size_t> uses;
     double speed = 0;
+    std::uint64_t width = 0;
     const auto open = [&](int number) {
         const GpuInfo& gpu = gpu_numbered(number, gpus_);
         if (settings.block_size > gpu.max_block_size) {
@@ -185,7 +191,10 @@ void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offer
             std::unique_ptr<Simulator> simulator = cuda::open(gpu);
             opened_[number].push_back(std::move(simulator));
         }
-        if (uses[number] == 0) speed += gpu_speed(gpu);
+        if (uses[number] == 0) {
+            speed += gpu_speed(gpu);
+            width += warps_at_full_speed * gpu.multiprocessors;
+        }
         placement.devices.gpus.push_back(opened_[number][uses[number]++].get());
     };
     // Taking another rank's GPU gains no speed, so it is only for a job that cannot use the CPU.
@@ -202,6 +211,7 @@ void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offer
     if (!numbers.empty() && !settings.verify) {
         const auto sharers = std::max<std::size_t>(1, node_.gpu_ranks / offered.size());
         placement.devices.speed = speed / static_cast<double>(sharers);
+        placement.devices.width = std::max<std::uint64_t>(1, width / sharers);
     }
     placement.gpus = std::move(numbers);
 }

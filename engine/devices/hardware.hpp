@@ -35,7 +35,7 @@ public:
     [[nodiscard]] Isa isa(const Settings& settings) const;
 
 private:
-    [[nodiscard]] std::size_t new_programs(const Job& job) const;
+    [[nodiscard]] double compile_seconds(const Job& job) const;
     [[nodiscard]] bool gpu_would_pay(const Job& job, double cpu_seconds) const;
     DeviceSetup cpu_setup(const Settings& settings, Isa chosen);
     std::vector<int> offered_gpus(const Settings& settings);

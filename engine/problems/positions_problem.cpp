@@ -8,7 +8,6 @@
 #include "engine/results/greek_errors.hpp"
 #include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
-#include "pricing/analytic/closed_form.hpp"
 #include "pricing/position/bumps.hpp"
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/certain.hpp"
@@ -18,19 +17,6 @@
 
 namespace optmc {
 namespace {
-
-void add_closed_forms(const Position& position, Valuation& result) {
-    result.closed_form = closed_form_price(position);
-    const double z_score = (result.price - result.closed_form.value_or(required)) /
-                           result.std_error.value_or(required);
-    if (std::isfinite(z_score)) result.z_score = z_score;
-    if (!result.greeks) return;
-    if (const std::optional<GreekValues> exact = closed_form_greeks(position)) {
-        for (std::size_t i = 0; i < each_greek.size(); ++i) {
-            (*result.greeks.*each_greek[i]).closed_form = (*exact)[i];
-        }
-    }
-}
 
 // Whether the errors that allow for rare paths would differ from these.
 bool misses_rare_paths(const Evidence& evidence, const Valuation& result,

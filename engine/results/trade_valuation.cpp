@@ -6,6 +6,7 @@
 
 #include "engine/results/digests.hpp"
 #include "engine/results/greek_errors.hpp"
+#include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
 #include "pricing/trades/figures.hpp"
 
@@ -90,6 +91,7 @@ void complete_trade(const Evidence& evidence, Valuation& result) {
     std::optional<Diagnostic> about_greeks;
     if (result.greeks) about_greeks = complete_greeks(evidence, result, *result.greeks);
     set_digests(result);
+    if (trade.resolved.twin) add_closed_forms(*trade.resolved.twin, result);
 
     // All of these cast doubt on the error bars, so only the first that applies is given.
     std::optional<Diagnostic> doubt = too_few_paths(evidence, result);

@@ -9,7 +9,8 @@ namespace optmc {
 // Throws InputError, with the line at fault, if the contract had no finite outcome on some path.
 void refuse_contract_faults(const Evidence& evidence);
 
-// Adds the cash flows, the Greeks by underlying and the warnings, and sets the digests again.
+// Adds the cash flows, the Greeks by underlying, any closed forms and the warnings, and sets the
+// digests again.
 void complete_trade(const Evidence& evidence, Valuation& result);
 
 }  // namespace optmc

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/results/digests.hpp"
+#include "pricing/analytic/closed_form.hpp"
 
 namespace optmc {
 namespace {
@@ -107,6 +108,19 @@ Valuation simulated_valuation(const Evidence& evidence, std::span<const TailAnsw
     }
     set_digests(valuation);
     return valuation;
+}
+
+void add_closed_forms(const Position& position, Valuation& result) {
+    result.closed_form = closed_form_price(position);
+    const double z_score = (result.price - result.closed_form.value_or(required)) /
+                           result.std_error.value_or(required);
+    if (std::isfinite(z_score)) result.z_score = z_score;
+    if (!result.greeks) return;
+    if (const std::optional<GreekValues> exact = closed_form_greeks(position)) {
+        for (std::size_t i = 0; i < each_greek.size(); ++i) {
+            (*result.greeks.*each_greek[i]).closed_form = (*exact)[i];
+        }
+    }
 }
 
 Valuation certain_valuation(const Job& job, const LossRule& rule, double price,

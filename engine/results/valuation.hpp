@@ -17,4 +17,7 @@ Valuation simulated_valuation(const Evidence& evidence, std::span<const TailAnsw
 Valuation certain_valuation(const Job& job, const LossRule& rule, double price,
                             const std::array<double, greek_count>& greeks, std::uint64_t paths);
 
+// Adds the position's closed forms, where it has them, and the price's z-score.
+void add_closed_forms(const Position& position, Valuation& result);
+
 }  // namespace optmc

@@ -47,9 +47,9 @@ private:
 }  // namespace
 
 Driver::Coordinator::Coordinator(const Job& job, PreparedWave& wave, cpu::Threads threads,
-                                 RunState state, std::vector<double> speeds)
+                                 RunState state, LoadBalance first_guess)
     : schedule(job, wave, threads, std::move(state)),
-      balance(std::move(speeds), job.settings.generator == Generator::curand_mt19937),
+      balance(std::move(first_guess)),
       at_start(schedule.progress()) {}
 
 Driver::Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices)
@@ -61,10 +61,12 @@ Driver::Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup
 
 bool Driver::simulate() {
     const DeviceSetup& setup = devices_.setup();
-    std::vector<double> speeds = gather(ranks_, setup.speed);
+    const std::vector<std::uint64_t> widths = gather(ranks_, setup.width);
+    LoadBalance first_guess(gather(ranks_, setup.speed), std::reduce(widths.begin(), widths.end()),
+                            job_.settings.generator == Generator::curand_mt19937);
     on_rank_0([&] {
         RunState saved = checkpoint_.load(job_, setup.gpus.empty() ? Backend::cpu : Backend::cuda);
-        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), std::move(speeds));
+        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), std::move(first_guess));
         finished_ = schedule().finished();
     });
     broadcast(ranks_, finished_);

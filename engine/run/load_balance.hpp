@@ -14,8 +14,18 @@ namespace optmc {
 class LoadBalance {
 public:
     // `speeds` guesses each rank's speed, in cost a second. If `steady`, timings never change them.
-    LoadBalance(std::vector<double> speeds, bool steady)
-        : speeds_(std::move(speeds)), steady_(steady) {}
+    // `width` is how many chunks all the ranks can work on at once.
+    LoadBalance(std::vector<double> speeds, std::uint64_t width, bool steady)
+        : speeds_(std::move(speeds)), width_(width), steady_(steady) {}
+
+    // The chunks, each of this cost over all of a wave's members, that fill a round of this length.
+    // If one chunk takes longer than that, fewer than `width` would only leave hardware idle, and
+    // would then be taken for a fall in speed.
+    [[nodiscard]] std::uint64_t chunks_for(double seconds, double chunk_cost,
+                                           std::uint64_t members) const {
+        const std::uint64_t least = steady_ ? 1 : (width_ + members - 1) / members;
+        return std::max(least, static_cast<std::uint64_t>(budget(seconds) / chunk_cost));
+    }
 
     // The cost that the ranks can do in this time, or half of it until a speed has been measured.
     [[nodiscard]] double budget(double seconds) const {
@@ -47,6 +57,7 @@ private:
     [[nodiscard]] double total() const { return std::reduce(speeds_.begin(), speeds_.end()); }
 
     std::vector<double> speeds_;
+    std::uint64_t width_;
     bool steady_;
     bool measured_ = false;
 };

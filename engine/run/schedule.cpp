@@ -122,12 +122,11 @@ void Schedule::begin_wave(double budget) {
 }
 
 Order Schedule::next_order(const LoadBalance& balance, double seconds) {
-    const double budget = balance.budget(seconds);
-    if (state_.wave.members.empty()) begin_wave(budget);
+    if (state_.wave.members.empty()) begin_wave(balance.budget(seconds));
     const std::uint64_t members = state_.wave.members.size();
     const Layout layout = prepared_.layout();
     const double chunk_cost = layout.chunk_paths() * job_.path_cost(prepared_.shape(), members);
-    const Range chunks = wave_.plan(static_cast<std::uint64_t>(std::max(1.0, budget / chunk_cost)));
+    const Range chunks = wave_.plan(balance.chunks_for(seconds, chunk_cost, members));
     const bool by_position = members / cpu::positions_per_pass > chunks.size();
     return {.members = state_.wave.members,
             .brackets = state_.wave.brackets,

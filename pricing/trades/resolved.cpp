@@ -6,6 +6,7 @@
 
 #include "optmc/names.hpp"
 #include "pricing/paths/catalogue.hpp"
+#include "pricing/position/fields.hpp"
 #include "pricing/require.hpp"
 #include "pricing/trades/dates.hpp"
 #include "pricing/trades/terms.hpp"
@@ -62,12 +63,19 @@ Contract contract_of(const Trade& trade) {
     return std::move(*built_in);
 }
 
+// Checks a payoff that is not a contract as a position, which is its twin unless the dates matter.
+std::optional<Position> twin_of(const Trade& trade, const MarketIndex& market) {
+    Position position = trade.position;
+    if (trade.contract || is_contract(position.payoff)) return std::nullopt;
+    if (!trade.dates.empty()) position.steps = 1;
+    position = checked_on_asset(position, trade, market, 0);
+    if (!trade.dates.empty() && has_dates(position.payoff, position.monitoring))
+        return std::nullopt;
+    return position;
+}
+
 std::vector<Position> assets_of(const Trade& trade, const MarketIndex& market) {
     Position stand_in = trade.position;
-    if (!trade.contract && !is_contract(stand_in.payoff)) {
-        if (!trade.dates.empty()) stand_in.steps = 1;
-        checked_on_asset(stand_in, trade, market, 0);
-    }
     stand_in.payoff = Payoff::digital;
     stand_in.strike = 0;
     stand_in.barrier = required;
@@ -190,6 +198,7 @@ ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
                            .underlyings = trade.underlyings};
     if (trade.contract) resolved.position.payoff = Payoff::contract;
     validate_underlyings(trade);
+    resolved.twin = twin_of(trade, market);
     resolved.assets = assets_of(trade, market);
     resolved.is_continuous = watches_continuously(trade, resolved.contract);
     if (resolved.is_continuous) {

@@ -25,6 +25,7 @@ struct ResolvedTrade {
     std::vector<std::string> underlyings{};
     // For each asset, a valid digital on it. They serve the functions of a model and its terms.
     std::vector<Position> assets{};
+    std::optional<Position> twin{};  // a position with the same price, and so the same closed form
     std::optional<CholeskyFactor> factor{};  // with several assets
     std::vector<double> weights{};
     ContractInputs inputs{};

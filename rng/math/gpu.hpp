@@ -3,6 +3,7 @@
 // nvcc wraps each double division and square root in a branch for extreme operands, which stops it
 // from interleaving them with other work. Box-Muller has no such operands, so it uses the bare
 // Newton iterations here. A GPU test compares them with IEEE arithmetic on all 2^40 of its inputs.
+// Path programs use them too, after one test for all of a lane's operands.
 #pragma once
 
 #ifdef __CUDA_ARCH__
@@ -19,6 +20,24 @@ __device__ __forceinline__ double divide(double a, double b) {
     const double reciprocal = __fma_rn(rough, __fma_rn(error, error, error), rough);
     const double quotient = a * reciprocal;
     return __fma_rn(__fma_rn(-b, quotient, a), reciprocal, quotient);
+}
+
+// a / b, correctly rounded if both are of moderate size. It is nvcc's own sequence, without its
+// test.
+__device__ __forceinline__ double divide_any(double a, double b) {
+    double rough;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(b));
+    rough = __hiloint2double(__double2hiint(rough), 1);
+    const double error = __fma_rn(-b, rough, 1);
+    const double closer = __fma_rn(rough, __fma_rn(error, error, error), rough);
+    const double reciprocal = __fma_rn(closer, __fma_rn(-b, closer, 1), closer);
+    const double quotient = a * reciprocal;
+    return __fma_rn(reciprocal, __fma_rn(-b, quotient, a), quotient);
+}
+
+// Whether x is from 2^-256 to 2^256, and so not 0, negative or NaN.
+__device__ __forceinline__ bool is_moderate(double x) {
+    return static_cast<unsigned>(__double2hiint(x)) - 0x2ff0'0000U < 0x2000'0000U;
 }
 
 // x 2^exponent, where both x and the result are normal.

@@ -49,7 +49,12 @@ OPTMC_KERNEL Real minus_two_log(const Real& x) {
 template <Lanes Real>
 OPTMC_KERNEL Real ln(const Real& x) {
     const auto [m, power] = split_power(x);
-    return minus_two_log_from(fma(m, Real{-2}, Real{2}) / (m + 1), power) * Real{-0.5};
+    const Real numerator = fma(m, Real{-2}, Real{2});
+#ifdef __CUDA_ARCH__
+    return minus_two_log_from(gpu::divide_any(numerator, m + 1), power) * Real{-0.5};
+#else
+    return minus_two_log_from(numerator / (m + 1), power) * Real{-0.5};
+#endif
 }
 
 #ifdef __CUDA_ARCH__

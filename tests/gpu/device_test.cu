@@ -45,6 +45,24 @@ __global__ void count_misroundings(std::uint32_t* count) {
 #endif
 }
 
+// Random operands of every moderate size. In half of the pairs, b's significand is nearly all ones.
+__global__ void count_misroundings_of_any(std::uint32_t* count) {
+#ifdef __CUDA_ARCH__
+    const auto moderate = [](unsigned high, unsigned low) {
+        return __hiloint2double(0x2ff0'0000 + high % 0x2000'0000, low);
+    };
+    for (unsigned block = 0; block < 4096; ++block) {
+        const uint4 words = philox_block(seed, blockIdx.x * blockDim.x + threadIdx.x, block);
+        const double a = moderate(words.x, words.y);
+        const double b = block % 2 == 0 ? moderate(words.z, words.w)
+                                        : moderate(words.z | 0xfffff, words.w | ~7U);
+        if (!gpu::is_moderate(a) || gpu::divide_any(-a, b) != __ddiv_rn(-a, b) ||
+            gpu::root(b) != __dsqrt_rn(b))
+            atomicAdd(count, 1);
+    }
+#endif
+}
+
 std::vector<std::uint32_t> from_gpu(void (*kernel)(std::uint32_t*), int blocks, int threads) {
     std::vector<std::uint32_t> words(turns * group_paths);
     const std::size_t bytes = words.size() * sizeof words[0];
@@ -82,6 +100,11 @@ TEST_CASE("a warp's twister gives the CPU's words" * doctest::test_suite("gpu"))
 TEST_CASE("exhaustive: the division and the root of all 2^40 radii are correctly rounded" *
           doctest::test_suite("gpu")) {
     CHECK(from_gpu(count_misroundings, 8192, 256)[0] == 0);
+}
+
+TEST_CASE("the division and the root of moderate operands are correctly rounded" *
+          doctest::test_suite("gpu")) {
+    CHECK(from_gpu(count_misroundings_of_any, 8192, 256)[0] == 0);
 }
 
 }  // namespace optmc::cuda

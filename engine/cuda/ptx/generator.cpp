@@ -129,6 +129,9 @@ private:
                 if (!is_hoisted_[i]) load_constant(one);
             } else if (one.op == Op::draw || one.op == Op::load || !gives_value(one.op)) {
                 write_for_all_paths(one);
+            } else if ((one.op == Op::divide || one.op == Op::sqrt) && bytes_ == 8 &&
+                       paths.end - paths.first > 1) {
+                write_with_one_branch(one);
             } else if (one.op != Op::literal) {
                 for (int path = paths.first; path < paths.end; ++path) write_arithmetic(one, path);
             }
@@ -217,11 +220,25 @@ private:
         line("mad.wide.s32 %place, %first, {}, %memory", group_paths * bytes_);
     }
 
-    void write_for_all_paths(const Instruction& one) {
-        const std::int32_t value = gives_value(one.op) ? one.result : one.operands[0];
-        std::vector<std::string> paths;
+    [[nodiscard]] std::vector<std::string> on_each_path(std::int32_t value) const {
+        std::vector<std::string> names;
         for (int path = 0; value != Instruction::none && path < paths_per_lane; ++path)
-            paths.push_back(name_of(value, path));
+            names.push_back(name_of(value, path));
+        return names;
+    }
+
+    // The driver gives each of these instructions a branch for extreme operands. Four such branches
+    // would keep the paths from overlapping, and take long to compile.
+    void write_with_one_branch(const Instruction& one) {
+        give(x_register::arguments, on_each_path(one.operands[0]));
+        give(x_register::arguments + paths_per_lane, on_each_path(one.operands[1]));
+        paste(one.op == Op::divide ? "optmc_divide_f64" : "optmc_sqrt_f64");
+        take(on_each_path(one.result));
+    }
+
+    void write_for_all_paths(const Instruction& one) {
+        const std::vector<std::string> paths =
+            on_each_path(gives_value(one.op) ? one.result : one.operands[0]);
         switch (one.op) {
             case Op::draw: paste("optmc_draw_" + kind_.name()); return take(paths);
             case Op::rewind: return paste("optmc_rewind_" + kind_.name());

@@ -72,9 +72,56 @@ __device__ void give(const Value& value) {
     (std::make_integer_sequence<int, sizeof(Value) / sizeof(Part)>{});
 }
 
+__device__ inline int output_count() {
+    return take<int, word_register::output_count>();
+}
+
 __device__ inline bool is_mirrored() {
     return take<int, word_register::is_mirrored>() != 0;
 }
+
+template <class Scalar>
+__device__ Normals<Scalar> pair_means(Normals<Scalar> values) {
+    for (Scalar& value : values) value = (value + __shfl_xor_sync(whole_warp, value, 1)) / 2;
+    return values;
+}
+
+// Applies an operation to all of a lane's paths. `quick` has no branch, and needs moderate
+// operands.
+template <class Quick, class Safe>
+__device__ void replace_arguments(Normals<double> a, Normals<double> b, bool are_moderate,
+                                  Quick quick, Safe safe) {
+    Normals<double> results;
+    for (int i = 0; i < paths_per_lane; ++i) results[i] = quick(a[i], b[i]);
+#pragma unroll 1
+    for (int i = 0; !are_moderate && i < paths_per_lane; ++i) {
+        results = {{results[1], results[2], results[3], safe(a[0], b[0])}};
+        a = {{a[1], a[2], a[3], a[0]}};
+        b = {{b[1], b[2], b[3], b[0]}};
+    }
+    give<x_register::arguments, double>(results);
+}
+
+#ifdef __CUDA_ARCH__
+extern "C" __device__ void optmc_divide_f64() {
+    const auto [a, b] = take<Pair<Normals<double>>, x_register::arguments, double>();
+    bool are_moderate = true;
+    for (int i = 0; i < paths_per_lane; ++i)
+        are_moderate &= gpu::is_moderate(fabs(a[i])) & gpu::is_moderate(fabs(b[i]));
+    replace_arguments(
+        a, b, are_moderate, [](double x, double y) { return gpu::divide_any(x, y); },
+        [](double x, double y) { return x / y; });
+}
+
+extern "C" __device__ void optmc_sqrt_f64() {
+    const auto a = take<Normals<double>, x_register::arguments, double>();
+    bool are_moderate = true;
+    for (const double x : a) are_moderate &= gpu::is_moderate(x);
+    replace_arguments(
+        a, a, are_moderate, [](double x, double) { return gpu::root(x); },
+        [](double x, double) { return sqrt(x); });
+}
+#endif
 
 template <class Scalar, class Formula>
 __device__ void replace_argument(Formula formula) {
@@ -119,48 +166,63 @@ struct Cursor {
     }
 
     __device__ void accumulate(int channel, Normals<Scalar> values, bool mirrored) const {
+        if (mirrored && channel < estimated) values = pair_means(values);
         Scalar sum = 0;
         Scalar squares = 0;
         bool any_at_all = false;
         for (int i = 0; i < paths_per_lane; ++i) {
-            if (mirrored && channel < estimated) values[i] = pair_mean(values[i]);
             if (i * lanes + lane() >= paths) continue;
             sum += values[i];
             squares = fma(values[i], values[i], squares);
             any_at_all = any_at_all || values[i] != 0;
         }
         if (!__any_sync(whole_warp, any_at_all)) return;
-        const double total = warp_sum(sum);
-        if (lane() == 0) add_atomically(moments[channel].sum, total);
-        if (channel >= estimated) return;
-        const double total_squares = warp_sum(squares);
-        if (lane() == 0) add_atomically(moments[channel].squares, total_squares);
-        if (scrambled > 0)
-            add_atomically(moments[scramble_channel(scrambled, channel, lane())].sum, sum);
-    }
-
-    static __device__ Scalar pair_mean(Scalar value) {
-        return (value + __shfl_xor_sync(whole_warp, value, 1)) / 2;
+        // Lanes 0 and 1 hand in the two totals. Under Sobol, every lane then hands in its own sum.
+        const bool is_estimated = channel < estimated;
+        const Pair<double> totals{warp_sum(sum), warp_sum(squares)};
+        ExactSum* target = lane() == 0 ? &moments[channel].sum : &moments[channel].squares;
+        double term = lane() == 0 ? totals.first : lane() == 1 && is_estimated ? totals.second : 0;
+#pragma unroll 1
+        for (int turn = is_estimated && scrambled > 0 ? 2 : 1; turn > 0; --turn) {
+            add_atomically(*target, term);  // which does nothing for 0
+            target = &moments[scramble_channel(scrambled, channel, lane())].sum;
+            term = sum;
+        }
     }
 };
 
-template <bool Whole, class Cursor, class Scalar>
+template <class Scalar>
 __device__ __forceinline__ void tally_group(const std::array<Normals<Scalar>, max_channels>& values,
-                                            int paths, int outputs, bool mirrored,
-                                            LaneSums<Scalar, max_channels>& sums,
+                                            int paths, LaneSums<Scalar, max_channels>& sums,
                                             WarpTally<Scalar>& tally) {
-    const auto exists = [&](int i) { return Whole || i * lanes + lane() < paths; };
+    const auto exists = [&](int i) { return i * lanes + lane() < paths; };
 #pragma unroll
     for (int channel = 0; channel < max_channels; ++channel) {
-        if (channel >= outputs) break;
+        if (channel >= output_count()) break;
+        const Normals<Scalar> own =
+            channel > 0 && is_mirrored() ? pair_means(values[channel]) : values[channel];
         for (int i = 0; i < paths_per_lane; ++i) {
-            const Scalar own = values[channel][i];
-            const Scalar value = channel > 0 && mirrored ? Cursor::pair_mean(own) : own;
-            if (exists(i)) sums.add(channel, value);
+            if (exists(i)) sums.add(channel, own[i]);
         }
     }
     for (int i = 0; i < paths_per_lane; ++i) {
         if (exists(i)) tally.see(values[0][i]);
+    }
+    tally.end_turn(paths <= group_paths);
+}
+
+// It shifts the sums down, as an index would put them in memory and unrolling would slow compiling.
+template <class Scalar>
+__device__ __forceinline__ void hand_in_channels(LaneSums<Scalar, max_channels>& sums,
+                                                 WarpTally<Scalar>& tally) {
+#pragma unroll 1
+    for (int channel = 0; channel < output_count(); ++channel) {
+        tally.add_channel(channel, sums.sums[0], sums.squares[0]);
+        for (int i = 1; i < max_channels; ++i) {
+            if (i >= output_count()) break;
+            sums.sums[i - 1] = sums.sums[i];
+            sums.squares[i - 1] = sums.squares[i];
+        }
     }
 }
 
@@ -169,48 +231,37 @@ __device__ __forceinline__ void run_program(const Work& work) {
     asm volatile(OPTMC_PTX_DECLARATIONS);
     using OwnCursor = Cursor<Scalar, Draws>;
     const TransferBlock& transfer = work.transfer;
-    const int outputs = take<int, word_register::output_count>();
-    const bool mirrored = is_mirrored();
     const std::size_t warp = threadIdx.x / lanes * gridDim.x + blockIdx.x;
     std::byte* const memory =
         work.memory + warp * work.warp_memory + lane() * sizeof(Normals<Scalar>);
-    for_each_item<Scalar, Draws>(work, [&](unsigned position, int paths, Draws& draws,
-                                           WarpTally<Scalar>& tally) {
-        const double* table = transfer.tables + transfer.table_starts[position];
-        LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
-        OwnCursor cursor{
-            .draws = draws,
-            .second = {},
-            .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
-            .has_second = 0,
-            .first_turn = 0,
-            .paths = paths,
-            .estimated = transfer.channels.estimated,
-            .scrambled =
-                transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
+    for_each_item<Scalar, Draws>(
+        work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
+            const double* table = transfer.tables + transfer.table_starts[position];
+            LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
+            OwnCursor cursor{
+                .draws = draws,
+                .second = {},
+                .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
+                .has_second = 0,
+                .first_turn = 0,
+                .paths = paths,
+                .estimated = transfer.channels.estimated,
+                .scrambled =
+                    transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
 #pragma unroll 1
-        for (; cursor.paths > 0;
-             cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
-            cursor.give_back();
-            give<word_register::first>(table);
-            give<word_register::second>(memory);
-            asm volatile(OPTMC_PTX_PROGRAM : : : "memory");
-            cursor = OwnCursor::taken();
-            const auto values =
-                take<std::array<Normals<Scalar>, max_channels>, x_register::outputs, Scalar>();
-            if (cursor.paths >= group_paths) {
-                tally_group<true, OwnCursor>(values, cursor.paths, outputs, mirrored, sums, tally);
-            } else {
-                tally_group<false, OwnCursor>(values, cursor.paths, outputs, mirrored, sums, tally);
+            for (; cursor.paths > 0;
+                 cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
+                cursor.give_back();
+                give<word_register::first>(table);
+                give<word_register::second>(memory);
+                asm volatile(OPTMC_PTX_PROGRAM : : : "memory");
+                cursor = OwnCursor::taken();
+                tally_group(
+                    take<std::array<Normals<Scalar>, max_channels>, x_register::outputs, Scalar>(),
+                    cursor.paths, sums, tally);
             }
-            tally.make_room_for_a_turn();
-        }
-#pragma unroll
-        for (int channel = 0; channel < max_channels; ++channel) {
-            if (channel >= outputs) break;
-            tally.add_channel(channel, sums.sums[channel], sums.squares[channel]);
-        }
-    });
+            hand_in_channels(sums, tally);
+        });
 }
 
 // A value in memory takes one Normals for each lane.

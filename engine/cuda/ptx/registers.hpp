@@ -11,7 +11,9 @@
 //   `second` optmc_draw_P_S        leaves a turn's normals in the arguments optmc_rewind_P_S
 //   optmc_accumulate_P_S  adds the arguments to the channel `whole`
 //   optmc_correlate_P     takes `whole` normals at `first`, and their factor at `second`
-//   optmc_exp2_P, ...     replaces the first argument. poisson's cells are `first` and `second`
+//   optmc_divide_f64      these two replace the first four arguments; the divisors are the next
+//   four optmc_sqrt_f64 optmc_exp2_P, ...     replaces the first argument. poisson's cells are
+//   `first` and `second`
 #pragma once
 
 #include "engine/cuda/work.hpp"
@@ -23,8 +25,8 @@
 namespace optmc::cuda {
 
 namespace x_register {
-inline constexpr int arguments = 0;             // one for each of the lane's paths
-inline constexpr int outputs = paths_per_lane;  // the same, for each channel
+inline constexpr int arguments = 0;                 // up to two for each of the lane's paths
+inline constexpr int outputs = 2 * paths_per_lane;  // one for each path of each channel
 inline constexpr int count = outputs + max_channels * paths_per_lane;
 }  // namespace x_register
 
