@@ -11,6 +11,7 @@
 
 #include "io/text/text.hpp"
 #include "io/trades/holding.hpp"
+#include "optmc/contract.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -29,13 +30,15 @@ io::Inputs headline_job(const io::Inputs& asked) {
     const Position kind{.model = asked.get_or_default<Model>(Field::model),
                         .payoff = asked.get_or_default<Payoff>(Field::payoff)};
     io::Inputs job;
-    job.add(Field::type, {"call"});
     job.add(Field::spot, {"100"});
     job.add(Field::maturity, {"1"});
     job.add(Field::rate, {"5%"});
     job.add(Field::quantity, {"-1"});
     job.add(Field::paths, {"2e8"});
-    if (io::is_used(Field::strike, kind)) job.add(Field::strike, {"100"});
+    const std::optional<Contract> text = built_in_contract(kind.payoff);
+    if (text && std::ranges::count(text->terms(), "strike", &ContractTerm::name) > 0)
+        job.add(Field::strike, {"100"});
+    if (text && text->uses_type()) job.add(Field::type, {"call"});
     if (io::is_used(Field::vol, kind)) {
         job.add(Field::vol, {asked.get<Model>(Field::model) == Model::bachelier ? "20" : "20%"});
     }

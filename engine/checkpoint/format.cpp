@@ -126,14 +126,19 @@ Versions read_versions(ByteReader& reader) {
     return versions;
 }
 
-// Format 1 has no full digests, and its warnings are plain text.
-std::vector<Valuation> read_results_of_format_1(ByteReader& reader) {
+// Format 1 has no full digests, and its warnings are plain text. Neither it nor format 2 has the
+// figures of trades.
+std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format) {
     std::uint64_t count = 0;
     transfer(reader, count);
     std::vector<Valuation> results;
     reader.size_to(results, count, sizeof count);
     for (Valuation& result : results) {
         if (!transfer_figures(reader, result)) continue;
+        if (format == 2) {
+            transfer_warnings(reader, result);
+            continue;
+        }
         transfer(reader, result.warnings);
         for (const std::string& text : result.warnings) {
             result.diagnostics.push_back({.code = "stored", .message = text});
@@ -188,8 +193,8 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     }
 
     RunState state;
-    if (format == 1) {
-        state.results = read_results_of_format_1(reader);
+    if (format < 3) {
+        state.results = read_old_results(reader, format);
     } else {
         transfer(reader, state.results);
     }

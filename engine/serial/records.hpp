@@ -67,15 +67,22 @@ bool transfer_figures(Archive& archive, Valuation& v) {
     return true;
 }
 
+// The full digest comes with them.
 template <class Archive>
-void fields(Archive& archive, Valuation& v) {
-    if (!transfer_figures(archive, v)) return;
-    transfer(archive, v.full_digest, v.diagnostics, v.cash_flows);
-    if (v.greeks) transfer(archive, v.greeks->by_underlying);
+void transfer_warnings(Archive& archive, Valuation& v) {
+    transfer(archive, v.full_digest, v.diagnostics);
     if constexpr (std::is_same_v<Archive, ByteReader>) {
         v.warnings.clear();
         for (const Diagnostic& warning : v.diagnostics) v.warnings.push_back(warning.message.text);
     }
+}
+
+template <class Archive>
+void fields(Archive& archive, Valuation& v) {
+    if (!transfer_figures(archive, v)) return;
+    transfer_warnings(archive, v);
+    transfer(archive, v.cash_flows);
+    if (v.greeks) transfer(archive, v.greeks->by_underlying);
 }
 
 }  // namespace optmc

@@ -6,6 +6,7 @@
 #include "tests/support/exotics.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/trades.hpp"
 
 namespace optmc::test {
 namespace {
@@ -78,6 +79,21 @@ TEST_CASE("stored results keep their warnings and have their full digests, in ei
         }
         CHECK(resumed.positions[1].diagnostics.at(0).code == code);
     }
+}
+
+// Its first trade had ended, and its second was under way.
+TEST_CASE("a stored checkpoint of trades still ends in their figures") {
+    const Scratch scratch;
+    const MarketData market = market_of(2, 0.5);
+    const std::vector<Trade> book{trade_on(market, "on expiry:\n  pay min(spot / initial) / 100"),
+                                  autocallable_on(market)};
+    const Settings settings{.confidence = {}, .greeks = true, .target_error = 3e-4};
+    const BatchResult resumed =
+        engine().batch_trades(book, market, resuming(scratch, "format-3-trades.ckpt", settings));
+    const BatchResult unbroken = engine().batch_trades(book, market, tested(settings));
+    CHECK(resumed.run.resumed_paths > max_chunk_paths);
+    for (std::size_t i = 0; i < book.size(); ++i)
+        CHECK(identical(resumed.positions[i], unbroken.positions[i]));
 }
 
 TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its figures") {

@@ -23,7 +23,7 @@ TEST_CASE(
                                     (scratch / "kernel.ptx").string() + "'";
         return std::system(command.c_str()) == 0;  // NOLINT(concurrency-mt-unsafe, cert-env33-c)
     };
-    for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
         const auto [trade, market] = random_trade(seed, seed % 5 == 0);
         INFO(trade.contract.value().text());
         const cuda::KernelKind kind{

@@ -152,7 +152,7 @@ TEST_CASE("an exchange option's Greeks by underlying are the derivatives of Marg
         };
         const auto check = [&](const Greek& greek, double expected) {
             CHECK(greek.value == within(4.5, expected, greek.std_error));
-            CHECK(greek.std_error.value() < 0.1 * std::abs(expected) + 1e-3);
+            CHECK(greek.std_error.value() < 0.1 * std::abs(expected));
         };
         const Result result = price(trade_on(market, "on expiry:\n  pay max(spot[1] - spot[2], 0)"),
                                     market, {.paths = 1'000'000, .greeks = true});
@@ -170,7 +170,7 @@ TEST_CASE("an exchange option's Greeks by underlying are the derivatives of Marg
         check(greeks.vega, slope(exact, 2)(today) + slope(exact, 3)(today));
         check(greeks.gamma, gammas);
         check(greeks.theta, -slope(exact, 4)(today));
-        check(greeks.rho, 0);
+        CHECK(greeks.rho.value == near(0, 1e-9));  // on every path
         CHECK(result.warnings.empty());
     }
 }
