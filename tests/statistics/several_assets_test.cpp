@@ -168,7 +168,7 @@ TEST_CASE("an exchange option's Greeks by underlying are the derivatives of Marg
         }
         check(greeks.delta, slope(exact, 0)(today) + slope(exact, 1)(today));
         check(greeks.vega, slope(exact, 2)(today) + slope(exact, 3)(today));
-        check(greeks.gamma, gammas);
+        CHECK(greeks.gamma.value == within(4.5, gammas, greeks.gamma.std_error));  // they cancel
         check(greeks.theta, -slope(exact, 4)(today));
         CHECK(greeks.rho.value == near(0, 1e-9));  // on every path
         CHECK(result.warnings.empty());
