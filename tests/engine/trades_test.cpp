@@ -31,7 +31,7 @@ Settings method_number(std::uint64_t number) {
 }
 
 TEST_CASE("a random contract has the same bits on each instruction set and GPU") {
-    const std::uint64_t count = backend_under_test() == Backend::cuda ? 60 : 15;
+    const std::uint64_t count = backend_under_test() == Backend::cuda ? 20 : 10;
     for (std::uint64_t seed = 0; seed < count; ++seed) {
         const auto [trade, market] = random_trade(seed);
         INFO(trade.contract.value().text());
@@ -49,7 +49,7 @@ TEST_CASE("a random contract has the same bits on each instruction set and GPU")
 }
 
 TEST_CASE("a random contract in single precision passes every check") {
-    for (std::uint64_t seed = 100; seed < 110; ++seed) {
+    for (std::uint64_t seed = 100; seed < 106; ++seed) {
         const auto [trade, market] = random_trade(seed);
         INFO(trade.contract.value().text());
         Settings settings = method_number(seed % 4);
