@@ -131,11 +131,14 @@ public:
         const TradesProblem problem({&trade, 1}, market, plain, stages(settings));
         Job job(problem, plain);
         job.paths = std::min<std::uint64_t>(job.paths, count);
-        if (problem.is_certain(0))
-            return std::vector(job.paths, problem.certain_result(job, 0, 1).price);
+        std::vector<double> values;
+        if (problem.is_certain(0)) {
+            values.assign(job.paths, problem.certain_result(job, 0, 1).price);
+            return values;
+        }
         PreparedWave wave(job, hardware_.threads(settings), hardware_.workspace().prepared_wave);
         wave.load({0});
-        std::vector<double> values = cpu::payoffs_of(stages(settings), wave.task());
+        values = cpu::payoffs_of(stages(settings), wave.task());
         for (double& value : values) value *= wave.prepared(0).unit;
         return values;
     }

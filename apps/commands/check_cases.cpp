@@ -29,6 +29,11 @@ constexpr Position in_twelve_steps(Payoff payoff) {
 
 constexpr Position twelve_steps = in_twelve_steps(Payoff::vanilla);
 constexpr Position asian_call = in_twelve_steps(Payoff::asian);
+constexpr Position average_strike_call = [] {
+    Position position = in_twelve_steps(Payoff::average_strike);
+    position.strike = required;
+    return position;
+}();
 constexpr Position heston_call{.spot = 100,
                                .strike = 100,
                                .maturity = 1,
@@ -51,7 +56,7 @@ struct KnownDigest {
     Digests digests;
 };
 
-constexpr std::array<KnownDigest, 7> known_digests{{
+constexpr std::array<KnownDigest, 8> known_digests{{
     {"1 step", written_call, Generator::mt19937, 300'007, {0x175f27edc6bf8d1b, 0xa851abce3cee517b}},
     {"12 steps",
      twelve_steps,
@@ -63,6 +68,11 @@ constexpr std::array<KnownDigest, 7> known_digests{{
     {"Asian", asian_call, Generator::mt19937, 10'007, {0xa14116e79472cf76, 0xcdfdaa82b9083106}},
     {"Heston", heston_call, Generator::philox, 10'007, {0x86523009f3eb44aa, 0xdb80745443f4572c}},
     {"Asian", asian_call, Generator::sobol, 8'192, {0xb0b8391ce827d2c5, 0x71aa3cb3d4908f57}},
+    {"contract",
+     average_strike_call,
+     Generator::mt19937,
+     10'007,
+     {0xefc917b564be8649, 0xb0a7d77a347a17ce}},
 }};
 
 struct ClosedForm {

@@ -50,7 +50,8 @@ std::vector<ListedContract> listed_contracts() {
         const auto payoff = static_cast<Payoff>(i);
         if (auto contract = built_in_contract(payoff)) listed.push_back({payoff, *contract});
     }
-    std::ranges::stable_partition(listed, is_contract, &ListedContract::payoff);
+    std::stable_partition(listed.begin(), listed.end(),
+                          [](const ListedContract& one) { return is_contract(one.payoff); });
     return listed;
 }
 
@@ -69,7 +70,7 @@ std::string contract_lines(const ListedContract& one) {
     constexpr std::size_t indent = 19;
     std::vector<std::string> terms = one.terms(false);
     for (const std::string& term : one.terms(true)) terms.push_back('[' + term + ']');
-    const std::string about =
+    std::string about =
         paragraph(one.summary(), fmt::format("  {:<{}}", name_of(one.payoff), indent - 2));
     if (terms.empty()) return about;
     return about +

@@ -8,6 +8,7 @@
 #include "engine/results/greek_errors.hpp"
 #include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
+#include "pricing/trades/caveats.hpp"
 #include "pricing/trades/figures.hpp"
 
 namespace optmc {
@@ -99,9 +100,7 @@ void complete_trade(const Evidence& evidence, Valuation& result) {
     if (!doubt) doubt = error_exceeded(evidence, result);
     if (!doubt) doubt = std::move(about_greeks);
     add_warning(result, std::move(doubt));
-    add_warning(result, caveats::step_bias(trade.resolved, result));
-    add_warning(result, caveats::zero_vol(trade.resolved));
-    add_warning(result, caveats::settled_barrier(trade.resolved));
+    add_warnings(result, caveats::of_trade(trade.resolved, result));
 }
 
 }  // namespace optmc

@@ -48,12 +48,12 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
     if (evidence.prepared.is_constant) return std::nullopt;
     const PayoffStatistics& payoff = valuation.payoff;
     if (payoff.min == 0 && payoff.max == 0) {
-        return Diagnostic{.code = "no-path-pays",
-                          .field = "paths",
-                          .message = fmt::format("no path pays: the price is not 0, but too small "
-                                                 "for {} paths to see, and its error of 0 means "
-                                                 "nothing",
-                                                 paths)};
+        return Diagnostic{
+            .code = "no-path-pays",
+            .field = "paths",
+            .message = fmt::format("no path pays: the price is {} too small for {} paths to see, "
+                                   "and its error of 0 means nothing",
+                                   evidence.prepared.trade ? "0, or" : "not 0, but", paths)};
     }
     if (evidence.prepared.is_binary && valuation.payoff.min > 0) {
         return untrusted(fmt::format("every one of the {} paths pays", paths));

@@ -52,6 +52,11 @@ Message other_reading(Role role, bool may_be_volume, bool may_be_cash) {
                        : "";
 }
 
+bool has_percent_sign(const Table& table, std::size_t row, std::size_t column) {
+    return !table.number(row, column) &&
+           table.cell(row, column).text.find('%') != std::string_view::npos;
+}
+
 }  // namespace
 
 std::string column_label(const Table& table, std::size_t column, Role role) {
@@ -173,6 +178,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
     const bool is_volume_like = may_be_volume(*table_, column_);
     const bool is_cash_like = !shift_ && may_hold_cash(field_, table_->headers[column_]);
     const Message or_else = other_reading(role, is_volume_like, is_cash_like);
+    const double highest_likely = is_cash_like ? highest_likely_yield : HUGE_VAL;
     DoubtfulRows doubtful;
     DoubtfulRows absolute;  // under Bachelier
     Occurrences bare;       // with no percent sign
@@ -187,9 +193,8 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
             if (!is_plain) add_row(absolute.with(*value), row);
             continue;
         }
-        const bool has_sign = !table_->number(row, column_) &&
-                              table_->cell(row, column_).text.find('%') != std::string_view::npos;
-        any_sign = any_sign || has_sign;
+        const bool has_sign = has_percent_sign(*table_, row, column_);
+        any_sign |= has_sign;
         if (has_sign || value->fraction == 0) continue;
         add_row(bare, row);
         largest_bare = std::max(largest_bare, std::abs(value->fraction));
@@ -200,8 +205,7 @@ void TermColumn::check_units(const ModelOfRow& model_of_row, Diagnostics& diagno
                                         unit_advice(field_, *value), or_else),
                                 role);
         }
-        if (level == UnitDoubt::warning ||
-            (is_cash_like && value->fraction > highest_likely_yield)) {
+        if (level == UnitDoubt::warning || value->fraction > highest_likely) {
             add_row(doubtful.with(*value), row);
         }
     }

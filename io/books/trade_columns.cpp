@@ -27,6 +27,7 @@ constexpr auto refused_columns = std::to_array<std::pair<std::string_view, std::
     {"extreme", has_no_past},
     {"fixings_done", has_no_past},
     {"average_so_far", has_no_past},
+    {"correlation", "give the correlations for the whole book, in a file or as one flag"},
     {"terms", "give each term a column, or a key, of its own"},
 });
 
@@ -58,6 +59,20 @@ std::optional<std::size_t> column_of_term(const Table& table, const Contract& co
                      name);
     }
     return found.empty() ? std::nullopt : std::optional{found.front()};
+}
+
+// The name that the header misspells, or holds among other words, as "Basket Weighting" does.
+std::optional<std::string_view> term_like(const std::string& header,
+                                          std::span<const std::string_view> names) {
+    constexpr std::size_t shortest_stem = 5;
+    if (const auto near = closest(header, names)) return near;
+    for (const std::string_view name : names) {
+        const std::string stem =
+            key_of(name.ends_with('s') ? name.substr(0, name.size() - 1) : name);
+        if (stem.size() >= shortest_stem && key_of(header).find(stem) != std::string::npos)
+            return name;
+    }
+    return std::nullopt;
 }
 
 std::vector<std::size_t> label_columns(const Table& table) {
@@ -268,7 +283,7 @@ void TradeColumns::warn_of_lookalikes(Diagnostics& diagnostics) const {
         if (taken_.contains(column) || header.size() < shortest_name || meaning_of_header(header)) {
             continue;
         }
-        if (const auto meant = closest(header, names); meant && has_values(*table_, column)) {
+        if (const auto meant = term_like(header, names); meant && has_values(*table_, column)) {
             diagnostics.warn(codes::ignored_column, table_->about(*meant),
                              fmt::format("column {} is ignored: if it is {}, head it so",
                                          in_quotes(header), *meant));

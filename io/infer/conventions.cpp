@@ -165,11 +165,14 @@ Conventions Conventions::of_lists() const {
 DecimalMark Conventions::decimal_mark(std::size_t column) const {
     if (stated_.decimal && stated_.binding) return *stated_.decimal;
     const Poll poll = poll_of(*table_, column, of_lists_ ? numbers_vote : number_vote);
-    // In a file of decimal points, "1,2" is more likely a list with the wrong separator.
-    if (of_lists_ && poll.second > 0 &&
-        from_other_columns<DecimalMark>(*table_, column, labels_, number_vote) ==
-            DecimalMark::point) {
-        return DecimalMark::point;
+    // Unless something else shows decimal commas, "1,2" is more likely a list with the wrong
+    // separator.
+    if (of_lists_ && poll.second > 0) {
+        const auto others = from_other_columns<DecimalMark>(*table_, column, labels_, number_vote);
+        const auto has_items = [](std::string_view text) { return list_items(text).size() > 1; };
+        const bool is_alone = !others && !stated_.decimal && table_->separator == ',' &&
+                              !table_->any_value(column, {has_items});
+        if (others == DecimalMark::point || is_alone) return DecimalMark::point;
     }
     const auto shown = from_file<DecimalMark>(*table_, poll, column, labels_, number_vote);
     if (const auto mark = shown ? shown : stated_.decimal) return *mark;

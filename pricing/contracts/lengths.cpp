@@ -157,6 +157,7 @@ private:
 
     // Returns whether some path gets past the statements.
     bool follow(const std::vector<Statement>& statements) {
+        // NOLINTNEXTLINE(readability-use-anyofallof): the loop is for its effects
         for (const Statement& statement : statements) {
             if (statement.action == Action::assign) {
                 assign(statement.symbol, measure(statement.expression), statement.place);

@@ -75,16 +75,18 @@ void MovingAssets::advance(const Period& period, const Watcher& watcher) const {
 
 void MovingAssets::step(const Period& period, const Watcher& watcher) const {
     std::vector<Array> drawn;
+    drawn.reserve(normals_ + watcher.normals);
     for (int j = 0; j < normals_ + watcher.normals; ++j) {
         drawn.push_back(draws_.draw(j < correlated_normals_ || j >= normals_));
     }
     recorder_.for_each(draws_.assets(), [&](int asset) {
         std::vector<Traced> normals;
+        normals.reserve(drawn.size());
         for (const Array& each : drawn) normals.push_back(each.get(draws_.place(asset)));
         ModelNormals<Traced> z;
         std::copy_n(normals.begin(), normals_, z.begin());
         if (watcher.normals == 0) {
-            step_asset(asset, period.model(asset), z);
+            (void)step_asset(asset, period.model(asset), z);
             return;
         }
         const Quote<Traced> from = quote(asset);

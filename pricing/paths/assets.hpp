@@ -56,7 +56,8 @@ public:
 
 private:
     void step(const Period& period, const Watcher& watcher) const;
-    Traced step_asset(int asset, const AnyModel& model, const ModelNormals<Traced>& z) const;
+    [[nodiscard]] Traced step_asset(int asset, const AnyModel& model,
+                                    const ModelNormals<Traced>& z) const;
 
     Recorder& recorder_;
     const CorrelatedDraws& draws_;

@@ -31,9 +31,9 @@ Code without_dead_code(Code code) {
                                    : one.op != Op::allocate;
     };
     for (bool found = true; std::exchange(found, false);) {
-        for (auto one = code.rbegin(); one != code.rend(); ++one) {
-            if (!is_needed(*one)) continue;
-            for (const std::int32_t operand : one->operands) {
+        for (std::size_t i = code.size(); i-- > 0;) {
+            if (!is_needed(code[i])) continue;
+            for (const std::int32_t operand : code[i].operands) {
                 if (operand != Instruction::none && !live[operand]) found = live[operand] = true;
             }
         }

@@ -35,20 +35,45 @@ double share_apart(const ResolvedTrade& trade, std::size_t asset) {
     return sqrt(std::max(least, 4e-4));
 }
 
-// From the spot to the nearest term that may be a level, as a price or as a share of `initial`.
-double distance_to_levels(const ResolvedTrade& trade, std::size_t asset) {
-    const double spot = trade.assets[asset].spot;
-    double nearest = std::numeric_limits<double>::infinity();
-    for (const auto& [name, values] : trade.inputs.terms) {
-        if (name == "strike") continue;
-        for (const double value : values) {
-            for (const double level : {value, value * trade.inputs.initial[asset]}) {
-                const double distance = std::abs(level - spot);
-                if (distance > 1e-9 * std::abs(spot)) nearest = std::min(nearest, distance);
-            }
-        }
+// Whether the outcomes have a kink or a jump as one asset's extremes move within `width` of its
+// spot.
+bool has_level_within(const ResolvedTrade& trade, std::size_t asset, double width,
+                      const OutcomesAtExtremes& outcomes) {
+    const auto at = [&](double move) {
+        std::vector<double> extremes;
+        for (const Position& one : trade.assets) extremes.push_back(one.spot);
+        extremes[asset] += move;
+        return outcomes(extremes);
+    };
+    const std::vector<double> below = at(-width);
+    const std::vector<double> middle = at(0);
+    const std::vector<double> above = at(width);
+    double slopes = 0;
+    double bends = 0;
+    for (std::size_t path = 0; path < middle.size(); ++path) {
+        const double rise = above[path] - middle[path];
+        const double fall = middle[path] - below[path];
+        slopes += std::abs(rise) + std::abs(fall) + 1e-12 * std::abs(middle[path]);
+        bends += std::abs(rise - fall);
     }
-    return nearest;
+    return bends > slopes / 20;
+}
+
+// Today's price is among the extremes. If a bump carried it over a level, it would change every
+// path at once, and the difference would be that of the level.
+void keep_clear_of_levels(const ResolvedTrade& trade, std::size_t asset,
+                          const OutcomesAtExtremes& outcomes, TradeBumps::AssetBumps& bumps) {
+    constexpr double narrowest = 0x1p-12;
+    if (!has_level_within(trade, asset, 1.5 * bumps.spot, outcomes)) return;
+    if (has_level_within(trade, asset, narrowest * bumps.spot, outcomes)) {
+        bumps.is_on_level = true;
+        bumps.spot /= 4;
+        return;
+    }
+    const double least = narrowest * bumps.spot;
+    do {
+        bumps.spot /= 2;
+    } while (bumps.spot > least && has_level_within(trade, asset, 1.5 * bumps.spot, outcomes));
 }
 
 TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t index) {
@@ -56,27 +81,27 @@ TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t in
     const double years = asset.maturity;
     const double to_first_date = years > 0 ? sqrt(trade.timeline[0].time / years) : 1;
     const double bend = spot_reach(asset) * share_apart(trade, index) * to_first_date;
-    double spot = share_of_bend * std::min(spot_reach(asset), 3 * bend);
-    if (trade.is_continuous && trade.has_cliffs)
-        spot = std::min(spot, distance_to_levels(trade, index) / 2);
+    const double spot = share_of_bend * std::min(spot_reach(asset), 3 * bend);
     const double vol = asset.model == Model::heston ? sqrt(asset.v0) : asset.vol;
     const double in_vol =
         share_of_rest * smoothing_vol(asset) * share_apart(trade, index) * inverse_of(sqrt(years));
     return {.spot = spot,
             .low_vol = std::max(vol - in_vol, 0.0),
             .high_vol = vol + in_vol,
-            .bend = bend};
+            .bend = bend,
+            .is_on_level = smoothing_vol(asset) == 0};
 }
 
 }  // namespace
 
-TradeBumps::TradeBumps(const ResolvedTrade& trade)
+TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& outcomes)
     : least_spot_(std::numeric_limits<double>::infinity()), least_vols_(least_spot_) {
     const double years = trade.position.maturity;
     double time_share = share_of_rest;
     double rate_reach = 0.5;
     for (int i = 0; i < trade.asset_count(); ++i) {
-        const AssetBumps& own = assets_.emplace_back(bumps_of_asset(trade, i));
+        AssetBumps& own = assets_.emplace_back(bumps_of_asset(trade, i));
+        if (trade.reads_extremes()) keep_clear_of_levels(trade, i, outcomes, own);
         for (int j = 0; j < i; ++j) pairs_.emplace_back(j, i);
         least_spot_ = std::min(least_spot_, own.spot);
         if (own.high_vol > own.low_vol)
@@ -93,11 +118,12 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade)
 }
 
 BumpedMarket TradeBumps::market(const ResolvedTrade& trade, int walk) const {
-    BumpedMarket market{.assets = trade.assets};
+    BumpedMarket market(trade);
     const int first_shared = 1 + walks_an_asset * trade.asset_count();
     const double direction = walk % 2 == 1 ? 1 : -1;
     const auto move_spot = [&](int asset) {
         market.assets[asset].spot += direction * assets_[asset].spot;
+        if (assets_[asset].is_on_level) market.seen_today[asset] = trade.assets[asset].spot;
     };
     if (walk >= first_shared + 4) {
         const auto [one, other] = pairs_[(walk - first_shared - 4) / 2];

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -13,9 +15,17 @@ namespace optmc {
 
 // The market of one walk. `initial`, the terms and the dates stay where they are.
 struct BumpedMarket {
+    explicit BumpedMarket(const ResolvedTrade& trade)
+        : assets(trade.assets), seen_today(assets.size()) {}
+
     std::vector<Position> assets;
-    double earlier = 0;  // how many years today has moved back
+    std::vector<std::optional<double>> seen_today;  // a price that counts among an asset's extremes
+    double earlier = 0;                             // how many years today has moved back
 };
+
+// Returns the outcomes of a few fixed paths on which each asset's `low` and `high` are held at a
+// price.
+using OutcomesAtExtremes = std::function<std::vector<double>(const std::vector<double>& prices)>;
 
 // The walks are the trade's own; each asset's four, as in bump::Walk; those of time and the rate;
 // and for each pair of assets, one with both spots up and one with both down.
@@ -29,9 +39,12 @@ public:
         double low_vol;
         double high_vol;
         double bend;  // the distance in the spot over which the price may bend
+        // The price may have no derivative at this very spot. A bump then does not undo today's
+        // hit.
+        bool is_on_level;
     };
 
-    explicit TradeBumps(const ResolvedTrade& trade);
+    TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& outcomes);
 
     static int walks_for(int assets) { return 5 + 4 * assets + assets * (assets - 1); }
     static int further_for(int assets) {

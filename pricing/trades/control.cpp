@@ -45,10 +45,11 @@ TradeControl geometric_control(const ResolvedTrade& trade, double unit) {
     double dates = 0;
     double times = 0;
     double earlier_times = 0;
-    for (auto date = trade.timeline.rbegin(); date != trade.timeline.rend(); ++date) {
-        if ((date->due & (control.is_on_dates ? on_dates : on_expiry)) == 0) continue;
-        times += date->time;
-        earlier_times += (2 * ++dates - 1) * date->time;
+    for (std::size_t i = trade.timeline.size(); i-- > 0;) {
+        const TimelineDate& date = trade.timeline[i];
+        if ((date.due & (control.is_on_dates ? on_dates : on_expiry)) == 0) continue;
+        times += date.time;
+        earlier_times += (2 * ++dates - 1) * date.time;
     }
     const double variance =
         variance_of_sum(trade, control.weights) * earlier_times / (dates * dates);

@@ -3,15 +3,32 @@
 #include <algorithm>
 
 namespace optmc {
+namespace {
 
-Extremes::Extremes(Recorder& recorder, const ResolvedTrade& trade, const MovingAssets& assets)
+// As a tracker keeps it. A logarithm is moved out by more than rounding can move it back.
+double first_extreme(const Position& asset, std::optional<double> seen, double side) {
+    const bool is_farther = seen && side * *seen > side * asset.spot;
+    if (!is_logarithmic(asset.model)) return side * (is_farther ? *seen : asset.spot);
+    return is_farther ? side * log2(*seen / asset.spot) + 0x1p-21 : 0;
+}
+
+}  // namespace
+
+Extremes::Extremes(Recorder& recorder, const ResolvedTrade& trade, const MovingAssets& assets,
+                   const BumpedMarket& market)
     : recorder_(recorder), trade_(trade), assets_(assets) {
     for (std::size_t block = 0; block < trade.blocks.size(); ++block) {
         if (trade.blocks[block].reads_low)
             trackers_.push_back({block, -1, {recorder, trade.asset_count()}});
         if (trade.blocks[block].reads_high)
             trackers_.push_back({block, 1, {recorder, trade.asset_count()}});
-        restart(block);
+    }
+    for (const Tracker& tracker : trackers_) {
+        recorder.for_each(trade.asset_count(), [&](int asset) {
+            const double start =
+                first_extreme(market.assets[asset], market.seen_today[asset], tracker.side);
+            tracker.farthest.set(asset, Traced::constant(start));
+        });
     }
 }
 

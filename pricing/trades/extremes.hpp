@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "pricing/paths/assets.hpp"
-#include "pricing/trades/resolved.hpp"
+#include "pricing/trades/bumps.hpp"
 
 namespace optmc {
 
 class Extremes {
 public:
-    // They start at today's prices.
-    Extremes(Recorder& recorder, const ResolvedTrade& trade, const MovingAssets& assets);
+    // They start at today's prices, and at any others that the market has seen today.
+    Extremes(Recorder& recorder, const ResolvedTrade& trade, const MovingAssets& assets,
+             const BumpedMarket& market);
 
     // It sees every step under continuous monitoring, and none otherwise.
     [[nodiscard]] Watcher watcher() const;

@@ -1,12 +1,9 @@
 #include "pricing/trades/figures.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "pricing/position/bumps.hpp"
-#include "pricing/position/caveats.hpp"
 
 namespace optmc {
 namespace {
@@ -59,17 +56,21 @@ std::vector<GreekScale> greek_scales(const PreparedTrade& trade, double value) {
     return scales;
 }
 
-// Returns the first asset's warning, with its name.
-template <class Caveat>
-std::optional<Diagnostic> of_any_asset(const ResolvedTrade& trade, Caveat caveat) {
-    for (std::size_t i = 0; i < trade.assets.size(); ++i) {
-        std::optional<Diagnostic> warning = caveat(trade.assets[i]);
-        if (warning && trade.assets.size() > 1)
-            warning->message.text +=
-                fmt::format(" (for the underlying '{}')", trade.underlyings[i]);
-        if (warning) return warning;
+// On a level, the gamma may be nothing but the difference between the slopes on its two sides.
+std::vector<double> level_biases(const PreparedTrade& trade, const std::vector<double>& values) {
+    const auto& assets = trade.plan.bumps.value().assets();
+    std::vector<double> biases(values.size());
+    for (std::size_t i = 0; i < assets.size(); ++i) {
+        if (!assets[i].is_on_level) continue;
+        const std::size_t delta = assets.size() == 1 ? 0 : greek_count + 3 * i;
+        const std::size_t gamma = assets.size() == 1 ? 1 : delta + 2;
+        const double size = std::abs(values[gamma]);
+        biases[0] += size * assets[i].spot / 2;
+        biases[1] += size;
+        biases[delta] = size * assets[i].spot / 2;
+        biases[gamma] = size;
     }
-    return std::nullopt;
+    return biases;
 }
 
 }  // namespace
@@ -111,10 +112,11 @@ std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valua
         rounded += std::abs(delta * trade.resolved.assets[i].spot);
     }
 
+    const std::vector<double> on_levels = level_biases(trade, values);
     std::vector<TradeGreekLimits> all;
     for (std::size_t i = 0; i < scales.size(); ++i) {
         const auto [usual, bias, in_kink] = scales[i];
-        GreekLimits limits{.bias = bias * std::max(std::abs(values[i]), usual),
+        GreekLimits limits{.bias = bias * std::max(std::abs(values[i]), usual) + on_levels[i],
                            .rounding = rounded * sqrt(static_cast<double>(prepared.roundings)) *
                                        per_difference[i] / 2,
                            .kink = {2 * usual * in_kink, 1}};
@@ -125,42 +127,4 @@ std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valua
     return all;
 }
 
-namespace caveats {
-
-std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade) {
-    if (!trade.grows) return std::nullopt;
-    return of_any_asset(trade.resolved, [](Position asset) {
-        asset.type = OptionType::call;
-        asset.payoff = Payoff::vanilla;
-        return infinite_variance(asset);
-    });
-}
-
-std::optional<Diagnostic> step_bias(const ResolvedTrade& trade, const Valuation& found) {
-    double longest = 0;
-    for (const TimelineDate& date : trade.timeline)
-        longest = std::max(longest, date.years / date.substeps);
-    if (longest == 0) return std::nullopt;
-    const auto steps = static_cast<int>(std::round(trade.position.maturity / longest));
-    std::optional<Diagnostic> warning = of_any_asset(trade, [&](Position asset) {
-        if (!trade.has_cliffs) asset.payoff = Payoff::vanilla;
-        return step_bias(asset, steps, found);
-    });
-    if (warning) warning->field = "substeps";
-    return warning;
-}
-
-std::optional<Diagnostic> zero_vol(const ResolvedTrade& trade) {
-    return of_any_asset(
-        trade, [&](const Position& asset) { return zero_vol(asset, trade.assets.size() > 1); });
-}
-
-std::optional<Diagnostic> settled_barrier(const ResolvedTrade& trade) {
-    if (trade.position.payoff != Payoff::barrier) return std::nullopt;
-    Position position = trade.position;
-    position.spot = trade.assets[0].spot;
-    return settled_barrier(position);
-}
-
-}  // namespace caveats
 }  // namespace optmc

@@ -1,9 +1,7 @@
-// What a trade's result needs beyond a position's: its cash flows, the limits of its Greeks, and
-// its caveats.
+// What a trade's result needs beyond a position's: its cash flows, and the limits of its Greeks.
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "optmc/result.hpp"
@@ -25,12 +23,4 @@ struct TradeGreekLimits {
 std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
                                            const std::vector<double>& values);
 
-namespace caveats {
-
-std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade);
-std::optional<Diagnostic> step_bias(const ResolvedTrade& trade, const Valuation& found);
-std::optional<Diagnostic> zero_vol(const ResolvedTrade& trade);
-std::optional<Diagnostic> settled_barrier(const ResolvedTrade& trade);
-
-}  // namespace caveats
 }  // namespace optmc

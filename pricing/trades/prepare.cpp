@@ -98,9 +98,7 @@ RareEvent rarest_jump(const ResolvedTrade& trade) {
 
 bool is_constant(const ResolvedTrade& trade) {
     const auto moves = [](const Position& asset) { return total_vol_of(asset) > 0; };
-    const bool reads = trade.any_block(&TradeBlock::reads_spot) ||
-                       trade.any_block(&TradeBlock::reads_low) ||
-                       trade.any_block(&TradeBlock::reads_high);
+    const bool reads = trade.any_block(&TradeBlock::reads_spot) || trade.reads_extremes();
     return !reads || std::ranges::none_of(trade.assets, moves);
 }
 
@@ -113,9 +111,9 @@ double largest_payment_of(const ResolvedTrade& trade, double unit, bool single) 
     return std::min(room, single ? 0x1p100 : trade.inputs.largest_payment);
 }
 
-void add_greeks(Prepared& prepared, PreparedTrade& trade) {
+void add_greeks(Prepared& prepared, PreparedTrade& trade, const OutcomesAtExtremes& outcomes) {
     const Programmed& recipe = trade.plan.recipe;
-    const std::vector<double> scales = trade.plan.bumps.emplace(trade.resolved).scales();
+    const std::vector<double> scales = trade.plan.bumps.emplace(trade.resolved, outcomes).scales();
     for (int i = 0; i < std::ssize(scales); ++i) {
         const Estimator greek{recipe.first_greek() + i, prepared.unit * scales[i]};
         (i < greek_count ? prepared.greeks.at(i) : trade.further.emplace_back()) = greek;
@@ -191,7 +189,12 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
         prepared.control_mean =
             details.plan.control.emplace(control_of(details.resolved, unit, prepared.spread)).mean;
     }
-    if (estimation.greeks) add_greeks(prepared, details);
+    if (estimation.greeks) {
+        add_greeks(prepared, details, [&](const std::vector<double>& prices) {
+            return probe(
+                path_program(record_trade(details.resolved, {.held_extremes = prices}), source));
+        });
+    }
     prepared.path = path_program(record_trade(details.resolved, details.plan), source);
     std::ranges::copy(
         evaluate(prepared.path, recipe.outputs(), [](std::size_t /*draw*/) { return 0.0; }),

@@ -37,6 +37,9 @@ struct ResolvedTrade {
 
     [[nodiscard]] int asset_count() const { return static_cast<int>(assets.size()); }
     [[nodiscard]] bool any_block(bool TradeBlock::*flag) const;
+    [[nodiscard]] bool reads_extremes() const {
+        return any_block(&TradeBlock::reads_low) || any_block(&TradeBlock::reads_high);
+    }
     [[nodiscard]] Schedules schedules_with(bool TradeBlock::*flag) const;
     [[nodiscard]] std::vector<DateRun> date_runs() const;  // each takes a row of the table
 

@@ -116,6 +116,11 @@ void resolve_terms(const Trade& trade, ResolvedTrade& resolved) {
         validate_numbers(term.name, values);
         inputs.terms[term.name] = std::move(values);
     }
+    if (resolved.position.payoff != Payoff::double_barrier) return;
+    const double lower = inputs.terms.at("lower_barrier")[0];
+    const double upper = inputs.terms.at("upper_barrier")[0];
+    require(lower < upper, "lower_barrier", lower,
+            fmt::format("a level below upper_barrier, which is {}", upper));
 }
 
 }  // namespace optmc

@@ -101,7 +101,7 @@ public:
           market_(market),
           is_first_(is_first),
           assets_(recorder, itinerary.draws, trade_, market),
-          extremes_(recorder, trade_, assets_),
+          extremes_(recorder, trade_, assets_, market),
           tracer_(trade_.contract, trade_.inputs, recorder, {initial(), initial(), initial()}),
           value_(recorder, 0.0),
           control_(recorder, 0.0),
@@ -120,8 +120,12 @@ public:
     }
 
 private:
+    static std::function<Traced(int)> constants(const std::vector<double>& by_asset) {
+        return [&by_asset](int asset) { return Traced::constant(by_asset[asset]); };
+    }
+
     [[nodiscard]] std::function<Traced(int)> initial() const {
-        return [this](int asset) { return Traced::constant(trade_.inputs.initial[asset]); };
+        return constants(trade_.inputs.initial);
     }
 
     void record_run(const DateRun& run) {
@@ -152,6 +156,7 @@ private:
         const TradeBlock& block = trade_.blocks[index];
         const auto extreme = [&](bool is_read, double side) {
             if (!is_read) return initial();
+            if (!way_.plan.held_extremes.empty()) return constants(way_.plan.held_extremes);
             return std::function<Traced(int)>{[this, index, side](int asset) {
                 return assets_.price(asset, extremes_.quote(index, side, asset));
             }};
@@ -248,7 +253,7 @@ Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
     const Itinerary itinerary(recorder, trade, plan);
     const auto walk = [&](int number) {
         const BumpedMarket market =
-            plan.bumps ? plan.bumps->market(trade, number) : BumpedMarket{trade.assets};
+            plan.bumps ? plan.bumps->market(trade, number) : BumpedMarket(trade);
         return TradeWalk(recorder, itinerary, market, number == 0).record();
     };
     record_walks(recorder, plan.recipe, TradeBumps::walks_for(trade.asset_count()), walk,
@@ -262,7 +267,7 @@ Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
 Recording record_prices(const ResolvedTrade& trade, int first_channel) {
     Recorder recorder(most_unrolled_for(trade));
     const CorrelatedDraws draws(recorder, factor_in(trade));
-    const BumpedMarket market{trade.assets};
+    const BumpedMarket market(trade);
     const TradeAssets assets(recorder, draws, trade, market);
     const Watcher blind{trade.bridge_normals(),
                         [](int /*asset*/, const Step<Traced>& /*step*/, auto /*normals*/) {}};

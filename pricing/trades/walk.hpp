@@ -24,6 +24,7 @@ struct TradePlan {
     double unit = 1;
     std::optional<TradeControl> control{};
     std::optional<TradeBumps> bumps{};
+    std::vector<double> held_extremes{};  // if given, each asset's `low` and `high` stay at these
 };
 
 Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);

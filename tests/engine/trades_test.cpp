@@ -34,7 +34,7 @@ TEST_CASE("a random contract has the same bits on each instruction set and GPU")
     const std::uint64_t count = backend_under_test() == Backend::cuda ? 20 : 10;
     for (std::uint64_t seed = 0; seed < count; ++seed) {
         const auto [trade, market] = random_trade(seed);
-        INFO(trade.contract.value().text());
+        CAPTURE(seed);
         Settings settings = method_number(seed);
         const Result found = price(trade, market, settings);
         CHECK(found.run.retries == 0);
@@ -51,7 +51,7 @@ TEST_CASE("a random contract has the same bits on each instruction set and GPU")
 TEST_CASE("a random contract in single precision passes every check") {
     for (std::uint64_t seed = 100; seed < 106; ++seed) {
         const auto [trade, market] = random_trade(seed);
-        INFO(trade.contract.value().text());
+        CAPTURE(seed);
         Settings settings = method_number(seed % 4);
         const Result exact = price(trade, market, settings);
         settings.precision = Precision::float32;
@@ -251,6 +251,26 @@ TEST_CASE("an error that rests on few paths, or on a tail that none reaches, dra
     market.underlyings[0].vol = 3;
     CHECK(mentions(warnings("on expiry:\n  pay spot"), "rarer than any"));
     CHECK(warnings("on expiry:\n  pay min(spot, 100)").empty());
+}
+
+TEST_CASE("terms and markets that may not mean what they seem to draw a warning") {
+    MarketData market = market_of(2, 0.9);
+    const auto warnings = [&](const Trade& trade) {
+        return price(trade, market, {.paths = 2000, .backend = Backend::cpu}).warnings;
+    };
+    CHECK(mentions(warnings(trade_on(market, "terms rate = 3%\non expiry:\n  pay rate")),
+                   "own rate, 0.05"));
+    CHECK(warnings(trade_on(market, "terms rate\non expiry:\n  pay rate")).empty());
+
+    Trade note = autocallable_on(market);
+    note.contract.reset();
+    note.position.payoff = Payoff::autocallable;
+    note.position.model = Model::heston;
+    CHECK(warnings(note).empty());
+    note.terms["knock_in"] = {60};
+    CHECK(mentions(warnings(note), "write 60%"));
+    market.underlyings[1].rho = 0;  // the other's is -0.6, so the prices keep 0.8 of it
+    CHECK(mentions(warnings(note), "have 0.72, not 0.90"));
 }
 
 TEST_CASE("a bad trade is refused, with its field and what is allowed") {

@@ -25,7 +25,7 @@ TEST_CASE(
     };
     for (std::uint64_t seed = 0; seed < 12; ++seed) {
         const auto [trade, market] = random_trade(seed, seed % 5 == 0);
-        INFO(trade.contract.value().text());
+        CAPTURE(seed);
         const cuda::KernelKind kind{
             .precision = seed % 2 == 0 ? Precision::float64 : Precision::float32,
             .source = static_cast<cuda::DrawSource>(seed % 3),

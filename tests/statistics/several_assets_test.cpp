@@ -199,6 +199,64 @@ TEST_CASE("a payoff with a cliff, written as a contract, has the Greeks of its f
     }
 }
 
+TEST_CASE("a bump does not carry today's price over a level, however the level is written") {
+    const Settings settings{.paths = 400'000, .greeks = true};
+    const auto check_delta = [](const Result& found, const Greek& expected) {
+        const Greek& delta = found.greeks.value().delta;
+        CHECK(delta.value ==
+              within(4.5, expected.value,
+                     std::hypot(delta.std_error.value(), expected.std_error.value_or(0))));
+        CHECK(delta.std_error.value() < 0.03);
+    };
+    Position barrier{.spot = 100,
+                     .strike = 100,
+                     .maturity = 1,
+                     .rate = 0.05,
+                     .vol = 0.2,
+                     .payoff = Payoff::barrier,
+                     .steps = 4,
+                     .barrier_type = BarrierType::down_out,
+                     .monitoring = Monitoring::discrete};
+    for (const BarrierType type : {BarrierType::down_out, BarrierType::down_in}) {
+        for (const double level : {99.5, 100.0, 100.5}) {
+            CAPTURE(level);
+            barrier.barrier = level;
+            barrier.barrier_type = type;
+            check_delta(price({.position = barrier, .substeps = 1}, {}, settings),
+                        price(barrier, settings).greeks.value().delta);
+        }
+    }
+
+    // A no-touch, by the reflection principle.
+    const auto survives = [](double spot) {
+        const double distance = std::log(spot / 99.8) / 0.2;
+        return std::exp(-0.05) * (normal_below(distance + 0.15) -
+                                  std::exp(-0.3 * distance) * normal_below(0.15 - distance));
+    };
+    const MarketData market = market_of(1, 0);
+    Trade no_touch =
+        trade_on(market, "on expiry:\n  pay 1 if 100 * low / initial > 100 - 20 else 0");
+    no_touch.initial = {124.75};
+    check_delta(price(no_touch, market, settings),
+                {.value = (survives(100.01) - survives(99.99)) / 0.02});
+}
+
+TEST_CASE("a fixed lookback at the money has its delta, and says that its gamma jumps there") {
+    const MarketData market = market_of(1, 0);
+    const Trade trade{.position = {.strike = 100,
+                                   .maturity = 1,
+                                   .rate = 0.05,
+                                   .payoff = Payoff::lookback_fixed,
+                                   .monitoring = Monitoring::continuous},
+                      .underlyings = {"1"}};
+    const Result result = price(trade, market, {.paths = 1'000'000, .greeks = true});
+    // In the money it is worth the expected high, which goes with the spot, less the strike.
+    const Greek& delta = result.greeks.value().delta;
+    CHECK(delta.value ==
+          within(4.5, (result.price + 100 * std::exp(-0.05)) / 100, delta.std_error));
+    CHECK(mentions(result.warnings, "gamma may be off"));
+}
+
 TEST_CASE("bridges for a low and a high together give the chance of staying in a corridor") {
     const MarketData market = market_of(1, 0);
     const Result result =

@@ -132,7 +132,7 @@ protected:
             case Op::either:        return plain("or", "pred");
             case Op::invert:        return plain("not", "pred");
             case Op::select:
-                std::ranges::rotate(operands, operands.begin() + 1);
+                std::rotate(operands.begin(), operands.begin() + 1, operands.end());
                 return plain("selp", real_);
             case Op::poisson:       return library("poisson");
             default:                return plain("mov", real_);

@@ -127,6 +127,20 @@ TEST_CASE("a row is refused for a past, for a bad list, and for what the engine 
     CHECK(reading.book.trades.size() == 1);
 }
 
+TEST_CASE("a cell that would change a trade's price is not misread, nor dropped in silence") {
+    const std::string asian = "payoff,type,strike,dates\nasian,call,100,";
+    CHECK(read_trades(asian + "\"1,2\"\n").faults() == "2 dates not-allowed");
+    CHECK(trade_in(read_trades(asian + "\"0,5;1,5\"\n"), 0).dates == std::vector{0.5, 1.5});
+
+    const auto basket_with = [](const std::string& title, const std::string& cell) {
+        return read_trades(fmt::format(
+            "payoff,type,strike,underlyings,{}\nbasket,call,100,A;B,{}\n", title, cell));
+    };
+    CHECK(basket_with("correlation", "-0.9").faults() == "2 correlation not-allowed");
+    CHECK(basket_with("Basket Weighting", "0.9;0.1").warnings_with("if it is weights") ==
+          "weights ignored-column");
+}
+
 TEST_CASE("a term's flag that no contract has is refused, and a misspelt or idle cell warns") {
     const std::string book = "payoff,steps,vol_strike,periods_per_yaer\nvariance-swap,4,0.2,52\n";
     check_error(error_of([&] {

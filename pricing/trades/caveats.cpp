@@ -1,0 +1,137 @@
+#include "pricing/trades/caveats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pricing/position/caveats.hpp"
+#include "pricing/position/fields.hpp"
+
+namespace optmc::caveats {
+namespace {
+
+// Returns the first asset's warning, with its name.
+template <class Caveat>
+std::optional<Diagnostic> of_any_asset(const ResolvedTrade& trade, Caveat caveat) {
+    for (std::size_t i = 0; i < trade.assets.size(); ++i) {
+        std::optional<Diagnostic> warning = caveat(trade.assets[i]);
+        if (warning && trade.assets.size() > 1)
+            warning->message.text +=
+                fmt::format(" (for the underlying '{}')", trade.underlyings[i]);
+        if (warning) return warning;
+    }
+    return std::nullopt;
+}
+
+std::optional<Diagnostic> coarse_steps(const ResolvedTrade& trade, const Valuation& found) {
+    double longest = 0;
+    for (const TimelineDate& date : trade.timeline)
+        longest = std::max(longest, date.years / date.substeps);
+    if (longest == 0) return std::nullopt;
+    const auto steps = static_cast<int>(std::round(trade.position.maturity / longest));
+    std::optional<Diagnostic> warning = of_any_asset(trade, [&](Position asset) {
+        if (!trade.has_cliffs) asset.payoff = Payoff::vanilla;
+        return step_bias(asset, steps, found);
+    });
+    if (warning) warning->field = "substeps";
+    return warning;
+}
+
+std::optional<Diagnostic> certain_asset(const ResolvedTrade& trade) {
+    return of_any_asset(
+        trade, [&](const Position& asset) { return zero_vol(asset, trade.assets.size() > 1); });
+}
+
+std::optional<Diagnostic> hit_barrier(const ResolvedTrade& trade) {
+    if (trade.position.payoff != Payoff::barrier) return std::nullopt;
+    Position position = trade.position;
+    position.spot = trade.assets[0].spot;
+    return settled_barrier(position);
+}
+
+// The matrix correlates each of Heston's two normals, and a price mixes them by its own `rho`.
+std::optional<Diagnostic> weakened_correlation(const ResolvedTrade& trade) {
+    if (trade.position.model != Model::heston || !trade.factor) return std::nullopt;
+    const auto [lowest, highest] = std::ranges::minmax_element(trade.assets, {}, &Position::rho);
+    for (const auto end : {lowest, highest}) {
+        const auto one = static_cast<std::size_t>(end - trade.assets.begin());
+        for (std::size_t other = 0; other < trade.assets.size(); ++other) {
+            const double rho = trade.assets[other].rho;
+            const double given = correlation_of(*trade.factor, one, other);
+            const double found =
+                given * (end->rho * rho + sqrt((1 - end->rho * end->rho) * (1 - rho * rho)));
+            if (std::abs(found - given) <= 0.01) continue;
+            return Diagnostic{.code = "weakened-correlation",
+                              .field = "rho",
+                              .message = fmt::format(
+                                  "under heston, assets with unlike rho move together less than "
+                                  "their correlation says: "
+                                  "the prices of '{}' and '{}' have {:.2f}, not {:.2f}",
+                                  trade.underlyings[one], trade.underlyings[other], found, given)};
+        }
+    }
+    return std::nullopt;
+}
+
+// A `strike` or a `barrier` is there for the contract to take, but a `rate` has a job of its own.
+std::optional<Diagnostic> hidden_default(const ResolvedTrade& trade) {
+    for (const ContractTerm& term : trade.contract.terms()) {
+        const auto* field = std::ranges::find(position_fields, term.name, &PositionField::name);
+        const auto given = trade.inputs.terms.find(term.name);
+        if (!term.has_default || field == position_fields.end() || !field->is_stored() ||
+            given == trade.inputs.terms.end() || term.name == "strike" || term.name == "barrier" ||
+            field->member.get(trade.assets[0]) != given->second[0]) {
+            continue;
+        }
+        return Diagnostic{.code = "term-is-field",
+                          .field = term.name,
+                          .message = fmt::format(
+                              "the term '{0}' takes the trade's own {0}, {1}, and not its default: "
+                              "rename it if it means something else",
+                              term.name, given->second[0])};
+    }
+    return std::nullopt;
+}
+
+// The built-in contracts that are per unit of notional take fractions.
+std::optional<Diagnostic> percentage_as_number(const ResolvedTrade& trade) {
+    const Payoff payoff = trade.position.payoff;
+    if (payoff != Payoff::autocallable && payoff != Payoff::cliquet &&
+        payoff != Payoff::variance_swap)
+        return std::nullopt;
+    for (const auto& [name, values] : trade.inputs.terms) {
+        const double size = std::abs(values[0]);
+        // One far larger is a level that is meant never to be reached.
+        if (name == "periods_per_year" || size < (name == "coupon" ? 1 : 3) || size > 200) continue;
+        return Diagnostic{
+            .code = "doubtful-unit",
+            .field = name,
+            .message = fmt::format("{0} is {1}, which is {2}%: write {1}% if that is meant", name,
+                                   values[0], 100 * values[0])};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade) {
+    if (!trade.grows) return std::nullopt;
+    return of_any_asset(trade.resolved, [](Position asset) {
+        asset.type = OptionType::call;
+        asset.payoff = Payoff::vanilla;
+        return infinite_variance(asset);
+    });
+}
+
+std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found) {
+    std::vector<Diagnostic> all;
+    for (const std::optional<Diagnostic>& warning :
+         {coarse_steps(trade, found), certain_asset(trade), hit_barrier(trade),
+          weakened_correlation(trade), hidden_default(trade), percentage_as_number(trade)}) {
+        if (warning) all.push_back(*warning);
+    }
+    return all;
+}
+
+}  // namespace optmc::caveats

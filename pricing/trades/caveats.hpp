@@ -1,0 +1,17 @@
+// The warnings that depend on a trade's model, payoff or terms.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "optmc/result.hpp"
+#include "pricing/trades/prepare.hpp"
+
+namespace optmc::caveats {
+
+std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade);
+
+// All the others that apply.
+std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found);
+
+}  // namespace optmc::caveats
