@@ -91,13 +91,24 @@ def random_position(pick, extreme):
     return p
 
 
+def as_contract(position):
+    """The same position, with a list that makes the program price it by its text."""
+    if position["model"] != "heston":
+        return position | {"substeps": 1}
+    if position["payoff"] in ("vanilla", "digital"):  # which read no dates
+        return position
+    count = position.get("steps", 1)
+    dates = [position["maturity"] * date / count for date in range(1, count + 1)]
+    return {name: value for name, value in position.items() if name != "steps"} | {"dates": dates}
+
+
 def random_settings(pick, scale):
     words = f"{pick.choice(METHODS)} --paths {scale * pick.choice([16_384, 30_000, 65_536])}"
     words += " --precision single" if pick.random() < 0.25 else ""
     return words + (" --target-error 0.003" if pick.random() < 0.15 else "")
 
 
-def check_book(program, scale, flags, seed):
+def check_book(program, scale, flags, as_contracts, seed):
     """Returns counts, and a line about each figure that is over 5 errors off with no warning."""
     pick = random.Random(seed)
     settings = random_settings(pick, scale)
@@ -105,7 +116,7 @@ def check_book(program, scale, flags, seed):
     words = f"batch - --greeks --confidence none --format json --quiet --seed {seed} {settings}"
     done = subprocess.run(
         [program, *words.split(), "--vol-unit=fraction", "--rate-unit=fraction", *flags],
-        input=json.dumps(book),
+        input=json.dumps([as_contract(row) for row in book] if as_contracts else book),
         capture_output=True,
         text=True,
     )
@@ -136,10 +147,12 @@ def check_book(program, scale, flags, seed):
     return counts, faults
 
 
-def sweep(program, seeds, scale=1, flags=()):
+def sweep(program, seeds, scale=1, flags=(), as_contracts=False):
     counts, faults = Counter(), []
     with ProcessPoolExecutor() as pool:
-        for more, found in pool.map(partial(check_book, program, scale, flags), seeds):
+        for more, found in pool.map(
+            partial(check_book, program, scale, flags, as_contracts), seeds
+        ):
             counts += more
             faults += found
     return counts, faults
@@ -151,9 +164,10 @@ if __name__ == "__main__":
     parser.add_argument("books", type=int)
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--scale", type=int, default=1, help="multiplies the paths")
+    parser.add_argument("--as-contracts", action="store_true", help="prices each by its text")
     given, flags = parser.parse_known_args()
     seeds = range(given.first_seed, given.first_seed + given.books)
-    counts, faults = sweep(given.program, seeds, given.scale, flags)
+    counts, faults = sweep(given.program, seeds, given.scale, flags, given.as_contracts)
     print(*faults, *(f"{count} {name}" for name, count in sorted(counts.items())), sep="\n")
     print(len(faults), "over 5 errors with no warning")
     sys.exit(bool(faults))

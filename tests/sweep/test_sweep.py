@@ -18,6 +18,12 @@ def test_no_figure_is_far_off_without_a_warning_and_few_ordinary_rows_warn():
     assert counts["ordinary warned"] < 0.02 * counts["ordinary"]
 
 
+def test_no_figure_of_a_contract_is_far_off_without_a_warning():
+    counts, faults = sweep(os.environ["OPTMC"], range(1, 6), as_contracts=True)
+    assert faults == []
+    assert counts["figures compared"] > 700
+
+
 def test_the_references_give_black_and_scholes_figures():
     right = [10.450584, 0.636831, 0.018762, 37.524035, -6.414028, 53.232482]
     assert [value for value, _ in figures(CALL).values()] == pytest.approx(right, abs=1e-6)
