@@ -33,7 +33,7 @@ Result price_with(Fault fault, const Trade& trade, const MarketData& market,
 TEST_CASE("check sees a price or a Greek that is wrong in its last bit") {
     for (const Fault fault : {Fault::price, Fault::vega}) {
         const auto faults = find_faults(std::bind_front(price_with, fault), {});
-        CHECK(faults.size() == 7);  // each job with a known digest
+        CHECK(faults.size() == 8);  // each job with a known digest
         for (const std::string& text : faults) CHECK(test::mentions(text, "full digest"));
     }
 }
