@@ -97,6 +97,11 @@ std::vector<TimedJob> all_jobs() {
     return jobs;
 }
 
+double median_of(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
 void time_job(Engine& engine, TimedJob job, Backend backend) {
     job.settings.backend = backend;
     if (backend == Backend::cpu) {
@@ -105,16 +110,17 @@ void time_job(Engine& engine, TimedJob job, Backend backend) {
     }
     const BatchResult first = engine.batch_trades(job.trades, job.market, job.settings);
     std::vector<double> seconds;
+    std::vector<double> on_gpu;
     for (double total = 0; seconds.size() < 3 || (total < 0.5 && seconds.size() < 51);
          total += seconds.back()) {
         const auto start = std::chrono::steady_clock::now();
-        engine.batch_trades(job.trades, job.market, job.settings);
+        const RunInfo run = engine.batch_trades(job.trades, job.market, job.settings).run;
+        on_gpu.push_back(run.phases.gpu_events.value_or(0));
         seconds.push_back(
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
-    std::ranges::sort(seconds);
-    fmt::print("{},{},{:.3f},{},{:.3f},{:.6f}\n", job.name, job.settings.paths.value(),
-               1e3 * seconds[seconds.size() / 2], first.run.kernels_compiled,
+    fmt::print("{},{},{:.3f},{:.3f},{},{:.3f},{:.6f}\n", job.name, job.settings.paths.value(),
+               1e3 * median_of(seconds), 1e3 * median_of(on_gpu), first.run.kernels_compiled,
                first.run.compile_seconds, first.positions[0].price);
     std::fflush(stdout);
 }
@@ -125,7 +131,7 @@ int main(int argc, char** argv) try {
     const std::string_view backend = argc > 1 ? argv[1] : "";
     if (backend != "cpu" && backend != "cuda") throw InputError("backend", "use cpu or cuda");
     Engine engine;
-    fmt::print("job,paths,milliseconds,kernels_compiled,compile_seconds,price\n");
+    fmt::print("job,paths,milliseconds,of_them_on_gpu,kernels_compiled,compile_seconds,price\n");
     for (TimedJob& job : all_jobs()) {
         if (argc > 2 && job.name.find(argv[2]) == std::string::npos) continue;
         time_job(engine, std::move(job), backend == "cpu" ? Backend::cpu : Backend::cuda);
