@@ -94,7 +94,9 @@ def test_after_a_fork_auto_takes_the_cpu_and_cuda_is_an_error(script, start):
         {start}
         def work():
             # In single precision auto takes any GPU that is usable.
-            assert optmc.price(**CALL, precision="single").run.backend == "cpu"
+            with warnings.catch_warnings(record=True) as given:
+                assert optmc.price(**CALL, precision="single").run.backend == "cpu"
+            assert all("the CPU did the work" in str(one.message) for one in given)
             raises(optmc.RunError, "forked", lambda: optmc.price(**CALL, backend="cuda"))
         assert in_child(work)
         assert optmc.price(**CALL, precision="single").run.backend == "cuda"
