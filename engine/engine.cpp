@@ -92,7 +92,8 @@ public:
         }
         std::optional<PositionsProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return problem.emplace(positions, settings, arithmetic, hardware_.threads(settings));
+            return problem.emplace(positions, settings, arithmetic, hardware_.threads(settings),
+                                   programs_);
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(positions.size(), settings); });
@@ -103,7 +104,7 @@ public:
         std::optional<TradesProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
             return problem.emplace(trades, market, settings, stages(settings), arithmetic,
-                                   hardware_.threads(settings));
+                                   hardware_.threads(settings), programs_);
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(trades.size(), settings); });
@@ -189,6 +190,7 @@ private:
     std::mutex mutex_;
     std::shared_ptr<Ranks> ranks_;
     Hardware hardware_;
+    ProgramSource programs_ = cached_programs();
 };
 
 Engine::Engine() : Engine(nullptr) {}

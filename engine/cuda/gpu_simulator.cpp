@@ -251,9 +251,9 @@ private:
                                      task.capacity * sizeof(double), width, rows,
                                      cudaMemcpyDeviceToHost, stream_.get()));
         OPTMC_CUDA(cudaStreamSynchronize(stream_.get()));
-        for (std::size_t row = 0; row < rows; ++row) {
+        task.threads.for_each(rows, [&](std::size_t row) {
             tallies.kept[row].assign(scores + row * widest, scores + row * widest + count_in(row));
-        }
+        });
     }
 
     GpuInfo gpu_;

@@ -64,10 +64,12 @@ std::optional<Diagnostic> review_errors(const Position& position, const Evidence
 }  // namespace
 
 PositionsProblem::PositionsProblem(std::span<const Position> positions, const Settings& settings,
-                                   Arithmetic arithmetic, cpu::Threads threads)
+                                   Arithmetic arithmetic, cpu::Threads threads,
+                                   ProgramSource programs)
     : Problem({.items = positions.size(), .arithmetic = arithmetic}),
       positions_(positions),
-      estimation_(estimation_of(settings, arithmetic)) {
+      estimation_(estimation_of(settings, arithmetic)),
+      programs_(std::move(programs)) {
     require(positions.size() <= max_positions, "positions", positions.size(), "at most 10000000");
     check_each(positions.size(), threads, [&](std::size_t item) {
         validate(positions[item]);
@@ -86,7 +88,7 @@ Shape PositionsProblem::shape(std::size_t item) const {
 }
 
 Prepared PositionsProblem::prepare(std::size_t item) const {
-    return optmc::prepare(positions_[item], estimation_, programs_.source());
+    return optmc::prepare(positions_[item], estimation_, programs_);
 }
 
 double PositionsProblem::path_cost(const Shape& shape, std::uint64_t count, double drawing) const {
@@ -123,12 +125,8 @@ void PositionsProblem::annotate(std::size_t item, const Evidence& evidence,
     const Position& position = positions_[item];
     add_closed_forms(position, result);
     std::optional<Diagnostic> about_greeks = review_errors(position, evidence, result);
-    // All of these cast doubt on the error bars, so only the first that applies is given.
-    std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
-    if (!doubt) doubt = caveats::infinite_variance(position);
-    if (!doubt) doubt = error_exceeded(evidence, result);
-    if (!doubt) doubt = std::move(about_greeks);
-    add_warning(result, std::move(doubt));
+    add_first_doubt(evidence, caveats::infinite_variance(position), std::move(about_greeks),
+                    result);
     add_warning(result, caveats::step_bias(position, model_steps_of(position), result));
     add_warning(result, caveats::settled_barrier(position));
 }

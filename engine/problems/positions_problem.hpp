@@ -15,7 +15,8 @@ public:
     // Throws InputError for the first bad position. None may be a contract, and they must outlive
     // the problem.
     PositionsProblem(std::span<const Position> positions, const Settings& settings,
-                     Arithmetic arithmetic = newest_arithmetic, cpu::Threads threads = {});
+                     Arithmetic arithmetic = newest_arithmetic, cpu::Threads threads = {},
+                     ProgramSource programs = cached_programs());
 
     [[nodiscard]] Identity identity() const override;
     [[nodiscard]] Shape shape(std::size_t item) const override;
@@ -32,7 +33,7 @@ public:
 private:
     std::span<const Position> positions_;
     Estimation estimation_;
-    ProgramCache programs_;
+    ProgramSource programs_;
 };
 
 }  // namespace optmc

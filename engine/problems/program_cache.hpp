@@ -1,4 +1,4 @@
-// The programs of one job. The items of one kind share theirs, which is simplified only once.
+// An engine's programs. The items of one kind share theirs, which is simplified only once.
 #pragma once
 
 #include <map>
@@ -8,24 +8,27 @@
 
 namespace optmc {
 
-class ProgramCache {
-public:
-    // Several threads may use the source at once, while the cache lasts.
-    [[nodiscard]] ProgramSource source() const {
-        return [this](const Trace& trace) {
-            const std::uint64_t hash = hash_of(trace.code);
-            const std::lock_guard lock(mutex_);
-            for (auto [known, end] = programs_.equal_range(hash); known != end; ++known) {
-                if (known->second.first == trace) return known->second.second;
-            }
-            return programs_.emplace(hash, std::pair{trace, new_program(trace)})->second.second;
-        };
-    }
-
-private:
-    mutable std::mutex mutex_;
-    mutable std::multimap<std::uint64_t, std::pair<Trace, std::shared_ptr<const Program>>>
-        programs_;
-};
+// Several threads may use the source and its copies at once.
+inline ProgramSource cached_programs() {
+    constexpr std::size_t most_instructions = 1 << 20;  // past these, the cache starts again
+    struct Cache {
+        std::mutex mutex;
+        std::multimap<std::uint64_t, std::pair<Trace, std::shared_ptr<const Program>>> programs;
+        std::size_t instructions = 0;
+    };
+    return [cache = std::make_shared<Cache>()](const Trace& trace) {
+        const std::uint64_t hash = hash_of(trace.code);
+        const std::lock_guard lock(cache->mutex);
+        auto& programs = cache->programs;
+        for (auto [known, end] = programs.equal_range(hash); known != end; ++known) {
+            if (known->second.first == trace) return known->second.second;
+        }
+        if ((cache->instructions += trace.code.size()) > most_instructions) {
+            programs.clear();
+            cache->instructions = trace.code.size();
+        }
+        return programs.emplace(hash, std::pair{trace, new_program(trace)})->second.second;
+    };
+}
 
 }  // namespace optmc

@@ -2,12 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <atomic>
+
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/probe.hpp"
 #include "engine/problems/books.hpp"
 #include "engine/results/trade_valuation.hpp"
-#include "engine/serial/bytes.hpp"
 #include "engine/serial/checksum.hpp"
+#include "engine/serial/market_records.hpp"
 #include "pricing/position/prepare.hpp"
 #include "pricing/require.hpp"
 #include "pricing/trades/prepare.hpp"
@@ -15,15 +17,7 @@
 namespace optmc {
 namespace {
 
-std::string market_bytes(const MarketData& market) {
-    ByteWriter writer{
-        to_bytes(market.correlations.underlyings, market.correlations.values, market.correlation)};
-    for (const Underlying& one : market.underlyings) {
-        writer.write(one.name, one.spot, one.vol, one.dividend, one.foreign_rate, one.v0, one.kappa,
-                     one.theta, one.xi, one.rho, one.jump_intensity, one.jump_mean, one.jump_vol);
-    }
-    return std::move(writer.bytes);
-}
+constexpr std::int64_t most_kept_cells = 1 << 22;
 
 std::string terms_as_text(const Trade& trade) {
     std::string text;
@@ -54,32 +48,43 @@ Shape checked_shape(const Shape& shape, const Settings& settings) {
 
 TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& market,
                              const Settings& settings, const cpu::Stages& stages,
-                             Arithmetic arithmetic, cpu::Threads threads)
+                             Arithmetic arithmetic, cpu::Threads threads, ProgramSource programs)
     : Problem({.items = trades.size(), .arithmetic = arithmetic}),
       trades_(trades),
       market_(market),
       index_(market),
       stages_(stages),
-      estimation_(estimation_of(settings, arithmetic)) {
+      estimation_(estimation_of(settings, arithmetic)),
+      programs_(std::move(programs)) {
     require(trades.size() <= max_positions, "positions", trades.size(), "at most 10000000");
     shapes_.resize(trades.size());
+    resolved_.resize(trades.size());
     places_.resize(trades.size());
+    positions_.resize(trades.size());
+    std::atomic<std::int64_t> kept_cells = 0;
     check_each(trades.size(), threads, [&](std::size_t item) {
         for_trade(trades[item], [&] {
-            const std::optional<Position> position = as_position(trades[item], index_);
-            if (position) places_[item] = 0;
-            shapes_[item] =
-                checked_shape(position ? shape_of(*position, estimation_)
-                                       : shape_of(resolve(trades[item], index_), estimation_),
-                              settings);
+            Shape& shape = shapes_[item];
+            if (const std::optional<Position> position = as_position(trades[item], index_)) {
+                places_[item] = item;
+                positions_[item] = *position;
+                shape = checked_shape(shape_of(*position, estimation_), settings);
+                return;
+            }
+            auto resolved = std::make_unique<const ResolvedTrade>(resolve(trades[item], index_));
+            shape = checked_shape(shape_of(*resolved, estimation_), settings);
+            if ((kept_cells += shape.cells + 4 * shape.steps + 256) <= most_kept_cells)
+                resolved_[item] = std::move(resolved);
         });
     });
-    for (std::size_t item = 0; item < trades.size(); ++item) {
-        if (!places_[item]) continue;
-        places_[item] = positions_.size();
-        positions_.push_back(as_position(trades[item], index_).value());
+    std::size_t plain_count = 0;
+    for (std::optional<std::size_t>& place : places_) {
+        if (!place) continue;
+        positions_[plain_count] = positions_[*place];
+        place = plain_count++;
     }
-    plain_.emplace(positions_, settings, arithmetic, threads);
+    positions_.resize(plain_count);
+    plain_.emplace(positions_, settings, arithmetic, threads, programs_);
 }
 
 // A book of trades that are only positions has the identity of those positions.
@@ -109,7 +114,7 @@ Identity TradesProblem::identity() const {
     add_list("dates", &Trade::dates);
     add("substeps",
         [](const Trade& trade) { return trade.substeps ? fmt::to_string(*trade.substeps) : ""; });
-    const std::string market = checksum_of(market_bytes(market_));
+    const std::string market = checksum_of(to_bytes(market_));
     add("the market", [&](const Trade& trade) { return trade.underlyings.empty() ? "" : market; });
     return identity;
 }
@@ -118,8 +123,8 @@ Prepared TradesProblem::prepare(std::size_t item) const {
     if (const std::optional<std::size_t> place = places_[item]) return plain().prepare(*place);
     const auto probe = [&](const PathProgram& path) { return cpu::probe_outcomes(stages_, path); };
     return for_trade(trades_[item], [&] {
-        return optmc::prepare(resolve(trades_[item], index_), estimation_, programs_.source(),
-                              probe);
+        return optmc::prepare(resolved_[item] ? *resolved_[item] : resolve(trades_[item], index_),
+                              estimation_, programs_, probe);
     });
 }
 

@@ -9,7 +9,7 @@
 #include "engine/cpu/stages.hpp"
 #include "engine/problems/positions_problem.hpp"
 #include "optmc/trade.hpp"
-#include "pricing/trades/market_index.hpp"
+#include "pricing/trades/resolved.hpp"
 
 namespace optmc {
 
@@ -19,7 +19,7 @@ public:
     // problem.
     TradesProblem(std::span<const Trade> trades, const MarketData& market, const Settings& settings,
                   const cpu::Stages& stages, Arithmetic arithmetic = newest_arithmetic,
-                  cpu::Threads threads = {});
+                  cpu::Threads threads = {}, ProgramSource programs = cached_programs());
 
     [[nodiscard]] Identity identity() const override;
     [[nodiscard]] Shape shape(std::size_t item) const override { return shapes_[item]; }
@@ -42,10 +42,12 @@ private:
     MarketIndex index_;
     const cpu::Stages& stages_;
     Estimation estimation_;
-    ProgramCache programs_;
+    ProgramSource programs_;
     std::vector<Shape> shapes_;
-    std::vector<std::optional<std::size_t>>
-        places_;  // in `positions_`, of a trade that is only one
+    // As many as fit a fixed amount of memory. The rest are resolved again when they are prepared.
+    std::vector<std::unique_ptr<const ResolvedTrade>> resolved_;
+    // In `positions_`, of each trade that is only a position.
+    std::vector<std::optional<std::size_t>> places_;
     std::vector<Position> positions_;
     std::optional<PositionsProblem> plain_;
 };

@@ -93,13 +93,7 @@ void complete_trade(const Evidence& evidence, Valuation& result) {
     if (result.greeks) about_greeks = complete_greeks(evidence, result, *result.greeks);
     set_digests(result);
     if (trade.resolved.twin) add_closed_forms(*trade.resolved.twin, result);
-
-    // All of these cast doubt on the error bars, so only the first that applies is given.
-    std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
-    if (!doubt) doubt = caveats::infinite_variance(trade);
-    if (!doubt) doubt = error_exceeded(evidence, result);
-    if (!doubt) doubt = std::move(about_greeks);
-    add_warning(result, std::move(doubt));
+    add_first_doubt(evidence, caveats::infinite_variance(trade), std::move(about_greeks), result);
     add_warnings(result, caveats::of_trade(trade.resolved, result));
 }
 

@@ -25,6 +25,9 @@ std::optional<RareEvent> unseen_jumps(const Prepared& prepared, std::uint64_t pa
     return std::nullopt;
 }
 
+namespace {
+
+// Warns if the paths were too few to estimate the price's error.
 std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuation& valuation) {
     const auto untrusted = [](const std::string& reason) {
         return Diagnostic{.code = "untrusted-error",
@@ -68,6 +71,7 @@ std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuatio
     return std::nullopt;
 }
 
+// Warns if the price may be off by more than its error, through rounding or for an unknown cause.
 std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuation& valuation) {
     const Prepared& prepared = evidence.prepared;
     const double rounding =
@@ -83,6 +87,16 @@ std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuati
     if (std::abs(valuation.z_score.value_or(0)) <= 5) return std::nullopt;
     return Diagnostic{.code = "far-from-closed-form",
                       .message = "the price is more than 5 standard errors from its closed form"};
+}
+
+}  // namespace
+
+void add_first_doubt(const Evidence& evidence, std::optional<Diagnostic> of_model,
+                     std::optional<Diagnostic> of_greeks, Valuation& result) {
+    std::optional<Diagnostic> doubt = too_few_paths(evidence, result);
+    if (!doubt) doubt = std::move(of_model);
+    if (!doubt) doubt = error_exceeded(evidence, result);
+    add_warning(result, doubt ? std::move(doubt) : std::move(of_greeks));
 }
 
 Diagnostic lacks_correction(const Settings& settings, Correction correction) {

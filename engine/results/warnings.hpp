@@ -33,11 +33,10 @@ bool reaches_variance(const Prepared& prepared, std::uint64_t paths);
 std::optional<RareEvent> unseen_jumps(const Prepared& prepared, std::uint64_t paths,
                                       double std_error);
 
-// Warns if the paths were too few to estimate the price's error.
-std::optional<Diagnostic> too_few_paths(const Evidence& evidence, const Valuation& valuation);
-
-// Warns if the price may be off by more than its error, through rounding or for an unknown cause.
-std::optional<Diagnostic> error_exceeded(const Evidence& evidence, const Valuation& valuation);
+// Several things cast doubt on the error bars, and only the first that applies is given: too few
+// paths, the model's doubt, an error beyond the standard error, and the doubt about the Greeks.
+void add_first_doubt(const Evidence& evidence, std::optional<Diagnostic> of_model,
+                     std::optional<Diagnostic> of_greeks, Valuation& result);
 
 // Warns that a run from an old checkpoint goes on without a correction.
 Diagnostic lacks_correction(const Settings& settings, Correction correction);

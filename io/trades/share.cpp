@@ -5,7 +5,7 @@
 #include <map>
 #include <type_traits>
 
-#include "engine/serial/bytes.hpp"
+#include "engine/serial/market_records.hpp"
 
 namespace optmc::io {
 namespace {
@@ -15,18 +15,6 @@ void transfer_count(Archive& archive, std::vector<Item>& items) {
     std::uint64_t count = items.size();
     transfer(archive, count);
     items.resize(count);
-}
-
-template <class Archive>
-void transfer_market(Archive& archive, MarketData& market) {
-    transfer_count(archive, market.underlyings);
-    for (auto& [name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho, jump_intensity,
-                jump_mean, jump_vol] : market.underlyings) {
-        transfer(archive, name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho,
-                 jump_intensity, jump_mean, jump_vol);
-    }
-    transfer(archive, market.correlations.underlyings, market.correlations.values,
-             market.correlation);
 }
 
 // All but the contract and its terms.
@@ -80,13 +68,13 @@ void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
 void share(Ranks& ranks, std::vector<Trade>& trades, MarketData& market) {
     if (ranks.size() == 1) return;
     ByteWriter writer;
-    transfer_market(writer, market);
+    transfer(writer, market);
     write_trades(writer, trades);
     ranks.broadcast(writer.bytes);
     all_or_none(ranks, [&] {
         if (ranks.rank() == 0) return;
         ByteReader reader{writer.bytes};
-        transfer_market(reader, market);
+        transfer(reader, market);
         read_trades(reader, trades);
     });
 }

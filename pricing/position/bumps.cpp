@@ -72,10 +72,6 @@ Position with_field(Position position, double Position::*field, double value) {
     return position;
 }
 
-double one_over(double width) {
-    return width == 0 ? 0 : 1 / width;
-}
-
 // The last model price's distribution if the model makes it normal. Otherwise the variance is 0.
 Gaussian last_model_price(const Walk& walk, int steps) {
     if (const auto* model = std::get_if<Lognormal>(&walk.model)) {
@@ -87,6 +83,10 @@ Gaussian last_model_price(const Walk& walk, int steps) {
 }
 
 }  // namespace
+
+double vol_of(const Position& position) {
+    return position.model == Model::heston ? sqrt(position.v0) : position.vol;
+}
 
 Position with_vol(Position position, double vol) {
     if (position.model == Model::heston) {
@@ -147,7 +147,7 @@ Bumps bumps_of(const Position& position, Arithmetic arithmetic, double share) {
     const bool holds_dates =
         has_several_dates(position) && includes(arithmetic, Correction::fixed_dates);
     const double spot = share * spot_bump(position, arithmetic);
-    const double vol = position.model == Model::heston ? sqrt(position.v0) : position.vol;
+    const double vol = vol_of(position);
     const double vol_bump = share * other_share * smoothing_vol(position) * one_over(sqrt(years));
     const double low_vol = std::max(vol - vol_bump, 0.0);
     const double time = share * time_bump(position, arithmetic, holds_dates);

@@ -16,7 +16,13 @@ struct Bumps {
     bool holds_dates;  // whether a bump of the maturity moves today, and not the dates
 };
 
+// A bump of no width gives a Greek of 0.
+inline double one_over(double width) {
+    return width == 0 ? 0 : 1 / width;
+}
+
 // Under Heston, the vol is the square root of today's variance.
+double vol_of(const Position& position);
 Position with_vol(Position position, double vol);
 
 // The total vol that smooths the payoff's kink. Jumps are too rare to do so, and count only if

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "optmc/errors.hpp"
 #include "pricing/position/forward.hpp"
 
 namespace optmc::checks {
@@ -86,6 +87,13 @@ void jump_intensity(const FieldValue& given) {
     given.require_within(0, 1e100, "0 to 1e100 jumps a year");
     given.require(given.value * given.position.maturity <= 500,
                   "an intensity whose product with the maturity is at most 500");
+}
+
+void continuous_monitoring(Model model) {
+    if (model != Model::merton) return;
+    throw InputError("monitoring",
+                     "continuous is not allowed under merton, as a Brownian bridge knows nothing "
+                     "of the jumps within a step: use discrete, with steps");
 }
 
 }  // namespace optmc::checks

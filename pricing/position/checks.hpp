@@ -19,5 +19,6 @@ void reversion(const FieldValue& given);
 void vol_of_variance(const FieldValue& given);
 void correlation(const FieldValue& given);
 void jump_intensity(const FieldValue& given);
+void continuous_monitoring(Model model);
 
 }  // namespace optmc::checks

@@ -45,11 +45,8 @@ void refuse_bad_pairs(const Position& position) {
                          "asian-geometric is not allowed under bachelier, as prices that may be "
                          "negative have no geometric average: use asian, or another model");
     }
-    if (position.model == Model::merton && position.monitoring == Monitoring::continuous) {
-        throw InputError("monitoring",
-                         "continuous is not allowed under merton, as a Brownian bridge knows "
-                         "nothing of the jumps within a step: use discrete, with steps");
-    }
+    if (position.monitoring == Monitoring::continuous)
+        checks::continuous_monitoring(position.model);
 }
 
 void validate_steps(const Position& position) {

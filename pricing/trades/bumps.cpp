@@ -17,10 +17,6 @@ constexpr double share_of_first_period = 0.1;
 constexpr double share_of_rest = 0.02;
 constexpr int walks_an_asset = 4;
 
-double inverse_of(double width) {
-    return width == 0 ? 0 : 1 / width;
-}
-
 // The share of an asset's vol with which it moves against the asset most like it. Only that much
 // smooths a payoff that compares the two.
 double share_apart(const ResolvedTrade& trade, std::size_t asset) {
@@ -82,9 +78,9 @@ TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t in
     const double to_first_date = years > 0 ? sqrt(trade.timeline[0].time / years) : 1;
     const double bend = spot_reach(asset) * share_apart(trade, index) * to_first_date;
     const double spot = share_of_bend * std::min(spot_reach(asset), 3 * bend);
-    const double vol = asset.model == Model::heston ? sqrt(asset.v0) : asset.vol;
+    const double vol = vol_of(asset);
     const double in_vol =
-        share_of_rest * smoothing_vol(asset) * share_apart(trade, index) * inverse_of(sqrt(years));
+        share_of_rest * smoothing_vol(asset) * share_apart(trade, index) * one_over(sqrt(years));
     return {.spot = spot,
             .low_vol = std::max(vol - in_vol, 0.0),
             .high_vol = vol + in_vol,
@@ -114,7 +110,7 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& out
     }
     time_ = std::min(time_share * years, share_of_first_period * trade.timeline[0].time);
     rate_ =
-        share_of_rest * (rate_moves_paths(trade.position) ? rate_reach : 0.05) * inverse_of(years);
+        share_of_rest * (rate_moves_paths(trade.position) ? rate_reach : 0.05) * one_over(years);
 }
 
 BumpedMarket TradeBumps::market(const ResolvedTrade& trade, int walk) const {
@@ -187,10 +183,10 @@ std::array<Traced, greek_count> TradeBumps::record_differences(Recorder& recorde
 
 std::vector<double> TradeBumps::scales() const {
     std::vector<double> scales{1 / (2 * least_spot_), 1 / least_spot_ / least_spot_,
-                               1 / least_vols_, inverse_of(2 * time_), inverse_of(2 * rate_)};
+                               1 / least_vols_, one_over(2 * time_), one_over(2 * rate_)};
     if (assets_.size() == 1) return scales;
     for (const AssetBumps& own : assets_) {
-        scales.insert(scales.end(), {1 / (2 * own.spot), inverse_of(own.high_vol - own.low_vol),
+        scales.insert(scales.end(), {1 / (2 * own.spot), one_over(own.high_vol - own.low_vol),
                                      1 / own.spot / own.spot});
     }
     for (const auto& [i, j] : pairs_) scales.push_back(1 / (2 * assets_[i].spot) / assets_[j].spot);

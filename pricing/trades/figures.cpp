@@ -81,19 +81,23 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
     std::vector<CashFlow> flows;
     if (!is_contract(resolved.position.payoff)) return flows;
     const TotalsLayout totals = totals_of(resolved);
+    flows.reserve(resolved.timeline.size());
     Schedules running = 0;
     for (const TradeBlock& block : resolved.blocks) running |= block.when;
     for (std::size_t i = 0; i < resolved.timeline.size(); ++i) {
         const TimelineDate& date = resolved.timeline[i];
         if ((date.due & running) == 0) continue;
         CashFlow& flow = flows.emplace_back(CashFlow{.time = date.time});
-        const double to_money = trade.plan.unit / exp(-resolved.position.rate * date.time);
+        const auto in_money = [&](int channel) {
+            return trade.plan.unit / exp(-resolved.position.rate * date.time) * mean_of(channel) +
+                   0.0;
+        };
         if (totals.places[i] >= 0) {
             const int channel = trade.plan.recipe.first_total() + totals.places[i];
-            flow.payment = to_money * mean_of(channel) + 0.0;
+            flow.payment = in_money(channel);
             flow.stopped = mean_of(channel + 1);
         } else if (totals.count == totals.sites && (date.due & on_expiry) != 0) {
-            flow.payment = to_money * mean_of(0) + 0.0;
+            flow.payment = in_money(0);
         }
     }
     return flows;

@@ -6,6 +6,7 @@
 
 #include "optmc/names.hpp"
 #include "pricing/paths/catalogue.hpp"
+#include "pricing/position/checks.hpp"
 #include "pricing/position/fields.hpp"
 #include "pricing/require.hpp"
 #include "pricing/trades/dates.hpp"
@@ -99,13 +100,7 @@ bool watches_continuously(const Trade& trade, const Contract& contract) {
                                      "nor high, and so sees only its dates: leave it out"});
     }
     if (!monitoring && !trade.contract) refuse_missing("monitoring", "continuous or discrete");
-    if (monitoring == Monitoring::discrete) return false;
-    if (trade.position.model == Model::merton) {
-        throw InputError("monitoring",
-                         "continuous is not allowed under merton, as a Brownian bridge knows "
-                         "nothing of the jumps within a step: use discrete, with steps");
-    }
-    return true;
+    return monitoring != Monitoring::discrete;
 }
 
 // Traces each block with the trade's terms as literals. That shows which prices it reads, and any
@@ -202,6 +197,7 @@ ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
     resolved.assets = assets_of(trade, market);
     resolved.is_continuous = watches_continuously(trade, resolved.contract);
     if (resolved.is_continuous) {
+        checks::continuous_monitoring(trade.position.model);
         for (Position& asset : resolved.assets) asset.monitoring = Monitoring::continuous;
     }
     resolve_terms(trade, resolved);

@@ -9,6 +9,7 @@ namespace optmc {
 Timeline merge_schedules(std::span<const std::vector<double>> schedules) {
     std::vector<std::span<const double>> left(schedules.begin(), schedules.end());
     Timeline timeline;
+    timeline.reserve(schedules[0].size() + 1);
     while (!std::ranges::all_of(left, [](auto times) { return times.empty(); })) {
         TimelineDate date;
         for (const auto times : left)
