@@ -114,7 +114,10 @@ Identity TradesProblem::identity() const {
     add_list("dates", &Trade::dates);
     add("substeps",
         [](const Trade& trade) { return trade.substeps ? fmt::to_string(*trade.substeps) : ""; });
-    const std::string market = checksum_of(to_bytes(market_));
+    ByteWriter writer;
+    MarketData copy = market_;
+    transfer_market(writer, copy, false);
+    const std::string market = checksum_of(writer.bytes);
     add("the market", [&](const Trade& trade) { return trade.underlyings.empty() ? "" : market; });
     return identity;
 }

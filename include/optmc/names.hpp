@@ -7,6 +7,7 @@
 
 #include "optmc/position.hpp"
 #include "optmc/settings.hpp"
+#include "optmc/trade.hpp"
 
 namespace optmc {
 
@@ -17,8 +18,8 @@ inline constexpr std::array<std::string_view, 0> names{};
 template <>
 inline constexpr std::array<std::string_view, 2> names<OptionType>{"call", "put"};
 template <>
-inline constexpr std::array<std::string_view, 6> names<Model>{
-    "black-scholes", "garman-kohlhagen", "black76", "bachelier", "heston", "merton"};
+inline constexpr std::array<std::string_view, 7> names<Model>{
+    "black-scholes", "garman-kohlhagen", "black76", "bachelier", "heston", "merton", "local-vol"};
 template <>
 inline constexpr std::array<std::string_view, 19> names<Payoff>{
     "vanilla",        "digital",        "asian",          "asian-geometric", "barrier",
@@ -30,6 +31,10 @@ inline constexpr std::array<std::string_view, 4> names<BarrierType>{"up-in", "up
                                                                     "down-out"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<Monitoring>{"continuous", "discrete"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<DividendModel>{"escrowed", "spot"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<LinearType>{"forward", "future"};
 template <>
 inline constexpr std::array<std::string_view, 4> names<Generator>{"mt19937", "philox",
                                                                   "curand-mt19937", "sobol"};

@@ -18,6 +18,7 @@ enum class Model {
     bachelier,         // a forward with normal moves: `vol` is in prices, which may be negative
     heston,            // a stock whose variance moves: `v0` to `rho` stand in for `vol`
     merton,            // a stock that also jumps
+    local_vol,         // a stock or a currency under Dupire's vol; it needs a Trade, and a surface
 };
 
 // The dates are maturity / steps, 2 maturity / steps, and so on to maturity; today is not one.

@@ -21,9 +21,13 @@ void transfer_count(Archive& archive, std::vector<Item>& items) {
 template <class Archive>
 void transfer_lists(Archive& archive, Trade& trade) {
     static_assert(std::is_trivially_copyable_v<Position>);
-    auto& [position, contract, terms, underlyings, weights, initial, dates, substeps, id] = trade;
+    auto& [position, contract, terms, underlyings, weights, initial, dates, substeps, id,
+           underlying, currency, foreign_currency, dividend_model, market_years, linear_type,
+           rebate, start, knocked, extreme, fixings_done, average_so_far] = trade;
     archive.raw(&position, sizeof position);
-    transfer(archive, underlyings, weights, initial, dates, substeps, id);
+    transfer(archive, underlyings, weights, initial, dates, substeps, id, underlying, currency,
+             foreign_currency, dividend_model, market_years, linear_type, rebate, start, knocked,
+             extreme, fixings_done, average_so_far);
 }
 
 // Contracts are numbered from 1, and a contract's name and text follow the first use of its number.
@@ -68,13 +72,14 @@ void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
 void share(Ranks& ranks, std::vector<Trade>& trades, MarketData& market) {
     if (ranks.size() == 1) return;
     ByteWriter writer;
-    transfer(writer, market);
+    transfer_market(writer, market, true);
     write_trades(writer, trades);
     ranks.broadcast(writer.bytes);
     all_or_none(ranks, [&] {
         if (ranks.rank() == 0) return;
         ByteReader reader{writer.bytes};
-        transfer(reader, market);
+        market = {};
+        transfer_market(reader, market, true);
         read_trades(reader, trades);
     });
 }

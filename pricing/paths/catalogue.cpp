@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "optmc/names.hpp"
-
 namespace optmc {
 namespace {
 
 constexpr std::size_t lognormal_models = 3;
 constexpr std::size_t unnamed_models = 1;  // IndependentJumps
 static_assert(std::variant_size_v<AnyModel> - unnamed_models ==
-              names<Model>.size() - lognormal_models + 1);
+              static_cast<std::size_t>(Model::local_vol) - lognormal_models + 1);
 static_assert(std::variant_size_v<AnyPayoff> == static_cast<std::size_t>(Payoff::basket));
 
 // Returns use(std::type_identity<T>), for the variant's type T at `index`.

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "pricing/market/forwards.hpp"
+
 namespace optmc {
 
 // A set of schedules. The first two are the trade's `dates` and its expiry.
@@ -14,9 +16,6 @@ using Schedules = std::uint64_t;
 inline constexpr std::size_t most_schedules = 64;
 inline constexpr Schedules on_dates = 1;
 inline constexpr Schedules on_expiry = 2;
-
-// Two times this close, in years, are one date. It is a thirtieth of a second.
-inline constexpr double same_time = 1e-9;
 
 struct TimelineDate {
     double time = 0;   // from today
