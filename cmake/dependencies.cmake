@@ -21,6 +21,26 @@ if(OPTMC_PROGRAM)
   optmc_find(Boost::program_options libboost-program-options-dev
              Boost 1.74 COMPONENTS program_options)
 endif()
+
+# The readers of workbooks are linked from archives where there are any, so that nothing installed
+# needs them. A project that takes only the C++ library builds without them.
+set(workbook_libraries "")
+macro(optmc_find_for_workbooks name header debian_package)
+  find_path(OPTMC_${name}_INCLUDE_DIR ${header})
+  find_library(OPTMC_${name}_LIBRARY NAMES lib${name}.a ${name})
+  if(OPTMC_${name}_INCLUDE_DIR AND OPTMC_${name}_LIBRARY)
+    add_library(optmc_lib${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(optmc_lib${name} PROPERTIES IMPORTED_LOCATION ${OPTMC_${name}_LIBRARY}
+                          INTERFACE_INCLUDE_DIRECTORIES ${OPTMC_${name}_INCLUDE_DIR})
+    list(APPEND workbook_libraries optmc_lib${name})
+  elseif(OPTMC_PROGRAM OR OPTMC_PYTHON OR OPTMC_INSTALL OR OPTMC_TESTS)
+    string(APPEND missing " ${debian_package}")
+  endif()
+endmacro()
+optmc_find_for_workbooks(minizip minizip/unzip.h libminizip-dev)
+optmc_find_for_workbooks(z zlib.h zlib1g-dev)
+optmc_find_for_workbooks(expat expat.h libexpat1-dev)
+
 if(missing)
   message(FATAL_ERROR "optmc cannot be built without some libraries. On Debian or Ubuntu, run\n"
                       "  sudo apt-get install${missing}\n"

@@ -75,7 +75,7 @@ target_compile_features(optmc_public_optmc INTERFACE cxx_std_20)
 
 optmc_add_library(c FILE optmc_c SOVERSION 0 EXPORTS optmc_* WHOLE optmc_c_api
                   PARTS optmc_bindings optmc_commands optmc_io optmc_engine optmc_pricing optmc_rng
-                        ${cuda_runtime})
+                        ${workbook_libraries} ${cuda_runtime})
 
 if(OPTMC_HAS_MPI)
   optmc_add_library(mpi FILE optmc_mpi SOVERSION ${cxx_soversion} EXPORTS ${cxx_exports}

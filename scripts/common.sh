@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(g++ cmake ninja-build libfmt-dev libboost-dev libboost-program-options-dev
-    libeigen3-dev nlohmann-json3-dev libopenmpi-dev openmpi-bin)
+    libeigen3-dev nlohmann-json3-dev libminizip-dev zlib1g-dev libexpat1-dev libopenmpi-dev
+    openmpi-bin)
 
 # Installs those of the named Debian packages that are missing. Where it cannot, it names them and
 # lets the build try: they may be there by other means, as on a cluster.
@@ -35,8 +36,8 @@ wanted_packages=()
 # Sets $python to an interpreter that can build the Python module and run every test: the system's,
 # with its packages, and nanobind and mypy from PyPI. Without PyPI the module goes untested.
 set_up_python() {
-    install_packages python3-dev python3-matplotlib python3-mpi4py python3-numpy python3-pandas \
-        python3-pytest python3-venv
+    install_packages python3-dev python3-matplotlib python3-mpi4py python3-numpy python3-openpyxl \
+        python3-pandas python3-pytest python3-venv
     local system=/usr/bin/python3 # even where another comes first on the PATH
     "$system" -c 'import pytest' 2>/dev/null || system=$(command -v python3)
     python=$root/build/venv/bin/python

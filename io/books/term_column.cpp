@@ -70,7 +70,10 @@ std::optional<std::string_view> text_of(std::string_view cell, Role role) {
     if (is_spreadsheet_error(cell)) {
         throw input_error(
             codes::not_allowed, {.field = role},
-            in_quotes(cell) + " is a spreadsheet's error: mend its formula, or put in a value");
+            in_quotes(cell) +
+                (cell.starts_with(unsaved_value)
+                     ? " is a formula that was never calculated: open the workbook and save it"
+                     : " is a spreadsheet's error: mend its formula, or put in a value"));
     }
     return trim(cell);
 }

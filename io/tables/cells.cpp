@@ -36,7 +36,8 @@ bool is_spreadsheet_error(std::string_view text) {
     if (!text.starts_with('#')) return false;
     const std::string key = key_of(text);
     return text.ends_with('!') || text.ends_with('?') || text.starts_with("###") ||
-           is_among(key, "na nv nd nb") || text.starts_with("#N/A ");
+           is_among(key, "na nv nd nb") || text.starts_with("#N/A ") ||
+           text.find(error_place) != std::string_view::npos;
 }
 
 std::vector<std::string_view> list_items(std::string_view text) {

@@ -25,6 +25,11 @@ bool all_digits(std::string_view text);  // true of empty text too
 // True for empty text, one or two dashes, and N/A.
 bool is_missing(std::string_view text);
 
+// A workbook's errors name their cells, as in "#DIV/0! in cell D5".
+inline constexpr std::string_view error_place = " in cell ";
+inline constexpr std::string_view unsaved_value =
+    "#no value";  // a formula that was never calculated
+
 // True for #N/A, #DIV/0!, #WERT! and the like, and for the #### of a column that was too narrow.
 bool is_spreadsheet_error(std::string_view text);
 

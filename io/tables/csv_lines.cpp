@@ -28,7 +28,8 @@ bool is_total_label(TableCell cell) {
 
 bool has_one_label(Cells cells) {
     const auto is_figure = [](TableCell cell) {
-        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text);
+        return !is_filled(cell) || is_number(cell.text) || is_currency(cell.text) ||
+               cell.text.starts_with(unsaved_value);
     };
     return std::ranges::count_if(cells, is_figure) + 1 == std::ssize(cells);
 }

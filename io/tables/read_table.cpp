@@ -19,6 +19,8 @@
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
+#include "io/workbooks/archive.hpp"
+#include "io/workbooks/read_workbook.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
@@ -27,9 +29,7 @@ namespace {
 using namespace std::string_view_literals;
 
 void refuse_other_formats(std::string_view bytes, const Table& table) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 8> marks{{
-        {"PK\x03\x04", "a workbook or a zip archive"},
-        {"\xd0\xcf\x11\xe0", "an Excel workbook"},
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> marks{{
         {"\x1f\x8b", "compressed with gzip"},
         {"PAR1", "a Parquet file"},
         {"%PDF", "a PDF"},
@@ -37,6 +37,15 @@ void refuse_other_formats(std::string_view bytes, const Table& table) {
         {"<!DOCTYPE", "a web page"},
         {"<html", "a web page"},
     }};
+    // Both are compound files, whose directories have names in UTF-16.
+    if (bytes.starts_with("\xd0\xcf\x11\xe0")) {
+        const bool is_encrypted =
+            bytes.find("E\0n\0c\0r\0y\0p\0t\0e\0d\0P"sv) != std::string_view::npos;
+        table.refuse(codes::unreadable,
+                     is_encrypted
+                         ? "this workbook is encrypted: save a copy without its password"
+                         : "this is an old Excel workbook (.xls): save it as .xlsx or CSV");
+    }
     for (const auto& [mark, format] : marks) {
         if (bytes.starts_with(mark)) {
             table.refuse(codes::unreadable,
@@ -76,6 +85,9 @@ class Excess {
 public:
     // Takes the stream block by block. Returns the limit that it has passed, if any.
     std::string_view after(std::string_view block) {
+        if (bytes_ == 0) is_zip_ = is_zip(block);
+        bytes_ += block.size();
+        if (is_zip_) return bytes_ > max_unpacked_bytes ? "1 GiB for a workbook: use CSV" : "";
         if (!is_json_) is_json_ = begins_as_json(block);
         if (*is_json_) {
             census_.add(block);
@@ -97,6 +109,8 @@ private:
         return block.substr(0, 256).find_first_of("[{") != std::string_view::npos;
     }
 
+    std::size_t bytes_ = 0;
+    bool is_zip_ = false;
     std::optional<bool> is_json_;
     JsonCensus census_;
     std::size_t line_bytes_ = 0;
@@ -140,10 +154,16 @@ void load_bytes(std::FILE* file, Source& source) {
         [&] { return need_of_file(source.name, std::max(size, source.bytes.size())); });
 }
 
-void parse_table(std::string bytes, const KnowsHeader& knows, Table& table,
-                 Diagnostics& diagnostics) {
-    refuse_other_formats(bytes, table);
-    const std::string decoded = to_utf8(std::move(bytes));
+void parse_table(Source source, const KnowsHeader& knows, Table& table, Diagnostics& diagnostics) {
+    if (is_zip(source.bytes)) return read_workbook(source, knows, table, diagnostics);
+    refuse_other_formats(source.bytes, table);
+    if (source.sheet) {
+        table.refuse(codes::conflict,
+                     message("it is not a workbook, so it has no sheet {}: leave out {}",
+                             in_quotes(*source.sheet), mention("sheet")),
+                     "sheet");
+    }
+    const std::string decoded = to_utf8(std::move(source.bytes));
     const std::string_view text = content_of(decoded);
     if (trim(text).empty()) {
         table.refuse(codes::missing, "it is empty: use a header and at least one row");
@@ -166,18 +186,19 @@ Source load_source(const std::string& path) {
     std::FILE* const file = is_input ? stdin : opened.get();
     if (file != nullptr) load_bytes(file, source);
     if (file == nullptr || std::ferror(file) != 0) {
-        throw input_error(codes::unreadable, {},
-                          fmt::format("cannot read {} ({}): use a CSV, JSON or JSON Lines file",
-                                      in_quotes(path), std::generic_category().message(errno)));
+        throw input_error(
+            codes::unreadable, {},
+            fmt::format("cannot read {} ({}): use a CSV, JSON, JSON Lines or .xlsx file",
+                        in_quotes(path), std::generic_category().message(errno)));
     }
     return source;
 }
 
 Table read_table(Source source, const KnowsHeader& knows, Diagnostics& diagnostics) {
     Table table;
-    table.name = std::move(source.name);
+    table.name = source.name;
     const std::size_t size = source.bytes.size();
-    needing_memory([&] { parse_table(std::move(source.bytes), knows, table, diagnostics); },
+    needing_memory([&] { parse_table(std::move(source), knows, table, diagnostics); },
                    [&] { return need_of_file(table.name, size); });
     return table;
 }
