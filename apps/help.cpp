@@ -18,7 +18,7 @@ std::string_view heading_of(io::Group group) {
         case io::Group::position: return "Position";
         case io::Group::trade: return "Contracts, dates and several assets (quote a list: 'A;B')";
         case io::Group::market: return "Market";
-        case io::Group::units: return "Units";
+        case io::Group::units: return "Units and sheets";
         case io::Group::books: return "Books";
         case io::Group::risk: return "Risk";
         case io::Group::report: return "Report";

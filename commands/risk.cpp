@@ -17,7 +17,8 @@ std::vector<Field> RiskJob::fields() {
                    Group::report, Group::simulation, Group::hardware, Group::long_runs});
     for (const Field only_for_prices :
          {Field::greeks, Field::antithetic, Field::control_variate, Field::target_error,
-          Field::correlations, Field::correlation}) {
+          Field::correlations, Field::correlation, Field::curves, Field::dividends, Field::vols,
+          Field::fixings, Field::holidays, Field::report_currency}) {
         std::erase(taken, only_for_prices);
     }
     return taken;

@@ -5,6 +5,12 @@
 
 namespace optmc::io {
 
+std::string_view KeptColumns::cell(std::size_t entry, std::size_t header) const {
+    const std::size_t index = entry * headers.size() + header;
+    const std::size_t start = index == 0 ? 0 : ends[index - 1];
+    return std::string_view{text}.substr(start, ends[index] - start);
+}
+
 std::string_view Book::id(std::size_t entry) const {
     const std::size_t start = entry == 0 ? 0 : entries[entry - 1].id_end;
     return std::string_view{ids}.substr(start, entries[entry].id_end - start);
@@ -42,7 +48,7 @@ const DatedTrade* Book::trade(std::size_t entry) const {
 }
 
 void Book::refuse_rows(const std::function<std::optional<Diagnostic>(std::size_t)>& fault_of) {
-    Book kept;
+    Book good;
     const auto keep = [](auto& list, const auto& item) {
         list.push_back(item);
         return static_cast<std::uint32_t>(list.size() - 1);
@@ -51,26 +57,26 @@ void Book::refuse_rows(const std::function<std::optional<Diagnostic>(std::size_t
         Entry& entry = entries[row];
         if (entry.kind == Entry::Kind::bad) {
             const auto own = errors_of(entry);
-            entry.index = static_cast<std::uint32_t>(kept.errors.size());
-            kept.errors.insert(kept.errors.end(), own.begin(), own.end());
+            entry.index = static_cast<std::uint32_t>(good.errors.size());
+            good.errors.insert(good.errors.end(), own.begin(), own.end());
         } else if (std::optional<Diagnostic> fault = fault_of(row)) {
             fault->file = name;
             fault->line = entry.line;
             fault->id = id(row);
             entry.kind = Entry::Kind::bad;
-            entry.index = keep(kept.errors, *fault);
+            entry.index = keep(good.errors, *fault);
             entry.error_count = 1;
         } else if (entry.kind == Entry::Kind::stock) {
-            entry.index = keep(kept.stocks, stocks[entry.index]);
+            entry.index = keep(good.stocks, stocks[entry.index]);
         } else {
-            if (!trades.empty()) kept.trades.push_back(trades[entry.index]);
-            entry.index = keep(kept.options, options[entry.index]);
+            if (!trades.empty()) good.trades.push_back(trades[entry.index]);
+            entry.index = keep(good.options, options[entry.index]);
         }
     }
-    options = std::move(kept.options);
-    trades = std::move(kept.trades);
-    stocks = std::move(kept.stocks);
-    errors = std::move(kept.errors);
+    options = std::move(good.options);
+    trades = std::move(good.trades);
+    stocks = std::move(good.stocks);
+    errors = std::move(good.errors);
 }
 
 Diagnostic worded_for_row(Diagnostic fault) {

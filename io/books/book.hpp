@@ -36,6 +36,23 @@ struct Entry {
     std::optional<Dates> dates{};
     Kind kind = Kind::bad;
     std::uint8_t error_count = 0;
+    std::uint32_t currency = 0;  // an index into Book::currencies
+};
+
+// The cells, as text, of the columns that `by` and `keep_columns` name.
+struct KeptColumns {
+    std::vector<std::string> headers{};  // each once, as the book spells it
+    std::vector<std::size_t> by{};       // indices into `headers`, in the order of `by`
+    std::vector<std::size_t> copied{};   // the same for `keep_columns`
+    std::string text{};                  // every cell, by entry and then header, with no separator
+    std::vector<std::size_t> ends{};     // where each ends in `text`
+
+    [[nodiscard]] std::string_view cell(std::size_t entry, std::size_t header) const;
+};
+
+struct Currency {
+    std::string code{};        // empty if it is not known
+    double exchange_rate = 1;  // one unit of it in the report's currency; 1 if there is none
 };
 
 struct Book {
@@ -51,8 +68,19 @@ struct Book {
     std::string ids{};                          // every row's id, joined with no separator
     std::vector<std::string> unread_columns{};  // by header
     std::vector<std::string> unread_market_columns{};
-    std::vector<std::string> contract_files{};  // the paths that its cells name
-    std::vector<Contract> contracts{};          // of those that have no fault
+    std::vector<std::string> contract_files{};     // the paths that its cells name
+    std::vector<Contract> contracts{};             // of those that have no fault
+    std::vector<Currency> currencies{Currency{}};  // the first is the unknown one
+    std::string report_currency{};                 // empty unless values are to be converted
+    KeptColumns kept{};
+
+    // The currency of the row's price. A pair's is its second.
+    [[nodiscard]] std::string_view currency(std::size_t entry) const {
+        return currencies[entries[entry].currency].code;
+    }
+    [[nodiscard]] double exchange_rate(std::size_t entry) const {
+        return currencies[entries[entry].currency].exchange_rate;
+    }
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;
     [[nodiscard]] std::span<const Diagnostic> errors_of(const Entry& entry) const;

@@ -14,6 +14,8 @@
 
 namespace optmc::io {
 
+inline constexpr double stand_in_vol = 0.2;
+
 struct BookOptions {
     Terms terms{};
     std::optional<std::string> id{};
@@ -23,8 +25,12 @@ struct BookOptions {
     std::optional<Unit> vol_unit{};
     std::optional<Unit> rate_unit{};
     TradeTerms trade{};
+    std::vector<std::string> by{};
+    std::vector<std::string> keep_columns{};
+    std::optional<std::string> report_currency{};
     std::filesystem::path folder{};  // the book's, from which its contracts' paths start
     bool takes_trades = true;        // if not, a row that is a trade is a bad row
+    bool needs_vols = true;          // if not, a row's vol is not read, and it gets stand_in_vol
     unsigned threads = 1;            // for reading the rows
 };
 

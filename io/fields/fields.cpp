@@ -39,6 +39,12 @@ constexpr Domain number_list{Kind::list, "NUMBERS",
 constexpr Domain date_list{
     Kind::list, "DATES",
     "dates or years with ; between them, such as 2027-06-18;2027-12-17 or 0.5;1"};
+constexpr Domain date_or_years{Kind::list, "DATE", "a date or years, such as 2026-07-15 or -0.5"};
+constexpr Domain dates_done{Kind::count, "N", "a whole number from 0 to 100,000", 0, max_steps};
+constexpr Domain any_price{Kind::number, "PRICE", "a number"};
+constexpr Domain currency_name{Kind::text, "CODE", "a currency's code, such as USD"};
+constexpr Domain sheet_name{Kind::text, "NAME", "the name of a sheet"};
+constexpr Domain header_list{Kind::list, "COLUMNS", "headers with commas between them"};
 constexpr Domain pair_correlation{Kind::annual, "NUMBER",
                                   "a correlation from -1 to 1, such as 0.5 or 50%", -1, 1};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
@@ -66,10 +72,38 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "in place of steps: rising dates or years, up to the expiry"},
     {Field::substeps, "substeps", Group::trade, position_field("steps").domain, "",
      "the model's steps from one date to the next (default: as the model needs)"},
+    {Field::start, "start", Group::trade, date_or_years, "",
+     "the day on which the trade began, or will (default: today)"},
+    {Field::frequency, "frequency", Group::trade, choice(names<Frequency>), "",
+     "in place of steps, dates from the start to the expiry"},
+    {Field::rebate, "rebate", Group::trade, not_negative("PRICE"), "",
+     "a barrier's cash: at the hit for a knock-out, and at expiry for a knock-in that never was"},
+    {Field::knocked, "knocked", Group::trade, toggle, "",
+     "the barrier has been hit already; false says that it has not"},
+    {Field::extreme, "extreme", Group::trade, number_list, "",
+     "the lowest or highest price so far, of each underlying"},
+    {Field::fixings_done, "fixings_done", Group::trade, dates_done, "",
+     "how many of an average's dates are past; steps or dates are then those to come"},
+    {Field::average_so_far, "average_so_far", Group::trade, any_price, "",
+     "the average on those past dates"},
+    {Field::dividend_model, "dividend_model", Group::trade, choice(names<DividendModel>), "",
+     "how cash dividends lower the price (default: escrowed)"},
+    {Field::currency, "currency", Group::trade, currency_name, "",
+     "picks the curve; a pair, such as EURUSD, picks the foreign one too"},
 
     {Field::market, "market", Group::market, file_name, "",
-     "a row for each underlying, with its spot, vol or yield; or a folder that holds market.csv "
-     "and correlations.csv"},
+     "a row for each underlying, with its spot, vol or yield; or a folder or a workbook that "
+     "holds this table and those below, by their flags' names"},
+    {Field::curves, "curves", Group::market, file_name, "",
+     "zero rates, discount factors or par yields, by time and currency"},
+    {Field::dividends, "dividends", Group::market, file_name, "",
+     "cash dividends, by underlying and ex-date"},
+    {Field::vols, "vols", Group::market, file_name, "",
+     "implied vols by underlying, expiry and strike, in a list or a grid"},
+    {Field::fixings, "fixings", Group::market, file_name, "",
+     "past closes by date, with a column or with rows for each underlying"},
+    {Field::holidays, "holidays", Group::market, file_name, "",
+     "the dates that a frequency's schedule avoids"},
     {Field::correlations, "correlations", Group::market, file_name, "",
      "a matrix of the underlyings' correlations, with their names on its rows and columns"},
     {Field::correlation, "correlation", Group::market, pair_correlation, "",
@@ -79,6 +113,8 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "how to read a vol with no % sign"},
     {Field::rate_unit, "rate_unit", Group::units, choice(names<Unit>), "",
      "the same for rates and yields"},
+    {Field::sheet, "sheet", Group::units, sheet_name, "",
+     "the sheet to read, of a workbook that has several"},
 
     {Field::book, "book", Group::books, file_name, "",
      "the book, which needs no flag before it"},
@@ -90,6 +126,12 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "day or month first, where the book leaves it open"},
     {Field::keep_going, "keep_going", Group::books, toggle, "false",
      "skip bad rows, price the rest and exit 3"},
+    {Field::by, "by", Group::books, header_list, "",
+     "add totals by these columns of the book, as in desk,underlying"},
+    {Field::keep_columns, "keep_columns", Group::books, header_list, "",
+     "copy these columns of the book into each result, or all"},
+    {Field::report_currency, "report_currency", Group::books, currency_name, "",
+     "convert values into this currency, at the market's spot of each pair"},
 
     {Field::horizon_days, "horizon_days", Group::risk,
      count("a whole number of trading days from 1 to 2,520", 2'520), "1",

@@ -60,19 +60,37 @@ enum class Field {
     initial,
     dates,
     substeps,
+    start,
+    frequency,
+    rebate,
+    knocked,
+    extreme,
+    fixings_done,
+    average_so_far,
+    dividend_model,
+    currency,
     // Group::market
     market,
+    curves,
+    dividends,
+    vols,
+    fixings,
+    holidays,
     correlations,
     correlation,
     // Group::units
     vol_unit,
     rate_unit,
+    sheet,
     // Group::books
     book,
     column,
     decimal,
     date_order,
     keep_going,
+    by,
+    keep_columns,
+    report_currency,
     // Group::risk
     horizon_days,
     factors,
@@ -180,6 +198,9 @@ std::string allowed(Field field);
 // How a rate, yield or vol with no percent sign is to be read.
 enum class Unit { fraction, percent };
 
+// How often a trade's dates fall.
+enum class Frequency { daily, weekly, monthly, quarterly, semiannual, annual };
+
 enum class Method { monte_carlo, historical };
 
 // What to do with a date on which a history lacks some price.
@@ -196,6 +217,9 @@ namespace optmc {
 
 template <>
 inline constexpr std::array<std::string_view, 2> names<io::Unit>{"fraction", "percent"};
+template <>
+inline constexpr std::array<std::string_view, 6> names<io::Frequency>{
+    "daily", "weekly", "monthly", "quarterly", "semiannual", "annual"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<io::Method>{"monte-carlo", "historical"};
 template <>

@@ -51,7 +51,8 @@ private:
 // The name under which a trade on these assets is reported: "ACME;BOLT".
 std::string joined_names(std::span<const std::string> names);
 
-// What the engine needs for trades on these assets. The names must be distinct.
+// What the engine needs for trades on these assets, with every table's rows for them. The names
+// must be distinct.
 std::shared_ptr<const MarketData> market_data_of(std::span<const std::string> names,
                                                  const Market& market, const Terms& flags);
 
