@@ -125,7 +125,7 @@ private:
         const bool small = task.subjects.size() == 1;
         if (small) std::memset(static_cast<void*>(host.receipt), 0, output_bytes);
         mark(began);
-        OPTMC_CUDA(cudaMemcpyAsync(device.subjects, host.subjects, small ? bytes : host.input_bytes,
+        OPTMC_CUDA(cudaMemcpyAsync(device.tables, host.tables, small ? bytes : host.input_bytes,
                                    cudaMemcpyHostToDevice, stream));
         if (!small) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
         mark(uploaded);

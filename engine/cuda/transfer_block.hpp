@@ -46,14 +46,14 @@ struct TransferBlock {
             array = base == nullptr ? nullptr : reinterpret_cast<T*>(base + bytes);
             bytes += length * sizeof(T);
         };
-        take(subjects, count);
         const std::size_t programs = task.programmed() != nullptr ? count : 0;
         std::size_t cells = 0;
         for (const Subject& subject : task.subjects.first(programs))
             cells += subject.path->table.size();
+        take(tables, cells);  // first, so that pairs of cells are aligned
+        take(subjects, count);
         take(members, programs);
         take(table_starts, programs);
-        take(tables, cells);
         take(brackets, count * levels);
         input_bytes = bytes;
         take(receipt, 1);

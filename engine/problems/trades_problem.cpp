@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <atomic>
+#include <cmath>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/probe.hpp"
@@ -25,6 +26,14 @@ std::string terms_as_text(const Trade& trade) {
         text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, fmt::join(values, ";"));
     }
     return text;
+}
+
+// A flat equivalent's own fields tell the rest.
+std::string beyond_as_text(const BeyondFlat& beyond) {
+    if (const auto& linear = beyond.linear)
+        return fmt::format("{} {}", linear->price, fmt::join(linear->greeks, " "));
+    const auto [by_rho, by_delta, of_rho] = beyond.carry;
+    return beyond.carry == CarryEffects{} ? "" : fmt::format("{} {} {}", by_rho, by_delta, of_rho);
 }
 
 // Rethrows an InputError with the trade's id.
@@ -61,14 +70,16 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
     resolved_.resize(trades.size());
     places_.resize(trades.size());
     positions_.resize(trades.size());
+    beyond_.resize(trades.size());
     std::atomic<std::int64_t> kept_cells = 0;
     check_each(trades.size(), threads, [&](std::size_t item) {
         for_trade(trades[item], [&] {
             Shape& shape = shapes_[item];
-            if (const std::optional<Position> position = as_position(trades[item], index_)) {
+            if (std::optional<FlatEquivalent> flat = as_position(trades[item], index_)) {
                 places_[item] = item;
-                positions_[item] = *position;
-                shape = checked_shape(shape_of(*position, estimation_), settings);
+                positions_[item] = flat->position;
+                beyond_[item] = std::move(flat->beyond);
+                shape = checked_shape(shape_of(flat->position, estimation_), settings);
                 return;
             }
             auto resolved = std::make_unique<const ResolvedTrade>(resolve(trades[item], index_));
@@ -112,13 +123,38 @@ Identity TradesProblem::identity() const {
     add_list("weights", &Trade::weights);
     add_list("initial", &Trade::initial);
     add_list("dates", &Trade::dates);
-    add("substeps",
-        [](const Trade& trade) { return trade.substeps ? fmt::to_string(*trade.substeps) : ""; });
+    const auto add_optional = [&](std::string_view name, auto member) {
+        add(name, [&](const Trade& trade) {
+            return trade.*member ? fmt::to_string(*(trade.*member)) : "";
+        });
+    };
+    add_optional("substeps", &Trade::substeps);
+    add_optional("start", &Trade::start);
+    add_optional("knocked", &Trade::knocked);
+    add_list("extreme", &Trade::extreme);
+    add_optional("fixings_done", &Trade::fixings_done);
+    add_optional("average_so_far", &Trade::average_so_far);
+    add("rebate",
+        [](const Trade& trade) { return trade.rebate != 0 ? fmt::to_string(trade.rebate) : ""; });
+    add("underlying", &Trade::underlying);
+    add("currency", [](const Trade& trade) { return trade.foreign_currency + trade.currency; });
+    add("dividend_model", [](const Trade& trade) {
+        return trade.dividend_model == DividendModel::spot ? "spot" : "";
+    });
+    add("day_count", [](const Trade& trade) {
+        return trade.market_years != 1 ? fmt::to_string(trade.market_years) : "";
+    });
+    add_trait(identity, "the curves and dividends", trades_.size(), "",
+              [&](std::size_t item) { return beyond_as_text(beyond_[item]); });
     ByteWriter writer;
     MarketData copy = market_;
     transfer_market(writer, copy, false);
     const std::string market = checksum_of(writer.bytes);
-    add("the market", [&](const Trade& trade) { return trade.underlyings.empty() ? "" : market; });
+    add("the market", [&](const Trade& trade) {
+        const bool uses_it = !trade.underlyings.empty() || !trade.underlying.empty() ||
+                             std::isnan(trade.position.rate) || !trade.foreign_currency.empty();
+        return uses_it ? market : "";
+    });
     return identity;
 }
 
@@ -152,7 +188,12 @@ bool TradesProblem::is_certain(std::size_t item) const {
 
 Valuation TradesProblem::certain_result(const Job& job, std::size_t item,
                                         std::uint64_t paths) const {
-    return plain().certain_result(job, places_[item].value(), paths);
+    const std::size_t place = places_[item].value();
+    const BeyondFlat& beyond = beyond_[item];
+    if (beyond.linear) return linear_valuation(job, positions_[place], *beyond.linear, paths);
+    Valuation result = plain().certain_result(job, place, paths);
+    complete_flat_trade(beyond, result);
+    return result;
 }
 
 void TradesProblem::refuse_faults(std::size_t item, const Evidence& evidence) const {
@@ -161,7 +202,9 @@ void TradesProblem::refuse_faults(std::size_t item, const Evidence& evidence) co
 
 void TradesProblem::annotate(std::size_t item, const Evidence& evidence, Valuation& result) const {
     const std::optional<std::size_t> place = places_[item];
-    place ? plain().annotate(*place, evidence, result) : complete_trade(evidence, result);
+    if (!place) return complete_trade(evidence, result);
+    plain().annotate(*place, evidence, result);
+    complete_flat_trade(beyond_[item], result);
 }
 
 Paths paths_of(const Trade& trade, const MarketData& market, const Settings& settings,
@@ -171,7 +214,9 @@ Paths paths_of(const Trade& trade, const MarketData& market, const Settings& set
     estimation.greeks = false;
     const Shape shape = checked_shape(shape_of(resolved, estimation), settings);
     Paths paths{.underlyings = resolved.assets.size()};
-    for (const TimelineDate& date : resolved.timeline) paths.times.push_back(date.time);
+    for (const TimelineDate& date : resolved.timeline) {
+        if (date.is_own()) paths.times.push_back(date.time);
+    }
 
     const Programmed recipe{.estimation = {.antithetic = settings.antithetic},
                             .totals = static_cast<int>(paths.times.size() * paths.underlyings)};

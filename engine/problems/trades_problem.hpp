@@ -49,6 +49,7 @@ private:
     // In `positions_`, of each trade that is only a position.
     std::vector<std::optional<std::size_t>> places_;
     std::vector<Position> positions_;
+    std::vector<BeyondFlat> beyond_;  // by trade
     std::optional<PositionsProblem> plain_;
 };
 

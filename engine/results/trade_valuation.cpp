@@ -8,6 +8,7 @@
 #include "engine/results/greek_errors.hpp"
 #include "engine/results/valuation.hpp"
 #include "engine/results/warnings.hpp"
+#include "pricing/position/prepare.hpp"
 #include "pricing/trades/caveats.hpp"
 #include "pricing/trades/figures.hpp"
 
@@ -92,9 +93,32 @@ void complete_trade(const Evidence& evidence, Valuation& result) {
     std::optional<Diagnostic> about_greeks;
     if (result.greeks) about_greeks = complete_greeks(evidence, result, *result.greeks);
     set_digests(result);
-    if (trade.resolved.twin) add_closed_forms(*trade.resolved.twin, result);
+    if (const std::optional<FlatEquivalent>& twin = trade.resolved.twin) {
+        add_closed_forms(twin->position, result);
+        if (result.greeks) twin->beyond.carry.add_to_closed_forms(*result.greeks);
+    }
     add_first_doubt(evidence, caveats::infinite_variance(trade), std::move(about_greeks), result);
     add_warnings(result, caveats::of_trade(trade.resolved, result));
+}
+
+void complete_flat_trade(const BeyondFlat& beyond, Valuation& result) {
+    add_warnings(result, beyond.warnings);
+    if (!result.greeks) return;
+    beyond.carry.add_to_estimates(*result.greeks);
+    beyond.carry.add_to_closed_forms(*result.greeks);
+    set_digests(result);
+}
+
+Valuation linear_valuation(const Job& job, const Position& position, const CertainFigures& figures,
+                           std::uint64_t paths) {
+    Valuation result =
+        certain_valuation(job, loss_rule_of(position), figures.price, figures.greeks, paths);
+    result.tails.clear();
+    result.closed_form = figures.price;
+    for (std::size_t i = 0; result.greeks && i < each_greek.size(); ++i)
+        (*result.greeks.*each_greek.at(i)).closed_form = figures.greeks.at(i);
+    set_digests(result);
+    return result;
 }
 
 }  // namespace optmc

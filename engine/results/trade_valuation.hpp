@@ -3,6 +3,7 @@
 
 #include "engine/results/estimates.hpp"
 #include "optmc/result.hpp"
+#include "pricing/trades/flat.hpp"
 
 namespace optmc {
 
@@ -12,5 +13,12 @@ void refuse_contract_faults(const Evidence& evidence);
 // Adds the cash flows, the Greeks by underlying, any closed forms and the warnings, and sets the
 // digests again.
 void complete_trade(const Evidence& evidence, Valuation& result);
+
+// Turns the result of a trade's flat equivalent into the trade's own.
+void complete_flat_trade(const BeyondFlat& beyond, Valuation& result);
+
+// The result of a forward or a future, which is exact and has no tails.
+Valuation linear_valuation(const Job& job, const Position& position, const CertainFigures& figures,
+                           std::uint64_t paths);
 
 }  // namespace optmc

@@ -38,7 +38,9 @@ public:
     [[nodiscard]] OPTMC_API bool uses_dates() const;     // whether it has an `on dates:` block
     [[nodiscard]] OPTMC_API bool uses_extremes() const;  // whether it reads `low` or `high`
 
-    [[nodiscard]] const Script& script() const { return *script_; }  // for the library alone
+    // These two are for the library alone. In the second, `initial` differs from path to path.
+    [[nodiscard]] const Script& script() const { return *script_; }
+    [[nodiscard]] Contract starting_later() const;
 
 private:
     std::shared_ptr<const Script> script_;

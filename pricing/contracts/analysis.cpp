@@ -73,8 +73,9 @@ class Widening {
 public:
     explicit Widening(Script& script) : script_(script) {}
 
-    void run() {
-        for (Symbol& symbol : script_.symbols) symbol.stage = stage_of(symbol.role);
+    void run(Stage of_initial) {
+        for (Symbol& symbol : script_.symbols)
+            symbol.stage = symbol.role == Role::initial ? of_initial : stage_of(symbol.role);
         do {
             for (Expression& expression : script_.expressions) update(expression);
             for (Symbol& symbol : script_.symbols) {
@@ -148,8 +149,8 @@ void count_clock_uses(const Script& script, Block& block) {
 
 }  // namespace
 
-void analyse(Script& script) {
-    Widening(script).run();
+void analyse(Script& script, Stage of_initial) {
+    Widening(script).run(of_initial);
 
     // Sites count from the end, so the largest of an expression's faults is the one that came
     // first.

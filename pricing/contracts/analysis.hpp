@@ -6,6 +6,7 @@
 namespace optmc::contracts {
 
 // Sets every stage, range, site and tally. It refuses an index that differs from path to path.
-void analyse(Script& script);
+// `of_initial` is the stage of that name.
+void analyse(Script& script, Stage of_initial);
 
 }  // namespace optmc::contracts

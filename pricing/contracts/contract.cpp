@@ -12,18 +12,32 @@ namespace optmc {
 
 using contracts::Role;
 
-Contract::Contract(std::string text, std::string name) {
+namespace {
+
+std::shared_ptr<const Script> script_of(contracts::Source source, contracts::Stage of_initial) {
     const DefaultFloatMode float_mode;  // in which its numbers are rounded
-    Script script = contracts::parse({.name = std::move(name), .text = std::move(text)});
+    Script script = contracts::parse(std::move(source));
     contracts::check(script);
-    contracts::analyse(script);
+    contracts::analyse(script, of_initial);
     for (const contracts::Symbol& symbol : script.symbols) {
         if (symbol.role != Role::term && symbol.role != Role::schedule) continue;
         script.terms.push_back({.name = symbol.name,
                                 .is_schedule = symbol.role == Role::schedule,
                                 .has_default = symbol.expression != contracts::absent});
     }
-    script_ = std::make_shared<const Script>(std::move(script));
+    return std::make_shared<const Script>(std::move(script));
+}
+
+}  // namespace
+
+Contract::Contract(std::string text, std::string name)
+    : script_(
+          script_of({.name = std::move(name), .text = std::move(text)}, contracts::Stage::fixed)) {}
+
+Contract Contract::starting_later() const {
+    Contract later = *this;
+    later.script_ = script_of(script_->source, contracts::Stage::path);
+    return later;
 }
 
 const std::string& Contract::text() const {

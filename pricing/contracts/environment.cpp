@@ -80,7 +80,10 @@ Value Environment::first_read(int symbol) const {
         case Role::spot: return of_paths(length, observation_->spot);
         case Role::low: return of_paths(length, observation_->low);
         case Role::high: return of_paths(length, observation_->high);
-        case Role::initial: return of_term(inputs_.initial);
+        case Role::initial:
+            return script_.symbols[symbol].stage == Stage::path
+                       ? of_paths(length, observation_->initial)
+                       : of_term(inputs_.initial);
         case Role::sign: return of_term(inputs_.sign);
         case Role::time: return of_date(observation_->time);
         case Role::count: return of_date(observation_->count);

@@ -44,6 +44,10 @@ std::vector<BlockOutline> blocks_of(const Contract& contract) {
     return outlines;
 }
 
+bool reads_initial(const Contract& contract) {
+    return contract.script().reads(Role::initial);
+}
+
 int fault_sites(const Contract& contract) {
     return static_cast<int>(contract.script().sites.size());
 }
@@ -67,18 +71,44 @@ public:
           lengths_(lengths_of(script_, inputs, recorder)),
           environment_(script_, inputs, lengths_, recorder),
           evaluator_(script_, inputs, lengths_, recorder, environment_),
-          status_(recorder, 0.0) {
+          status_(recorder,
+                  inputs.progress.empty() ? 0.0 : Traced::constant(inputs.progress.back())),
+          some_go_on_(inputs.progress.empty() || inputs.progress.back() == 0) {
         environment_.begin(start);
         for (int term = 0; term < std::ssize(script_.symbols); ++term) {
             const Symbol& symbol = script_.symbols[term];
             if (symbol.role != Role::term || inputs.terms.contains(symbol.name)) continue;
             environment_.set_default(term, traced(symbol.expression, {}).single.number.number());
         }
+        std::span<const double> earlier = inputs.progress;
         for (int state = 0; state < std::ssize(script_.symbols); ++state) {
-            if (script_.symbols[state].role != Role::state) continue;
-            assign(state, script_.symbols[state].expression, {});
+            const Symbol& symbol = script_.symbols[state];
+            if (symbol.role != Role::state) continue;
+            if (earlier.empty() || !changes(symbol)) {
+                assign(state, symbol.expression, {});
+            } else {
+                const int length = lengths_.of_symbol[state];
+                environment_.current(state) = list_of(symbol.stage, length, [earlier](int index) {
+                    return Element{.number = Traced::constant(earlier[index])};
+                });
+                earlier = earlier.subspan(length);
+            }
             environment_.keep(state, true);
         }
+    }
+
+    int accumulate_progress() {
+        const Observation none;
+        environment_.begin(none);
+        int channel = 0;
+        for (int state = 0; state < std::ssize(script_.symbols); ++state) {
+            if (!changes(script_.symbols[state])) continue;
+            const Value& value = environment_.read(state);
+            for (int index = 0; index < lengths_.of_symbol[state]; ++index)
+                recorder_.accumulate(channel++, value.at(index).number);
+        }
+        recorder_.accumulate(channel++, status_.get());
+        return channel;
     }
 
     void require_room(std::span<const std::size_t> runs) const {
@@ -116,6 +146,10 @@ public:
     [[nodiscard]] bool has_cliffs() const { return evaluator_.has_cliffs(); }
 
 private:
+    static bool changes(const Symbol& symbol) {
+        return symbol.role == Role::state && symbol.stage != Stage::fixed;
+    }
+
     [[nodiscard]] Condition paths_at(const Reach& reach) const {
         return both(reach.branch, equal(status_.get(), 0.0));
     }
@@ -231,7 +265,7 @@ private:
     Evaluator evaluator_;
     Variable status_;
     bool can_fail_ = false;
-    bool some_go_on_ = true;  // false once the host can tell that every path has stopped
+    bool some_go_on_;  // false once the host can tell that every path has stopped
 
     Traced paid_;  // these two are of the run at hand
     Condition stopped_;
@@ -253,6 +287,10 @@ BlockResult ContractTracer::run(std::size_t block, const Observation& observatio
 
 Traced ContractTracer::fault() {
     return implementation_->fault();
+}
+
+int ContractTracer::accumulate_progress() {
+    return implementation_->accumulate_progress();
 }
 
 bool ContractTracer::has_cliffs() const {

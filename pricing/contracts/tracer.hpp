@@ -28,6 +28,8 @@ struct BlockOutline {
 // In the file's order.
 std::vector<BlockOutline> blocks_of(const Contract& contract);
 
+bool reads_initial(const Contract& contract);
+
 // The number of places in the text at which a path can fail: a division by 0, a logarithm of a
 // negative number, a payment that is not finite.
 int fault_sites(const Contract& contract);
@@ -44,6 +46,9 @@ struct ContractInputs {
     double sign = 1;
     bool single_precision = false;  // exp, log and the rest then have float's range
     double largest_payment = 0;     // a payment of a larger size is a fault
+
+    // What `ContractTracer::accumulate_progress` gave after the dates that are past, if any are.
+    std::vector<double> progress{};
 
     // Traces `sign` and single numbers as literals, so that the branches which they rule out are
     // left out. That shows which prices this one trade reads.
@@ -62,6 +67,8 @@ struct Observation {
     // Unless the block reads the clock, one run may stand for several in a row. `count` is then
     // that of the last.
     int repeats = 1;
+
+    std::function<Traced(int asset)> initial{};  // only for Contract::starting_later
 };
 
 // What a block did on each path. Both are the literal 0 if it has no such statement.
@@ -92,6 +99,10 @@ public:
     // Call it after the last date. It gives 0, or else 1 + the site of a path's first fault. It is
     // the literal 0 if no path can fail.
     Traced fault();
+
+    // Adds to the channels from 0 on all that a later tracer needs to go on from here, and returns
+    // their number. The last is 0, or -1 after a `stop`, or 1 + the site of a fault.
+    int accumulate_progress();
 
     // Whether the instructions so far compare values that differ from path to path, in which case
     // the outcome may jump as a price moves.

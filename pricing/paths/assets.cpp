@@ -66,14 +66,14 @@ Quote<Traced> MovingAssets::quote(int asset) const {
 }
 
 void MovingAssets::advance(const Period& period, const Watcher& watcher) const {
-    if (!period.may_have_several_steps) return step(period, watcher);
-    recorder_.repeat(1, [&](std::size_t /*row*/) {
-        step(period, watcher);
-        return period.steps;
+    if (!period.may_have_several_steps) return step(period, 0, watcher);
+    recorder_.repeat(period.steps.size(), [&](std::size_t run) {
+        step(period, run, watcher);
+        return period.steps[run];
     });
 }
 
-void MovingAssets::step(const Period& period, const Watcher& watcher) const {
+void MovingAssets::step(const Period& period, std::size_t run, const Watcher& watcher) const {
     std::vector<Array> drawn;
     drawn.reserve(normals_ + watcher.normals);
     for (int j = 0; j < normals_ + watcher.normals; ++j) {
@@ -86,23 +86,25 @@ void MovingAssets::step(const Period& period, const Watcher& watcher) const {
         ModelNormals<Traced> z;
         std::copy_n(normals.begin(), normals_, z.begin());
         if (watcher.normals == 0) {
-            (void)step_asset(asset, period.model(asset), z);
+            (void)step_asset(asset, period.model(asset, run), z);
             return;
         }
         const Quote<Traced> from = quote(asset);
-        const Traced variance = step_asset(asset, period.model(asset), z);
+        const Traced variance = step_asset(asset, period.model(asset, run), z);
         watcher.see(asset, {from, quote(asset), variance}, std::span(normals).subspan(normals_));
     });
 }
 
 // Returns the variance of the move.
-Traced MovingAssets::step_asset(int asset, const AnyModel& model,
+Traced MovingAssets::step_asset(int asset, const StepModel& step_model,
                                 const ModelNormals<Traced>& z) const {
-    const auto* heston = std::get_if<Heston>(&model);
+    const auto* model = std::get_if<AnyModel>(&step_model);
+    const auto* heston = std::get_if<Heston>(model);
     if (heston == nullptr) {
         ModelState<Traced> state{model_prices_.get(asset), {}};
-        const Traced variance =
-            std::visit([&](const auto& one) { return one.advance(state, z); }, model);
+        const auto advance = [&](const auto& one) { return one.advance(state, z); };
+        const Traced variance = model != nullptr ? std::visit(advance, *model)
+                                                 : advance(std::get<LocalVol>(step_model));
         model_prices_.set(asset, state.model_price);
         return variance;
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pricing/market/correlation.hpp"
+#include "pricing/models/local_vol.hpp"
 #include "pricing/paths/catalogue.hpp"
 #include "pricing/program/recorder.hpp"
 
@@ -31,10 +32,13 @@ private:
     int shared_factor_ = 0;  // its place in the table
 };
 
-// The way from one date to the next.
+// A local vol comes from a surface, where the other models come from a position.
+using StepModel = std::variant<AnyModel, LocalVol>;
+
+// The way from one date to the next, as runs of steps that are alike.
 struct Period {
-    std::function<AnyModel(int asset)> model;  // for one step
-    int steps = 1;
+    std::function<StepModel(int asset, std::size_t run)> model;  // for one step
+    std::vector<int> steps{1};                                   // in each run
     bool may_have_several_steps = false;  // in any trade of its kind, which then share a loop
 };
 
@@ -53,10 +57,13 @@ public:
 
     [[nodiscard]] Quote<Traced> quote(int asset) const;
     void advance(const Period& period, const Watcher& watcher) const;
+    void move_to(int asset, const Traced& model_price) const {
+        model_prices_.set(asset, model_price);
+    }
 
 private:
-    void step(const Period& period, const Watcher& watcher) const;
-    [[nodiscard]] Traced step_asset(int asset, const AnyModel& model,
+    void step(const Period& period, std::size_t run, const Watcher& watcher) const;
+    [[nodiscard]] Traced step_asset(int asset, const StepModel& step_model,
                                     const ModelNormals<Traced>& z) const;
 
     Recorder& recorder_;

@@ -22,7 +22,7 @@ auto with_type(std::size_t index, Use use) {
 
 template <class Use>
 auto with_model(Model model, Use use) {
-    const auto number = static_cast<std::size_t>(model);
+    const auto number = model == Model::local_vol ? 0 : static_cast<std::size_t>(model);
     return with_type<AnyModel>(std::max(number + 1, lognormal_models) - lognormal_models, use);
 }
 

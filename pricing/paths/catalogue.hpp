@@ -17,7 +17,7 @@
 namespace optmc {
 
 // The order is that of optmc::Model, whose first three values all map to Lognormal. The last has
-// no name there.
+// no name there. Model::local_vol is not among them, as no position alone can make it.
 using AnyModel = std::variant<Lognormal, Bachelier, Heston, Merton, IndependentJumps>;
 
 // The order is that of optmc::Payoff. Its later values are contracts (pricing/contracts/).

@@ -47,8 +47,9 @@ WalkResult record_walk(Recorder& recorder, const WalkPlan& plan, const Walk& wal
 
     record_dates(recorder, plan.dates, 2, [&](std::size_t row) {
         asset.advance(
-            {.model = [&](int /*asset*/) { return row == 0 ? walk.first_model : walk.model; },
-             .steps = plan.substeps,
+            {.model = [&](int /*asset*/,
+                          std::size_t /*run*/) { return row == 0 ? walk.first_model : walk.model; },
+             .steps = {plan.substeps},
              .may_have_several_steps = std::holds_alternative<Heston>(walk.model)},
             payoff.watcher());
         payoff.observe(asset.quote(0));

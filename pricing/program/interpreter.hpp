@@ -144,6 +144,7 @@ private:
             case Op::ln:            return OPTMC_UNARY(ln(a));
             case Op::upper_tail:    return OPTMC_UNARY(upper_tail(a));
             case Op::poisson:       return OPTMC_UNARY(poisson_count(a, cells[0], cells[1]));
+            case Op::lookup:        return lookup(one);
             case Op::select:        return OPTMC_TERNARY(select(a > Real{0}, b, c));
             case Op::greater:       return OPTMC_BINARY(truth(a > b));
             case Op::at_least:      return OPTMC_BINARY(truth(a >= b));
@@ -178,6 +179,20 @@ private:
 
     OPTMC_KERNEL void accumulate(const Instruction& one) const {
         if (whole(one).first >= 0) run_.port->accumulate(whole(one).first, at(one.operands[0]));
+    }
+
+    OPTMC_KERNEL void lookup(const Instruction& one) const {
+        const double* const pieces = run_.lists + whole(one).first;
+        const auto last = static_cast<Scalar>(whole(one).second - 1);
+        const Scalar* const from = at(one.operands[0]);
+        Scalar* const to = at(one.result);
+        OPTMC_EACH_LANE_TYPE
+        for (int path = 0; path < Paths; ++path) {
+            const Scalar x = from[path];
+            const double* const piece =
+                pieces + 2 * static_cast<std::ptrdiff_t>(min(max(x, Scalar{0}), last));
+            to[path] = fma(x, static_cast<Scalar>(piece[1]), static_cast<Scalar>(piece[0]));
+        }
     }
 
     OPTMC_KERNEL void correlate(const Instruction& one) const {

@@ -37,6 +37,7 @@ enum class Op : std::uint8_t {
     ln,
     upper_tail,
     poisson,  // the count at the uniform a; two cells hold its mean and the chance of 0
+    lookup,   // a line of those in the cell's list, at a. See Recorder::lookup
     select,   // b if the condition a holds, else c
 
     // These give a condition.
@@ -96,12 +97,15 @@ struct Instruction {
 struct WholeCell {
     std::int32_t first = 0;
     std::int32_t second = 0;
+
+    friend bool operator==(const WholeCell&, const WholeCell&) = default;
 };
 
 // The most loops that may lie one within another.
 inline constexpr int most_nested_loops = 64;
 
 // The table begins with the program's own row, and a list's place is counted from that row's end.
+// That row and the whole table have an even size, so that a GPU can load two cells at once.
 struct Program {
     std::vector<Instruction> code;     // for a compiler: each value has a register of its own
     std::vector<Instruction> compact;  // for an interpreter: the same, with registers reused

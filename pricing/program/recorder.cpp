@@ -147,6 +147,17 @@ int Recorder::share(std::span<const double> numbers) {
     return whole(lists_.size() - numbers.size());
 }
 
+WholeCell Recorder::share_pieces(std::span<const double> pieces) {
+    lists_.resize(lists_.size() + lists_.size() % 2);
+    return {share(pieces), whole(pieces.size() / 2)};
+}
+
+Traced Recorder::lookup(const Traced& x, WholeCell pieces) {
+    const std::int32_t operand = register_of(x);
+    return value_of(
+        {.op = Op::lookup, .operands = {operand, none, none, none}, .cell = add_cell(pieces)});
+}
+
 void Recorder::correlate(const Array& normals, int factor) {
     emit({.op = Op::correlate,
           .cell = add_cell(WholeCell{normals.place_, factor}),
@@ -233,6 +244,8 @@ void Recorder::shortcut(std::span<const double> constants, const std::array<Vari
 }
 
 Recording Recorder::finish() {
+    rows_.resize(rows_.size() + rows_.size() % 2);
+    lists_.resize(lists_.size() + lists_.size() % 2);
     trace_.own_cells = whole(rows_.size());
     rows_.insert(rows_.end(), lists_.begin(), lists_.end());
     return {std::move(trace_), std::move(rows_)};

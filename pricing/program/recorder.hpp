@@ -88,6 +88,13 @@ public:
     // Puts numbers that many rows use into the table once, and returns their place.
     int share(std::span<const double> numbers);
 
+    // The same for a function that is linear from each whole number to the next. Each piece is its
+    // line's value at 0, and then its slope.
+    WholeCell share_pieces(std::span<const double> pieces);
+
+    // The function at x, by piece floor(x) or else the nearest one.
+    Traced lookup(const Traced& x, WholeCell pieces);
+
     // Multiplies normals in memory by a shared factor (pricing/market/band.hpp).
     void correlate(const Array& normals, int factor);
 

@@ -8,6 +8,7 @@
 
 #include "pricing/position/bumps.hpp"
 #include "pricing/position/prepare_walks.hpp"
+#include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
 namespace {
@@ -16,6 +17,7 @@ constexpr double share_of_bend = 0.04;
 constexpr double share_of_first_period = 0.1;
 constexpr double share_of_rest = 0.02;
 constexpr int walks_an_asset = 4;
+constexpr int shared_walks = 4;
 
 // The share of an asset's vol with which it moves against the asset most like it. Only that much
 // smooths a payoff that compares the two.
@@ -75,9 +77,12 @@ void keep_clear_of_levels(const ResolvedTrade& trade, std::size_t asset,
 TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t index) {
     const Position& asset = trade.assets[index];
     const double years = asset.maturity;
-    const double to_first_date = years > 0 ? sqrt(trade.timeline[0].time / years) : 1;
-    const double bend = spot_reach(asset) * share_apart(trade, index) * to_first_date;
-    const double spot = share_of_bend * std::min(spot_reach(asset), 3 * bend);
+    const double first_date = std::ranges::find_if(trade.timeline, &TimelineDate::is_own)->time;
+    const double to_first_date = years > 0 ? sqrt(first_date / years) : 1;
+    const double reach = spot_reach(asset) *
+                         (trade.has_escrow() ? trade.forwards[index].pure_spot() / asset.spot : 1);
+    const double bend = reach * share_apart(trade, index) * to_first_date;
+    const double spot = share_of_bend * std::min(reach, 3 * bend);
     const double vol = vol_of(asset);
     const double in_vol =
         share_of_rest * smoothing_vol(asset) * share_apart(trade, index) * one_over(sqrt(years));
@@ -90,6 +95,22 @@ TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t in
 
 }  // namespace
 
+void BumpedMarket::follow_assets(const ResolvedTrade& trade) {
+    for (std::size_t i = 0; i < forwards.size(); ++i) {
+        Forwards& own = forwards[i];
+        own.spot = assets[i].spot;
+        own.rate = trade.forwards[i].rate.shifted((assets[i].rate - trade.position.rate) /
+                                                  trade.market_years);
+        if (!rate_moves_paths(assets[i])) own.yield = own.rate;
+        own.today = -earlier * trade.market_years;
+    }
+}
+
+double BumpedMarket::discount(const ResolvedTrade& trade, double time) const {
+    return trade.is_on_flat_market() ? exp(-assets[0].rate * (time + earlier))
+                                     : forwards[0].discount(time * trade.market_years);
+}
+
 TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& outcomes)
     : least_spot_(std::numeric_limits<double>::infinity()), least_vols_(least_spot_) {
     const double years = trade.position.maturity;
@@ -97,7 +118,8 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& out
     double rate_reach = 0.5;
     for (int i = 0; i < trade.asset_count(); ++i) {
         AssetBumps& own = assets_.emplace_back(bumps_of_asset(trade, i));
-        if (trade.reads_extremes()) keep_clear_of_levels(trade, i, outcomes, own);
+        if (trade.reads_extremes() && trade.watches_today)
+            keep_clear_of_levels(trade, i, outcomes, own);
         for (int j = 0; j < i; ++j) pairs_.emplace_back(j, i);
         least_spot_ = std::min(least_spot_, own.spot);
         if (own.high_vol > own.low_vol)
@@ -111,10 +133,38 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& out
     time_ = std::min(time_share * years, share_of_first_period * trade.timeline[0].time);
     rate_ =
         share_of_rest * (rate_moves_paths(trade.position) ? rate_reach : 0.05) * one_over(years);
+    if (trade.surfaces.empty()) return;
+
+    time_ = std::min(time_, most_local_vol_time_bump(trade));
+    surfaces_.resize(assets_.size());
+    for (int walk = 1; walk <= walks_an_asset * trade.asset_count() + shared_walks; ++walk) {
+        BumpedMarket market(trade);
+        move_market(trade, walk, market);
+        const int owner = (walk - 1) / walks_an_asset;
+        for (int i = 0; i < trade.asset_count(); ++i) {
+            if (owner != i && owner < trade.asset_count()) continue;
+            const double shift =
+                (market.assets[i].vol - trade.assets[i].vol) / sqrt(trade.market_years);
+            surfaces_[i].push_back(trade.surfaces[i].moved(market.forwards[i], shift));
+        }
+    }
 }
 
 BumpedMarket TradeBumps::market(const ResolvedTrade& trade, int walk) const {
     BumpedMarket market(trade);
+    move_market(trade, walk, market);
+    const int down = 1 - walk % 2;
+    for (std::size_t i = 0; i < surfaces_.size(); ++i) {
+        const std::array moved{market.assets[i].spot != trade.assets[i].spot,
+                               market.assets[i].vol != trade.assets[i].vol, market.earlier != 0,
+                               market.assets[i].rate != trade.assets[i].rate};
+        const auto kind = std::ranges::find(moved, true) - moved.begin();
+        if (kind < std::ssize(moved)) market.surfaces[i] = surfaces_[i][2 * kind + down];
+    }
+    return market;
+}
+
+void TradeBumps::move_market(const ResolvedTrade& trade, int walk, BumpedMarket& market) const {
     const int first_shared = 1 + walks_an_asset * trade.asset_count();
     const double direction = walk % 2 == 1 ? 1 : -1;
     const auto move_spot = [&](int asset) {
@@ -136,7 +186,7 @@ BumpedMarket TradeBumps::market(const ResolvedTrade& trade, int walk) const {
         market.assets[asset] = with_vol(
             market.assets[asset], direction > 0 ? assets_[asset].high_vol : assets_[asset].low_vol);
     }
-    return market;
+    market.follow_assets(trade);
 }
 
 std::array<Traced, greek_count> TradeBumps::record_differences(Recorder& recorder,

@@ -16,11 +16,24 @@ namespace optmc {
 // The market of one walk. `initial`, the terms and the dates stay where they are.
 struct BumpedMarket {
     explicit BumpedMarket(const ResolvedTrade& trade)
-        : assets(trade.assets), seen_today(assets.size()) {}
+        : assets(trade.assets),
+          seen_today(assets.size()),
+          forwards(trade.forwards),
+          surfaces(trade.surfaces) {
+        follow_assets(trade);
+    }
+
+    // Gives the forwards the moves of the spots, the rate and today.
+    void follow_assets(const ResolvedTrade& trade);
+
+    // The time is from the trade's own today.
+    [[nodiscard]] double discount(const ResolvedTrade& trade, double time) const;
 
     std::vector<Position> assets;
     std::vector<std::optional<double>> seen_today;  // a price that counts among an asset's extremes
     double earlier = 0;                             // how many years today has moved back
+    std::vector<Forwards> forwards;                 // these two are as in ResolvedTrade
+    std::vector<FittedSurface> surfaces;
 };
 
 // Returns the outcomes of a few fixed paths on which each asset's `low` and `high` are held at a
@@ -66,12 +79,16 @@ public:
     [[nodiscard]] double time() const { return time_; }
 
 private:
+    void move_market(const ResolvedTrade& trade, int walk, BumpedMarket& market) const;
+
     std::vector<AssetBumps> assets_;
     std::vector<std::pair<int, int>> pairs_;
     double least_spot_;  // the sums are in multiples of the smallest bumps
     double least_vols_;
     double time_;
     double rate_;
+    // Under local vol: for each asset, its surface after each of its own bumps and the shared ones.
+    std::vector<std::vector<FittedSurface>> surfaces_;
 };
 
 }  // namespace optmc

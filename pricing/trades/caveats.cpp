@@ -7,6 +7,7 @@
 
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/fields.hpp"
+#include "pricing/trades/local_steps.hpp"
 
 namespace optmc::caveats {
 namespace {
@@ -38,16 +39,41 @@ std::optional<Diagnostic> coarse_steps(const ResolvedTrade& trade, const Valuati
     return warning;
 }
 
+std::optional<Diagnostic> coarse_local_vol(const ResolvedTrade& trade, const Valuation& found) {
+    if (trade.surfaces.empty() || !found.std_error) return std::nullopt;
+    const double bias = local_vol_bias(trade) * found.payoff.stdev.value_or(0);
+    if (bias <= 2 * *found.std_error) return std::nullopt;
+    return Diagnostic{
+        .code = "step-bias",
+        .field = "substeps",
+        .message = fmt::format("{} steps of local vol may leave a bias of about {:.2g} in "
+                               "the price, which exceeds the standard error: more "
+                               "substeps reduce it",
+                               steps_in(trade.timeline), bias)};
+}
+
+std::optional<Diagnostic> ended_earlier(const ResolvedTrade& trade) {
+    if (!trade.has_ended) return std::nullopt;
+    return Diagnostic{
+        .code = "ended",
+        .message = trade.position.payoff == Payoff::barrier
+                       ? "the option has been knocked out, so it is worth 0"
+                       : "the contract stopped on a date that is past, so it is worth 0"};
+}
+
 std::optional<Diagnostic> certain_asset(const ResolvedTrade& trade) {
     return of_any_asset(
         trade, [&](const Position& asset) { return zero_vol(asset, trade.assets.size() > 1); });
 }
 
 std::optional<Diagnostic> hit_barrier(const ResolvedTrade& trade) {
-    if (trade.position.payoff != Payoff::barrier) return std::nullopt;
+    if (trade.position.payoff != Payoff::barrier || trade.has_ended || !trade.watches_today)
+        return std::nullopt;
     Position position = trade.position;
     position.spot = trade.assets[0].spot;
-    return settled_barrier(position);
+    const bool may_pay_rebate =
+        trade.inputs.terms.contains("rebate") && !Barrier::is_hit_today(position);
+    return may_pay_rebate ? std::nullopt : settled_barrier(position);
 }
 
 // The matrix correlates each of Heston's two normals, and a price mixes them by its own `rho`.
@@ -125,10 +151,11 @@ std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade) {
 }
 
 std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found) {
-    std::vector<Diagnostic> all;
+    std::vector<Diagnostic> all = trade.warnings;
     for (const std::optional<Diagnostic>& warning :
-         {coarse_steps(trade, found), certain_asset(trade), hit_barrier(trade),
-          weakened_correlation(trade), hidden_default(trade), percentage_as_number(trade)}) {
+         {coarse_steps(trade, found), coarse_local_vol(trade, found), ended_earlier(trade),
+          certain_asset(trade), hit_barrier(trade), weakened_correlation(trade),
+          hidden_default(trade), percentage_as_number(trade)}) {
         if (warning) all.push_back(*warning);
     }
     return all;

@@ -35,30 +35,30 @@ TradeControl geometric_control(const ResolvedTrade& trade, double unit) {
     double basket = 0;
     for (std::size_t i = 0; i < trade.assets.size(); ++i)
         basket += control.weights[i] *= trade.assets[i].spot;
-    double drift = 0;
-    for (std::size_t i = 0; i < trade.assets.size(); ++i) {
-        const Position& asset = trade.assets[i];
-        drift += (control.weights[i] /= basket) * (carry_of(asset) - asset.vol * asset.vol / 2);
-    }
+    for (double& weight : control.weights) weight /= basket;
 
     // Of the n^2 pairs of dates, 2k - 1 begin with the k-th last.
     double dates = 0;
-    double times = 0;
+    double drifts = 0;
     double earlier_times = 0;
     for (std::size_t i = trade.timeline.size(); i-- > 0;) {
         const TimelineDate& date = trade.timeline[i];
         if ((date.due & (control.is_on_dates ? on_dates : on_expiry)) == 0) continue;
-        times += date.time;
+        for (std::size_t asset = 0; asset < trade.assets.size(); ++asset) {
+            const double vol = trade.assets[asset].vol;
+            drifts += control.weights[asset] *
+                      (trade.growth(asset, date.time) - vol * vol / 2 * date.time);
+        }
         earlier_times += (2 * ++dates - 1) * date.time;
     }
     const double variance =
         variance_of_sum(trade, control.weights) * earlier_times / (dates * dates);
     for (double& weight : control.weights) weight /= dates;
 
-    const double scale = exp(-position.rate * position.maturity) / unit;
+    const double scale = trade.discount(position.maturity) / unit;
     control.level = basket * scale;
     control.option = {{}, position.strike * scale, sign_of(position)};
-    const double forward = control.level * exp(max(drift * times / dates + variance / 2, -600.0));
+    const double forward = control.level * exp(max(drifts / dates + variance / 2, -600.0));
     control.mean = mean_of(control.option, forward, sqrt(variance));
     return control;
 }
@@ -74,7 +74,7 @@ TradeControl linear_control(const ResolvedTrade& trade, double spread) {
     double deviation = 0;
     for (std::size_t i = 0; i < trade.assets.size(); ++i) {
         const Position& asset = trade.assets[i];
-        const double mean = logarithmic ? exp(carry_of(asset) * position.maturity) : asset.spot;
+        const double mean = logarithmic ? exp(trade.growth(i, position.maturity)) : asset.spot;
         const double moves =
             logarithmic ? mean * min(total_vol_of(asset), 1.0) : total_vol_of(asset);
         if (logarithmic && by_price) control.weights[i] *= asset.spot;
@@ -100,7 +100,8 @@ TradeControl control_of(const ResolvedTrade& trade, double unit, double spread) 
     const bool is_near = position.strike > 0 && position.strike < unit * 0x1p20;
     const bool is_long =
         std::ranges::all_of(trade.weights, [](double weight) { return weight > 0; });
-    return is_an_option && is_near && is_long && is_lognormal(position.model)
+    const bool is_new = trade.inputs.progress.empty() && trade.lead_in == 0;
+    return is_an_option && is_new && is_near && is_long && is_lognormal(position.model)
                ? geometric_control(trade, unit)
                : linear_control(trade, spread);
 }

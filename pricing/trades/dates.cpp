@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "pricing/payoffs/barrier.hpp"
 #include "pricing/position/steps.hpp"
 #include "pricing/require.hpp"
+#include "pricing/trades/checks.hpp"
+#include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
 namespace {
@@ -12,31 +16,49 @@ namespace {
 // Bridges that are drawn apart miss how they depend on each other within a step.
 constexpr double joint_bridge_steps = 64;  // at least, in all and in a year
 
+// A hit is dated to the middle of its step. There are at least so many, in all and in a year.
+constexpr double rebate_steps = 64;
+
+// A bridge takes the value of the dividends to come as constant within a step.
+constexpr double escrow_steps_a_year = 52;
+
 const std::vector<double>& checked_schedule(std::string_view name, const std::vector<double>& times,
-                                            double maturity) {
-    require(!times.empty() && times.size() <= max_steps, name,
-            fmt::format("a list of {} dates", times.size()), "1 to 100000 of them");
-    double before = 0;
+                                            const Trade& trade) {
+    if (times.empty() || times.size() > max_steps)
+        refuse(name, fmt::format("a list of {} dates", times.size()), "1 to 100000 of them");
+    const double maturity = trade.position.maturity;
+    const double start = trade.start.value_or(-1000);
+    double before = -std::numeric_limits<double>::infinity();
     for (const double time : times) {
-        const auto require_time = [&](bool holds, const std::string& allowed) {
-            if (!holds) refuse(name, fmt::format("a date {:.6g} years from today", time), allowed);
+        const auto refuse_time = [&](std::string_view allowed) {
+            refuse(name, fmt::format("a date {:.6g} years from today", time), allowed);
         };
-        require_time(time > same_time, "dates after today, as past fixings are not supported");
-        require_time(time > before + same_time, "dates that rise, each given once");
-        require_time(
-            time <= maturity + same_time,
-            fmt::format("dates up to the expiry, which is {:.6g} years from today", maturity));
+        if (!(time > before + same_time)) refuse_time("dates that rise, each given once");
+        if (time < start + (start > same_time ? same_time : -same_time))
+            refuse_time(
+                fmt::format("dates after the start, which is {:.6g} years from today", start));
+        if (time < -same_time && has_summary(trade))
+            refuse_time("only the dates to come, as the trade states its past in place of fixings");
+        if (time > maturity + same_time)
+            refuse_time(
+                fmt::format("dates up to the expiry, which is {:.6g} years from today", maturity));
         before = time;
     }
     return times;
 }
 
-std::vector<double> dates_of(const Trade& trade, const ResolvedTrade& resolved) {
+void add_equal_dates(double from, double to, std::uint32_t count, std::vector<double>& dates) {
+    dates.reserve(dates.size() + count);
+    for (std::uint32_t i = 1; i < count; ++i) dates.push_back(from + (to - from) * i / count);
+    dates.push_back(to);
+}
+
+std::vector<double> given_dates(const Trade& trade, const ResolvedTrade& resolved) {
     const Position& position = trade.position;
     if (!trade.dates.empty()) {
-        require(!position.steps, "steps",
-                fmt::format("{} beside dates", position.steps.value_or(0)), "one of the two");
-        return checked_schedule("dates", trade.dates, position.maturity);
+        if (position.steps)
+            refuse("steps", fmt::format("{} beside dates", *position.steps), "one of the two");
+        return checked_schedule("dates", trade.dates, trade);
     }
     const Contract& contract = resolved.contract;
     const bool needs_them =
@@ -44,10 +66,67 @@ std::vector<double> dates_of(const Trade& trade, const ResolvedTrade& resolved) 
     if (!position.steps && (needs_them || (trade.contract && contract.uses_dates()))) {
         refuse_missing("steps", "the number of dates, from 1 to 100000, or else a list of dates");
     }
-    const std::uint32_t count = position.steps.value_or(1);
-    std::vector<double> dates(count, position.maturity);
-    for (std::uint32_t i = 1; i < count; ++i) dates[i - 1] = position.maturity * i / count;
+    std::vector<double> dates;
+    add_equal_dates(has_summary(trade) ? 0 : trade.start.value_or(0), position.maturity,
+                    position.steps.value_or(1), dates);
     return dates;
+}
+
+// A knock-out's dates are those on which it looks for a hit, and so pays its rebate.
+void add_rebate_dates(const Trade& trade, ResolvedTrade& resolved, std::vector<double>& dates) {
+    const double maturity = trade.position.maturity;
+    const double from = std::max(trade.start.value_or(0), 0.0);
+    Position today = trade.position;
+    today.spot = resolved.assets[0].spot;
+    const bool is_hit = from == 0 && Barrier::is_hit_today(today);
+    if (resolved.is_continuous && !is_hit) {
+        const double least = std::ceil(rebate_steps * std::max(maturity - from, 1.0));
+        const auto count =
+            static_cast<std::uint32_t>(std::max(least, static_cast<double>(dates.size())));
+        std::erase_if(dates, [](double time) { return time > -same_time; });
+        add_equal_dates(from, maturity, count, dates);
+        resolved.rebate_lead = (maturity - from) / count / 2;
+    } else if (dates.back() < std::min(same_time, maturity - same_time) &&
+               (is_hit || has_summary(trade))) {
+        dates.push_back(maturity);
+    }
+    if (is_hit) resolved.rebate_lead = std::numeric_limits<double>::infinity();
+}
+
+std::vector<double> dates_of(const Trade& trade, ResolvedTrade& resolved) {
+    std::vector<double> dates = given_dates(trade, resolved);
+    if (pays_rebate_at_hit(trade)) add_rebate_dates(trade, resolved, dates);
+    // These stand for the dates of `average_so_far`, and only their number matters.
+    std::vector<double> done;
+    if (trade.fixings_done > 0U) add_equal_dates(-2, -1, trade.fixings_done.value_or(0), done);
+    dates.insert(dates.begin(), done.begin(), done.end());
+    return dates;
+}
+
+// A price drops on an ex-date. A bridge needs a constant drift, and no dividend within its step.
+std::vector<double> market_dates(const ResolvedTrade& trade) {
+    std::vector<double> times;
+    const double expiry = trade.position.maturity * trade.market_years;
+    for (const std::vector<CashDividend>& drops : trade.drops) {
+        for (const CashDividend& dividend : drops) times.push_back(dividend.time);
+    }
+    for (std::size_t i = 0; trade.is_continuous && i < trade.forwards.size(); ++i) {
+        const Forwards& forwards = trade.forwards[i];
+        std::ranges::copy(forwards.rate.pillar_times(), std::back_inserter(times));
+        std::ranges::copy(forwards.yield.pillar_times(), std::back_inserter(times));
+        for (const CashDividend& dividend : forwards.dividends) times.push_back(dividend.time);
+        const double until =
+            forwards.dividends.empty() ? 0 : std::min(forwards.dividends.back().time, expiry);
+        for (int week = 1; week < until * escrow_steps_a_year; ++week)
+            times.push_back(week / escrow_steps_a_year);
+    }
+    std::erase_if(times, [&](double time) { return time > expiry + same_time; });
+    for (double& time : times) time = std::min(time / trade.market_years, trade.position.maturity);
+    std::ranges::sort(times);
+    const auto repeats =
+        std::ranges::unique(times, [](double a, double b) { return b - a <= same_time; });
+    times.erase(repeats.begin(), repeats.end());
+    return times;
 }
 
 // The fewest equal steps to expiry that the model and the bridges need.
@@ -57,6 +136,7 @@ double least_steps_of(const ResolvedTrade& trade) {
         for (const Position& asset : trade.assets)
             least = std::max(least, least_heston_steps(asset));
     }
+    if (!trade.surfaces.empty()) least = least_local_vol_steps(trade.position.maturity);
     if (trade.bridge_normals() * trade.asset_count() > 1) {
         least = std::max(least, joint_bridge_steps * std::max(trade.position.maturity, 1.0));
     }
@@ -78,10 +158,21 @@ void require_stable_steps(const ResolvedTrade& trade, std::uint32_t substeps) {
 
 }  // namespace
 
+bool pays_rebate_at_hit(const Trade& trade) {
+    return !trade.contract && trade.position.payoff == Payoff::barrier && trade.rebate != 0 &&
+           !Barrier::knocks_in(trade.position);
+}
+
 void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
-    const double maturity = trade.position.maturity;
-    std::vector<std::string> names{"dates", "expiry"};
-    std::vector<std::vector<double>> schedules{dates_of(trade, resolved), {maturity}};
+    const Contract& contract = resolved.contract;
+    const bool awaits_start =
+        trade.start > same_time && (reads_initial(contract) || contract.uses_extremes());
+    std::vector<std::string> names{"dates", "expiry", "", ""};
+    std::vector<std::vector<double>> schedules{
+        dates_of(trade, resolved),
+        {trade.position.maturity},
+        std::vector<double>(awaits_start ? 1 : 0, trade.start.value_or(0)),
+        market_dates(resolved)};
     for (const ContractTerm& term : resolved.contract.terms()) {
         if (!term.is_schedule) continue;
         const auto given = trade.terms.find(term.name);
@@ -90,10 +181,10 @@ void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
                                                   resolved.contract.name()));
         }
         names.push_back(term.name);
-        schedules.push_back(checked_schedule(term.name, given->second, maturity));
+        schedules.push_back(checked_schedule(term.name, given->second, trade));
     }
-    require(names.size() <= most_schedules, "contract",
-            fmt::format("one with {} schedules", names.size() - 2), "at most 62");
+    if (names.size() > most_schedules)
+        refuse("contract", fmt::format("one with {} schedules", names.size() - 4), "at most 60");
     resolved.timeline = merge_schedules(schedules);
     for (const BlockOutline& outline : blocks_of(resolved.contract)) {
         const auto index = std::ranges::find(names, outline.schedule) - names.begin();

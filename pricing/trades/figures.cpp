@@ -89,8 +89,7 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
         if ((date.due & running) == 0) continue;
         CashFlow& flow = flows.emplace_back(CashFlow{.time = date.time});
         const auto in_money = [&](int channel) {
-            return trade.plan.unit / exp(-resolved.position.rate * date.time) * mean_of(channel) +
-                   0.0;
+            return trade.plan.unit / resolved.discount(date.time) * mean_of(channel) + 0.0;
         };
         if (totals.places[i] >= 0) {
             const int channel = trade.plan.recipe.first_total() + totals.places[i];

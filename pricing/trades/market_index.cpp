@@ -1,5 +1,7 @@
 #include "pricing/trades/market_index.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "pricing/market/named.hpp"
@@ -45,6 +47,12 @@ MarketIndex::MarketIndex(const MarketData& market) : market_(market) {
         refuse("market", fmt::format("the underlying '{}' twice", underlying.name),
                "each underlying once");
     }
+    for (const Curve& curve : market.curves) {
+        require(curves_.emplace(curve.currency, Rates(curve)).second, "curves",
+                fmt::format("a second curve for '{}'", curve.currency), "one for each currency");
+    }
+    require(curves_.size() == 1 || !curves_.contains(""), "curves",
+            "a curve with no currency beside others", "a currency for each");
     const std::vector<std::string>& names = market.correlations.underlyings;
     if (const std::optional<double> common = market.correlation) {
         require(std::abs(*common) <= 1, "correlation", *common, "a correlation from -1 to 1");
@@ -56,16 +64,43 @@ MarketIndex::MarketIndex(const MarketData& market) : market_(market) {
     (void)matrix_of(market.correlations).factor_among(places);
 }
 
-Position MarketIndex::on_underlying(Position position, const std::string& name) const {
+const Underlying& MarketIndex::underlying(const std::string& name, const char* field) const {
     const auto found = underlyings_.find(name);
     if (found == underlyings_.end()) {
         throw InputError({.code = "missing",
-                          .field = "underlyings",
+                          .field = field,
                           .message = fmt::format("the market has no underlying '{}': add it, "
                                                  "under the same name as in the trade",
                                                  name)});
     }
-    return with_terms_of(*found->second, position);
+    return *found->second;
+}
+
+const Rates& MarketIndex::curve_of(const std::string& currency) const {
+    const bool any_will_do = curves_.contains("") || (currency.empty() && curves_.size() == 1);
+    const auto found = any_will_do ? curves_.begin() : curves_.find(currency);
+    if (found != curves_.end()) return found->second;
+    std::vector<std::string_view> known;
+    for (const auto& [name, rates] : curves_) known.push_back(name);
+    if (currency.empty()) {
+        refuse_missing("currency",
+                       fmt::format("that of one of the curves: {}", fmt::join(known, ", ")));
+    }
+    throw InputError({.code = "missing",
+                      .field = "currency",
+                      .message = fmt::format(
+                          "the curves have no pillar for '{}', only for {}: add its curve, or "
+                          "give the trade a rate of its own",
+                          currency, fmt::join(known, ", "))});
+}
+
+std::string MarketIndex::date_at(double time) const {
+    using namespace std::chrono;
+    const auto count = static_cast<int>(std::round(time * 365));
+    if (!market_.today) return fmt::format("the day {} days from today", count);
+    const year_month_day date{sys_days{*market_.today} + days{count}};
+    return fmt::format("{}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
+                       unsigned{date.day()});
 }
 
 Position with_terms_of(const Underlying& underlying, Position position) {

@@ -8,6 +8,7 @@
 
 #include "optmc/trade.hpp"
 #include "pricing/market/correlation.hpp"
+#include "pricing/market/rates.hpp"
 
 namespace optmc {
 
@@ -17,17 +18,24 @@ public:
     // Checks what concerns the market as a whole. The market must outlive the index.
     explicit MarketIndex(const MarketData& market);
 
-    // The position with the terms of this underlying that its model uses.
-    [[nodiscard]] Position on_underlying(Position position, const std::string& name) const;
+    // `field` is the one that gave the name.
+    [[nodiscard]] const Underlying& underlying(const std::string& name, const char* field) const;
+
+    [[nodiscard]] bool has_curves() const { return !curves_.empty(); }
+    [[nodiscard]] const Rates& curve_of(const std::string& currency) const;
+
+    // A time of the market in words: its date if the market knows today's, and else its days.
+    [[nodiscard]] std::string date_at(double time) const;
 
     [[nodiscard]] CholeskyFactor factor_of(const std::vector<std::string>& names) const;
 
 private:
     const MarketData& market_;
     std::map<std::string_view, const Underlying*> underlyings_;
+    std::map<std::string_view, Rates> curves_;
 };
 
-// As MarketIndex::on_underlying, for an underlying that is at hand.
+// The position with the terms of this underlying that its model uses.
 Position with_terms_of(const Underlying& underlying, Position position);
 
 // Refuses a position that sets a field of Underlying, as the market's would hide it.

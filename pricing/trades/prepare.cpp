@@ -98,8 +98,14 @@ RareEvent rarest_jump(const ResolvedTrade& trade) {
 
 bool is_constant(const ResolvedTrade& trade) {
     const auto moves = [](const Position& asset) { return total_vol_of(asset) > 0; };
-    const bool reads = trade.any_block(&TradeBlock::reads_spot) || trade.reads_extremes();
-    return !reads || std::ranges::none_of(trade.assets, moves);
+    Schedules to_come = 0;
+    for (const TimelineDate& date : trade.timeline) to_come |= date.due;
+    const auto reads = [&](const TradeBlock& block) {
+        return (block.when & to_come) != 0 &&
+               (block.reads_spot || block.reads_low || block.reads_high);
+    };
+    return trade.has_ended || std::ranges::none_of(trade.assets, moves) ||
+           (trade.lead_in == 0 && std::ranges::none_of(trade.blocks, reads));
 }
 
 // The largest payment that keeps every outcome within `largest_outcome`.
@@ -132,31 +138,37 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
         fmt::format("at most {}, as each pair takes two more walks", max_underlyings_with_greeks));
     const int walks = estimation.greeks ? TradeBumps::walks_for(assets) : 1;
     const std::int64_t periods = std::ssize(trade.date_runs());
-    require(walks * periods * assets <= most_asset_periods, "greeks",
+    const std::int64_t rows = trade.surfaces.empty() ? periods : steps_in(trade.timeline);
+    require(walks * rows * assets <= most_asset_periods, "greeks",
             fmt::format("asking for them on {} underlyings and {} dates", assets, periods),
             "fewer of either, or equal steps");
 
     const auto steps = static_cast<int>(steps_in(trade.timeline));
     const int normals = assets * trade.asset_normals();
     const double stepping = 1.0 * steps * normals * (3 * trade.asset_normals() + assets / 2.0);
+    // Under local vol a step may have a row of its own, and a walk has its own slices.
+    const std::int64_t local_cells =
+        std::ssize(trade.surfaces) *
+        (8 * std::int64_t{steps} * walks +
+         std::min(walks, 9) * std::min(steps, 80) * 2 * local_vol_nodes);
     const double settling = 1.0 * trade.operations * static_cast<double>(trade.timeline.size());
-    return {
-        .programmed = true,
-        .steps = steps,
-        .normals = normals,
-        .further = estimation.greeks ? TradeBumps::further_for(assets) : 0,
-        .totals = totals_of(trade).count,
-        .spacing = hash_of_steps(uneven_steps_in(trade.timeline)),
-        .walks = walks,
-        .work = static_cast<int>(std::min(stepping + settling, 2e9)),
-        .cells = static_cast<int>(walks * periods * assets * 16 + std::int64_t{assets} * assets)};
+    return {.programmed = true,
+            .steps = steps,
+            .normals = normals,
+            .further = estimation.greeks ? TradeBumps::further_for(assets) : 0,
+            .totals = totals_of(trade).count,
+            .spacing = hash_of_steps(uneven_steps_in(trade.timeline)),
+            .walks = walks,
+            .work = static_cast<int>(std::min(stepping + settling, 2e9)),
+            .cells = static_cast<int>(walks * periods * assets * 16 +
+                                      std::int64_t{assets} * assets + local_cells)};
 }
 
 Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,
                  const Probe& probe) {
     const Shape shape = shape_of(trade, estimation);
     const auto outcomes_of = [&](const ResolvedTrade& some) {
-        return probe(path_program(record_trade(some, {}), source));
+        return probe(path_program(record_trade(some, {.is_rough = true}), source));
     };
     const std::vector<double> outcomes = outcomes_of(trade);
     const double size = largest_size(outcomes);
@@ -191,8 +203,9 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
     }
     if (estimation.greeks) {
         add_greeks(prepared, details, [&](const std::vector<double>& prices) {
-            return probe(
-                path_program(record_trade(details.resolved, {.held_extremes = prices}), source));
+            return probe(path_program(
+                record_trade(details.resolved, {.held_extremes = prices, .is_rough = true}),
+                source));
         });
     }
     prepared.path = path_program(record_trade(details.resolved, details.plan), source);

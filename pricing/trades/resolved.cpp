@@ -2,55 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "optmc/names.hpp"
+#include "pricing/contracts/built_in.hpp"
 #include "pricing/paths/catalogue.hpp"
 #include "pricing/position/checks.hpp"
-#include "pricing/position/fields.hpp"
+#include "pricing/position/forward.hpp"
 #include "pricing/require.hpp"
+#include "pricing/trades/checks.hpp"
 #include "pricing/trades/dates.hpp"
+#include "pricing/trades/past.hpp"
 #include "pricing/trades/terms.hpp"
 
 namespace optmc {
 namespace {
-
-void validate_underlyings(const Trade& trade) {
-    const std::size_t count = trade.underlyings.size();
-    const Payoff payoff = trade.position.payoff;
-    const auto require_count = [&](bool holds, const std::string& allowed) {
-        require(holds, "underlyings", fmt::format("a list of {}", count), allowed);
-    };
-    require_count(count <= max_trade_underlyings, "at most 1000 underlyings");
-    require_count(payoff != Payoff::spread || count == 2, "two underlyings for a spread");
-    require_count(
-        count <= 1 || trade.contract || is_contract(payoff),
-        fmt::format("one for the payoff {}, or a payoff such as basket", name_of(payoff)));
-    std::set<std::string_view> seen;
-    for (const std::string& name : trade.underlyings) {
-        require(seen.insert(name).second, "underlyings", fmt::format("'{}' twice", name),
-                "each underlying once");
-    }
-    if (count > 0) refuse_own_market_fields(trade.position);
-}
-
-// Gives the position its terms from the market, if it takes any, and validates it.
-Position checked_on_asset(const Position& position, const Trade& trade, const MarketIndex& market,
-                          std::size_t asset) {
-    if (trade.underlyings.empty()) {
-        validate(position);
-        return position;
-    }
-    const Position filled = market.on_underlying(position, trade.underlyings[asset]);
-    try {
-        validate(filled);
-    } catch (const InputError& error) {
-        Diagnostic named = error.diagnostic();
-        named.message.text += fmt::format(" (for the underlying '{}')", trade.underlyings[asset]);
-        throw InputError(std::move(named));
-    }
-    return filled;
-}
 
 Contract contract_of(const Trade& trade) {
     const Payoff payoff = trade.position.payoff;
@@ -59,34 +24,36 @@ Contract contract_of(const Trade& trade) {
                 fmt::format("{} beside a contract", name_of(payoff)), "one of the two");
         return *trade.contract;
     }
+    if (pays_rebate_at_hit(trade)) return built_in_named("knock-out");
     std::optional<Contract> built_in = built_in_contract(payoff);
     if (!built_in) refuse_missing("contract", "the payoff's text, or another payoff");
     return std::move(*built_in);
 }
 
-// Checks a payoff that is not a contract as a position, which is its twin unless the dates matter.
-std::optional<Position> twin_of(const Trade& trade, const MarketIndex& market) {
-    Position position = trade.position;
-    if (trade.contract || is_contract(position.payoff)) return std::nullopt;
-    if (!trade.dates.empty()) position.steps = 1;
-    position = checked_on_asset(position, trade, market, 0);
-    if (!trade.dates.empty() && has_dates(position.payoff, position.monitoring))
-        return std::nullopt;
-    return position;
-}
-
-std::vector<Position> assets_of(const Trade& trade, const MarketIndex& market) {
-    Position stand_in = trade.position;
-    stand_in.payoff = Payoff::digital;
-    stand_in.strike = 0;
-    stand_in.barrier = required;
-    stand_in.barrier_type.reset();
-    stand_in.monitoring.reset();
-    std::vector<Position> assets;
-    for (std::size_t i = 0; i < std::max<std::size_t>(trade.underlyings.size(), 1); ++i) {
-        assets.push_back(checked_on_asset(stand_in, trade, market, i));
+// Returns each asset's row of the market, which may be null.
+std::vector<const Underlying*> resolve_assets(const Trade& trade, const MarketIndex& market,
+                                              ResolvedTrade& resolved) {
+    const bool is_local = trade.position.model == Model::local_vol;
+    const double expiry = trade.position.maturity * trade.market_years;
+    std::vector<const Underlying*> rows;
+    bool is_flat = !is_local;
+    for (std::size_t i = 0; i < asset_count_of(trade); ++i) {
+        const AssetMarket asset = asset_market(stand_in_for(trade), trade, market, i);
+        resolved.assets.push_back(asset.flat);
+        rows.push_back(asset.row);
+        std::ranges::move(asset.warnings(expiry, market), std::back_inserter(resolved.warnings));
+        if (is_local) resolved.surfaces.push_back(asset.surface.value());
+        Forwards& forwards =
+            resolved.forwards.emplace_back(is_local ? asset.forwards : asset.forwards_to(expiry));
+        is_flat = is_flat && forwards.rate.is_flat() && forwards.yield.is_flat() &&
+                  forwards.dividends.empty();
+        if (trade.dividend_model == DividendModel::spot)
+            resolved.drops.push_back(std::exchange(forwards.dividends, {}));
     }
-    return assets;
+    if (is_flat) resolved.forwards.clear();
+    if (is_flat) resolved.drops.clear();
+    resolved.position.rate = resolved.assets[0].rate;
+    return rows;
 }
 
 // Returns whether the trade watches its extremes between the dates.
@@ -110,7 +77,9 @@ void try_blocks(ResolvedTrade& trade) {
     inputs.as_literals = true;
     Recorder recorder;
     const auto initial = [&](int asset) { return Traced::constant(inputs.initial[asset]); };
-    ContractTracer tracer(trade.contract, inputs, recorder, {initial, initial, initial});
+    ContractTracer tracer(trade.contract, inputs, recorder,
+                          {.spot = initial, .low = initial, .high = initial, .initial = initial});
+    const auto at_start = [&](int /*asset*/) { return recorder.draw(); };
     const auto noting = [&](bool& reads) {
         return [&](int /*asset*/) {
             reads = true;
@@ -137,7 +106,8 @@ void try_blocks(ResolvedTrade& trade) {
                                .high = noting(block.reads_high),
                                .time = date.time,
                                .count = is_due ? counts[i] += runs[row].count : 0,
-                               .repeats = runs[row].count});
+                               .repeats = runs[row].count,
+                               .initial = at_start});
             });
         }
         return runs[row].count;
@@ -160,10 +130,32 @@ Schedules ResolvedTrade::schedules_with(bool TradeBlock::*flag) const {
     return schedules;
 }
 
-std::vector<DateRun> ResolvedTrade::date_runs() const {
-    return runs_of(timeline, schedules_with(&TradeBlock::pays) |
-                                 schedules_with(&TradeBlock::stops) |
-                                 schedules_with(&TradeBlock::reads_clock));
+bool ResolvedTrade::has_escrow() const {
+    return std::ranges::any_of(forwards,
+                               [](const Forwards& one) { return !one.dividends.empty(); });
+}
+
+bool ResolvedTrade::has_drops() const {
+    return std::ranges::any_of(drops, [](const auto& some) { return !some.empty(); });
+}
+
+std::vector<DateRun> ResolvedTrade::date_runs(std::size_t looped_blocks) const {
+    Schedules apart = is_on_flat_market() ? on_start : ~Schedules{0};
+    for (const TradeBlock& block : std::span(blocks).first(looped_blocks)) {
+        if (block.pays || block.stops || block.reads_clock || !block.past_low.empty())
+            apart |= block.when;
+    }
+    return runs_of(timeline, apart);
+}
+
+double ResolvedTrade::growth(std::size_t asset, double time) const {
+    return is_on_flat_market() ? carry_of(assets[asset]) * time
+                               : forwards[asset].growth(time * market_years);
+}
+
+double ResolvedTrade::discount(double time) const {
+    return is_on_flat_market() ? exp(-position.rate * time)
+                               : forwards[0].discount(time * market_years);
 }
 
 int ResolvedTrade::bridge_normals() const {
@@ -177,24 +169,17 @@ int ResolvedTrade::asset_normals() const {
     return normals_of(model_of(assets[0], any, assets.size() > 1)) + bridge_normals();
 }
 
-std::optional<Position> as_position(const Trade& trade, const MarketIndex& market) {
-    if (trade.contract || is_contract(trade.position.payoff) || !trade.dates.empty() ||
-        trade.substeps || !trade.terms.empty() || !trade.weights.empty() ||
-        !trade.initial.empty()) {
-        return std::nullopt;
-    }
-    validate_underlyings(trade);
-    return checked_on_asset(trade.position, trade, market, 0);
-}
-
 ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
     ResolvedTrade resolved{.contract = contract_of(trade),
                            .position = trade.position,
-                           .underlyings = trade.underlyings};
+                           .underlyings = trade.underlyings,
+                           .market_years = trade.market_years};
     if (trade.contract) resolved.position.payoff = Payoff::contract;
-    validate_underlyings(trade);
+    check_members(trade);
+    if (trade.start > same_time && reads_initial(resolved.contract))
+        resolved.contract = resolved.contract.starting_later();
     resolved.twin = twin_of(trade, market);
-    resolved.assets = assets_of(trade, market);
+    const Closes closes(trade, market, resolve_assets(trade, market, resolved));
     resolved.is_continuous = watches_continuously(trade, resolved.contract);
     if (resolved.is_continuous) {
         checks::continuous_monitoring(trade.position.model);
@@ -202,7 +187,9 @@ ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
     }
     resolve_terms(trade, resolved);
     resolve_dates(trade, resolved);
+    resolve_initial(trade, closes, resolved);
     try_blocks(resolved);
+    resolve_past(trade, closes, resolved);
     resolve_substeps(trade, resolved);
     if (resolved.assets.size() > 1) resolved.factor = market.factor_of(trade.underlyings);
     return resolved;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pricing/contracts/tracer.hpp"
-#include "pricing/trades/market_index.hpp"
+#include "pricing/trades/flat.hpp"
 #include "pricing/trades/timeline.hpp"
 
 namespace optmc {
@@ -17,20 +17,40 @@ struct TradeBlock : BlockOutline {
     bool reads_spot = false;
     bool reads_low = false;
     bool reads_high = false;
+
+    int past_runs = 0;
+    // Each asset's extremes in the past, since the block last ran. Empty if it has no past.
+    std::vector<double> past_low{};
+    std::vector<double> past_high{};
 };
 
 struct ResolvedTrade {
     Contract contract;
-    Position position;  // the trade's own; with a text, its payoff is Payoff::contract
+    Position
+        position;  // the trade's own, with the zero rate to expiry and any text's Payoff::contract
     std::vector<std::string> underlyings{};
     // For each asset, a valid digital on it. They serve the functions of a model and its terms.
     std::vector<Position> assets{};
-    std::optional<Position> twin{};  // a position with the same price, and so the same closed form
+    std::optional<FlatEquivalent> twin{};    // it has the same price, and so the same closed form
     std::optional<CholeskyFactor> factor{};  // with several assets
     std::vector<double> weights{};
     ContractInputs inputs{};
     std::vector<TradeBlock> blocks{};
-    Timeline timeline{};
+    Timeline timeline{};      // of the dates to come
+    std::size_t lead_in = 0;  // those of them up to a start that is still to come
+
+    // These three are by asset, and empty on a flat market. Their times are the market's.
+    std::vector<Forwards> forwards{};                // with the dividends that are escrowed
+    std::vector<std::vector<CashDividend>> drops{};  // those by which the price itself drops
+    std::vector<FittedSurface> surfaces{};           // only under local vol
+    double market_years = 1;
+
+    // A knock-out's rebate is discounted as if paid so many years before its date, but not before
+    // today.
+    double rebate_lead = 0;
+    bool watches_today = true;  // whether today's spot is among `low` and `high`
+    bool has_ended = false;     // whether it was stopped or knocked out in the past
+    std::vector<Diagnostic> warnings{};
     bool is_continuous = false;  // whether it watches `low` or `high` between the dates
     bool has_cliffs = false;
     int operations = 0;  // the rough count in one run of every block
@@ -41,15 +61,24 @@ struct ResolvedTrade {
         return any_block(&TradeBlock::reads_low) || any_block(&TradeBlock::reads_high);
     }
     [[nodiscard]] Schedules schedules_with(bool TradeBlock::*flag) const;
-    [[nodiscard]] std::vector<DateRun> date_runs() const;  // each takes a row of the table
+    [[nodiscard]] bool is_on_flat_market() const { return forwards.empty(); }
+    [[nodiscard]] bool has_escrow() const;
+    [[nodiscard]] bool has_drops() const;
+
+    // Each run takes a row of the table. The loop over the dates has the first `looped_blocks`.
+    [[nodiscard]] std::vector<DateRun> date_runs(std::size_t looped_blocks) const;
+    [[nodiscard]] std::vector<DateRun> date_runs() const { return date_runs(blocks.size()); }
+
+    // The logarithm of an asset's growth from today, before cash dividends.
+    [[nodiscard]] double growth(std::size_t asset, double time) const;
+    [[nodiscard]] double discount(double time) const;
 
     // The normals that each asset draws in a step for its bridges, and in all.
     [[nodiscard]] int bridge_normals() const;
     [[nodiscard]] int asset_normals() const;
 };
 
-// Both throw InputError for the first fault. If the trade is only a position, the first returns it.
-std::optional<Position> as_position(const Trade& trade, const MarketIndex& market);
+// Throws InputError for the first fault.
 ResolvedTrade resolve(const Trade& trade, const MarketIndex& market);
 
 }  // namespace optmc

@@ -53,6 +53,8 @@ void refuse_unused_inputs(const Trade& trade, const Contract& contract) {
     const bool is_released = !trade.contract && !is_contract(position.payoff);
     for (const auto& [name, values] : trade.terms)
         refuse_if(is_released || !takes(contract, name), name);
+    refuse_if(trade.rebate != 0 && !takes(contract, "rebate"), "rebate");
+    refuse_if(!trade.extreme.empty() && !contract.uses_extremes(), "extreme");
     refuse_if(!trade.weights.empty() && !takes(contract, "weights"), "weights");
     if (is_released) return;
     refuse_if(!std::isnan(position.strike) && !takes(contract, "strike"), "strike");
@@ -65,6 +67,7 @@ void refuse_unused_inputs(const Trade& trade, const Contract& contract) {
 std::optional<double> from_fields(const ContractTerm& term, const Trade& trade,
                                   const ResolvedTrade& resolved) {
     const Position& position = trade.position;
+    if (term.name == "rebate" && trade.rebate != 0) return trade.rebate;
     if (position.barrier_type && term.name == "up") return Barrier::is_up(position) ? 1 : 0;
     if (position.barrier_type && term.name == "knocks_in")
         return Barrier::knocks_in(position) ? 1 : 0;
@@ -91,9 +94,13 @@ void resolve_terms(const Trade& trade, ResolvedTrade& resolved) {
     inputs.sign = sign_of(trade.position);
     inputs.largest_payment = largest_amount;
     inputs.initial = by_asset("initial", trade.initial, spots);
-    for (const double price : inputs.initial) {
-        require(price > 0 || trade.position.model == Model::bachelier, "initial", price,
-                "a price above 0");
+    for (const auto& [name, prices] :
+         {std::pair{"initial", inputs.initial},
+          std::pair{"extreme", by_asset("extreme", trade.extreme, spots)}}) {
+        for (const double price : prices) {
+            require(price > 0 || trade.position.model == Model::bachelier, name, price,
+                    "a price above 0");
+        }
     }
     resolved.weights =
         by_asset("weights", trade.weights, std::vector(assets, 1 / static_cast<double>(assets)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace optmc {
 
@@ -11,9 +12,10 @@ Timeline merge_schedules(std::span<const std::vector<double>> schedules) {
     Timeline timeline;
     timeline.reserve(schedules[0].size() + 1);
     while (!std::ranges::all_of(left, [](auto times) { return times.empty(); })) {
-        TimelineDate date;
-        for (const auto times : left)
-            date.time = std::max(date.time, times.empty() ? 0 : times.back());
+        TimelineDate date{.time = std::numeric_limits<double>::lowest()};
+        for (const auto times : left) {
+            if (!times.empty()) date.time = std::max(date.time, times.back());
+        }
         for (std::size_t i = 0; i < left.size(); ++i) {
             if (left[i].empty() || left[i].back() < date.time - same_time) continue;
             date.due |= Schedules{1} << i;
@@ -25,7 +27,7 @@ Timeline merge_schedules(std::span<const std::vector<double>> schedules) {
 
     TimelineDate before;
     for (TimelineDate& date : timeline) {
-        date.years = date.time - before.time;
+        date.years = date.time - (before.time > same_time ? before.time : 0);
         if (std::abs(date.years - before.years) < 1e-10 * date.years) date.years = before.years;
         before = date;
     }

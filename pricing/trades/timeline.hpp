@@ -10,23 +10,28 @@
 
 namespace optmc {
 
-// A set of schedules. The first two are the trade's `dates` and its expiry.
+// A set of schedules. The contract's own follow these four.
 using Schedules = std::uint64_t;
 
 inline constexpr std::size_t most_schedules = 64;
 inline constexpr Schedules on_dates = 1;
 inline constexpr Schedules on_expiry = 2;
+inline constexpr Schedules on_start = 4;   // only if it is still to come
+inline constexpr Schedules on_market = 8;  // where a step must end, though the trade has no date
 
 struct TimelineDate {
     double time = 0;   // from today
     double years = 0;  // since the date before; periods that differ only by rounding are made equal
     Schedules due = 0;  // those that have this date
     int substeps = 1;   // the model's steps since the date before
+
+    // Whether it is one of the trade's own, on which a block may run.
+    [[nodiscard]] bool is_own() const { return (due & ~(on_start | on_market)) != 0; }
 };
 
 using Timeline = std::vector<TimelineDate>;
 
-// Each list rises, and ends at the expiry or before it.
+// Each list rises, and ends at the expiry or before it. A period begins today at the earliest.
 Timeline merge_schedules(std::span<const std::vector<double>> schedules);
 
 // Dates in a row that a program can run with the same constants.

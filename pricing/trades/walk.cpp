@@ -1,8 +1,8 @@
 #include "pricing/trades/walk.hpp"
 
 #include <algorithm>
+#include <limits>
 
-#include "pricing/position/forward.hpp"
 #include "pricing/trades/extremes.hpp"
 
 namespace optmc {
@@ -17,51 +17,11 @@ const CholeskyFactor* factor_in(const ResolvedTrade& trade) {
     return trade.factor ? &*trade.factor : nullptr;
 }
 
-// The assets of one walk. A logarithm starts at 0, so that a price which has not moved is the spot.
-class TradeAssets : public MovingAssets {
-public:
-    TradeAssets(Recorder& recorder, const CorrelatedDraws& draws, const ResolvedTrade& trade,
-                const BumpedMarket& market)
-        : MovingAssets(
-              recorder, draws, model_over(market.assets, 0, 0),
-              [&](int index) {
-                  const Position& asset = market.assets[index];
-                  return ModelState<double>{is_logarithmic(asset.model) ? 0 : asset.spot, asset.v0};
-              }),
-          trade_(trade),
-          market_(market),
-          has_substeps_(trade.position.model == Model::heston ||
-                        steps_in(trade.timeline) > std::ssize(trade.timeline)) {}
-
-    [[nodiscard]] Traced price(int asset, const Quote<Traced>& quote) const {
-        return quote.logarithmic ? Traced::constant(market_.assets[asset].spot) * quote.price()
-                                 : quote.price();
-    }
-
-    void advance_to(std::size_t index, const Watcher& watcher) const {
-        const TimelineDate& date = trade_.timeline[index];
-        const double step_years = (date.years + (index == 0 ? market_.earlier : 0)) / date.substeps;
-        advance({.model = [&](int asset) { return model_over(market_.assets, asset, step_years); },
-                 .steps = date.substeps,
-                 .may_have_several_steps = has_substeps_},
-                watcher);
-    }
-
-private:
-    static AnyModel model_over(const std::vector<Position>& assets, int index, double step_years) {
-        const Position& asset = assets[index];
-        const Frame frame{.price_unit = 1,
-                          .logarithmic = is_logarithmic(asset.model),
-                          .dates = 1,
-                          .step_years = step_years,
-                          .carry = carry_of(asset)};
-        return model_of(asset, frame, assets.size() > 1);
-    }
-
-    const ResolvedTrade& trade_;
-    const BumpedMarket& market_;
-    bool has_substeps_;
-};
+// It draws the normals that the trade's watcher would.
+Watcher blind_watcher(const ResolvedTrade& trade) {
+    return {trade.bridge_normals(),
+            [](int /*asset*/, const Step<Traced>& /*step*/, auto /*normals*/) {}};
+}
 
 // What all the walks of a trade share.
 struct Itinerary {
@@ -69,49 +29,51 @@ struct Itinerary {
         : trade(resolved),
           plan(how),
           draws(recorder, factor_in(resolved)),
+          local_steps(recorder, resolved, how.is_rough),
           totals(totals_of(resolved)),
           looped_blocks(resolved.blocks.size()) {
         while (looped_blocks > 0 && trade.blocks[looped_blocks - 1].when == on_expiry)
             --looped_blocks;
-        Schedules apart = 0;
-        for (const TradeBlock& block : std::span(trade.blocks).first(looped_blocks)) {
-            if (block.pays || block.stops || block.reads_clock) apart |= block.when;
-        }
-        runs = runs_of(trade.timeline, apart);
-        for (const TimelineDate& date : trade.timeline) always_due &= date.due;
+        runs = trade.date_runs(looped_blocks);
+        std::erase_if(runs, [&](const DateRun& run) { return run.first < trade.lead_in; });
+        for (const DateRun& run : runs) always_due &= trade.timeline[run.first].due;
     }
 
     const ResolvedTrade& trade;
     const TradePlan& plan;
     CorrelatedDraws draws;
+    LocalSteps local_steps;
     TotalsLayout totals;
     std::size_t looped_blocks;  // the rest run once, after the loop over the dates
-    std::vector<DateRun> runs;
+    std::vector<DateRun> runs;  // after the start
     Schedules always_due = ~Schedules{0};
 };
 
 class TradeWalk {
 public:
     // Only the first walk counts cash flows.
-    TradeWalk(Recorder& recorder, const Itinerary& itinerary, const BumpedMarket& market,
-              bool is_first)
+    TradeWalk(Recorder& recorder, Itinerary& itinerary, const BumpedMarket& market, bool is_first)
         : recorder_(recorder),
           way_(itinerary),
           trade_(itinerary.trade),
           market_(market),
           is_first_(is_first),
-          assets_(recorder, itinerary.draws, trade_, market),
+          assets_(recorder, itinerary.draws, itinerary.local_steps, trade_, market),
           extremes_(recorder, trade_, assets_, market),
-          tracer_(trade_.contract, trade_.inputs, recorder, {initial(), initial(), initial()}),
+          initial_(walk_to_start()),
+          tracer_(trade_.contract, trade_.inputs, recorder,
+                  {.spot = initial_, .low = initial_, .high = initial_, .initial = initial_}),
           value_(recorder, 0.0),
-          control_(recorder, 0.0),
-          counts_(trade_.blocks.size()) {}
+          control_(recorder, 0.0) {
+        for (const TradeBlock& block : trade_.blocks) counts_.push_back(block.past_runs);
+    }
 
     WalkResult record() {
-        record_dates(recorder_, trade_.timeline.size(), way_.runs.size(), [&](std::size_t row) {
-            record_run(way_.runs[row]);
-            return way_.runs[row].count;
-        });
+        record_dates(recorder_, trade_.timeline.size() - trade_.lead_in, way_.runs.size(),
+                     [&](std::size_t row) {
+                         record_run(way_.runs[row]);
+                         return way_.runs[row].count;
+                     });
         for (std::size_t block = way_.looped_blocks; block < trade_.blocks.size(); ++block) {
             run_block(block, trade_.timeline.size() - 1, 1, 1);
         }
@@ -120,12 +82,44 @@ public:
     }
 
 private:
-    static std::function<Traced(int)> constants(const std::vector<double>& by_asset) {
+    using Prices = std::function<Traced(int asset)>;
+
+    static Prices constants(const std::vector<double>& by_asset) {
         return [&by_asset](int asset) { return Traced::constant(by_asset[asset]); };
     }
 
-    [[nodiscard]] std::function<Traced(int)> initial() const {
-        return constants(trade_.inputs.initial);
+    [[nodiscard]] Prices present_prices() const {
+        const Array prices(recorder_, trade_.asset_count());
+        recorder_.for_each(prices.size(),
+                           [&](int asset) { prices.set(asset, assets_.price(asset)); });
+        return [prices](int asset) { return prices.get(asset); };
+    }
+
+    // Returns the prices on the start.
+    Prices walk_to_start() {
+        if (trade_.lead_in == 0) return constants(trade_.inputs.initial);
+        recorder_.repeat(trade_.lead_in, [&](std::size_t date) {
+            assets_.advance_to(date, blind_watcher(trade_));
+            return 1;
+        });
+        for (std::size_t block = 0; block < trade_.blocks.size(); ++block) extremes_.restart(block);
+        return present_prices();
+    }
+
+    // The past counts only until the block has run again.
+    [[nodiscard]] Prices extreme(std::size_t index, double side) const {
+        return [this, index, side](int asset) {
+            const std::vector<double>& held = way_.plan.held_extremes;
+            const Traced since_today =
+                held.empty() ? extremes_.price(index, side, asset) : Traced::constant(held[asset]);
+            const TradeBlock& block = trade_.blocks[index];
+            if (block.past_low.empty()) return since_today;
+            const Traced past =
+                Traced::constant(counts_[index] > block.past_runs
+                                     ? -side * std::numeric_limits<double>::infinity()
+                                     : (side > 0 ? block.past_high : block.past_low)[asset]);
+            return side > 0 ? max(since_today, past) : min(since_today, past);
+        };
     }
 
     void record_run(const DateRun& run) {
@@ -135,8 +129,9 @@ private:
                                               : recorder_.when((due & schedule) != 0, body);
         };
         assets_.advance_to(run.first, extremes_.watcher());
+        if (trade_.is_continuous && extremes_.misses_dates()) extremes_.observe();
         on(on_dates, [&] {
-            extremes_.observe();
+            if (!trade_.is_continuous) extremes_.observe();
             if (way_.plan.control && way_.plan.control->is_on_dates)
                 add_to_control(*way_.plan.control);
         });
@@ -154,35 +149,25 @@ private:
     // A price that this trade's terms rule out is still traced, and any number will do for it.
     void run_block(std::size_t index, std::size_t date, int count, int repeats) {
         const TradeBlock& block = trade_.blocks[index];
-        const auto extreme = [&](bool is_read, double side) {
-            if (!is_read) return initial();
-            if (!way_.plan.held_extremes.empty()) return constants(way_.plan.held_extremes);
-            return std::function<Traced(int)>{[this, index, side](int asset) {
-                return assets_.price(asset, extremes_.quote(index, side, asset));
-            }};
-        };
-        const double time = trade_.timeline[date].time + market_.earlier;
-        Observation seen{
-            initial(), extreme(block.reads_low, -1), extreme(block.reads_high, 1), time, count,
-            repeats};
-        if (block.reads_spot) {
-            const Array prices(recorder_, trade_.asset_count());
-            recorder_.for_each(prices.size(), [&](int asset) {
-                prices.set(asset, assets_.price(asset, assets_.quote(asset)));
-            });
-            seen.spot = [prices](int asset) { return prices.get(asset); };
-        }
-
-        const BlockResult result = tracer_.run(index, seen);
+        const double time = trade_.timeline[date].time;
+        const BlockResult result =
+            tracer_.run(index, {.spot = block.reads_spot ? present_prices() : initial_,
+                                .low = block.reads_low ? extreme(index, -1) : initial_,
+                                .high = block.reads_high ? extreme(index, 1) : initial_,
+                                .time = time + market_.earlier,
+                                .count = count,
+                                .repeats = repeats,
+                                .initial = initial_});
         const bool counts = way_.plan.recipe.totals > way_.totals.sites;
         const int place = way_.totals.places[date];
         const auto channel = [&](int offset) {
             return is_first_ && place >= 0 ? way_.plan.recipe.first_total() + place + offset : -1;
         };
         if (block.pays) {
-            const Traced value =
-                result.paid *
-                Traced::constant(exp(-market_.assets[0].rate * time) / way_.plan.unit);
+            const double lead = block.when == on_dates ? trade_.rebate_lead : 0;
+            const double discount =
+                market_.discount(trade_, std::max(time - lead, -market_.earlier));
+            const Traced value = result.paid * Traced::constant(discount / way_.plan.unit);
             value_.set(value_.get() + value);
             if (counts) recorder_.accumulate(channel(0), value);
         }
@@ -206,7 +191,7 @@ private:
 
     void add_to_control(const TradeControl& control) const {
         recorder_.for_each(trade_.asset_count(), [&](int asset) {
-            const Quote<Traced> now = assets_.quote(asset);
+            const Quote<Traced> now = assets_.undropped(asset);
             const Traced part = control.is_geometric ? now.model_price : now.price();
             control_.set(fma(Traced::constant(control.weights[asset]), part, control_.get()));
         });
@@ -227,6 +212,7 @@ private:
     bool is_first_;
     TradeAssets assets_;
     Extremes extremes_;
+    Prices initial_;
     ContractTracer tracer_;
     Variable value_;  // of the payments so far, today
     Variable control_;
@@ -250,7 +236,7 @@ TotalsLayout totals_of(const ResolvedTrade& trade) {
 
 Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
     Recorder recorder(most_unrolled_for(trade));
-    const Itinerary itinerary(recorder, trade, plan);
+    Itinerary itinerary(recorder, trade, plan);
     const auto walk = [&](int number) {
         const BumpedMarket market =
             plan.bumps ? plan.bumps->market(trade, number) : BumpedMarket(trade);
@@ -268,14 +254,14 @@ Recording record_prices(const ResolvedTrade& trade, int first_channel) {
     Recorder recorder(most_unrolled_for(trade));
     const CorrelatedDraws draws(recorder, factor_in(trade));
     const BumpedMarket market(trade);
-    const TradeAssets assets(recorder, draws, trade, market);
-    const Watcher blind{trade.bridge_normals(),
-                        [](int /*asset*/, const Step<Traced>& /*step*/, auto /*normals*/) {}};
+    LocalSteps local_steps(recorder, trade, false);
+    TradeAssets assets(recorder, draws, local_steps, trade, market);
     int channel = first_channel;
     recorder.repeat(trade.timeline.size(), [&](std::size_t date) {
-        assets.advance_to(date, blind);
+        assets.advance_to(date, blind_watcher(trade));
         recorder.for_each(trade.asset_count(), [&](int asset) {
-            recorder.accumulate(channel++, assets.price(asset, assets.quote(asset)));
+            recorder.accumulate(trade.timeline[date].is_own() ? channel++ : -1,
+                                assets.price(asset));
         });
         return 1;
     });

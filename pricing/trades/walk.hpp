@@ -25,12 +25,13 @@ struct TradePlan {
     std::optional<TradeControl> control{};
     std::optional<TradeBumps> bumps{};
     std::vector<double> held_extremes{};  // if given, each asset's `low` and `high` stay at these
+    bool is_rough = false;  // whether fewer steps will do, as only the size of the outcomes matters
 };
 
 Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);
 
 // A program with the same draws and no output. It accumulates each price in a channel of its own:
-// date by date, and then asset by asset.
+// on each of the trade's own dates, and then asset by asset.
 Recording record_prices(const ResolvedTrade& trade, int first_channel);
 
 }  // namespace optmc

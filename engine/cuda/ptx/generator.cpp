@@ -50,7 +50,9 @@ private:
         text_ = "{\n";
         declare_values();
         line(".reg .b64 %row<{}>, %lists, %memory, %place, %factor", code_.size());
-        line(".reg .s32 %rows<{0}>, %passes<{0}>, %first, %second;\n.reg .f64 %cell", code_.size());
+        line(".reg .s32 %rows<{0}>, %passes<{0}>, %first, %second;\n.reg .f64 %cell, %slope",
+             code_.size());
+        line(".reg .f32 %short_cell, %short_slope");
         line("mov.b64 %row0, {}", wide(word_register::first));
         line("mov.b64 %memory, {}", wide(word_register::second));
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
@@ -79,6 +81,8 @@ private:
             } else if ((one.op == Op::divide || one.op == Op::sqrt) && bytes_ == 8 &&
                        paths.end - paths.first > 1) {
                 write_with_one_branch(one);
+            } else if (one.op == Op::lookup) {
+                write_lookup(one, paths);
             } else if (one.op != Op::literal) {
                 if (one.op == Op::poisson) give_cells(one);
                 for (int path = paths.first; path < paths.end; ++path) write_arithmetic(one, path);
@@ -89,6 +93,21 @@ private:
     void give_cells(const Instruction& one) {
         line("ld.global.nc.v2.b32 {}, {}", wide(word_register::first), cell_of(one));
         line("ld.global.nc.v2.b32 {}, {}", wide(word_register::second), cell_of(one, 1));
+    }
+
+    void write_lookup(const Instruction& one, PathRange paths) {
+        load_whole(one);
+        line("mad.wide.s32 %factor, %first, 8, %lists;\nsub.s32 %second, %second, 1");
+        for (int path = paths.first; path < paths.end; ++path) {
+            const std::string x = name_of(one.operands[0], path);
+            line("cvt.rzi.u32.{} %first, {};\nmin.u32 %first, %first, %second", real_, x);
+            line("mad.wide.u32 %place, %first, 16, %factor");
+            line("ld.global.nc.v2.f64 {{%cell, %slope}}, [%place]");
+            if (bytes_ == 4)
+                line("cvt.rn.f32.f64 %short_cell, %cell;\ncvt.rn.f32.f64 %short_slope, %slope");
+            line("fma.rn.{0} {1}, {2}, %{3}slope, %{3}cell", real_, name_of(one.result, path), x,
+                 bytes_ == 4 ? "short_" : "");
+        }
     }
 
     void load_constant(const Instruction& one) {

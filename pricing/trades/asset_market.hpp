@@ -1,0 +1,37 @@
+// What one of a trade's assets takes from the market: its terms, rates, dividends and surface.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pricing/smile/surface.hpp"
+#include "pricing/trades/market_index.hpp"
+
+namespace optmc {
+
+struct AssetMarket {
+    // A valid position with the zero rates and the Black vol to its expiry, and no cash dividends.
+    // Under local vol its model is the lognormal one.
+    Position flat{};
+    Forwards forwards{};  // in the market's years, and with every dividend after today
+    std::optional<FittedSurface> surface{};  // if it gave the vol
+    const Underlying* row = nullptr;
+
+    // The forwards with only the dividends up to a time.
+    [[nodiscard]] Forwards forwards_to(double time) const;
+
+    // What is doubtful in its surface, for a trade that expires at that time of the market.
+    [[nodiscard]] std::vector<Diagnostic> warnings(double expiry, const MarketIndex& market) const;
+};
+
+std::size_t asset_count_of(const Trade& trade);
+
+// `position` is the trade's own, or one that stands in for it. Throws InputError.
+AssetMarket asset_market(Position position, const Trade& trade, const MarketIndex& market,
+                         std::size_t asset);
+
+// A digital on the trade's terms, which is valid wherever its model and market are.
+Position stand_in_for(const Trade& trade);
+
+}  // namespace optmc

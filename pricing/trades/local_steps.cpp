@@ -1,0 +1,153 @@
+// A step takes the slice of its middle, scaled so that its variance at the money is exact.
+#include "pricing/trades/local_steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace optmc {
+namespace {
+
+using Slices = std::vector<LocalVolSlice>;
+
+constexpr int most_rough_steps = 2;  // to a date
+
+std::size_t slice_at(const Slices& slices, double time) {
+    return std::ranges::lower_bound(slices.begin(), slices.end() - 1, time, {},
+                                    &LocalVolSlice::end) -
+           slices.begin();
+}
+
+double vol_at(const LocalVolSlice& slice, double log_x) {
+    const double node =
+        std::clamp((log_x - slice.first) / slice.spacing, 0.0, local_vol_nodes - 1.0);
+    const int below = std::min(static_cast<int>(node), local_vol_nodes - 2);
+    return slice.vols[below] + (node - below) * (slice.vols[below + 1] - slice.vols[below]);
+}
+
+double variance_at_the_money(const Slices& slices, double from, double to) {
+    double variance = 0;
+    for (std::size_t i = slice_at(slices, from); from < to; ++i) {
+        const double end = i + 1 < slices.size() ? std::min(slices[i].end, to) : to;
+        variance += vol_at(slices[i], 0) * vol_at(slices[i], 0) * (end - from);
+        from = end;
+    }
+    return variance;
+}
+
+// The time in which a slice's own vol at the money gives the variance of a step.
+double years_on_slice(const Slices& slices, std::size_t slice, double from, double years) {
+    const bool is_within = slice_at(slices, from + same_time) == slice &&
+                           slice_at(slices, from + years - same_time) == slice;
+    if (is_within) return years;
+    const double own = vol_at(slices[slice], 0);
+    return variance_at_the_money(slices, from, from + years) / (own * own);
+}
+
+double first_expiry_of(const ResolvedTrade& trade) {
+    return std::ranges::min(trade.surfaces, {}, &FittedSurface::first_expiry).first_expiry() /
+           trade.market_years;
+}
+
+// When theta moves today, these first steps share the change. They end by the first quoted expiry,
+// so that every later step keeps its place among the slices.
+int stretched_steps(const ResolvedTrade& trade) {
+    const TimelineDate& date = trade.timeline[0];
+    const double share = date.years > 0 ? std::min(first_expiry_of(trade) / date.years, 1.0) : 1;
+    return std::max(1, static_cast<int>(share * date.substeps));
+}
+
+}  // namespace
+
+double least_local_vol_steps(double maturity) {
+    return std::max(128.0, 52 * maturity);
+}
+
+// A step holds its vol, and so misses the skew that builds up within it. The constant is measured
+// (docs/market.md).
+double local_vol_bias(const ResolvedTrade& trade) {
+    const double expiry = trade.position.maturity * trade.market_years;
+    if (expiry == 0) return 0;
+    double skew = 0;
+    for (const FittedSurface& surface : trade.surfaces) {
+        const Slices& slices = surface.local_vols();
+        const LocalVolSlice& slice = slices[slice_at(slices, expiry / 2)];
+        const double deviation = sqrt(variance_at_the_money(slices, 0, expiry));
+        const double middle = vol_at(slice, 0);
+        skew = std::max(skew, (std::abs(vol_at(slice, -deviation) - middle) +
+                               std::abs(vol_at(slice, deviation) - middle)) /
+                                  (2 * middle));
+    }
+    double longest = 0;
+    for (const TimelineDate& date : trade.timeline)
+        longest = std::max(longest, date.years / date.substeps);
+    return 0.5 * skew * longest / trade.position.maturity;
+}
+
+double most_local_vol_time_bump(const ResolvedTrade& trade) {
+    const TimelineDate& date = trade.timeline[0];
+    return std::min(first_expiry_of(trade) / 10,
+                    stretched_steps(trade) * date.years / date.substeps / 4);
+}
+
+// Node k is at k + 1, so that the first and the last piece can be flat.
+WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
+    const auto [known, is_new] = shared_.try_emplace(&slice);
+    if (!is_new) return known->second;
+    std::array<double, std::size_t{2} * (local_vol_nodes + 1)> pieces{slice.vols[0]};
+    for (std::size_t k = 1; k <= local_vol_nodes; ++k) {
+        const double slope = k < local_vol_nodes ? slice.vols[k] - slice.vols[k - 1] : 0;
+        pieces[2 * k] = slice.vols[k - 1] - static_cast<double>(k) * slope;
+        pieces[2 * k + 1] = slope;
+    }
+    return known->second = recorder_.share_pieces(pieces);
+}
+
+Period LocalSteps::to_date(std::size_t index, const BumpedMarket& market) {
+    using std::numbers::log2e;
+    const TimelineDate& date = trade_.timeline[index];
+    const int count = is_rough_ ? std::min(date.substeps, most_rough_steps) : date.substeps;
+    const double usual = date.years * trade_.market_years / count;
+    const double begin = (date.time - date.years) * trade_.market_years;
+    const int stretched = index == 0 && market.earlier != 0 ? stretched_steps(trade_) : 0;
+    const double extra = stretched > 0 ? market.earlier * trade_.market_years / stretched : 0;
+    const auto time_at = [&](int step) {
+        return begin + step * usual - std::max(stretched - step, 0) * extra;
+    };
+
+    const std::size_t assets = trade_.surfaces.size();
+    std::vector<double> grown(assets);  // how much of the growth is in the model price
+    for (std::size_t i = 0; i < assets; ++i) grown[i] = market.forwards[i].growth(time_at(0));
+    Period period{.model = {}, .steps = {}, .may_have_several_steps = true};
+    std::vector<LocalVol> models;  // by run, and then by asset
+    std::vector<LocalVol> latest(assets);
+    for (int step = 0; step < count; ++step) {
+        for (std::size_t i = 0; i < assets; ++i) {
+            const Slices& slices = market.surfaces[i].local_vols();
+            const std::size_t place =
+                slice_at(trade_.surfaces[i].local_vols(), begin + (step + 0.5) * usual);
+            const LocalVolSlice& slice = slices[place];
+            const double years = usual + (step < stretched ? extra : 0);
+            latest[i] = {
+                .vols = pieces_of(slice),
+                .scale = std::numbers::ln2 / slice.spacing,
+                .offset = 1 - (grown[i] + slice.first) / slice.spacing,
+                .root_step = sqrt(years_on_slice(slices, place, time_at(step), years)) * log2e,
+                .growth = {}};
+            if (!trade_.is_continuous) continue;
+            const double after = market.forwards[i].growth(time_at(step + 1));
+            latest[i].growth = (after - std::exchange(grown[i], after)) * log2e;
+        }
+        if (step == 0 || !std::equal(latest.rbegin(), latest.rend(), models.rbegin())) {
+            models.insert(models.end(), latest.begin(), latest.end());
+            period.steps.push_back(0);
+        }
+        ++period.steps.back();
+    }
+    period.model = [assets, all = std::move(models)](int asset, std::size_t run) {
+        return StepModel{all[run * assets + asset]};
+    };
+    return period;
+}
+
+}  // namespace optmc

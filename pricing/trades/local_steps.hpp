@@ -1,0 +1,40 @@
+// The steps of local vol from one date of a trade to the next.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "pricing/paths/assets.hpp"
+#include "pricing/trades/bumps.hpp"
+
+namespace optmc {
+
+// The fewest equal steps to a maturity, unless the trade gives its `substeps`.
+double least_local_vol_steps(double maturity);
+
+// The bias that its steps may leave in a trade's price, in standard deviations of the outcome.
+double local_vol_bias(const ResolvedTrade& trade);
+
+// The most years by which theta may move today.
+double most_local_vol_time_bump(const ResolvedTrade& trade);
+
+// It serves one recording, into whose table it puts each slice of local vols once.
+class LocalSteps {
+public:
+    // A rough walk takes few steps. It serves to find the size of the outcomes.
+    LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough)
+        : recorder_(recorder), trade_(trade), is_rough_(is_rough) {}
+
+    // Unless the trade watches its prices between the dates, the steps leave out their growth.
+    Period to_date(std::size_t index, const BumpedMarket& market);
+
+private:
+    WholeCell pieces_of(const LocalVolSlice& slice);
+
+    Recorder& recorder_;
+    const ResolvedTrade& trade_;
+    bool is_rough_;
+    std::map<const LocalVolSlice*, WholeCell> shared_;
+};
+
+}  // namespace optmc
