@@ -69,6 +69,16 @@ void write_pages(const io::PricedBook& priced,
                                   sink);
 }
 
+void write_totals(const io::PricedBook& priced, std::string_view heading,
+                  std::vector<io::Total> totals, bool with_notes, const io::Sink& sink) {
+    totals.emplace_back(priced.total()).name = "whole book";
+    io::TextTable table = io::total_table(priced, heading, totals);
+    if (!with_notes) table.notes.clear();
+    sink(with_blank_lines(
+             {table_text(table), table_text(io::cash_greek_table(priced, heading, totals))}) +
+         '\n');
+}
+
 std::string batch_run_lines(const io::PricedBook& priced) {
     const RunInfo& run = priced.result.run;
     std::uint64_t most_paths = 0;
@@ -126,7 +136,7 @@ std::string risk_run_lines(const io::RiskOutcome& outcome) {
 std::string price_screen(const io::PricedPosition& priced, std::span<const double> first_payoffs) {
     constexpr std::size_t most_rows = 12;
     const Result& result = priced.result;
-    const auto [title, terms, model] = io::price_heading(priced.holding);
+    const auto [title, terms, model] = io::price_heading(priced);
     std::string heading = paragraph(title + ", " + terms) + paragraph(model);
     if (!result.complete) {
         heading += fmt::format("PARTIAL RESULT: stopped after {}\n", counted(result.paths, "path"));
@@ -134,7 +144,7 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     if (result.paths == 0) return heading;
     return with_blank_lines({
         heading,
-        table_text(io::underlying_table(priced.holding, most_rows)),
+        table_text(io::underlying_table(priced, most_rows)),
         price_lines(io::price_figures(result)),
         table_text(io::greek_table(priced)),
         table_text(io::underlying_greek_table(result, most_rows)),
@@ -154,14 +164,17 @@ void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
     }
     const std::vector<std::string>& names = priced.book.underlyings;
     const bool has_names = names.size() != 1 || !names[0].empty();
-    std::vector<io::Total> totals = has_names ? priced.by_underlying() : std::vector<io::Total>{};
-    totals.emplace_back(priced.total()).name = "whole book";
-    sink(table_text(io::total_table(priced, "total", totals)) + '\n');
+    write_totals(priced, "total", has_names ? priced.by_underlying() : std::vector<io::Total>{},
+                 true, sink);
+    if (priced.groups.count() > 0) {
+        write_totals(priced, priced.groups.heading(), priced.by_group(), false, sink);
+    }
     sink(batch_run_lines(priced));
 }
 
 std::string risk_screen(const io::RiskOutcome& outcome) {
     constexpr std::size_t most_parts = 12;
+    constexpr std::size_t most_groups = 100;
     constexpr std::size_t most_scenarios = 5;
     constexpr std::size_t longest_name = 32;
     if (outcome.result.paths == 0) return risk_heading(outcome);
@@ -174,6 +187,7 @@ std::string risk_screen(const io::RiskOutcome& outcome) {
         by_underlying
             ? table_text(io::contributions_by_underlying(outcome, most_parts), longest_name)
             : "",
+        table_text(io::contributions_by_group(outcome, most_groups), longest_name),
         by_position ? table_text(io::contributions_by_position(outcome, most_parts), longest_name)
                     : "",
         table_text(io::worst_scenario_table(outcome, most_scenarios), screen_width),

@@ -139,19 +139,30 @@ void BatchJob::describe(io::TreeWriter& out) const {
     io::write_batch(out, priced(), result_.warnings, spelling());
 }
 
-io::ResultTable BatchJob::positions() const {
+// A release adds columns only at the end, so the CSV's own two come before the later ones.
+io::ResultTable BatchJob::table_of_positions(bool with_book_cells) const {
     const auto row_at = [&book = priced()](std::size_t entry) { return book.row(entry); };
-    return {book_.entries.size(),
-            io::position_columns(row_at, settings_, spelling(), !book_.trades.empty())};
+    const bool with_trades = !book_.trades.empty();
+    io::ResultTable table{book_.entries.size(),
+                          io::position_columns(row_at, settings_, spelling(), with_trades)};
+    if (with_book_cells) {
+        table.add_first_only("book_warnings", io::ResultColumn::Type::text,
+                             io::list_cell(result_.warnings));
+        table.add_first_only("unread_columns", io::ResultColumn::Type::text,
+                             io::list_cell(book_.unread_columns));
+    }
+    io::add_market_columns(table, row_at, settings_, with_trades);
+    io::add_currency_columns(table, priced());
+    io::add_kept_columns(table, book_);
+    return table;
+}
+
+io::ResultTable BatchJob::positions() const {
+    return table_of_positions(false);
 }
 
 io::ResultTable BatchJob::csv_table() const {
-    io::ResultTable table = positions();
-    table.add_first_only("book_warnings", io::ResultColumn::Type::text,
-                         io::list_cell(result_.warnings));
-    table.add_first_only("unread_columns", io::ResultColumn::Type::text,
-                         io::list_cell(book_.unread_columns));
-    return table;
+    return table_of_positions(true);
 }
 
 std::string BatchJob::report(const io::ReportContext& context) {

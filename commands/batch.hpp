@@ -32,6 +32,8 @@ private:
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
+    [[nodiscard]] io::ResultTable table_of_positions(bool with_book_cells) const;
+
     BatchResult price_trades(Engine& engine);
     void screen_trades(Engine& engine);
     // Gives nothing if it left out a trade for its contract's fault.

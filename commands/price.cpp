@@ -18,13 +18,15 @@ void add_id(std::vector<Diagnostic>& warnings, const std::string& id) {
     }
 }
 
-// Those of all its assets together. Heston's are taken as a usual number.
+// Those of all its assets together. A model's own steps are taken as a usual number.
 std::uint64_t rough_steps_of(const Trade& trade) {
-    constexpr std::uint64_t heston_steps = 64;
+    constexpr std::uint64_t usual_steps = 64;
+    const bool takes_steps =
+        trade.position.model == Model::heston || trade.position.model == Model::local_vol;
     const std::uint64_t dates =
         std::max<std::uint64_t>(trade.dates.size(), trade.position.steps.value_or(1));
-    const std::uint64_t steps = std::max(dates * trade.substeps.value_or(1),
-                                         trade.position.model == Model::heston ? heston_steps : 1);
+    const std::uint64_t steps =
+        std::max(dates * trade.substeps.value_or(1), takes_steps ? usual_steps : 1);
     return steps * std::max<std::uint64_t>(trade.underlyings.size(), 1);
 }
 
@@ -63,6 +65,7 @@ void PriceJob::share(Ranks& ranks) {
 
 RunInfo& PriceJob::simulate(Engine& engine) {
     result_ = engine.price_trade(trades_.front(), market_, settings_);
+    if (holding_.trade) used_ = terms_used(*holding_.trade, MarketIndex{market_});
     add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
     result_.warnings = warning_texts();
@@ -76,22 +79,28 @@ std::string PriceJob::what_is_missing() const {
 void PriceJob::describe(io::TreeWriter& out) const {
     out.object(io::TreeWriter::Layout::lines, [&] {
         io::write_valuation(out, result_, holding_.trade.get());
-        io::write_input(out, holding_, settings_);
+        io::write_input(out, holding_, settings_, used());
+        io::write_cash_greeks(out, row());
         io::write_run(out, result_.run);
     });
 }
 
+io::PositionRow PriceJob::row() const {
+    return {.id = holding_.id,
+            .underlying = holding_.underlying,
+            .position = holding_.position,
+            .valuation = result_,
+            .days_a_year = io::days_a_year(holding_.dates),
+            .trade = holding_.trade.get(),
+            .used = used()};
+}
+
 io::ResultTable PriceJob::positions() const {
-    const auto row_at = [this](std::size_t /*row*/) {
-        return io::PositionRow{holding_.id,
-                               holding_.underlying,
-                               holding_.position,
-                               result_,
-                               io::days_a_year(holding_.dates),
-                               {},
-                               holding_.trade.get()};
-    };
-    return {1, io::position_columns(row_at, settings_, spelling(), holding_.trade != nullptr)};
+    const auto row_at = [this](std::size_t /*row*/) { return row(); };
+    const bool is_trade = holding_.trade != nullptr;
+    io::ResultTable table{1, io::position_columns(row_at, settings_, spelling(), is_trade)};
+    io::add_market_columns(table, row_at, settings_, is_trade);
+    return table;
 }
 
 const std::vector<double>& PriceJob::charted_payoffs() {

@@ -22,7 +22,9 @@ public:
     void describe(io::TreeWriter& out) const override;
     [[nodiscard]] io::ResultTable positions() const override;
 
-    [[nodiscard]] io::PricedPosition priced() const { return {holding_, settings_, result_}; }
+    [[nodiscard]] io::PricedPosition priced() const {
+        return {holding_, settings_, result_, used()};
+    }
 
     // The first call simulates them, on this rank alone.
     const std::vector<double>& charted_payoffs();
@@ -34,7 +36,11 @@ private:
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
+    [[nodiscard]] const TermsUsed* used() const { return holding_.trade ? &used_ : nullptr; }
+    [[nodiscard]] io::PositionRow row() const;
+
     io::Holding holding_;
+    TermsUsed used_;
     std::vector<Trade> trades_;  // the holding, which every rank has in this form
     MarketData market_;
     Result result_;

@@ -45,21 +45,27 @@ void write_contract_terms(TreeWriter& out, const Trade& trade, const Contract& c
 }
 
 // The matrix of correlations is left out, as it may have a million cells for each trade.
-void write_market(TreeWriter& out, const Trade& trade, const MarketData& market) {
-    const std::vector<Position> assets = assets_in_market(trade, market);
+void write_market(TreeWriter& out, const Trade& trade, const MarketData& market,
+                  const TermsUsed& used) {
+    const std::vector<Position> assets = assets_in_market(trade, market, used);
     out.key("market").objects(assets.size(), [&](TreeWriter& item, std::size_t i) {
         write_field(item, Field::underlying, trade.underlyings[i]);
         for (const Field field : term_fields) {
             if (!is_asset_term(field, assets[i].model)) continue;
             write_stored_term(item, position_fields.at(index_of(field)), assets[i]);
         }
+        item.field("forward", used.assets[i].forward);
     });
     if (market.correlation && assets.size() > 1) {
         write_field(out, Field::correlation, market.correlation);
     }
 }
 
-void write_trade(TreeWriter& out, const Trade& trade, const MarketData& market) {
+void write_trade(TreeWriter& out, const Trade& trade, const MarketData& market,
+                 const TermsUsed& used) {
+    const auto write_if_set = [&](Field field, const auto& value) {
+        if (value) write_field(out, field, *value);
+    };
     const auto write_if_any = [&](Field field, const auto& list) {
         if (!list.empty()) write_field(out, field, list);
     };
@@ -72,23 +78,36 @@ void write_trade(TreeWriter& out, const Trade& trade, const MarketData& market) 
     write_if_any(Field::weights, weights_in_force(trade));
     write_if_any(Field::initial, trade.initial);
     write_if_any(Field::dates, trade.dates);
-    if (trade.substeps) write_field(out, Field::substeps, trade.substeps);
-    if (!trade.underlyings.empty()) write_market(out, trade, market);
+    write_if_set(Field::substeps, trade.substeps);
+    write_if_set(Field::start, trade.start);
+    if (trade.rebate != 0) write_field(out, Field::rebate, trade.rebate);
+    write_if_set(Field::knocked, trade.knocked);
+    write_if_any(Field::extreme, trade.extreme);
+    write_if_set(Field::fixings_done, trade.fixings_done);
+    write_if_set(Field::average_so_far, trade.average_so_far);
+    write_if_set(Field::dividend_model, trade.dividend_model);
+    write_if_any(Field::currency, trade.currency);
+    if (!trade.foreign_currency.empty()) out.field("foreign_currency", trade.foreign_currency);
+    if (!trade.underlyings.empty()) write_market(out, trade, market, used);
 }
 
 // Writes each term that the position uses, with the dates that its maturity came from.
-void write_holding(TreeWriter& out, const Holding& holding) {
-    Position position = holding.position;
+void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* used) {
+    Position position = as_priced(holding.position, used);
     if (holding.trade) {
         position.monitoring = monitoring_in_force(*holding.trade);
     } else {
         position.steps = steps_of(position);
     }
+    const auto linear_type = holding.trade ? holding.trade->linear_type : std::nullopt;
     write_labels(out, holding);
     for (const Field field : term_fields) {
         const PositionField& row = position_fields.at(index_of(field));
-        if (holding.trade ? has_own(field, *holding.trade) || field == Field::premium
-                          : row.is_stored() && row.is_used_by(position)) {
+        if (field == Field::type && linear_type) {
+            write_field(out, field, linear_name(*linear_type));
+        } else if (holding.trade ? has_own(field, *holding.trade) || field == Field::premium ||
+                                       field == Field::rate
+                                 : row.is_stored() && row.is_used_by(position)) {
             write_stored_term(out, row, position);
         } else if (field == Field::days && holding.days) {
             write_field(out, field, holding.days);
@@ -100,7 +119,10 @@ void write_holding(TreeWriter& out, const Holding& holding) {
             write_field(out, field, row.fallback);
         }
     }
-    if (holding.trade) write_trade(out, *holding.trade, *holding.market);
+    if (!holding.trade || holding.trade->underlyings.empty()) {
+        out.field("forward", forward_used(position, used));
+    }
+    if (holding.trade && used != nullptr) write_trade(out, *holding.trade, *holding.market, *used);
 }
 
 }  // namespace
@@ -114,9 +136,10 @@ void write_labels(TreeWriter& out, const Holding& holding) {
     }
 }
 
-void write_input(TreeWriter& out, const Holding& holding, const Settings& settings) {
+void write_input(TreeWriter& out, const Holding& holding, const Settings& settings,
+                 const TermsUsed* used) {
     out.key("input").object(TreeWriter::Layout::lines, [&] {
-        write_holding(out, holding);
+        write_holding(out, holding, used);
         write_field(
             out, Field::paths,
             settings.target_error ? settings.paths : settings.paths.value_or(default_paths));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "io/text/numbers.hpp"
 
 namespace optmc::io {
@@ -62,6 +63,16 @@ void add_trade_columns(std::vector<ResultColumn>& columns, const RowAt& row_at, 
     }
 }
 
+// The errors' correlations are not known, so the sum's is the most that it can be.
+void add_multiple(Greek& sum, double factor, const Greek& term) {
+    sum.value += factor * term.value;
+    sum.std_error = sum.std_error && term.std_error
+                        ? std::optional{*sum.std_error + std::abs(factor) * *term.std_error}
+                        : std::nullopt;
+}
+
+constexpr CashGreeks no_cash{Greek{0, 0.0}, Greek{0, 0.0}};
+
 }  // namespace
 
 double position_value(const Position& position, const Valuation& valuation) {
@@ -83,6 +94,35 @@ std::array<Greek, 3> position_greeks_by(const PositionRow& row, std::size_t unde
         greeks.at(i) = of_whole_position(row, named_greeks.at(i), greeks.at(i));
     }
     return greeks;
+}
+
+CashGreeks cash_greeks_by(const PositionRow& row, std::size_t underlying) {
+    const UnderlyingGreeks& own = greeks_by_underlying(row.valuation)[underlying];
+    const std::vector<AssetTermsUsed>& assets = row.used->assets;
+    const double held =
+        row.position.quantity * row.position.multiplier * assets.at(underlying).spot;
+    CashGreeks cash = no_cash;
+    add_multiple(cash[0], held, own.delta);
+    for (std::size_t other = 0; other < own.gamma.size(); ++other) {
+        add_multiple(cash[1], held * assets.at(other).spot / 100, own.gamma[other]);
+    }
+    return cash;
+}
+
+CashGreeks cash_greeks(const PositionRow& row) {
+    CashGreeks cash = no_cash;
+    const std::size_t several = greeks_by_underlying(row.valuation).size();
+    for (std::size_t i = 0; i < several; ++i) {
+        const CashGreeks own = cash_greeks_by(row, i);
+        add_multiple(cash[0], 1, own[0]);
+        add_multiple(cash[1], 1, own[1]);
+    }
+    if (several == 0) {
+        const double spot = row.used != nullptr ? row.used->assets.at(0).spot : row.position.spot;
+        add_multiple(cash[0], spot, position_greek(row, named_greeks[0]));
+        add_multiple(cash[1], spot * spot / 100, position_greek(row, named_greeks[1]));
+    }
+    return cash;
 }
 
 std::string format_digest(std::uint64_t digest) {
@@ -162,6 +202,37 @@ std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& 
     add_digest("full_digest", &Valuation::full_digest);
     if (with_trades) add_trade_columns(columns, row_at, settings.greeks);
     return columns;
+}
+
+void add_market_columns(ResultTable& table, const RowAt& row_at, const Settings& settings,
+                        bool with_trades) {
+    using Row = const PositionRow&;
+    const auto add = [&](std::string_view header, double (*figure)(Row)) {
+        table.columns.push_back(
+            {std::string{header}, ResultColumn::Type::number, [row_at, figure](std::size_t row) {
+                 const double value = figure(row_at(row));
+                 return std::isnan(value) ? Cell{} : Cell{value};
+             }});
+    };
+    add("rate", [](Row row) { return as_priced(row.position, row.used).rate; });
+    add("forward", [](Row row) { return forward_used(row.position, row.used); });
+    add("vol", [](Row row) { return as_priced(row.position, row.used).vol; });
+    if (settings.greeks) {
+        add(cash_greek_names[0],
+            [](Row row) { return row.valuation.greeks ? cash_greeks(row)[0].value : required; });
+        add(cash_greek_names[1],
+            [](Row row) { return row.valuation.greeks ? cash_greeks(row)[1].value : required; });
+    }
+    if (!with_trades) return;
+    const auto several = [](Row row) {
+        return row.used != nullptr && row.used->assets.size() > 1 ? row.used->assets.size() : 0;
+    };
+    table.columns.push_back(
+        list_column("forward_by_underlying", row_at, several,
+                    [](Row row, auto i) { return row.used->assets[i].forward; }));
+    table.columns.push_back(list_column("vol_by_underlying", row_at, several, [](Row row, auto i) {
+        return row.used->assets[i].vol.value_or(required);
+    }));
 }
 
 }  // namespace optmc::io

@@ -35,6 +35,11 @@ public:
         sum_ = next;
     }
 
+    void add(const Greek& greek, double factor) {
+        add(factor * greek.value,
+            greek.std_error ? std::optional{factor * *greek.std_error} : std::nullopt);
+    }
+
     [[nodiscard]] BoundedSum value() const { return {sum_ + lost_, errors_}; }
 
 private:
@@ -48,26 +53,33 @@ public:
     // All but the Greeks that belong to an underlying.
     void add(const PositionRow& row) {
         ++positions_;
-        const double size = std::abs(row.position.quantity * row.position.multiplier);
+        const double size =
+            std::abs(row.position.quantity * row.position.multiplier) * row.exchange_rate;
         const auto error = row.valuation.std_error;
-        value_.add(position_value(row.position, row.valuation),
-                   error ? std::optional{size * *error} : std::nullopt);
+        value_.add(converted_value(row), error ? std::optional{size * *error} : std::nullopt);
         for (std::size_t i = theta; row.valuation.greeks && i < greeks_.size(); ++i) {
-            add_greek(i, position_greek(row, named_greeks.at(i)));
+            greeks_.at(i).add(position_greek(row, named_greeks.at(i)), row.exchange_rate);
         }
     }
 
-    // Delta, gamma and vega.
-    void add(const std::array<Greek, 3>& greeks, std::uint32_t underlying) {
+    // Delta, gamma and vega. The first two count the underlying's units, and so are not converted.
+    void add(const std::array<Greek, 3>& greeks, const CashGreeks& cash, double exchange_rate,
+             std::uint32_t underlying) {
         one_underlying_ = !underlying_ || (one_underlying_ && underlying == underlying_);
         underlying_ = underlying;
-        for (std::size_t i = 0; i < greeks.size(); ++i) add_greek(i, greeks.at(i));
+        for (std::size_t i = 0; i < greeks.size(); ++i) {
+            greeks_.at(i).add(greeks.at(i), i == vega ? exchange_rate : 1);
+        }
+        for (std::size_t i = 0; i < cash.size(); ++i) cash_.at(i).add(cash.at(i), exchange_rate);
     }
 
     [[nodiscard]] bool is_empty() const { return positions_ == 0 && !underlying_; }
 
     [[nodiscard]] Total total(const std::string& name, bool with_greeks) const {
-        Total total{.name = name, .positions = positions_, .value = value_.value()};
+        Total total{.name = name,
+                    .positions = positions_,
+                    .value = value_.value(),
+                    .cash = {cash_[0].value(), cash_[1].value()}};
         std::size_t first = one_underlying_ ? 0 : vega;
         if (positions_ > 0 && !underlying_) first = theta;
         for (std::size_t i = first; with_greeks && i < greeks_.size(); ++i) {
@@ -80,15 +92,12 @@ private:
     static constexpr std::size_t vega = 2;  // as in named_greeks
     static constexpr std::size_t theta = 3;
 
-    void add_greek(std::size_t i, const Greek& greek) {
-        greeks_.at(i).add(greek.value, greek.std_error);
-    }
-
     std::size_t positions_ = 0;
     std::optional<std::uint32_t> underlying_;
     bool one_underlying_ = true;
     Sum value_;
     std::array<Sum, named_greeks.size()> greeks_;
+    std::array<Sum, cash_greek_names.size()> cash_;
 };
 
 }  // namespace
@@ -97,6 +106,7 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
     : book(rows),
       settings(used),
       result(priced),
+      groups(book),
       stocks_(book.stocks.size()),
       complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
       underlyings_(book.underlyings) {
@@ -107,7 +117,17 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
             stocks_[at.index] = {book.position(entry), value_of(book.stocks[at.index], settings)};
         }
     }
-    if (!book.trades.empty()) name_underlyings_of_trades();
+    if (book.trades.empty()) return;
+    name_underlyings_of_trades();
+    find_terms_of_trades();
+}
+
+void PricedBook::find_terms_of_trades() {
+    const MarketIndex market{*book.market};
+    used_.reserve(book.trades.size());
+    for (const auto& trade : book.trades) {
+        used_.push_back(trade ? terms_used(*trade, market) : TermsUsed{});
+    }
 }
 
 void PricedBook::name_underlyings_of_trades() {
@@ -123,13 +143,25 @@ void PricedBook::name_underlyings_of_trades() {
 
 const Total& PricedBook::total() const {
     if (total_) return *total_;
-    const std::vector<Total> whole = totals_by({""}, [](std::uint32_t /*any*/) { return 0; });
+    const std::vector<Total> whole = totals_by({""}, [](auto... /*any*/) { return 0; });
     return total_.emplace(whole.empty() ? Sums{}.total("", settings.greeks) : whole[0]);
 }
 
 const std::vector<Total>& PricedBook::by_underlying() const {
     if (by_underlying_) return *by_underlying_;
-    return by_underlying_.emplace(totals_by(underlyings_, std::identity{}));
+    const auto own = [](std::size_t /*entry*/, std::uint32_t underlying) { return underlying; };
+    return by_underlying_.emplace(totals_by(underlyings_, own));
+}
+
+const std::vector<Total>& PricedBook::by_group() const {
+    if (by_group_) return *by_group_;
+    if (groups.count() == 0) return by_group_.emplace();
+    std::vector<std::string> names(groups.count());
+    for (std::size_t group = 0; group < names.size(); ++group) names[group] = groups.name(group);
+    const auto own = [&](std::size_t entry, std::uint32_t /*underlying*/) {
+        return groups.of(entry);
+    };
+    return by_group_.emplace(totals_by(names, own));
 }
 
 PositionRow PricedBook::row(std::size_t entry) const {
@@ -137,45 +169,77 @@ PositionRow PricedBook::row(std::size_t entry) const {
     const std::string_view id = book.id(entry);
     const std::string_view underlying = book.underlyings[at.underlying];
     if (at.kind == Entry::Kind::option) {
+        const DatedTrade* const trade = book.trade(entry);
         return {id,
                 underlying,
                 book.options[at.index],
                 result.positions[at.index],
                 days_a_year(at.dates),
                 {},
-                book.trade(entry)};
+                trade,
+                trade != nullptr ? &used_[at.index] : nullptr,
+                book.exchange_rate(entry)};
     }
     const ValuedPosition& own = at.kind == Entry::Kind::stock ? stocks_[at.index] : bad_row_;
-    return {id, underlying, own.position, own.valuation, days_a_year(at.dates), book.errors_of(at)};
+    return {id,
+            underlying,
+            own.position,
+            own.valuation,
+            days_a_year(at.dates),
+            book.errors_of(at),
+            nullptr,
+            nullptr,
+            book.exchange_rate(entry)};
 }
 
 std::vector<Total> PricedBook::totals_by(
     const std::vector<std::string>& names,
-    const std::function<std::size_t(std::uint32_t)>& group_of) const {
+    const std::function<std::size_t(std::size_t, std::uint32_t)>& group_of) const {
     std::vector<Sums> sums(names.size());
     for (const std::size_t entry : good_entries_) {
         const PositionRow at = row(entry);
         if (!has_figures(at.valuation)) continue;
         const std::uint32_t own = book.entries[entry].underlying;
-        sums[group_of(own)].add(at);
+        sums[group_of(entry, own)].add(at);
         const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
         for (std::size_t i = 0; i < several.size(); ++i) {
             const std::uint32_t underlying = numbers_.at(several[i].underlying);
-            sums[group_of(underlying)].add(position_greeks_by(at, i), underlying);
+            sums[group_of(entry, underlying)].add(position_greeks_by(at, i), cash_greeks_by(at, i),
+                                                  at.exchange_rate, underlying);
         }
         if (several.empty() && at.valuation.greeks) {
             const auto greek = [&](std::size_t i) {
                 return position_greek(at, named_greeks.at(i));
             };
-            sums[group_of(own)].add({greek(0), greek(1), greek(2)}, own);
+            sums[group_of(entry, own)].add({greek(0), greek(1), greek(2)}, cash_greeks(at),
+                                           at.exchange_rate, own);
         }
     }
     std::vector<Total> totals;
     for (std::size_t group = 0; group < names.size(); ++group) {
         if (sums[group].is_empty()) continue;
         totals.push_back(sums[group].total(names[group], settings.greeks));
+        totals.back().group = group;
     }
     return totals;
+}
+
+void add_currency_columns(ResultTable& table, const PricedBook& priced) {
+    using enum ResultColumn::Type;
+    const Book& book = priced.book;
+    if (book.currencies.size() == 1 && book.report_currency.empty()) return;
+    table.columns.push_back({"currency", text, [&book](std::size_t entry) -> Cell {
+                                 return std::string{book.currency(entry)};
+                             }});
+    if (book.report_currency.empty()) return;
+    const auto add = [&](std::string header, double (*figure)(const PositionRow&)) {
+        table.columns.push_back({std::move(header), number, [&priced, figure](std::size_t entry) {
+                                     const PositionRow row = priced.row(entry);
+                                     return has_figures(row.valuation) ? figure(row) : Cell{};
+                                 }});
+    };
+    add("exchange_rate", [](const PositionRow& row) { return row.exchange_rate; });
+    add("converted_value", converted_value);
 }
 
 }  // namespace optmc::io

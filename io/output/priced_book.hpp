@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/books/book.hpp"
+#include "io/output/kept_columns.hpp"
 #include "io/output/results.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
@@ -24,13 +25,16 @@ struct BoundedSum {
     std::optional<double> std_error_bound{};  // none if a term has no error
 };
 
+// Its money is in the report's currency, if there is one.
 struct Total {
     std::string name{};         // of the group
+    std::size_t group = 0;      // its number
     std::size_t positions = 0;  // those that have a price
     BoundedSum value{};
     // In the desk's units, in the order of named_greeks, if Greeks were asked for. A total over
     // several underlyings has no delta or gamma, because their units differ.
     std::array<std::optional<BoundedSum>, named_greeks.size()> greeks{};
+    std::array<BoundedSum, cash_greek_names.size()> cash{};  // 0 without Greeks
 };
 
 // It refers to its arguments. `result` is what Engine::batch gave for book.options.
@@ -41,6 +45,7 @@ public:
     const Book& book;
     const Settings& settings;
     const BatchResult& result;
+    const RowGroups groups;
 
     // An option's valuation is the engine's, a stock's is exact, and a bad row's has no figures.
     [[nodiscard]] PositionRow row(std::size_t entry) const;
@@ -56,14 +61,19 @@ public:
     // A trade on several underlyings is in a group named for them all, as "ACME;BOLT", but its
     // delta, gamma and vega by each are in that underlying's own group.
     [[nodiscard]] const std::vector<Total>& by_underlying() const;
+    [[nodiscard]] const std::vector<Total>& by_group() const;
+
+    // What each option took from the market. It is empty for a book of plain positions.
+    [[nodiscard]] std::span<const TermsUsed> terms_of_trades() const { return used_; }
 
 private:
-    // group_of(underlying) is an index into `names`. Groups with no figures are left out.
+    // group_of(entry, underlying) is an index into `names`. Groups with no figures are left out.
     [[nodiscard]] std::vector<Total> totals_by(
         const std::vector<std::string>& names,
-        const std::function<std::size_t(std::uint32_t)>& group_of) const;
+        const std::function<std::size_t(std::size_t, std::uint32_t)>& group_of) const;
 
     void name_underlyings_of_trades();
+    void find_terms_of_trades();
 
     struct ValuedPosition {
         Position position;
@@ -72,13 +82,23 @@ private:
 
     std::vector<ValuedPosition> stocks_;  // as in Book::stocks
     ValuedPosition bad_row_;
+    std::vector<TermsUsed> used_;  // as in Book::trades
     std::vector<std::size_t> good_entries_;
     bool complete_;
     std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
     std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
     mutable std::optional<Total> total_;
     mutable std::optional<std::vector<Total>> by_underlying_;
+    mutable std::optional<std::vector<Total>> by_group_;
 };
+
+// The position's value in the report's currency.
+inline double converted_value(const PositionRow& row) {
+    return position_value(row.position, row.valuation) * row.exchange_rate;
+}
+
+// Adds each row's currency, if any is known, and its value in the report's, if there is one.
+void add_currency_columns(ResultTable& table, const PricedBook& priced);
 
 // The whole result of `batch`. `warnings` concern the book and the run; each position has its own.
 void write_batch(TreeWriter& out, const PricedBook& priced,

@@ -16,6 +16,7 @@
 #include "io/text/message.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
+#include "pricing/trades/terms_used.hpp"
 
 namespace optmc::io {
 
@@ -33,6 +34,11 @@ inline constexpr std::array<NamedGreek, 5> named_greeks{{
     {"theta", &Greeks::theta, "position_theta_per_day", std::nullopt},
     {"rho", &Greeks::rho, "position_rho_per_bp", 10'000},
 }};
+
+// Delta x spot, and gamma x spot^2 / 100, of a whole position: the money that it holds in its
+// underlying, and the change in that for a move of 1%. Both add up across underlyings.
+inline constexpr std::array<std::string_view, 2> cash_greek_names{"cash_delta", "cash_gamma"};
+using CashGreeks = std::array<Greek, cash_greek_names.size()>;
 
 // False for a position that a stopped batch never reached. A stock has figures but no paths.
 inline bool has_figures(const Valuation& valuation) {
@@ -90,8 +96,9 @@ void write_unread_columns(TreeWriter& out, const Book& book);
 // "id" and "underlying", where they are not empty.
 void write_labels(TreeWriter& out, const Holding& holding);
 
-// "input": every resolved field, and the settings that change the numbers.
-void write_input(TreeWriter& out, const Holding& holding, const Settings& settings);
+// "input": every resolved field, and the settings that change the numbers. A trade needs `used`.
+void write_input(TreeWriter& out, const Holding& holding, const Settings& settings,
+                 const TermsUsed* used = nullptr);
 
 // "run": the hardware and the timings.
 void write_run(TreeWriter& out, const RunInfo& run);
@@ -105,6 +112,8 @@ struct PositionRow {
     double days_a_year = 365;
     std::span<const Diagnostic> errors{};
     const DatedTrade* trade = nullptr;  // null for a plain position
+    const TermsUsed* used = nullptr;    // and so is this
+    double exchange_rate = 1;           // into the report's currency
 };
 
 // A Greek of the whole position, and its error, in the desk's units. The row must have figures.
@@ -113,11 +122,23 @@ Greek position_greek(const PositionRow& row, const NamedGreek& named);
 // The delta, gamma and vega of the whole position by one of its several underlyings, likewise.
 std::array<Greek, 3> position_greeks_by(const PositionRow& row, std::size_t underlying);
 
+// In the position's own currency. Several underlyings all move by 1% together, and one's share is
+// the change in its own cash delta. The row must have Greeks.
+CashGreeks cash_greeks(const PositionRow& row);
+CashGreeks cash_greeks_by(const PositionRow& row, std::size_t underlying);
+
+// "cash_delta" and "cash_gamma", if the row has Greeks.
+void write_cash_greeks(TreeWriter& out, const PositionRow& row);
+
 // The columns of the CSV of `price` and `batch`. Their headers depend on `settings` alone, but for
 // the columns of lists that `with_trades` adds at the end.
 std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::size_t)>& row_at,
                                            const Settings& settings, Spelling spelling,
                                            bool with_trades = false);
+
+// The columns that follow all others: the rate, forward and vol that were used, and cash Greeks.
+void add_market_columns(ResultTable& table, const std::function<PositionRow(std::size_t)>& row_at,
+                        const Settings& settings, bool with_trades);
 
 // "line 3: ... | line 3: ...".
 std::string error_cell(std::span<const Diagnostic> errors, Spelling spelling);

@@ -132,6 +132,13 @@ void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTra
     out.field("warnings", valuation.warnings);
 }
 
+void write_cash_greeks(TreeWriter& out, const PositionRow& row) {
+    if (!row.valuation.greeks) return;
+    const CashGreeks cash = cash_greeks(row);
+    for (std::size_t i = 0; i < cash.size(); ++i)
+        out.field(cash_greek_names.at(i), cash.at(i).value);
+}
+
 void write_run(TreeWriter& out, const RunInfo& run) {
     out.key("run").object(lines, [&] {
         const BuildInfo build = build_info();

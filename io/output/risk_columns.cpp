@@ -65,7 +65,10 @@ public:
         table_.add_first_only(std::move(header), type, std::move(cell));
     }
 
-    ResultTable take() { return std::move(table_); }
+    ResultTable finish(const Book& book) {
+        add_kept_columns(table_, book);
+        return std::move(table_);
+    }
 
 private:
     std::shared_ptr<std::vector<PartRow>> rows_;
@@ -83,7 +86,7 @@ ResultTable risk_by_position(const RiskOutcome& outcome, Spelling spelling) {
                     [i](const PartRow& row) { return row.es(i); });
     }
     columns.add_errors(spelling);
-    return columns.take();
+    return columns.finish(outcome.book);
 }
 
 ResultTable risk_by_part(const RiskOutcome& outcome, const std::vector<std::string>& warnings,
@@ -119,7 +122,7 @@ ResultTable risk_by_part(const RiskOutcome& outcome, const std::vector<std::stri
     columns.add_errors(spelling);
     columns.add_first_only("full_digest", text, if_simulated(format_digest(result.full_digest)));
     columns.add_first_only("unread_columns", text, list_cell(outcome.book.unread_columns));
-    return columns.take();
+    return columns.finish(outcome.book);
 }
 
 void write_scenarios(const RiskJob& job, std::uint64_t first, std::span<const double> losses,

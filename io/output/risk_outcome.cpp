@@ -11,9 +11,18 @@ std::optional<Window> window_of(const RiskJob& job, std::uint64_t scenario) {
     return Window{job.dates.at(scenario), job.dates.at(scenario + job.request.horizon_days)};
 }
 
+void RiskPart::add(const RiskPart& other) {
+    value += other.value;
+    es.resize(other.es.size());
+    for (std::size_t tail = 0; tail < es.size(); ++tail) es[tail] += other.es[tail];
+}
+
 RiskOutcome::RiskOutcome(const Book& rows, const RiskJob& asked, const Settings& used,
                          const RiskResult& found)
-    : book(rows), job(asked), settings(used), result(found) {
+    : book(rows), job(asked), settings(used), result(found), groups(book) {
+    for (std::size_t row = 0; row < book.entries.size(); ++row) {
+        if (book.entries[row].kind != Entry::Kind::bad) rows_.push_back(row);
+    }
     const auto* const moves = std::get_if<Factors>(&job.request.moves);
     if (moves == nullptr) return;
     std::map<std::string_view, std::size_t> by_name;
@@ -45,6 +54,17 @@ std::vector<RiskPart> RiskOutcome::underlyings() const {
             part.es.push_back(result.tails[tail].underlying_contributions[i]);
         }
     }
+    return parts;
+}
+
+std::vector<RiskPart> RiskOutcome::by_group() const {
+    std::vector<RiskPart> parts(groups.count());
+    for (std::size_t entry = 0; !parts.empty() && entry < rows_.size(); ++entry) {
+        const std::size_t group = groups.of(rows_[entry]);
+        if (parts[group].name.empty()) parts[group] = {.name = groups.name(group), .group = group};
+        parts[group].add(position(entry));
+    }
+    std::erase_if(parts, [](const RiskPart& part) { return part.name.empty(); });
     return parts;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/books/book.hpp"
+#include "io/output/kept_columns.hpp"
 #include "io/output/records.hpp"
 #include "io/risk/job.hpp"
 #include "io/text/message.hpp"
@@ -17,12 +18,15 @@
 
 namespace optmc::io {
 
-// A position, an underlying, or the sum of those that are too small to list.
+// A position, an underlying, a group, or the sum of those that are too small to list.
 struct RiskPart {
     std::string name{};
     std::string underlying{};
     double value = 0;
+    std::size_t group = 0;     // a group's number
     std::vector<double> es{};  // its contribution to each tail; empty if the run was stopped
+
+    void add(const RiskPart& other);
 };
 
 // The days of a history between which a scenario's moves happened.
@@ -45,6 +49,7 @@ public:
     const RiskJob& job;
     const Settings& settings;
     const RiskResult& result;
+    const RowGroups groups;
 
     // True if no row was skipped and the run was not stopped.
     [[nodiscard]] bool is_complete() const { return result.complete && book.errors.empty(); }
@@ -55,12 +60,17 @@ public:
     // `entry` is an index into RiskJob::entries.
     [[nodiscard]] RiskPart position(std::size_t entry) const;
     [[nodiscard]] std::vector<RiskPart> underlyings() const;  // as in RiskResult::underlyings
+    [[nodiscard]] std::vector<RiskPart> by_group() const;     // those that have a good row
+
+    // The row of the book that gave one of RiskJob::entries.
+    [[nodiscard]] std::size_t row_of(std::size_t entry) const { return rows_[entry]; }
 
     // For each of RiskResult::underlyings, its index in Factors::factors. Empty for a history that
     // is replayed.
     [[nodiscard]] const std::vector<std::size_t>& factors_in_use() const { return factors_in_use_; }
 
 private:
+    std::vector<std::size_t> rows_;
     std::vector<std::size_t> factors_in_use_;
 };
 

@@ -7,9 +7,19 @@
 
 #include "io/fields/trade_terms.hpp"
 #include "io/trades/assets.hpp"
+#include "pricing/position/forward.hpp"
 #include "pricing/trades/market_index.hpp"
 
 namespace optmc::io {
+namespace {
+
+Position with_terms_used(Position position, const AssetTermsUsed& asset) {
+    position.vol = asset.vol.value_or(required);
+    position.foreign_rate = asset.foreign_rate;
+    return position;
+}
+
+}  // namespace
 
 std::optional<Contract> paying_contract(const Trade& trade) {
     return trade.contract ? trade.contract : built_in_of(trade.position.payoff);
@@ -17,6 +27,7 @@ std::optional<Contract> paying_contract(const Trade& trade) {
 
 bool has_own(Field term, const Trade& trade) {
     const Position& position = trade.position;
+    if (trade.linear_type && (term == Field::payoff || term == Field::vol)) return false;
     if (term == Field::type) {
         const auto contract = paying_contract(trade);
         return !contract || contract->uses_type();
@@ -46,13 +57,30 @@ std::optional<Monitoring> monitoring_in_force(const Trade& trade) {
     return trade.position.monitoring.value_or(Monitoring::continuous);
 }
 
-std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market) {
+Position as_priced(Position position, const TermsUsed* used) {
+    if (used == nullptr) return position;
+    position.rate = used->rate;
+    return used->assets.size() == 1 ? with_terms_used(position, used->assets[0]) : position;
+}
+
+double forward_used(const Position& position, const TermsUsed* used) {
+    if (used == nullptr) return position.spot * std::exp(carry_of(position) * position.maturity);
+    return used->assets.size() == 1 ? used->assets[0].forward : required;
+}
+
+std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market,
+                                       const TermsUsed& used) {
     std::vector<Position> assets;
     for (const std::string& name : trade.underlyings) {
         const Underlying& asset = *std::ranges::find(market.underlyings, name, &Underlying::name);
-        assets.push_back(with_terms_of(asset, trade.position));
+        assets.push_back(
+            with_terms_used(with_terms_of(asset, trade.position), used.assets.at(assets.size())));
     }
     return assets;
+}
+
+std::string_view linear_name(LinearType type) {
+    return type == LinearType::forward ? "forward" : "future";
 }
 
 bool is_asset_term(Field term, Model model) {

@@ -9,6 +9,7 @@
 #include "io/fields/terms.hpp"
 #include "optmc/result.hpp"
 #include "optmc/trade.hpp"
+#include "pricing/trades/terms_used.hpp"
 
 namespace optmc::io {
 
@@ -24,8 +25,19 @@ std::vector<double> weights_in_force(const Trade& trade);
 // A contract's own text watches its extremes continuously, unless the trade says otherwise.
 std::optional<Monitoring> monitoring_in_force(const Trade& trade);
 
+// In these two, `used` is null for a plain position. With several underlyings there is no one vol
+// or forward, and each is then NaN.
+
+// The position, with the rate and the vol that it took from curves and surfaces.
+Position as_priced(Position position, const TermsUsed* used);
+double forward_used(const Position& position, const TermsUsed* used);
+
 // The trade's position on each of its `underlyings`, with that one's terms from the market.
-std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market);
+std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market,
+                                       const TermsUsed& used);
+
+// "forward" or "future".
+std::string_view linear_name(LinearType type);
 
 // Whether the field is a member of Underlying that the model uses.
 bool is_asset_term(Field term, Model model);

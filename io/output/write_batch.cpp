@@ -31,8 +31,17 @@ void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t i
     if (entry.kind == Entry::Kind::stock) {
         write_stock_input(out, priced.book.holding(index));
     } else {
-        write_input(out, priced.book.holding(index), priced.settings);
+        write_input(out, priced.book.holding(index), priced.settings, row.used);
     }
+    write_cash_greeks(out, row);
+    const std::string_view currency = priced.book.currency(index);
+    if (!currency.empty()) out.field("currency", currency);
+    if (!priced.book.report_currency.empty()) {
+        out.field("exchange_rate", row.exchange_rate);
+        out.field("converted_value",
+                  has_figures(row.valuation) ? std::optional{converted_value(row)} : std::nullopt);
+    }
+    write_kept_cells(out, priced.book, index);
 }
 
 void write_total(TreeWriter& out, const Total& total, bool with_greeks) {
@@ -54,6 +63,25 @@ void write_bounds(TreeWriter& out, const Total& total, bool with_greeks) {
     }
 }
 
+// What follows a total's value and Greeks: their errors, and its cash Greeks.
+void finish_total(TreeWriter& out, const Total& total, bool with_greeks) {
+    write_bounds(out, total, with_greeks);
+    for (std::size_t i = 0; with_greeks && i < total.cash.size(); ++i) {
+        const std::string name{cash_greek_names.at(i)};
+        out.field(name, total.cash.at(i).value);
+        out.field(name + "_std_error_bound", total.cash.at(i).std_error_bound);
+    }
+}
+
+void write_groups(TreeWriter& out, const PricedBook& priced) {
+    const std::vector<Total>& totals = priced.by_group();
+    out.key("groups").objects(totals.size(), [&](TreeWriter& item, std::size_t i) {
+        priced.groups.write_keys(item, totals[i].group);
+        write_total(item, totals[i], priced.settings.greeks);
+        finish_total(item, totals[i], priced.settings.greeks);
+    });
+}
+
 }  // namespace
 
 void write_batch(TreeWriter& out, const PricedBook& priced,
@@ -70,10 +98,13 @@ void write_batch(TreeWriter& out, const PricedBook& priced,
             out.key("by_underlying").objects(groups.size(), [&](TreeWriter& item, std::size_t i) {
                 item.field("underlying", unless_empty(groups[i].name));
                 write_total(item, groups[i], with_greeks);
-                write_bounds(item, groups[i], with_greeks);
+                finish_total(item, groups[i], with_greeks);
             });
-            write_bounds(out, priced.total(), with_greeks);
+            finish_total(out, priced.total(), with_greeks);
+            const std::string& currency = priced.book.report_currency;
+            if (!currency.empty()) out.field("currency", currency);
         });
+        if (!priced.book.kept.by.empty()) write_groups(out, priced);
         out.field("complete", priced.is_complete());
         write_errors(out, priced.book.errors, spelling);
         out.key("warnings").value(warnings, TreeWriter::Layout::lines);

@@ -24,6 +24,18 @@ void write_contributions(TreeWriter& out, const RiskOutcome& outcome, const Risk
     });
 }
 
+void write_risk_groups(TreeWriter& out, const RiskOutcome& outcome) {
+    const std::vector<RiskPart> parts = outcome.by_group();
+    out.key("groups").objects(parts.size(), [&](TreeWriter& item, std::size_t i) {
+        outcome.groups.write_keys(item, parts[i].group);
+        item.field("value", parts[i].value);
+        item.key("contributions").objects(parts[i].es.size(), [&](TreeWriter& tail, std::size_t j) {
+            tail.field("confidence", outcome.result.tails[j].confidence);
+            tail.field("es", parts[i].es[j]);
+        });
+    });
+}
+
 void write_scenario(TreeWriter& out, const RiskOutcome& outcome, const Scenario& scenario) {
     out.field("scenario", scenario.number);
     out.field("loss", scenario.loss);
@@ -118,7 +130,9 @@ void write_risk(TreeWriter& out, const RiskOutcome& outcome,
             item.field("underlying", unless_empty(job.entries[i].underlying));
             item.field("line", std::uint64_t{job.lines[i]});
             item.field("position_value", result.position_values[i]);
+            write_kept_cells(item, outcome.book, outcome.row_of(i));
         });
+        if (!outcome.book.kept.by.empty()) write_risk_groups(out, outcome);
         write_errors(out, outcome.book.errors, spelling);
         write_digests(out, result.paths, result.digest, result.full_digest);
         out.key("warnings").value(warnings, Layout::lines);

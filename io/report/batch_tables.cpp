@@ -14,6 +14,7 @@ namespace optmc::io {
 namespace {
 
 constexpr std::array greek_headings{"delta", "gamma", "vega/point", "theta/day", "rho/bp"};
+constexpr std::array cash_headings{"cash delta", "cash gamma/1%"};
 
 // Scales a figure per unit to the whole position, keeping the digits that its error supports.
 std::string scaled(double value, std::optional<double> error, double scale) {
@@ -41,7 +42,14 @@ TextRow& add_entry_row(TextTable& table, const PricedBook& priced, std::size_t e
     return row;
 }
 
-void add_position_cells(TextRow& row, Entry::Kind kind, const PositionRow& at) {
+// It is shown wherever the figures beside it could be in different currencies.
+bool shows_currency(const Book& book) {
+    return book.currencies.size() > 2 || !book.report_currency.empty();
+}
+
+void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entry) {
+    const Entry::Kind kind = priced.book.entries[entry].kind;
+    const PositionRow at = priced.row(entry);
     const Position& position = at.position;
     const Valuation& valuation = at.valuation;
     if (kind == Entry::Kind::bad) {
@@ -60,6 +68,10 @@ void add_position_cells(TextRow& row, Entry::Kind kind, const PositionRow& at) {
     row.push_back(error ? rounded(*error, error) : "-");
     row.push_back(valuation.closed_form ? rounded(*valuation.closed_form, error) : "-");
     row.push_back(scaled(valuation.price, error, units));
+    if (shows_currency(priced.book)) row.emplace_back(priced.book.currency(entry));
+    if (!priced.book.report_currency.empty()) {
+        row.push_back(scaled(valuation.price, error, units * at.exchange_rate));
+    }
     // This sets the digits of a tail that has no error of its own.
     const double rough = std::abs(units) * valuation.payoff.stdev.value_or(0) /
                          std::sqrt(static_cast<double>(valuation.paths));
@@ -76,13 +88,16 @@ TextTable position_table(const PricedBook& priced, std::span<const std::size_t> 
     TextTable table{.rows = {{"id", "underlying", "type", "quantity", "price", "error",
                               "closed form", "value"}},
                     .contents = {name, name, words}};
+    if (shows_currency(priced.book)) table.rows[0].emplace_back("currency");
+    if (!priced.book.report_currency.empty()) {
+        table.rows[0].push_back(in_report_currency("value", priced));
+    }
     for (const double confidence : priced.settings.confidence) {
         table.rows[0].push_back("var " + as_percent(confidence));
         table.rows[0].push_back("es " + as_percent(confidence));
     }
     for (const std::size_t entry : entries) {
-        add_position_cells(add_entry_row(table, priced, entry), priced.book.entries[entry].kind,
-                           priced.row(entry));
+        add_position_cells(add_entry_row(table, priced, entry), priced, entry);
     }
     return table;
 }
@@ -91,6 +106,7 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
     TextTable table{.contents = {TextTable::Content::name, TextTable::Content::name}};
     TextRow& headings = table.rows.emplace_back(greek_headings.begin(), greek_headings.end());
     headings.insert(headings.begin(), {"id", "underlying"});
+    headings.insert(headings.end(), cash_headings.begin(), cash_headings.end());
     for (const std::size_t entry : entries) {
         TextRow& row = add_entry_row(table, priced, entry);
         const PositionRow at = priced.row(entry);
@@ -99,6 +115,7 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
             const Greek greek = position_greek(at, named);
             row.push_back(rounded(greek.value, greek.std_error));
         }
+        for (const Greek& cash : cash_greeks(at)) row.push_back(money(cash.value, cash.std_error));
         const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
         if (!several.empty()) row[2] = row[3] = row[4] = "";  // each has a row of its own below
         for (std::size_t i = 0; i < several.size(); ++i) {
@@ -116,10 +133,30 @@ Figure total_figure(const BoundedSum& sum) {
     return {money(sum.value, bound), bound > 0 ? money(bound.value_or(0), bound) : ""};
 }
 
+std::string in_report_currency(std::string_view heading, const PricedBook& priced) {
+    const std::string& currency = priced.book.report_currency;
+    return currency.empty() ? std::string{heading} : fmt::format("{} in {}", heading, currency);
+}
+
+TextTable cash_greek_table(const PricedBook& priced, std::string_view heading,
+                           std::span<const Total> totals) {
+    if (!priced.settings.greeks) return {};
+    TextTable table{.rows = {TextRow{std::string{heading}}},
+                    .contents = {TextTable::Content::name}};
+    for (const char* const cash : cash_headings)
+        table.rows[0].push_back(in_report_currency(cash, priced));
+    for (const Total& total : totals) {
+        table.rows.push_back({name_or_unnamed(total.name), total_figure(total.cash[0]).with_error(),
+                              total_figure(total.cash[1]).with_error()});
+    }
+    return table;
+}
+
 TextTable total_table(const PricedBook& priced, std::string_view heading,
                       std::span<const Total> totals) {
-    TextTable table{.rows = {{std::string{heading}, "positions", "value"}},
-                    .contents = {TextTable::Content::name}};
+    TextTable table{
+        .rows = {{std::string{heading}, "positions", in_report_currency("value", priced)}},
+        .contents = {TextTable::Content::name}};
     if (priced.total().value.std_error_bound > 0) {
         table.notes.emplace_back(
             "A total's +/- is the most that its standard error can be: the sum of its positions' "

@@ -58,6 +58,12 @@ svg text { fill: var(--soft); font-size: 11px; }
 .grid { stroke: var(--rule); }
 .axis { stroke: var(--soft); }
 .body { fill: var(--pale); }
+.smile polyline { fill: none; stroke: currentColor; stroke-width: 1.5; }
+.smile circle, .smile text { fill: currentColor; font-weight: 600; }
+.s0 { color: var(--red); }
+.s1 { color: var(--green); }
+.s2 { color: var(--blue); }
+.s3 { color: var(--ink); }
 .tail { fill: var(--rose); }
 .band { fill: var(--pale); opacity: .4; }
 .curve { fill: none; stroke: var(--blue); stroke-width: 1.8; stroke-linejoin: round; }

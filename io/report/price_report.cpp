@@ -9,6 +9,7 @@
 #include "io/output/trades.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
+#include "io/report/smiles.hpp"
 #include "io/text/figures.hpp"
 
 namespace optmc::io {
@@ -59,7 +60,8 @@ std::string convergence_caption(const Settings& settings, std::string_view paths
 }
 
 void add_price_charts(Page& page, const PricedPosition& priced, std::span<const double> payoffs) {
-    const auto& [holding, settings, result] = priced;
+    const Settings& settings = priced.settings;
+    const Result& result = priced.result;
     const std::string paths = settings.generator == Generator::curand_mt19937
                                   ? counted(payoffs.size(), "other path") + ", drawn by mt19937"
                                   : share_of_run(payoffs.size(), result.paths, "path");
@@ -109,7 +111,7 @@ std::vector<Field> price_fields(const Inputs& inputs, const Holding& holding) {
 std::string price_report(const ReportContext& context, const PricedPosition& priced,
                          std::span<const double> first_payoffs) {
     const Result& result = priced.result;
-    const PriceHeading heading = price_heading(priced.holding);
+    const PriceHeading heading = price_heading(priced);
     Page page{
         "price", heading.title,
         fmt::format("{}; {}; {}", heading.terms, heading.model, counted(result.paths, "path"))};
@@ -129,7 +131,8 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
                        gamma_table(result, most_crossed_underlyings));
     }
     page.add_table(Page::Width::full, "Underlyings",
-                   underlying_table(priced.holding, most_underlying_rows));
+                   underlying_table(priced, most_underlying_rows));
+    if (priced.used != nullptr) add_smiles(page, {priced.used, 1});
     if (priced.holding.trade) add_contract(page, *priced.holding.trade);
     add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding));
     add_run(page, result.run, digests_of(result));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/output/results.hpp"
+#include "io/output/trades.hpp"
 #include "io/report/tables.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
@@ -44,11 +45,22 @@ std::string terms_text(const Holding& holding) {
     return position.multiplier == 1 ? text : fmt::format("{} x {}", text, position.multiplier);
 }
 
+// What came from a curve or a surface has more digits than anyone would type.
+Position to_six_digits(Position position) {
+    const auto shortened = [](double value) {
+        return parse_number(fmt::format("{:.6g}", value)).value_or(value);
+    };
+    position.rate = shortened(position.rate);
+    position.vol = shortened(position.vol);
+    if (position.foreign_rate) position.foreign_rate = shortened(*position.foreign_rate);
+    return position;
+}
+
 std::string one_asset_text(const Position& position) {
     std::string text = fmt::format("{}: spot {}", name_of(position.model), position.spot);
     if (position.model == Model::bachelier) {
         text += fmt::format(", absolute vol {}", position.vol);
-    } else if (is_used(Field::vol, position)) {
+    } else if (is_used(Field::vol, position) && !std::isnan(position.vol)) {
         text += ", vol " + as_percent(position.vol);
     }
     text += ", rate " + as_percent(position.rate);
@@ -65,8 +77,9 @@ std::string one_asset_text(const Position& position) {
     return text;
 }
 
-std::string model_text(const Holding& holding) {
-    const Position& position = holding.position;
+std::string model_text(const Holding& holding, const TermsUsed* used) {
+    const Position position =
+        holding.trade ? to_six_digits(as_priced(holding.position, used)) : holding.position;
     if (!holding.trade) {
         const std::uint64_t steps = std::uint64_t{steps_of(position)} * substeps_of(position);
         return one_asset_text(position) + (steps > 1 ? ", " + counted(steps, "step") : "");
@@ -76,6 +89,11 @@ std::string model_text(const Holding& holding) {
         trade.underlyings.empty()
             ? one_asset_text(position)
             : fmt::format("{}: rate {}", name_of(position.model), as_percent(position.rate));
+    if (!trade.underlying.empty() || trade.linear_type) {
+        text += ", forward " + significant(forward_used(position, used), 6);
+    }
+    if (trade.dividend_model)
+        text += fmt::format(", dividend model {}", name_of(*trade.dividend_model));
     if (const auto correlation = holding.market->correlation;
         correlation && trade.underlyings.size() > 1) {
         text += fmt::format(", correlation {}", *correlation);
@@ -113,7 +131,8 @@ std::string meaning_of_loss(const Position& position) {
 
 }  // namespace
 
-PriceHeading price_heading(const Holding& holding) {
+PriceHeading price_heading(const PricedPosition& priced) {
+    const Holding& holding = priced.holding;
     const Position& position = holding.position;
     const Trade* const trade = holding.trade.get();
     const std::string on = trade != nullptr && !trade->underlyings.empty()
@@ -123,7 +142,7 @@ PriceHeading price_heading(const Holding& holding) {
                                  position.quantity < 0 ? "Written" : "Long",
                                  kind_of(position, trade), on.empty() ? "" : " on ", on),
             .terms = terms_text(holding),
-            .model = model_text(holding)};
+            .model = model_text(holding, priced.used)};
 }
 
 PriceFigures price_figures(const Result& result) {
@@ -141,7 +160,7 @@ PriceFigures price_figures(const Result& result) {
 }
 
 Tails price_tails(const PricedPosition& priced) {
-    const auto& [holding, settings, result] = priced;
+    const auto& [holding, settings, result, used] = priced;
     const bool independent = settings.generator != Generator::sobol && !settings.antithetic;
     Tails tails{.no_interval = independent ? "too few paths" : ""};
     if (!independent) {
@@ -196,7 +215,7 @@ TextTable greek_table(const PricedPosition& priced) {
 }
 
 TextTable statistics_table(const PricedPosition& priced) {
-    const auto& [holding, settings, result] = priced;
+    const auto& [holding, settings, result, used] = priced;
     const PayoffStatistics& payoff = result.payoff;
     const double units = units_of(holding.position);
     // An extreme is one path's value, so it is far less precise than the mean. The exception is a

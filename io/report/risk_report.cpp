@@ -100,6 +100,8 @@ std::string risk_report(const ReportContext& context, const RiskOutcome& outcome
     page.add_table(half, "The largest losses", worst_scenario_table(outcome, most_risk_rows));
     page.add_table(half, measure + " by underlying",
                    contributions_by_underlying(outcome, most_risk_rows));
+    page.add_table(half, measure + " by " + outcome.groups.heading(),
+                   contributions_by_group(outcome, most_risk_rows));
     page.add_table(half, "Factors", factor_table(outcome, most_risk_rows));
     add_unread_columns(page, outcome.book);
     add_inputs(page, context.inputs, risk_fields(context.inputs, outcome.job));

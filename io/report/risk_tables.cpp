@@ -31,11 +31,7 @@ std::vector<RiskPart> main_parts(std::span<const double> weights, std::size_t mo
     if (parts.size() == weights.size()) return parts;
     RiskPart rest{.name = counted(weights.size() - parts.size(), fmt::format("other {}", noun))};
     for (std::size_t i = 0; i < weights.size(); ++i) {
-        if (listed[i]) continue;
-        const RiskPart part = part_at(i);
-        rest.value += part.value;
-        rest.es.resize(part.es.size());
-        for (std::size_t tail = 0; tail < part.es.size(); ++tail) rest.es[tail] += part.es[tail];
+        if (!listed[i]) rest.add(part_at(i));
     }
     parts.push_back(std::move(rest));
     return parts;
@@ -43,6 +39,13 @@ std::vector<RiskPart> main_parts(std::span<const double> weights, std::size_t mo
 
 double weight_of(const RiskPart& part) {
     return part.es.empty() ? part.value : part.es[0];
+}
+
+std::vector<RiskPart> main_parts(const std::vector<RiskPart>& all, std::size_t most,
+                                 std::string_view noun) {
+    std::vector<double> weights(all.size());
+    std::ranges::transform(all, weights.begin(), weight_of);
+    return main_parts(weights, most, noun, [&](std::size_t i) { return all[i]; });
 }
 
 TextTable contribution_table(const RiskOutcome& outcome, std::string_view noun,
@@ -178,12 +181,13 @@ TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most
 }
 
 TextTable contributions_by_underlying(const RiskOutcome& outcome, std::size_t most_rows) {
-    const std::vector<RiskPart> all = outcome.underlyings();
-    std::vector<double> weights(all.size());
-    std::ranges::transform(all, weights.begin(), weight_of);
-    const auto part_at = [&](std::size_t i) { return all[i]; };
     return contribution_table(outcome, "underlying",
-                              main_parts(weights, most_rows, "underlying", part_at));
+                              main_parts(outcome.underlyings(), most_rows, "underlying"));
+}
+
+TextTable contributions_by_group(const RiskOutcome& outcome, std::size_t most_rows) {
+    return contribution_table(outcome, outcome.groups.heading(),
+                              main_parts(outcome.by_group(), most_rows, "group"));
 }
 
 TextTable factor_table(const RiskOutcome& outcome, std::size_t most_rows) {

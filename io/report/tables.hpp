@@ -49,6 +49,7 @@ struct PricedPosition {
     const Holding& holding;
     const Settings& settings;
     const Result& result;
+    const TermsUsed* used = nullptr;  // null for a plain position
 };
 
 struct PriceHeading {
@@ -64,7 +65,7 @@ struct PriceFigures {
     std::string z_score{};  // "z-score +0.31"
 };
 
-PriceHeading price_heading(const Holding& holding);
+PriceHeading price_heading(const PricedPosition& priced);
 PriceFigures price_figures(const Result& result);
 Tails price_tails(const PricedPosition& priced);
 TextTable greek_table(const PricedPosition& priced);  // empty if there are no Greeks
@@ -76,12 +77,12 @@ std::vector<double> losses_of(const PricedPosition& priced, std::span<const doub
 // price, for a trade. A table is empty if the trade has nothing to put in it.
 
 // "coupon 0.02, knock_in 0.6, 8 dates, ".
-std::string trade_terms_text(const Trade& trade);
+std::string trade_terms_text(const DatedTrade& trade);
 
 // "ACME, BOLT and CORE", "ACME, BOLT, CORE and 17 others".
 std::string underlyings_text(const Trade& trade);
 
-TextTable underlying_table(const Holding& holding, std::size_t most_rows);
+TextTable underlying_table(const PricedPosition& priced, std::size_t most_rows);
 TextTable underlying_greek_table(const Valuation& valuation, std::size_t most_rows);
 TextTable gamma_table(const Valuation& valuation, std::size_t most_rows);  // empty past them
 
@@ -95,6 +96,12 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
 Figure total_figure(const BoundedSum& sum);  // its std_error is the bound, unless it is exact
 TextTable total_table(const PricedBook& priced, std::string_view heading,
                       std::span<const Total> totals);
+// It is empty if there are no Greeks.
+TextTable cash_greek_table(const PricedBook& priced, std::string_view heading,
+                           std::span<const Total> totals);
+
+// "value", or "value in USD".
+std::string in_report_currency(std::string_view heading, const PricedBook& priced);
 
 // risk
 
@@ -112,6 +119,7 @@ TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows
 // The largest contributors to the first tail, and then the rest as one row.
 TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most_rows);
 TextTable contributions_by_underlying(const RiskOutcome& outcome, std::size_t most_rows);
+TextTable contributions_by_group(const RiskOutcome& outcome, std::size_t most_rows);
 
 // The vols and drifts, and the correlations if they are few. Empty if a history is replayed.
 TextTable factor_table(const RiskOutcome& outcome, std::size_t most_rows);

@@ -30,9 +30,10 @@ std::string term_text(const std::string& name, const std::vector<double>& values
 std::string asset_cell(Field term, const Position& asset) {
     const PositionField& row = position_fields.at(index_of(term));
     const bool is_absolute = term == Field::vol && asset.model == Model::bachelier;
-    return row.domain.kind == Kind::annual && !is_absolute
-               ? as_percent(row.member.get(asset).value_or(0))
-               : row.text_in(asset);
+    const double value = row.member.get(asset).value_or(0);
+    if (std::isnan(value)) return "-";
+    return row.domain.kind == Kind::annual && !is_absolute ? significant(100 * value, 6) + '%'
+                                                           : row.text_in(asset);
 }
 
 void note_unlisted(TextTable& table, std::size_t underlyings) {
@@ -42,21 +43,45 @@ void note_unlisted(TextTable& table, std::size_t underlyings) {
     }
 }
 
+// "began 2026-07-15, 5 dates done, average so far 98.2, ".
+std::string past_text(const DatedTrade& trade) {
+    std::string text;
+    if (trade.start && *trade.start != 0) {
+        const double start = *trade.start;
+        const bool is_past = start < 0;
+        const std::string years = significant(std::abs(start), 6) + " years";
+        const auto date = trade.calendar.find(start);
+        text += is_past ? "began " : "begins ";
+        if (date != trade.calendar.end()) {
+            text += format_date(date->second) + ", ";
+        } else {
+            text += is_past ? years + " ago, " : "in " + years + ", ";
+        }
+    }
+    if (trade.knocked) text += *trade.knocked ? "knocked, " : "not knocked, ";
+    if (!trade.extreme.empty()) text += term_text("extreme", trade.extreme) + ", ";
+    if (trade.fixings_done) text += counted(*trade.fixings_done, "date") + " done, ";
+    if (trade.average_so_far) text += fmt::format("average so far {}, ", *trade.average_so_far);
+    return text;
+}
+
 std::string greek_cell(const Greek& greek) {
     return with_error(greek.value, greek.std_error);
 }
 
 }  // namespace
 
-std::string trade_terms_text(const Trade& trade) {
+std::string trade_terms_text(const DatedTrade& trade) {
     const Position& position = trade.position;
     std::string text;
     if (has_own(Field::strike, trade)) text += fmt::format("strike {}, ", position.strike);
     if (has_own(Field::barrier, trade)) text += fmt::format("barrier {}, ", position.barrier);
+    if (trade.rebate != 0) text += fmt::format("rebate {}, ", trade.rebate);
     for (const auto& [name, values] : trade.terms) text += term_text(name, values) + ", ";
     if (trade.underlyings.empty() && !trade.initial.empty()) {
         text += term_text("initial", trade.initial) + ", ";
     }
+    text += past_text(trade);
     if (monitoring_in_force(trade) == Monitoring::continuous) text += "watched continuously, ";
     if (!trade.dates.empty()) return text + counted(trade.dates.size(), "date") + ", ";
     if (!position.steps) return text;
@@ -76,10 +101,11 @@ std::string underlyings_text(const Trade& trade) {
         names.size() > most_listed ? counted(names.size() - listed, "other") : names.back());
 }
 
-TextTable underlying_table(const Holding& holding, std::size_t most_rows) {
-    if (!holding.trade || holding.trade->underlyings.empty()) return {};
+TextTable underlying_table(const PricedPosition& priced, std::size_t most_rows) {
+    const Holding& holding = priced.holding;
+    if (priced.used == nullptr || holding.trade->underlyings.empty()) return {};
     const Trade& trade = *holding.trade;
-    const std::vector<Position> assets = assets_in_market(trade, *holding.market);
+    const std::vector<Position> assets = assets_in_market(trade, *holding.market, *priced.used);
     TextTable table{.rows = std::vector<TextRow>(1 + std::min(assets.size(), most_rows)),
                     .contents = {TextTable::Content::name}};
     const auto add_column = [&](std::string_view heading, const auto& cell) {
@@ -92,6 +118,8 @@ TextTable underlying_table(const Holding& holding, std::size_t most_rows) {
         if (!is_asset_term(term, trade.position.model)) continue;
         add_column(info(term).name, [&](std::size_t i) { return asset_cell(term, assets[i]); });
     }
+    add_column("forward",
+               [&](std::size_t i) { return significant(priced.used->assets[i].forward, 6); });
     if (!trade.initial.empty()) {
         add_column("initial", [&](std::size_t i) { return fmt::to_string(trade.initial.at(i)); });
     }

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 PASSIVE_TAGS = re.compile(
     "html|head|meta|title|style|body|main|header|section|h1|h2|p|small|dl|div|dt|dd|ul|li|"
-    "pre|table|tr|th|td|svg|line|rect|text|circle|polygon|polyline"
+    "pre|table|tr|th|td|svg|g|line|rect|text|circle|polygon|polyline"
 )
 
 
