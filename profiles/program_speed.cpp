@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 
 #include "optmc/engine.hpp"
+#include "profiles/peers/index_surface.hpp"
 
 namespace {
 
@@ -57,6 +59,35 @@ TimedJob autocallable(std::string name, int assets, std::uint64_t paths, std::si
     return job;
 }
 
+// 21 strikes to an expiry, from 4 standard deviations below the forward to 3 above.
+VolSurface index_quotes() {
+    std::vector<VolQuote> quotes;
+    for (const double days : index_surface::expiry_days) {
+        const double years = days / 365;
+        const double growth = (index_surface::rate - index_surface::yield) * years;
+        for (int i = 0; i <= 20; ++i) {
+            const double k = (0.35 * i - 4) * std::sqrt(index_surface::smile(years, 0));
+            quotes.push_back({.time = years,
+                              .strike = index_surface::spot * std::exp(growth + k),
+                              .vol = std::sqrt(index_surface::smile(years, k) / years)});
+        }
+    }
+    return VolSurface(quotes);
+}
+
+// Each asset has a surface of its own, and each trade takes 156 steps.
+TimedJob under_local_vol(TimedJob job) {
+    for (Underlying& one : job.market.underlyings) {
+        one.dividend = index_surface::yield;
+        one.vols = index_quotes();
+    }
+    Trade& trade = job.trades[0];
+    trade.position.model = Model::local_vol;
+    trade.position.rate = index_surface::rate;
+    trade.substeps = 156 / trade.position.steps.value_or(1);
+    return job;
+}
+
 std::vector<TimedJob> all_jobs() {
     const Position asian = with_payoff(Payoff::asian, 252);
     Position barrier = with_payoff(Payoff::barrier, 252);
@@ -93,6 +124,16 @@ std::vector<TimedJob> all_jobs() {
     for (const int assets : {3, 10, 30, 100, 1000}) {
         jobs.push_back(autocallable(fmt::format("autocallable on {} assets", assets), assets,
                                     assets < 1000 ? long_paths : long_paths / 4));
+    }
+    jobs.push_back(
+        under_local_vol({.name = "local vol: call",
+                         .trades = {{.position = {.strike = 100, .maturity = 3, .quantity = -1},
+                                     .underlyings = {"0"}}},
+                         .market = {.underlyings = {{.name = "0", .spot = 100}}}}));
+    for (const int assets : {3, 50, 500}) {
+        jobs.push_back(under_local_vol(
+            autocallable(fmt::format("local vol: autocallable on {} assets", assets), assets,
+                         assets == 3 ? long_paths : long_paths / 16)));
     }
     return jobs;
 }

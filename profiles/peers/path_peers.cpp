@@ -1,5 +1,5 @@
-// QuantLib's Monte Carlo engines on the two long-path jobs of path_speed.py, on one core.
-// Usage: path_peers asian|heston PATHS prints one JSON line.
+// QuantLib's Monte Carlo engines on the long-path jobs of path_speed.py and program_speed.cpp, on
+// one core. Usage: path_peers asian|heston|local-vol PATHS prints one JSON line.
 #include <cstdio>
 
 #ifdef WITH_QUANTLIB
@@ -7,14 +7,18 @@
 #include <cmath>
 #include <ql/exercise.hpp>
 #include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
+#include <ql/pricingengines/vanilla/mceuropeanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
 #include <ql/quotes/simplequote.hpp>
 #include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
+#include <ql/termstructures/volatility/equityfx/fixedlocalvolsurface.hpp>
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual365fixed.hpp>
 #include <string>
 #include <vector>
+
+#include "index_surface.hpp"
 
 namespace {
 
@@ -74,17 +78,53 @@ void heston(const Setting& s, size_t paths) {
     report(option, paths);
 }
 
+// A table of local vols is several times quicker than Dupire's formula at every step.
+void local_vol(const Setting& s, size_t paths) {
+    constexpr size_t weeks = 156, nodes = 128;
+    constexpr double step = 3.0 / weeks, carry = index_surface::rate - index_surface::yield;
+    std::vector<double> times;
+    std::vector<ql::ext::shared_ptr<std::vector<double>>> prices;
+    const auto vols = make_shared<ql::Matrix>(nodes, weeks);
+    for (size_t week = 0; week < weeks; ++week) {
+        const double time = times.emplace_back(step * static_cast<double>(week));
+        const double deviation = std::sqrt(index_surface::total_variance(time + step, 0));
+        prices.push_back(make_shared<std::vector<double>>());
+        for (size_t node = 0; node < nodes; ++node) {
+            const double k = deviation * (10.5 * static_cast<double>(node) / (nodes - 1) - 7);
+            prices.back()->push_back(index_surface::spot * std::exp(carry * time + k));
+            (*vols)[node][week] = index_surface::local_vol(time, time + step, k);
+        }
+    }
+    const auto flat = [&](double rate) {
+        return ql::Handle<ql::YieldTermStructure>{
+            make_shared<ql::FlatForward>(s.today, rate, s.days)};
+    };
+    const auto table = make_shared<ql::FixedLocalVolSurface>(s.today, times, prices, vols, s.days);
+    table->enableExtrapolation();
+    const auto process = make_shared<ql::GeneralizedBlackScholesProcess>(
+        s.spot, flat(index_surface::yield), flat(index_surface::rate),
+        ql::Handle<ql::BlackVolTermStructure>{
+            make_shared<ql::BlackConstantVol>(s.today, ql::NullCalendar{}, 0.2, s.days)},
+        ql::Handle<ql::LocalVolTermStructure>{table});
+    ql::VanillaOption option{s.call, make_shared<ql::EuropeanExercise>(s.today + 1095)};
+    option.setPricingEngine(ql::MakeMCEuropeanEngine<ql::PseudoRandom>(process)
+                                .withSteps(weeks)
+                                .withSamples(paths)
+                                .withSeed(1));
+    report(option, paths);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
     const std::string job = argc == 3 ? argv[1] : "";
-    if (job != "asian" && job != "heston") {
-        std::fputs("usage: path_peers asian|heston PATHS\n", stderr);
+    if (job != "asian" && job != "heston" && job != "local-vol") {
+        std::fputs("usage: path_peers asian|heston|local-vol PATHS\n", stderr);
         return 2;
     }
     const Setting setting;
     ql::Settings::instance().evaluationDate() = setting.today;
-    (job == "asian" ? asian : heston)(setting, std::stoul(argv[2]));
+    (job == "asian" ? asian : job == "heston" ? heston : local_vol)(setting, std::stoul(argv[2]));
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
