@@ -36,12 +36,19 @@ io::Book BookJob::read_book(const Request& request, Trades trades) {
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
     options.takes_trades = trades == Trades::taken;
     options.folder = std::filesystem::path{inputs.text(Field::book).value_or("")}.parent_path();
-    const io::Market market = read_market(
-        request, options, diagnostics_,
-        options.takes_trades ? FolderCorrelations::read : FolderCorrelations::passed_over);
-    io::Book book = request.read_table(Field::book, [&](auto table) {
-        return io::read_book(std::move(table), market, options, diagnostics_);
-    });
+    std::optional<io::Table> table = request.table_in_memory(Field::book);
+    const auto book_table = [&]() -> const io::Table& {
+        if (!table) table = io::book_table(request.load_file(Field::book), options, diagnostics_);
+        return *table;
+    };
+    const io::Market market =
+        read_market(request, options, diagnostics_,
+                    options.takes_trades ? MarketTables::read : MarketTables::refused,
+                    [&] { return io::first_valuation_date(book_table(), options); });
+    io::Book book = io::read_book(book_table(), market, options, diagnostics_);
+    if (options.takes_trades && book.errors.empty()) {
+        warn_of_unused_tables(request, market, book.underlyings, book.trades, diagnostics_);
+    }
     refuse_written_contracts(book.contract_files, request, caller_);
     const auto has_several = [](const auto& trade) {
         return trade && trade->underlyings.size() > 1;

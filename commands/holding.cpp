@@ -1,6 +1,7 @@
 // Reads the market and then the holding, and validates them together.
 #include "commands/holding.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "commands/market.hpp"
@@ -14,12 +15,19 @@ io::Holding read_valid_holding(const Request& request, io::Diagnostics& diagnost
                                io::Purpose purpose) {
     const io::Inputs& inputs = request.inputs();
     refuse_shared_standard_input(inputs);
+    const auto is_given = [&](io::Field field) { return is_table(field) && inputs.has(field); };
+    if (inputs.has(io::Field::sheet) && std::ranges::none_of(all_fields(), is_given)) {
+        io::refuse(io::codes::unused, io::Field::sheet,
+                   "would not be used: it goes only with a workbook");
+    }
     io::Diagnostics repeated;  // reading the holding gives these again
     const io::BookOptions options{.terms = io::read_terms(inputs, repeated),
                                   .vol_unit = inputs.get<io::Unit>(io::Field::vol_unit),
                                   .rate_unit = inputs.get<io::Unit>(io::Field::rate_unit)};
     const io::Market market = read_market(request, options, diagnostics);
     io::Holding holding = io::read_holding(inputs, diagnostics, market, purpose);
+    warn_of_unused_tables(request, market, std::span{&holding.underlying, 1},
+                          std::span{&holding.trade, 1}, diagnostics);
     try {
         holding.trade ? validate(*holding.trade, *holding.market) : validate(holding.position);
     } catch (const InputError& error) {

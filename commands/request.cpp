@@ -87,7 +87,10 @@ io::Source Request::load_file(Field field) const {
         throw io::input_error(io::codes::missing, {.field = io::info(field).name},
                               "missing: give a file or a table of columns");
     }
-    return io::load_source(*name);
+    io::Source source = io::load_source(*name);
+    source.table = io::info(field).name;
+    source.sheet = io::sheet_for_table(field, inputs_);
+    return source;
 }
 
 }  // namespace optmc::commands

@@ -1,7 +1,9 @@
 # Fields by name, the readers of users' files, and the writers of results.
 
 add_library(optmc_io STATIC)
-optmc_add_unit(optmc_io text tables infer fields books market risk)
+optmc_add_unit(optmc_io text tables infer fields risk)
+optmc_add_unit(optmc_io books)
+optmc_add_unit(optmc_io market)
 optmc_add_unit(optmc_io trades)
 optmc_add_unit(optmc_io series)
 optmc_add_unit(optmc_io workbooks)

@@ -10,6 +10,7 @@
 
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
+#include "io/trades/market_use.hpp"
 
 namespace optmc::io {
 namespace {
@@ -67,6 +68,12 @@ void Audit::add(const Provenance& position) {
     used_trade_flags_.insert(position.trade_flags.begin(), position.trade_flags.end());
 
     TermSet answered = (own & maturity_terms).any() ? own | maturity_terms : own;
+    answered |= position.from_tables;
+    for (std::size_t index = 0; position.flat.any() && index < term_count; ++index) {
+        if (position.flat[index]) flat_[static_cast<Field>(index)].add(position.line, position.id);
+    }
+    for (const Field field : position.unused_details)
+        unused_details_[field].add(position.line, position.id);
     if (position.assets != nullptr) {
         used_from_flags_ |= used & ~own & position.assets->from_flags();
         answered |= asset_terms;
@@ -110,6 +117,8 @@ void Audit::add(const Audit& later_rows) {
         missing_.at(index).add(later_rows.missing_.at(index));
         unused_.at(index).add(later_rows.unused_.at(index));
     }
+    for (const auto& [field, rows] : later_rows.flat_) flat_[field].add(rows);
+    for (const auto& [field, rows] : later_rows.unused_details_) unused_details_[field].add(rows);
     if (!not_in_market_) first_not_in_market_ = later_rows.first_not_in_market_;
     for (const auto kind :
          {&Audit::not_in_market_, &Audit::maybe_american_, &Audit::unlisted_,
@@ -143,6 +152,12 @@ void Audit::report_rows(Diagnostics& diagnostics) const {
                  label + ": not used by the row's model or payoff");
         }
     }
+    for (const auto& [field, rows] : flat_)
+        warn(rows, codes::assumed, field, flat_warning(field, *market_));
+    for (const auto& [field, rows] : unused_details_) {
+        warn(rows, codes::unused, field,
+             fmt::format("{}: not used by the row's model, payoff or dates", role_of(field)));
+    }
     warn(not_in_market_, codes::assumed, Field::underlying,
          fmt::format("the underlying is not in {}, first {}, so flags and defaults apply",
                      market_->name, in_quotes(first_not_in_market_)));
@@ -165,7 +180,11 @@ void Audit::report_rows(Diagnostics& diagnostics) const {
 }
 
 void Audit::report_unused(Diagnostics& diagnostics) const {
-    if (!market_->name.empty() && used_from_market_.none()) {
+    // The market file may be there for its currencies and exchange rates alone.
+    const bool converts = options_->report_currency.has_value();
+    const bool has_tables = market_->has_pricing_tables() || market_->fixings;
+    if (!market_->name.empty() && used_from_market_.none() && !converts &&
+        (market_->currencies.empty() || market_->curves.empty())) {
         diagnostics.warn_verbatim(codes::unused, {market_->name},
                                   market_->name + " is used by no position");
     }
@@ -176,22 +195,25 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
             diagnostics.warn(codes::unused, sheet_->table().about(role),
                              sheet_->label(role) + " is used by no position");
         }
-        if (market_->terms[index] && !used_from_market_[index] && used_from_market_.any()) {
+        if (market_->terms[index] && !used_from_market_[index] && used_from_market_.any() &&
+            !(converts && field == Field::spot)) {
             diagnostics.warn(codes::unused, {.file = market_->name, .field = role},
                              fmt::format("the column for {} is used by no position", role));
         }
-        if (options_->terms.has(field) && !used_from_flags_[index]) {
+        if (options_->terms.has(field) && !used_from_flags_[index] &&
+            !(has_tables && field == Field::valuation_date)) {
             warn_of_unused_flag(field, diagnostics);
         }
     }
     const TermSet used = used_from_rows_ | used_from_market_ | used_from_flags_;
-    if (options_->vol_unit && !used[index_of(Field::vol)]) {
+    if (options_->vol_unit && !used[index_of(Field::vol)] && market_->surfaces.empty()) {
         warn_of_unused_flag(Field::vol_unit, diagnostics);
     }
-    if (options_->rate_unit && !used[index_of(Field::rate)]) {
+    if (options_->rate_unit && !used[index_of(Field::rate)] && market_->curves.empty()) {
         warn_of_unused_flag(Field::rate_unit, diagnostics);
     }
-    if (options_->conventions.date_order && !has_trades_ && !sheet_->contracts().has_names() &&
+    if (options_->conventions.date_order && !has_trades_ && !has_tables &&
+        !sheet_->contracts().has_names() &&
         ((sheet_->terms() | market_->terms) & term_set({Field::expiry, Field::valuation_date}))
             .none()) {
         warn_of_unused_flag(Field::date_order, diagnostics);

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/books/row_terms.hpp"
 #include "io/market/market.hpp"
@@ -30,6 +32,9 @@ struct Provenance {
     std::optional<TermSet> usable{};
     const Assets* assets = nullptr;
     std::span<const std::string> trade_flags{};  // the names of those that it took
+    TermSet from_tables{};                       // these two are as in MarketUse
+    TermSet flat{};
+    std::vector<Field> unused_details{};  // of its row
 };
 
 class Audit {
@@ -63,6 +68,8 @@ private:
     std::set<std::string, std::less<>> used_trade_flags_;
     std::array<Occurrences, term_count> missing_{};
     std::array<Occurrences, term_count> unused_{};
+    std::map<Field, Occurrences> flat_;
+    std::map<Field, Occurrences> unused_details_;
     Occurrences not_in_market_;
     std::string first_not_in_market_;
     Occurrences maybe_american_;

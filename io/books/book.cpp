@@ -35,6 +35,7 @@ Holding Book::holding(std::size_t entry) const {
     const Entry& at = entries[entry];
     Holding held{position(entry), std::string{id(entry)}, underlyings[at.underlying], at.days,
                  at.dates};
+    held.currency = currency(entry);
     if (trade(entry) != nullptr) {
         held.trade = trades[at.index];
         held.market = market;

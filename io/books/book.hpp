@@ -41,7 +41,7 @@ struct Entry {
 
 // The cells, as text, of the columns that `by` and `keep_columns` name.
 struct KeptColumns {
-    std::vector<std::string> headers{};  // each once, as the book spells it
+    std::vector<std::string> headers{};  // as the book spells them
     std::vector<std::size_t> by{};       // indices into `headers`, in the order of `by`
     std::vector<std::size_t> copied{};   // the same for `keep_columns`
     std::string text{};                  // every cell, by entry and then header, with no separator

@@ -26,6 +26,24 @@ std::vector<NamedColumn> parse_columns(std::string_view lines) {
     return columns;
 }
 
+std::vector<std::string> read_headers(const Inputs& inputs, Field field) {
+    std::vector<std::string> headers;
+    auto text = inputs.text(field);
+    if (!text) return headers;
+    std::ranges::replace(*text, ';', ',');
+    for (const std::string_view header : split(*text, ',')) {
+        if (header.empty()) refuse_value(field, *text);
+        headers.emplace_back(header);
+    }
+    return headers;
+}
+
+std::optional<std::string> read_currency(const Inputs& inputs, Field field) {
+    auto text = inputs.text(field);
+    if (text && trim(*text).empty()) refuse_value(field, *text);
+    return text;
+}
+
 }  // namespace
 
 BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics) {
@@ -40,6 +58,10 @@ BookOptions read_book_options(const Inputs& inputs, Diagnostics& diagnostics) {
         .vol_unit = inputs.get<Unit>(Field::vol_unit),
         .rate_unit = inputs.get<Unit>(Field::rate_unit),
         .trade = read_trade_terms(inputs),
+        .by = read_headers(inputs, Field::by),
+        .keep_columns = read_headers(inputs, Field::keep_columns),
+        .currency = read_currency(inputs, Field::currency).value_or(""),
+        .report_currency = read_currency(inputs, Field::report_currency),
     };
     refuse_second_maturity(options.terms);
     return options;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "io/books/sheet.hpp"
+#include "io/market/currencies.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
@@ -94,17 +95,6 @@ void check_zero_strikes(const Book& book, Diagnostics& diagnostics) {
                         "that 0 does not stand for a missing value");
 }
 
-// GBp is pence, so it keeps its case.
-std::string currency_code(std::string_view text) {
-    if (text == "$" || text == "US$") return "USD";
-    if (text == "\u20ac") return "EUR";
-    if (text == "\u00a3") return "GBP";
-    if (text == "GBp" || key_of(text).empty()) return std::string{text};
-    std::string code = key_of(text);
-    for (char& c : code) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
-    return code;
-}
-
 // The sign or code before or after an amount, or empty text. `amount` is not empty.
 std::string_view currency_beside(std::string_view amount) {
     constexpr std::string_view figures = "0123456789.,()+- ";
@@ -123,6 +113,15 @@ bool holds_currencies(const Table& table, std::size_t column) {
     return std::ranges::any_of(words_of(table.headers[column]), is_currency_word)
                ? !table.any_value(column, number_test(is_number))
                : table.all_values(column, word_test(is_currency));
+}
+
+void warn_of_totals(const About& about, const std::string& whose,
+                    const std::set<std::string>& found, Diagnostics& diagnostics) {
+    diagnostics.warn(codes::several_currencies, about,
+                     message("{} several currencies ({}), and totals add them as they are: convert "
+                             "them with batch's {}, or with each row's multiplier",
+                             whose, quoted_list(std::vector(found.begin(), found.end())),
+                             mention(Field::report_currency)));
 }
 
 // Each column is judged by itself, as a book may show a base currency beside each trade's own.
@@ -145,14 +144,24 @@ bool warn_of_currencies(const Sheet& sheet, const std::function<bool(std::size_t
             if (!name.empty() && is_used(row)) found.insert(currency_code(name));
         }
         if (found.size() < 2) continue;
-        diagnostics.warn(codes::several_currencies, table.about("currency"),
-                         fmt::format("column {} has several currencies ({}), and totals add them "
-                                     "as they are: convert them with each row's multiplier",
-                                     in_quotes(table.headers[column]),
-                                     quoted_list(std::vector(found.begin(), found.end()))));
+        warn_of_totals(table.about("currency"),
+                       fmt::format("column {} has", in_quotes(table.headers[column])), found,
+                       diagnostics);
         return true;
     }
     return false;
+}
+
+bool warn_of_market_currencies(const Book& book, const Market& market, Diagnostics& diagnostics) {
+    std::set<std::string> held;
+    for (const std::string& names : book.underlyings) {
+        for (const std::string_view name : split(names, ';')) held.insert(lower_case(name));
+    }
+    const std::size_t names = market.sheet->columns().find(Field::underlying).value();
+    const auto is_held = [&](std::size_t row) {
+        return held.contains(lower_case(trim(market.table->cell(row, names).text)));
+    };
+    return warn_of_currencies(*market.sheet, is_held, diagnostics);
 }
 
 }  // namespace
@@ -168,16 +177,19 @@ void check_currencies(const Book& book, const Sheet& sheet, const Market& market
     const auto is_good = [&](std::size_t row) {
         return book.entries[row].kind != Entry::Kind::bad;
     };
-    if (warn_of_currencies(sheet, is_good, diagnostics) || !market.sheet) return;
-    std::set<std::string> held;
-    for (const std::string& names : book.underlyings) {
-        for (const std::string_view name : split(names, ';')) held.insert(lower_case(name));
+    if (!book.report_currency.empty() || warn_of_currencies(sheet, is_good, diagnostics)) return;
+    std::vector<bool> is_found(book.currencies.size());
+    for (std::size_t row = 0; is_found.size() > 2 && row < book.entries.size(); ++row) {
+        if (is_good(row)) is_found[book.entries[row].currency] = true;
     }
-    const std::size_t names = market.sheet->columns().find(Field::underlying).value();
-    const auto is_held = [&](std::size_t row) {
-        return held.contains(lower_case(trim(market.table->cell(row, names).text)));
-    };
-    warn_of_currencies(*market.sheet, is_held, diagnostics);
+    std::set<std::string> found;
+    for (std::size_t i = 1; i < is_found.size(); ++i) {
+        if (is_found[i]) found.insert(book.currencies[i].code);
+    }
+    if (!(market.sheet && warn_of_market_currencies(book, market, diagnostics)) &&
+        found.size() > 1) {
+        warn_of_totals(sheet.table().about("currency"), "its positions are in", found, diagnostics);
+    }
 }
 
 }  // namespace optmc::io

@@ -12,8 +12,10 @@
 
 #include "engine/cpu/huge_pages.hpp"
 #include "io/books/audit.hpp"
+#include "io/books/kept_columns.hpp"
 #include "io/books/missing_terms.hpp"
 #include "io/books/price_units.hpp"
+#include "io/books/row_currencies.hpp"
 #include "io/books/row_terms.hpp"
 #include "io/books/trade_rows.hpp"
 #include "io/books/vols.hpp"
@@ -77,6 +79,7 @@ public:
           market_(&market),
           options_(&options),
           rows_(sheet),
+          currencies_(sheet, market, options),
           audit_(sheet, market, options) {}
 
     Book read(Diagnostics& diagnostics) {
@@ -85,12 +88,15 @@ public:
         cpu::reserve_huge(book_.entries, table.rows());
         cpu::reserve_huge(book_.options, table.rows());
         for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
+        const std::vector<std::string> held = held_names();
+        check_table_names(held, *market_);
         render_pages<RowPage>(
             table.rows(), options_->threads,
             [&](std::size_t first, std::size_t end) { return read_page(first, end); },
             [&](RowPage page) { append_page(page); });
         if (!book_.trades.empty()) book_.trades.resize(book_.options.size());
-        trades_->validate(book_);
+        trades_->validate(book_, held, diagnostics);
+        currencies_.add_to(book_, diagnostics);
         audit_.report(book_, diagnostics);
         for (const auto& [field, given, used] :
              {std::tuple{Field::id, options_->id.has_value(), id_flag_used_},
@@ -110,10 +116,19 @@ private:
         std::string_view underlying = listed ? *listed : own;
         if (!table.is_faulty(row))
             underlying = or_flag(underlying, options_->underlying, name_flag_used_);
+        has_unnamed_row_ = has_unnamed_row_ || (underlying.empty() && !table.is_faulty(row));
         book_.ids += or_flag(rows_.id(row), options_->id, id_flag_used_);
         book_.entries.push_back({.line = table.line(row),
                                  .id_end = book_.ids.size(),
                                  .underlying = number_of(underlying, row)});
+    }
+
+    // A faulty row names no underlying, and needs none.
+    [[nodiscard]] std::vector<std::string> held_names() const {
+        if (!market_->has_pricing_tables() && !market_->fixings) return {};
+        std::vector<std::string> held = single_names(book_.underlyings, *market_);
+        if (!has_unnamed_row_) std::erase(held, "");
+        return held;
     }
 
     // Several threads call this at once, so it changes nothing but its own rows' entries.
@@ -196,7 +211,9 @@ private:
     void add_position(std::size_t row, RowTerms& own, Entry& entry, RowPage& page) const {
         const std::string_view underlying = book_.underlyings[entry.underlying];
         const std::vector<double> beaten_days = keep_one_maturity(own.terms);
-        const std::unique_ptr<RowTrade> trade = trades_->read(row, rows_, own.is_stock);
+        const std::unique_ptr<RowTrade> trade = trades_->read(row, rows_, own);
+        if (trade && (own.linear_type || market_->has_pricing_tables()))
+            trade->currency = currencies_.of(row, underlying);
         const Fallback& fallback =
             trade && trade->assets ? trade->assets->fallback() : fallbacks_[entry.underlying];
         Terms terms = fallback.terms;
@@ -216,6 +233,10 @@ private:
                 terms.set(field, own.terms[field]);
                 provenance.own.set(index_of(field));
             }
+        }
+        if (!options_->needs_vols && !own.is_stock && !(trade && trade->assets)) {
+            terms.set(Field::vol, Annual{stand_in_vol});
+            provenance.own.set(index_of(Field::vol));
         }
         provenance.multiplier_assumed = own.is_listed && !terms.has(Field::multiplier);
         if (provenance.multiplier_assumed) terms.set(Field::multiplier, occ_multiplier);
@@ -264,11 +285,13 @@ private:
     const Market* market_;
     const BookOptions* options_;
     RowReader rows_;
+    RowCurrencies currencies_;
     Audit audit_;
     Book book_;
     std::unordered_map<std::string, std::uint32_t> numbers_;  // each underlying's index
     std::vector<Fallback> fallbacks_;                         // by the underlying's index
     std::size_t names_ = 0;                                   // of single underlyings
+    bool has_unnamed_row_ = false;
     bool id_flag_used_ = false;
     bool name_flag_used_ = false;
 };
@@ -293,21 +316,25 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
                      "it has no positions: use a header, and a row for each position below it");
     }
     require_named_columns(table, market, options);
+    check_kept_columns(table, options);
     const TradeColumns trade_columns{table, market, options};
     const TradeRows trades{trade_columns, market, options};
     const Table rest = trade_columns.empty() ? Table{} : trade_columns.rest();
-    const ColumnContext context{
+    ColumnContext context{
         .named = options.columns,
         .spot_elsewhere = options.terms.has(Field::spot) || market.terms[index_of(Field::spot)],
         .has_trades = !trade_columns.empty(),
+        .reads_currency = options.report_currency || !market.curves.empty(),
         .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
     };
+    if (!options.needs_vols) context.named.push_back({role_of(Field::vol), ""});
     const Sheet sheet{trade_columns.empty() ? table : rest, context, options, diagnostics};
     trade_columns.report(diagnostics);
-    check_vols(sheet, market, options, diagnostics);
+    if (options.needs_vols) check_vols(sheet, market, options, diagnostics);
     Book book = BookReader{sheet, trades, market, options}.read(diagnostics);
     check_scales(book, diagnostics);
     check_currencies(book, sheet, market, diagnostics);
+    book.kept = keep_columns(table, book, options);
     book.unread_columns = sheet.unread_columns();
     if (market.sheet) book.unread_market_columns = market.sheet->unread_columns();
     return book;
@@ -315,14 +342,8 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
 
 Book read_book(Source source, const Market& market, const BookOptions& options,
                Diagnostics& diagnostics) {
-    const auto knows = [&](std::string_view header) {
-        const auto& contract = options.trade.contract;
-        return is_known_header(header, options.columns) ||
-               same_name(header, role_of(Field::underlyings)) ||
-               (contract && term_of(*contract, header) != nullptr);
-    };
-    const Table table = read_table(std::move(source), knows, diagnostics);
-    return read_book(table, market, options, diagnostics);
+    return read_book(book_table(std::move(source), options, diagnostics), market, options,
+                     diagnostics);
 }
 
 }  // namespace optmc::io

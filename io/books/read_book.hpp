@@ -1,8 +1,8 @@
-// Reads a book. Each term comes from the position's row, else the market file, else the flag.
+// Reads a book. Each term comes from the position's row, else the market, else the flag.
 #pragma once
 
 #include "io/books/book.hpp"
-#include "io/books/options.hpp"
+#include "io/books/book_table.hpp"
 #include "io/market/market.hpp"
 #include "io/tables/read_table.hpp"
 

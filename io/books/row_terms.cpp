@@ -68,9 +68,17 @@ std::optional<Instrument> RowReader::instrument(std::size_t row, bool has_symbol
     const auto asset_class = text(row, asset_class_);
     const auto by_type = type ? instrument_of(*type) : std::nullopt;
     const auto by_class = asset_class ? instrument_of(*asset_class) : std::nullopt;
-    if (type && !by_type) refuse_cell(type_.role, *type, "use call, put or stock");
+    if (type && !by_type && linear_type_of(*type)) {
+        if (has_symbol)
+            refuse_contradiction(type_.role, *type,
+                                 "the option symbol " + in_quotes(raw(row, symbol_)));
+        return std::nullopt;
+    }
+    if (type && !by_type) refuse_cell(type_.role, *type, "use call, put, stock, forward or future");
     if (asset_class && !by_class && !by_type && !has_symbol) {
-        refuse_cell(asset_class_.role, *asset_class, "only options and stock are priced");
+        refuse_cell(asset_class_.role, *asset_class,
+                    "only options and stock are priced, and a forward or a future that the column "
+                    "type names");
     }
     if (by_type && by_class && (by_type == Instrument::stock) != (by_class == Instrument::stock)) {
         refuse_contradiction(type_.role, type.value_or(""), in_quotes(asset_class.value_or("")));
@@ -160,8 +168,9 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
     for (const Place label : {id_, underlying_}) {
         if (label.column) static_cast<void>(text(row, label));  // throws for #N/A
     }
-    if (kind && !is_stock) {
-        const OptionType type = kind == Instrument::call ? OptionType::call : OptionType::put;
+    if (!kind && type_.column) found.linear_type = linear_type_of(raw(row, type_));
+    if ((kind && !is_stock) || found.linear_type) {
+        const OptionType type = kind == Instrument::put ? OptionType::put : OptionType::call;
         found.terms.set(Field::type, choice_of(type));
     }
     if (errors.size() > earlier_errors) return found;

@@ -21,6 +21,7 @@ struct RowTerms {
     bool is_listed = false;   // it has an OCC symbol, or a broker's name for one
     bool is_sold = false;     // its side is "sell", so the quantity must be made negative
     bool has_strike = false;  // it is a stock, but its strike cell is filled
+    std::optional<LinearType> linear_type{};
 };
 
 class RowReader {

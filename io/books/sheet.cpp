@@ -6,6 +6,7 @@
 #include "io/books/side_column.hpp"
 #include "io/books/unread_columns.hpp"
 #include "io/infer/occ.hpp"
+#include "io/market/currencies.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -58,6 +59,10 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
     if (!context.is_market) {
         if (!context.rules_out(side_role)) find_side_column(table, columns_, diagnostics);
         contracts_ = ContractColumn{table, options, columns_};
+    }
+    if (const auto column =
+            context.reads_currency ? currency_column(table, options) : std::nullopt) {
+        columns_.assign(role_of(Field::currency), *column);
     }
     unread_ = report_columns(table, columns_, context, diagnostics);
     if (columns_.empty() && !context.has_trades) {

@@ -16,17 +16,8 @@
 namespace optmc::io {
 namespace {
 
-constexpr std::string_view has_no_past =
-    "a trade's past cannot be given, as every path starts today";
-
 // Columns that would change a trade's price, with what to say of a value in one.
 constexpr auto refused_columns = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"frequency", "list the dates in a column dates, or give their number as steps"},
-    {"rebate", "only a contract that has this term pays one"},
-    {"knocked", has_no_past},
-    {"extreme", has_no_past},
-    {"fixings_done", has_no_past},
-    {"average_so_far", has_no_past},
     {"correlation", "give the correlations for the whole book, in a file or as one flag"},
     {"terms", "give each term a column, or a key, of its own"},
 });
@@ -75,6 +66,31 @@ std::optional<std::string_view> term_like(const std::string& header,
     return std::nullopt;
 }
 
+// A book may use such a header for something else, as "Start" for a time of day. Its column is
+// then left unread, unless --column names it.
+std::optional<std::size_t> column_of_detail(const Table& table, Field field,
+                                            const BookOptions& options) {
+    auto column = own_column(table, field, options);
+    if (std::ranges::count(options.columns, role_of(field), &NamedColumn::role) > 0) return column;
+    if (!column && field == Field::start) column = find_header(table.headers, "start date");
+    const auto fits = [&](std::string_view text) {
+        const std::string_view first = list_items(text).front();
+        if (is_spreadsheet_error(text)) return true;
+        switch (field) {
+            case Field::start:
+                return is_date(first) ||
+                       (is_number(first) && first.find_first_of("-.,") != std::string_view::npos) ||
+                       first == "0";
+            case Field::knocked:
+                return is_among(key_of(our_name(field, text)), "true false yes no on off 0 1");
+            case Field::frequency:
+            case Field::dividend_model: return !is_number(text);
+            default: return is_number(first);
+        }
+    };
+    return column && table.any_value(*column, {fits}) ? column : std::nullopt;
+}
+
 std::vector<std::size_t> label_columns(const Table& table) {
     std::vector<std::size_t> labels;
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
@@ -114,7 +130,7 @@ TradeColumns::TradeColumns(const Table& table, const Market& market, const BookO
 void TradeColumns::find_uses() {
     const auto add = [&](std::string_view name, std::optional<std::size_t> column, Readers readers,
                          std::string_view refusal = {}) {
-        const bool has_dates = readers == Readers::dated || name == start_column;
+        const bool has_dates = name == role_of(Field::dates) || name == role_of(Field::start);
         if (column)
             field_uses_.push_back({std::string{name}, *column, has_dates, readers, refusal});
     };
@@ -123,8 +139,10 @@ void TradeColumns::find_uses() {
           std::pair{Field::dates, Readers::dated}, std::pair{Field::initial, Readers::contracts}}) {
         add(role_of(field), own_column(*table_, field, *options_), readers);
     }
-    const auto start = find_header(table_->headers, start_column);
-    add(start_column, start ? start : find_header(table_->headers, "start date"), Readers::paths);
+    for (const Field field : detail_fields) {
+        add(role_of(field), column_of_detail(*table_, field, *options_),
+            field == Field::dividend_model ? Readers::all : Readers::dated);
+    }
     for (const auto& [name, refusal] : refused_columns) {
         add(name, find_header(table_->headers, name), Readers::paths, refusal);
     }

@@ -14,15 +14,12 @@
 
 namespace optmc::io {
 
-// The column that says when a trade began. It is read only to refuse any day but today.
-inline constexpr std::string_view start_column = "start";
-
 class TradeColumns {
 public:
     // Throws InputError for a fault in a whole column. The arguments must outlive this.
     TradeColumns(const Table& table, const Market& market, const BookOptions& options);
 
-    // True if no row has a contract or a list.
+    // True if no row has a contract, a list or a detail.
     [[nodiscard]] bool empty() const { return empty_; }
     [[nodiscard]] const RowContracts& contracts() const { return contracts_; }
 
@@ -39,7 +36,8 @@ public:
     [[nodiscard]] TradeTerms read(std::size_t row) const;
 
 private:
-    // Which rows read a column: all; those whose payoff may have dates; and so on.
+    // Which rows read a column: all; those whose payoff may have dates; those with a contract; and
+    // those with a contract or a list of dates.
     enum class Readers { all, dated, contracts, paths };
 
     struct Use {

@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
+#include "io/books/unread_columns.hpp"
 #include "io/text/text.hpp"
+#include "io/trades/details.hpp"
 
 namespace optmc::io {
 namespace {
@@ -36,15 +37,39 @@ void settle_payoff(const BookContract* contract, Terms& terms, Provenance& prove
     provenance.own[index] = has_file;
 }
 
-void require_start_today(const ListText& start, const Terms& terms) {
-    const auto today = terms.get<Date>(Field::valuation_date);
-    const std::vector<Time> times = parse_times(start_column, start);
-    if (times == std::vector<Time>{0.0} || (today && times == std::vector<Time>{*today})) return;
-    throw input_error(
-        codes::not_allowed, {.field = start_column},
-        fmt::format("{} is not the valuation date: a seasoned trade, or one that starts later, "
-                    "cannot be priced, as every path starts today",
-                    in_quotes(start.text)));
+// A forward has no payoff, whatever the market file or the flags give to the options.
+void settle_linear_payoff(Terms& terms, const Provenance& provenance) {
+    if (provenance.own[index_of(Field::payoff)] && payoff_of(terms) != Payoff::vanilla) {
+        refuse(codes::conflict, Field::payoff,
+               fmt::format("{} is not allowed for a forward or a future: leave the cell empty",
+                           name_of(payoff_of(terms))));
+    }
+    terms.set(Field::payoff, choice_of(Payoff::vanilla));
+}
+
+// `risk` revalues positions by formula.
+void refuse_lists_for_revaluing(const RowTrade& row, std::optional<LinearType> linear_type) {
+    if (linear_type) {
+        refuse(Field::type,
+               fmt::format("a {} cannot be revalued over a horizon: price the row with "
+                           "batch, or hold its underlying as stock",
+                           name_of(*linear_type)));
+    }
+    const auto listed = std::ranges::find_if(
+        listed_fields, [&](Field field) { return row.terms.find(field) != nullptr; });
+    if (row.contract == nullptr && listed == listed_fields.end()) return;
+    refuse(row.contract != nullptr ? Field::payoff : *listed,
+           "a contract, a list of dates, substeps or several underlyings cannot be revalued, "
+           "having no closed form: price the row with batch");
+}
+
+[[noreturn]] void refuse_details_for_revaluing(const TradeTerms& terms) {
+    const auto detail = std::ranges::find_if(detail_fields, [&](Field field) {
+        return terms.detail(field) != nullptr && is_something(terms.detail(field)->text);
+    });
+    refuse(detail == detail_fields.end() ? Field::monitoring : *detail,
+           "a trade with a start, a frequency, a past or a rebate cannot be revalued over a "
+           "horizon: price the row with batch");
 }
 
 }  // namespace
@@ -81,15 +106,17 @@ std::optional<std::string> TradeRows::label(std::size_t row, std::string_view un
 }
 
 std::unique_ptr<RowTrade> TradeRows::read(std::size_t row, const RowReader& rows,
-                                          bool is_stock) const {
-    if (!any()) return nullptr;
-    if (is_stock && columns_->contracts().names_file(row)) {
-        refuse(codes::conflict, Field::contract, "a stock cannot have one: leave the cell empty");
+                                          const RowTerms& own) const {
+    if (!any() && !own.linear_type && !market_->has_pricing_tables()) return nullptr;
+    if ((own.is_stock || own.linear_type) && columns_->contracts().names_file(row)) {
+        refuse(codes::conflict, Field::contract,
+               fmt::format("a {} cannot have one: leave the cell empty",
+                           own.linear_type ? name_of(*own.linear_type) : "stock"));
     }
-    if (is_stock) return nullptr;
+    if (own.is_stock) return nullptr;
     const std::string_view underlying = rows.underlying(row);
     RowTrade found{.terms = columns_->read(row)};
-    if (const auto index = columns_->contracts().of_row(row)) {
+    if (const auto index = columns_->contracts().of_row(row); index && !own.linear_type) {
         found.contract = &columns_->contracts().all()[*index];
         found.terms.contract = found.contract->contract;
         if (const auto& fault = found.contract->fault) {
@@ -107,7 +134,8 @@ std::unique_ptr<RowTrade> TradeRows::read(std::size_t row, const RowReader& rows
             found.terms.lists.erase(std::string{role_of(Field::underlyings)});
         }
     }
-    if (takes_flags_underlyings(row, underlying)) take_flag(role_of(Field::underlyings), found);
+    if (takes_flags_underlyings(row, underlying) && !own.linear_type)
+        take_flag(role_of(Field::underlyings), found);
     found.assets = assets_of(found.terms, *market_, options_->terms);
     return std::make_unique<RowTrade>(std::move(found));
 }
@@ -119,12 +147,29 @@ void TradeRows::take_flag(std::string_view name, RowTrade& row) const {
     }
 }
 
-void TradeRows::take_flags(RowTrade& row, const Terms& terms, const Provenance& provenance) const {
+// The row's own steps, dates or frequency come before those of the flags.
+void TradeRows::take_flags(RowTrade& row, Terms& terms, const Provenance& provenance) const {
     const TermSet before_flags = provenance.own | provenance.in_market.value_or(TermSet{});
-    if (!before_flags[index_of(Field::steps)] && needs_dates(terms, row.terms.contract)) {
+    const auto has_dates = [&] {
+        return row.terms.find(Field::dates) != nullptr ||
+               row.terms.detail(Field::frequency) != nullptr;
+    };
+    const bool has_steps = before_flags[index_of(Field::steps)];
+    const auto monitored = monitored_frequency(terms, row.terms.contract);
+    if (provenance.own[index_of(Field::monitoring)] || !(has_dates() || has_steps))
+        row.terms.monitored = monitored;
+    if (!has_steps && !has_dates() && !row.terms.monitored &&
+        needs_dates(terms, row.terms.contract)) {
         take_flag(role_of(Field::dates), row);
     }
-    take_flag(role_of(Field::substeps), row);
+    for (const Field field : detail_fields) {
+        if (options_->trade.detail(field) != nullptr &&
+            why_unused_detail(field, terms, row.terms, *market_, has_steps || row.terms.monitored)
+                .empty()) {
+            take_flag(role_of(field), row);
+        }
+    }
+    if (!provenance.row.linear_type) take_flag(role_of(Field::substeps), row);
     if (!row.terms.contract) return;
     take_flag(role_of(Field::initial), row);
     for (const ContractTerm& term : row.terms.contract->terms()) take_flag(term.name, row);
@@ -133,33 +178,68 @@ void TradeRows::take_flags(RowTrade& row, const Terms& terms, const Provenance& 
     }
 }
 
+// A contract's price would change with a rebate or a past, so one that it cannot take is refused.
+void TradeRows::drop_unused_details(RowTrade& row, const Terms& terms,
+                                    Provenance& provenance) const {
+    for (const Field field : detail_fields) {
+        const ListText* const list = row.terms.detail(field);
+        if (list == nullptr) continue;
+        const std::string_view why = why_unused_detail(field, terms, row.terms, *market_,
+                                                       provenance.own[index_of(Field::steps)]);
+        if (why.empty()) continue;
+        if (is_something(list->text)) {
+            if (row.contract != nullptr && field != Field::frequency &&
+                field != Field::dividend_model) {
+                refuse(codes::unused, field,
+                       fmt::format("{} is not allowed: {}, or with a contract that has this term",
+                                   in_quotes(list->text), why));
+            }
+            provenance.unused_details.push_back(field);
+        }
+        row.terms.lists.erase(std::string{role_of(field)});
+    }
+}
+
 std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
                                          Provenance& provenance) const {
+    const auto linear_type = provenance.row.linear_type;
+    if (linear_type) settle_linear_payoff(terms, provenance);
     settle_payoff(given != nullptr ? given->contract : nullptr, terms, provenance, *market_);
-    if (given == nullptr) return std::nullopt;
-    RowTrade& row = *given;
+    if (given == nullptr && terms.get<Monitoring>(Field::monitoring) <= Monitoring::discrete)
+        return std::nullopt;
+    RowTrade plain;
+    RowTrade& row = given != nullptr ? *given : plain;
+    MarketUse use;
+    if (linear_type || market_->has_pricing_tables()) {
+        const std::string name{provenance.underlying};
+        const TermSet general =
+            terms.given() & ~provenance.own & ~provenance.in_market.value_or(TermSet{});
+        use = use_market(
+            {row.assets ? std::span{row.assets->names()} : std::span{&name, 1}, row.currency,
+             provenance.own, row.assets ? row.assets->from_flags() & ~provenance.own : general,
+             linear_type.has_value()},
+            *market_, terms);
+    }
+    provenance.from_tables = use.from_tables;
+    provenance.flat = use.flat;
     take_flags(row, terms, provenance);
-    if (row.contract == nullptr && row.terms.lists.empty()) return std::nullopt;
-    if (!options_->takes_trades) {
-        refuse(row.contract != nullptr
-                   ? Field::payoff
-                   : find_field(row.terms.lists.begin()->first).value_or(Field::dates),
-               "a contract, a list of dates, substeps or several underlyings cannot be revalued, "
-               "having no closed form: price the row with batch");
-    }
-    const ListText* const start = row.terms.find(start_column);
-    if (start != nullptr &&
-        (!row.terms.contract || term_of(*row.terms.contract, start_column) == nullptr)) {
-        require_start_today(*start, terms);
-    }
-    TradeHolding made = to_trade({terms, provenance.own, row.terms, row.assets});
+    drop_unused_details(row, terms, provenance);
+    if (row.contract == nullptr && row.terms.lists.empty() && !row.terms.monitored &&
+        !linear_type && !use.any())
+        return std::nullopt;
+    if (!options_->takes_trades) refuse_lists_for_revaluing(row, linear_type);
+    TradeHolding made = to_trade({terms, provenance.own, row.terms, row.assets, *market_, use,
+                                  provenance.underlying, linear_type});
+    if (is_plain(*made.holding.trade)) made.holding.trade = nullptr;
+    if (!options_->takes_trades && made.holding.trade) refuse_details_for_revaluing(row.terms);
     provenance.usable = made.usable;
     provenance.assets = row.assets ? &*row.assets : nullptr;
     provenance.trade_flags = row.flags_used;
     return std::move(made.holding);
 }
 
-void TradeRows::validate(Book& book) const {
+void TradeRows::validate(Book& book, std::span<const std::string> held,
+                         Diagnostics& diagnostics) const {
     for (const BookContract& known : columns_->contracts().all()) {
         if (known.path.empty()) continue;
         book.contract_files.push_back(known.path);
@@ -167,14 +247,10 @@ void TradeRows::validate(Book& book) const {
     }
     if (book.trades.empty()) return;
     std::vector<Trade> trades;
-    std::set<std::string> names;
     for (const auto& trade : book.trades) {
-        if (!trade) continue;
-        trades.push_back(*trade);
-        names.insert(trade->underlyings.begin(), trade->underlyings.end());
+        if (trade) trades.push_back(*trade);
     }
-    book.market =
-        market_data_of(std::vector(names.begin(), names.end()), *market_, options_->terms);
+    book.market = market_data_for(book.trades, held, *market_, *options_, diagnostics);
     std::vector<std::optional<Diagnostic>> faults;
     try {
         faults = faults_of(trades, *book.market);

@@ -1,4 +1,4 @@
-// Makes trades of the rows of a book that have a contract, a list of dates or several underlyings.
+// Makes trades of the rows of a book that need more than a position's terms.
 #pragma once
 
 #include <cstddef>
@@ -19,6 +19,7 @@ struct RowTrade {
     const BookContract* contract = nullptr;
     std::optional<Assets> assets{};
     std::vector<std::string> flags_used{};
+    FoundCurrency currency{};
 };
 
 class TradeRows {
@@ -34,9 +35,9 @@ public:
     [[nodiscard]] std::optional<std::string> label(std::size_t row,
                                                    std::string_view underlying) const;
 
-    // Null for a stock, and if any() is false. Throws InputError for a bad row.
+    // Null for a stock, and for a row that can only be a position. Throws InputError for a bad row.
     [[nodiscard]] std::unique_ptr<RowTrade> read(std::size_t row, const RowReader& rows,
-                                                 bool is_stock) const;
+                                                 const RowTerms& own) const;
 
     // `given` is from `read`. `terms` are its position's, and this gives them the contract's
     // payoff. It returns nothing if the row is only a position, and throws InputError for a bad
@@ -45,12 +46,13 @@ public:
 
     // Gives the book its market, and makes bad rows of the trades that the engine would refuse.
     // Throws InputError for a fault in the market as a whole.
-    void validate(Book& book) const;
+    void validate(Book& book, std::span<const std::string> held, Diagnostics& diagnostics) const;
 
 private:
     [[nodiscard]] bool takes_flags_underlyings(std::size_t row, std::string_view underlying) const;
     void take_flag(std::string_view name, RowTrade& row) const;
-    void take_flags(RowTrade& row, const Terms& terms, const Provenance& provenance) const;
+    void take_flags(RowTrade& row, Terms& terms, const Provenance& provenance) const;
+    void drop_unused_details(RowTrade& row, const Terms& terms, Provenance& provenance) const;
 
     const TradeColumns* columns_;
     const Market* market_;

@@ -29,9 +29,12 @@ struct UnpricedTerm {
 
 constexpr std::string_view of_the_past =
     "sofar todate running current realised realized accrued observed past done fixed known seen";
-constexpr std::string_view no_average = "an average is priced as if none of it were fixed yet";
-constexpr std::string_view no_extreme = "a lookback is priced as if it began today";
-constexpr std::string_view no_hit = "a barrier counts as hit only if today's spot is past it";
+constexpr std::string_view no_average =
+    "an Asian's past is read from the columns fixings_done and average_so_far, or from the fixings";
+constexpr std::string_view no_extreme =
+    "a lookback's past is read from the column extreme, or from the fixings";
+constexpr std::string_view no_hit =
+    "a barrier's past is read from true or false in the column knocked, or from the fixings";
 constexpr std::string_view one_barrier = "only the level in the barrier column is priced";
 constexpr std::string_view unit_payout = "a digital pays 1, times its multiplier";
 constexpr std::string_view no_carry = "add a cost of borrowing to the dividend yield";
@@ -39,13 +42,13 @@ constexpr std::string_view no_feature = "no row's payoff or contract has such a 
 
 // clang-format off
 constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
-    {"rebate rebates", "", "barriers are priced with no rebate"},
+    {"rebate rebates", "", "only a barrier has a rebate, as cash in the column rebate"},
     {"average avg mean fixing fixings observations sum", of_the_past, no_average},
     {"averaging averagesofar runningaverage pastfixings fixingsdone", "", no_average},
     {"average avg", "", no_average, true},
-    {"start inception", "", "a path is priced as if it began today", true},
+    {"start inception", "", "a path begins today, unless the column start gives its date", true},
     {"fixing observation monitoring", "dates schedule frequency freq",
-     "dates are evenly spaced, unless a column dates lists them"},
+     "dates come from the column dates, frequency or steps"},
     {"max min maximum minimum high low highest lowest", of_the_past, no_extreme},
     {"extreme extremum runningmax runningmin", "", no_extreme},
     {"max min maximum minimum highest lowest smin smax", "", no_extreme, true},
@@ -59,9 +62,9 @@ constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
     {"borrow borrowing borrowrate borrowcost repo reporate stockloan lending htb carry", "", no_carry},
     {"convenience funding storage", "yield rate spread cost", no_carry},
     {"dividend dividends div divs", "cash amount amt date ex next discrete schedule pershare",
-     "only a continuous dividend yield is priced"},
-    {"dps exdiv exdividend", "", "only a continuous dividend yield is priced"},
-    {"quanto fxrate exchangerate", "", "no currency is converted"},
+     "cash dividends are read from their own table"},
+    {"dps exdiv exdividend", "", "cash dividends are read from their own table"},
+    {"quanto fxrate exchangerate", "", "exchange rates are read from the market's rows for pairs, and no quanto is priced"},
     {"deliverable deliverables conversionratio", "", "a contract delivers its multiplier in units"},
     {"strike", "upper lower second high low reset", no_feature},
     {"forwardstart participation coupon autocall cap floor exercisedates", "", no_feature},

@@ -102,6 +102,9 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "implied vols by underlying, expiry and strike, in a list or a grid"},
     {Field::fixings, "fixings", Group::market, file_name, "",
      "past closes by date, with a column or with rows for each underlying"},
+    {Field::history_column, "history_column", Group::market, header_name, "",
+     "the column of prices in a history (default: the adjusted close, else the close) or in the "
+     "fixings (default: the close)"},
     {Field::holidays, "holidays", Group::market, file_name, "",
      "the dates that a frequency's schedule avoids"},
     {Field::correlations, "correlations", Group::market, file_name, "",
@@ -140,8 +143,6 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "each underlying's vol, drift and correlations"},
     {Field::history, "history", Group::risk, file_name, "",
      "or closing prices by date, with a column or with rows for each underlying"},
-    {Field::history_column, "history_column", Group::risk, header_name, "",
-     "the history's column of prices (default: the adjusted close, else the close)"},
     {Field::gaps, "gaps", Group::risk, choice(names<Gaps>), "drop",
      "what to do with a date on which some price is missing"},
     {Field::window, "window", Group::risk,
@@ -219,6 +220,13 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
 }};
 // clang-format on
 
+// A frequency stands for discrete monitoring on its dates: see take_monitoring_frequency.
+constexpr auto monitoring_names = [] {
+    std::array<std::string_view, names<Monitoring>.size() + names<Frequency>.size()> all{};
+    std::ranges::copy(names<Frequency>, std::ranges::copy(names<Monitoring>, all.begin()).out);
+    return all;
+}();
+
 constexpr auto field_table = [] {
     std::array<FieldInfo, field_count> rows{};
     for (std::size_t i = 0; i < position_fields.size(); ++i) {
@@ -226,6 +234,7 @@ constexpr auto field_table = [] {
         rows.at(i) = {static_cast<Field>(i), field.name,     Group::position,
                       field.domain,          field.fallback, field.help};
     }
+    rows.at(index_of(Field::monitoring)).domain = choice(monitoring_names);
     for (const FieldInfo& row : setting_rows) rows.at(index_of(row.field)) = row;
     return rows;
 }();

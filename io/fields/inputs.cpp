@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "io/tables/cells.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -69,7 +70,7 @@ void Inputs::fill_from(Inputs fallback) {
     override_together(maturity_fields);
     override_together(std::array{Field::quiet, Field::verbose});
     override_together(std::array{Field::payoff, Field::contract});
-    override_together(std::array{Field::steps, Field::dates});
+    override_together(std::array{Field::steps, Field::dates, Field::frequency});
     override_together(std::array{Field::underlying, Field::underlyings});
     override_together(std::array{Field::correlations, Field::correlation});
     if (auto& own = inputs_.at(index_of(Field::term)); own && fallback.has(Field::term)) {
@@ -149,6 +150,20 @@ std::optional<std::string> read_file_name(const Inputs& inputs, Field field) {
         refuse_value(field, *name);
     }
     return name;
+}
+
+std::optional<std::string> sheet_for_table(Field table, const Inputs& inputs) {
+    const auto is_workbook = [&](Field field) {
+        const std::string name = lower_case(inputs.text(field).value_or(""));
+        return info(field).domain.unit == "FILE" &&
+               (name.ends_with(".xlsx") || name.ends_with(".xlsm"));
+    };
+    const bool others_are =
+        !is_workbook(Field::book) &&
+        std::ranges::any_of(fields_in(std::array{Group::market, Group::risk}), is_workbook);
+    const bool is_meant =
+        others_are ? is_workbook(table) : table == Field::book || !inputs.has(Field::book);
+    return is_meant ? inputs.text(Field::sheet) : std::nullopt;
 }
 
 }  // namespace optmc::io

@@ -74,4 +74,8 @@ Settings read_settings(const Inputs& inputs);
 // Returns the name in a field such as `output`. Throws InputError if the name is empty.
 std::optional<std::string> read_file_name(const Inputs& inputs, Field field);
 
+// The value of `sheet`, if it is meant for this table. It is the book's, unless only other tables
+// are workbooks.
+std::optional<std::string> sheet_for_table(Field table, const Inputs& inputs);
+
 }  // namespace optmc::io

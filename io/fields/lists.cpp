@@ -38,7 +38,8 @@ std::optional<std::string> name_item(std::string_view item, std::optional<CellSt
     return std::string{item};
 }
 
-Message item_advice(std::string_view item, std::optional<CellStyle> style, Field like) {
+Message item_advice(std::string_view name, std::string_view item, std::optional<CellStyle> style,
+                    Field like) {
     const auto spelt = style ? scan_number(item) : std::nullopt;
     if (style && spelt && is_number(item) && !spelt->fits(style->mark)) {
         return message("this file has decimal {}s (see {}), and ; between the items of a list",
@@ -49,7 +50,7 @@ Message item_advice(std::string_view item, std::optional<CellStyle> style, Field
                        style->order == DateOrder::dmy ? "day" : "month",
                        mention(Field::date_order));
     }
-    return "use " + allowed(like);
+    return "use " + allowed(name == info(Field::start).name ? Field::start : like);
 }
 
 // `like` is a field whose list has such items.
@@ -68,7 +69,7 @@ std::vector<Item> parse_items(std::string_view name, const ListText& list, Field
             texts.size() > 1 ? fmt::format(" as item {} of the list", items.size() + 1) : "";
         throw input_error(codes::not_allowed, {.field = name},
                           message("{} is not allowed{}: {}", in_quotes(text), place,
-                                  item_advice(text, list.style, like)));
+                                  item_advice(name, text, list.style, like)));
     }
     return items;
 }

@@ -23,6 +23,7 @@ struct CellStyle {
 struct ListText {
     std::string text{};
     std::optional<CellStyle> style{};  // none for a flag, whose spelling is strict
+    bool is_term = false;              // it came from the flag `term`, so it is for contracts alone
 };
 
 // Years from today, or a date.

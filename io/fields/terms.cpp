@@ -94,6 +94,13 @@ Payoff payoff_of(const Terms& terms) {
     return terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff);
 }
 
+std::optional<Frequency> take_monitoring_frequency(Terms& terms) {
+    const auto choice = terms.get<Choice>(Field::monitoring);
+    if (!choice || choice->index < names<Monitoring>.size()) return std::nullopt;
+    terms.set(Field::monitoring, choice_of(Monitoring::discrete));
+    return static_cast<Frequency>(choice->index - names<Monitoring>.size());
+}
+
 void refuse_second_maturity(const Terms& terms) {
     std::optional<Field> first;
     for (const Field field : maturity_fields) {

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "io/fields/fields.hpp"
 #include "io/fields/values.hpp"
@@ -75,6 +76,9 @@ private:
 Model model_of(const Terms& terms);
 Payoff payoff_of(const Terms& terms);
 
+// Turns a monitoring such as `daily` into `discrete`, and returns that frequency.
+std::optional<Frequency> take_monitoring_frequency(Terms& terms);
+
 // Whether a position's model and payoff have a use for a term.
 constexpr bool is_used(Field term, const Position& position) {
     return position_fields.at(index_of(term)).is_used_by(position);
@@ -119,6 +123,8 @@ struct Dates {
 // A trade, and the calendar dates that its times in years were worked out from.
 struct DatedTrade : Trade {
     std::map<double, Date> calendar{};  // of its dates, schedules and expiry, if they were dates
+    std::optional<Date> today{};
+    std::vector<Field> tables{};  // those of the market that it uses, but for the correlations
 };
 
 // A position, with what is reported about it but plays no part in its price.
@@ -130,6 +136,7 @@ struct Holding {
     std::optional<Dates> dates{};
     std::shared_ptr<const DatedTrade> trade{};   // null for a plain position
     std::shared_ptr<const MarketData> market{};  // null unless `trade` is set
+    std::string currency{};                      // of its price; empty if it is not known
 
     // What the engine takes, for a plain position too.
     [[nodiscard]] Trade as_trade() const { return trade ? Trade{*trade} : Trade{position}; }

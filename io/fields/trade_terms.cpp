@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "io/infer/words.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/small_file.hpp"
 #include "io/text/text.hpp"
@@ -24,7 +25,7 @@ void add_term_flag(std::string_view line, const Inputs& inputs, TradeTerms& trad
     if (equals == std::string_view::npos || name.empty()) refuse_value(Field::term, line);
     const bool is_given_as_field = (name == "strike" && inputs.has(Field::strike)) ||
                                    (name == "barrier" && inputs.has(Field::barrier));
-    const ListText value{std::string{trim(line.substr(equals + 1))}};
+    const ListText value{.text = std::string{trim(line.substr(equals + 1))}, .is_term = true};
     if (is_given_as_field || !trade.lists.emplace(name, value).second) {
         refuse(codes::repeated, Field::term,
                fmt::format("{} is given twice: give it once", in_quotes(name)));
@@ -34,14 +35,7 @@ void add_term_flag(std::string_view line, const Inputs& inputs, TradeTerms& trad
 // A flag's fault is found here once, and not in each row of a book that takes it.
 void check_listed_fields(const TradeTerms& trade) {
     for (const Field field : listed_fields) {
-        const ListText* const list = trade.find(field);
-        if (list == nullptr) continue;
-        switch (const std::string_view name = info(field).name; field) {
-            case Field::underlyings: parse_names(name, *list); break;
-            case Field::dates: parse_times(name, *list); break;
-            case Field::substeps: parse_value(field, list->text); break;
-            default: parse_numbers(name, *list);
-        }
+        if (const ListText* const list = trade.find(field)) check_field_text(field, *list);
     }
 }
 
@@ -74,11 +68,46 @@ const ListText* TradeTerms::find(std::string_view name) const {
     return found == lists.end() ? nullptr : &found->second;
 }
 
+const ListText* TradeTerms::detail(Field field) const {
+    const ListText* const list = find(field);
+    const bool is_term = contract && term_of(*contract, info(field).name) != nullptr;
+    return list == nullptr || list->is_term || is_term ? nullptr : list;
+}
+
+Value single_value(Field field, const ListText& list) {
+    const Kind kind = info(field).domain.kind;
+    if (!list.style) return parse_value(field, list.text);
+    if (kind == Kind::choice || kind == Kind::toggle)
+        return parse_value(field, our_name(field, list.text));
+    const auto spelt = scan_number(list.text);
+    const auto number = spelt && !spelt->percent && list.style->shift == 0
+                            ? spelt->value(list.style->mark)
+                            : std::nullopt;
+    if (!number) refuse_value(field, list.text);
+    return number_value(field, *number);
+}
+
+void check_field_text(Field field, const ListText& list) {
+    const std::string_view name = info(field).name;
+    if (field == Field::underlyings) {
+        parse_names(name, list);
+    } else if (field == Field::dates || field == Field::start) {
+        if (parse_times(name, list).size() > 1 && field == Field::start)
+            refuse_value(field, list.text);
+    } else if (info(field).domain.kind == Kind::list) {
+        parse_numbers(name, list);
+    } else {
+        single_value(field, list);
+    }
+}
+
 TradeTerms read_trade_terms(const Inputs& inputs) {
     TradeTerms trade;
-    for (const Field field : listed_fields) {
+    const auto add = [&](Field field) {
         if (auto text = inputs.text(field)) trade.lists[std::string{info(field).name}] = {*text};
-    }
+    };
+    std::ranges::for_each(listed_fields, add);
+    std::ranges::for_each(detail_fields, add);
     if (const auto lines = inputs.text(Field::term)) {
         for (const std::string_view line : split(*lines, '\n')) add_term_flag(line, inputs, trade);
     }
@@ -128,7 +157,9 @@ void check_term_flags(const TradeTerms& flags, std::span<const Contract> contrac
                 parse_numbers(name, list);
             }
         }
-        if (!is_declared) refuse_undeclared(name, contracts);
+        if (is_declared) continue;
+        if (list.is_term) refuse_undeclared(name, contracts);
+        check_field_text(find_field(name).value(), list);
     }
 }
 

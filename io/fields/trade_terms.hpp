@@ -20,12 +20,21 @@ namespace optmc::io {
 inline constexpr std::array listed_fields{Field::underlyings, Field::weights, Field::initial,
                                           Field::dates, Field::substeps};
 
+// These are kept there too, but a contract that has a term of the same name takes them as that.
+inline constexpr std::array detail_fields{
+    Field::start,   Field::frequency,    Field::rebate,         Field::knocked,
+    Field::extreme, Field::fixings_done, Field::average_so_far, Field::dividend_model};
+
 struct TradeTerms {
     std::optional<Contract> contract{};  // of a file or a text, or the payoff's built-in one
 
     // The listed fields and the contract's terms, by name. They stay text until the contract is
     // known, since only it says whether 20270618 is a number or a date.
     std::map<std::string, ListText, std::less<>> lists{};
+    std::optional<Frequency> monitored{};  // the frequency that `monitoring` gave
+
+    // One of detail_fields. It is null if that is not given, or is the contract's term.
+    [[nodiscard]] const ListText* detail(Field field) const;
 
     [[nodiscard]] const ListText* find(std::string_view name) const;
     [[nodiscard]] const ListText* find(Field field) const { return find(info(field).name); }
@@ -34,6 +43,13 @@ struct TradeTerms {
 // Reads `contract`, `term` and the listed fields. A `contract` with a newline is the text itself,
 // and any other is the name of its file. Throws InputError.
 TradeTerms read_trade_terms(const Inputs& inputs);
+
+// The value of one of the lists that has a single number, count, choice or toggle. Throws
+// InputError.
+Value single_value(Field field, const ListText& list);
+
+// Throws InputError unless the text is of the kind that this listed or detail field takes.
+void check_field_text(Field field, const ListText& list);
 
 // Reads and checks a contract's file. Throws InputError.
 Contract read_contract(const std::string& path);

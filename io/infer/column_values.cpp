@@ -187,7 +187,8 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
 bool values_fit(Role role, const Table& table, std::size_t column) {
     const auto most = [&](const ValueTest& test) { return table.most_values(column, test); };
     if (role == role_of(Field::type) || role == asset_class_role) {
-        const auto test = word_test([](auto text) { return instrument_of(text).has_value(); });
+        const auto test =
+            word_test([](auto text) { return instrument_of(text) || linear_type_of(text); });
         return role == asset_class_role ? table.any_value(column, test) : most(test);
     }
     if (role == role_of(Field::exercise)) return most(word_test(is_style));

@@ -28,6 +28,7 @@ struct ColumnContext {
     bool is_market = false;
     bool spot_elsewhere = false;  // the market file or a flag gives a spot
     bool has_trades = false;      // other columns were read already, as a trade's
+    bool reads_currency = false;  // curves or a report currency give it a use
     std::function<bool(std::string_view)> in_market = [](std::string_view) { return false; };
 
     // Whether --column says that the book has no column for the role.

@@ -22,6 +22,12 @@ constexpr auto spellings = std::to_array<Spellings>({
     {Field::type, "option",
      "option options opt optn equityoption equityoptions stockoption indexoption etfoption "
      "equityandindexoptions optidx optstk"},
+    {Field::type, "forward", "forward forwards fwd fxforward"},
+    {Field::type, "future", "future futures fut"},
+    {Field::knocked, "true", "y t wahr"},
+    {Field::knocked, "false", "n f falsch"},
+    {Field::frequency, "semiannual", "semiannual semiannually halfyearly"},
+    {Field::frequency, "annual", "annually yearly"},
     {Field::exercise, "european",
      "e eu eur euro european europeanoption europeanstyle europeancall europeanput"},
     {Field::exercise, "american",
@@ -70,6 +76,12 @@ std::optional<Instrument> instrument_of(std::string_view text) {
         return name == "stock" ? Instrument::stock : Instrument::option;
     }
     return std::nullopt;
+}
+
+std::optional<LinearType> linear_type_of(std::string_view text) {
+    const std::string_view name = our_name(Field::type, text);
+    if (name != "forward" && name != "future") return std::nullopt;
+    return name == "forward" ? LinearType::forward : LinearType::future;
 }
 
 std::optional<int> sign_of_side(std::string_view text) {

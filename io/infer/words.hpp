@@ -12,6 +12,8 @@ enum class Instrument { call, put, stock, option };  // `option` is a call or a 
 
 std::optional<Instrument> instrument_of(std::string_view text);
 
+std::optional<LinearType> linear_type_of(std::string_view text);
+
 // Gives +1 for buy or long, and -1 for sell or short.
 std::optional<int> sign_of_side(std::string_view text);
 

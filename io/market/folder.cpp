@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <vector>
 
@@ -51,29 +50,6 @@ std::optional<std::string> table_in_folder(const std::string& folder, std::strin
                fmt::format("{} could each be the {}: keep one", quoted_list(paths), name));
     }
     return paths.empty() ? std::nullopt : std::optional{paths.front()};
-}
-
-void check_unread_tables(const std::string& folder, Diagnostics& diagnostics) {
-    for (const auto& [name, instead] :
-         {std::pair{"curves", "one rate"}, std::pair{"dividends", "a dividend yield"},
-          std::pair{"vols", "one vol"}}) {
-        for (const std::string& path : files_named(folder, name)) {
-            refuse(Field::market,
-                   fmt::format("{} would change the prices, but a table of {} cannot be read: to "
-                               "price with {} for each position, name the market's file and not "
-                               "its folder",
-                               in_quotes(path), name, instead));
-        }
-    }
-    for (const auto& [name, reason] :
-         {std::pair{"fixings", "every path starts today"},
-          std::pair{"holidays", "dates are taken as they are given"}}) {
-        for (const std::string& path : files_named(folder, name)) {
-            const std::string file = printable(path);
-            diagnostics.warn(codes::unused, {.file = file, .field = info(Field::market).name},
-                             fmt::format("not read: {}", reason));
-        }
-    }
 }
 
 }  // namespace optmc::io

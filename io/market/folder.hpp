@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "io/text/diagnostics.hpp"
-
 namespace optmc::io {
 
 bool is_folder(const std::string& path);
@@ -14,9 +12,5 @@ bool is_folder(const std::string& path);
 // The path of the folder's table of this name, in any case and with any extension. Throws
 // InputError if the folder cannot be listed, or has two.
 std::optional<std::string> table_in_folder(const std::string& folder, std::string_view name);
-
-// Throws InputError if the folder has a table that is not read and would change prices, such as
-// curves.csv. It notes those that would not.
-void check_unread_tables(const std::string& folder, Diagnostics& diagnostics);
 
 }  // namespace optmc::io

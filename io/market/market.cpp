@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/books/sheet.hpp"
+#include "io/market/currencies.hpp"
 #include "io/tables/csv_lines.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/text.hpp"
@@ -14,7 +15,8 @@
 namespace optmc::io {
 namespace {
 
-void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& market,
+void add_row(const Sheet& sheet, std::size_t row, std::size_t names,
+             std::optional<std::size_t> currencies, Market& market,
              std::vector<Diagnostic>& errors) {
     const Table& table = sheet.table();
     if (table.is_faulty(row)) table.refuse_faulty(row);
@@ -30,6 +32,9 @@ void add_row(const Sheet& sheet, std::size_t row, std::size_t names, Market& mar
                fmt::format("{} is repeated: use one row for each underlying", in_quotes(*name)));
     }
     market.spellings.emplace(lower_case(*name), *name);
+    if (currencies && table.has_value(row, *currencies)) {
+        market.currencies.emplace(*name, trim(table.cell(row, *currencies).text));
+    }
 }
 
 // One error has room for one place, so the next rows' places go into its message.
@@ -45,6 +50,31 @@ InputError join_errors(std::span<const Diagnostic> errors) {
 }
 
 }  // namespace
+
+const std::vector<CashDividend>* Market::dividends_of(std::string_view underlying) const {
+    const auto number = number_in(dividend_names, underlying);
+    return number && !dividends[*number].empty() ? &dividends[*number] : nullptr;
+}
+
+const VolSurface* Market::surface_of(std::string_view underlying) const {
+    const auto number = number_in(surface_names, underlying);
+    if (!number) return nullptr;
+    const std::optional<VolSurface>& surface = surfaces[*number];
+    return surface ? &*surface : nullptr;
+}
+
+std::optional<std::size_t> Market::number_in(const TableNames& listed,
+                                             std::string_view underlying) const {
+    if (listed.names.empty()) return std::nullopt;
+    if (listed.names.size() == 1 && (listed.names[0].empty() || underlying.empty())) return 0;
+    const auto found = listed.by_key.find(key_of_name(underlying));
+    return found == listed.by_key.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::string Market::key_of_name(std::string_view underlying) const {
+    std::string lower = lower_case(underlying);
+    return spellings.count(lower) > 1 ? std::string{underlying} : lower;
+}
 
 const Terms* Market::find(std::string_view underlying) const {
     const auto found = underlyings.find(spelling_of(underlying));
@@ -87,7 +117,9 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
     market.table = std::make_shared<Table>(std::move(rows));
     const Table& table = *market.table;
     table.limit_underlyings();
-    const ColumnContext context{.named = options.columns, .is_market = true};
+    const ColumnContext context{.named = options.columns,
+                                .is_market = true,
+                                .reads_currency = options.report_currency || options.has_curves};
     market.sheet = std::make_shared<Sheet>(table, context, options, diagnostics);
     const Sheet& sheet = *market.sheet;
     const auto names = sheet.columns().find(Field::underlying);
@@ -101,10 +133,11 @@ Market read_market(Table rows, const BookOptions& options, Diagnostics& diagnost
 
     market.name = table.name;
     market.terms = sheet.terms();
+    const auto currencies = currency_column(table, options);
     std::vector<Diagnostic> errors;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         try {
-            add_row(sheet, row, *names, market, errors);
+            add_row(sheet, row, *names, currencies, market, errors);
         } catch (const InputError& error) {
             errors.push_back(sheet.error_in(row, error));
         }

@@ -251,6 +251,8 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
             return read(*table);
         }
         Source source = load_source(read_file_name(inputs, job.source).value_or(""));
+        source.table = info(job.source).name;
+        source.sheet = sheet_for_table(job.source, inputs);
         job.source_name = source.name;
         return read(std::move(source));
     };

@@ -51,8 +51,13 @@ int merit_as_price(const Series& series) {
 class SeriesChooser {
 public:
     SeriesChooser(const Table& table, std::span<const Series> all,
-                  std::span<const std::string> wanted, const std::optional<std::string>& chosen)
-        : table_(&table), all_(all), wanted_(wanted.begin(), wanted.end()), chosen_(&chosen) {
+                  std::span<const std::string> wanted, const std::optional<std::string>& chosen,
+                  SeriesUse use)
+        : table_(&table),
+          all_(all),
+          wanted_(wanted.begin(), wanted.end()),
+          chosen_(&chosen),
+          use_(use) {
         for (const std::string& name : wanted) {
             wanted_keys_.insert(key_of(name));
             wanted_stems_.insert(without_market(name).value_or(name));
@@ -191,6 +196,8 @@ private:
     }
 
     [[nodiscard]] int merit(const Series& series) const {
+        if (!*chosen_ && use_ == SeriesUse::fixings && series.labels.measure == Measure::adjusted)
+            return 2;
         if (!*chosen_) return merit_as_price(series);
         return series.labels.is_chosen ? 2 + merit_as_price(series) : 0;
     }
@@ -244,6 +251,7 @@ private:
     std::set<std::string> wanted_keys_;
     std::multiset<std::string_view> wanted_stems_;  // the names without their markets
     const std::optional<std::string>* chosen_;
+    SeriesUse use_;
     Index by_key_;
     Index by_stem_;
 };
@@ -268,9 +276,9 @@ struct Readings {
 
 std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
                                   std::span<const std::string> wanted,
-                                  const std::optional<std::string>& chosen,
+                                  const std::optional<std::string>& chosen, SeriesUse use,
                                   Diagnostics& diagnostics) {
-    const SeriesChooser chooser{table, all, wanted, chosen};
+    const SeriesChooser chooser{table, all, wanted, chosen, use};
     std::vector<Series> picked;
     std::vector<std::string> absent;
     Readings respelt;
@@ -285,17 +293,24 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
             (found.empty() || (is_any_chosen(nameless) && !is_any_chosen(found)));
         const bool is_guess = !is_named && !is_nameless && !found.empty();
         if (is_nameless) found = nameless;
-        if (found.empty() && name.empty()) found = chooser.of_the_only_name();
+        if (found.empty() && name.empty() && (use == SeriesUse::history || wanted.size() == 1))
+            found = chooser.of_the_only_name();
         if (found.empty()) {
             absent.push_back(name);
             continue;
         }
-        const Series& series = picked.emplace_back(chooser.best_of(found));
+        Series& series = picked.emplace_back(chooser.best_of(found));
+        series.wanted = name;
+        if (use == SeriesUse::fixings && series.labels.measure == Measure::adjusted) {
+            diagnostics.warn(codes::assumed, table.about("fixings"),
+                             in_quotes(series.title) +
+                                 " is adjusted, so it may not be the price that was fixed");
+        }
         if (is_nameless) check_nameless(table, series, name, diagnostics);
         if (series.title != name) (is_guess ? guessed : respelt).add(series.title, name);
     }
-    if (!absent.empty()) chooser.refuse_absent(absent);
-    if (!chosen) warn_of_rivals(table, all, picked, diagnostics);
+    if (use == SeriesUse::history ? !absent.empty() : picked.empty()) chooser.refuse_absent(absent);
+    if (!chosen && use == SeriesUse::history) warn_of_rivals(table, all, picked, diagnostics);
     if (!respelt.ours.empty()) {
         diagnostics.note(codes::read_as, table.about("underlying"), respelt.words());
     }

@@ -36,6 +36,7 @@ public:
         DatedValues values{.file = table_->name};
         std::vector<std::string> shifted;
         for (const Series& series : series_) {
+            values.names.push_back(series.wanted);
             values.labels.push_back(series.title);
             if (shifts_.emplace_back(dates_->zone_shift(series)) != 0)
                 shifted.push_back(series.title);
@@ -135,7 +136,7 @@ DatedValues read_dated_values(Table table, const DatedRequest& request, Diagnost
     check_dated_rows(table, found, columns, diagnostics);
     const std::vector<Series> series =
         choose_series(table, list_series(table, found, columns, reader), request.names,
-                      request.column, diagnostics);
+                      request.column, request.use, diagnostics);
 
     std::vector<std::size_t> used;
     std::vector<std::size_t> not_numbers;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "io/infer/conventions.hpp"
+#include "io/series/series.hpp"
 #include "io/tables/table.hpp"
 #include "io/text/dates.hpp"
 
@@ -27,6 +28,7 @@ struct DatedValues {
     };
 
     std::string file{};
+    std::vector<std::string> names{};   // those of the request that the table has
     std::vector<std::string> labels{};  // for each name, what the file calls its values
     std::vector<Date> dates{};          // the oldest first
     std::vector<Cell> cells{};          // by date, and then by name
@@ -37,12 +39,13 @@ struct DatedValues {
 };
 
 struct DatedRequest {
-    // The table must have them all. One empty name stands for the table's only one.
+    // One empty name stands for the table's only one.
     std::span<const std::string> names{};
     std::optional<std::string> column{};  // the label to take, in place of the best close
     StatedConventions conventions{};
     std::string_view field{};    // names the values in errors, as "close" does
     std::string_view allowed{};  // completes "use ..." for a cell that is no number
+    SeriesUse use = SeriesUse::history;
 };
 
 // `table` comes from read_lines, or from memory. Every value has labels, from the header rows above

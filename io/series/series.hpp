@@ -21,7 +21,12 @@ struct Series {
     Labels labels{};
     std::vector<std::string> hints{};
     bool is_bare = false;  // its header is one name and nothing else
+    std::string wanted{};  // the name that it was chosen for
 };
+
+// A history needs every name, and is best adjusted for splits and dividends. Fixings need only some
+// names, and are the prices as they closed.
+enum class SeriesUse { history, fixings };
 
 std::vector<Series> list_series(const Table& table, const DatedRows& found,
                                 std::span<const DatedColumn> columns, const LabelReader& reader);
@@ -39,7 +44,7 @@ void warn_of_rivals(const Table& table, std::span<const Series> all, std::span<c
 // the table's only one. `chosen` is the user's label for the prices, which `reader` was given too.
 std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
                                   std::span<const std::string> wanted,
-                                  const std::optional<std::string>& chosen,
+                                  const std::optional<std::string>& chosen, SeriesUse use,
                                   Diagnostics& diagnostics);
 
 }  // namespace optmc::io

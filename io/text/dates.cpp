@@ -62,6 +62,15 @@ std::string format_date(Date date) {
     return fmt::format("{:04}-{:02}-{:02}", year, month, day);
 }
 
+Date add_days(Date date, int days) {
+    return std::chrono::sys_days{date} + std::chrono::days{days};
+}
+
+Date add_months(Date date, int months) {
+    const Date moved = date + std::chrono::months{months};
+    return moved.ok() ? moved : Date{moved.year() / moved.month() / std::chrono::last};
+}
+
 double years_between(Date start, Date end, DayCount day_count) {
     if (day_count == DayCount::thirty_360) {
         return days_30_360(parts_of(start), parts_of(end)) / 360.0;

@@ -22,6 +22,11 @@ std::optional<Date> parse_date(std::string_view text);
 // Formats a date as 2027-01-15.
 std::string format_date(Date date);
 
+Date add_days(Date date, int days);
+
+// A day that the month lacks becomes its last: a month after 31 January is 28 February.
+Date add_months(Date date, int months);
+
 double years_between(Date start, Date end, DayCount day_count);
 
 }  // namespace optmc::io

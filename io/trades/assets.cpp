@@ -5,7 +5,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
+#include "io/market/currencies.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -43,6 +45,35 @@ Underlying underlying_from(const std::string& name, const Terms& terms) {
     return asset;
 }
 
+MarketData data_of(std::span<const std::string> names, const Market& market, const Terms& flags) {
+    MarketData data{.correlations = market.correlations,
+                    .correlation = market.correlation,
+                    .curves = market.curves,
+                    .today = market.today};
+    for (const std::string& name : names) {
+        const std::string_view known = name == unnamed_underlying ? std::string_view{} : name;
+        Underlying& asset = data.underlyings.emplace_back(
+            underlying_from(name, market.fallback_of(known, flags).terms));
+        if (const auto* const dividends = market.dividends_of(known))
+            asset.cash_dividends = *dividends;
+        if (const VolSurface* const surface = market.surface_of(known)) asset.vols = *surface;
+        const std::string foreign = find_currency({.underlyings = known}, market).foreign;
+        if (!has_named_curve(foreign, market)) continue;
+        asset.foreign_currency = foreign;
+        asset.foreign_rate.reset();
+    }
+    return data;
+}
+
+void refuse_shared_curve(const std::set<std::string>& currencies, const Market& market) {
+    if (currencies.size() < 2 || !market.curves.front().currency.empty()) return;
+    throw input_error(codes::ambiguous,
+                      {.file = market.curves_name, .field = role_of(Field::curves)},
+                      fmt::format("its curve names no currency, and the positions are in {}: add a "
+                                  "column currency, and a curve for each",
+                                  quoted_list(std::vector(currencies.begin(), currencies.end()))));
+}
+
 }  // namespace
 
 Assets::Assets(std::span<const std::string> names, const Market& market, const Terms& flags)
@@ -74,7 +105,7 @@ Assets::Assets(std::span<const std::string> names, const Market& market, const T
     fallback_.in_market = in_market;
 }
 
-void Assets::check(const Terms& terms, TermSet own, TermNeeds needs) const {
+void Assets::check(const Terms& terms, TermSet own, TermNeeds needs, bool takes_surfaces) const {
     if ((own & maturity_terms).any()) own |= maturity_terms;
     // The model comes first, as it decides which of the other terms matter.
     const auto require_shared = [&](Field field) {
@@ -96,16 +127,23 @@ void Assets::check(const Terms& terms, TermSet own, TermNeeds needs) const {
                            "the {} file or a flag: leave the cell empty",
                            number_in(terms[field]), mention(Field::market)));
         } else if (needs.required[index] && !in_all_[index]) {
-            refuse_lacking(field);
+            require_in_each(field, takes_surfaces);
         }
     }
-    if (names_.size() > 1) check_correlations();
+    if (names_.size() == 1) return;
+    const std::string conflict =
+        find_currency({.underlyings = joined_names(names_)}, *market_).conflict;
+    if (!conflict.empty()) refuse(codes::conflict, Field::currency, conflict);
+    check_correlations();
 }
 
-void Assets::refuse_lacking(Field field) const {
+void Assets::require_in_each(Field field, bool takes_surfaces) const {
     const auto lacking = std::ranges::find_if(names_, [&](const std::string& name) {
+        if (field == Field::vol && takes_surfaces && market_->surface_of(name) != nullptr)
+            return false;
         return !market_->fallback_of(name, *flags_).terms.has(field);
     });
+    if (lacking == names_.end()) return;
     const Message file = market_->name.empty() ? message("a {} file", mention(Field::market))
                                                : Message{market_->name};
     refuse(codes::missing, Field::underlyings,
@@ -133,11 +171,47 @@ std::string joined_names(std::span<const std::string> names) {
     return fmt::to_string(fmt::join(names, ";"));
 }
 
+std::vector<std::string> single_names(std::span<const std::string> names, const Market& market) {
+    std::vector<std::string> singles;
+    std::set<std::string> keys;
+    for (const std::string& list : names) {
+        for (const std::string_view name : split(list, ';')) {
+            if (keys.insert(market.key_of_name(name)).second) singles.emplace_back(name);
+        }
+    }
+    return singles;
+}
+
 std::shared_ptr<const MarketData> market_data_of(std::span<const std::string> names,
                                                  const Market& market, const Terms& flags) {
-    MarketData data{.correlations = market.correlations, .correlation = market.correlation};
-    for (const std::string& name : names) {
-        data.underlyings.push_back(underlying_from(name, market.fallback_of(name, flags).terms));
+    return std::make_shared<const MarketData>(data_of(names, market, flags));
+}
+
+std::shared_ptr<const MarketData> market_data_for(
+    std::span<const std::shared_ptr<const DatedTrade>> trades, std::span<const std::string> held,
+    const Market& market, const BookOptions& options, Diagnostics& diagnostics) {
+    std::set<std::string> names;
+    std::set<std::string> currencies;
+    std::set<std::optional<Date>> days;
+    bool takes_fixings = false;
+    for (const auto& trade : trades) {
+        if (!trade) continue;
+        names.insert(trade->underlyings.begin(), trade->underlyings.end());
+        if (!trade->underlying.empty()) names.insert(trade->underlying);
+        if (!trade->currency.empty()) currencies.insert(trade->currency);
+        if (trade->today) days.insert(trade->today);
+        takes_fixings = takes_fixings || std::ranges::count(trade->tables, Field::fixings) > 0;
+    }
+    refuse_shared_curve(currencies, market);
+    MarketData data = data_of(std::vector(names.begin(), names.end()), market, options.terms);
+    if (!market.is_dated && !takes_fixings)
+        data.today = days.size() == 1 ? *days.begin() : std::nullopt;
+    if (takes_fixings) {
+        FixingsByName fixings = read_fixings(held, market, options.conventions, diagnostics);
+        for (Underlying& asset : data.underlyings) {
+            asset.fixings =
+                fixings[market.key_of_name(asset.name == unnamed_underlying ? "" : asset.name)];
+        }
     }
     return std::make_shared<const MarketData>(std::move(data));
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/market/market.hpp"
+#include "io/market/tables.hpp"
 
 namespace optmc::io {
 
@@ -32,11 +32,12 @@ public:
 
     // `terms` are the trade's, and `own` are those that its row gave. Throws InputError if an asset
     // lacks a term that it needs, if the assets differ in one that they must share, if the row
-    // contradicts an asset's own, or if the correlations are missing.
-    void check(const Terms& terms, TermSet own, TermNeeds needs) const;
+    // contradicts an asset's own, or if the correlations are missing. With `takes_surfaces`, an
+    // asset that has one needs no vol.
+    void check(const Terms& terms, TermSet own, TermNeeds needs, bool takes_surfaces) const;
 
 private:
-    [[noreturn]] void refuse_lacking(Field field) const;
+    void require_in_each(Field field, bool takes_surfaces) const;
     void check_correlations() const;
 
     const Market* market_;
@@ -51,10 +52,23 @@ private:
 // The name under which a trade on these assets is reported: "ACME;BOLT".
 std::string joined_names(std::span<const std::string> names);
 
-// What the engine needs for trades on these assets, with every table's rows for them. The names
-// must be distinct.
+// What the market calls an underlying that has no name.
+inline constexpr std::string_view unnamed_underlying = "the underlying";
+
+// The distinct underlyings among these names, each of which may be a list.
+std::vector<std::string> single_names(std::span<const std::string> names, const Market& market);
+
+// What the engine needs for trades on these assets: their terms, dividends and vols, and the
+// curves. The names must be distinct.
 std::shared_ptr<const MarketData> market_data_of(std::span<const std::string> names,
                                                  const Market& market, const Terms& flags);
+
+// The same for some trades, of which any may be null, with the fixings if one has a past. `held` is
+// from single_names. Throws InputError for a fault in the fixings, or for one curve that would
+// serve several currencies.
+std::shared_ptr<const MarketData> market_data_for(
+    std::span<const std::shared_ptr<const DatedTrade>> trades, std::span<const std::string> held,
+    const Market& market, const BookOptions& options, Diagnostics& diagnostics);
 
 // Adds the name of the file of correlations to the engine's error about them.
 InputError with_market_file(const InputError& error, const Market& market);

@@ -8,7 +8,7 @@
 
 #include "io/books/sheet.hpp"
 #include "io/text/text.hpp"
-#include "io/trades/to_trade.hpp"
+#include "io/trades/details.hpp"
 
 namespace optmc::io {
 namespace {
@@ -23,16 +23,21 @@ namespace {
 void complete_for_paths(const Inputs& inputs, Terms& flags, TradeTerms& trade) {
     const ListText* const dates = trade.find(Field::dates);
     if (dates != nullptr && (flags.given() & maturity_terms).none()) {
-        std::map<double, Date> calendar;
-        flags.set(Field::maturity,
-                  years_of(info(Field::dates).name, *dates, flags, calendar).back());
+        const Time last = parse_times(info(Field::dates).name, *dates).back();
+        if (const Date* const date = std::get_if<Date>(&last)) {
+            flags.set(Field::expiry, *date);
+        } else {
+            flags.set(Field::maturity, std::get<double>(last));
+        }
     }
     if (trade.contract || inputs.has(Field::payoff)) return;
-    if (flags.has(Field::strike) && trade.find(Field::underlyings) == nullptr) {
+    if (flags.has(Field::strike) && trade.find(Field::underlyings) == nullptr &&
+        !inputs.has(Field::frequency)) {
         if (!flags.has(Field::type)) flags.set(Field::type, choice_of(OptionType::call));
         return;
     }
-    const bool has_own_dates = dates != nullptr || flags.has(Field::steps);
+    const bool has_own_dates =
+        dates != nullptr || flags.has(Field::steps) || inputs.has(Field::frequency);
     trade.contract = Contract{has_own_dates ? "on dates:\n    pay 0\n" : "on expiry:\n    pay 0\n"};
     flags.set(Field::payoff, choice_of(Payoff::contract));
     flags.erase(Field::type);
@@ -68,6 +73,70 @@ void check_lists_are_used(const Inputs& inputs, const TradeTerms& trade, bool ha
     }
 }
 
+void check_details_are_used(const Inputs& inputs, const Terms& terms, const TradeTerms& trade,
+                            const Market& market) {
+    for (const Field field : detail_fields) {
+        if (trade.detail(field) == nullptr) continue;
+        const std::string_view why =
+            why_unused_detail(field, terms, trade, market, inputs.has(Field::steps));
+        if (!why.empty()) refuse_unused_input(field, inputs, why);
+    }
+    if (trade.monitored && inputs.has(Field::steps)) {
+        refuse_unused_input(Field::steps, inputs, "the monitoring gives the dates already");
+    }
+}
+
+// The flag is for this one holding, so it must agree with the market.
+FoundCurrency currency_for_one(const Inputs& inputs, const std::string& underlying,
+                               const Market& market) {
+    const std::string stated = inputs.text(Field::currency).value_or("");
+    FoundCurrency found = find_currency({stated, underlying}, market);
+    if (!found.overruled.empty() && found.conflict.empty()) {
+        refuse_unused_input(Field::currency, inputs,
+                            fmt::format("{} gives {}", market.name, printable(found.overruled)));
+    }
+    return found;
+}
+
+void refuse_flat_beside_table(const Inputs& inputs, Model model, const Market& market,
+                              const MarketUse& use) {
+    if (inputs.has(Field::rate) &&
+        (inputs.has(Field::curves) || use.from_tables[index_of(Field::rate)])) {
+        refuse(codes::conflict, Field::rate,
+               message("cannot be given with {} ({}): use one of them", mention(Field::curves),
+                       market.curves_name));
+    }
+    if (inputs.has(Field::vol) &&
+        (inputs.has(Field::vols) || use.from_tables[index_of(Field::vol)] ||
+         (use.has_surface && model == Model::local_vol))) {
+        refuse(codes::conflict, Field::vol,
+               message("cannot be given with {} ({}): use one of them", mention(Field::vols),
+                       market.surface_names.file));
+    }
+}
+
+// `from_flags` are the terms that some asset would take from a flag.
+void check_flags_are_used(const Inputs& inputs, const Terms& flags, const Terms& terms,
+                          TermSet usable, TermSet from_flags, const Market& market,
+                          const MarketUse& use, Diagnostics& diagnostics) {
+    if (market.is_dated || market.fixings) usable.set(index_of(Field::valuation_date));
+    for (const Field field : term_fields) {
+        const std::size_t index = index_of(field);
+        if (!flags.has(field) || !inputs.has(field)) continue;
+        if (!usable[index]) refuse_unused_input(field, inputs, why_unused(field, terms));
+        if (!from_flags[index] || use.from_tables[index]) {
+            diagnostics.warn(
+                codes::unused, {.field = info(field).name},
+                message("{} is not used, as {} gives it and comes first", mention(field),
+                        use.from_tables[index] ? market.curves_name : market.name));
+        }
+    }
+    for (const Field field : term_fields) {
+        if (!use.flat[index_of(field)]) continue;
+        diagnostics.warn(codes::assumed, {.field = info(field).name}, flat_warning(field, market));
+    }
+}
+
 // A vol's size is judged under the holding's model, so other rows of the market are not judged.
 void check_market_vols(const Market& market, const Holding& holding, Diagnostics& diagnostics) {
     if (!market.sheet) return;
@@ -98,7 +167,7 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
         assets ? joined_names(assets->names()) : inputs.text(Field::underlying).value_or("");
     const Fallback fallback =
         assets ? assets->fallback() : fallback_for_one(underlying, market, flags);
-    const Terms& terms = fallback.terms;
+    Terms terms = fallback.terms;
     const TermSet in_market = fallback.in_market.value_or(TermSet{});
     if (payoff_of(terms) != payoff_of(flags) && (trade.contract || is_contract(payoff_of(terms)))) {
         refuse(codes::conflict, Field::payoff,
@@ -106,29 +175,32 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
                            market.name, name_of(payoff_of(terms))));
     }
     check_lists_are_used(inputs, trade, assets && assets->names().size() > 1);
+    const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
 
-    const bool is_trade =
-        is_contract(payoff_of(terms)) || !trade.lists.empty() || purpose == Purpose::paths;
-    auto [holding, usable] = is_trade ? to_trade({terms, {}, trade, assets})
-                                      : TradeHolding{to_holding(terms), usable_terms(terms)};
+    const std::vector<std::string> held = assets ? assets->names() : std::vector{underlying};
+    check_table_names(held, market);
+    const FoundCurrency currency = currency_for_one(inputs, underlying, market);
+    const MarketUse use = use_market({.underlyings = held, .currency = currency}, market, terms);
+    refuse_flat_beside_table(inputs, model_of(terms), market, use);
+    trade.monitored = monitored_frequency(terms, trade.contract);
+    check_details_are_used(inputs, terms, trade, market);
+
+    auto [holding, usable] = to_trade({terms, {}, trade, assets, market, use, underlying});
     holding.id = inputs.text(Field::id).value_or("");
     holding.underlying = underlying;
-    if (is_trade) holding.market = market_data_of(holding.trade->underlyings, market, flags);
-
-    const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
-    for (const Field field : term_fields) {
-        if (!flags.has(field) || !inputs.has(field)) continue;
-        if (!usable[index_of(field)]) refuse_unused_input(field, inputs, why_unused(field, terms));
-        if (!from_flags[index_of(field)]) {
-            diagnostics.warn(codes::unused, {.field = info(field).name},
-                             message("{} is not used, as {} gives it and comes first",
-                                     mention(field), market.name));
-        }
+    holding.currency = currency.currency;
+    if (purpose == Purpose::price && is_plain(*holding.trade)) {
+        holding.trade = nullptr;
+    } else {
+        holding.market = market_data_for(std::span{&holding.trade, 1}, held, market,
+                                         {.terms = flags}, diagnostics);
     }
+    check_flags_are_used(inputs, flags, terms, usable, from_flags, market, use, diagnostics);
     if (const auto vol = flags.get<Annual>(Field::vol)) {
         check_unit(Field::vol, *vol, diagnostics, model_of(terms));
     }
-    if (usable[index_of(Field::vol)]) check_market_vols(market, holding, diagnostics);
+    if (usable[index_of(Field::vol)] && terms.has(Field::vol))
+        check_market_vols(market, holding, diagnostics);
     return holding;
 }
 

@@ -10,8 +10,8 @@ namespace optmc::io {
 // maturity it ends on its last date.
 enum class Purpose { price, paths };
 
-// Each term comes from the market, else from its input. Throws InputError for an input that the
-// holding would not use. It is not yet validated.
+// Each term comes from the market's curve or surface, else from its file, else from its input.
+// Throws InputError for an input that the holding would not use. It is not yet validated.
 Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Market& market = {},
                      Purpose purpose = Purpose::price);
 

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "io/text/text.hpp"
+#include "io/trades/details.hpp"
+#include "pricing/market/forwards.hpp"
 
 namespace optmc::io {
 namespace {
@@ -65,15 +67,75 @@ TermNeeds trade_needs(const Terms& terms, const TradeSources& sources) {
     const TradeTerms& trade = sources.trade;
     TermNeeds needs = trade.contract ? contract_needs(terms, sources, *trade.contract)
                                      : needs_of(terms, usable_terms(terms));
-    const bool lists_dates = trade.find(Field::dates) != nullptr;
-    needs.usable[index_of(Field::steps)] = !lists_dates;
+    const bool lists_dates = trade.find(Field::dates) != nullptr || frequency_of(trade);
+    needs.usable[index_of(Field::steps)] = !lists_dates && !sources.linear_type;
     needs.required[index_of(Field::steps)] = !lists_dates && needs_dates(terms, trade.contract);
+    if (model_of(terms) == Model::local_vol) {
+        needs.usable[index_of(Field::foreign_rate)] = sources.use.is_currency;
+        needs.required[index_of(Field::foreign_rate)] = sources.use.is_currency;
+        needs.usable[index_of(Field::dividend)] = !sources.use.is_currency;
+    }
+    if (sources.linear_type) {
+        needs.usable.reset(index_of(Field::vol));
+        needs.required.reset(index_of(Field::vol));
+    }
+    needs.required &= ~sources.use.from_tables;
     return needs;
+}
+
+// The market's tables and a trade's past are on the market's calendar.
+bool must_agree_with_market(const TradeSources& sources) {
+    const TradeTerms& trade = sources.trade;
+    const auto today = sources.terms.get<Date>(Field::valuation_date);
+    const auto has_past = [&](const auto& named) {
+        const auto& [name, list] = named;
+        const ContractTerm* const term = trade.contract ? term_of(*trade.contract, name) : nullptr;
+        const bool has_times = term != nullptr ? term->is_schedule : name == role_of(Field::dates);
+        return has_times && std::ranges::any_of(parse_times(name, list), [&](const Time& time) {
+                   return std::holds_alternative<Date>(time) && std::get<Date>(time) <= today;
+               });
+    };
+    return sources.terms.has(Field::day_count) &&
+           (sources.use.any() || frequency_of(trade) || trade.detail(Field::start) != nullptr ||
+            std::ranges::any_of(trade.lists, has_past));
+}
+
+// Names the curves and the market's row that the trade needs, and lists the tables that it uses.
+void add_market_names(const TradeSources& sources, bool is_seasoned, DatedTrade& trade) {
+    const MarketUse& use = sources.use;
+    const Market& market = sources.market;
+    trade.currency = use.currency;
+    trade.foreign_currency = use.foreign_currency;
+    const auto* const dividends =
+        use.has_dividends && !sources.assets ? market.dividends_of(sources.underlying) : nullptr;
+    const bool has_dividends =
+        dividends != nullptr &&
+        dividends->front().time <= trade.position.maturity * trade.market_years + same_time;
+    if (!sources.assets && (has_dividends || use.has_surface || is_seasoned)) {
+        trade.underlying = sources.underlying.empty() ? unnamed_underlying
+                                                      : market.spelling_of(sources.underlying);
+    }
+    if (sources.linear_type || !(sources.assets ? use.has_dividends : has_dividends))
+        trade.dividend_model.reset();
+    if ((use.from_tables & term_set({Field::rate, Field::foreign_rate})).any())
+        trade.tables.push_back(Field::curves);
+    if (use.has_surface) trade.tables.push_back(Field::vols);
+    if (is_seasoned && market.fixings) {
+        require_market_today(sources.terms, market);
+        trade.tables.push_back(Field::fixings);
+    }
 }
 
 void refuse_contradictions(const TradeSources& sources) {
     if (sources.own[index_of(Field::steps)] && sources.trade.find(Field::dates) != nullptr) {
         refuse(codes::conflict, Field::dates, "cannot be given with steps: use one of them");
+    }
+    if (sources.trade.monitored &&
+        (sources.own[index_of(Field::steps)] || sources.trade.find(Field::dates) != nullptr)) {
+        refuse(
+            codes::conflict, Field::monitoring,
+            fmt::format("{} cannot be given with steps or dates: leave them out, or use discrete",
+                        name_of(*sources.trade.monitored)));
     }
     if (payoff_of(sources.terms) == Payoff::contract && !sources.trade.contract) {
         refuse(codes::missing, Field::contract,
@@ -81,7 +143,7 @@ void refuse_contradictions(const TradeSources& sources) {
     }
 }
 
-void add_lists(const TradeTerms& given, const Terms& terms, DatedTrade& trade) {
+void add_lists(const TradeTerms& given, TradeClock& clock, DatedTrade& trade) {
     for (const auto& [field, member] :
          {std::pair{Field::weights, &Trade::weights}, std::pair{Field::initial, &Trade::initial}}) {
         if (const ListText* const list = given.find(field)) {
@@ -89,14 +151,10 @@ void add_lists(const TradeTerms& given, const Terms& terms, DatedTrade& trade) {
         }
     }
     if (const ListText* const list = given.find(Field::dates)) {
-        trade.dates = years_of(info(Field::dates).name, *list, terms, trade.calendar);
+        trade.dates = clock.years_of(info(Field::dates).name, *list);
     }
     if (const ListText* const list = given.find(Field::substeps)) {
-        const auto counts =
-            list->style ? parse_numbers(info(Field::substeps).name, *list) : std::vector<double>{};
-        trade.substeps =
-            value_as<std::uint32_t>(counts.size() == 1 ? number_value(Field::substeps, counts[0])
-                                                       : parse_value(Field::substeps, list->text));
+        trade.substeps = value_as<std::uint32_t>(single_value(Field::substeps, *list));
     }
 }
 
@@ -112,7 +170,8 @@ void add_lists(const TradeTerms& given, const Terms& terms, DatedTrade& trade) {
 }
 
 // Returns the fields of the position that gave terms their values.
-TermSet add_terms(const TradeSources& sources, const Contract& contract, DatedTrade& trade) {
+TermSet add_terms(const TradeSources& sources, const Contract& contract, TradeClock& clock,
+                  DatedTrade& trade) {
     TermSet read;
     std::vector<const ContractTerm*> missing;
     for (const ContractTerm& term : contract.terms()) {
@@ -127,9 +186,8 @@ TermSet add_terms(const TradeSources& sources, const Contract& contract, DatedTr
             trade.terms[term.name] = {number_in(sources.terms[*field])};
             read.set(index_of(*field));
         } else if (list != nullptr) {
-            trade.terms[term.name] = term.is_schedule
-                                         ? years_of(term.name, *list, sources.terms, trade.calendar)
-                                         : parse_numbers(term.name, *list);
+            trade.terms[term.name] = term.is_schedule ? clock.years_of(term.name, *list)
+                                                      : parse_numbers(term.name, *list);
         } else if (field == Field::maturity) {
             trade.terms[term.name] = {trade.position.maturity};
         } else if (!term.has_default) {
@@ -155,45 +213,12 @@ bool needs_dates(const Terms& terms, const std::optional<Contract>& contract) {
            (contract->uses_extremes() && monitoring == Monitoring::discrete);
 }
 
-std::vector<double> years_of(std::string_view name, const ListText& list, const Terms& terms,
-                             std::map<double, Date>& calendar) {
-    const auto refuse_past = [&](const std::string& time, const std::string& today) {
-        throw input_error(
-            codes::not_allowed, {.field = name},
-            fmt::format("{} is not after {}: a seasoned trade needs its past fixings, which "
-                        "cannot be given, so use only later dates",
-                        time, today));
-    };
-    const auto today = terms.get<Date>(Field::valuation_date);
-    const auto day_count = terms.get<DayCount>(Field::day_count).value_or(DayCount::actual_365);
-    std::vector<double> years;
-    for (const Time& time : parse_times(name, list)) {
-        const Date* const date = std::get_if<Date>(&time);
-        if (date == nullptr) {
-            years.push_back(std::get<double>(time));
-            if (years.back() <= 0) refuse_past(fmt::to_string(years.back()), "today");
-        } else if (!today) {
-            refuse(codes::missing, Field::valuation_date,
-                   fmt::format("missing: give {} (the {} are counted from it, and it never "
-                               "defaults to today)",
-                               allowed(Field::valuation_date),
-                               name == "dates" ? "dates" : fmt::format("dates of {}", name)));
-        } else {
-            if (*date <= *today) {
-                refuse_past(format_date(*date), "the valuation date, " + format_date(*today));
-            }
-            calendar.emplace(years.emplace_back(years_between(*today, *date, day_count)), *date);
-        }
-    }
-    return years;
-}
-
 TradeHolding to_trade(const TradeSources& sources) {
     refuse_contradictions(sources);
     const Terms terms = with_level_terms(sources);
     const TermNeeds needs = trade_needs(terms, sources);
     const TermSet stored = sources.assets ? ~asset_terms : ~TermSet{};
-    if (sources.assets) sources.assets->check(terms, sources.own, needs);
+    if (sources.assets) sources.assets->check(terms, sources.own, needs, sources.use.has_surface);
     TradeHolding made{to_holding(terms, {needs.usable & stored, needs.required & stored}),
                       needs.usable};
 
@@ -201,10 +226,21 @@ TradeHolding to_trade(const TradeSources& sources) {
     trade.position = made.holding.position;
     if (trade.position.payoff == Payoff::contract) trade.contract = sources.trade.contract;
     if (sources.assets) trade.underlyings = sources.assets->names();
-    add_lists(sources.trade, terms, trade);
-    if (sources.trade.contract)
-        made.usable |= add_terms({terms, sources.own, sources.trade, sources.assets},
-                                 *sources.trade.contract, trade);
+    trade.linear_type = sources.linear_type;
+    trade.today = terms.get<Date>(Field::valuation_date);
+    TradeClock clock{terms, trade.position.maturity, must_agree_with_market(sources)};
+    add_lists(sources.trade, clock, trade);
+    if (sources.trade.contract) {
+        made.usable |= add_terms(
+            {terms, sources.own, sources.trade, sources.assets, sources.market, sources.use},
+            *sources.trade.contract, clock, trade);
+    }
+    add_details(sources, clock, trade);
+    trade.calendar = clock.calendar();
+    trade.market_years = clock.market_years();
+    add_market_names(sources, clock.earliest() <= 0, trade);
+    if (sources.trade.detail(Field::start) != nullptr)
+        made.usable.set(index_of(Field::valuation_date));
     if (!trade.calendar.empty()) made.usable |= term_set({Field::valuation_date, Field::day_count});
     if (const auto& dates = made.holding.dates) {
         if (!trade.calendar.empty() && trade.calendar.rbegin()->second > dates->expiry) {
@@ -217,6 +253,17 @@ TradeHolding to_trade(const TradeSources& sources) {
     }
     made.holding.trade = std::make_shared<const DatedTrade>(std::move(trade));
     return made;
+}
+
+bool is_plain(const Trade& trade) {
+    const Position& position = trade.position;
+    const bool has_lists = !trade.underlyings.empty() || !trade.dates.empty() || trade.substeps;
+    const bool takes_tables =
+        std::isnan(position.rate) || !trade.underlying.empty() || !trade.foreign_currency.empty();
+    const bool has_past = trade.start || trade.knocked || !trade.extreme.empty() ||
+                          trade.fixings_done || trade.average_so_far;
+    return !is_contract(position.payoff) && !has_lists && !takes_tables && !has_past &&
+           !trade.linear_type && trade.rebate == 0;
 }
 
 }  // namespace optmc::io

@@ -5,6 +5,7 @@
 
 #include "io/fields/trade_terms.hpp"
 #include "io/trades/assets.hpp"
+#include "io/trades/market_use.hpp"
 
 namespace optmc::io {
 
@@ -19,6 +20,10 @@ struct TradeSources {
     TermSet own;         // the terms that a book's row gave
     const TradeTerms& trade;
     const std::optional<Assets>& assets;
+    const Market& market;
+    const MarketUse& use;
+    std::string_view underlying{};  // unless there are `assets`
+    std::optional<LinearType> linear_type{};
 };
 
 struct TradeHolding {
@@ -26,12 +31,11 @@ struct TradeHolding {
     TermSet usable;   // the terms that it would use if it had them
 };
 
-// Throws InputError for what is missing or cannot be read, and for a date that is not in the
-// future. The library's own limits are for validate.
+// Throws InputError for what is missing or cannot be read. `trade` must have no detail that it has
+// no use for. The library's own limits are for validate.
 TradeHolding to_trade(const TradeSources& sources);
 
-// Reads a list of dates or years as years, and adds the dates to `calendar`.
-std::vector<double> years_of(std::string_view name, const ListText& list, const Terms& terms,
-                             std::map<double, Date>& calendar);
+// True if the trade has nothing but its position, which then keeps a position's bits and speed.
+bool is_plain(const Trade& trade);
 
 }  // namespace optmc::io
