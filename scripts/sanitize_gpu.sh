@@ -10,6 +10,7 @@ tests=$(realpath "${1:-$root/build/release/bin/engine_tests}")
 cases='the GPU gives*,a small book*,a million paths*,curand-mt19937 on a few*'
 cases+=',each scenario*,a book has the same bits*,a history is*,a random contract in single*'
 cases+=',each trade in a book*,the cash flows are*,a path with no finite*,a contract resumes*'
+cases+=',a book on a real market*'
 cd "$root/tests"
 for tool in memcheck racecheck; do
     OPTMC_TEST_BACKEND=cuda compute-sanitizer --tool "$tool" --error-exitcode 1 \

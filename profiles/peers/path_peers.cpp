@@ -99,7 +99,8 @@ void local_vol(const Setting& s, size_t paths) {
         return ql::Handle<ql::YieldTermStructure>{
             make_shared<ql::FlatForward>(s.today, rate, s.days)};
     };
-    const auto table = make_shared<ql::FixedLocalVolSurface>(s.today, times, prices, vols, s.days);
+    const auto table =
+        ql::ext::make_shared<ql::FixedLocalVolSurface>(s.today, times, prices, vols, s.days);
     table->enableExtrapolation();
     const auto process = make_shared<ql::GeneralizedBlackScholesProcess>(
         s.spot, flat(index_surface::yield), flat(index_surface::rate),

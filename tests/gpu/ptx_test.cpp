@@ -6,23 +6,35 @@
 #include "engine/cuda/ptx/generator.hpp"
 #include "engine/problems/trades_problem.hpp"
 #include "optmc/machine.hpp"
-#include "tests/support/backend.hpp"
+#include "tests/support/markets.hpp"
 #include "tests/support/random_contracts.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace optmc::test {
 namespace {
 
+bool assembles(const Trade& trade, const MarketData& market, const Settings& settings,
+               const cuda::KernelKind& kind) {
+    const Scratch scratch;
+    const TradesProblem problem({&trade, 1}, market, settings,
+                                cpu::stages_for(cpu_info().isas.back()));
+    write_file(scratch / "kernel.ptx",
+               cuda::ptx_module(*problem.prepare(0).path.program, kind).text);
+    const std::string command = "'" OPTMC_PTXAS
+                                "' --warning-as-error -O0 -arch=sm_90 -o /dev/null '" +
+                                (scratch / "kernel.ptx").string() + "'";
+    return std::system(command.c_str()) == 0;  // NOLINT(concurrency-mt-unsafe, cert-env33-c)
+}
+
+TEST_CASE("ptxas accepts the kernel of local vol, in both precisions") {
+    for (const Precision precision : {Precision::float64, Precision::float32}) {
+        CHECK(assembles(under_local_vol(live_call()), live_market(1), {.precision = precision},
+                        {.precision = precision}));
+    }
+}
+
 TEST_CASE(
     "ptxas accepts a random contract's kernel, with every source of draws and in both precisions") {
-    const Scratch scratch;
-    const auto assembles = [&](const std::string& text) {
-        write_file(scratch / "kernel.ptx", text);
-        const std::string command = "'" OPTMC_PTXAS
-                                    "' --warning-as-error -O1 -arch=sm_90 -o /dev/null '" +
-                                    (scratch / "kernel.ptx").string() + "'";
-        return std::system(command.c_str()) == 0;  // NOLINT(concurrency-mt-unsafe, cert-env33-c)
-    };
     for (std::uint64_t seed = 0; seed < 12; ++seed) {
         const auto [trade, market] = random_trade(seed, seed % 5 == 0);
         CAPTURE(seed);
@@ -34,9 +46,7 @@ TEST_CASE(
                                 .greeks = seed % 5 < 2,
                                 .antithetic = kind.is_mirrored,
                                 .control_variate = seed % 7 < 2};
-        const TradesProblem problem({&trade, 1}, market, settings,
-                                    cpu::stages_for(cpu_info().isas.back()));
-        CHECK(assembles(cuda::ptx_module(*problem.prepare(0).path.program, kind).text));
+        CHECK(assembles(trade, market, settings, kind));
     }
 }
 
