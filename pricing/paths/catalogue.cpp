@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "optmc/names.hpp"
+
 namespace optmc {
 namespace {
 
 constexpr std::size_t lognormal_models = 3;
 constexpr std::size_t unnamed_models = 1;  // IndependentJumps
 static_assert(std::variant_size_v<AnyModel> - unnamed_models ==
-              static_cast<std::size_t>(Model::local_vol) - lognormal_models + 1);
+              names<Model>.size() - lognormal_models);
 static_assert(std::variant_size_v<AnyPayoff> == static_cast<std::size_t>(Payoff::basket));
 
 // Returns use(std::type_identity<T>), for the variant's type T at `index`.
@@ -22,7 +24,8 @@ auto with_type(std::size_t index, Use use) {
 
 template <class Use>
 auto with_model(Model model, Use use) {
-    const auto number = model == Model::local_vol ? 0 : static_cast<std::size_t>(model);
+    if (model == Model::local_vol) model = Model::black_scholes;
+    const auto number = static_cast<std::size_t>(model) - (model > Model::local_vol ? 1 : 0);
     return with_type<AnyModel>(std::max(number + 1, lognormal_models) - lognormal_models, use);
 }
 
