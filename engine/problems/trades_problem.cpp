@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cmath>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/probe.hpp"
@@ -26,6 +26,13 @@ std::string terms_as_text(const Trade& trade) {
         text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, fmt::join(values, ";"));
     }
     return text;
+}
+
+bool has_tables(const MarketData& market) {
+    return !market.curves.empty() ||
+           std::ranges::any_of(market.underlyings, [](const Underlying& one) {
+               return !one.cash_dividends.empty() || one.vols || !one.fixings.empty();
+           });
 }
 
 // A flat equivalent's own fields tell the rest.
@@ -146,15 +153,17 @@ Identity TradesProblem::identity() const {
     });
     add_trait(identity, "the curves and dividends", trades_.size(), "",
               [&](std::size_t item) { return beyond_as_text(beyond_[item]); });
-    ByteWriter writer;
-    MarketData copy = market_;
-    transfer_market(writer, copy, false);
-    const std::string market = checksum_of(writer.bytes);
-    add("the market", [&](const Trade& trade) {
-        const bool uses_it = !trade.underlyings.empty() || !trade.underlying.empty() ||
-                             std::isnan(trade.position.rate) || !trade.foreign_currency.empty();
-        return uses_it ? market : "";
-    });
+    MarketData market = market_;
+    ByteWriter terms;
+    ByteWriter tables;
+    transfer_terms(terms, market);
+    transfer_tables(tables, market, false);
+    const std::string of_terms = checksum_of(terms.bytes);
+    const std::string of_tables = has_tables(market) ? checksum_of(tables.bytes) : "";
+    add("the market",
+        [&](const Trade& trade) { return trade.underlyings.empty() ? "" : of_terms; });
+    add("the market's tables",
+        [&](const Trade& /*trade*/) -> const std::string& { return of_tables; });
     return identity;
 }
 

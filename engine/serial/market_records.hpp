@@ -32,29 +32,35 @@ void transfer_surface(Archive& archive, std::optional<VolSurface>& surface, bool
 }
 
 template <class Archive>
-void transfer_underlying(Archive& archive, Underlying& underlying, bool with_places) {
-    auto& [name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho, jump_intensity,
-           jump_mean, jump_vol, foreign_currency, cash_dividends, vols, fixings] = underlying;
-    transfer(archive, name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho,
-             jump_intensity, jump_mean, jump_vol, foreign_currency, cash_dividends, fixings);
-    transfer_surface(archive, vols, with_places);
-}
-
-template <class Archive>
 void fields(Archive& archive, Curve& curve) {
     auto& [currency, times, rates] = curve;
     transfer(archive, currency, times, rates);
 }
 
-// To be read, the market must be empty.
+// These two are for a market that has its number of underlyings already.
+
+// The flat terms and the correlations. Stored checkpoints have the checksum of these bytes.
 template <class Archive>
-void transfer_market(Archive& archive, MarketData& market, bool with_places) {
+void transfer_terms(Archive& archive, MarketData& market) {
     auto& [underlyings, correlations, correlation, curves, today] = market;
-    std::uint64_t count = underlyings.size();
-    transfer(archive, count, correlations.underlyings, correlations.values, correlation, curves);
-    archive.size_to(underlyings, count, sizeof count);
-    for (Underlying& one : underlyings) transfer_underlying(archive, one, with_places);
-    if (with_places) transfer(archive, today);
+    transfer(archive, correlations.underlyings, correlations.values, correlation);
+    for (auto& [name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho, jump_intensity,
+                jump_mean, jump_vol, foreign_currency, cash_dividends, vols, fixings] :
+         underlyings) {
+        transfer(archive, name, spot, vol, dividend, foreign_rate, v0, kappa, theta, xi, rho,
+                 jump_intensity, jump_mean, jump_vol);
+    }
+}
+
+// The rest. To be read, it must have no surface yet.
+template <class Archive>
+void transfer_tables(Archive& archive, MarketData& market, bool with_places) {
+    transfer(archive, market.curves);
+    for (Underlying& one : market.underlyings) {
+        transfer(archive, one.foreign_currency, one.cash_dividends, one.fixings);
+        transfer_surface(archive, one.vols, with_places);
+    }
+    if (with_places) transfer(archive, market.today);
 }
 
 }  // namespace optmc

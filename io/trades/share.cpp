@@ -17,6 +17,13 @@ void transfer_count(Archive& archive, std::vector<Item>& items) {
     items.resize(count);
 }
 
+template <class Archive>
+void transfer_market(Archive& archive, MarketData& market) {
+    transfer_count(archive, market.underlyings);
+    transfer_terms(archive, market);
+    transfer_tables(archive, market, true);
+}
+
 // All but the contract and its terms.
 template <class Archive>
 void transfer_lists(Archive& archive, Trade& trade) {
@@ -72,14 +79,14 @@ void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
 void share(Ranks& ranks, std::vector<Trade>& trades, MarketData& market) {
     if (ranks.size() == 1) return;
     ByteWriter writer;
-    transfer_market(writer, market, true);
+    transfer_market(writer, market);
     write_trades(writer, trades);
     ranks.broadcast(writer.bytes);
     all_or_none(ranks, [&] {
         if (ranks.rank() == 0) return;
         ByteReader reader{writer.bytes};
         market = {};
-        transfer_market(reader, market, true);
+        transfer_market(reader, market);
         read_trades(reader, trades);
     });
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pricing/position/bumps.hpp"
+#include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
 namespace {
@@ -116,13 +117,16 @@ std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valua
     }
 
     const std::vector<double> on_levels = level_biases(trade, values);
+    // A Greek's usual size is that of a price of half a standard deviation.
+    const double of_steps = 2 * local_vol_bias(trade.resolved);
     std::vector<TradeGreekLimits> all;
     for (std::size_t i = 0; i < scales.size(); ++i) {
         const auto [usual, bias, in_kink] = scales[i];
-        GreekLimits limits{.bias = bias * std::max(std::abs(values[i]), usual) + on_levels[i],
-                           .rounding = rounded * sqrt(static_cast<double>(prepared.roundings)) *
-                                       per_difference[i] / 2,
-                           .kink = {2 * usual * in_kink, 1}};
+        GreekLimits limits{
+            .bias = (bias + of_steps) * std::max(std::abs(values[i]), usual) + on_levels[i],
+            .rounding =
+                rounded * sqrt(static_cast<double>(prepared.roundings)) * per_difference[i] / 2,
+            .kink = {2 * usual * in_kink, 1}};
         if (trade.resolved.has_cliffs)
             limits.cliff = {range / 2 * per_difference[i], crossing_share};
         all.push_back({limits, usual});

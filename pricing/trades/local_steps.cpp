@@ -67,7 +67,7 @@ double least_local_vol_steps(double maturity) {
 // (docs/market.md).
 double local_vol_bias(const ResolvedTrade& trade) {
     const double expiry = trade.position.maturity * trade.market_years;
-    if (expiry == 0) return 0;
+    if (expiry == 0 || trade.surfaces.empty()) return 0;
     double skew = 0;
     for (const FittedSurface& surface : trade.surfaces) {
         const Slices& slices = surface.local_vols();

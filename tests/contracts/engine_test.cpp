@@ -18,16 +18,26 @@ void check_against_naive(const Trade& trade, const MarketData& market) {
     const Paths paths = engine().paths(trade, market, settings, count);
     const std::vector<double> outcomes = engine().trade_payoffs(trade, market, settings, count);
     OnePath path = path_of(trade, market);
-    REQUIRE(paths.times.size() == path.dates.size());
+    const auto close_on = [&](double time) {
+        std::vector<double> closes;
+        for (const Underlying& asset : market.underlyings)
+            closes.push_back(std::ranges::find(asset.fixings, time, &Fixing::time)->price);
+        return closes;
+    };
+    if (trade.start) path.today = path.inputs.initial = close_on(*trade.start);
+    std::size_t past = 0;
+    for (; path.dates[past].time <= 0; ++past)
+        path.dates[past].spot = close_on(path.dates[past].time);
+    REQUIRE(paths.times.size() == path.dates.size() - past);
     auto prices = paths.prices.begin();
     for (const double outcome : outcomes) {
-        for (PathDate& date : path.dates) {
+        for (PathDate& date : std::span(path.dates).subspan(past)) {
             date.spot.assign(prices, prices + std::ssize(path.today));
             prices += std::ssize(path.today);
         }
         const PathOutcome naive = naive_outcome(contract, path);
         double value = 0;
-        for (std::size_t date = 0; date < naive.paid.size(); ++date) {
+        for (std::size_t date = past; date < naive.paid.size(); ++date) {
             value += naive.paid[date] * std::exp(-trade.position.rate * path.dates[date].time);
         }
         CHECK(outcome == doctest::Approx(value).epsilon(1e-10));
@@ -40,6 +50,31 @@ TEST_CASE(
         auto [trade, market] = random_trade(seed);
         // Paths do not show the extremes between their dates.
         if (trade.position.monitoring) trade.position.monitoring = Monitoring::discrete;
+        check_against_naive(trade, market);
+    }
+}
+
+TEST_CASE("a seasoned random trade pays what the naive evaluator does after today") {
+    for (std::uint64_t seed = 3000; seed < 3040; ++seed) {
+        auto [trade, market] = random_trade(seed);
+        Position& position = trade.position;
+        if (position.monitoring) position.monitoring = Monitoring::discrete;
+        if (position.steps) trade.dates = {position.maturity / 8, position.maturity * 3 / 4};
+        position.steps.reset();
+        // Its dates are on sixteenths of the maturity. They become ten days each, and the sixth
+        // today.
+        const auto time_of = [](double part) { return 10 * (std::round(part) - 6) / 365; };
+        for (std::vector<double>* times : {&trade.dates, &trade.terms["extra"]}) {
+            for (double& time : *times) time = time_of(16 * time / position.maturity);
+        }
+        position.maturity = time_of(16);
+        trade.start = time_of(0);
+        trade.initial.clear();
+        for (Underlying& asset : market.underlyings) {
+            for (int part = 0; part <= 6; ++part)
+                asset.fixings.push_back(
+                    {time_of(part), 100 + 15 * std::sin(asset.spot * (part + 1))});
+        }
         check_against_naive(trade, market);
     }
 }

@@ -167,7 +167,7 @@ TEST_CASE("what a market lacks is refused by name") {
     CHECK(mentions(refusal(with(under_local_vol(live_call()), &Trade::underlying, "")), "vols"));
     market.curves[0].currency = "USD";
     CHECK(mentions(refusal(with(live_call(), &Trade::currency, "EUR")), "no pillar for 'EUR'"));
-    market.underlyings[0].cash_dividends.push_back({0.9, 99});
+    market.underlyings[0].cash_dividends.push_back({0.9, 110});
     CHECK(mentions(refusal(live_call()), "more than the stock's price"));
 }
 

@@ -60,7 +60,8 @@ TEST_CASE("a bad trade is refused, with its field and what is allowed") {
     REFUSED(t.position.steps = 4, "4 beside dates");
     REFUSED(t.position.payoff = Payoff::asian, "asian beside a contract");
     REFUSED(t.dates.clear(), "steps: is missing");
-    REFUSED(t.dates[0] = 0, "after today");
+    REFUSED(t.dates[0] = -0.1, "start: is missing");
+    REFUSED(t.start = 0.3, "dates after the start");
     REFUSED(t.dates[1] = 0.1, "dates that rise");
     REFUSED(t.dates[3] = 1.1, "up to the expiry");
     REFUSED(t.initial = {100}, "each of the 3 underlying");

@@ -38,7 +38,8 @@ inline Position exotic(Model model, Payoff payoff, Monitoring monitoring = Monit
 }
 
 inline bool is_refused(const Position& position) {
-    return (position.model == Model::bachelier && position.payoff == Payoff::asian_geometric) ||
+    return position.model == Model::local_vol ||  // which needs a market
+           (position.model == Model::bachelier && position.payoff == Payoff::asian_geometric) ||
            (position.model == Model::merton && position.monitoring == Monitoring::continuous);
 }
 

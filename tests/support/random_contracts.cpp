@@ -205,6 +205,16 @@ Underlying random_underlying(Dice& dice, Model model, std::size_t number) {
         asset.theta = dice.between(0.02, 0.09);
         asset.xi = dice.between(0.2, 0.7);
         asset.rho = dice.between(-0.8, 0.2);
+    } else if (model == Model::local_vol) {
+        const double vol = dice.between(0.15, 0.3);
+        asset.vols = VolSurface({{0.5, 0.8, vol + 0.05},
+                                 {0.5, 1, vol},
+                                 {0.5, 1.2, vol - 0.02},
+                                 {2, 0.7, vol + 0.04},
+                                 {2, 1, vol},
+                                 {2, 1.4, vol - 0.02}},
+                                StrikeUnit::moneyness);
+        asset.cash_dividends = {{dice.between(0.1, 1), 3}};
     } else {
         asset.vol = dice.between(0.1, 0.4) * (model == Model::bachelier ? 100 : 1);
     }
