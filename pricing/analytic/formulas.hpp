@@ -2,6 +2,7 @@
 // that rounding leaves negative.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <optional>
 
@@ -25,6 +26,9 @@ std::optional<double> heston_price(const Position& position);
 
 // The mean of the integral of Heston's variance up to maturity.
 double mean_total_variance(const Position& position);
+
+// E[(S_T / forward)^(1/2 + iu)] under Heston.
+std::complex<double> heston_transform(const Position& position, double u);
 
 inline bool is_up(BarrierType type) {
     return type == BarrierType::up_in || type == BarrierType::up_out;

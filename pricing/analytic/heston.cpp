@@ -61,6 +61,10 @@ double mean_total_variance(const Position& position) {
            (position.v0 * share_of_v0 + position.theta * std::max(0.0, 1 - share_of_v0));
 }
 
+Complex heston_transform(const Position& position, double u) {
+    return std::exp(log_transform(position, u));
+}
+
 std::optional<double> heston_price(const Position& position) {
     const bool is_digital = position.payoff == Payoff::digital;
     const double variance = mean_total_variance(position);
