@@ -47,15 +47,15 @@ ImpliedVol implied_vol(const Position& position, double premium) {
     const double legs = std::abs(terms.asset) + std::abs(terms.cash);
     const double rounding = epsilon * (premium + (gain > 0 ? legs : 0));
     if (time_value < -rounding) return no_vol("the premium is below the intrinsic value");
-    if (time_value <= std::max(rounding, std::numeric_limits<double>::min()))
-        return no_vol("the premium has no time value");
 
     // By parity, the time value is the price of the option that is out of the money.
     const double scale =
         is_normal ? terms.discount : std::sqrt(terms.asset) * std::sqrt(terms.cash);
+    if (time_value <= rounding || time_value / scale < std::numeric_limits<double>::min())
+        return no_vol("the premium has no time value");
     const double distance = is_normal ? std::abs(position.spot - position.strike)
                                       : std::abs(std::log(terms.asset / terms.cash));
-    const double log_price = std::log(time_value) - std::log(scale);
+    const double log_price = std::log(time_value / scale);
     if (!is_normal &&
         (premium >= (terms.sign > 0 ? terms.asset : terms.cash) || !(log_price < -distance / 2))) {
         return no_vol(terms.sign > 0 ? "the premium is not below the value of the asset"
@@ -69,7 +69,8 @@ ImpliedVol implied_vol(const Position& position, double premium) {
     const double h = distance / total_vol;
     const double t = is_normal ? 0 : total_vol / 2;
     const double vega = scale * root_time * analytic::normal_density(std::sqrt(h * h + t * t));
-    if (!std::isfinite(vol) || rounding > most_doubt_in_vol * std::max(vol, 1.0) * vega)
+    const double doubt = rounding + epsilon * time_value * (2 + std::abs(log_price));
+    if (!std::isfinite(vol) || doubt > most_doubt_in_vol * std::max(vol, 1.0) * vega)
         return no_vol("the premium is too near its bound to tell the vol");
     return {.vol = vol, .why_none = {}};
 }

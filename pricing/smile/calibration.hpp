@@ -14,7 +14,9 @@ struct HestonFit {
     bool converged;
 };
 
-// Cash dividends are escrowed to each expiry. Throws InputError if no quote can be used.
+// Cash dividends are escrowed to each expiry. It leaves out the quotes that have expired, and those
+// worth under 1e-10 of the forward, which Heston's formula cannot resolve. Throws InputError if
+// none is left.
 HestonFit calibrate_heston(const VolSurface& surface, const Forwards& forwards);
 
 }  // namespace optmc
