@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pricing/position/bumps.hpp"
+#include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
 namespace {
@@ -89,8 +90,7 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
         if ((date.due & running) == 0) continue;
         CashFlow& flow = flows.emplace_back(CashFlow{.time = date.time});
         const auto in_money = [&](int channel) {
-            return trade.plan.unit / exp(-resolved.position.rate * date.time) * mean_of(channel) +
-                   0.0;
+            return trade.plan.unit / resolved.discount(date.time) * mean_of(channel) + 0.0;
         };
         if (totals.places[i] >= 0) {
             const int channel = trade.plan.recipe.first_total() + totals.places[i];
@@ -117,13 +117,16 @@ std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valua
     }
 
     const std::vector<double> on_levels = level_biases(trade, values);
+    // A Greek's usual size is that of a price of half a standard deviation.
+    const double of_steps = 2 * local_vol_bias(trade.resolved);
     std::vector<TradeGreekLimits> all;
     for (std::size_t i = 0; i < scales.size(); ++i) {
         const auto [usual, bias, in_kink] = scales[i];
-        GreekLimits limits{.bias = bias * std::max(std::abs(values[i]), usual) + on_levels[i],
-                           .rounding = rounded * sqrt(static_cast<double>(prepared.roundings)) *
-                                       per_difference[i] / 2,
-                           .kink = {2 * usual * in_kink, 1}};
+        GreekLimits limits{
+            .bias = (bias + of_steps) * std::max(std::abs(values[i]), usual) + on_levels[i],
+            .rounding =
+                rounded * sqrt(static_cast<double>(prepared.roundings)) * per_difference[i] / 2,
+            .kink = {2 * usual * in_kink, 1}};
         if (trade.resolved.has_cliffs)
             limits.cliff = {range / 2 * per_difference[i], crossing_share};
         all.push_back({limits, usual});
