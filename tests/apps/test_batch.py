@@ -154,7 +154,7 @@ def test_totals_add_up_the_rows():
         assert part["value"] == summed("position_value", part["underlying"])
         assert part["position_delta"] == summed("position_delta", part["underlying"])
     table = batch(book, format="table", **words).stdout.splitlines()
-    [line] = [line for line in table if line.startswith("whole book")]
+    line, _cash_greeks = (line for line in table if line.startswith("whole book"))
     count, value, _, bound = (word.replace(",", "") for word in line.split()[2:6])
     assert count == "9"
     assert float(bound) == pytest.approx(total["std_error_bound"], rel=0.05)

@@ -81,6 +81,9 @@ def test_the_input_has_what_the_trade_uses_and_nothing_else():
     assert given["terms"] == {"coupon": 0.02, "level": None}
     assert (given["underlyings"], given["initial"]) == (["A", "B"], [11, 3.5])
     assert (given["dates"], given["substeps"], given["correlation"]) == ([0.25, 0.5, 1], 2, 0.5)
+    assert [asset.pop("forward") for asset in given["market"]] == pytest.approx(
+        [10.408108, 4.205084]
+    )
     assert given["market"] == [
         {"underlying": "A", "spot": 10, "vol": 0.2, "dividend": 0.01},
         {"underlying": "B", "spot": 4, "vol": 0.3, "dividend": 0},
@@ -114,7 +117,7 @@ def test_a_plain_position_has_none_of_a_trades_keys():
     assert list(result["greeks"]) == ["delta", "gamma", "vega", "theta", "rho"]
     assert not {"terms", "market", "dates"} & set(result["input"])
     assert (result["run"]["kernels_compiled"], result["run"]["compile_seconds"]) == (0, 0)
-    assert text_of(job(format="csv")).splitlines()[0].endswith(",full_digest")
+    assert text_of(job(format="csv")).splitlines()[0].endswith(",full_digest,rate,forward,vol")
 
 
 def test_the_cash_flows_discount_to_the_price_and_the_first_is_black_scholes():

@@ -53,7 +53,8 @@ def test_csv_has_the_same_bits_as_json():
     assert float(row["var_97.5"]) == result["tails"][0]["var"]
     assert float(row["delta_std_error"]) == result["greeks"]["delta"]["std_error"]
     assert (row["digest"], row["complete"]) == (result["digest"], "true")
-    assert list(row.items())[-1] == ("full_digest", result["full_digest"])
+    assert row["full_digest"] == result["full_digest"]
+    assert list(row)[-6:] == ["full_digest", "rate", "forward", "vol", "cash_delta", "cash_gamma"]
 
 
 def test_a_label_stays_text_in_every_format():

@@ -115,7 +115,7 @@ def test_any_number_and_date_is_read_exactly_whatever_its_format(batch, from_190
 
 
 def test_a_sheet_laid_out_for_people_gives_its_rows_by_their_numbers(batch):
-    rows = [["The desk's options"], [], [*HEADERS, "underlying", "quantity"]]
+    rows = [["The desk's options"], [], [*HEADERS, "ticker", "quantity"]]
     rows += [
         [*CALL[:4], 20, 700, 5],
         [],
