@@ -46,6 +46,8 @@ struct Command {
 Command price_command();
 Command batch_command();
 Command risk_command();
+Command implied_command();
+Command calibrate_command();
 Command contracts_command();
 Command devices_command();
 Command bench_command();

@@ -8,7 +8,10 @@
 #include <array>
 #include <utility>
 
+#include "bindings/array_job.hpp"
 #include "commands/batch.hpp"
+#include "commands/calibrate.hpp"
+#include "commands/implied.hpp"
 #include "commands/market.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
@@ -30,9 +33,10 @@ constexpr Command command_for(std::string_view name) {
             }};
 }
 
-constexpr std::array command_table{command_for<commands::PriceJob>("price"),
-                                   command_for<commands::BatchJob>("batch"),
-                                   command_for<commands::RiskJob>("risk")};
+constexpr std::array command_table{
+    command_for<commands::PriceJob>("price"), command_for<commands::BatchJob>("batch"),
+    command_for<commands::RiskJob>("risk"), command_for<commands::ImpliedJob>("implied"),
+    command_for<commands::CalibrateJob>("calibrate")};
 
 // An InputError whose text has more lines than its diagnostic's message.
 class ExplainedError final : public InputError {
@@ -72,11 +76,20 @@ std::string contents_of(const Request& request, Field field) {
 }
 
 // Ranks that have the same job get the same text, whatever their hardware and their tables' paths.
-std::string fingerprint(const Command& command, const Request& request, const Job& job) {
+std::string fingerprint(const Command& command, const Request& request, const Arrays& arrays,
+                        const Job& job) {
     std::size_t hash = 0;
     const auto add_hash = [&](std::size_t part) { hash = 31 * hash + part; };
     const auto add = [&](std::string_view text) { add_hash(std::hash<std::string_view>{}(text)); };
+    const auto add_column = [&](const io::InputColumn& column) {
+        add(column.header());
+        for (std::size_t row = 0; row < column.rows(); ++row) {
+            const auto number = column.number(row);
+            number ? add_hash(std::hash<double>{}(*number)) : add(column.cell(row).text);
+        }
+    };
     add(command.name);
+    for (const FieldArray& array : arrays.fields) add_column(array.cells);
     for (const Contract& contract : job.contracts()) add(contract.text());
     for (const Field field : command.fields()) {
         const auto text = request.inputs().text(field);
@@ -87,22 +100,16 @@ std::string fingerprint(const Command& command, const Request& request, const Jo
                                  ? text->find('\n') == std::string::npos
                                  : commands::is_table(field) && columns.empty();
         add(is_file ? contents_of(request, field) : *text);
-        for (const io::InputColumn& column : columns) {
-            add(column.header());
-            for (std::size_t row = 0; row < column.rows(); ++row) {
-                const auto number = column.number(row);
-                number ? add_hash(std::hash<double>{}(*number)) : add(column.cell(row).text);
-            }
-        }
+        for (const io::InputColumn& column : columns) add_column(column);
     }
     return fmt::to_string(hash);
 }
 
-void require_same_job(const Command& command, const Request& request, const Job& job,
-                      Ranks& ranks) {
+void require_same_job(const Command& command, const Request& request, const Arrays& arrays,
+                      const Job& job, Ranks& ranks) {
     if (ranks.size() == 1) return;
     std::string own;
-    all_or_none(ranks, [&] { own = fingerprint(command, request, job); });
+    all_or_none(ranks, [&] { own = fingerprint(command, request, arrays, job); });
     std::string first = own;
     ranks.broadcast(first);
     all_or_none(ranks, [&] {
@@ -110,6 +117,18 @@ void require_same_job(const Command& command, const Request& request, const Job&
         throw io::input_error(io::codes::conflict, {},
                               "this job is not rank 0's: only hardware settings may differ");
     });
+}
+
+void read_into(Job& job, const Command& command, const Request& request, const Arrays& arrays,
+               Ranks& ranks) {
+    all_or_none(ranks,
+                [&] { refuse_other_fields(command.name, command.fields(), request.inputs()); });
+    try {
+        job.read(request, ranks);
+    } catch (const InputError& error) {
+        throw explained(error, job);
+    }
+    require_same_job(command, request, arrays, job, ranks);
 }
 
 }  // namespace
@@ -171,15 +190,14 @@ void refuse_other_fields(std::string_view call, std::span<const Field> taken,
 }
 
 std::unique_ptr<Job> read_job(const Command& command, const Request& request, Ranks& ranks) {
-    all_or_none(ranks,
-                [&] { refuse_other_fields(command.name, command.fields(), request.inputs()); });
     std::unique_ptr<Job> job = command.new_job();
-    try {
-        job->read(request, ranks);
-    } catch (const InputError& error) {
-        throw explained(error, *job);
-    }
-    require_same_job(command, request, *job, ranks);
+    read_into(*job, command, request, {}, ranks);
+    return job;
+}
+
+std::unique_ptr<Job> read_array_job(const Request& request, Arrays arrays, Ranks& ranks) {
+    auto job = std::make_unique<ArrayJob>(std::move(arrays));
+    read_into(*job, command_named("price"), request, job->arrays(), ranks);
     return job;
 }
 

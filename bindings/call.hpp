@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bindings/elements.hpp"
 #include "bindings/session.hpp"
 #include "commands/job.hpp"
 
@@ -40,6 +41,10 @@ void refuse_other_fields(std::string_view call, std::span<const io::Field> taken
 // A library has no standard error, so the error's text also lists the bad rows and the warnings.
 std::unique_ptr<commands::Job> read_job(const Command& command, const commands::Request& request,
                                         Ranks& ranks);
+
+// The same for `price`, with some of its fields given as arrays.
+std::unique_ptr<commands::Job> read_array_job(const commands::Request& request, Arrays arrays,
+                                              Ranks& ranks);
 
 // Collective. Waits for the session's engine, runs the job, and writes its files.
 void run_job(commands::Job& job, Session& session, const commands::OnProgress& on_progress);

@@ -25,7 +25,7 @@ std::string count_of_bad_rows(const io::Book& book) {
 
 }  // namespace
 
-io::Book BookJob::read_book(const Request& request, Trades trades) {
+io::Book BookJob::read_book(const Request& request, Trades trades, Vols vols) {
     const io::Inputs& inputs = request.inputs();
     if (caller_ == Caller::program && !inputs.has(Field::book)) {
         throw io::input_error(io::codes::missing, {},
@@ -35,6 +35,7 @@ io::Book BookJob::read_book(const Request& request, Trades trades) {
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
     options.takes_trades = trades == Trades::taken;
+    options.needs_vols = vols == Vols::needed;
     options.folder = std::filesystem::path{inputs.text(Field::book).value_or("")}.parent_path();
     std::optional<io::Table> table = request.table_in_memory(Field::book);
     const auto book_table = [&]() -> const io::Table& {

@@ -92,7 +92,8 @@ protected:
     // Empty if nothing is missing. `run` gives its own reason if the run was stopped.
     [[nodiscard]] virtual std::string what_is_missing() const = 0;
 
-    [[nodiscard]] virtual std::string report(const io::ReportContext& context) = 0;
+    // Only for a job that takes the field `report`.
+    [[nodiscard]] virtual std::string report(const io::ReportContext& /*context*/) { return {}; }
     virtual void finish_own_files() {}
 
     // Adds the engine's warnings after the readers'.

@@ -1,4 +1,5 @@
-// optmc price, batch and risk: runs a job of commands/, and shows it on the terminal.
+// optmc price, batch, risk, implied and calibrate: runs a job of commands/, and shows it on the
+// terminal.
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,9 +8,11 @@
 #include <array>
 #include <iterator>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "apps/command.hpp"
+#include "apps/commands/vol_screens.hpp"
 #include "apps/layout.hpp"
 #include "apps/output.hpp"
 #include "apps/progress.hpp"
@@ -34,6 +37,14 @@ void write_screen(const commands::BatchJob& job, const io::Sink& sink) {
 
 void write_screen(const commands::RiskJob& job, const io::Sink& sink) {
     sink(risk_screen(job.outcome()));
+}
+
+void write_screen(const commands::ImpliedJob& job, const io::Sink& sink) {
+    sink(implied_screen(job));
+}
+
+void write_screen(const commands::CalibrateJob& job, const io::Sink& sink) {
+    sink(calibration_screen(job));
 }
 
 void show_new_warnings(commands::Job& job, Console& console) {
@@ -89,6 +100,23 @@ void write_diagnostics(const commands::Job& job, const io::Sink& sink) {
 }
 
 template <class JobType>
+void write_result(JobType& job, const Invocation& invocation, const Output& output) {
+    const RunInfo& run = job.run_info();
+    const auto result = [&](const io::Sink& sink) {
+        if (output.format() == io::Format::json) {
+            io::JsonWriter json{sink, run.threads};
+            job.describe(json);
+        } else if (output.format() == io::Format::csv) {
+            io::write_csv(job.csv_table(), run.threads, sink);
+        } else {
+            write_screen(job, sink);
+            if (!table_joins_messages(invocation)) write_diagnostics(job, sink);
+        }
+    };
+    invocation.on_first_rank([&] { output.stream(result); });
+}
+
+template <class JobType>
 ExitCode run_job(const Invocation& invocation) {
     Console& console = invocation.console;
     Ranks& ranks = *invocation.ranks;
@@ -112,22 +140,30 @@ ExitCode run_job(const Invocation& invocation) {
     if (job.bad_rows().size() > bad_rows_read) show_contract_faults(job, console);
     show_new_warnings(job, console);
 
-    const auto result = [&](const io::Sink& sink) {
-        if (output.format() == io::Format::json) {
-            io::JsonWriter json{sink, run.threads};
-            job.describe(json);
-        } else if (output.format() == io::Format::csv) {
-            io::write_csv(job.csv_table(), run.threads, sink);
-        } else {
-            write_screen(job, sink);
-            if (!table_joins_messages(invocation)) write_diagnostics(job, sink);
-        }
-    };
-    invocation.on_first_rank([&] { output.stream(result); });
+    write_result(job, invocation, output);
     job.write_files(ranks);
 
     // A script must not take a stopped run for resumable if it could not be saved.
     if (run.unsaved && run.ending != Ending::finished) return ExitCode::failed;
+    return job.why_partial().empty() ? ExitCode::done : ExitCode::partial;
+}
+
+// For a job that simulates nothing, and so has no progress or hardware to tell of.
+template <class JobType>
+ExitCode run_formulas(const Invocation& invocation) {
+    const Output output{invocation.inputs, *invocation.ranks};
+    JobType job{commands::Caller::program};
+    read_and_show(job, invocation);
+    Engine engine;
+    job.run(engine, *invocation.ranks, nullptr);
+    if constexpr (std::is_same_v<JobType, commands::CalibrateJob>) {
+        for (const commands::Calibration& one : job.calibrations()) {
+            if (output.format() != io::Format::csv) break;  // the other formats have the errors
+            invocation.console.note(fmt::format("{}: {}", one.underlying, one.errors()));
+        }
+    }
+    show_new_warnings(job, invocation.console);
+    write_result(job, invocation, output);
     return job.why_partial().empty() ? ExitCode::done : ExitCode::partial;
 }
 
@@ -199,6 +235,45 @@ Command risk_command() {
         .operand = io::Field::book,
         .stops_gracefully = true,
         .run = run_job<commands::RiskJob>,
+    };
+}
+
+Command implied_command() {
+    return {
+        .name = "implied",
+        .summary = "the implied vol of each option of a book, from its premium",
+        .description =
+            "Gives the vol at which each European call or put of BOOK is worth its premium, or "
+            "says "
+            "why there is none. BOOK is read as by 'optmc batch', on the same curves and "
+            "dividends, "
+            "but it needs no vol. The premium is the price of one unit; if its column has another "
+            "name, give --column premium=HEADER.",
+        .example =
+            "optmc implied examples/quotes.csv --spot 100 --rate 4% --dividend 1% \\\n"
+            "      --valuation-date 2027-01-15",
+        .fields = with_program_fields(commands::ImpliedJob::fields()),
+        .operand = io::Field::book,
+        .joins_ranks = false,
+        .run = run_formulas<commands::ImpliedJob>,
+    };
+}
+
+Command calibrate_command() {
+    return {
+        .name = "calibrate",
+        .summary = "fit Heston's model to quoted vols, and write a market file",
+        .description =
+            "Fits Heston's model to the --vols of each underlying, or of --underlying alone, and "
+            "gives the errors in vol points. The forwards come from --market, --curves and "
+            "--dividends, or from --spot, --rate and --dividend. As CSV the result is a market "
+            "file, which 'optmc price' and 'optmc batch' take as --market.",
+        .example =
+            "optmc calibrate --model heston --vols examples/vols.csv --spot 100 --rate 4% \\\n"
+            "      --dividend 1% --valuation-date 2027-01-15",
+        .fields = with_program_fields(commands::CalibrateJob::fields()),
+        .joins_ranks = false,
+        .run = run_formulas<commands::CalibrateJob>,
     };
 }
 

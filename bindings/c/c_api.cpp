@@ -230,8 +230,10 @@ optmc_status optmc_set_list(optmc_job* job, const char* field, const double* val
     return guarded(job, [&] {
         const io::Field named = field_named(given(field, "field"));
         if (named != io::Field::weights && named != io::Field::initial &&
-            named != io::Field::dates) {
-            io::refuse(named, "it is not a trade's list of numbers: use weights, initial or dates");
+            named != io::Field::extreme && named != io::Field::dates) {
+            io::refuse(
+                named,
+                "it is not a trade's list of numbers: use weights, initial, extreme or dates");
         }
         job->request.set_text(named, list_text(values, count));
     });
@@ -275,6 +277,14 @@ optmc_status optmc_batch(optmc_engine* engine, optmc_job* job) {
 
 optmc_status optmc_risk(optmc_engine* engine, optmc_job* job) {
     return run_command("risk", engine, job);
+}
+
+optmc_status optmc_implied(optmc_engine* engine, optmc_job* job) {
+    return run_command("implied", engine, job);
+}
+
+optmc_status optmc_calibrate(optmc_engine* engine, optmc_job* job) {
+    return run_command("calibrate", engine, job);
 }
 
 optmc_status optmc_get_number(optmc_job* job, const char* key, double* value) {

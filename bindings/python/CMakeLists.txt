@@ -36,8 +36,8 @@ set_target_properties(optmc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_D
 # PyTorch and others bring a CUDA runtime and an fmt of their own into the process.
 optmc_export_only(optmc_python PyInit__core)
 
-set(files __init__.py _calls.py _core.pyi _errors.py _fields.py _lists.py _plots.py _ranks.py
-          _records.py _results.py _tables.py py.typed)
+set(files __init__.py _arrays.py _calls.py _core.pyi _errors.py _fields.py _lists.py _plots.py
+          _ranks.py _records.py _results.py _tables.py py.typed)
 foreach(file IN LISTS files)
   configure_file(optmc/${file} ${package}/${file} COPYONLY)
 endforeach()

@@ -12,6 +12,7 @@
 #include <memory>
 #include <utility>
 
+#include "bindings/formulas.hpp"
 #include "io/fields/trade_terms.hpp"
 #include "io/text/in_order.hpp"
 
@@ -191,6 +192,13 @@ const char* kind_of(const io::FieldInfo& row) {
     }
 }
 
+std::vector<io::Field> fields_of_call(std::string_view call) {
+    if (call == "paths") return bindings::path_fields();
+    if (call == "closed_form") return bindings::closed_form_fields();
+    if (call == "implied_vol") return bindings::implied_vol_fields();
+    return bindings::command_named(call).fields();
+}
+
 const char* numpy_type_of(ResultColumn::Type type) {
     switch (type) {
         case ResultColumn::Type::count: return "int64";
@@ -227,6 +235,14 @@ commands::Request to_request(const nb::dict& fields) {
         }
     }
     return request;
+}
+
+bindings::Arrays to_arrays(const nb::dict& cells, std::vector<std::size_t> shape) {
+    bindings::Arrays arrays{.shape = std::move(shape)};
+    for (const auto [name, column] : cells) {
+        arrays.fields.push_back({bindings::field_named(utf8_of(name)), column_of(name, column)});
+    }
+    return arrays;
 }
 
 nb::object value_at(const commands::Job& job, std::string_view path) {
@@ -266,22 +282,24 @@ nb::list to_columns(const io::ResultTable& table, unsigned threads) {
     return list;
 }
 
-nb::object to_array(bindings::WalkedPaths walked) {
-    const auto& [times, underlyings, prices] = walked.paths;
-    const std::array shape{prices.size() / (times.size() * underlyings), times.size(), underlyings};
-    auto held = std::make_unique<std::vector<double>>(std::move(walked.paths.prices));
+nb::object to_array(std::vector<double> figures, std::span<const std::size_t> shape) {
+    auto held = std::make_unique<std::vector<double>>(std::move(figures));
     const nb::capsule owner(
         held.get(), [](void* kept) noexcept { delete static_cast<std::vector<double>*>(kept); });
     double* const cells = held.release()->data();
-    return nb::cast(
-        nb::ndarray<nb::numpy, double>(cells, walked.by_underlying ? 3 : 2, shape.data(), owner));
+    return nb::cast(nb::ndarray<nb::numpy, double>(cells, shape.size(), shape.data(), owner));
 }
 
-nb::list describe_fields(std::string_view command) {
+nb::object to_array(bindings::WalkedPaths walked) {
+    const auto& [times, underlyings, prices] = walked.paths;
+    const std::array shape{prices.size() / (times.size() * underlyings), times.size(), underlyings};
+    return to_array(std::move(walked.paths.prices),
+                    std::span{shape}.first(walked.by_underlying ? 3 : 2));
+}
+
+nb::list describe_fields(std::string_view call) {
     nb::list list;
-    const auto fields =
-        command == "paths" ? bindings::path_fields : bindings::command_named(command).fields;
-    for (const io::Field field : fields()) {
+    for (const io::Field field : fields_of_call(call)) {
         const io::FieldInfo& row = io::info(field);
         nb::list choices;
         for (const std::string_view choice : row.domain.choices) choices.append(to_str(choice));

@@ -19,6 +19,9 @@ nanobind::object str_or_none(std::string_view text);
 // Each value is a str or a float. A table is a dict by header of lists and arrays of float64.
 commands::Request to_request(const nanobind::dict& fields);
 
+// `cells` has a flat list or an array of float64 for each field, with a cell for each element.
+bindings::Arrays to_arrays(const nanobind::dict& cells, std::vector<std::size_t> shape);
+
 // The value at `path` in the result, as dicts, lists and scalars. Raises KeyError if there is none.
 nanobind::object value_at(const commands::Job& job, std::string_view path);
 
@@ -29,7 +32,10 @@ nanobind::list to_columns(const io::ResultTable& table, unsigned threads);
 // A NumPy array that takes over the prices, by path, date and perhaps underlying.
 nanobind::object to_array(bindings::WalkedPaths walked);
 
-// A tuple for each field of a command, or of "paths": its name, kind, choices, default and help.
-nanobind::list describe_fields(std::string_view command);
+// A NumPy array that takes over the figures.
+nanobind::object to_array(std::vector<double> figures, std::span<const std::size_t> shape);
+
+// A tuple for each field of one of the package's calls: its name, kind, choices, default and help.
+nanobind::list describe_fields(std::string_view call);
 
 }  // namespace optmc::python

@@ -3,10 +3,12 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #include <exception>
 
 #include "bindings/call.hpp"
+#include "bindings/formulas.hpp"
 #include "bindings/python/conversions.hpp"
 #include "bindings/python/gil.hpp"
 #include "bindings/python/mpi4py_ranks.hpp"
@@ -61,6 +63,14 @@ std::unique_ptr<Job> read_fields(const Session& session, std::string_view comman
     const commands::Request request = to_request(fields);
     const WithoutGil released;
     return bindings::read_job(bindings::command_named(command), request, session.ranks());
+}
+
+std::unique_ptr<Job> read_arrays(const Session& session, const nb::dict& fields,
+                                 const nb::dict& cells, std::vector<std::size_t> shape) {
+    const commands::Request request = to_request(fields);
+    bindings::Arrays arrays = to_arrays(cells, std::move(shape));
+    const WithoutGil released;
+    return bindings::read_array_job(request, std::move(arrays), session.ranks());
 }
 
 // An exception from a signal handler or the callback stops the run gracefully, so that its
@@ -120,6 +130,25 @@ nb::tuple paths_of(const nb::dict& fields) {
     return nb::make_tuple(to_array(std::move(walked)), to_warnings(diagnostics.warnings));
 }
 
+// Gives the figures and the warnings. With no axis the figure is a float, which needs no NumPy.
+template <auto formula>
+nb::tuple figures_of(const nb::dict& fields, const nb::dict& cells,
+                     const std::vector<std::size_t>& shape) {
+    const commands::Request request = to_request(fields);
+    bindings::Arrays arrays = to_arrays(cells, shape);
+    io::Diagnostics diagnostics;
+    std::vector<double> figures = [&] {
+        const WithoutGil released;
+        return formula(request, std::move(arrays), diagnostics, [] {
+            const WithGil gil;
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        });
+    }();
+    return nb::make_tuple(
+        shape.empty() ? nb::cast(figures.front()) : to_array(std::move(figures), shape),
+        to_warnings(diagnostics.warnings));
+}
+
 void define(nb::module_& module) {
     nb::set_leak_warnings(false);  // a daemon thread or MPI may hold a Session to the very end
     nb::register_exception_translator(translate);
@@ -129,6 +158,12 @@ void define(nb::module_& module) {
     for (const bindings::Command& command : bindings::all_commands())
         names.append(to_str(command.name));
     module.attr("commands") = names;
+
+    nb::list array_fields;
+    for (const io::Field field : commands::all_fields()) {
+        if (bindings::may_be_array(field)) array_fields.append(to_str(io::info(field).name));
+    }
+    module.attr("array_fields") = array_fields;
 
     nb::class_<Session>(module, "Session")
         .def("__init__", [](Session* self) { new (self) Session; })
@@ -145,6 +180,9 @@ void define(nb::module_& module) {
              [](const Job& job) { return to_columns(job.positions(), job.run_info().threads); });
 
     module.def("read_job", read_fields);
+    module.def("read_array_job", read_arrays);
+    module.def("closed_form", figures_of<bindings::closed_forms>);
+    module.def("implied_vol", figures_of<bindings::implied_vols>);
     module.def("first_payoffs", payoffs_of_fields);
     module.def("paths", paths_of);
     module.def("describe_fields", describe_fields);

@@ -57,7 +57,7 @@ OPTMC_API const char* optmc_message(const optmc_job* job);
 OPTMC_API optmc_status optmc_set_text(optmc_job* job, const char* field, const char* value);
 OPTMC_API optmc_status optmc_set_number(optmc_job* job, const char* field, double value);
 
-/* Replaces a trade's "weights", "initial" or "dates" (in years). With no values it removes them.
+/* Replaces "weights", "initial", "extreme" or "dates" (in years). With no values it removes them.
  * As text a list is "ACME;BOLT", and "contract" is a path or, if it has a newline, the text. */
 OPTMC_API optmc_status optmc_set_list(optmc_job* job, const char* field, const double* values,
                                       size_t count);
@@ -67,7 +67,7 @@ OPTMC_API optmc_status optmc_set_list(optmc_job* job, const char* field, const d
 OPTMC_API optmc_status optmc_set_term(optmc_job* job, const char* name, const double* values,
                                       size_t count);
 
-/* Adds or replaces a column of the table "book", "market", "correlations", "factors" or "history",
+/* Adds or replaces a column of a table, such as "book", "market", "curves", "vols" or "history",
  * which then stands in for the file. NULL and NaN are missing cells. */
 OPTMC_API optmc_status optmc_set_text_column(optmc_job* job, const char* table, const char* header,
                                              const char* const* cells, size_t rows);
@@ -84,6 +84,8 @@ OPTMC_API optmc_status optmc_set_progress(optmc_job* job, optmc_progress_callbac
 OPTMC_API optmc_status optmc_price(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_batch(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_risk(optmc_engine* engine, optmc_job* job);
+OPTMC_API optmc_status optmc_implied(optmc_engine* engine, optmc_job* job);
+OPTMC_API optmc_status optmc_calibrate(optmc_engine* engine, optmc_job* job);
 
 /* A key is a path into the result's JSON: "price", "tails.0.var", or "" for the whole. */
 

@@ -180,7 +180,11 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
     const std::vector<std::string> held = assets ? assets->names() : std::vector{underlying};
     check_table_names(held, market);
     const FoundCurrency currency = currency_for_one(inputs, underlying, market);
-    const MarketUse use = use_market({.underlyings = held, .currency = currency}, market, terms);
+    const bool stands_in = purpose == Purpose::implied_vol && !assets;
+    if (stands_in) terms.set(Field::vol, Annual{stand_in_vol});
+    const TermSet own = stands_in ? term_set({Field::vol}) : TermSet{};
+    const MarketUse use =
+        use_market({.underlyings = held, .currency = currency, .own = own}, market, terms);
     refuse_flat_beside_table(inputs, model_of(terms), market, use);
     trade.monitored = monitored_frequency(terms, trade.contract);
     check_details_are_used(inputs, terms, trade, market);
@@ -189,7 +193,7 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
     holding.id = inputs.text(Field::id).value_or("");
     holding.underlying = underlying;
     holding.currency = currency.currency;
-    if (purpose == Purpose::price && is_plain(*holding.trade)) {
+    if (purpose != Purpose::paths && is_plain(*holding.trade)) {
         holding.trade = nullptr;
     } else {
         holding.market = market_data_for(std::span{&holding.trade, 1}, held, market,
@@ -199,7 +203,7 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
     if (const auto vol = flags.get<Annual>(Field::vol)) {
         check_unit(Field::vol, *vol, diagnostics, model_of(terms));
     }
-    if (usable[index_of(Field::vol)] && terms.has(Field::vol))
+    if (usable[index_of(Field::vol)] && terms.has(Field::vol) && !stands_in)
         check_market_vols(market, holding, diagnostics);
     return holding;
 }

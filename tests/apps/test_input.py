@@ -6,7 +6,7 @@ import shlex
 import pytest
 from program import BASE, ENDLESS, error_of, flags, job, numbers_of, price, result_of, run
 
-COMMANDS = ["price", "risk", "devices", "bench", "check"]
+COMMANDS = ["price", "risk", "implied", "calibrate", "devices", "bench", "check"]
 
 
 @pytest.mark.parametrize(

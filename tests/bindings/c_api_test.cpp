@@ -174,6 +174,35 @@ TEST_CASE("C prices a book in memory, and skips its bad rows when asked") {
     CHECK(job.text("errors.0.field") == "strike");
 }
 
+TEST_CASE("C prices on a curve and dividends in memory, and inverts the price") {
+    const CEngine own = new_c_engine();
+    const CJob job{{"type", "call"}, {"strike", "100"}, {"rate", nullptr}, {"paths", "1000"}};
+    job.column("curves", "maturity", {0.5, 1});
+    job.column("curves", "rate", {0.02, 0.05});
+    job.column("dividends", "maturity", {0.5});
+    job.column("dividends", "amount", {3 * std::exp(0.01)});
+    job.set({{"spot", "103"}});  // so it is the textbook's call on 100, at a rate of 5%
+    REQUIRE(optmc_price(own.get(), job.get()) == OPTMC_OK);
+    CHECK(job.number("closed_form") == doctest::Approx(10.450583572).epsilon(1e-10));
+
+    job.set({{"vol", nullptr}, {"paths", nullptr}});
+    job.column("book", "premium", {10.450583572, 1});
+    REQUIRE(optmc_implied(own.get(), job.get()) == OPTMC_OK);
+    CHECK(job.numbers("implied_vol").at(0) == doctest::Approx(0.2).epsilon(1e-10));
+    CHECK(std::isnan(job.numbers("implied_vol").at(1)));
+    CHECK(mentions(job.text("positions.1.reason"), "intrinsic"));
+}
+
+TEST_CASE("C calibrates Heston to vols in memory") {
+    const CJob job{{"maturity", nullptr}, {"vol", nullptr}, {"model", "heston"}};
+    job.words("vols", "maturity", {"0.5", "0.5", "0.5", "1", "1", "1"});
+    job.column("vols", "strike", {90, 100, 110, 90, 100, 110});
+    job.column("vols", "vol", std::vector(6, 0.3));
+    REQUIRE(optmc_calibrate(new_c_engine().get(), job.get()) == OPTMC_OK);
+    CHECK(job.numbers("v0").at(0) == doctest::Approx(0.09).epsilon(1e-3));
+    CHECK(job.number("underlyings.0.rms_error") < 0.01);
+}
+
 TEST_CASE("C replays a history in memory") {
     const CJob job{{"maturity", nullptr}, {"rate", nullptr},        {"vol", nullptr},
                    {"type", nullptr},     {"method", "historical"}, {"confidence", "0.75"}};

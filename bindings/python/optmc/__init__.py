@@ -5,25 +5,41 @@
 >>> round(result.price, 1)
 10.4
 
-`price` takes one position, `batch` prices a book, and `risk` gives the loss of a whole book.
-`paths` gives the simulated prices themselves.
+`price` takes one position or arrays of them, `batch` prices a book, and `risk` gives the loss of a
+whole book. `paths` gives the simulated prices themselves. `closed_form` and `implied_vol` are
+formulas over arrays, `implied` gives a book's implied vols, and `calibrate` fits a model to quotes.
 """
 
-from ._calls import batch, paths, price, risk
+from ._calls import batch, calibrate, closed_form, implied, implied_vol, paths, price, risk
 from ._core import version as _version
 from ._errors import InputError, OptmcWarning, RunError
-from ._results import BatchResult, PriceResult, Progress, RiskResult
+from ._results import (
+    BatchResult,
+    CalibrationResult,
+    ImpliedResult,
+    PriceArrays,
+    PriceResult,
+    Progress,
+    RiskResult,
+)
 
 __version__: str = _version
 __all__ = [
     "BatchResult",
+    "CalibrationResult",
+    "ImpliedResult",
     "InputError",
     "OptmcWarning",
+    "PriceArrays",
     "PriceResult",
     "Progress",
     "RiskResult",
     "RunError",
     "batch",
+    "calibrate",
+    "closed_form",
+    "implied",
+    "implied_vol",
     "paths",
     "price",
     "risk",

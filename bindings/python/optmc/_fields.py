@@ -43,8 +43,13 @@ OWN_HELP = {
     "terms": "the contract's terms, as in {'coupon': 0.02, 'levels': [0.9, 0.8]}",
     "underlyings": "a list of the assets of a contract on several; their terms come from `market`",
     "correlations": "a file, or a square DataFrame with the underlyings as its index and columns",
+    "holidays": "a file, a table or a list of the dates that a frequency's schedule avoids",
+    "by": "add totals by these columns of the book, as in ['desk', 'underlying']",
     "keep_going": "skip bad rows, and price the rest",
 }
+
+BROADCASTING = ("price", "closed_form", "implied_vol")
+SIMULATING = ("price", "batch", "risk")
 
 EXTRAS = [
     (
@@ -76,11 +81,8 @@ def text_of(name: str, value: object) -> str:
     if kind == "list" and isinstance(value, Iterable):
         nothing = "none" if name == "confidence" else ""
         return ",".join(text_of(name, item) for item in value) or nothing
-    raise refusal(
-        name,
-        f"a {type(value).__name__} is not allowed: use one value, or for many positions give "
-        "optmc.batch a mapping of columns",
-    )
+    advice = ", or give the book a column" if name in _core.array_fields else ""
+    raise refusal(name, f"a {type(value).__name__} is not allowed: use one value{advice}")
 
 
 def value_of(name: str, value: object) -> float | str:
@@ -131,11 +133,14 @@ def document(function: Callable[..., Any], result: str) -> None:
     keywords = []
     for name, kind, choices, default, text in keywords_of(function.__name__):
         annotation = f"Literal{choices}" if choices else ANNOTATIONS[kind]
+        annotation += " | Iterable[date | str]" if name == "holidays" else ""
         text = OWN_HELP.get(name, text)
         text += f"; one of {', '.join(choices)}" if len(choices) > 1 else ""
         text += f" (default: {default})" if default else ""
+        if function.__name__ in BROADCASTING and name in _core.array_fields:
+            annotation += " | Array"
         keywords.append((name, annotation if name == "book" else f"{annotation} | None", text))
-    keywords += EXTRAS if function.__name__ in _core.commands else []
+    keywords += EXTRAS if function.__name__ in SIMULATING else []
     keywords = sorted(keywords, key=lambda keyword: keyword[0] != "book")
 
     parameter = inspect.Parameter

@@ -24,7 +24,12 @@ class Record(SimpleNamespace, Mapping[str, Any]):
 def wrapped(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [wrapped(key, item) for item in value]
-    if not isinstance(value, dict) or key in ("moves", "terms"):  # whose keys are the user's
+    if not isinstance(value, dict) or key in (
+        "moves",
+        "terms",
+        "keys",
+        "columns",
+    ):  # whose keys are the user's
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
@@ -141,6 +146,12 @@ class Total(Record):
     std_error_bound: float | None
 
 
+class Group(Record):
+    keys: dict[str, str]  # type: ignore[assignment]
+    value: float
+    positions: int
+
+
 class BadRow(Record):
     line: int
     field: str | None
@@ -173,3 +184,41 @@ class RiskFigures:
     positions: list[Holding]
     digest: str | None
     full_digest: str | None
+
+
+class ImpliedRow(Record):
+    id: str | None
+    underlying: str | None
+    line: int
+    type: str
+    strike: float | None
+    maturity: float | None
+    premium: float | None
+    implied_vol: float | None
+    reason: str | None
+    """Why there is no vol."""
+
+
+class FittedQuote(Record):
+    maturity: float
+    strike: float
+    vol: float
+    fitted_vol: float | None
+    error: float | None
+
+
+class Fit(Record):
+    """One underlying's terms. Its errors are in vol points."""
+
+    underlying: str | None
+    spot: float
+    dividend: float
+    v0: float
+    kappa: float
+    theta: float
+    xi: float
+    rho: float
+    rms_error: float
+    max_error: float
+    converged: bool
+    quotes: list[FittedQuote]

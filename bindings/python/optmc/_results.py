@@ -4,11 +4,25 @@ import copy
 import inspect
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, _plots
-from ._records import BadRow, BookPosition, Figures, Record, RiskFigures, Run, Total, wrapped
+from ._arrays import stacked
+from ._records import (
+    BadRow,
+    BookPosition,
+    Figures,
+    Fit,
+    Group,
+    ImpliedRow,
+    Record,
+    RiskFigures,
+    Run,
+    Total,
+    wrapped,
+)
 
 
 class Progress(NamedTuple):
@@ -31,7 +45,10 @@ class Saved:
     table: list[tuple[str, str, Any]]
 
     def find(self, key: str, /) -> Any:
-        return copy.deepcopy(self.document[key] if key else self.document)
+        found: Any = self.document
+        for step in key.split(".") if key else ():
+            found = found[int(step) if isinstance(found, list) else step]
+        return copy.deepcopy(found)
 
     def columns(self) -> list[tuple[str, str, Any]]:
         return self.table
@@ -60,7 +77,7 @@ class Result:
     run: Run
 
     def __init__(self, job: _core.Job | Saved, origin: Any) -> None:
-        """`origin` is a price's fields, or the index of a book that has one."""
+        """`origin` is a price's fields, its arrays' shape, or the index of a book that has one."""
         self._job = job
         self._origin = origin
 
@@ -71,13 +88,16 @@ class Result:
             try:
                 if not name.isidentifier() or name[0] == "_":
                     raise KeyError(name)
-                value = wrapped(name, self._job.find(name))
+                value = wrapped(name, self._find(name))
             except KeyError:
                 if name not in self._declared():
                     message = f"{type(self).__name__} has no {name!r}"
                     raise AttributeError(message, name=name, obj=self) from None
             vars(self)[name] = value
             return value
+
+    def _find(self, name: str) -> Any:
+        return self._job.find(name)
 
     @classmethod
     def _declared(cls) -> list[str]:
@@ -113,7 +133,7 @@ class Result:
             else np.frombuffer(cells).astype(kind)
             for header, kind, cells in self._job.columns()
         }
-        if self._origin is None or isinstance(self._origin, Mapping):
+        if self._origin is None or isinstance(self._origin, Mapping | tuple):
             return pd.DataFrame(columns, copy=False)
         for name in self._origin.names:  # pandas cannot group by a name that is both
             columns.pop(name, None)
@@ -159,11 +179,65 @@ class PriceResult(Result, Figures):
         return _plots.losses(ax, self, self._job.first_payoffs())
 
 
+class PriceArrays(Result):
+    """The result of `price` over arrays. It is a PriceResult with an array for each figure.
+
+    So `tails[0].es` and `greeks.delta.value` are arrays too. What an element lacks is NaN.
+    """
+
+    price: Any
+    std_error: Any
+    price_interval: Any
+    closed_form: Any
+    z_score: Any
+    paths: Any
+    payoff: Any
+    loss: Any
+    tails: Any
+    greeks: Any
+    cash_flows: Any
+    cash_delta: Any
+    cash_gamma: Any
+    digest: Any
+    full_digest: Any
+    input: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self._origin)
+
+    def _find(self, name: str) -> Any:
+        with suppress(KeyError):
+            return self._job.find(name)
+        values: list[Any] = [None] * math.prod(self.shape)
+        is_found = not values and name in self._declared()
+        for element in range(len(values)):
+            with suppress(KeyError):
+                values[element] = self._job.find(f"elements.{element}.{name}")
+                is_found = True
+        if not is_found:
+            raise KeyError(name)
+        return stacked(values, self.shape)
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        yield "shape", str(self.shape)
+        for name in ("price", "std_error"):
+            yield name, str(getattr(self, name)).replace("\n", "\n" + " " * 15)
+        yield "elements", run_row(f"{math.prod(self.shape):,}", self.run)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys of a single price's JSON, with an array for each figure."""
+        document = super().to_dict()
+        elements = document.pop("elements")
+        return (stacked(elements, self.shape) if elements else {}) | document
+
+
 class BatchResult(Result):
     """The result of `batch`. For a large book `to_frame()` is far quicker than `positions`."""
 
     positions: list[BookPosition]
     total: Total
+    groups: list[Group] | None
     errors: list[BadRow]
     unread_columns: list[str]
     unread_market_columns: list[str]
@@ -206,3 +280,32 @@ class RiskResult(Result, RiskFigures):
         header = next(header for header, _, _ in columns if header.startswith("es_"))
         label = f"Contribution to the {header.removeprefix('es_')}% expected shortfall"
         return _plots.bars(ax, columns, header, label)
+
+
+class ImpliedResult(Result):
+    """The result of `implied`. For a large book `to_frame()` is far quicker than `positions`."""
+
+    positions: list[ImpliedRow]
+    without_vol: int
+    errors: list[BadRow]
+    unread_columns: list[str]
+    unread_market_columns: list[str]
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        yield "positions", f"{len(self.positions):,}, of which {self.without_vol:,} have no vol"
+        if self.errors:
+            yield "errors", f"{len(self.errors):,}"
+        yield from unread_row(self.unread_columns)
+
+
+class CalibrationResult(Result):
+    """The result of `calibrate`. Its `to_frame()` is a `market` for the other calls."""
+
+    model: str
+    underlyings: list[Fit]
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        for fit in self.underlyings:
+            terms = (f"{name} {fit[name]:.4g}" for name in ("v0", "kappa", "theta", "xi", "rho"))
+            error = f"rms error {fit.rms_error:.2g} vol points"
+            yield fit.underlying or self.model, ", ".join([*terms, error])

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Set
+from decimal import Decimal
+from numbers import Real
 from os import PathLike
 from typing import Any, Protocol, TypeAlias
 
@@ -24,6 +26,14 @@ class Records(Protocol):
     def dtype(self) -> Any: ...
 
 
+class Shaped(Protocol):
+    """A NumPy array, or a pandas Series or DataFrame. A NumPy scalar has no length."""
+
+    def __array__(self) -> Any: ...
+    def __len__(self) -> int: ...
+
+
+Array: TypeAlias = Shaped | list[Any] | tuple[Any, ...] | range
 Table: TypeAlias = str | PathLike[str] | Frame | Records | Mapping[str, Any]
 
 # What an index with no name is taken for, unless it only counts the rows.
@@ -32,9 +42,14 @@ INDEX_HEADERS = {
     "correlations": "underlying",
     "factors": "underlying",
     "history": "date",
+    "fixings": "date",
+    "holidays": "date",
 }
 
-DATED = {"history"}  # the tables of values by date and name, which may have many shapes
+# The market's tables by time, whose index may be dates, tenors or years; and a Series's values.
+TIMED = {"curves": "rate", "dividends": "amount", "vols": "vol"}
+
+DATED = {"history", "fixings"}  # tables of values by date and name, which may have many shapes
 
 LARGEST_EXACT = 2**53  # a float holds every whole number up to this size
 
@@ -91,13 +106,42 @@ def cells_of(field: str, header: str, column: Any) -> Any:
     return array.tolist()
 
 
+def time_header(field: str, frame: Any) -> str:
+    """Numbers are years, unless a grid has its times across."""
+    if frame.index.dtype.kind == "M":
+        return "expiry" if field == "vols" else "date"
+    has_times_across = field == "vols" and not any(map(is_number, frame.columns))
+    if frame.index.dtype.kind == "f" and has_times_across and "vol" not in frame.columns:
+        return "strike"
+    return "maturity"
+
+
+def is_number(label: object) -> bool:
+    return isinstance(label, Real)
+
+
+def as_market_table(field: str, table: Any) -> Any:
+    """A list of holidays, a Series by time, and a grid whose columns are named as moneyness."""
+    if field == "holidays" and not isinstance(table, Mapping) and index_of(table) is None:
+        return table if is_scalar(table) else {"date": list(table)}
+    if field not in TIMED or not hasattr(table, "iloc"):
+        return table
+    if table.ndim == 1:
+        return table.to_frame(TIMED[field] if table.name is None else table.name)
+    if str(table.columns.name).lower() == "moneyness":
+        return table.rename(columns=lambda x: f"{Decimal(str(x)):%}" if is_number(x) else x)
+    return table
+
+
 def index_columns(field: str, frame: Any) -> list[tuple[object, Any]]:
-    """The index's named parts, or else a market's underlyings or a history's dates."""
+    """The index's named parts, or else a market's underlyings or a table's dates."""
     index = frame.index
     headers = {str(header).lower() for header in frame.columns}
     names = list(index.names)
     if field == "correlations" and set(index) == set(frame.columns):
         names = ["underlying"]
+    elif names == [None] and index.dtype.kind not in "iu" and field in TIMED:
+        names = [time_header(field, frame)]
     elif names == [None] and index.dtype.kind not in "iu":
         names = [INDEX_HEADERS.get(field)]
     elif field in DATED and len(names) > 1:
@@ -165,6 +209,7 @@ def columns_of(field: str, table: Any) -> dict[str, Any]:
     """A single value stands for a whole column."""
     if field in DATED:
         table = as_dated_frame(field, table)
+    table = as_market_table(field, table)
     if isinstance(table, Mapping):
         refuse_unaligned(field, table)
         pairs = list(table.items())

@@ -70,7 +70,7 @@ def test_values_of_many_types_mean_what_their_text_means():
         ({"spot": True}, "spot", "'True' is not allowed"),
         ({"paths": 10.5}, "paths", "'10.5' is not allowed"),
         ({"strike": None}, "strike", "missing"),
-        ({"strike": np.array([90, 100])}, "strike", "optmc.batch"),
+        ({"seed": np.array([1, 2])}, "seed", "use one value"),
         ({"foreign_rate": 0.01}, "foreign_rate", "would not be used"),
         ({"keep_going": True}, "keep_going", "price does not take it"),
         ({"comm": 0}, "comm", "mpi4py"),
@@ -111,7 +111,9 @@ def test_repr_frame_plot_and_pickle_show_the_same_figures():
     assert 0.04 < beyond / 65_536 < 0.055
 
 
-@pytest.mark.parametrize("function", [optmc.price, optmc.batch, optmc.risk])
+@pytest.mark.parametrize(
+    "function", [optmc.price, optmc.batch, optmc.risk, optmc.implied, optmc.calibrate]
+)
 def test_every_flag_of_the_program_is_a_documented_keyword(program, function):
     text = subprocess.check_output([os.environ["OPTMC"], function.__name__, "--help"], text=True)
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z0-9-]+)", text, re.M)}
@@ -137,6 +139,9 @@ def test_mypy_knows_the_keywords_and_the_attributes(tmp_path):
         "optmc.risk('book.csv', horizon_days=10).price\n"
         "note = optmc.price(contract='a', terms={'b': [1]}, underlyings=['A'], dates=[0.5])\n"
         "paid: float = note.cash_flows[0].payment if note.cash_flows else optmc.paths(steps=2)\n"
+        "shape: tuple[int, ...] = optmc.price(strike=[90, 100], type=('call', 'put')).shape\n"
+        "vol: float = optmc.implied_vol(premium=optmc.closed_form(spot=1.0))\n"
+        "xi: float = optmc.calibrate(vols='vols.csv').underlyings[0].xi\n"
     )
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-numpy.*]\nfollow_imports = skip\n")
     command = [sys.executable, "-m", "mypy", "--strict", "user.py"]
