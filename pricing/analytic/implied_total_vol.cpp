@@ -140,7 +140,7 @@ double black_total_vol(double distance, double log_price) {
         const double guess = std::min(rough_total_vol(distance, log_price), 0.9 * high);
         return solve_total_vol(Matched::black_price, distance, log_price, guess, 0, high);
     }
-    const double log_gap = ln(-log_share * mean_decay(-log_share));
+    const double log_gap = ln(-log_share * optmc::mean_decay(-log_share));
     const double guess = where_d1_is(std::sqrt(-2 * log_gap) - 0.6);
     return solve_total_vol(Matched::black_gap, distance, log_gap - distance / 2, guess,
                            where_d1_is(0), where_d1_is(40));
