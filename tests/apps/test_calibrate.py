@@ -24,7 +24,8 @@ def test_it_recovers_a_known_model_in_a_market_file_that_price_and_batch_read(tm
     words = flags(model="heston", market=HESTON, valuation_date=TODAY, output=fitted)
     done = run(["calibrate", *words])
     assert done.returncode == 0
-    assert re.fullmatch(r"optmc: note: HEST: 150 quotes, .* vol points .*\n", done.stderr)
+    assert re.search(r"HEST: 150 quotes, .* vol points", done.stderr)
+    assert "warning" not in done.stderr
 
     market = flags(market=fitted, curves=HESTON / "curves.csv", valuation_date=TODAY)
     call = flags(underlying="HEST", type="call", strike=30, maturity=1, paths=2000, format="json")

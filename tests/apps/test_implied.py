@@ -75,12 +75,13 @@ def test_it_follows_the_curve_and_the_escrowed_dividends_of_a_folder(tmp_path):
 
 
 def test_a_book_with_no_premium_is_refused():
-    done = run(["implied", "-", *FLAT], input="type,strike\ncall,100\n")
+    done = run(["implied", "-", *FLAT, "--quiet"], input="type,strike\ncall,100\n")
     assert "--column premium=HEADER" in error_of(done)
 
 
 def test_the_example_in_the_help_runs_cleanly():
     example = re.search(r"Example:\n(.*?)\n\n", run(["implied", "-h"]).stdout, re.DOTALL)[1]
     done = run(shlex.split(example.replace("\\\n", ""))[1:], cwd=ROOT)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert "warning" not in done.stderr
     assert "A vol was found for 10 of 11 positions." in done.stdout

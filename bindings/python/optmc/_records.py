@@ -33,8 +33,8 @@ def wrapped(key: str, value: Any) -> Any:
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
-        vars(record).setdefault("greeks", None)
-        vars(record).setdefault("cash_flows", None)
+        for name in ("greeks", "cash_delta", "cash_gamma", "cash_flows"):
+            vars(record).setdefault(name, None)
     return record
 
 
@@ -121,6 +121,8 @@ class Figures:
     loss: Spread
     tails: list[Tail]
     greeks: Greeks | None
+    cash_delta: float | None
+    cash_gamma: float | None
     cash_flows: list[CashFlow] | None
     digest: str | None
     full_digest: str | None
@@ -136,7 +138,13 @@ class Holding(Record):
 
 
 class BookPosition(Holding, Figures):
-    pass
+    currency: str
+    """Only if it is known."""
+    exchange_rate: float
+    converted_value: float | None
+    """These two only with `report_currency`."""
+    columns: dict[str, str]
+    """Only with `keep_columns`."""
 
 
 class Total(Record):
@@ -197,6 +205,8 @@ class ImpliedRow(Record):
     implied_vol: float | None
     reason: str | None
     """Why there is no vol."""
+    columns: dict[str, str]
+    """Only with `keep_columns`."""
 
 
 class FittedQuote(Record):

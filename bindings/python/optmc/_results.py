@@ -259,6 +259,7 @@ class RiskResult(Result, RiskFigures):
     """The result of `risk`. A loss is the book's value today less its value at the horizon."""
 
     input: Record
+    groups: list[Group] | None
     errors: list[BadRow]
     unread_columns: list[str]
     unread_market_columns: list[str]
