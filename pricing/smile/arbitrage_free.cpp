@@ -129,22 +129,27 @@ Trial descend(const SmileProblem& problem, const Penalty& penalty, double stiffn
 
 Coefficients arbitrage_free(const SmileProblem& problem, Coefficients start) {
     const Penalty penalty(problem);
-    double stiffness = 1;
-    for (int round = 0; round < 12; ++round, stiffness *= 10) {
-        Trial trial = descend(problem, penalty, stiffness, std::move(start));
-        if (trial.is_free) return std::move(trial.smile);
-        start = std::move(trial.smile);
-    }
-    // For wild quotes the steps may stall. The earlier smile plus a constant is free of arbitrage,
-    // so the result moves towards that.
+    const auto stiffen = [&](Coefficients smile, double stiffness) {
+        Trial trial{.smile = std::move(smile)};
+        for (int round = 0; round < 8 && !trial.is_free; ++round, stiffness *= 10)
+            trial = descend(problem, penalty, stiffness, std::move(trial.smile));
+        return trial;
+    };
+    Trial trial = stiffen(std::move(start), 1);
+    if (trial.is_free) return std::move(trial.smile);
+
+    // From deep in arbitrage the steps may stall. The earlier smile plus a constant has none, so
+    // they start again from there. If need be, the result then moves back towards it.
     Coefficients safe = problem.earlier;
     for (double& coefficient : safe)
         coefficient += std::max(problem.growth, problem.margins.growth);
-    for (int round = 0; round < 40; ++round) {
-        for (std::size_t j = 0; j < start.size(); ++j) start[j] += (safe[j] - start[j]) / 8;
-        if (trial_of(problem, penalty, 1, start).is_free) return start;
+    trial = stiffen(safe, 1e4);
+    for (int round = 0; round < 40 && !trial.is_free; ++round) {
+        for (std::size_t j = 0; j < safe.size(); ++j)
+            trial.smile[j] += (safe[j] - trial.smile[j]) / 8;
+        trial = trial_of(problem, penalty, 1, std::move(trial.smile));
     }
-    return safe;
+    return trial.is_free ? trial.smile : safe;
 }
 
 }  // namespace optmc::smile

@@ -49,14 +49,20 @@ std::vector<double> heston_total_vols(const Position& model, std::span<const dou
         if (std::norm(heston) + lognormal * lognormal < 1e-30 * q) break;
     }
 
-    std::vector<double> total_vols;
-    total_vols.reserve(ks.size());
-    for (const double k : ks) {
-        const std::complex<double> turn = std::polar(1.0, -step * k);
-        std::complex<double> sum = 0;
-        for (std::size_t n = terms.size(); n-- > 0;) sum = sum * turn + terms[n];
+    // Horner's rule in exp(-i step k), for all the strikes together.
+    std::vector<std::complex<double>> turns;
+    turns.reserve(ks.size());
+    for (const double k : ks) turns.push_back(std::polar(1.0, -step * k));
+    std::vector<std::complex<double>> sums(ks.size());
+    for (std::size_t n = terms.size(); n-- > 0;) {
+        for (std::size_t i = 0; i < ks.size(); ++i) sums[i] = sums[i] * turns[i] + terms[n];
+    }
+
+    std::vector<double> total_vols(ks.size());
+    for (std::size_t i = 0; i < ks.size(); ++i) {
+        const double k = ks[i];
         const double black = std::exp(analytic::log_black_price(std::abs(k), std::sqrt(variance)));
-        total_vols.push_back(total_vol_of_price(k, black - sum.real() * step / std::numbers::pi));
+        total_vols[i] = total_vol_of_price(k, black - sums[i].real() * step / std::numbers::pi);
     }
     return total_vols;
 }

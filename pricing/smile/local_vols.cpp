@@ -11,7 +11,7 @@
 namespace optmc::smile {
 namespace {
 
-constexpr double most_quoted_slices = 70;  // or one for each expiry
+constexpr double most_quoted_slices = 66;  // or one for each expiry
 constexpr double last_slice_years = 50;
 constexpr double covered_deviations = 4.5;
 
@@ -44,11 +44,11 @@ std::vector<double> slice_ends(const Variances& variances) {
         }
         ends.push_back(smiles[i].time);
     }
-    double factor = 1.15;
+    double factor = 1.12;
     do {
         ends.push_back(today + (ends.back() - today) * factor);
-        factor = std::min(1 + (factor - 1) * 1.5, 4.0);
-    } while (ends.back() < last_slice_years || factor < 2);
+        factor = std::min(1 + (factor - 1) * 1.3, 4.0);
+    } while (ends.back() < last_slice_years || factor < 1.6);
     return ends;
 }
 
@@ -90,6 +90,12 @@ std::size_t fill(LocalVolSlice& slice, const Variances& variances, double start)
         if (!(density > least_density && nodes[i].rate > least_rate)) ++limited;
         slice.vols[i - 1] =
             std::sqrt(std::max(least_rate, nodes[i].rate) / std::max(least_density, density));
+    }
+    // A chord lies above a convex curve. This makes the chords right on average, and is smooth.
+    const std::vector<double> exact = slice.vols;
+    for (std::size_t i = 1; i + 1 < exact.size(); ++i) {
+        const double bulge = (exact[i - 1] + exact[i + 1]) / exact[i] - 2;
+        slice.vols[i] /= 1 + bulge / (12 + 6 * bulge * bulge);
     }
     return limited;
 }

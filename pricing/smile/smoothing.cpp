@@ -32,7 +32,8 @@ std::vector<Term> roughness_of(const Knots& knots, const ExpiryQuotes& quotes,
         const double length = std::min(std::sqrt(level + point.k * point.k / 4), 100 * width);
         const double weight = stiffness * stiffness * width / length;
         terms.push_back({point.twist, 0, width * length});
-        terms.push_back({point.bend, point.bend.of(earlier), weight});
+        const double far = point.k / length;  // smiles bend near the money, and straighten beyond
+        terms.push_back({point.bend, point.bend.of(earlier), weight * (1 + 10 * far * far)});
         if (point.k < quotes.ks.front() || point.k > quotes.ks.back())
             terms.push_back({point.slope, point.slope.of(earlier), weight / (2 * length * length)});
     }
@@ -91,7 +92,7 @@ LeastSquares::Solution Smoother::solve(double noise) const {
 }
 
 // The marginal likelihood (Wahba, 1985). The scale of the roughness is unknown too: its prior is
-// worth two quotes, and says about 0.5.
+// worth two quotes, and says about 0.5. Noise of several percent of the vol needs evidence.
 Smoothed Smoother::likeliest() const {
     const auto count = static_cast<double>(data_.size());
     Smoothed best{.smile = start_, .noise = least_noise};
@@ -99,10 +100,9 @@ Smoothed Smoother::likeliest() const {
     double noise = least_noise;
     for (int step = 0; step < noise_steps; ++step, noise *= noise_step) {
         auto [smile, log_determinant] = solve(noise);
-        const double squares =
-            sum_of_squares(data_, smile) / (noise * noise) + sum_of_squares(roughness_, smile);
+        const double squares = sum_of_squares(data_, smile) / (noise * noise) + roughness(smile);
         const double cost =
-            (count + 1) * ln(squares + 0.5) + log_determinant + 2 * count * ln(noise);
+            (count + 1) * ln(squares + 0.5) + log_determinant + 2 * count * ln(noise) + 100 * noise;
         if (cost < lowest) {
             lowest = cost;
             best = {.smile = std::move(smile), .noise = noise};
@@ -111,11 +111,18 @@ Smoothed Smoother::likeliest() const {
     return best;
 }
 
+bool Smoother::meets_quotes(const Coefficients& smile) const {
+    return std::ranges::all_of(data_, [&](const Term& quote) {
+        return std::abs(quote.miss(smile)) < 2e-4 * std::sqrt(quote.target * quotes_.years);
+    });
+}
+
+double Smoother::roughness(const Coefficients& smile) const {
+    return sum_of_squares(roughness_, smile);
+}
+
 Smoothed Smoother::through_quotes(Smoothed from) const {
-    const auto is_met = [&](const Term& quote) {
-        return std::abs(quote.miss(from.smile)) < 2e-4 * std::sqrt(quote.target * quotes_.years);
-    };
-    while (!std::ranges::all_of(data_, is_met)) {
+    while (!meets_quotes(from.smile)) {
         from.noise /= noise_step;
         if (from.noise < least_noise / 2) return {.smile = {}, .noise = 0};
         from.smile = solve(from.noise).x;

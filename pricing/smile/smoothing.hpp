@@ -40,8 +40,7 @@ public:
     // The fit under the noise that is likeliest, given the quotes.
     [[nodiscard]] Smoothed likeliest() const;
 
-    // The smoothest fit, from `from` down, that has every quote to 0.01 vol points. If there is
-    // none, its smile is empty.
+    // The smoothest fit, from `from` down, that meets the quotes. If none does, its smile is empty.
     [[nodiscard]] Smoothed through_quotes(Smoothed from) const;
 
     // Weighs down the quotes that this smile misses by far more than it misses most.
@@ -49,6 +48,9 @@ public:
 
     // The root mean square of the misses, as a share of the vol.
     [[nodiscard]] double misfit(const Coefficients& smile) const;
+
+    [[nodiscard]] bool meets_quotes(const Coefficients& smile) const;  // each to 0.01 vol points
+    [[nodiscard]] double roughness(const Coefficients& smile) const;
 
     // All that a fit minimises.
     [[nodiscard]] std::vector<Term> terms(double noise) const;

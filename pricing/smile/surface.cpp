@@ -52,8 +52,7 @@ void validate_quote(const std::string& name, const VolQuote& quote, std::string_
     check(std::abs(quote.time) <= 1000, "maturity", quote.time, "at most 1000 years");
     check(quote.strike > 0 && std::isfinite(quote.strike), strike, quote.strike,
           "a number above 0");
-    check(quote.vol > 0 && std::isfinite(quote.vol), "vol", quote.vol,
-          "a number above 0, such as 0.2");
+    check(quote.vol > 0 && quote.vol <= 1e6, "vol", quote.vol, "a fraction above 0, such as 0.2");
 }
 
 // All the numbers on which forwards depend.
