@@ -48,7 +48,7 @@ std::string program_help(std::span<const Command> commands) {
         "Prices European options by Monte Carlo, with exact loss quantiles.\n\n"
         "Usage: optmc COMMAND [FLAGS]\n\n";
     for (const Command& command : commands) {
-        text += paragraph(command.summary, fmt::format("  {:<9}", command.name));
+        text += paragraph(command.summary, fmt::format("  {:<11}", command.name));
     }
     text += fmt::format("\nExample:\n  {}\n\n", commands.front().example);
     text += paragraph(
@@ -68,7 +68,8 @@ std::string command_help(const Command& command) {
             group = info.group;
             text += fmt::format("\n{}:\n", heading_of(info.group));
         }
-        text += flag_help(info);
+        const bool is_narrowed = command.narrowed && command.narrowed->field == field;
+        text += flag_help(is_narrowed ? *command.narrowed : info);
     }
     return text;
 }

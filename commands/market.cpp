@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <utility>
 
 #include "io/books/audit.hpp"
@@ -161,7 +162,10 @@ private:
 
     void warn_of_replaced(Field table, Field flag) const {
         const auto found = place_.find(table);
-        if (!found) return;
+        std::error_code ignored;
+        if (!found || std::filesystem::equivalent(
+                          *found, request_->inputs().text(flag).value_or(""), ignored))
+            return;
         const std::string file = place_.label(*found);
         diagnostics_->warn(io::codes::unused, {.file = file, .field = io::role_of(flag)},
                            io::message("not read, as {} takes its place", io::mention(flag)));

@@ -260,6 +260,7 @@ Command implied_command() {
 }
 
 Command calibrate_command() {
+    static constexpr std::array<std::string_view, 1> models{"heston"};
     return {
         .name = "calibrate",
         .summary = "fit Heston's model to quoted vols, and write a market file",
@@ -272,6 +273,8 @@ Command calibrate_command() {
             "optmc calibrate --model heston --vols examples/vols.csv --spot 100 --rate 4% \\\n"
             "      --dividend 1% --valuation-date 2027-01-15",
         .fields = with_program_fields(commands::CalibrateJob::fields()),
+        .narrowed = io::FieldInfo{io::Field::model, "model", io::Group::position,
+                                  domains::choice(models), models[0], "the model to fit"},
         .joins_ranks = false,
         .run = run_formulas<commands::CalibrateJob>,
     };

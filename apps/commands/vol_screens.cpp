@@ -35,7 +35,7 @@ std::string implied_screen(const commands::ImpliedJob& job) {
         table.rows[0].push_back(book.kept.headers[column]);
         table.contents.push_back(name);
     }
-    table.rows[0].emplace_back(job.without_vol() > 0 ? "why there is none" : "");
+    table.rows[0].emplace_back(job.without_vol() > 0 ? "why none" : "");
     table.contents.push_back(words);
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         const io::Entry& at = book.entries[entry];

@@ -191,6 +191,7 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
     for (const Field field : term_fields) {
         const std::size_t index = index_of(field);
         const Role role = role_of(field);
+        if (field == Field::vol && !options_->needs_vols) continue;
         if (sheet_->terms()[index] && !used_from_rows_[index] && !missing_.at(index)) {
             diagnostics.warn(codes::unused, sheet_->table().about(role),
                              sheet_->label(role) + " is used by no position");

@@ -21,8 +21,8 @@ TWO = "underlying,maturity,strike,vol\n" + "".join(
 
 def test_it_recovers_a_known_model_in_a_market_file_that_price_and_batch_read(tmp_path):
     fitted = tmp_path / "fitted.csv"
-    words = flags(model="heston", market=HESTON, valuation_date=TODAY, output=fitted)
-    done = run(["calibrate", *words])
+    words = flags(model="heston", vols=HESTON / "vols.csv", market=HESTON, valuation_date=TODAY)
+    done = run(["calibrate", *words, "--output", str(fitted)])
     assert done.returncode == 0
     assert re.search(r"HEST: 150 quotes, .* vol points", done.stderr)
     assert "warning" not in done.stderr

@@ -57,7 +57,7 @@ def test_a_bad_row_refuses_the_book_unless_it_is_skipped():
 
 
 def test_it_follows_the_curve_and_the_escrowed_dividends_of_a_folder(tmp_path):
-    (tmp_path / "market.csv").write_text("underlying,spot,dividend\nA,50,1%\n")
+    (tmp_path / "market.csv").write_text("underlying,spot,dividend,vol\nA,50,1%,0.5\n")
     (tmp_path / "curves.csv").write_text("maturity,rate\n1,2%\n2,4%\n")
     (tmp_path / "dividends.csv").write_text("underlying,maturity,amount\nA,0.5,2\nA,3,2\n")
     (tmp_path / "vols.csv").write_text("underlying,maturity,strike,vol\nA,1,50,0.1\n")

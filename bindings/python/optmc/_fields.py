@@ -132,6 +132,8 @@ def document(function: Callable[..., Any], result: str) -> None:
     """Gives one of the package's calls a parameter and a line of help for each of its fields."""
     keywords = []
     for name, kind, choices, default, text in keywords_of(function.__name__):
+        if (function.__name__, name) == ("calibrate", "model"):
+            choices, default, text = ["heston"], "heston", "the model to fit"
         annotation = f"Literal{choices}" if choices else ANNOTATIONS[kind]
         annotation += " | Iterable[date | str]" if name == "holidays" else ""
         text = OWN_HELP.get(name, text)

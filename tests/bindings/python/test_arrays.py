@@ -109,7 +109,9 @@ def test_formulas_follow_a_curve_and_escrowed_dividends():
     terms["curves"] = pd.Series([0.02, 0.04], [1.0, 2.0])
     terms["dividends"] = {"maturity": [0.25], "amount": [2]}
     assert optmc.closed_form(**terms, vol=0.3) == pytest.approx(premium, rel=1e-12)
-    assert optmc.implied_vol(**terms, premium=premium) == pytest.approx(np.full((3, 2), 0.3))
+    unread = {"maturity": [1], "strike": [100], "vol": [0.1]}
+    vols = optmc.implied_vol(**terms, premium=premium, vols=unread)
+    assert vols == pytest.approx(np.full((3, 2), 0.3), abs=1e-12)
     assert np.isnan(optmc.closed_form(**terms, vol=0.3, dividend_model="spot")).all()
 
 
