@@ -107,8 +107,9 @@ struct PositionField {
 
     // Whether a stored field differs from a blank position's.
     [[nodiscard]] bool is_set_in(const Position& position) const {
-        const std::optional<double> value = member.get(position);
-        const std::optional<double> unset = member.get(Position{});
+        return is_set(member.get(position), member.get(Position{}));
+    }
+    static bool is_set(std::optional<double> value, std::optional<double> unset) {
         return value != unset && !(value && unset && std::isnan(*value) && std::isnan(*unset));
     }
 

@@ -24,12 +24,12 @@ namespace {
 template <std::size_t Row>
 void validate_field(const Position& position) {
     constexpr const PositionField& field = position_fields[Row];
-    if (!field.is_stored()) return;
+    constexpr auto get = field.member.get;  // the compiler inlines only a call of a constant
+    const std::optional<double> value = get(position);
     if (!field.is_used_by(position)) {
-        if (field.is_set_in(position)) refuse_unused_field(field, position);
+        if (PositionField::is_set(value, get(Position{}))) refuse_unused_field(field, position);
         return;
     }
-    const std::optional<double> value = field.member.get(position);
     if (!value && field.optional) return;
     const FieldValue given{position, field.name, value.value_or(required)};
     if (field.check != nullptr) return field.check(given);
@@ -37,6 +37,11 @@ void validate_field(const Position& position) {
     if (!value) refuse_missing(field.name, allowed(domain));
     if (*value >= domain.least && *value <= domain.most) return;
     given.require_within(domain.least, domain.most, allowed(domain));
+}
+
+template <std::size_t Row>
+void validate_if_stored(const Position& position) {
+    if constexpr (position_fields[Row].is_stored()) validate_field<Row>(position);
 }
 
 void refuse_bad_pairs(const Position& position) {
@@ -96,7 +101,7 @@ void validate(const Position& position) {
     refuse_bad_pairs(position);
     // The table is expanded at compile time, so that each row's accessors are inlined.
     [&]<std::size_t... Row>(std::index_sequence<Row...>) {
-        (validate_field<Row>(position), ...);
+        (validate_if_stored<Row>(position), ...);
     }
     (std::make_index_sequence<position_fields.size()>{});
     validate_steps(position);

@@ -6,6 +6,7 @@
 #include <boost/locale/utf.hpp>
 #include <cstddef>
 #include <numeric>
+#include <vector>
 
 namespace optmc {
 namespace {
