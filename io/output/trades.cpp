@@ -35,7 +35,7 @@ bool has_own(Field term, const Trade& trade) {
     if (term == Field::payoff) return !trade.contract;
     if (term == Field::monitoring) return monitoring_in_force(trade).has_value();
     if (asset_terms[index_of(term)]) {
-        return trade.underlyings.empty() && is_used(term, position);
+        return trade.underlyings.empty() && is_asset_term(term, position.model);
     }
     const PositionField& row = position_fields.at(index_of(term));
     if (!row.is_stored()) return false;
@@ -84,6 +84,7 @@ std::string_view linear_name(LinearType type) {
 }
 
 bool is_asset_term(Field term, Model model) {
+    if (term == Field::vol && model == Model::local_vol) return true;
     return asset_terms[index_of(term)] && is_used(term, {.model = model});
 }
 

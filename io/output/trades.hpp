@@ -39,7 +39,7 @@ std::vector<Position> assets_in_market(const Trade& trade, const MarketData& mar
 // "forward" or "future".
 std::string_view linear_name(LinearType type);
 
-// Whether the field is a member of Underlying that the model uses.
+// Whether the field is a member of Underlying that the model uses. Local vol reports a vol too.
 bool is_asset_term(Field term, Model model);
 
 // The date of each flow. It is empty unless they were all given as dates.

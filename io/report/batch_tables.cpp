@@ -67,11 +67,13 @@ void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entr
     row.push_back(rounded(valuation.price, error));
     row.push_back(error ? rounded(*error, error) : "-");
     row.push_back(valuation.closed_form ? rounded(*valuation.closed_form, error) : "-");
-    row.push_back(scaled(valuation.price, error, units));
+    const bool is_linear = at.trade != nullptr && at.trade->linear_type;
+    const auto worth = [&](double size) {
+        return is_linear ? money(size * valuation.price) : scaled(valuation.price, error, size);
+    };
+    row.push_back(worth(units));
     if (shows_currency(priced.book)) row.emplace_back(priced.book.currency(entry));
-    if (!priced.book.report_currency.empty()) {
-        row.push_back(scaled(valuation.price, error, units * at.exchange_rate));
-    }
+    if (!priced.book.report_currency.empty()) row.push_back(worth(units * at.exchange_rate));
     // This sets the digits of a tail that has no error of its own.
     const double rough = std::abs(units) * valuation.payoff.stdev.value_or(0) /
                          std::sqrt(static_cast<double>(valuation.paths));
@@ -107,6 +109,7 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
     TextRow& headings = table.rows.emplace_back(greek_headings.begin(), greek_headings.end());
     headings.insert(headings.begin(), {"id", "underlying"});
     headings.insert(headings.end(), cash_headings.begin(), cash_headings.end());
+    if (shows_currency(priced.book)) headings.emplace_back("currency");
     for (const std::size_t entry : entries) {
         TextRow& row = add_entry_row(table, priced, entry);
         const PositionRow at = priced.row(entry);
@@ -116,6 +119,7 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
             row.push_back(rounded(greek.value, greek.std_error));
         }
         for (const Greek& cash : cash_greeks(at)) row.push_back(money(cash.value, cash.std_error));
+        if (shows_currency(priced.book)) row.emplace_back(priced.book.currency(entry));
         const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
         if (!several.empty()) row[2] = row[3] = row[4] = "";  // each has a row of its own below
         for (std::size_t i = 0; i < several.size(); ++i) {

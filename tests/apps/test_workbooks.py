@@ -131,7 +131,7 @@ def test_a_sheet_laid_out_for_people_gives_its_rows_by_their_numbers(batch):
     done = batch(book)
     assert inputs_of(done, "id", "underlying", "vol") == [["A", "0700", 0.2], ["B", "0700", 0.2]]
     assert [one["line"] for one in result_of(done)["positions"]] == [4, 6]
-    assert result_of(done)["warnings"] == []
+    assert "not rows: line 1 (above the header); line 7 (totals)" in done.stderr
 
 
 def test_saved_values_rich_text_and_booleans_are_read(batch):
