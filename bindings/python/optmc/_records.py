@@ -24,12 +24,17 @@ class Record(SimpleNamespace, Mapping[str, Any]):
 def wrapped(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [wrapped(key, item) for item in value]
-    if not isinstance(value, dict) or key in ("moves", "terms"):  # whose keys are the user's
+    if not isinstance(value, dict) or key in (
+        "moves",
+        "terms",
+        "keys",
+        "columns",
+    ):  # whose keys are the user's
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
-        vars(record).setdefault("greeks", None)
-        vars(record).setdefault("cash_flows", None)
+        for name in ("greeks", "cash_delta", "cash_gamma", "cash_flows"):
+            vars(record).setdefault(name, None)
     return record
 
 
@@ -116,6 +121,8 @@ class Figures:
     loss: Spread
     tails: list[Tail]
     greeks: Greeks | None
+    cash_delta: float | None
+    cash_gamma: float | None
     cash_flows: list[CashFlow] | None
     digest: str | None
     full_digest: str | None
@@ -131,7 +138,13 @@ class Holding(Record):
 
 
 class BookPosition(Holding, Figures):
-    pass
+    currency: str
+    """Only if it is known."""
+    exchange_rate: float
+    converted_value: float | None
+    """These two only with `report_currency`."""
+    columns: dict[str, str]
+    """Only with `keep_columns`."""
 
 
 class Total(Record):
@@ -139,6 +152,12 @@ class Total(Record):
     positions: int
     by_underlying: list[Record]
     std_error_bound: float | None
+
+
+class Group(Record):
+    keys: dict[str, str]  # type: ignore[assignment]
+    value: float
+    positions: int
 
 
 class BadRow(Record):
@@ -173,3 +192,43 @@ class RiskFigures:
     positions: list[Holding]
     digest: str | None
     full_digest: str | None
+
+
+class ImpliedRow(Record):
+    id: str | None
+    underlying: str | None
+    line: int
+    type: str
+    strike: float | None
+    maturity: float | None
+    premium: float | None
+    implied_vol: float | None
+    reason: str | None
+    """Why there is no vol."""
+    columns: dict[str, str]
+    """Only with `keep_columns`."""
+
+
+class FittedQuote(Record):
+    maturity: float
+    strike: float
+    vol: float
+    fitted_vol: float | None
+    error: float | None
+
+
+class Fit(Record):
+    """One underlying's terms. Its errors are in vol points."""
+
+    underlying: str | None
+    spot: float
+    dividend: float
+    v0: float
+    kappa: float
+    theta: float
+    xi: float
+    rho: float
+    rms_error: float
+    max_error: float
+    converged: bool
+    quotes: list[FittedQuote]
