@@ -82,6 +82,7 @@ void Audit::add(const Provenance& position) {
     if (!position.resolved.has(Field::steps)) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
+    if (row.linear_type) missing.reset(index_of(Field::payoff));
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
         if (missing[index]) missing_.at(index).add(position.line, position.id);
     }

@@ -336,6 +336,8 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
     check_currencies(book, sheet, market, diagnostics);
     book.kept = keep_columns(table, book, options);
     book.unread_columns = sheet.unread_columns();
+    for (const std::size_t by : book.kept.by)
+        std::erase(book.unread_columns, book.kept.headers[by]);
     if (market.sheet) book.unread_market_columns = market.sheet->unread_columns();
     return book;
 }
