@@ -104,7 +104,7 @@ void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* use
     for (const Field field : term_fields) {
         const PositionField& row = position_fields.at(index_of(field));
         if (field == Field::type && linear_type) {
-            write_field(out, field, linear_name(*linear_type));
+            write_field(out, field, *linear_type);
         } else if (holding.trade ? has_own(field, *holding.trade) || field == Field::premium ||
                                        field == Field::rate
                                  : row.is_stored() && row.is_used_by(position)) {

@@ -79,10 +79,6 @@ std::vector<Position> assets_in_market(const Trade& trade, const MarketData& mar
     return assets;
 }
 
-std::string_view linear_name(LinearType type) {
-    return type == LinearType::forward ? "forward" : "future";
-}
-
 bool is_asset_term(Field term, Model model) {
     if (term == Field::vol && model == Model::local_vol) return true;
     return asset_terms[index_of(term)] && is_used(term, {.model = model});

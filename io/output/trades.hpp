@@ -36,9 +36,6 @@ double forward_used(const Position& position, const TermsUsed* used);
 std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market,
                                        const TermsUsed& used);
 
-// "forward" or "future".
-std::string_view linear_name(LinearType type);
-
 // Whether the field is a member of Underlying that the model uses. Local vol reports a vol too.
 bool is_asset_term(Field term, Model model);
 

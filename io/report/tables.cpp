@@ -14,8 +14,7 @@
 namespace optmc::io {
 
 std::string kind_of(const Position& position, const Trade* trade) {
-    if (trade != nullptr && trade->linear_type)
-        return std::string{linear_name(*trade->linear_type)};
+    if (trade != nullptr && trade->linear_type) return std::string{name_of(*trade->linear_type)};
     std::string kind{name_of(position.type)};
     if (trade != nullptr && (trade->contract || is_contract(position.payoff))) {
         std::string_view name = name_of(position.payoff);

@@ -43,10 +43,9 @@ public:
         XML_SetElementHandler(parser_.get(), on_start, on_end);
         XML_SetCharacterDataHandler(parser_.get(), on_text);
         // A workbook has none, and its entities could expand past the limits.
-        XML_SetStartDoctypeDeclHandler(parser_.get(),
-                                       [](void* self, const char*, const char*, const char*, int) {
-                                           static_cast<XmlParser*>(self)->stop("a document type");
-                                       });
+        XML_SetStartDoctypeDeclHandler(parser_.get(), [](void* self, auto... /*its_names*/) {
+            static_cast<XmlParser*>(self)->stop("a document type");
+        });
     }
     XmlParser(const XmlParser&) = delete;
     XmlParser& operator=(const XmlParser&) = delete;
