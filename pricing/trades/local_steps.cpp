@@ -10,8 +10,6 @@ namespace {
 
 using Slices = std::vector<LocalVolSlice>;
 
-constexpr int most_rough_steps = 2;  // to a date
-
 std::size_t slice_at(const Slices& slices, double time) {
     return std::ranges::lower_bound(slices.begin(), slices.end() - 1, time, {},
                                     &LocalVolSlice::end) -
@@ -60,11 +58,11 @@ int stretched_steps(const ResolvedTrade& trade) {
 }  // namespace
 
 double least_local_vol_steps(double maturity) {
-    return std::max(128.0, 52 * maturity);
+    return std::max(256.0, 52 * maturity);
 }
 
-// A step holds its vol, and so misses the skew that builds up within it. The constant is measured
-// (docs/market.md).
+// A step holds its vol, and so misses the skew that builds up within it. docs/market.md
+// compares this rule with measurements.
 double local_vol_bias(const ResolvedTrade& trade) {
     const double expiry = trade.position.maturity * trade.market_years;
     if (expiry == 0 || trade.surfaces.empty()) return 0;
@@ -81,7 +79,7 @@ double local_vol_bias(const ResolvedTrade& trade) {
     double longest = 0;
     for (const TimelineDate& date : trade.timeline)
         longest = std::max(longest, date.years / date.substeps);
-    return 0.5 * skew * longest / trade.position.maturity;
+    return skew * longest / trade.position.maturity;
 }
 
 double most_local_vol_time_bump(const ResolvedTrade& trade) {
@@ -95,9 +93,9 @@ WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
     const auto [known, is_new] = shared_.try_emplace(&slice);
     if (!is_new) return known->second;
     std::array<double, std::size_t{2} * (local_vol_nodes + 1)> pieces{slice.vols[0]};
-    for (std::size_t k = 1; k <= local_vol_nodes; ++k) {
+    for (int k = 1; k <= local_vol_nodes; ++k) {
         const double slope = k < local_vol_nodes ? slice.vols[k] - slice.vols[k - 1] : 0;
-        pieces[2 * k] = slice.vols[k - 1] - static_cast<double>(k) * slope;
+        pieces[2 * k] = slice.vols[k - 1] - k * slope;
         pieces[2 * k + 1] = slope;
     }
     return known->second = recorder_.share_pieces(pieces);
@@ -106,7 +104,7 @@ WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
 Period LocalSteps::to_date(std::size_t index, const BumpedMarket& market) {
     using std::numbers::log2e;
     const TimelineDate& date = trade_.timeline[index];
-    const int count = is_rough_ ? std::min(date.substeps, most_rough_steps) : date.substeps;
+    const int count = is_rough_ ? 1 : date.substeps;
     const double usual = date.years * trade_.market_years / count;
     const double begin = (date.time - date.years) * trade_.market_years;
     const int stretched = index == 0 && market.earlier != 0 ? stretched_steps(trade_) : 0;

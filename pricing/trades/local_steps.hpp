@@ -21,7 +21,7 @@ double most_local_vol_time_bump(const ResolvedTrade& trade);
 // It serves one recording, into whose table it puts each slice of local vols once.
 class LocalSteps {
 public:
-    // A rough walk takes few steps. It serves to find the size of the outcomes.
+    // A rough walk takes one step to a date. It serves to find the size of the outcomes.
     LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough)
         : recorder_(recorder), trade_(trade), is_rough_(is_rough) {}
 
