@@ -34,26 +34,20 @@ def folder(tmp_path):
 
 
 def reference_book(paths, ranks=None):
-    options = flags(market=DATA, valuation_date=TODAY, keep_going=True, paths=paths, format="json")
-    return result_of(run(["batch", str(DATA / "book.csv"), *options], ranks), 3)
+    options = flags(market=DATA, valuation_date=TODAY, paths=paths, format="json")
+    return result_of(run(["batch", str(DATA / "book.csv"), *options], ranks))
 
 
-def test_the_reference_book_is_priced_within_5_errors_and_its_seasoned_rows_are_refused():
+def test_the_reference_book_is_priced_within_5_errors():
     with (DATA / "book.csv").open() as file:
         rows = list(csv.DictReader(file))
     result = reference_book(2**16)
-    seasoned = [line for line, row in enumerate(rows, 2) if row["start"]]
-    assert len(seasoned) == 3
-    assert [(error["line"], error["field"]) for error in result["errors"]] == [
-        (line, "start") for line in seasoned
-    ]
     assert result["unread_columns"] == ["ref_price", "ref_error", "ref_method"]
     positions = {position["id"]: position for position in result["positions"]}
     for row in rows:
-        if not row["start"]:
-            found = positions[row["id"]]
-            allowed = 5 * found["std_error"] + float(row["ref_error"])
-            assert abs(found["price"] - float(row["ref_price"])) <= allowed, row["id"]
+        found = positions[row["id"]]
+        allowed = 5 * found["std_error"] + float(row["ref_error"])
+        assert abs(found["price"] - float(row["ref_price"])) <= allowed, row["id"]
 
 
 def test_ranks_get_the_same_trades_and_market():
