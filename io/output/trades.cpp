@@ -35,7 +35,7 @@ bool has_own(Field term, const Trade& trade) {
     if (term == Field::payoff) return !trade.contract;
     if (term == Field::monitoring) return monitoring_in_force(trade).has_value();
     if (asset_terms[index_of(term)]) {
-        return trade.underlyings.empty() && is_used(term, position);
+        return trade.underlyings.empty() && is_asset_term(term, position.model);
     }
     const PositionField& row = position_fields.at(index_of(term));
     if (!row.is_stored()) return false;
@@ -79,11 +79,8 @@ std::vector<Position> assets_in_market(const Trade& trade, const MarketData& mar
     return assets;
 }
 
-std::string_view linear_name(LinearType type) {
-    return type == LinearType::forward ? "forward" : "future";
-}
-
 bool is_asset_term(Field term, Model model) {
+    if (term == Field::vol && model == Model::local_vol) return true;
     return asset_terms[index_of(term)] && is_used(term, {.model = model});
 }
 

@@ -36,10 +36,7 @@ double forward_used(const Position& position, const TermsUsed* used);
 std::vector<Position> assets_in_market(const Trade& trade, const MarketData& market,
                                        const TermsUsed& used);
 
-// "forward" or "future".
-std::string_view linear_name(LinearType type);
-
-// Whether the field is a member of Underlying that the model uses.
+// Whether the field is a member of Underlying that the model uses. Local vol reports a vol too.
 bool is_asset_term(Field term, Model model);
 
 // The date of each flow. It is empty unless they were all given as dates.
