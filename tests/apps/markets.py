@@ -39,7 +39,9 @@ def batch(folder, rows, tables=None, code=0, **fields):
     done = launch(folder, "batch", {"book": book} | (tables or {}), keep_going=code == 3, **fields)
     result = result_of(done, code)
     result["by_id"] = {position["id"]: position for position in result["positions"]}
-    result["faults"] = {error["id"]: error["message"] for error in result["errors"]}
+    result["faults"] = {
+        list(rows)[error["line"] - 2]: error["message"] for error in result["errors"]
+    }
     return result
 
 

@@ -98,7 +98,7 @@ def test_a_folder_and_a_workbook_hold_the_tables_and_the_workbook_holds_the_book
     book = result_of(launch(tmp_path, "batch", {}, "desk.xlsx", market="desk.xlsx"))
     assert book["positions"][0]["price"] == clean["price"]
 
-    assert "same file" in error_of(
+    assert "folder's file" in error_of(
         launch(tmp_path, "price", {}, market=".", output="vols.csv", **trade)
     )
     assert (tmp_path / "vols.csv").read_text() == VOLS
