@@ -82,6 +82,7 @@ void Audit::add(const Provenance& position) {
     if (!position.resolved.has(Field::steps)) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
+    if (row.linear_type) missing.reset(index_of(Field::payoff));
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
         if (missing[index]) missing_.at(index).add(position.line, position.id);
     }
@@ -191,6 +192,7 @@ void Audit::report_unused(Diagnostics& diagnostics) const {
     for (const Field field : term_fields) {
         const std::size_t index = index_of(field);
         const Role role = role_of(field);
+        if (field == Field::vol && !options_->needs_vols) continue;
         if (sheet_->terms()[index] && !used_from_rows_[index] && !missing_.at(index)) {
             diagnostics.warn(codes::unused, sheet_->table().about(role),
                              sheet_->label(role) + " is used by no position");
