@@ -56,7 +56,16 @@ BatchResult ArrayJob::price_trades(Engine& engine) const {
         trades.push_back(holding.as_trade());
         trades.back().id = arrays_.name_of(trades.size() - 1);
     }
-    return engine.batch_trades(trades, *market_, settings_);
+    try {
+        return engine.batch_trades(trades, *market_, settings_);
+    } catch (const InputError& error) {
+        const auto faulty = std::ranges::find(trades, error.diagnostic().id, &Trade::id);
+        if (faulty == trades.end()) throw;
+        const auto element = static_cast<std::size_t>(faulty - trades.begin());
+        Diagnostic fault = error.diagnostic();
+        fault.id = holdings_[element].id;
+        throw arrays_.placed(InputError{std::move(fault)}, element);
+    }
 }
 
 RunInfo& ArrayJob::simulate(Engine& engine) {

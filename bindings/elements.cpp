@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "commands/holding.hpp"
+#include "io/report/text_table.hpp"
 #include "io/text/numbers.hpp"
 #include "io/trades/assets.hpp"
 
@@ -53,7 +54,9 @@ std::string Arrays::name_of(std::size_t element) const {
 
 InputError Arrays::placed(const InputError& error, std::size_t element) const {
     Diagnostic fault = error.diagnostic();
-    if (!shape.empty()) io::append(fault.message, fmt::format(" (at {})", name_of(element)));
+    std::string& text = fault.message.text;
+    const std::size_t end_of_words = io::split_message(text).first.size();
+    if (!shape.empty()) text.insert(end_of_words, fmt::format(" (at {})", name_of(element)));
     return InputError{std::move(fault)};
 }
 

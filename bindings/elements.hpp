@@ -28,7 +28,7 @@ struct Arrays {
     // "index [2, 0]".
     [[nodiscard]] std::string name_of(std::size_t element) const;
 
-    // The error, with the element's index after its message.
+    // The error, with the element's index after its words.
     [[nodiscard]] InputError placed(const InputError& error, std::size_t element) const;
 };
 

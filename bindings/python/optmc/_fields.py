@@ -81,7 +81,7 @@ def text_of(name: str, value: object) -> str:
     if kind == "list" and isinstance(value, Iterable):
         nothing = "none" if name == "confidence" else ""
         return ",".join(text_of(name, item) for item in value) or nothing
-    advice = ", or give the book a column" if name in _core.array_fields else ""
+    advice = ", or give optmc.batch a column" if name in _core.array_fields else ""
     raise refusal(name, f"a {type(value).__name__} is not allowed: use one value{advice}")
 
 

@@ -9,7 +9,7 @@ from ._errors import InputError, refusal
 
 
 def is_scalar(value: object) -> bool:
-    if isinstance(value, str | bytes):
+    if isinstance(value, (float, int, str, bytes)):
         return True
     return getattr(value, "ndim", None) == 0 or not hasattr(value, "__iter__")
 

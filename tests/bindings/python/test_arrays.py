@@ -184,8 +184,9 @@ def test_an_implied_vol_needs_a_premium_and_no_vol(changes, words):
         optmc.implied_vol(**CALL | changes)
 
 
-def test_a_contracts_fault_names_its_element():
-    fields = dict(contract="on expiry:\n  pay log(strike - 1)\n", type=None, vol=0.2, paths=1000)
+@pytest.mark.parametrize("formula", ["log(strike - 1)", "log(strike - 1 + spot / 1000)"])
+def test_a_contracts_fault_names_its_element(formula):
+    fields = dict(contract=f"on expiry:\n  pay {formula}\n", type=None, vol=0.2, paths=1000)
     with pytest.raises(optmc.InputError, match=r"index \[1\]"):
         optmc.price(**CALL | fields | {"strike": [2, 0.5]})
 
