@@ -36,10 +36,8 @@ Holding Book::holding(std::size_t entry) const {
     Holding held{position(entry), std::string{id(entry)}, underlyings[at.underlying], at.days,
                  at.dates};
     held.currency = currency(entry);
-    if (trade(entry) != nullptr) {
-        held.trade = trades[at.index];
-        held.market = market;
-    }
+    held.market = market;
+    if (trade(entry) != nullptr) held.trade = trades[at.index];
     return held;
 }
 

@@ -135,7 +135,7 @@ struct Holding {
     std::optional<double> days{};
     std::optional<Dates> dates{};
     std::shared_ptr<const DatedTrade> trade{};   // null for a plain position
-    std::shared_ptr<const MarketData> market{};  // null unless `trade` is set
+    std::shared_ptr<const MarketData> market{};  // null if it and its book are plain
     std::string currency{};                      // of its price; empty if it is not known
 
     // What the engine takes, for a plain position too.

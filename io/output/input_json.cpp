@@ -119,7 +119,8 @@ void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* use
             write_field(out, field, row.fallback);
         }
     }
-    if (!holding.trade || holding.trade->underlyings.empty()) {
+    // A plain job's input holds only fields, so that it can be given back as one.
+    if (holding.market && (!holding.trade || holding.trade->underlyings.empty())) {
         out.field("forward", forward_used(position, used));
     }
     if (holding.trade && used != nullptr) write_trade(out, *holding.trade, *holding.market, *used);

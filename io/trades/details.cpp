@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/text/text.hpp"
+#include "pricing/trades/checks.hpp"
 
 namespace optmc::io {
 namespace {
@@ -47,10 +48,9 @@ void add_schedule(Frequency frequency, Time start, const TradeSources& sources, 
                           fmt::format("{} needs days of the calendar: give the {} as a date",
                                       name_of(frequency), first ? "expiry" : "start"));
     }
-    const bool has_summary = trade.knocked || !trade.extreme.empty() || trade.fixings_done;
     const auto today = clock.date_at(name, 0.0);
     for (const Date date : schedule_of(frequency, *first, *last, sources.market.holidays)) {
-        if (!has_summary || date > today || date == *last)
+        if (!has_summary(trade) || date > today || date == *last)
             trade.dates.push_back(clock.years(name, date));
     }
     if (trade.dates.empty()) trade.dates.push_back(clock.years(name, *last));

@@ -65,10 +65,7 @@ def test_input_holds_the_fields_used_and_gives_the_result_again(terms, absent):
     given = {name: value for name, value in terms.items() if value is not None}
     assert given.items() <= result["input"].items()
     assert not absent & result["input"].keys()
-    fields = result["input"] | {
-        "confidence": "0.95",
-        "forward": None,
-    }  # the only key that is no field
+    fields = result["input"] | {"confidence": "0.95"}
     again = result_of(run(["price", *flags(format="json", **fields)]))
     assert numbers_of(again) == numbers_of(result)
 

@@ -106,7 +106,6 @@ def test_a_config_that_cannot_be_read_is_refused(tmp_path, name):
 def test_the_input_of_a_result_gives_that_result_again():
     result = price(type="put", dividend="1.3%", steps=3, quantity=-2.5, seed=2**60, greeks=True)
     fields = result["input"] | {"confidence": ",".join(map(str, result["input"]["confidence"]))}
-    del fields["forward"]  # the only key that is no field
     again = result_of(run(["price", *flags(format="json", **fields)]))
     assert numbers_of(again) == numbers_of(result)
 
