@@ -68,7 +68,7 @@ ImpliedVol implied_vol(const Position& position, double premium) {
     const double vol = total_vol / root_time;
     const double h = distance / total_vol;
     const double t = is_normal ? 0 : total_vol / 2;
-    const double vega = scale * root_time * analytic::normal_density(std::sqrt(h * h + t * t));
+    const double vega = scale * root_time * analytic::peak_density * std::exp(-(h * h + t * t) / 2);
     const double doubt = rounding + epsilon * time_value * (2 + std::abs(log_price));
     if (!std::isfinite(vol) || doubt > most_doubt_in_vol * std::max(vol, 1.0) * vega)
         return no_vol("the premium is too near its bound to tell the vol");

@@ -89,9 +89,11 @@ double solve_total_vol(Matched matched, double distance, double log_target, doub
         const double slope = 1 / ratio;
         const double second = h * h * per_s - t / 2 - slope;
         const double third = second * (second - slope) - 3 * h * h * per_s * per_s - lognormal / 4;
-        const double step =
-            newton * (1 + second * newton / 2) / (1 + newton * (second + third * newton / 6));
-        if (std::abs(newton) < 1e-4 * s) return s + step;
+        const bool is_far = h > 100;  // where those two are lost to rounding
+        const double step = is_far ? newton
+                                   : newton * (1 + second * newton / 2) /
+                                         (1 + newton * (second + third * newton / 6));
+        if (std::abs(newton) < (is_far ? 1e-8 : 1e-4) * s) return s + step;
         s += step;
         if (!(s > low && s < high)) s = std::min((low + high) / 2, low > 0 ? 2 * low : high);
     }
@@ -100,7 +102,9 @@ double solve_total_vol(Matched matched, double distance, double log_target, doub
 
 // Bachelier's total vol to about 15%, which is also near Black's unless that is large.
 double rough_total_vol(double distance, double log_price) {
-    const double log_ratio = distance > 0 ? log_price - ln(distance) : 0;
+    const auto [mantissa, power] = split_power(distance);
+    const double log_distance = power * std::numbers::ln2 + 2 * (mantissa - 1) / (mantissa + 1);
+    const double log_ratio = distance > 0 ? log_price - log_distance : 0;
     if (log_ratio < -2.3) return distance / (std::sqrt(-2 * (log_ratio + log_root_two_pi)) - 0.85);
     const double straddle = root_two_pi * (exp2(log_price * std::numbers::log2e) + distance / 2);
     const double share = distance / straddle;
