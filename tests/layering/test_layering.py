@@ -14,7 +14,9 @@ CONFINED = {
     r"<(cuda|curand|cub/|nvtx)": r"engine/cuda/",
     r"<mpi\.h>": r"engine/mpi/|apps/mpi_runtime\.cpp|include/optmc/mpi\.hpp",
     r"<nanobind/|<Python\.h>": r"bindings/python/",
-    r"<(thread|mutex|fstream|iostream)>": r"(?!pricing/|rng/)",
+    r"<(thread|fstream|iostream)>": r"(?!pricing/|rng/)",
+    # Copies of a surface share its fits, and a user's threads may each hold one.
+    r"<mutex>": r"(?!pricing/|rng/)|pricing/smile/surface\.cpp",
 }
 
 
