@@ -32,10 +32,12 @@ struct Stage {
         return k >= quotes.ks.front() && k <= quotes.ks.back();
     }
 
-    // Whether the smile at k is a guess: beyond the quotes, or in a gap of over `gap` among them.
+    // Whether the smile at k is a guess: well beyond the quotes, or in a wide gap among them.
     [[nodiscard]] bool is_open(double k, double gap) const {
         const auto above = std::ranges::lower_bound(quotes.ks, k);
-        return above == quotes.ks.begin() || above == quotes.ks.end() || above[0] - above[-1] > gap;
+        if (above == quotes.ks.begin()) return k < quotes.ks.front() - gap / 2;
+        if (above == quotes.ks.end()) return k > quotes.ks.back() + gap / 2;
+        return above[0] - above[-1] > gap;
     }
 };
 
@@ -105,11 +107,15 @@ std::vector<Term> bounds_of(const Stage& stage, const Coefficients& smile, doubl
     double high_gain = gain_at(stage.quotes.ks.back());
 
     std::map<std::size_t, Term> ceilings;  // the lowest in each interval, as a floor of minus w
+    const double start = stage.knots.at(0).value.of(stage.earlier);
     const double gap = std::sqrt(stage.quotes.level()) / 2;
     for (const ExpiryQuotes& later : stage.later) {
         if (crosses(stage.quotes, later, 1)) continue;
-        const double share =
+        // This expiry's share of the growth up to the later one: by time, or as the levels show it.
+        double share =
             (stage.quotes.years - stage.earlier_years) / (later.years - stage.earlier_years);
+        if (later.level() - start > growth)
+            share = std::max(share, growth / (later.level() - start));
         for (std::size_t i = 0; i < later.ks.size(); i += 1 + later.ks.size() / 32) {
             const double k = later.ks[i];
             if (!stage.is_open(k, gap)) continue;

@@ -32,8 +32,7 @@ QuoteOfX quote_of_x(const VolQuote& quote, const PriceOfX& price, double years) 
     return {.total_vol = *of_x};
 }
 
-// A quoted expiry's Black vol. The ratio of quote to fit is linear between strikes, and flat
-// beyond.
+// A quoted expiry's Black vol. The ratio of quote to fit is linear between the strikes.
 double quoted_vol(const QuoteFit& fit, std::size_t expiry, double strike) {
     const auto quotes = std::span{fit.quotes}.subspan(fit.starts[expiry],
                                                       fit.starts[expiry + 1] - fit.starts[expiry]);

@@ -1,5 +1,4 @@
-// The total variance of X (forwards.hpp) at every strike and time, and the Black vols that it
-// gives.
+// The total variance of X (forwards.hpp) at every strike and time, and its Black vols.
 #pragma once
 
 #include <memory>

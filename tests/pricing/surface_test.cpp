@@ -202,6 +202,7 @@ TEST_CASE("a flat surface, one quote and a term structure have flat local vols")
     check_flat(fitted(flat), 0.3, 0.3);
     check_flat(fitted({{0.5, 90, 0.25}}), 0.25, 0.25);
     check_flat(fitted({{1, 100, 0.2}, {2, 110, 0.3}}), 0.2, std::sqrt(0.18 - 0.04));
+    check_flat(fitted({{1, 100, 0.4}, {2, 130, 0.3}}), 0.4, std::sqrt(0.18 - 0.16));
 }
 
 TEST_CASE("ragged quotes are met, however few an expiry has") {
