@@ -24,12 +24,8 @@ class Record(SimpleNamespace, Mapping[str, Any]):
 def wrapped(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [wrapped(key, item) for item in value]
-    if not isinstance(value, dict) or key in (
-        "moves",
-        "terms",
-        "keys",
-        "columns",
-    ):  # whose keys are the user's
+    has_users_keys = key in ("moves", "terms", "keys", "columns")
+    if not isinstance(value, dict) or has_users_keys:
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
