@@ -99,12 +99,11 @@ void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* use
     } else {
         position.steps = steps_of(position);
     }
-    const auto linear_type = holding.trade ? holding.trade->linear_type : std::nullopt;
     write_labels(out, holding);
     for (const Field field : term_fields) {
         const PositionField& row = position_fields.at(index_of(field));
-        if (field == Field::type && linear_type) {
-            write_field(out, field, *linear_type);
+        if (field == Field::type && holding.trade && holding.trade->linear_type) {
+            write_field(out, field, *holding.trade->linear_type);
         } else if (holding.trade ? has_own(field, *holding.trade) || field == Field::premium ||
                                        field == Field::rate
                                  : row.is_stored() && row.is_used_by(position)) {
