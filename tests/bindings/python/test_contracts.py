@@ -128,7 +128,7 @@ def test_a_built_in_contracts_terms_are_keywords_too():
     terms = {"lower_barrier": 80, "upper_barrier": 130}
     result = optmc.price(**fields, **terms)
     assert result.digest == optmc.price(**fields, terms=terms).digest
-    assert result.input.terms == terms
+    assert result.input.terms == terms | {"rebate": None}
 
 
 @pytest.mark.parametrize(
