@@ -9,6 +9,7 @@
 #include <set>
 
 #include "io/books/sheet.hpp"
+#include "io/books/trade_headers.hpp"
 #include "io/books/unread_columns.hpp"
 #include "io/infer/column_values.hpp"
 #include "io/text/text.hpp"
@@ -22,36 +23,6 @@ constexpr auto refused_columns = std::to_array<std::pair<std::string_view, std::
     {"terms", "give each term a column, or a key, of its own"},
 });
 
-bool is_position_field(std::string_view name) {
-    const auto field = find_field(name);
-    return field && info(*field).group == Group::position;
-}
-
-// The header is the term's name, or else differs only in case, punctuation or a unit in brackets.
-std::optional<std::size_t> column_of_term(const Table& table, const Contract& contract,
-                                          const std::string& name) {
-    std::vector<std::size_t> exact;
-    std::vector<std::size_t> loose;
-    for (std::size_t column = 0; column < table.headers.size(); ++column) {
-        const std::string& header = table.headers[column];
-        if (header == name) {
-            exact.push_back(column);
-        } else if (!header.empty() && key_before_unit(header) == key_of(name) &&
-                   term_of(contract, header) == nullptr && !is_position_field(header)) {
-            loose.push_back(column);
-        }
-    }
-    const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
-    if (found.size() > 1) {
-        table.refuse(codes::ambiguous,
-                     fmt::format("columns {} and {} could each be the term {}: keep one",
-                                 in_quotes(table.headers[found[0]]),
-                                 in_quotes(table.headers[found[1]]), name),
-                     name);
-    }
-    return found.empty() ? std::nullopt : std::optional{found.front()};
-}
-
 // The name that the header misspells, or holds among other words, as "Basket Weighting" does.
 std::optional<std::string_view> term_like(const std::string& header,
                                           std::span<const std::string_view> names) {
@@ -64,31 +35,6 @@ std::optional<std::string_view> term_like(const std::string& header,
             return name;
     }
     return std::nullopt;
-}
-
-// A book may use such a header for something else, as "Start" for a time of day. Its column is
-// then left unread, unless --column names it.
-std::optional<std::size_t> column_of_detail(const Table& table, Field field,
-                                            const BookOptions& options) {
-    auto column = own_column(table, field, options);
-    if (std::ranges::count(options.columns, role_of(field), &NamedColumn::role) > 0) return column;
-    if (!column && field == Field::start) column = find_header(table.headers, "start date");
-    const auto fits = [&](std::string_view text) {
-        const std::string_view first = list_items(text).front();
-        if (is_spreadsheet_error(text)) return true;
-        switch (field) {
-            case Field::start:
-                return is_date(first) ||
-                       (is_number(first) && first.find_first_of("-.,") != std::string_view::npos) ||
-                       first == "0";
-            case Field::knocked:
-                return is_among(key_of(our_name(field, text)), "true false yes no on off 0 1");
-            case Field::frequency:
-            case Field::dividend_model: return !is_number(text);
-            default: return is_number(first);
-        }
-    };
-    return column && table.any_value(*column, {fits}) ? column : std::nullopt;
 }
 
 std::vector<std::size_t> label_columns(const Table& table) {

@@ -34,9 +34,12 @@ void require_terms(const Terms& terms, TermSet needed) {
         problem = "missing: give it in years, or give days or an expiry date";
     } else if (first == Field::valuation_date) {
         problem += " (an expiry date is counted from it, and it never defaults to today)";
+    } else if (first == Field::monitoring) {
+        problem = "missing: give continuous or discrete, or a frequency such as daily";
     } else if (first == Field::steps) {
         problem +=
-            " (the number of dates on which the payoff looks at the price), or list the dates";
+            " (the number of dates on which the payoff looks at the price), or list the dates, or "
+            "give their frequency";
     } else if (first != Field::strike && first != Field::vol && row_for(first).users != Users{}) {
         problem += fmt::format(" ({} requires it)",
                                decider_of(row_for(first), model_of(terms), payoff_of(terms)).name);

@@ -77,6 +77,9 @@ const ListText* TradeTerms::detail(Field field) const {
 Value single_value(Field field, const ListText& list) {
     const Kind kind = info(field).domain.kind;
     if (!list.style) return parse_value(field, list.text);
+    // pandas writes a column of 0 and 1 so, if it has gaps.
+    if (kind == Kind::toggle && (list.text == "0.0" || list.text == "1.0"))
+        return list.text == "1.0";
     if (kind == Kind::choice || kind == Kind::toggle)
         return parse_value(field, our_name(field, list.text));
     const auto spelt = scan_number(list.text);

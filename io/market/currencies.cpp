@@ -102,8 +102,7 @@ std::optional<std::size_t> currency_column(const Table& table, const BookOptions
         const auto column = find_header(table.headers, named->header);
         if (column || named->header.empty()) return column;
     }
-    for (const std::string_view header :
-         split("currency ccy curr crncy devise waehrung w\u00e4hrung", ' ')) {
+    for (const std::string_view header : split(currency_headers, ' ')) {
         const auto column = find_header(table.headers, header);
         if (column && !table.any_value(*column, number_test(is_number))) return column;
     }

@@ -10,6 +10,9 @@
 
 namespace optmc::io {
 
+inline constexpr std::string_view currency_headers =
+    "currency ccy currencycode tradecurrency curr crncy devise waehrung w\u00e4hrung";
+
 // "USD" for "usd" and "$". Pence are "GBp", which keeps its case.
 std::string currency_code(std::string_view text);
 

@@ -44,7 +44,7 @@ public:
                                  : kind_ == CurveQuote::zero   ? zero_headers
                                                                : par_headers,
                                  "a rate, a discount or a par yield")),
-          currencies_(cells_.take("currency ccy curr crncy devise waehrung w\u00e4hrung")) {
+          currencies_(cells_.take_key(Field::currency)) {
         cells_.require_time(pillar_date_headers);
         cells_.keep_today();
     }
@@ -83,6 +83,17 @@ private:
         return discount;
     }
 
+    [[nodiscard]] std::string currency_at(std::size_t row, std::size_t column) const {
+        const std::string_view text = cells_.text(row, column);
+        std::string code = currency_code(text);
+        const auto is_plain = [](char c) { return is_letter(c) || is_digit(c); };
+        if (cells_.is_gap(row, column) || is_spreadsheet_error(text) ||
+            !std::ranges::all_of(code, is_plain)) {
+            cells_.refuse_value(row, column, allowed(Field::currency));
+        }
+        return code;
+    }
+
     void add_pillar(std::size_t row) {
         const double time = cells_.time(row);
         const double value = kind_ == CurveQuote::discount
@@ -97,13 +108,7 @@ private:
             cells_.refuse_value(row, values_, "1 for the valuation date");
         }
         if (time == 0) return;
-        if (currencies_ && (cells_.is_gap(row, *currencies_) ||
-                            is_spreadsheet_error(cells_.text(row, *currencies_)))) {
-            cells_.refuse(codes::missing, row, *currencies_,
-                          "missing: give each pillar its currency");
-        }
-        const std::string currency =
-            currencies_ ? currency_code(cells_.text(row, *currencies_)) : "";
+        const std::string currency = currencies_ ? currency_at(row, *currencies_) : "";
         const Pillar& known =
             pillars_[currency].try_emplace(time, Pillar{value, row}).first->second;
         if (known.value == value) return;

@@ -32,7 +32,7 @@ void add_dividends(const Table& table, const BookOptions& options, Market& marke
     MarketTable cells{table, Field::dividends, layout, options, market, diagnostics};
     const std::size_t amounts = cells.require(amount_headers, "an amount");
     cells.require_time(ex_date_headers);
-    const auto names = cells.take(name_headers);
+    const auto names = cells.take_key(Field::underlying);
     market.dividend_names.file = table.name;
     std::vector<std::map<double, double>> by_time;
     Occurrences added;

@@ -8,54 +8,12 @@
 #include <numeric>
 
 #include "io/infer/column_values.hpp"
-#include "io/text/numbers.hpp"
+#include "io/market/currencies.hpp"
+#include "io/market/tenor.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
-
-constexpr double most_market_years = 1000;
-
-struct Tenor {
-    double months = 0;
-    double days = 0;
-
-    // A part of a month, as in "1.5 Mo", counts at 30 days a month.
-    [[nodiscard]] Date after(Date today) const {
-        const double whole = std::floor(months);
-        return add_days(add_months(today, static_cast<int>(whole)),
-                        static_cast<int>(std::round(days + 30 * (months - whole))));
-    }
-};
-
-// Reads "1W", "3 Mo", "10 years", "1Y6M" and "O/N".
-std::optional<Tenor> scan_tenor(std::string_view text) {
-    constexpr std::string_view figures = "0123456789.";
-    if (is_among(key_of(text), "on overnight")) return Tenor{.days = 1};
-    Tenor tenor;
-    text = trim(text);
-    do {
-        const std::size_t digits = std::min(text.find_first_not_of(figures), text.size());
-        const std::size_t end = std::min(text.find_first_of(figures, digits), text.size());
-        const auto count = parse_number(text.substr(0, digits));
-        const std::string unit = key_of(text.substr(digits, end - digits));
-        if (!count) return std::nullopt;
-        if (is_among(unit, "d day days")) {
-            tenor.days += *count;
-        } else if (is_among(unit, "w wk wks week weeks")) {
-            tenor.days += 7 * *count;
-        } else if (is_among(unit, "m mo mos mth month months")) {
-            tenor.months += *count;
-        } else if (is_among(unit, "y yr yrs year years")) {
-            tenor.months += 12 * *count;
-        } else {
-            return std::nullopt;
-        }
-        text.remove_prefix(end);
-    } while (!text.empty());
-    const bool is_near = tenor.months / 12 + tenor.days / 365 < most_market_years;
-    return is_near ? std::optional{tenor} : std::nullopt;
-}
 
 // A number under "tenor" or "term" may as well be months as years.
 std::optional<double> units_a_year(const std::string& header) {
@@ -140,6 +98,12 @@ MarketTable::MarketTable(const Table& table, Field field, std::string_view layou
 std::optional<std::size_t> MarketTable::take(std::string_view headers) {
     const auto column = column_among(*table_, headers);
     if (column) taken_[*column] = true;
+    return column;
+}
+
+std::optional<std::size_t> MarketTable::take_key(Field key) {
+    const auto column = take(key == Field::currency ? currency_headers : name_headers);
+    if (!column) missing_key_ = key;
     return column;
 }
 
@@ -309,8 +273,26 @@ void MarketTable::finish() const {
     const About about = table_->about(role_of(field_));
     std::vector<std::string> ignored;
     for (std::size_t column = 0; column < taken_.size(); ++column) {
-        if (!taken_[column] && has_values(*table_, column))
-            ignored.push_back(table_->headers[column]);
+        if (taken_[column] || !has_values(*table_, column)) continue;
+        const std::string& header = ignored.emplace_back(table_->headers[column]);
+        const auto is_word = [](std::string_view cell) {
+            return !is_number(cell) && !is_date_or_tenor(cell);
+        };
+        const auto is_another = [&](std::size_t row) {
+            return text(row, column) != text(rows_[0], column);
+        };
+        if (key_of(header) == "compounding") {
+            diagnostics_->warn(
+                codes::ignored_column, about,
+                fmt::format("column {} is ignored: a zero rate is continuously compounded",
+                            in_quotes(header)));
+        } else if (missing_key_ && table_->all_values(column, word_test(is_word)) &&
+                   std::ranges::any_of(rows_, is_another)) {
+            diagnostics_->warn(codes::ignored_column, about,
+                               fmt::format("column {0} is ignored, so all the rows are for one "
+                                           "{1}: if it says which, head it {1}",
+                                           in_quotes(header), role_of(*missing_key_)));
+        }
     }
     if (!ignored.empty()) {
         diagnostics_->note(codes::ignored_column, about, "ignored " + quoted_list(ignored));

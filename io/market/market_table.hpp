@@ -16,7 +16,7 @@ namespace optmc::io {
 // Headers, as key_of spells them, with the best first.
 inline constexpr std::string_view name_headers =
     "underlying ticker underlyingsymbol underlyingticker underlier symbol root asset stock pair "
-    "basiswert name";
+    "basiswert security company name";
 inline constexpr std::string_view period_headers =
     "tenor maturity pillar term time years t ttm days dte";
 inline constexpr std::string_view day_headers =
@@ -43,6 +43,7 @@ public:
 
     // These take a column, so that it is not reported as ignored.
     std::optional<std::size_t> take(std::string_view headers);
+    std::optional<std::size_t> take_key(Field key);  // the underlying or the currency
     std::size_t require(std::string_view headers, std::string_view what);
     void require_time(std::string_view headers);
 
@@ -93,6 +94,7 @@ private:
     Diagnostics* diagnostics_;
     std::vector<std::size_t> rows_;
     std::vector<bool> taken_;
+    std::optional<Field> missing_key_;
     std::size_t time_ = 0;
     std::optional<double> units_a_year_;      // if the column of times may hold plain numbers
     std::vector<std::optional<Grid>> grids_;  // by column, as each is first read

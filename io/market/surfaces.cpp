@@ -59,7 +59,7 @@ public:
           vols_(cells_.require(vol_headers, "a vol")),
           strikes_(cells_.require(level_headers, "a strike or a moneyness")),
           is_moneyness_(!column_among(table, strike_headers)),
-          names_(cells_.take(name_headers)) {
+          names_(cells_.take_key(Field::underlying)) {
         cells_.require_time(expiry_headers);
         cells_.keep_today();
     }

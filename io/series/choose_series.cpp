@@ -146,6 +146,8 @@ public:
         return *best;
     }
 
+    [[nodiscard]] bool offers_names() const { return !names_offered().empty(); }
+
     [[noreturn]] void refuse_absent(std::span<const std::string> absent) const {
         const Candidates every = those([](const Series& /*series*/) { return true; });
         const std::vector<std::string> names = names_offered();
@@ -309,7 +311,9 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
         if (is_nameless) check_nameless(table, series, name, diagnostics);
         if (series.title != name) (is_guess ? guessed : respelt).add(series.title, name);
     }
-    if (use == SeriesUse::history ? !absent.empty() : picked.empty()) chooser.refuse_absent(absent);
+    const bool may_lack_some =
+        use == SeriesUse::fixings && (!picked.empty() || chooser.offers_names());
+    if (!absent.empty() && !may_lack_some) chooser.refuse_absent(absent);
     if (!chosen && use == SeriesUse::history) warn_of_rivals(table, all, picked, diagnostics);
     if (!respelt.ours.empty()) {
         diagnostics.note(codes::read_as, table.about("underlying"), respelt.words());

@@ -137,6 +137,7 @@ DatedValues read_dated_values(Table table, const DatedRequest& request, Diagnost
     const std::vector<Series> series =
         choose_series(table, list_series(table, found, columns, reader), request.names,
                       request.column, request.use, diagnostics);
+    if (series.empty()) return {.file = table.name};
 
     std::vector<std::size_t> used;
     std::vector<std::size_t> not_numbers;

@@ -29,6 +29,8 @@ void add_summary(const TradeTerms& given, bool has_begun, DatedTrade& trade) {
     if (has_begun || knocked == true) trade.knocked = knocked;
     if (const ListText* const list = given.detail(Field::extreme)) {
         trade.extreme = parse_numbers(role_of(Field::extreme), *list);
+        if (trade.extreme == std::vector{0.0} && trade.position.model != Model::bachelier)
+            trade.extreme.clear();
     }
     const auto done = detail_as<std::uint32_t>(Field::fixings_done, given);
     const auto average = detail_as<double>(Field::average_so_far, given);
@@ -47,11 +49,11 @@ void add_schedule(Frequency frequency, Time start, const TradeSources& sources, 
                           fmt::format("{} needs days of the calendar: give the {} as a date",
                                       name_of(frequency), first ? "expiry" : "start"));
     }
+    if (trade.fixings_done == 0U) trade.fixings_done.reset();  // the schedule may say otherwise
     const bool has_summary = trade.knocked || !trade.extreme.empty() || trade.fixings_done;
     const auto today = clock.date_at(name, 0.0);
     for (const Date date : schedule_of(frequency, *first, *last, sources.market.holidays)) {
-        if (!has_summary || date > today || date == *last)
-            trade.dates.push_back(clock.years(name, date));
+        if (!has_summary || date > today) trade.dates.push_back(clock.years(name, date));
     }
     if (trade.dates.empty()) trade.dates.push_back(clock.years(name, *last));
     trade.tables.push_back(Field::holidays);

@@ -149,20 +149,19 @@ def test_correlations_come_from_the_folder_a_file_or_a_flag():
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("curves.csv", "would change the prices"),
-        ("Dividends.json", "would change the prices"),
-        ("vols.xlsx", "would change the prices"),
+        ("curves.csv", "curves.csv: no column is a rate"),
+        ("Dividends.json", "Dividends.json: no column is an amount"),
         ("market.json", "could each be the market"),
     ],
 )
-def test_a_folder_with_a_table_that_would_be_ignored_is_refused(folder, name, said):
+def test_a_folder_with_a_table_that_cannot_be_read_is_refused(folder, name, said):
     (folder / name).write_text("a,b\n1,2\n")
     assert said in error_of(run(words(market=folder, **BASKET)))
 
 
-def test_a_folder_with_fixings_warns(folder):
-    (folder / "fixings.csv").write_text("date,S01\n2026-06-17,108.2\n")
-    assert "fixings.csv: not read" in priced(market=folder, **BASKET)["warnings"][0]
+def test_a_folder_with_a_misnamed_table_warns(folder):
+    (folder / "curve.csv").write_text("tenor,rate\n1Y,3%\n")
+    assert "curve.csv: not read" in priced(market=folder, **BASKET)["warnings"][0]
 
 
 @pytest.mark.parametrize("name", ["market.csv", "correlations.csv", "tarf.contract"])

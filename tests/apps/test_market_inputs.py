@@ -113,7 +113,9 @@ def test_values_are_converted_at_the_spot_of_either_pair(tmp_path):
         "E,10,CHF\nEUR/USD,1.25,\nUSDJPY,125,\nGBPUSD,1.5,\n"
     )
     rows = {name: {"type": "stock", "underlying": name} for name in "ABCDE"}
-    result = batch(tmp_path, rows, {"market": market}, code=3, report_currency="usd")
+    result = batch(
+        tmp_path, rows, {"market": market}, code=3, report_currency="usd", valuation_date=None
+    )
     assert result["total"]["value"] == pytest.approx(10 + 12.5 + 8 + 7.5)
     assert "CHFUSD or USDCHF" in result["faults"]["E"]
     assert not result["warnings"]

@@ -196,6 +196,11 @@ def test_a_bad_table_is_refused_with_its_file_and_the_cause(tmp_path, table, tex
         assert part in refusal
 
 
+def test_a_column_that_may_tell_the_rows_apart_is_not_ignored_in_silence(tmp_path):
+    tables = {"dividends": "Issuer,Date,Amount\nAcme,2027-04-15,1\nBolt,2027-05-14,2\n"}
+    assert has_warning(price(tmp_path, tables, rate=0, vol=0.2, **CALL), "'Issuer' is ignored")
+
+
 def test_a_table_must_say_whose_it_is_and_from_which_day(tmp_path):
     book = "underlying,type,strike\nACME,call,100\nBOLT,call,100\n"
     terms = {"spot": 100, "rate": 0, "vol": 0.2, "maturity": 1}

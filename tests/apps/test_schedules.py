@@ -92,6 +92,9 @@ def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):
         "twice": BARRIER | {"monitoring": "daily", "steps": 3},
         "word": ASIAN | {"frequency": "fortnightly"},
         "years": ASIAN | {"frequency": "monthly", "expiry": "", "maturity": 0.3},
+        "other stock": ASIAN
+        | {"underlying": "BOLT", "start": "2026-10-15", "frequency": "monthly", "fixings_done": 0},
+        "mistyped": ASIAN | {"start": "2026-13-15", "steps": 3},
         "good": CALL,
     }
     faults = batch(tmp_path, rows, FIXINGS, code=3, **FLAT)["faults"]
@@ -99,6 +102,8 @@ def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):
     assert "fixings_done" in faults["count"]
     assert "daily cannot be given with steps" in faults["twice"]
     assert "'fortnightly' is not allowed: use daily, weekly" in faults["word"]
+    assert "'BOLT' has no close on 2026-11-16" in faults["other stock"]
+    assert "'2026-13-15' is not allowed" in faults["mistyped"]
     assert "give the expiry as a date" in faults["years"]
 
 
@@ -111,7 +116,7 @@ def test_columns_that_say_nothing_or_something_else_change_no_bit(tmp_path):
     more = {
         "Start": "09:30",
         "Frequency": "Quarterly",
-        "Extreme": "no",
+        "Extreme": 0,
         "knocked": "no",
         "fixings_done": 0,
         "Rebate": 0,
