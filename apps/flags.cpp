@@ -11,6 +11,7 @@
 #include <set>
 
 #include "io/fields/trade_terms.hpp"
+#include "io/tables/cells.hpp"
 #include "io/text/text.hpp"
 #include "optmc/errors.hpp"
 
@@ -48,6 +49,16 @@ bool is_toggle(Field field) {
     }
     throw InputError("", fmt::format("{} is not a flag of 'optmc {}': {}", io::in_quotes(word),
                                      command.name, hint));
+}
+
+// `knocked` states a fact, so unlike the other toggles it may be followed by its value.
+std::vector<std::string> with_knocked_joined(std::vector<std::string> words) {
+    const auto flag = std::ranges::find(words, io::flag_of(Field::knocked));
+    if (words.end() - flag > 1 && io::is_among(io::lower_case(flag[1]), "true false yes no 0 1")) {
+        *flag += '=' + flag[1];
+        words.erase(flag + 1);
+    }
+    return words;
 }
 
 // Every value is taken as text, because Boost would wrap -1 into an unsigned and accept nan.
@@ -106,7 +117,7 @@ const Command& find_command(std::span<const Command> commands, const std::string
 
 io::Inputs parse_flags(const Command& command, const std::vector<std::string>& words) {
     io::Inputs inputs;
-    for (const po::option& option : tokenise(command, words)) {
+    for (const po::option& option : tokenise(command, with_knocked_joined(words))) {
         // Boost keeps no token for a bare toggle.
         const std::string word = option.original_tokens.empty() ? "--" + option.string_key
                                                                 : option.original_tokens.front();

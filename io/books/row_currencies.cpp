@@ -20,8 +20,11 @@ struct SharedCurrency {
     std::optional<Diagnostic> fault{};
 };
 
+using ExchangeRates = std::map<std::string, double>;  // those found so far
+
 // Throws InputError if the currency cannot be converted.
-double rate_for_report(const FoundCurrency& found, const Book& book, const Market& market) {
+double rate_for_report(const FoundCurrency& found, const Book& book, const Market& market,
+                       ExchangeRates& rates) {
     if (book.report_currency.empty()) return 1;
     if (!found.conflict.empty()) refuse(codes::conflict, Field::currency, found.conflict);
     if (found.currency.empty()) {
@@ -29,14 +32,18 @@ double rate_for_report(const FoundCurrency& found, const Book& book, const Marke
                message("missing: {} needs it: give it in the book or the market file, or give {}",
                        mention(Field::report_currency), mention(Field::currency)));
     }
-    return exchange_rate(found.currency, book.report_currency, market);
+    if (!rates.contains(found.currency)) {
+        rates.emplace(found.currency, exchange_rate(found.currency, book.report_currency, market));
+    }
+    return rates.at(found.currency);
 }
 
-SharedCurrency add_currency(const FoundCurrency& found, const Market& market, Book& book) {
+SharedCurrency add_currency(const FoundCurrency& found, const Market& market, ExchangeRates& rates,
+                            Book& book) {
     SharedCurrency shared{.overrules_market = !found.overruled.empty()};
     Currency currency{found.currency};
     try {
-        currency.exchange_rate = rate_for_report(found, book, market);
+        currency.exchange_rate = rate_for_report(found, book, market, rates);
     } catch (const InputError& error) {
         shared.fault = worded_for_row(error.diagnostic());
     }
@@ -80,13 +87,14 @@ void RowCurrencies::add_to(Book& book, Diagnostics& diagnostics) const {
         return;
     }
     std::map<std::pair<std::uint32_t, std::string>, SharedCurrency> known;
+    ExchangeRates rates;
     bool takes_flag = false;
     const auto shared_by = [&](std::size_t row) -> const SharedCurrency& {
         const std::uint32_t underlying = book.entries[row].underlying;
         const auto [at, is_new] = known.try_emplace({underlying, std::string{stated_in(row)}});
         if (is_new) {
             const std::string& name = book.underlyings[underlying];
-            at->second = add_currency(of(row, name), *market_, book);
+            at->second = add_currency(of(row, name), *market_, rates, book);
             takes_flag = takes_flag ||
                          find_currency({trim(stated_in(row)), name}, *market_).currency.empty();
         }

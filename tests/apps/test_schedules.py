@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from markets import TODAY, batch, has_warning, launch, years
-from program import error_of
+from program import error_of, result_of
 
 FLAT = {"spot": 100, "rate": 0.03, "vol": 0.2, "underlying": "ACME"}
 CALL = {"type": "call", "strike": 100, "expiry": "2027-04-15"}
@@ -83,6 +83,16 @@ def test_a_seasoned_trade_equals_the_same_one_restated(tmp_path):
     assert (
         abs(price["barrier"] - found["vanilla"]["closed_form"]) < 5 * found["barrier"]["std_error"]
     )
+
+
+def test_price_takes_a_barriers_past_from_a_flag(tmp_path):
+    terms = FLAT | BARRIER | {"monitoring": "continuous", "start": -0.5, "paths": 2**14}
+    unhit = result_of(launch(tmp_path, "price", {}, knocked="false", **terms))
+    hit = result_of(launch(tmp_path, "price", {}, knocked=True, **terms))
+    new = result_of(launch(tmp_path, "price", {}, **terms | {"start": None}))
+    vanilla = result_of(launch(tmp_path, "price", {}, **FLAT | CALL))
+    assert abs(unhit["price"] - new["closed_form"]) < 5 * unhit["std_error"]
+    assert abs(hit["price"] - vanilla["closed_form"]) < 5 * hit["std_error"]
 
 
 def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):

@@ -36,9 +36,10 @@ TEST_CASE("an unread column that would change a price draws a warning, unless it
     }
     CHECK(read("strike,KO Level\n90,120\n").warnings_with("--column barrier='KO Level'") ==
           "barrier ignored-column");
-    CHECK(read("barrier,Status\n80,Knocked out\n").warnings_with("counts as hit") ==
+    CHECK(read("barrier,Status\n80,Knocked out\n").warnings_with("a barrier's past") ==
           "ignored-column");
-    CHECK(read("payoff,Avg Price\nvanilla,97\n").warnings_with("fixed yet") == "ignored-column");
+    CHECK(read("payoff,Avg Price\nvanilla,97\n").warnings_with("an Asian's past") ==
+          "ignored-column");
 }
 
 TEST_CASE("a statement's usual columns are listed as unread, with no warning") {

@@ -106,7 +106,8 @@ TEST_CASE("a row's dates replace the flag's steps, and its steps the flag's date
     }
 }
 
-TEST_CASE("a row is refused for a past, for a bad list, and for what the engine would refuse") {
+TEST_CASE(
+    "a row is refused for a missing fixing, for a bad list, and for what the engine would refuse") {
     const Reading reading = read_trades(
         "payoff,vol_strike,start,dates,steps,frequency\n"
         "variance-swap,0.2,2027-01-15,1;2,,\n"
@@ -120,11 +121,10 @@ TEST_CASE("a row is refused for a past, for a bad list, and for what the engine 
         "variance-swap,0.2,,,2,monthly\n"
         "variance-swap,#N/A,,,2,\n");
     CHECK(reading.faults() ==
-          "3 start not-allowed; 4 start not-allowed; 5 dates not-allowed; 6 dates not-allowed; "
-          "7 dates not-allowed; 8 dates not-allowed; 9 dates conflict; 10 frequency not-allowed; "
-          "11 vol_strike not-allowed");
-    CHECK(reading.book.options.size() == 1);
-    CHECK(reading.book.trades.size() == 1);
+          "3 fixings missing; 6 dates not-allowed; 7 dates not-allowed; 8 dates not-allowed; "
+          "9 dates conflict; 11 vol_strike not-allowed");
+    CHECK(reading.book.options.size() == 4);
+    CHECK(reading.book.trades.size() == 4);
 }
 
 TEST_CASE("a cell that would change a trade's price is not misread, nor dropped in silence") {
