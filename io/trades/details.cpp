@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/text/text.hpp"
+#include "pricing/trades/checks.hpp"
 
 namespace optmc::io {
 namespace {
@@ -50,10 +51,9 @@ void add_schedule(Frequency frequency, Time start, const TradeSources& sources, 
                                       name_of(frequency), first ? "expiry" : "start"));
     }
     if (trade.fixings_done == 0U) trade.fixings_done.reset();  // the schedule may say otherwise
-    const bool has_summary = trade.knocked || !trade.extreme.empty() || trade.fixings_done;
     const auto today = clock.date_at(name, 0.0);
     for (const Date date : schedule_of(frequency, *first, *last, sources.market.holidays)) {
-        if (!has_summary || date > today) trade.dates.push_back(clock.years(name, date));
+        if (!has_summary(trade) || date > today) trade.dates.push_back(clock.years(name, date));
     }
     if (trade.dates.empty()) trade.dates.push_back(clock.years(name, *last));
     trade.tables.push_back(Field::holidays);
