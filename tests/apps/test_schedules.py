@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from markets import TODAY, batch, has_warning, launch, years
-from program import error_of
+from program import error_of, result_of
 
 FLAT = {"spot": 100, "rate": 0.03, "vol": 0.2, "underlying": "ACME"}
 CALL = {"type": "call", "strike": 100, "expiry": "2027-04-15"}
@@ -85,6 +85,16 @@ def test_a_seasoned_trade_equals_the_same_one_restated(tmp_path):
     )
 
 
+def test_price_takes_a_barriers_past_from_a_flag(tmp_path):
+    terms = FLAT | BARRIER | {"monitoring": "continuous", "start": -0.5, "paths": 2**14}
+    unhit = result_of(launch(tmp_path, "price", {}, knocked="false", **terms))
+    hit = result_of(launch(tmp_path, "price", {}, knocked=True, **terms))
+    new = result_of(launch(tmp_path, "price", {}, **terms | {"start": None}))
+    vanilla = result_of(launch(tmp_path, "price", {}, **FLAT | CALL))
+    assert abs(unhit["price"] - new["closed_form"]) < 5 * unhit["std_error"]
+    assert abs(hit["price"] - vanilla["closed_form"]) < 5 * hit["std_error"]
+
+
 def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):
     rows = {
         "fixing": ASIAN | {"dates": "2026-12-01;2027-04-15"},
@@ -92,6 +102,9 @@ def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):
         "twice": BARRIER | {"monitoring": "daily", "steps": 3},
         "word": ASIAN | {"frequency": "fortnightly"},
         "years": ASIAN | {"frequency": "monthly", "expiry": "", "maturity": 0.3},
+        "other stock": ASIAN
+        | {"underlying": "BOLT", "start": "2026-10-15", "frequency": "monthly", "fixings_done": 0},
+        "mistyped": ASIAN | {"start": "2026-13-15", "steps": 3},
         "good": CALL,
     }
     faults = batch(tmp_path, rows, FIXINGS, code=3, **FLAT)["faults"]
@@ -99,6 +112,8 @@ def test_what_a_past_or_a_schedule_lacks_is_named(tmp_path):
     assert "fixings_done" in faults["count"]
     assert "daily cannot be given with steps" in faults["twice"]
     assert "'fortnightly' is not allowed: use daily, weekly" in faults["word"]
+    assert "'BOLT' has no close on 2026-11-16" in faults["other stock"]
+    assert "'2026-13-15' is not allowed" in faults["mistyped"]
     assert "give the expiry as a date" in faults["years"]
 
 
@@ -111,7 +126,7 @@ def test_columns_that_say_nothing_or_something_else_change_no_bit(tmp_path):
     more = {
         "Start": "09:30",
         "Frequency": "Quarterly",
-        "Extreme": "no",
+        "Extreme": 0,
         "knocked": "no",
         "fixings_done": 0,
         "Rebate": 0,
