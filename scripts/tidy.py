@@ -20,7 +20,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # The analyzer's deep mode would take half an hour on two cores. Shadowing is left to g++.
-CLANG_FLAGS = "-Wno-unknown-warning-option -Wno-shadow -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=10000"
+CLANG_FLAGS = (
+    "-Wno-unknown-warning-option -Wno-shadow "
+    "-Xclang -analyzer-config -Xclang mode=shallow,max-nodes=10000"
+)
 # A macro makes readability-duplicate-include forget what has been included.
 FENCE = ["#define NEXT_SOURCE", "#undef NEXT_SOURCE"]
 
