@@ -97,6 +97,11 @@ void Audit::add(const Provenance& position) {
             not_in_market_ ? first_not_in_market_ : std::string{position.underlying};
         not_in_market_.add(position.line, position.id);
     }
+    add_doubts(position, used);
+}
+
+void Audit::add_doubts(const Provenance& position, TermSet used) {
+    const RowTerms& row = position.row;
     if (row.is_listed && !position.resolved.has(Field::exercise))
         maybe_american_.add(position.line, position.id);
     if (has_symbols_ && !row.is_listed && !row.is_stock && !used[index_of(Field::multiplier)]) {

@@ -52,6 +52,7 @@ public:
     void report(const Book& book, Diagnostics& diagnostics) const;
 
 private:
+    void add_doubts(const Provenance& position, TermSet used);
     void report_rows(Diagnostics& diagnostics) const;
     void report_unused(Diagnostics& diagnostics) const;
     void report_unused_trade_flags(Diagnostics& diagnostics) const;

@@ -89,7 +89,7 @@ public:
         cpu::reserve_huge(book_.options, table.rows());
         for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
         const std::vector<std::string> held = held_names();
-        check_table_names(held, *market_);
+        check_table_names(held, *market_, diagnostics);
         render_pages<RowPage>(
             table.rows(), options_->threads,
             [&](std::size_t first, std::size_t end) { return read_page(first, end); },
@@ -326,7 +326,10 @@ Book read_book(const Table& table, const Market& market, const BookOptions& opti
         .has_trades = !trade_columns.empty(),
         .reads_currency = options.report_currency || !market.curves.empty(),
         .in_market = [&](std::string_view name) { return market.find(trim(name)) != nullptr; },
+        .kept = options.by,
     };
+    context.kept.insert(context.kept.end(), options.keep_columns.begin(),
+                        options.keep_columns.end());
     if (!options.needs_vols) context.named.push_back({role_of(Field::vol), ""});
     const Sheet sheet{trade_columns.empty() ? table : rest, context, options, diagnostics};
     trade_columns.report(diagnostics);

@@ -35,6 +35,7 @@ constexpr std::string_view no_extreme =
     "a lookback's past is read from the column extreme, or from the fixings";
 constexpr std::string_view no_hit =
     "a barrier's past is read from true or false in the column knocked, or from the fixings";
+constexpr std::string_view no_start = "a path begins today, unless the column start gives its date";
 constexpr std::string_view one_barrier = "only the level in the barrier column is priced";
 constexpr std::string_view unit_payout = "a digital pays 1, times its multiplier";
 constexpr std::string_view no_carry = "add a cost of borrowing to the dividend yield";
@@ -46,7 +47,8 @@ constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
     {"average avg mean fixing fixings observations sum", of_the_past, no_average},
     {"averaging averagesofar runningaverage pastfixings fixingsdone", "", no_average},
     {"average avg", "", no_average, true},
-    {"start inception", "", "a path begins today, unless the column start gives its date", true},
+    {"start inception", "", no_start, true},
+    {"trade strike effective", "date", no_start, true},
     {"fixing observation monitoring", "dates schedule frequency freq",
      "dates come from the column dates, frequency or steps"},
     {"max min maximum minimum high low highest lowest", of_the_past, no_extreme},
@@ -174,6 +176,7 @@ std::vector<std::string> report_columns(const Table& table, const Columns& colum
                                         const ColumnContext& context, Diagnostics& diagnostics) {
     std::vector<std::string> read;
     std::vector<std::string> unread;
+    std::vector<std::string> ignored;
     for (std::size_t column = 0; column < table.headers.size(); ++column) {
         const std::string& header = table.headers[column];
         if (const std::vector<Role> roles = columns.roles_of(column); !roles.empty()) {
@@ -181,7 +184,10 @@ std::vector<std::string> report_columns(const Table& table, const Columns& colum
         } else if (!header.empty() || has_values(table, column)) {
             unread.push_back(header.empty() ? fmt::format("column {}, with no header", column + 1)
                                             : header);
-            if (const auto loss = loss_in(table, column, columns, context)) {
+            const bool is_kept = find_header(context.kept, header).has_value();
+            if (!is_kept) ignored.push_back(unread.back());
+            const auto loss = loss_in(table, column, columns, context);
+            if (loss && !(is_kept && loss->role == role_of(Field::id))) {
                 diagnostics.warn(
                     codes::ignored_column, table.about(loss->role),
                     message("column {} is ignored{}",
@@ -194,8 +200,8 @@ std::vector<std::string> report_columns(const Table& table, const Columns& colum
         diagnostics.note(codes::read_as, table.about(),
                          fmt::format("read {}", fmt::join(read, ", ")));
     }
-    if (!unread.empty()) {
-        diagnostics.note(codes::ignored_column, table.about(), "ignored " + quoted_list(unread));
+    if (!ignored.empty()) {
+        diagnostics.note(codes::ignored_column, table.about(), "ignored " + quoted_list(ignored));
     }
     return unread;
 }

@@ -30,6 +30,7 @@ struct ColumnContext {
     bool has_trades = false;      // other columns were read already, as a trade's
     bool reads_currency = false;  // curves or a report currency give it a use
     std::function<bool(std::string_view)> in_market = [](std::string_view) { return false; };
+    std::vector<std::string> kept{};  // the headers that --by and --keep-columns name
 
     // Whether --column says that the book has no column for the role.
     [[nodiscard]] bool rules_out(Role role) const {

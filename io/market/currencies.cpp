@@ -52,7 +52,7 @@ FoundCurrency currency_of_assets(std::string_view names, const Market& market) {
     std::string_view first;
     bool are_pairs = true;
     for (const std::string_view name : split(names, ';')) {
-        const FoundCurrency one = currency_of_asset(name, market);
+        FoundCurrency one = currency_of_asset(name, market);
         are_pairs = are_pairs && !one.foreign.empty();
         if (!one.conflict.empty()) return one;
         if (all.currency.empty()) {

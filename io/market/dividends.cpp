@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "io/market/currencies.hpp"
 #include "io/market/market_table.hpp"
 #include "io/market/tables.hpp"
 #include "io/text/text.hpp"
@@ -14,6 +15,14 @@ constexpr std::string_view amount_headers =
     "amount cashamount dividendamount cashdividend dividend dividends dps cash betrag";
 constexpr std::string_view ex_date_headers =
     "exdate exdividenddate exdivdate exeffdate exdiv expiry";
+
+void check_currency(const MarketTable& cells, std::size_t row, std::size_t column,
+                    std::string_view underlying, const Market& market) {
+    const std::string paid = currency_code(cells.text(row, column));
+    const std::string own = find_currency({.underlyings = underlying}, market).currency;
+    if (paid.empty() || own.empty() || paid == own) return;
+    cells.refuse_value(row, column, fmt::format("amounts in {}, as the stock's price is", own));
+}
 
 }  // namespace
 
@@ -33,6 +42,7 @@ void add_dividends(const Table& table, const BookOptions& options, Market& marke
     const std::size_t amounts = cells.require(amount_headers, "an amount");
     cells.require_time(ex_date_headers);
     const auto names = cells.take_key(Field::underlying);
+    const auto currencies = cells.take(currency_headers);
     market.dividend_names.file = table.name;
     std::vector<std::map<double, double>> by_time;
     Occurrences added;
@@ -44,6 +54,9 @@ void add_dividends(const Table& table, const BookOptions& options, Market& marke
         const Grid::Number amount = cells.number(row, amounts, cash);
         if (amount.percent || amount.value < 0) cells.refuse_value(row, amounts, cash);
         if (amount.value == 0) continue;
+        if (currencies)
+            check_currency(cells, row, *currencies, market.dividend_names.names[underlying],
+                           market);
         if (by_time[underlying].contains(time)) added.add(table.line(row));
         by_time[underlying][time] += amount.value;
     }

@@ -69,6 +69,7 @@ public:
         for (const std::size_t row : cells_.rows()) add_quote(row);
         for (const auto& [by_place, unit] : quotes_) {
             std::vector<VolQuote> list;
+            list.reserve(by_place.size());
             for (const auto& quote : by_place) list.push_back(quote.second);
             std::optional<VolSurface>& surface = market_->surfaces.emplace_back();
             if (!list.empty()) surface.emplace(std::move(list), unit, table_->name);

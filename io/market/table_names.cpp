@@ -55,14 +55,40 @@ void check_near_names(std::span<const std::string> held, const TableNames& liste
     }
 }
 
+// A name that nothing else knows, beside an underlying with no rows, may be a misspelling of it.
+void warn_of_strangers(std::span<const std::string> held, const TableNames& listed, Field field,
+                       const Market& market, Diagnostics& diagnostics) {
+    std::set<std::size_t> used;
+    std::vector<std::string> absent;
+    for (const std::string& name : held) {
+        if (const auto number = market.number_in(listed, name)) {
+            used.insert(*number);
+        } else {
+            absent.push_back(name);
+        }
+    }
+    std::vector<std::string> strangers;
+    for (std::size_t i = 0; i < listed.names.size(); ++i) {
+        if (!used.contains(i) && market.find(listed.names[i]) == nullptr)
+            strangers.push_back(listed.names[i]);
+    }
+    if (absent.empty() || strangers.empty()) return;
+    diagnostics.warn(codes::unused, {.file = listed.file, .field = role_of(field)},
+                     fmt::format("it has nothing for {}, and no position is on its {}: check the "
+                                 "spelling",
+                                 quoted_list(absent), quoted_list(strangers)));
+}
+
 }  // namespace
 
-void check_table_names(std::span<const std::string> held, const Market& market) {
+void check_table_names(std::span<const std::string> held, const Market& market,
+                       Diagnostics& diagnostics) {
     for (const auto& [listed, field] : {std::pair{&market.dividend_names, Field::dividends},
                                         std::pair{&market.surface_names, Field::vols}}) {
         if (listed->names.empty()) continue;
         check_unnamed(held, *listed, field);
         check_near_names(held, *listed, field, market);
+        warn_of_strangers(held, *listed, field, market, diagnostics);
     }
 }
 

@@ -29,7 +29,8 @@ void add_holidays(const Table& table, const BookOptions& options, Market& market
 
 // `held` are all the underlyings of a book or a trade, and one may be empty. This throws InputError
 // if it is unclear whose the dividends or vols are, or if a name there is nearly one of `held`.
-void check_table_names(std::span<const std::string> held, const Market& market);
+void check_table_names(std::span<const std::string> held, const Market& market,
+                       Diagnostics& diagnostics);
 
 using FixingsByName = std::map<std::string, std::vector<Fixing>, std::less<>>;
 

@@ -274,6 +274,27 @@ struct Readings {
     }
 };
 
+struct Match {
+    Candidates found;
+    bool is_nameless;
+    bool is_guess;
+};
+
+Match match_of(const SeriesChooser& chooser, const std::string& name, bool is_alone,
+               SeriesUse use) {
+    Candidates found = chooser.named(name);
+    const bool is_named = !found.empty();
+    if (!is_named) found = chooser.in_a_market(name);
+    const Candidates nameless = is_alone ? chooser.nameless() : Candidates{};
+    const bool is_nameless =
+        !nameless.empty() && (found.empty() || (is_any_chosen(nameless) && !is_any_chosen(found)));
+    const bool is_guess = !is_named && !is_nameless && !found.empty();
+    if (is_nameless) found = nameless;
+    if (found.empty() && name.empty() && (use == SeriesUse::history || is_alone))
+        found = chooser.of_the_only_name();
+    return {.found = std::move(found), .is_nameless = is_nameless, .is_guess = is_guess};
+}
+
 }  // namespace
 
 std::vector<Series> choose_series(const Table& table, std::span<const Series> all,
@@ -286,17 +307,8 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     Readings respelt;
     Readings guessed;
     for (const std::string& name : wanted) {
-        Candidates found = chooser.named(name);
-        const bool is_named = !found.empty();
-        if (!is_named) found = chooser.in_a_market(name);
-        const Candidates nameless = wanted.size() == 1 ? chooser.nameless() : Candidates{};
-        const bool is_nameless =
-            !nameless.empty() &&
-            (found.empty() || (is_any_chosen(nameless) && !is_any_chosen(found)));
-        const bool is_guess = !is_named && !is_nameless && !found.empty();
-        if (is_nameless) found = nameless;
-        if (found.empty() && name.empty() && (use == SeriesUse::history || wanted.size() == 1))
-            found = chooser.of_the_only_name();
+        const auto [found, is_nameless, is_guess] =
+            match_of(chooser, name, wanted.size() == 1, use);
         if (found.empty()) {
             absent.push_back(name);
             continue;

@@ -178,7 +178,7 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
     const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
 
     const std::vector<std::string> held = assets ? assets->names() : std::vector{underlying};
-    check_table_names(held, market);
+    check_table_names(held, market, diagnostics);
     const FoundCurrency currency = currency_for_one(inputs, underlying, market);
     const bool stands_in = purpose == Purpose::implied_vol && !assets;
     if (stands_in) terms.set(Field::vol, Annual{stand_in_vol});

@@ -56,7 +56,8 @@ public:
         Shape late;
         for (const DensityCheck& check : checks_) {
             const Point& point = *check.point;
-            if (&point != std::exchange(last, &point)) late = point.of(smile);
+            if (last == nullptr || last != &point) late = point.of(smile);
+            last = &point;
             Shape w = between(check.earlier, late, check.share);
             const double lowest = check.earlier.value + check.share * growth / 4;
             const double follows = w.value > lowest ? 1 : 0;

@@ -200,7 +200,7 @@ HestonFit calibrate_heston(const VolSurface& surface, const Forwards& forwards) 
             .theta = model.theta,
             .xi = model.xi,
             .rho = model.rho,
-            .rms_error = std::sqrt(squares / static_cast<double>(used.size())),
+            .rms_error = std::sqrt(squares / static_cast<double>(next)),
             .max_error = max_error,
             .quotes = std::move(used),
             .converged = best.converged};

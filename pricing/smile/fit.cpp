@@ -79,8 +79,8 @@ Margins margins_of(const Stage& stage, const Coefficients& smile) {
     return least;
 }
 
-bool has_share_of(const Margins& margins, const Margins& usual, double share) {
-    return margins.density > share * usual.density && margins.growth > share * usual.growth;
+bool has_share_of(const Margins& found, const Margins& wanted, double share) {
+    return found.density > share * wanted.density && found.growth > share * wanted.growth;
 }
 
 // Whether meeting the quotes exactly would turn their noise into wild local vols.
@@ -96,6 +96,14 @@ bool is_wild(const Stage& stage, const Coefficients& exact, const Coefficients& 
     });
 }
 
+// This expiry's share of the growth up to a later one: by time, or as the levels show it.
+double share_of_growth(const Stage& stage, const ExpiryQuotes& later, double growth) {
+    const double by_time =
+        (stage.quotes.years - stage.earlier_years) / (later.years - stage.earlier_years);
+    const double whole = later.level() - stage.knots.at(0).value.of(stage.earlier);
+    return whole > growth ? std::max(by_time, growth / whole) : by_time;
+}
+
 // Beyond its quotes, a smile keeps half of the growth that it has at the last of them. There and in
 // their gaps, it also leaves room beneath the quotes of later expiries, which comes first.
 std::vector<Term> bounds_of(const Stage& stage, const Coefficients& smile, double growth) {
@@ -107,15 +115,10 @@ std::vector<Term> bounds_of(const Stage& stage, const Coefficients& smile, doubl
     double high_gain = gain_at(stage.quotes.ks.back());
 
     std::map<std::size_t, Term> ceilings;  // the lowest in each interval, as a floor of minus w
-    const double start = stage.knots.at(0).value.of(stage.earlier);
     const double gap = std::sqrt(stage.quotes.level()) / 2;
     for (const ExpiryQuotes& later : stage.later) {
         if (crosses(stage.quotes, later, 1)) continue;
-        // This expiry's share of the growth up to the later one: by time, or as the levels show it.
-        double share =
-            (stage.quotes.years - stage.earlier_years) / (later.years - stage.earlier_years);
-        if (later.level() - start > growth)
-            share = std::max(share, growth / (later.level() - start));
+        const double share = share_of_growth(stage, later, growth);
         for (std::size_t i = 0; i < later.ks.size(); i += 1 + later.ks.size() / 32) {
             const double k = later.ks[i];
             if (!stage.is_open(k, gap)) continue;

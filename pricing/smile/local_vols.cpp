@@ -122,13 +122,16 @@ LocalVols local_vols_of(const Variances& variances) {
     return filled(std::move(slices), variances);
 }
 
-LocalVols moved_local_vols(const LocalVols& table, const Variances& before,
-                           const Variances& after) {
+LocalVols moved_local_vols(const LocalVols& table, const Variances& before, const Variances& after,
+                           double stretched) {
     std::vector<LocalVolSlice> slices = table.slices;
     const double spot_slide = ln(after.forwards.pure_spot() / before.forwards.pure_spot());
     for (LocalVolSlice& slice : slices) {
         slice.first -=
             spot_slide + (after.forwards.growth(slice.end) - before.forwards.growth(slice.end));
+        if (slice.end < stretched)
+            slice.end +=
+                (after.forwards.today - before.forwards.today) * (1 - slice.end / stretched);
     }
     return filled(std::move(slices), after);
 }

@@ -15,7 +15,9 @@ struct LocalVols {
 
 LocalVols local_vols_of(const Variances& variances);
 
-// The table of `after`, with the times and the strikes that `table` has for `before`.
-LocalVols moved_local_vols(const LocalVols& table, const Variances& before, const Variances& after);
+// The table of `after`, with the times and the strikes that `table` has for `before`. The times
+// before `stretched` follow today, each by its share of the way back to it.
+LocalVols moved_local_vols(const LocalVols& table, const Variances& before, const Variances& after,
+                           double stretched);
 
 }  // namespace optmc::smile

@@ -116,6 +116,10 @@ QuoteFit::QuoteFit(const VolSurface& surface, const Forwards& forwards)
 
 // Between expiries, Black's total variance is linear in time at a fixed strike over the forward.
 double QuoteFit::black_vol(double time, double strike) const {
+    for (const auto& [quote, why] : left_out) {
+        const bool is_here = std::abs(quote.time - time) <= same_time && quote.strike == strike;
+        if (is_here && why != has_expired) return quote.vol;
+    }
     const std::vector<Smile>& smiles = variances.smiles;
     const std::size_t next = variances.next_smile(time);
     if (next < smiles.size() && smiles[next].time <= time + same_time)

@@ -129,10 +129,11 @@ const std::vector<LocalVolSlice>& FittedSurface::local_vols() const {
     return smiles_->local_vols.slices;
 }
 
-FittedSurface FittedSurface::moved(const Forwards& forwards, double vol_shift) const {
+FittedSurface FittedSurface::moved(const Forwards& forwards, double vol_shift,
+                                   double stretched) const {
     smile::Variances variances = smiles_->variances.moved(forwards, vol_shift);
     smile::LocalVols table =
-        smile::moved_local_vols(smiles_->local_vols, smiles_->variances, variances);
+        smile::moved_local_vols(smiles_->local_vols, smiles_->variances, variances, stretched);
     return FittedSurface{
         std::make_shared<const Smiles>(Smiles{.fit = smiles_->fit,
                                               .variances = std::move(variances),

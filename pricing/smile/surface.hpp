@@ -45,8 +45,10 @@ public:
 
     // For a Greek: the same fitted vols, by strike and expiry date and each raised by `vol_shift`,
     // on slightly different forwards. It has as many slices, and is smooth in all that moves.
-    // Its `quotes` stay as they were.
-    [[nodiscard]] FittedSurface moved(const Forwards& forwards, double vol_shift) const;
+    // Its `quotes` stay as they were. If today moves, the slices up to `stretched` share the
+    // change.
+    [[nodiscard]] FittedSurface moved(const Forwards& forwards, double vol_shift,
+                                      double stretched = 0) const;
 
     [[nodiscard]] const std::vector<FittedQuote>& quotes() const;
     [[nodiscard]] double first_expiry() const;

@@ -83,9 +83,26 @@ double strike_on_surface(const Trade& trade, double forward) {
     return is_price && trade.position.strike > 0 ? trade.position.strike : forward;
 }
 
+// Warns if the strike is beyond all the quotes, and its vol over a point from that at the nearest.
+std::optional<Diagnostic> far_strike(const FittedSurface& surface, double expiry, double strike,
+                                     const std::string& name) {
+    const auto [low, high] = std::ranges::minmax_element(
+        surface.quotes(), {}, [](const FittedQuote& one) { return one.quote.strike; });
+    const double nearest = std::clamp(strike, low->quote.strike, high->quote.strike);
+    if (nearest == strike) return std::nullopt;
+    const double vol = surface.black_vol(expiry, strike);
+    if (std::abs(vol - surface.black_vol(expiry, nearest)) <= 0.01) return std::nullopt;
+    return Diagnostic{.code = "short-surface",
+                      .field = "vols",
+                      .message = fmt::format("the vols of '{}' end at the strike {:.8g}, so the "
+                                             "vol of {:.1f}% at {:.8g} is extrapolated",
+                                             name, nearest, 100 * vol, strike)};
+}
+
 AssetMarket filled_in(Position position, const Trade& trade, const MarketIndex& market,
                       const Underlying* row) {
-    if (position.model == Model::local_vol) {
+    const bool is_local = position.model == Model::local_vol;
+    if (is_local) {
         check_local_vol(trade, row);
         position.model = lognormal_model_for(trade, row);
     }
@@ -119,9 +136,13 @@ AssetMarket filled_in(Position position, const Trade& trade, const MarketIndex& 
 
     forwards.dividends = dividends_of(row, position.model);
     AssetMarket asset{.flat = position, .forwards = std::move(forwards), .row = row};
-    require_pure_spot(takes_surface ? asset.forwards : asset.forwards_to(expiry), market);
+    require_pure_spot(asset.forwards_to(expiry), market);
     if (takes_surface) {
-        const FittedSurface& surface = asset.surface.emplace(fit_of(*row->vols, asset.forwards));
+        // Dividends after the last quotes would only rule out their low strikes.
+        const Forwards fitted =
+            is_local ? asset.forwards : asset.forwards_to(row->vols->quotes().back().time);
+        require_pure_spot(fitted, market);
+        const FittedSurface& surface = asset.surface.emplace(fit_of(*row->vols, fitted));
         const double strike = strike_on_surface(trade, asset.forwards.forward(expiry));
         asset.flat.vol = surface.black_vol(expiry, strike) * sqrt(years);
         validate(asset.flat);
@@ -138,8 +159,9 @@ Forwards AssetMarket::forwards_to(double time) const {
     return some;
 }
 
-std::vector<Diagnostic> AssetMarket::warnings(double expiry, const MarketIndex& market) const {
+std::vector<Diagnostic> AssetMarket::warnings(const Trade& trade, const MarketIndex& market) const {
     if (!surface) return {};
+    const double expiry = trade.position.maturity * trade.market_years;
     std::vector<Diagnostic> all = surface->warnings(row->name);
     if (expiry > surface->last_expiry() + same_time) {
         all.push_back(
@@ -149,6 +171,15 @@ std::vector<Diagnostic> AssetMarket::warnings(double expiry, const MarketIndex& 
                                     "so the later ones are extrapolated",
                                     row->name, row->vols.value().name(),
                                     market.date_at(surface->last_expiry()))});
+    }
+    const double strike = strike_on_surface(trade, forwards.forward(expiry));
+    if (auto far = far_strike(*surface, expiry, strike, row->name)) all.push_back(std::move(*far));
+    if (trade.dividend_model == DividendModel::spot && !forwards_to(expiry).dividends.empty()) {
+        all.push_back({.code = "assumed",
+                       .field = "dividend_model",
+                       .message =
+                           "under spot a quoted vol moves the dividends' value too, so a "
+                           "vanilla is worth more than its quote: escrowed gives the quote"});
     }
     return all;
 }

@@ -21,8 +21,9 @@ struct AssetMarket {
     // The forwards with only the dividends up to a time.
     [[nodiscard]] Forwards forwards_to(double time) const;
 
-    // What is doubtful in its surface, for a trade that expires at that time of the market.
-    [[nodiscard]] std::vector<Diagnostic> warnings(double expiry, const MarketIndex& market) const;
+    // What is doubtful in its surface, for that trade.
+    [[nodiscard]] std::vector<Diagnostic> warnings(const Trade& trade,
+                                                   const MarketIndex& market) const;
 };
 
 std::size_t asset_count_of(const Trade& trade);

@@ -136,6 +136,7 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& out
     if (trade.surfaces.empty()) return;
 
     time_ = std::min(time_, most_local_vol_time_bump(trade));
+    const double stretched = local_vol_stretched_years(trade) * trade.market_years;
     surfaces_.resize(assets_.size());
     for (int walk = 1; walk <= walks_an_asset * trade.asset_count() + shared_walks; ++walk) {
         BumpedMarket market(trade);
@@ -145,7 +146,7 @@ TradeBumps::TradeBumps(const ResolvedTrade& trade, const OutcomesAtExtremes& out
             if (owner != i && owner < trade.asset_count()) continue;
             const double shift =
                 (market.assets[i].vol - trade.assets[i].vol) / sqrt(trade.market_years);
-            surfaces_[i].push_back(trade.surfaces[i].moved(market.forwards[i], shift));
+            surfaces_[i].push_back(trade.surfaces[i].moved(market.forwards[i], shift, stretched));
         }
     }
 }

@@ -76,4 +76,17 @@ std::optional<Diagnostic> Closes::gap_since(std::size_t asset, double time) cons
                           rows_[asset]->name, market_.date_at(day / 365.0))};
 }
 
+std::optional<Diagnostic> Closes::other_unit(std::size_t asset, double spot) const {
+    const std::map<int, double>& closes = by_day(asset);
+    if (closes.empty() || trade_.position.model == Model::bachelier) return std::nullopt;
+    const auto [day, close] = *closes.rbegin();
+    if (close <= 10 * spot && spot <= 10 * close) return std::nullopt;
+    return Diagnostic{
+        .code = "doubtful-unit",
+        .field = "fixings",
+        .message = fmt::format("'{}' closed at {} on {}, but its spot is {}: check "
+                               "that they are in one unit",
+                               rows_[asset]->name, close, market_.date_at(day / 365.0), spot)};
+}
+
 }  // namespace optmc

@@ -27,6 +27,9 @@ public:
     // Warns if more than a week passes without a close, from that time to today.
     [[nodiscard]] std::optional<Diagnostic> gap_since(std::size_t asset, double time) const;
 
+    // Warns if the latest close is over ten times the spot, or under a tenth of it.
+    [[nodiscard]] std::optional<Diagnostic> other_unit(std::size_t asset, double spot) const;
+
 private:
     [[nodiscard]] int day_of(double time) const;
     [[nodiscard]] const std::map<int, double>& by_day(std::size_t asset) const;

@@ -123,9 +123,8 @@ std::vector<double> market_dates(const ResolvedTrade& trade) {
     std::erase_if(times, [&](double time) { return time > expiry + same_time; });
     for (double& time : times) time = std::min(time / trade.market_years, trade.position.maturity);
     std::ranges::sort(times);
-    const auto repeats =
-        std::ranges::unique(times, [](double a, double b) { return b - a <= same_time; });
-    times.erase(repeats.begin(), repeats.end());
+    const auto is_same = [](double a, double b) { return b - a <= same_time; };
+    times.erase(std::unique(times.begin(), times.end(), is_same), times.end());
     return times;
 }
 

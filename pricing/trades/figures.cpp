@@ -25,6 +25,7 @@ std::vector<GreekScale> greek_scales(const PreparedTrade& trade, double value) {
     const ResolvedTrade& resolved = trade.resolved;
     const TradeBumps& bumps = trade.plan.bumps.value();
     const double years = std::max(resolved.position.maturity, 1e-100);
+    const double early_bias = local_vol_early_bias(resolved);
     const double assets = resolved.asset_count();
     const auto spot_bias = [&](int i) {
         const double share = bumps.assets()[i].spot / bumps.assets()[i].bend;
@@ -32,13 +33,13 @@ std::vector<GreekScale> greek_scales(const PreparedTrade& trade, double value) {
     };
     const auto reach = [&](int i) { return spot_reach(resolved.assets[i]) * assets; };
     const auto gamma = [&](int i, int j) {
-        return GreekScale{value / reach(i) / reach(j), spot_bias(i) + spot_bias(j),
+        return GreekScale{value / reach(i) / reach(j), spot_bias(i) + spot_bias(j) + early_bias,
                           reach(i) / bumps.assets()[i].spot};
     };
 
     const double in_time = bumps.time() / std::max(resolved.timeline[0].time, 1e-100);
     std::vector<GreekScale> scales(greek_count, {0, 0});
-    scales[3] = {value / (2 * years), share_bias + in_time * in_time / 4};
+    scales[3] = {value / (2 * years), share_bias + in_time * in_time / 4 + early_bias};
     const auto add = [&](GreekScale& sum, const GreekScale& part) {
         sum = {sum.usual + part.usual, std::max(sum.bias, part.bias),
                std::max(sum.in_kink, part.in_kink)};

@@ -91,7 +91,7 @@ std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& mar
 
     const double expiry = position.maturity * trade.market_years;
     const Forwards forwards = asset.forwards_to(expiry);
-    FlatEquivalent twin{asset.flat, {.warnings = asset.warnings(expiry, market)}};
+    FlatEquivalent twin{asset.flat, {.warnings = asset.warnings(trade, market)}};
     if (position.payoff == Payoff::vanilla || position.payoff == Payoff::digital) {
         if (!forwards.dividends.empty() && trade.dividend_model == DividendModel::spot)
             return std::nullopt;

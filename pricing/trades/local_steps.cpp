@@ -55,6 +55,16 @@ int stretched_steps(const ResolvedTrade& trade) {
     return std::max(1, static_cast<int>(share * date.substeps));
 }
 
+// The share by which the local vol changes over one standard deviation of the price at a time.
+double skew_to(const Slices& slices, double time) {
+    const LocalVolSlice& slice = slices[slice_at(slices, time / 2)];
+    const double deviation = sqrt(variance_at_the_money(slices, 0, time));
+    const double middle = vol_at(slice, 0);
+    return (std::abs(vol_at(slice, -deviation) - middle) +
+            std::abs(vol_at(slice, deviation) - middle)) /
+           (2 * middle);
+}
+
 }  // namespace
 
 double least_local_vol_steps(double maturity) {
@@ -67,25 +77,37 @@ double local_vol_bias(const ResolvedTrade& trade) {
     const double expiry = trade.position.maturity * trade.market_years;
     if (expiry == 0 || trade.surfaces.empty()) return 0;
     double skew = 0;
-    for (const FittedSurface& surface : trade.surfaces) {
-        const Slices& slices = surface.local_vols();
-        const LocalVolSlice& slice = slices[slice_at(slices, expiry / 2)];
-        const double deviation = sqrt(variance_at_the_money(slices, 0, expiry));
-        const double middle = vol_at(slice, 0);
-        skew = std::max(skew, (std::abs(vol_at(slice, -deviation) - middle) +
-                               std::abs(vol_at(slice, deviation) - middle)) /
-                                  (2 * middle));
-    }
+    for (const FittedSurface& surface : trade.surfaces)
+        skew = std::max(skew, skew_to(surface.local_vols(), expiry));
     double longest = 0;
     for (const TimelineDate& date : trade.timeline)
         longest = std::max(longest, date.years / date.substeps);
     return skew * longest / trade.position.maturity;
 }
 
-double most_local_vol_time_bump(const ResolvedTrade& trade) {
+// The spot and today move across the shortest smile, which only the first few steps sample.
+double local_vol_early_bias(const ResolvedTrade& trade) {
+    double most = 0;
+    for (const FittedSurface& surface : trade.surfaces) {
+        const double early = surface.first_expiry();
+        double longest = 0;
+        for (const TimelineDate& date : trade.timeline) {
+            if ((date.time - date.years) * trade.market_years >= early) break;
+            longest = std::max(longest, date.years * trade.market_years / date.substeps);
+        }
+        const double skew = skew_to(surface.local_vols(), early);
+        most = std::max(most, skew * skew * longest / early);
+    }
+    return std::min(most, 1.0);
+}
+
+double local_vol_stretched_years(const ResolvedTrade& trade) {
     const TimelineDate& date = trade.timeline[0];
-    return std::min(first_expiry_of(trade) / 10,
-                    stretched_steps(trade) * date.years / date.substeps / 4);
+    return stretched_steps(trade) * date.years / date.substeps;
+}
+
+double most_local_vol_time_bump(const ResolvedTrade& trade) {
+    return std::min(first_expiry_of(trade) / 10, local_vol_stretched_years(trade) / 4);
 }
 
 // Node k is at k + 1, so that the first and the last piece can be flat.

@@ -15,6 +15,12 @@ double least_local_vol_steps(double maturity);
 // The bias that its steps may leave in a trade's price, in standard deviations of the outcome.
 double local_vol_bias(const ResolvedTrade& trade);
 
+// The further bias that they may leave in its gammas and its theta, as a share of those.
+double local_vol_early_bias(const ResolvedTrade& trade);
+
+// When theta moves today, the steps up to this time share the change.
+double local_vol_stretched_years(const ResolvedTrade& trade);
+
 // The most years by which theta may move today.
 double most_local_vol_time_bump(const ResolvedTrade& trade);
 

@@ -80,7 +80,19 @@ public:
                                 resolved_.any_block(&TradeBlock::reads_high);
         require(!reads_both, "extreme", "one price for a contract that reads both low and high",
                 "fixings");
-        for (std::size_t asset = 0; asset < assets_; ++asset) see(asset, trade_.extreme[asset]);
+        const bool is_low = resolved_.any_block(&TradeBlock::reads_low);
+        for (std::size_t asset = 0; asset < assets_; ++asset) {
+            const double extreme = trade_.extreme[asset];
+            const double spot = resolved_.assets[asset].spot;
+            see(asset, extreme);
+            if (!resolved_.is_continuous || (is_low ? extreme <= spot : extreme >= spot)) continue;
+            resolved_.warnings.push_back(
+                {.code = "conflict",
+                 .field = "extreme",
+                 .message = fmt::format("the {} price so far is given as {}, but today's spot of "
+                                        "{} is beyond it, and takes its place",
+                                        is_low ? "lowest" : "highest", extreme, spot)});
+        }
     }
 
 private:
@@ -221,6 +233,10 @@ void resolve_past(const Trade& trade, const Closes& closes, ResolvedTrade& resol
         began_earlier(trade) || has_summary(trade) || timeline[0].time < -same_time;
     if (first_to_come == timeline.begin() && !is_older) return;
 
+    for (std::size_t asset = 0; asset < resolved.assets.size(); ++asset) {
+        if (auto doubt = closes.other_unit(asset, resolved.assets[asset].spot))
+            resolved.warnings.push_back(std::move(*doubt));
+    }
     PastWalk past(trade, closes, resolved, {timeline.begin(), first_to_come});
     timeline.erase(timeline.begin(), first_to_come);
     for (std::size_t asset = 0; expires_today && asset < resolved.assets.size(); ++asset) {

@@ -41,7 +41,7 @@ std::vector<const Underlying*> resolve_assets(const Trade& trade, const MarketIn
         const AssetMarket asset = asset_market(stand_in_for(trade), trade, market, i);
         resolved.assets.push_back(asset.flat);
         rows.push_back(asset.row);
-        std::ranges::move(asset.warnings(expiry, market), std::back_inserter(resolved.warnings));
+        std::ranges::move(asset.warnings(trade, market), std::back_inserter(resolved.warnings));
         if (is_local) resolved.surfaces.push_back(asset.surface.value());
         Forwards& forwards =
             resolved.forwards.emplace_back(is_local ? asset.forwards : asset.forwards_to(expiry));

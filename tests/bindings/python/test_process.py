@@ -160,8 +160,8 @@ def test_ranks_of_a_communicator_share_a_job_and_its_errors(script):
 
         bad = CALL | {"spot": -1 if world.rank == 2 else 100}
         raises(ValueError, "on rank 2", lambda: optmc.price(**bad, comm=world))
-        bad = CALL | {"spot": [1, 2] if world.rank == 1 else 100}
-        raises(ValueError, "spot: a list", lambda: optmc.price(**bad, comm=world))
+        bad = CALL | {"seed": [1, 2] if world.rank == 1 else 1}
+        raises(ValueError, "seed: a list", lambda: optmc.price(**bad, comm=world))
         other = {"strike": [90, 110 + world.rank]}
         raises(ValueError, "not rank 0's", lambda: optmc.batch(other, **terms, comm=world))
 
