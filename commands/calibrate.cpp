@@ -122,7 +122,8 @@ void CalibrateJob::read_tables(const Request& request) {
         if (io::takes_cash_dividends(io::model_of(terms))) terms.erase(Field::model);
     }
     const std::vector<std::string> names = names_to_fit(request.inputs(), market);
-    io::check_table_names(names, market, diagnostics_);
+    io::Diagnostics superseded;  // a name with no quotes is refused below
+    io::check_table_names(names, market, superseded);
 
     // The forwards are those of a call on each underlying, as `price` would read it.
     Request call = request;
