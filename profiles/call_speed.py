@@ -43,7 +43,7 @@ def main(backend: str) -> None:
     warnings.simplefilter("ignore", optmc.OptmcWarning)  # 1,000 paths are few for some strikes
     common: dict[str, Any] = {"rate": 0.05, "paths": 1000, "backend": backend}
 
-    def price(seed: int) -> optmc.PriceResult:
+    def price(seed: int) -> optmc.PriceResult | optmc.PriceArrays:
         return optmc.price(
             type="call", spot=100, strike=100, maturity=1, vol=0.2, seed=seed, **common
         )

@@ -92,6 +92,9 @@ void add_cash_flows(Page& page, const PricedPosition& priced) {
 
 std::vector<Field> price_fields(const Inputs& inputs, const Holding& holding) {
     std::vector<Field> fields = simulation_fields(inputs);
+    // These tables may overrule a term's default, such as the model's.
+    if (inputs.has(Field::market) || inputs.has(Field::curves) || inputs.has(Field::vols))
+        return fields;
     if (holding.trade) {
         std::ranges::copy_if(term_fields, std::back_inserter(fields), [&](Field field) {
             return field == Field::day_count ? !holding.trade->calendar.empty()

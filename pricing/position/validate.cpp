@@ -24,6 +24,7 @@ namespace {
 template <std::size_t Row>
 void validate_field(const Position& position) {
     constexpr const PositionField& field = position_fields[Row];
+    if (!field.is_stored()) return;
     constexpr auto get = field.member.get;  // the compiler inlines only a call of a constant
     const std::optional<double> value = get(position);
     if (!field.is_used_by(position)) {
@@ -37,11 +38,6 @@ void validate_field(const Position& position) {
     if (!value) refuse_missing(field.name, allowed(domain));
     if (*value >= domain.least && *value <= domain.most) return;
     given.require_within(domain.least, domain.most, allowed(domain));
-}
-
-template <std::size_t Row>
-void validate_if_stored(const Position& position) {
-    if constexpr (position_fields[Row].is_stored()) validate_field<Row>(position);
 }
 
 void refuse_bad_pairs(const Position& position) {
@@ -101,7 +97,7 @@ void validate(const Position& position) {
     refuse_bad_pairs(position);
     // The table is expanded at compile time, so that each row's accessors are inlined.
     [&]<std::size_t... Row>(std::index_sequence<Row...>) {
-        (validate_if_stored<Row>(position), ...);
+        (validate_field<Row>(position), ...);
     }
     (std::make_index_sequence<position_fields.size()>{});
     validate_steps(position);

@@ -105,3 +105,11 @@ def test_the_workbook_is_what_its_script_writes(tmp_path):
     script = shutil.copy(DESK.with_name("write_desk.py"), tmp_path)
     assert run_command([sys.executable, script]).returncode == 0
     assert cells_of(tmp_path / "desk.xlsx") == cells_of(DESK)
+
+
+def test_a_report_calls_no_model_the_default_if_the_surface_chose_another(tmp_path):
+    terms = flags(market=DESK, valuation_date=TODAY, underlying="ACME", payoff="digital", paths=64)
+    page = tmp_path / "price.html"
+    run(["price", *terms, *flags(type="call", strike=125, days=90, report=page)])
+    assert "local-vol" in page.read_text()
+    assert "black-scholes" not in page.read_text()
