@@ -246,9 +246,8 @@ Command implied_command() {
             "Gives the vol at which each European call or put of BOOK is worth its premium, or "
             "says "
             "why there is none. BOOK is read as by 'optmc batch', on the same curves and "
-            "dividends, "
-            "but it needs no vol. The premium is the price of one unit; if its column has another "
-            "name, give --column premium=HEADER.",
+            "dividends, but it needs no vol. The premium is the price of one unit; if its column "
+            "has another name, give --column premium=HEADER.",
         .example =
             "optmc implied examples/quotes.csv --spot 100 --rate 4% --dividend 1% \\\n"
             "      --valuation-date 2027-01-15",

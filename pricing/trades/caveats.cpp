@@ -26,9 +26,7 @@ std::optional<Diagnostic> of_any_asset(const ResolvedTrade& trade, Caveat caveat
 }
 
 std::optional<Diagnostic> coarse_steps(const ResolvedTrade& trade, const Valuation& found) {
-    double longest = 0;
-    for (const TimelineDate& date : trade.timeline)
-        longest = std::max(longest, date.years / date.substeps);
+    const double longest = longest_step_in(trade.timeline);
     if (longest == 0) return std::nullopt;
     const auto steps = static_cast<int>(std::round(trade.position.maturity / longest));
     std::optional<Diagnostic> warning = of_any_asset(trade, [&](Position asset) {

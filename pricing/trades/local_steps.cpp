@@ -79,10 +79,7 @@ double local_vol_bias(const ResolvedTrade& trade) {
     double skew = 0;
     for (const FittedSurface& surface : trade.surfaces)
         skew = std::max(skew, skew_to(surface.local_vols(), expiry));
-    double longest = 0;
-    for (const TimelineDate& date : trade.timeline)
-        longest = std::max(longest, date.years / date.substeps);
-    return skew * longest / trade.position.maturity;
+    return skew * longest_step_in(trade.timeline) / trade.position.maturity;
 }
 
 // The spot and today move across the shortest smile, which only the first few steps sample.

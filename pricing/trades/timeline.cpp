@@ -55,6 +55,13 @@ std::int64_t steps_in(const Timeline& timeline) {
     return steps;
 }
 
+double longest_step_in(const Timeline& timeline) {
+    double longest = 0;
+    for (const TimelineDate& date : timeline)
+        longest = std::max(longest, date.years / date.substeps);
+    return longest;
+}
+
 std::vector<double> uneven_steps_in(const Timeline& timeline) {
     const auto differ = [](const TimelineDate& a, const TimelineDate& b) {
         return a.years != b.years;

@@ -46,6 +46,9 @@ std::vector<DateRun> runs_of(const Timeline& timeline, Schedules apart);
 // The number of the model's steps to expiry.
 std::int64_t steps_in(const Timeline& timeline);
 
+// In years.
+double longest_step_in(const Timeline& timeline);
+
 // The length of each of those steps, or nothing if all are equal.
 std::vector<double> uneven_steps_in(const Timeline& timeline);
 
