@@ -88,6 +88,24 @@ void Threads::for_each(std::size_t items, const std::function<void(std::size_t)>
     });
 }
 
+void Threads::for_each_slow(std::size_t items, const std::function<void(std::size_t)>& work) const {
+    std::vector<std::exception_ptr> failures(items);
+    std::atomic<std::size_t> next = 0;
+    together(items, [&] {
+        for (std::size_t i = 0; (i = next++) < items;) {
+            try {
+                work(i);
+            } catch (...) {
+                failures[i] = std::current_exception();
+                next = items;
+            }
+        }
+    });
+    for (const std::exception_ptr& failure : failures) {
+        if (failure) std::rethrow_exception(failure);
+    }
+}
+
 void ThreadPool::Workers::serve(unsigned index, std::uint64_t last_job) {
     while (true) {
         linger_until([&] { return job_ != last_job; });

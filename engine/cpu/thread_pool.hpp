@@ -65,6 +65,9 @@ struct Threads {
 
     // Calls work(i) for each i below `items`, on several threads if there are enough items.
     void for_each(std::size_t items, const std::function<void(std::size_t)>& work) const;
+
+    // The same where one item is worth a thread. It rethrows the failure of the first that fails.
+    void for_each_slow(std::size_t items, const std::function<void(std::size_t)>& work) const;
 };
 
 }  // namespace optmc::cpu

@@ -129,15 +129,20 @@ private:
                                    cudaMemcpyHostToDevice, stream));
         if (!small) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
         mark(uploaded);
-        simulate(task, host, device);
+        const bool narrows = !task.sample_ranks.empty();
+        const KeptScores scores = narrows ? all_scores(task) : kept_scores(task);
+        simulate(task, host, narrows ? device.with_one_open_tail() : device, scores);
         mark(simulated);
         if (!task.final_ranks.empty()) {
             const Marker marker("selection");
+            if (narrows) launch_narrowing(task, device, scores, kept_scores(task), stream);
             launch_selection(task, device, kept_scores(task), stream);
         }
         mark(selected);
-        OPTMC_CUDA(cudaMemcpyAsync(host.receipt, device.receipt, output_bytes,
-                                   cudaMemcpyDeviceToHost, stream));
+        // The brackets lie just before the output.
+        const std::size_t first = host.input_bytes - (narrows ? task.brackets.size_bytes() : 0);
+        OPTMC_CUDA(cudaMemcpyAsync(host_block_.get() + first, device_block_.get() + first,
+                                   bytes - first, cudaMemcpyDeviceToHost, stream));
         mark(downloaded);
     }
 
@@ -145,9 +150,15 @@ private:
         return {.scores = reinterpret_cast<double*>(kept_.get()), .capacity = task.capacity};
     }
 
-    void simulate(const Task& task, const TransferBlock& host, const TransferBlock& device) {
+    KeptScores all_scores(const Task& task) {
+        std::byte* room = all_.reserve(task.subjects.size() * task.paths() * sizeof(double));
+        return {.scores = reinterpret_cast<double*>(room), .capacity = task.paths()};
+    }
+
+    void simulate(const Task& task, const TransferBlock& host, const TransferBlock& device,
+                  KeptScores scores) {
         const auto launch = [&](Range chunks, const void* normals) {
-            const Work work(task, chunks, normals, device, kept_scores(task));
+            const Work work(task, chunks, normals, device, scores);
             shape_ = task.programmed() != nullptr
                          ? programs_.launch(task, work, host, gpu_, stream_.get())
                          : launch_simulation(task, work, gpu_, stream_.get());
@@ -219,6 +230,8 @@ private:
                       tallies.moments.data());
         copy_together(task.threads, transfer.tails, tallies.tails.size(), tallies.tails.data());
         copy_together(task.threads, transfer.picks, tallies.picks.size(), tallies.picks.data());
+        if (!task.sample_ranks.empty())
+            tallies.narrowed.assign(transfer.brackets, transfer.brackets + task.brackets.size());
         fetch_unpicked_scores(task, tallies);
         delivery.chunk_checksum = transfer.receipt->chunk_checksum;
         delivery.witness = transfer.receipt->witness;
@@ -263,6 +276,7 @@ private:
     PinnedBuffer host_kept_;
     DeviceBuffer device_block_;
     DeviceBuffer kept_;
+    DeviceBuffer all_;
     DeviceBuffer normals_;
     DeviceBuffer words_;
     DeviceBuffer sobol_;

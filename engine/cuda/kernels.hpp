@@ -74,6 +74,10 @@ void launch_revaluation(const ScenarioBatch& batch, Precision precision, cudaStr
 void launch_shares(const ScenarioBatch& batch, Precision precision, const Cuts& cuts,
                    const TailLists& lists, cudaStream_t stream);
 
+// Chooses the transfer block's brackets from `all` the scores, and tallies those against them.
+void launch_narrowing(const Task& task, TransferBlock transfer, KeptScores all, KeptScores kept,
+                      cudaStream_t stream);
+
 // Selects the scores at the task's final ranks, and writes them to the transfer block's picks.
 void launch_selection(const Task& task, const TransferBlock& transfer, KeptScores kept,
                       cudaStream_t stream);

@@ -61,6 +61,15 @@ struct TransferBlock {
         take(moments, count * tallied_channels);
         take(tails, count * levels);
         take(picks, count * levels);
+        take(open_tails, task.sample_ranks.empty() ? 0 : count);
+    }
+
+    // While the brackets are open, one list of a position's scores serves all of its levels.
+    [[nodiscard]] TransferBlock with_one_open_tail() const {
+        TransferBlock block = *this;
+        block.levels = 1;
+        block.tails = open_tails;
+        return block;
     }
 
     ChannelCounts channels;
@@ -78,6 +87,7 @@ struct TransferBlock {
     Moments* moments = nullptr;
     TailCounts* tails = nullptr;
     Picks* picks = nullptr;
+    TailCounts* open_tails = nullptr;
 };
 
 }  // namespace optmc::cuda

@@ -81,6 +81,9 @@ struct Task {
     std::optional<Witness> witness{};  // the chunk whose totals the self-check needs
     // Set if these chunks are the whole run. A backend may then return Picks, not kept scores.
     std::span<const QuantileRanks> final_ranks{};
+    // Set beside them if the brackets are open. A GPU then narrows each to the scores that have
+    // these ranks in a sample of `bracket_sample`.
+    std::span<const QuantileRanks> sample_ranks{};
     Interruption* interruption = nullptr;  // set if the CPU should check it within a chunk
 
     [[nodiscard]] const Programmed* programmed() const {

@@ -47,8 +47,8 @@ private:
 }  // namespace
 
 Driver::Coordinator::Coordinator(const Job& job, PreparedWave& wave, cpu::Threads threads,
-                                 RunState state, LoadBalance first_guess)
-    : schedule(job, wave, threads, std::move(state)),
+                                 RunState state, bool has_lone_gpu, LoadBalance first_guess)
+    : schedule(job, wave, threads, std::move(state), has_lone_gpu),
       balance(std::move(first_guess)),
       at_start(schedule.progress()) {}
 
@@ -66,7 +66,9 @@ bool Driver::simulate() {
                             job_.settings.generator == Generator::curand_mt19937);
     on_rank_0([&] {
         RunState saved = checkpoint_.load(job_, setup.gpus.empty() ? Backend::cpu : Backend::cuda);
-        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), std::move(first_guess));
+        const bool has_lone_gpu = ranks_.size() == 1 && setup.gpus.size() == 1 && !setup.verify;
+        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), has_lone_gpu,
+                             std::move(first_guess));
         finished_ = schedule().finished();
     });
     broadcast(ranks_, finished_);
@@ -195,6 +197,7 @@ Tallies& Driver::simulate_share(const Order& order) {
         for (const ConfidenceLevel& level : job_.levels)
             final_ranks.push_back(level.ranks(job_.paths));
         task.final_ranks = final_ranks;
+        task.sample_ranks = order.sample_ranks;
     }
     const auto meanwhile = [&] {
         if (coordinator_) schedule().make_room();

@@ -54,7 +54,7 @@ private:
     // What only rank 0 keeps.
     struct Coordinator {
         Coordinator(const Job& job, PreparedWave& wave, cpu::Threads threads, RunState state,
-                    LoadBalance first_guess);
+                    bool has_lone_gpu, LoadBalance first_guess);
 
         Schedule schedule;
         LoadBalance balance;

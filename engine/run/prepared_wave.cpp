@@ -37,13 +37,18 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
     members_ = members;
     prepared_.resize(std::max(prepared_.size(), members.size()));
     subjects_.resize(prepared_.size());
-    threads_.for_each(members.size(), [&](std::size_t i) {
-        prepared_[i] = job_.problem.prepare(members[i]);
-        subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
-    });
     if (members.empty()) return;
 
     const Shape earlier = std::exchange(shape_, job_.problem.shape(members[0]));
+    const auto prepare = [&](std::size_t i) {
+        prepared_[i] = job_.problem.prepare(members[i]);
+        subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
+    };
+    if (shape_.programmed) {
+        threads_.for_each_slow(members.size(), prepare);
+    } else {
+        threads_.for_each(members.size(), prepare);
+    }
     if (job_.is_sobol() && (sobol_.empty() || shape_ != earlier)) {
         sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed,
                                   prepared_[0].step_years);

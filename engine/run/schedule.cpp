@@ -49,11 +49,11 @@ void sort_by_shape(const Job& job, std::vector<std::uint32_t>& items) {
 }  // namespace
 
 Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads,
-                   RunState state)
+                   RunState state, bool has_lone_gpu)
     : job_(job),
       prepared_(prepared_wave),
       state_(std::move(state)),
-      wave_(job, prepared_wave, threads, state_.wave) {
+      wave_(job, prepared_wave, threads, state_.wave, has_lone_gpu) {
     prepared_.load(state_.wave.members);
     std::vector<bool> under_way(job.items());
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
@@ -133,7 +133,8 @@ Order Schedule::next_order(const LoadBalance& balance, double seconds) {
             .capacity = wave_.capacity(chunks),
             .chunks = chunks,
             .by_position = by_position,
-            .bounds = balance.share_out(by_position ? Range{0, members} : chunks)};
+            .bounds = balance.share_out(by_position ? Range{0, members} : chunks),
+            .sample_ranks = wave_.sample_ranks(chunks)};
 }
 
 void Schedule::drop_order() {

@@ -27,6 +27,7 @@ struct Order {
     Range chunks;
     bool by_position = false;           // true if ranks split the members, false if the chunks
     std::vector<std::uint64_t> bounds;  // rank r's share runs from bounds[r] to bounds[r + 1]
+    std::vector<QuantileRanks> sample_ranks{};  // as in Task; only a lone rank has any
 
     [[nodiscard]] Range share(std::size_t rank) const { return {bounds[rank], bounds[rank + 1]}; }
     [[nodiscard]] Range rows_of(std::size_t rank) const {
@@ -39,8 +40,9 @@ struct Order {
 
 class Schedule {
 public:
-    // Carries on from `state`, which may be empty.
-    Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, RunState state);
+    // Carries on from `state`, which may be empty. `has_lone_gpu` is as in Wave.
+    Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, RunState state,
+             bool has_lone_gpu);
 
     [[nodiscard]] bool finished() const;
 

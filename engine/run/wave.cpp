@@ -14,7 +14,8 @@ namespace {
 // Where no closed form gives a first bracket, a pilot run does, by keeping all of its scores.
 constexpr std::uint64_t pilot_paths = 65'536;
 // The pilot is smaller if one more round can finish the run (see restarts_after_pilot).
-constexpr std::uint64_t small_pilot_paths = 4096;
+constexpr std::uint64_t small_pilot_paths = bracket_sample;
+constexpr std::uint64_t most_scores_on_a_gpu = 1 << 25;
 constexpr std::uint64_t most_growth = 16;  // the most that the paths multiply between narrowings
 
 // Whether to discard a small pilot and run all paths in one launch, so that the GPU can select the
@@ -75,7 +76,7 @@ Range Wave::plan(std::uint64_t wanted) {
     // A little too much is better than a scrap of a round after this one.
     std::uint64_t end = goal - done <= wanted + wanted / 4 ? goal : done + wanted;
 
-    if (!job_.levels.empty() && (done > 0 || !can_guess())) {
+    if (!job_.levels.empty() && (done > 0 || !can_guess()) && !gpu_narrows({done, end})) {
         const std::uint64_t pilot = std::max<std::uint64_t>(
             1,
             (restarts_after_pilot(job_) ? small_pilot_paths : pilot_paths) / layout.chunk_paths());
@@ -88,6 +89,22 @@ Range Wave::plan(std::uint64_t wanted) {
     if (done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
     if (done > 0) narrow_brackets();
     return {done, end};
+}
+
+// A GPU that has every path needs no pilot, if it has room for all the scores.
+bool Wave::gpu_narrows(Range round) const {
+    const std::uint64_t copies = state_.members.size() * (job_.levels.size() + 1);
+    return has_lone_gpu_ && !job_.levels.empty() && state_.chunks_done == 0 &&
+           round.end == prepared_.layout().chunks() && job_.paths >= 4 * small_pilot_paths &&
+           job_.paths <= most_scores_on_a_gpu / copies && !can_guess();
+}
+
+std::vector<QuantileRanks> Wave::sample_ranks(Range round) const {
+    std::vector<QuantileRanks> ranks;
+    if (!gpu_narrows(round)) return ranks;
+    for (const ConfidenceLevel& level : job_.levels)
+        ranks.push_back(bracket_ranks(level, bracket_sample, margin()));
+    return ranks;
 }
 
 // Guesses the brackets from the closed form. The counts verify them later.
@@ -195,6 +212,8 @@ std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
     } else {
         state_.tallies.absorb(tallies);
     }
+    if (!state_.tallies.narrowed.empty())
+        state_.brackets = std::exchange(state_.tallies.narrowed, {});
     state_.chunks_done = round.end;
     for (std::size_t row = 0; prepared_.shape().totals > 0 && row < state_.members.size(); ++row) {
         job_.problem.refuse_faults(state_.members[row], evidence(row));

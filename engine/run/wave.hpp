@@ -24,8 +24,14 @@ struct WaveState {
 // Plans a wave's rounds and takes in their tallies. Only rank 0 has one.
 class Wave {
 public:
-    Wave(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, WaveState& state)
-        : job_(job), prepared_(prepared_wave), threads_(threads), state_(state) {}
+    // `has_lone_gpu` says that one GPU does all the job's work, and may select its quantiles.
+    Wave(const Job& job, PreparedWave& prepared_wave, cpu::Threads threads, WaveState& state,
+         bool has_lone_gpu)
+        : job_(job),
+          prepared_(prepared_wave),
+          threads_(threads),
+          state_(state),
+          has_lone_gpu_(has_lone_gpu) {}
 
     void begin(std::vector<std::uint32_t> members, std::uint32_t attempt);
 
@@ -35,6 +41,9 @@ public:
 
     // How many scores one bracket might keep in that round.
     [[nodiscard]] std::uint64_t capacity(Range round) const;
+
+    // As in Task, for that round.
+    [[nodiscard]] std::vector<QuantileRanks> sample_ranks(Range round) const;
 
     // Adds a round's tallies. Members that finish put their result in `results`, and those whose
     // bracket missed are returned for a rerun. Both kinds leave the wave.
@@ -47,6 +56,7 @@ public:
 private:
     [[nodiscard]] double margin() const;
     [[nodiscard]] bool can_guess() const;
+    [[nodiscard]] bool gpu_narrows(Range round) const;
     TailView tail(std::size_t row, std::size_t level);
     void guess_brackets(std::uint64_t paths);
     void narrow_brackets();
@@ -56,6 +66,7 @@ private:
     PreparedWave& prepared_;
     cpu::Threads threads_;
     WaveState& state_;
+    bool has_lone_gpu_;
 };
 
 }  // namespace optmc

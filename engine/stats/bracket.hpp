@@ -13,6 +13,9 @@ namespace optmc {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// The scores from which a first bracket is chosen, if one more round can finish the run.
+inline constexpr int bracket_sample = 4096;
+
 struct Bracket {
     double low = -infinity;
     double high = infinity;

@@ -19,6 +19,14 @@ double bracket_reach(const ConfidenceLevel& level, std::uint64_t n, double margi
     return margin * level.rank_deviation(n) + margin * margin / 3;
 }
 
+QuantileRanks bracket_ranks(const ConfidenceLevel& level, std::uint64_t n, double margin) {
+    const auto reach = static_cast<std::int64_t>(bracket_reach(level, n, margin)) + 1;
+    const QuantileRanks ranks = level.ranks(n);
+    return {.lower = std::min(ranks.quantile - reach, ranks.lower),
+            .quantile = ranks.quantile,
+            .upper = std::max(ranks.quantile + reach, ranks.upper)};
+}
+
 TailView::TailView(Tallies& tallies, std::size_t position, std::size_t level, Bracket& bracket,
                    const TailGrid& grid)
     : paths_(tallies.paths[position]),
@@ -105,13 +113,9 @@ TailAnswer TailView::answer(const QuantileRanks& ranks) {
 }
 
 void TailView::narrow(const ConfidenceLevel& level, double margin) {
-    const auto n = static_cast<std::uint64_t>(paths_);
-    const auto reach = static_cast<std::int64_t>(bracket_reach(level, n, margin)) + 1;
-    const QuantileRanks ranks = level.ranks(n);
-    const std::int64_t low_rank = std::min(ranks.quantile - reach, ranks.lower);
-    const std::int64_t high_rank = std::max(ranks.quantile + reach, ranks.upper);
-    const Bracket narrower{.low = low_rank < 1 ? bracket_.low : score_at(low_rank),
-                           .high = high_rank > paths_ ? bracket_.high : score_at(high_rank)};
+    const QuantileRanks ends = bracket_ranks(level, static_cast<std::uint64_t>(paths_), margin);
+    const Bracket narrower{.low = ends.lower < 1 ? bracket_.low : score_at(ends.lower),
+                           .high = ends.upper > paths_ ? bracket_.high : score_at(ends.upper)};
 
     TailCounts counts{.above = counts_.above, .beyond = counts_.beyond};
     const auto recount = [&](double score, std::int64_t times) {

@@ -23,6 +23,9 @@ struct TailAnswer {
 // at 7 the bracket misses about once in a million.
 double bracket_reach(const ConfidenceLevel& level, std::uint64_t n, double margin);
 
+// The ranks of that bracket's ends, which may fall outside 1 to n.
+QuantileRanks bracket_ranks(const ConfidenceLevel& level, std::uint64_t n, double margin);
+
 // A view of one item's tail at one confidence level. It reorders the kept scores as it works.
 class TailView {
 public:

@@ -26,6 +26,7 @@ void Tallies::resize(std::size_t positions, std::size_t channel_count, std::size
     kept.resize(positions * levels);
     for (std::vector<double>& scores : kept) scores.clear();
     picks.clear();
+    narrowed.clear();
 }
 
 void Tallies::reset(std::size_t positions, std::size_t channel_count, std::size_t level_count) {
@@ -67,6 +68,7 @@ void Tallies::keep_only(std::span<const std::size_t> positions) {
     keep_rows(tails, levels, positions);
     keep_rows(kept, levels, positions);
     picks.clear();
+    narrowed.clear();
 }
 
 void add_term(Moments& sums, const TailGrid& grid, double score, std::int64_t times) {

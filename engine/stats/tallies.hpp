@@ -33,6 +33,7 @@ struct Tallies {
     std::vector<TailCounts> tails;          // per confidence level
     std::vector<std::vector<double>> kept;  // per tail: the scores in its bracket, up to a capacity
     std::vector<Picks> picks;               // per tail, or empty; stands in for `kept`
+    std::vector<Bracket> narrowed;          // per tail, if a GPU chose the brackets itself
 
     // Resizes and zeroes the tallies, reusing their memory.
     void reset(std::size_t positions, std::size_t channel_count, std::size_t level_count);

@@ -211,7 +211,8 @@ TEST_CASE_FIXTURE(Interrupted,
         try {
             PreparedMemory memory;
             PreparedWave prepared_wave(asked, {}, memory);
-            Schedule schedule(asked, prepared_wave, {}, decode(resealed(bytes), asked, identity));
+            Schedule schedule(asked, prepared_wave, {}, decode(resealed(bytes), asked, identity),
+                              false);
             if (schedule.state().wave.members.empty()) continue;  // it starts again
             schedule.next_order(LoadBalance({1e9}, 1, false), 0.1);
             CHECK(schedule.take_results()[0].paths == partial.paths);

@@ -75,6 +75,22 @@ TEST_CASE("quantiles and shortfalls are those of a full sort, with ties and for 
     }
 }
 
+TEST_CASE("so are those of payoffs that have no closed form for a first bracket") {
+    for (const Payoff payoff : {Payoff::digital, Payoff::asian}) {
+        for (const double quantity : {-1.0, 2.5}) {
+            Position position = with(written_call, &Position::quantity, quantity);
+            position.payoff = payoff;
+            position.steps = 3;
+            for (const std::uint64_t paths : {16'384, 100'003}) {
+                const Settings settings{.paths = paths, .confidence = levels};
+                const Result result = price(position, settings);
+                CHECK(result.run.replays == 0);
+                check_against_sort(result, position, settings);
+            }
+        }
+    }
+}
+
 TEST_CASE("random jobs agree with a full sort") {
     std::mt19937_64 random(6);
     const auto between = [&](double low, double high) {
