@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "engine/results/warnings.hpp"
 #include "io/output/position_warnings.hpp"
 #include "io/trades/share.hpp"
 
@@ -122,6 +123,9 @@ void BatchJob::refuse_faulty_trade(const InputError& error) {
 
 RunInfo& BatchJob::simulate(Engine& engine) {
     result_ = trades_.empty() ? engine.batch(book_.options, settings_) : price_trades(engine);
+    for (std::size_t i = 0; i < book_.trades.size(); ++i) {
+        if (book_.trades[i]) optmc::add_warnings(result_.positions[i], book_.trades[i]->doubts);
+    }
     add_warnings(result_.diagnostics);
     add_warnings(io::warnings_by_kind(book_, result_.positions));
     result_.warnings = warning_texts();

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "commands/holding.hpp"
+#include "engine/results/warnings.hpp"
 #include "io/output/results.hpp"
 #include "io/trades/share.hpp"
 
@@ -66,6 +67,7 @@ void PriceJob::share(Ranks& ranks) {
 RunInfo& PriceJob::simulate(Engine& engine) {
     result_ = engine.price_trade(trades_.front(), market_, settings_);
     if (holding_.trade) used_ = terms_used(*holding_.trade, MarketIndex{market_});
+    optmc::add_warnings(result_, holding_.doubts());
     add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
     result_.warnings = warning_texts();

@@ -124,7 +124,8 @@ struct Dates {
 struct DatedTrade : Trade {
     std::map<double, Date> calendar{};  // of its dates, schedules and expiry, if they were dates
     std::optional<Date> today{};
-    std::vector<Field> tables{};  // those of the market that it uses, but for the correlations
+    std::vector<Field> tables{};       // those of the market that it uses, but for the correlations
+    std::vector<Diagnostic> doubts{};  // about terms that the engine does not see
 };
 
 // A position, with what is reported about it but plays no part in its price.
@@ -140,6 +141,9 @@ struct Holding {
 
     // What the engine takes, for a plain position too.
     [[nodiscard]] Trade as_trade() const { return trade ? Trade{*trade} : Trade{position}; }
+    [[nodiscard]] std::vector<Diagnostic> doubts() const {
+        return trade ? trade->doubts : std::vector<Diagnostic>{};
+    }
     [[nodiscard]] MarketData market_data() const { return market ? *market : MarketData{}; }
 };
 

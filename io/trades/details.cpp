@@ -52,8 +52,21 @@ void add_schedule(Frequency frequency, Time start, const TradeSources& sources, 
     }
     if (trade.fixings_done == 0U) trade.fixings_done.reset();  // the schedule may say otherwise
     const auto today = clock.date_at(name, 0.0);
-    for (const Date date : schedule_of(frequency, *first, *last, sources.market.holidays)) {
+    const std::vector<Date> schedule =
+        schedule_of(frequency, *first, *last, sources.market.holidays);
+    for (const Date date : schedule) {
         if (!has_summary(trade) || date > today) trade.dates.push_back(clock.years(name, date));
+    }
+    const std::size_t past = schedule.size() - trade.dates.size();
+    if (trade.start && trade.fixings_done && trade.fixings_done != past) {
+        trade.doubts.push_back(
+            {.code = "fixings-disagree",
+             .field = "fixings_done",
+             .message =
+                 fmt::format("fixings_done is {}, but the {} schedule has had {} dates since "
+                             "the start, today included: the average takes {} and the {} to come",
+                             *trade.fixings_done, name_of(frequency), past, *trade.fixings_done,
+                             trade.dates.size())});
     }
     if (trade.dates.empty()) trade.dates.push_back(clock.years(name, *last));
     trade.tables.push_back(Field::holidays);

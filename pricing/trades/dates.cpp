@@ -103,9 +103,19 @@ std::vector<double> dates_of(const Trade& trade, ResolvedTrade& resolved) {
     return dates;
 }
 
+// The time up to which local vol takes shorter steps than later, or else 0.
+double end_of_short_steps(const Trade& trade, const ResolvedTrade& resolved) {
+    if (resolved.surfaces.empty() || trade.substeps) return 0;
+    const double maturity = trade.position.maturity;
+    const double first = first_expiry_of(resolved);
+    const double usual_steps = least_local_vol_steps(maturity) * first;
+    return usual_steps < least_steps_to_first_expiry * maturity ? first : 0;
+}
+
 // A price drops on an ex-date. A bridge needs a constant drift, and no dividend within its step.
-std::vector<double> market_dates(const ResolvedTrade& trade) {
+std::vector<double> market_dates(const ResolvedTrade& trade, double end_of_short_steps) {
     std::vector<double> times;
+    if (end_of_short_steps > 0) times.push_back(end_of_short_steps * trade.market_years);
     const double expiry = trade.position.maturity * trade.market_years;
     for (const std::vector<CashDividend>& drops : trade.drops) {
         for (const CashDividend& dividend : drops) times.push_back(dividend.time);
@@ -171,7 +181,7 @@ void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
         dates_of(trade, resolved),
         {trade.position.maturity},
         std::vector<double>(awaits_start ? 1 : 0, trade.start.value_or(0)),
-        market_dates(resolved)};
+        market_dates(resolved, end_of_short_steps(trade, resolved))};
     for (const ContractTerm& term : resolved.contract.terms()) {
         if (!term.is_schedule) continue;
         const auto given = trade.terms.find(term.name);
@@ -198,12 +208,16 @@ void resolve_substeps(const Trade& trade, ResolvedTrade& resolved) {
         require_stable_steps(resolved, *substeps);
     }
     const double least = least_steps_of(resolved);
+    const double early = end_of_short_steps(trade, resolved);
     const double maturity = trade.position.maturity;
     for (TimelineDate& date : resolved.timeline) {
         const double share = maturity > 0 ? date.years / maturity
                                           : 1 / static_cast<double>(resolved.timeline.size());
-        date.substeps = static_cast<int>(
-            trade.substeps ? *trade.substeps : std::max(std::ceil(least * share - 1e-6), 1.0));
+        double wanted = least * share;
+        if (early > 0 && date.time < early + 2 * same_time)
+            wanted = std::max(wanted, least_steps_to_first_expiry * date.years / early);
+        date.substeps = static_cast<int>(trade.substeps ? *trade.substeps
+                                                        : std::max(std::ceil(wanted - 1e-6), 1.0));
     }
     const std::int64_t steps = steps_in(resolved.timeline);
     const std::int64_t each = std::int64_t{resolved.asset_count()} * resolved.asset_normals();

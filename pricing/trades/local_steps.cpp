@@ -10,10 +10,17 @@ namespace {
 
 using Slices = std::vector<LocalVolSlice>;
 
+constexpr std::size_t slice_cells = std::size_t{2} * (local_vol_nodes + 1);
+
 std::size_t slice_at(const Slices& slices, double time) {
     return std::ranges::lower_bound(slices.begin(), slices.end() - 1, time, {},
                                     &LocalVolSlice::end) -
            slices.begin();
+}
+
+bool is_in_slice(const Slices& slices, std::size_t slice, double time) {
+    return (slice == 0 || time > slices[slice - 1].end) &&
+           (slice + 1 == slices.size() || time <= slices[slice].end);
 }
 
 double vol_at(const LocalVolSlice& slice, double log_x) {
@@ -35,16 +42,12 @@ double variance_at_the_money(const Slices& slices, double from, double to) {
 
 // The time in which a slice's own vol at the money gives the variance of a step.
 double years_on_slice(const Slices& slices, std::size_t slice, double from, double years) {
-    const bool is_within = slice_at(slices, from + same_time) == slice &&
-                           slice_at(slices, from + years - same_time) == slice;
-    if (is_within) return years;
+    if (is_in_slice(slices, slice, from + same_time) &&
+        is_in_slice(slices, slice, from + years - same_time)) {
+        return years;
+    }
     const double own = vol_at(slices[slice], 0);
     return variance_at_the_money(slices, from, from + years) / (own * own);
-}
-
-double first_expiry_of(const ResolvedTrade& trade) {
-    return std::ranges::min(trade.surfaces, {}, &FittedSurface::first_expiry).first_expiry() /
-           trade.market_years;
 }
 
 // When theta moves today, these first steps share the change. They end by the first quoted expiry,
@@ -66,6 +69,11 @@ double skew_to(const Slices& slices, double time) {
 }
 
 }  // namespace
+
+double first_expiry_of(const ResolvedTrade& trade) {
+    return std::ranges::min(trade.surfaces, {}, &FittedSurface::first_expiry).first_expiry() /
+           trade.market_years;
+}
 
 double least_local_vol_steps(double maturity) {
     return std::max(256.0, 52 * maturity);
@@ -107,16 +115,32 @@ double most_local_vol_time_bump(const ResolvedTrade& trade) {
     return std::min(first_expiry_of(trade) / 10, local_vol_stretched_years(trade) / 4);
 }
 
+LocalSteps::LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough)
+    : recorder_(recorder), trade_(trade), is_rough_(is_rough) {
+    const auto steps =
+        static_cast<std::size_t>(is_rough ? std::ssize(trade.timeline) : steps_in(trade.timeline));
+    std::size_t cells = 0;
+    for (const FittedSurface& surface : trade.surfaces) {
+        const std::size_t slices =
+            1 + slice_at(surface.local_vols(), trade.position.maturity * trade.market_years);
+        cells += std::min(slices, steps) * slice_cells + 16 * steps;
+    }
+    recorder.reserve(cells);
+}
+
 // Node k is at k + 1, so that the first and the last piece can be flat.
 WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
     const auto [known, is_new] = shared_.try_emplace(&slice);
     if (!is_new) return known->second;
-    std::array<double, std::size_t{2} * (local_vol_nodes + 1)> pieces{slice.vols[0]};
-    for (int k = 1; k <= local_vol_nodes; ++k) {
-        const double slope = k < local_vol_nodes ? slice.vols[k] - slice.vols[k - 1] : 0;
-        pieces[2 * k] = slice.vols[k - 1] - k * slope;
+    const double* vols = slice.vols.data();
+    std::array<double, slice_cells> pieces;  // NOLINT(*-member-init)
+    const auto set = [&](int k, double left, double slope) {
+        pieces[2 * k] = left - k * slope;
         pieces[2 * k + 1] = slope;
-    }
+    };
+    set(0, vols[0], 0);
+    for (int k = 1; k < local_vol_nodes; ++k) set(k, vols[k - 1], vols[k] - vols[k - 1]);
+    set(local_vol_nodes, vols[local_vol_nodes - 1], 0);
     return known->second = recorder_.share_pieces(pieces);
 }
 

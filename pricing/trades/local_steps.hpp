@@ -12,6 +12,12 @@ namespace optmc {
 // The fewest equal steps to a maturity, unless the trade gives its `substeps`.
 double least_local_vol_steps(double maturity);
 
+// Gamma and theta depend on the shortest smile, so the default has at least so many steps to it.
+inline constexpr double least_steps_to_first_expiry = 64;
+
+// Of the quotes of all the trade's assets, in its own years.
+double first_expiry_of(const ResolvedTrade& trade);
+
 // The bias that its steps may leave in a trade's price, in standard deviations of the outcome.
 double local_vol_bias(const ResolvedTrade& trade);
 
@@ -28,8 +34,7 @@ double most_local_vol_time_bump(const ResolvedTrade& trade);
 class LocalSteps {
 public:
     // A rough walk takes one step to a date. It serves to find the size of the outcomes.
-    LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough)
-        : recorder_(recorder), trade_(trade), is_rough_(is_rough) {}
+    LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough);
 
     // Unless the trade watches its prices between the dates, the steps leave out their growth.
     Period to_date(std::size_t index, const BumpedMarket& market);

@@ -17,6 +17,12 @@ SEASONED = {
     "dates": "2026-12-15;2028-01-15",
     "valuation_date": TODAY,
 }
+MONTHLY = SEASONED | {
+    "dates": None,
+    "start": "2026-10-15",
+    "frequency": "monthly",
+    "average_so_far": 99,
+}
 
 
 def price(folder, tables, **fields):
@@ -31,6 +37,7 @@ def price(folder, tables, **fields):
         ({"dividends": DIVIDEND}, {"vol": 0.2}, {"underlying": "ACNE"}, "nothing for 'ACNE'"),
         ({}, LOOKBACK | {"extreme": 90}, {"extreme": 120}, "lowest price so far"),
         ({"fixings": "date,ACME\n2026-12-15,98\n"}, SEASONED, {"spot": 1}, "in one unit"),
+        ({}, MONTHLY | {"fixings_done": 3}, {"fixings_done": 2}, "has had 3 dates"),
     ],
 )
 def test_a_doubt_is_named(tmp_path, tables, sound, doubtful, words):
@@ -91,4 +98,4 @@ def test_gamma_and_theta_on_a_steep_short_smile_are_within_their_errors(tmp_path
     gamma = NormalDist().pdf(math.log(100 / strike) / total + total / 2) / (100 * total)
     for name, exact in {"gamma": gamma, "theta": -gamma * (100 * vol) ** 2 / 2}.items():
         assert abs(greeks[name]["value"] - exact) < 4 * greeks[name]["std_error"]
-        assert greeks[name]["std_error"] < abs(exact) / 4
+        assert greeks[name]["std_error"] < abs(exact) / 10
