@@ -122,8 +122,7 @@ void CalibrateJob::read_tables(const Request& request) {
         if (io::takes_cash_dividends(io::model_of(terms))) terms.erase(Field::model);
     }
     const std::vector<std::string> names = names_to_fit(request.inputs(), market);
-    io::Diagnostics superseded;  // a name with no quotes is refused below
-    io::check_table_names(names, market, superseded);
+    io::refuse_unmatched_names(names, market);
 
     // The forwards are those of a call on each underlying, as `price` would read it.
     Request call = request;

@@ -79,17 +79,28 @@ void warn_of_strangers(std::span<const std::string> held, const TableNames& list
                                  quoted_list(absent), quoted_list(strangers)));
 }
 
+// Calls check(listed, field) for each of those tables that the market has.
+template <class Check>
+void for_each_named_table(const Market& market, Check check) {
+    if (!market.dividend_names.names.empty()) check(market.dividend_names, Field::dividends);
+    if (!market.surface_names.names.empty()) check(market.surface_names, Field::vols);
+}
+
 }  // namespace
+
+void refuse_unmatched_names(std::span<const std::string> held, const Market& market) {
+    for_each_named_table(market, [&](const TableNames& listed, Field field) {
+        check_unnamed(held, listed, field);
+        check_near_names(held, listed, field, market);
+    });
+}
 
 void check_table_names(std::span<const std::string> held, const Market& market,
                        Diagnostics& diagnostics) {
-    for (const auto& [listed, field] : {std::pair{&market.dividend_names, Field::dividends},
-                                        std::pair{&market.surface_names, Field::vols}}) {
-        if (listed->names.empty()) continue;
-        check_unnamed(held, *listed, field);
-        check_near_names(held, *listed, field, market);
-        warn_of_strangers(held, *listed, field, market, diagnostics);
-    }
+    refuse_unmatched_names(held, market);
+    for_each_named_table(market, [&](const TableNames& listed, Field field) {
+        warn_of_strangers(held, listed, field, market, diagnostics);
+    });
 }
 
 }  // namespace optmc::io

@@ -29,6 +29,9 @@ void add_holidays(const Table& table, const BookOptions& options, Market& market
 
 // `held` are all the underlyings of a book or a trade, and one may be empty. This throws InputError
 // if it is unclear whose the dividends or vols are, or if a name there is nearly one of `held`.
+void refuse_unmatched_names(std::span<const std::string> held, const Market& market);
+
+// The same, with a warning for a name there that may be a misspelling.
 void check_table_names(std::span<const std::string> held, const Market& market,
                        Diagnostics& diagnostics);
 

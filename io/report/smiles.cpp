@@ -92,18 +92,11 @@ Html smile_chart(const FittedSurface& surface) {
 }
 
 std::string fit_caption(const FittedSurface& surface) {
-    double squares = 0;
-    double largest = 0;
-    for (const auto& [quote, fitted] : surface.quotes()) {
-        const double points = 100 * std::abs(fitted - quote.vol);
-        squares += points * points;
-        largest = std::max(largest, points);
-    }
-    const std::size_t count = surface.quotes().size();
+    const Misfit misfit = misfit_of(surface.quotes());
     return fmt::format(
         "The dots are quotes, and the lines are the fit that local vol follows. Over all {}, its "
         "error is {:.3f} vol points (root mean square), and at most {:.3f}.",
-        counted(count, "quote"), std::sqrt(squares / static_cast<double>(count)), largest);
+        counted(surface.quotes().size(), "quote"), 100 * misfit.rms, 100 * misfit.largest);
 }
 
 }  // namespace

@@ -122,6 +122,7 @@ Value Evaluator::evaluate(int index, bool reached) {
         default: break;
     }
     std::vector<Value> operands;
+    operands.reserve(expression.operands.size());
     for (const int operand : expression.operands) operands.push_back(evaluate(operand, reached));
     return operation(expression, std::move(operands));
 }

@@ -11,21 +11,35 @@ Value stored(Stage stage, std::vector<Element> elements) {
     return list_of(stage, length, [kept = std::move(elements)](int index) { return kept[index]; });
 }
 
-// Computes a value that is the same on every path. If the terms alone show that it has no fault,
-// the program needs no test for one. A dated value may have a fault in a later row of the loop.
-Value computed_on_host(const Value& value) {
-    std::vector<Element> elements(value.length);
-    bool may_fail = false;
-    for (int index = 0; index < value.length; ++index) {
-        const Traced& fault = (elements[index] = value.at(index)).fault;
-        may_fail =
-            may_fail || fault.number() != 0 || (value.stage == Stage::dated && !fault.is_literal());
-    }
-    for (Element& element : elements) {
+// These two serve a value that is the same on every path. If the terms alone show that it has no
+// fault, the program needs no test for one. A dated value may have a fault in a later row of the
+// loop.
+void settle_faults(Stage stage, std::span<Element> elements) {
+    const bool may_fail = std::ranges::any_of(elements, [&](const Element& element) {
+        return element.fault.number() != 0 ||
+               (stage == Stage::dated && !element.fault.is_literal());
+    });
+    for (Element& element : elements)
         element.fault = may_fail ? Traced::constant(element.fault.number()) : Traced{};
-        if (value.length > 1) element.number = Traced::constant(element.number.number());
+}
+
+Value computed_on_host(const Value& list) {
+    std::vector<Element> elements(list.length);
+    for (int index = 0; index < list.length; ++index) {
+        elements[index] = list.at(index);
+        elements[index].number = Traced::constant(elements[index].number.number());
     }
-    return stored(value.stage, std::move(elements));
+    settle_faults(list.stage, elements);
+    return stored(list.stage, std::move(elements));
+}
+
+// Most formulas have few operands, which then need no memory.
+Element applied(const Formula& formula, std::span<const Value> operands, int index) {
+    std::array<Element, 3> few;
+    std::vector<Element> many(operands.size() > few.size() ? operands.size() : 0);
+    const std::span elements(many.empty() ? few.data() : many.data(), operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) elements[i] = operands[i].at(index);
+    return formula(elements);
 }
 
 bool needs_loop(const Recorder& recorder, const Value& list, int length) {
@@ -52,16 +66,18 @@ Value list_of(Stage stage, int length, Value::Elements elements) {
 }
 
 Value by_element(std::vector<Value> operands, Formula formula) {
-    const Stage stage = std::ranges::max(operands, {}, &Value::stage).stage;
-    const int length = std::ranges::max(operands, {}, &Value::length).length;
-    const Value result = list_of(
+    const Stage stage = std::ranges::max_element(operands, {}, &Value::stage)->stage;
+    const int length = std::ranges::max_element(operands, {}, &Value::length)->length;
+    if (length == 1) {
+        Value value{.stage = stage, .single = applied(formula, operands, 0)};
+        if (stage != Stage::path) settle_faults(stage, {&value.single, 1});
+        return value;
+    }
+    const Value list = list_of(
         stage, length, [lists = std::move(operands), apply = std::move(formula)](int index) {
-            std::vector<Element> elements;
-            elements.reserve(lists.size());
-            for (const Value& list : lists) elements.push_back(list.at(index));
-            return apply(elements);
+            return applied(apply, lists, index);
         });
-    return stage == Stage::path ? result : computed_on_host(result);
+    return stage == Stage::path ? list : computed_on_host(list);
 }
 
 Value chosen(const Value& condition, const Value& if_true, const Value& if_false) {

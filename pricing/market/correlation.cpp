@@ -65,6 +65,27 @@ std::vector<double> banded(const CholeskyFactor& factor) {
     return weights;
 }
 
+// Givens' rotations of pairs of columns change no dot product of two rows.
+std::vector<std::vector<double>> triangle_of(const CholeskyFactor& factor) {
+    const std::size_t size = factor.order.size();
+    std::vector<std::vector<double>> rows(size);
+    for (std::size_t k = 0; k < size; ++k) (rows[factor.order[k]] = factor.rows[k]).resize(size);
+    for (std::size_t k = 0; k < size; ++k) {
+        for (std::size_t j = k + 1; j < size; ++j) {
+            const double a = rows[k][k];
+            const double b = rows[k][j];
+            const double length = std::sqrt(a * a + b * b);
+            for (std::size_t i = k; b != 0 && length > 0 && i < size; ++i) {
+                const double kept = (a * rows[i][k] + b * rows[i][j]) / length;
+                rows[i][j] = (a * rows[i][j] - b * rows[i][k]) / length;
+                rows[i][k] = kept;
+            }
+        }
+        rows[k].resize(k + 1);
+    }
+    return rows;
+}
+
 double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other) {
     const auto row_of = [&](std::size_t index) -> const std::vector<double>& {
         return factor.rows[std::ranges::find(factor.order, index) - factor.order.begin()];

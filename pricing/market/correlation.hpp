@@ -22,6 +22,10 @@ std::optional<CholeskyFactor> cholesky(const std::vector<double>& matrix, std::s
 // The factor's weights in the order in which correlate_in_place (band.hpp) reads them.
 std::vector<double> banded(const CholeskyFactor& factor);
 
+// The same correlations from a lower triangle whose rows are in the matrix's own order. Row k has
+// k + 1 entries.
+std::vector<std::vector<double>> triangle_of(const CholeskyFactor& factor);
+
 // The correlation that a factor gives to two rows of its matrix.
 double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other);
 

@@ -15,16 +15,21 @@ CorrelatedDraws::CorrelatedDraws(Recorder& recorder, const CholeskyFactor* facto
       factor_(factor),
       assets_(factor != nullptr ? static_cast<int>(factor->order.size()) : 1) {
     if (factor == nullptr) return;
+    if (recorder.unrolls(assets_)) {
+        triangle_ = triangle_of(*factor);
+        return;
+    }
     rows_.resize(assets_);
     for (int row = 0; row < assets_; ++row) rows_[factor->order[row]] = row;
-    if (!recorder.unrolls(assets_)) shared_factor_ = recorder.share(banded(*factor));
+    shared_factor_ = recorder.share(banded(*factor));
 }
 
 int CorrelatedDraws::place(int asset) const {
     return recorder_.unrolls(assets_) ? asset : rows_[asset];
 }
 
-// A few assets take every weight, zeros too, so that the program does not depend on the pivots.
+// A few assets take a triangle in their own order, so that the program does not depend on the
+// pivots. Its first weight is 1.
 Array CorrelatedDraws::draw(bool correlated) const {
     Array normals(recorder_, assets_);
     recorder_.for_each(assets_, [&](int i) { normals.set(i, recorder_.draw()); });
@@ -33,16 +38,13 @@ Array CorrelatedDraws::draw(bool correlated) const {
         recorder_.correlate(normals, shared_factor_);
         return normals;
     }
-    Array mixed(recorder_, assets_);
-    for (int asset = 0; asset < assets_; ++asset) {
-        const std::vector<double>& row = factor_->rows[rows_[asset]];
+    for (int asset = assets_ - 1; asset > 0; --asset) {
+        const std::vector<double>& row = triangle_[asset];
         Traced sum = Traced::constant(row[0]) * normals.get(0);
-        for (int j = 1; j < assets_; ++j) {
-            sum = fma(Traced::constant(j < std::ssize(row) ? row[j] : 0), normals.get(j), sum);
-        }
-        mixed.set(asset, sum);
+        for (int j = 1; j <= asset; ++j) sum = fma(Traced::constant(row[j]), normals.get(j), sum);
+        normals.set(asset, sum);
     }
-    return mixed;
+    return normals;
 }
 
 MovingAssets::MovingAssets(Recorder& recorder, const CorrelatedDraws& draws, const AnyModel& kind,
@@ -79,10 +81,10 @@ void MovingAssets::step(const Period& period, std::size_t run, const Watcher& wa
     for (int j = 0; j < normals_ + watcher.normals; ++j) {
         drawn.push_back(draws_.draw(j < correlated_normals_ || j >= normals_));
     }
+    std::vector<Traced> normals(drawn.size());
     recorder_.for_each(draws_.assets(), [&](int asset) {
-        std::vector<Traced> normals;
-        normals.reserve(drawn.size());
-        for (const Array& each : drawn) normals.push_back(each.get(draws_.place(asset)));
+        for (std::size_t j = 0; j < drawn.size(); ++j)
+            normals[j] = drawn[j].get(draws_.place(asset));
         ModelNormals<Traced> z;
         std::copy_n(normals.begin(), normals_, z.begin());
         if (watcher.normals == 0) {

@@ -28,8 +28,9 @@ private:
     Recorder& recorder_;
     const CholeskyFactor* factor_;
     int assets_;
-    std::vector<int> rows_;  // each asset's row of the factor
-    int shared_factor_ = 0;  // its place in the table
+    std::vector<std::vector<double>> triangle_;  // for a few assets; the next two are for more
+    std::vector<int> rows_;                      // each asset's row of the factor
+    int shared_factor_ = 0;                      // its place in the table
 };
 
 // A local vol comes from a surface, where the other models come from a position.

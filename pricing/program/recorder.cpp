@@ -41,6 +41,7 @@ Array::Array(Recorder& recorder, int size, Storage storage) : recorder_(&recorde
         place_ = recorder.allocate(size);
         return;
     }
+    variables_.reserve(size);
     for (int i = 0; i < size; ++i) variables_.emplace_back(recorder, 0.0);
 }
 
@@ -247,8 +248,8 @@ Recording Recorder::finish() {
     rows_.resize(rows_.size() + rows_.size() % 2);
     lists_.resize(lists_.size() + lists_.size() % 2);
     trace_.own_cells = whole(rows_.size());
-    rows_.insert(rows_.end(), lists_.begin(), lists_.end());
-    return {std::move(trace_), std::move(rows_)};
+    lists_.insert(lists_.begin(), rows_.begin(), rows_.end());
+    return {std::move(trace_), std::move(lists_)};
 }
 
 }  // namespace optmc

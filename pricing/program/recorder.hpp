@@ -126,6 +126,9 @@ public:
     // The size of the table so far.
     [[nodiscard]] std::size_t cells() const { return lists_.size(); }
 
+    // Makes room for a large table at once, as fresh memory costs more than filling it.
+    void reserve(std::size_t cells) { lists_.reserve(cells); }
+
     Recording finish();
 
 private:

@@ -180,28 +180,24 @@ HestonFit calibrate_heston(const VolSurface& surface, const Forwards& forwards) 
     best = calibrator.improved(std::move(best), 100);
 
     // The errors that are reported come from the closed form that prices positions.
-    double squares = 0;
-    double max_error = 0;
     std::size_t next = 0;
     for (const CalibratedExpiry& expiry : expiries) {
         for (const double k : expiry.ks) {
-            const double quoted = used[next].quote.vol;
             const auto total_vol = smile::heston_total_vol(heston_at(best.x, expiry.years), k);
-            const double error =
-                total_vol ? *total_vol / std::sqrt(expiry.years) - quoted : best.errors[next];
-            used[next++].fitted = quoted + error;
-            squares += error * error;
-            max_error = std::max(max_error, std::abs(error));
+            used[next].fitted = total_vol ? *total_vol / std::sqrt(expiry.years)
+                                          : used[next].quote.vol + best.errors[next];
+            ++next;
         }
     }
+    const Misfit misfit = misfit_of(used);
     const Position model = heston_at(best.x, 1);
     return {.v0 = model.v0,
             .kappa = model.kappa,
             .theta = model.theta,
             .xi = model.xi,
             .rho = model.rho,
-            .rms_error = std::sqrt(squares / static_cast<double>(next)),
-            .max_error = max_error,
+            .rms_error = misfit.rms,
+            .max_error = misfit.largest,
             .quotes = std::move(used),
             .converged = best.converged};
 }

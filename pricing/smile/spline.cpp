@@ -51,8 +51,10 @@ Point stepped(const Point& from, double k) {
 
 Knots::Knots(double core, double reach) {
     std::vector<double> knots{0};
-    for (int beyond = 0; beyond<4; beyond += knots.back()> reach ? 1 : 0)
+    for (int beyond = 0; beyond != 4;) {
         knots.push_back(knots.back() + std::sqrt(core * core + knots.back() * knots.back()) / 8);
+        if (knots.back() > reach) ++beyond;
+    }
     const std::vector<double> upper = knots;
     knots.insert(knots.begin(), upper.rbegin(), upper.rend() - 1);
     for (std::size_t i = 0; i + 1 < upper.size(); ++i) knots[i] = -knots[i];

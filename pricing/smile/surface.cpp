@@ -115,6 +115,16 @@ const std::string& VolSurface::name() const {
     return fits_->name;
 }
 
+Misfit misfit_of(std::span<const FittedQuote> quotes) {
+    double squares = 0;
+    double largest = 0;
+    for (const auto& [quote, fitted] : quotes) {
+        squares += (fitted - quote.vol) * (fitted - quote.vol);
+        largest = std::max(largest, std::abs(fitted - quote.vol));
+    }
+    return {.rms = std::sqrt(squares / static_cast<double>(quotes.size())), .largest = largest};
+}
+
 FittedSurface::FittedSurface(std::shared_ptr<const Smiles> smiles) : smiles_(std::move(smiles)) {}
 
 double FittedSurface::black_vol(double time, double strike) const {

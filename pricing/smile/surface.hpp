@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,14 @@ struct FittedQuote {
     VolQuote quote{};   // its strike is a price
     double fitted = 0;  // the Black vol that the fit, and so local vol, gives it
 };
+
+// How far a fit is from its quotes, in vol.
+struct Misfit {
+    double rms = 0;
+    double largest = 0;
+};
+
+Misfit misfit_of(std::span<const FittedQuote> quotes);
 
 class FittedSurface {
 public:

@@ -143,14 +143,12 @@ std::vector<Diagnostic> warnings_of(const QuoteFit& fit, std::size_t limited_nod
                          })));
     }
 
-    double squares = 0;
-    for (const FittedQuote& quote : fit.quotes) squares += miss_of(quote) * miss_of(quote);
+    const Misfit misfit = misfit_of(fit.quotes);
     const FittedQuote& worst = *std::ranges::max_element(fit.quotes, {}, miss_of);
     const auto error = [&] {
         return fmt::format(
             "misses the quotes by {:.2f} vol points (root mean square), and by {:.2f} at most",
-            100 * std::sqrt(squares / static_cast<double>(fit.quotes.size())),
-            100 * miss_of(worst));
+            100 * misfit.rms, 100 * misfit.largest);
     };
     if (!fit.arbitrage.empty()) {
         warn("vol-arbitrage", fit.quotes[fit.arbitrage.front().quote].quote.line,
