@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint64_t pilot_paths = 65'536;
 // The pilot is smaller if one more round can finish the run (see restarts_after_pilot).
 constexpr std::uint64_t small_pilot_paths = bracket_sample;
-constexpr std::uint64_t most_scores_on_a_gpu = 1 << 25;
+constexpr std::uint64_t most_scores_on_a_gpu = 1 << 26;
 constexpr std::uint64_t most_growth = 16;  // the most that the paths multiply between narrowings
 
 // Whether to discard a small pilot and run all paths in one launch, so that the GPU can select the
@@ -91,10 +91,13 @@ Range Wave::plan(std::uint64_t wanted) {
     return {done, end};
 }
 
-// A GPU that has every path needs no pilot, if it has room for all the scores.
+// A GPU that has every path needs no pilot, if it has room for all the scores. A run that expects
+// to be stopped keeps its pilot, as nothing can stop the first round.
 bool Wave::gpu_narrows(Range round) const {
+    if (!has_lone_gpu_ || job_.settings.time_limit || !job_.settings.checkpoint.empty())
+        return false;
     const std::uint64_t copies = state_.members.size() * (job_.levels.size() + 1);
-    return has_lone_gpu_ && !job_.levels.empty() && state_.chunks_done == 0 &&
+    return !job_.levels.empty() && state_.chunks_done == 0 &&
            round.end == prepared_.layout().chunks() && job_.paths >= 4 * small_pilot_paths &&
            job_.paths <= most_scores_on_a_gpu / copies && !can_guess();
 }
