@@ -17,6 +17,7 @@
 #include "engine/run/prepared_wave.hpp"
 #include "engine/serial/records.hpp"
 #include "pricing/float_mode.hpp"
+#include "pricing/position/fields.hpp"
 #include "pricing/require.hpp"
 
 namespace optmc {
@@ -85,7 +86,8 @@ public:
         : ranks_(std::move(ranks)), hardware_(*ranks_) {}
 
     BatchResult price(std::span<const Position> positions, const Settings& settings) {
-        if (std::ranges::any_of(positions, is_contract, &Position::payoff)) {
+        if (settings.method == PricingMethod::formula ||
+            std::ranges::any_of(positions, needs_trade)) {
             std::vector<Trade> trades;
             for (const Position& position : positions) trades.push_back({.position = position});
             return price(trades, {}, settings);

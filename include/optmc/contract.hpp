@@ -37,6 +37,7 @@ public:
     [[nodiscard]] OPTMC_API bool uses_type() const;      // whether it reads `sign`
     [[nodiscard]] OPTMC_API bool uses_dates() const;     // whether it has an `on dates:` block
     [[nodiscard]] OPTMC_API bool uses_extremes() const;  // whether it reads `low` or `high`
+    [[nodiscard]] OPTMC_API bool uses_exercise() const;  // whether it has `exercise` or `redeem`
 
     // These two are for the library alone. In the second, `initial` differs from path to path.
     [[nodiscard]] const Script& script() const { return *script_; }

@@ -32,6 +32,11 @@ inline constexpr std::array<std::string_view, 4> names<BarrierType>{"up-in", "up
 template <>
 inline constexpr std::array<std::string_view, 2> names<Monitoring>{"continuous", "discrete"};
 template <>
+inline constexpr std::array<std::string_view, 3> names<Exercise>{"european", "american",
+                                                                 "bermudan"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<PricingMethod>{"monte-carlo", "formula"};
+template <>
 inline constexpr std::array<std::string_view, 2> names<DividendModel>{"escrowed", "spot"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<LinearType>{"forward", "future"};

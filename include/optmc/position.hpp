@@ -1,4 +1,4 @@
-// What is priced: one holding of one option with European exercise.
+// What is priced: one holding of one option.
 #pragma once
 
 #include <cstdint>
@@ -53,6 +53,13 @@ constexpr bool is_contract(Payoff payoff) {
 enum class BarrierType { up_in, up_out, down_in, down_out };
 enum class Monitoring { continuous, discrete };
 
+// When the holder may take what the payoff would pay if that day were its expiry.
+enum class Exercise {
+    european,  // only at expiry
+    american,  // at any time, today included
+    bermudan,  // on the position's dates too
+};
+
 // The value of a number that has no default and has not been given.
 inline constexpr double required = std::numeric_limits<double>::quiet_NaN();
 
@@ -89,6 +96,8 @@ struct Position {
     double jump_intensity = required;  // merton: jumps a year,
     double jump_mean = required;       // and the mean
     double jump_vol = required;        // and standard deviation of a jump's logarithm
+
+    Exercise exercise = Exercise::european;
 };
 
 // Throws InputError for the first field that is missing, out of range or not used by the position.

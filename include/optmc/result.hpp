@@ -70,6 +70,33 @@ struct CashFlow {
     double stopped = 0;  // the share of all paths that `stop` on this date
 };
 
+// Who may end a trade early.
+enum class Rights {
+    holder,  // by `exercise`: the price is a lower bound, and the dual one is `upper_bound`
+    issuer,  // by `redeem`: the price is an upper bound, and the dual one is `lower_bound`
+    both,    // the price is no bound, and there is no dual one
+};
+
+struct ExerciseDate {
+    double time = 0;       // in years
+    double exercised = 0;  // the share of all paths that the holder ends on this date,
+    double redeemed = 0;   // and that the issuer does
+};
+
+// How the fitted policy does on the priced paths. For an American, the bounds are those of the
+// Bermudan that stands in for it.
+struct EarlyExercise {
+    Rights rights = Rights::holder;
+    double probability = 0;               // of an end before expiry, by either right
+    std::optional<double> mean_time{};    // in years, of the paths that end so
+    std::optional<double> upper_bound{};  // these four only with Settings::upper_bound
+    std::optional<double> upper_std_error{};
+    std::optional<double> lower_bound{};
+    std::optional<double> lower_std_error{};
+    std::uint64_t training_paths = 0;  // 0 if ending early can never pay, so nothing was fitted
+    std::vector<ExerciseDate> dates{};
+};
+
 // The numbers of one position.
 struct Valuation {
     double price = 0;
@@ -85,9 +112,11 @@ struct Valuation {
     std::optional<Greeks> greeks{};
     std::uint64_t digest = 0;  // hashes the paths, the payoff's statistics, and each var and es
     std::vector<std::string> warnings{};
-    std::uint64_t full_digest = 0;          // hashes every simulated figure
-    std::vector<Diagnostic> diagnostics{};  // the warnings as data, in the same order
-    std::vector<CashFlow> cash_flows{};     // a contract's, by date
+    std::uint64_t full_digest = 0;                      // hashes every simulated figure
+    std::vector<Diagnostic> diagnostics{};              // the warnings as data, in the same order
+    std::vector<CashFlow> cash_flows{};                 // a contract's, by date
+    std::optional<EarlyExercise> exercise{};            // of a simulated trade that may end early
+    PricingMethod method = PricingMethod::monte_carlo;  // `formula` has errors of 0 and no tails
 };
 
 struct RankSeconds {

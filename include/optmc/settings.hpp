@@ -18,8 +18,14 @@ enum class Precision { float64, float32 };  // "double" and "single"
 enum class Backend { automatic, cpu, cuda };
 enum class Isa { automatic, scalar, avx2, avx512, neon };
 
+enum class PricingMethod {
+    monte_carlo,
+    formula,  // takes `closed_form` wherever there is one, and simulates the rest
+};
+
 inline constexpr std::uint64_t default_paths = 1'000'000;
 inline constexpr std::uint64_t max_paths = 1'000'000'000'000'000;
+inline constexpr std::uint64_t least_training_paths = 1024;
 inline constexpr std::size_t max_confidence_levels = 8;
 inline constexpr std::size_t max_positions = 10'000'000;
 inline constexpr unsigned max_threads = 4096;
@@ -69,6 +75,12 @@ struct Settings {
     // With one rank it is also called within a later round that takes much longer.
     // Returning false on any rank stops the run gracefully: the result is then not `complete`.
     std::function<bool(const Progress&)> on_progress{};
+
+    // These change the numbers too. docs/exercise.md has the rules.
+
+    PricingMethod method = PricingMethod::monte_carlo;
+    std::optional<std::uint64_t> training_paths{};  // those that fit a policy of early exercise
+    bool upper_bound = false;                       // adds that policy's dual bound
 };
 
 // Throws InputError for the first setting that is out of range or contradicts another.

@@ -64,4 +64,10 @@ bool Contract::uses_extremes() const {
     return script_->reads(Role::low) || script_->reads(Role::high);
 }
 
+bool Contract::uses_exercise() const {
+    return std::ranges::any_of(script_->blocks, [](const contracts::Block& block) {
+        return block.exercises || block.redeems;
+    });
+}
+
 }  // namespace optmc

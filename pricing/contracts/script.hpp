@@ -112,6 +112,8 @@ struct Block {
     std::vector<int> assigned{};
     bool pays = false;
     bool stops = false;
+    bool exercises = false;
+    bool redeems = false;
     int clock_uses = 0;  // the reads and states for which the host must see each run
 };
 

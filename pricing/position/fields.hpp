@@ -12,8 +12,6 @@
 
 namespace optmc {
 
-inline constexpr std::array<std::string_view, 1> exercise_names{"european"};
-
 // clang-format off
 inline constexpr auto position_fields = std::to_array<PositionField>({
     {.name = "type", .member = member<&Position::type>,
@@ -56,8 +54,9 @@ inline constexpr auto position_fields = std::to_array<PositionField>({
     {.name = "payoff", .member = member<&Position::payoff>,
      .domain = domains::choice(names<Payoff>), .fallback = "vanilla",
      .help = "what the option pays"},
-    {.name = "exercise", .domain = domains::choice(exercise_names), .fallback = "european",
-     .help = "when it may be exercised"},
+    {.name = "exercise", .member = member<&Position::exercise>,
+     .domain = domains::choice(names<Exercise>), .fallback = "european",
+     .help = "when it may be exercised: at expiry, at any time, or on its dates"},
     {.name = "steps", .member = member<&Position::steps>,
      .domain = domains::count("a whole number from 1 to 100,000", max_steps), .optional = true,
      .in_contract = false,
@@ -128,6 +127,12 @@ consteval std::size_t row_of(std::string_view name) {
 
 consteval const PositionField& position_field(std::string_view name) {
     return position_fields.at(row_of(name));
+}
+
+// Whether it is checked and priced as a Trade.
+constexpr bool needs_trade(const Position& position) {
+    return is_contract(position.payoff) || position.model == Model::local_vol ||
+           position.exercise != Exercise::european;
 }
 
 // Whether the payoff is defined on dates, and so requires `steps`.

@@ -92,8 +92,7 @@ void validate_other_sizes(const Position& position) {
 }  // namespace
 
 void validate(const Position& position) {
-    if (is_contract(position.payoff) || position.model == Model::local_vol)
-        return validate(Trade{.position = position});
+    if (needs_trade(position)) return validate(Trade{.position = position});
     refuse_bad_pairs(position);
     // The table is expanded at compile time, so that each row's accessors are inlined.
     [&]<std::size_t... Row>(std::index_sequence<Row...>) {

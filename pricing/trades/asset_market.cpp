@@ -101,6 +101,7 @@ std::optional<Diagnostic> far_strike(const FittedSurface& surface, double expiry
 
 AssetMarket filled_in(Position position, const Trade& trade, const MarketIndex& market,
                       const Underlying* row) {
+    position.exercise = Exercise::european;
     const bool is_local = position.model == Model::local_vol;
     if (is_local) {
         check_local_vol(trade, row);

@@ -12,7 +12,7 @@ namespace optmc {
 
 struct AssetMarket {
     // A valid position with the zero rates and the Black vol to its expiry, and no cash dividends.
-    // Under local vol its model is the lognormal one.
+    // Under local vol its model is the lognormal one. Its exercise is European.
     Position flat{};
     Forwards forwards{};  // in the market's years, and with every dividend after today
     std::optional<FittedSurface> surface{};  // if it gave the vol

@@ -32,9 +32,11 @@ CarryEffects carry_effects(const Position& flat, const Forwards& forwards, doubl
 FlatEquivalent of_linear(const Trade& trade, const MarketIndex& market) {
     const LinearType type = trade.linear_type.value();
     if (trade.contract || trade.position.payoff != Payoff::vanilla ||
-        trade.position.type != OptionType::call || asset_count_of(trade) > 1) {
+        trade.position.exercise != Exercise::european || trade.position.type != OptionType::call ||
+        asset_count_of(trade) > 1) {
         refuse("type", fmt::format("a {} with an option's terms", name_of(type)),
-               "one underlying, and no put, payoff or contract; the quantity carries the sign");
+               "one underlying, and no put, payoff, exercise or contract; the quantity carries the "
+               "sign");
     }
     const AssetMarket asset = asset_market(stand_in_for(trade), trade, market, 0);
     const Position& flat = asset.flat;
@@ -78,13 +80,22 @@ void CarryEffects::add_to_closed_forms(Greeks& greeks) const {
     std::optional<double>& theta = greeks.theta.closed_form;
     std::optional<double>& rho = greeks.rho.closed_form;
     if (!delta || !theta || !rho) return;
-    *theta += theta_by_rho * *rho + theta_by_delta * *delta;
-    *rho += rho_by_delta * *delta;
+    GreekValues values{*delta, 0, 0, *theta, *rho};
+    add_to(values);
+    theta = values[3];
+    rho = values[4];
+}
+
+void CarryEffects::add_to(GreekValues& greeks) const {
+    auto& [delta, gamma, vega, theta, rho] = greeks;
+    theta += theta_by_rho * rho + theta_by_delta * delta;
+    rho += rho_by_delta * delta;
 }
 
 std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& market) {
     Position position = trade.position;
-    if (trade.contract || is_contract(position.payoff)) return std::nullopt;
+    if (trade.contract || is_contract(position.payoff) || position.exercise != Exercise::european)
+        return std::nullopt;
     if (!trade.dates.empty() || has_summary(trade)) position.steps = 1;
     const AssetMarket asset = asset_market(position, trade, market, 0);
     if (position.model == Model::local_vol) return std::nullopt;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "optmc/result.hpp"
+#include "pricing/analytic/black.hpp"
 #include "pricing/position/certain.hpp"
 #include "pricing/trades/asset_market.hpp"
 
@@ -22,6 +23,7 @@ struct CarryEffects {
     // The errors add up, which bounds those of the sums.
     void add_to_estimates(Greeks& greeks) const;
     void add_to_closed_forms(Greeks& greeks) const;
+    void add_to(GreekValues& greeks) const;
 
     friend bool operator==(const CarryEffects&, const CarryEffects&) = default;
 };

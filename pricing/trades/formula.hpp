@@ -1,0 +1,22 @@
+// A trade's price and Greeks by formula, where it has one.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pricing/analytic/black.hpp"
+#include "pricing/trades/market_index.hpp"
+
+namespace optmc {
+
+struct FormulaFigures {
+    double price = 0;
+    std::optional<GreekValues> greeks{};  // if they were asked for, and there is a formula for them
+    std::vector<Diagnostic> warnings{};   // about the market that it was given
+};
+
+// The figures of a valid trade that a result reports as `closed_form`. They are finite.
+std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
+                                         bool with_greeks);
+
+}  // namespace optmc
