@@ -15,6 +15,7 @@
 #include "engine/run/exchange.hpp"
 #include "engine/run/out_of_memory.hpp"
 #include "engine/run/prepared_wave.hpp"
+#include "engine/run/run_job.hpp"
 #include "engine/serial/records.hpp"
 #include "pricing/float_mode.hpp"
 #include "pricing/position/fields.hpp"
@@ -131,6 +132,7 @@ public:
         // A program's bumped walks would only add to the time.
         Settings plain = settings;
         plain.greeks = false;
+        plain.method = PricingMethod::monte_carlo;
         const TradesProblem problem({&trade, 1}, market, plain, stages(settings));
         Job job(problem, plain);
         job.paths = std::min<std::uint64_t>(job.paths, count);

@@ -127,7 +127,7 @@ Versions read_versions(ByteReader& reader) {
 }
 
 // Format 1 has no full digests, and its warnings are plain text. Neither it nor format 2 has the
-// figures of trades.
+// figures of contracts, and format 3 has none of early exercise.
 std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format) {
     std::uint64_t count = 0;
     transfer(reader, count);
@@ -135,8 +135,9 @@ std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format
     reader.size_to(results, count, sizeof count);
     for (Valuation& result : results) {
         if (!transfer_figures(reader, result)) continue;
-        if (format == 2) {
+        if (format >= 2) {
             transfer_warnings(reader, result);
+            if (format == 3) transfer_contract_figures(reader, result);
             continue;
         }
         transfer(reader, result.warnings);
@@ -150,6 +151,20 @@ std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format
 
 bool is_plain_warning(const Diagnostic& diagnostic) {
     return diagnostic.severity == Severity::warning && diagnostic.message.mentions.empty();
+}
+
+// A forward has no tails, nor has a price by formula.
+bool is_of_job(const Job& job, std::size_t item, const Valuation& result) {
+    if (result.paths == 0) return !result.complete;
+    const bool has_tails = result.tails.size() == job.levels.size() ||
+                           (result.tails.empty() && job.problem.is_certain(item));
+    const bool has_policy = result.exercise && result.exercise->training_paths > 0;
+    return result.paths <= job.paths && std::isfinite(result.price) && has_tails &&
+           result.greeks.has_value() == job.settings.greeks &&
+           result.method <= job.settings.method &&
+           (!result.exercise || result.exercise->rights <= Rights::both) &&
+           (!has_policy || job.problem.shape(item).decisions > 0) &&
+           std::ranges::all_of(result.diagnostics, is_plain_warning);
 }
 
 }  // namespace
@@ -193,7 +208,7 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     }
 
     RunState state;
-    if (format < 3) {
+    if (format < checkpoint_format) {
         state.results = read_old_results(reader, format);
     } else {
         transfer(reader, state.results);
@@ -204,14 +219,8 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     }
     expect(reader.at_end(), "it goes on past its end");
     expect(state.results.size() == job.items(), "it has the wrong number of results");
-    for (const Valuation& result : state.results) {
-        expect(result.paths == 0 ? !result.complete
-                                 : result.paths <= job.paths && std::isfinite(result.price) &&
-                                       result.tails.size() == job.levels.size() &&
-                                       result.greeks.has_value() == job.settings.greeks &&
-                                       std::ranges::all_of(result.diagnostics, is_plain_warning),
-               "a result is not the job's");
-    }
+    for (std::size_t item = 0; item < job.items(); ++item)
+        expect(is_of_job(job, item, state.results[item]), "a result is not the job's");
     if (state.wave.chunks_done == 0) state.wave = {};  // the wave's first round failed
     if (!state.wave.members.empty()) expect_sound_wave(job, state);
     if (state.attribution) expect_sound_attribution(job, state.results[0], *state.attribution);

@@ -33,6 +33,9 @@ Identity identity_of(const Job& job, Backend backend) {
     if (settings.greeks) add("greeks", "on");
     if (settings.antithetic) add("antithetic", "on");
     if (settings.control_variate) add("control_variate", "on");
+    if (settings.method == PricingMethod::formula) add("method", name_of(settings.method));
+    if (settings.training_paths) add("training_paths", *settings.training_paths);
+    if (settings.upper_bound) add("upper_bound", "on");
     if (settings.precision == Precision::float32) add("backend", name_of(backend));
     return identity;
 }

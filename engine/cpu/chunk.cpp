@@ -55,16 +55,6 @@ void walk_chunk(const Stages& stages, const Task& task, std::uint64_t chunk,
         programs.run(position);
 }
 
-template <class Scalar>
-double tree_sum(const std::array<Scalar, lanes>& by_lane) {
-    std::array<double, lanes> sums{};
-    std::ranges::copy(by_lane, sums.begin());
-    for (int half = lanes / 2; half > 0; half /= 2) {
-        for (int lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
-    }
-    return sums[0];
-}
-
 // Adds some paths' sums of a channel to an item's moments, and returns them added up.
 template <class Scalar>
 Pair<double> add_lanes(const Task& task, const LaneSums<Scalar>& by_lane, int channel,

@@ -1,6 +1,7 @@
 // Simulates one chunk on the CPU, by passing its tiles through the stages (stages.hpp).
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -8,6 +9,17 @@
 #include "engine/devices/task.hpp"
 
 namespace optmc::cpu {
+
+// In the order that ChunkTotals defines.
+template <class Scalar>
+double tree_sum(const std::array<Scalar, lanes>& by_lane) {
+    std::array<double, lanes> sums{};
+    std::ranges::copy(by_lane, sums.begin());
+    for (int half = lanes / 2; half > 0; half /= 2) {
+        for (int lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
+    }
+    return sums[0];
+}
 
 // Positions share their random numbers, so this many are simulated from each tile of normals.
 inline constexpr std::uint64_t positions_per_pass = 16;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/cpu/exercise.hpp"
 #include "engine/cpu/scenarios.hpp"
 #include "engine/run/stopwatch.hpp"
 
@@ -52,6 +53,14 @@ void CpuSimulator::finish_attribution(const AttributionTask& task, Delivery& del
     const Stopwatch stopwatch;
     find_shares(stages_, task, delivery.shares);
     delivery.phases = {.simulation = stopwatch.seconds()};
+}
+
+std::vector<double> CpuSimulator::train(const TrainingTask& task) {
+    return run_training(stages_, task);
+}
+
+std::vector<double> CpuSimulator::walk_inner(const InnerTask& task) {
+    return sum_inner_paths(stages_, task);
 }
 
 }  // namespace optmc::cpu

@@ -9,6 +9,7 @@
 
 #include "engine/cuda/curand_twister.hpp"
 #include "engine/cuda/gpu.hpp"
+#include "engine/cuda/gpu_exercise.hpp"
 #include "engine/cuda/gpu_risk.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/program_kernels.hpp"
@@ -75,6 +76,16 @@ public:
         });
     }
 
+    std::vector<double> train(const TrainingTask& task) override {
+        return run_now([&] { return exercise_.train(task, stream_.get()); });
+    }
+
+    std::vector<double> walk_inner(const InnerTask& task) override {
+        return run_now([&] { return exercise_.walk_inner(task, stream_.get()); });
+    }
+
+    Compiling take_compiling() override { return programs_.take_compiling(); }
+
 private:
     enum Mark { began, uploaded, simulated, selected, downloaded, marks };
 
@@ -86,6 +97,17 @@ private:
         } catch (const RunError& error) {
             throw RunError(fmt::format("{}: {}", name(), error.what()));
         }
+    }
+
+    template <class Step>
+    std::vector<double> run_now(Step step) {
+        std::vector<double> results;
+        on_device([&] {
+            begin_task();
+            results = step();
+            in_flight_ = false;
+        });
+        return results;
     }
 
     void mark(Mark which) { OPTMC_CUDA(cudaEventRecord(events_[which].get(), stream_.get())); }
@@ -236,7 +258,6 @@ private:
         delivery.chunk_checksum = transfer.receipt->chunk_checksum;
         delivery.witness = transfer.receipt->witness;
         delivery.shape = shape_;
-        delivery.compiling = programs_.take_compiling();
 
         const double selection = seconds_between(simulated, selected);
         const double transfers =
@@ -282,6 +303,7 @@ private:
     DeviceBuffer sobol_;
     GpuRisk risk_;
     ProgramKernels programs_;
+    GpuExercise exercise_{gpu_, programs_};
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -36,8 +36,9 @@ struct LaneSums {
     }
 };
 
-// Calls simulate(position, paths, draws, tally) for each of this warp's work items. That function
-// must pass the tally each payoff, end its last turn, and then pass it each channel's sums.
+// Calls simulate(item, position, paths, draws, tally) for each of this warp's work items. That
+// function must pass the tally each payoff, end its last turn, and then pass it each channel's
+// sums.
 template <class Scalar, class Draws, class Simulate>
 __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulate) {
     static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
@@ -57,7 +58,7 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
         const int paths = work.layout.paths_in(chunk);
         WarpTally<Scalar> tally(shared.tally, work.transfer, work.kept, position);
         Draws draws(shared.draws, work.draws, chunk);
-        simulate(position, paths, draws, tally);
+        simulate(item, position, paths, draws, tally);
         tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
         if (lane() == 0) {
             add_atomically(work.transfer.positions[position].paths, paths);

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/cuda/runtime.hpp"
 #include "engine/cuda/work.hpp"
+#include "engine/devices/exercise_tasks.hpp"
 #include "optmc/machine.hpp"
 
 namespace optmc::cuda {
@@ -73,6 +75,27 @@ struct TailLists {
 void launch_revaluation(const ScenarioBatch& batch, Precision precision, cudaStream_t stream);
 void launch_shares(const ScenarioBatch& batch, Precision precision, const Cuts& cuts,
                    const TailLists& lists, cudaStream_t stream);
+
+// Runs a regression whose pointers are all in device memory. It makes room in `scratch` if shared
+// memory will not do.
+void launch_regression(const Regression& job, const GpuInfo& gpu, DeviceBuffer& scratch,
+                       cudaStream_t stream);
+
+// Some branchings of an InnerTask, in device memory.
+struct InnerBatch {
+    const Branching* branchings = nullptr;
+    unsigned count = 0;
+    const double* outer_normals = nullptr;
+    std::uint64_t seed = 0;
+    int draws = 0;
+    int groups = 0;  // of each branching
+};
+
+// The first writes the batch's draws as stored normals. The second adds up each branching's
+// outcomes, from a program that keeps `memory` values for each path.
+void launch_inner_normals(const InnerBatch& batch, void* normals, cudaStream_t stream);
+void launch_inner_sums(const InnerBatch& batch, const double* kept, int memory, double* sums,
+                       cudaStream_t stream);
 
 // Chooses the transfer block's brackets from `all` the scores, and tallies those against them.
 void launch_narrowing(const Task& task, TransferBlock transfer, KeptScores all, KeptScores kept,

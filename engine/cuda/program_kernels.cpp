@@ -141,7 +141,8 @@ LaunchShape ProgramKernels::launch(const Kernel& kernel, const Task& task, Work 
     const std::uint64_t warps = blocks.threads / lanes;
     const std::uint64_t count =
         std::min<std::uint64_t>(blocks.with_work(resident), most_warps / warps);
-    work.memory = memory_.reserve(std::min(count * warps, work.chunks.size() * work.positions) *
+    const std::uint64_t items = work.chunks.size() * work.positions;
+    work.memory = memory_.reserve((work.keeps_memory ? items : std::min(count * warps, items)) *
                                   work.warp_memory);
     std::array<void*, 1> arguments{&work};
     OPTMC_DRIVER(cuLaunchKernel, kernel.function, static_cast<unsigned>(count), 1, 1,

@@ -26,6 +26,11 @@ public:
     // What has been compiled since the last call.
     Compiling take_compiling() { return std::exchange(compiling_, {}); }
 
+    // What the last launch left there, if it `keeps_memory`.
+    [[nodiscard]] const double* memory() const {
+        return reinterpret_cast<const double*>(memory_.get());
+    }
+
 private:
     static CUresult unload(CUmodule module);
 

@@ -43,23 +43,23 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
 
 template <class Scalar, class Kind, class Draws>
 __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_constant__ Work work) {
-    for_each_item<Scalar, Draws>(
-        work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
-            const Subject& subject = work.transfer.subjects[position];
-            const Kind recipe = *std::get_if<Kind>(&subject.recipe);
-            LaneSums<Scalar, Kind::channels> sums(subject);
-            if (work.steps > 1 || paths % group_paths != 0) {
-                walk<Loop::general>(recipe, work.steps, paths, draws, sums, tally);
-            } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.transfer.levels == 0) {
-                // Worth a third loop only where no generator outweighs the queueing.
-                walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
-            } else {
-                walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
-            }
-            tally.end_turn(true);
-            for (int i = 0; i < Kind::channels; ++i)
-                tally.add_channel(i, sums.sums[i], sums.squares[i]);
-        });
+    for_each_item<Scalar, Draws>(work, [&](unsigned /*item*/, unsigned position, int paths,
+                                           Draws& draws, WarpTally<Scalar>& tally) {
+        const Subject& subject = work.transfer.subjects[position];
+        const Kind recipe = *std::get_if<Kind>(&subject.recipe);
+        LaneSums<Scalar, Kind::channels> sums(subject);
+        if (work.steps > 1 || paths % group_paths != 0) {
+            walk<Loop::general>(recipe, work.steps, paths, draws, sums, tally);
+        } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.transfer.levels == 0) {
+            // Worth a third loop only where no generator outweighs the queueing.
+            walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
+        } else {
+            walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
+        }
+        tally.end_turn(true);
+        for (int i = 0; i < Kind::channels; ++i)
+            tally.add_channel(i, sums.sums[i], sums.squares[i]);
+    });
 }
 
 // Returns use(std::type_identity<Scalar>, std::type_identity<Draws>), with the task's precision and

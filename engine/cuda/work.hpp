@@ -56,6 +56,7 @@ struct Work {
     const std::uint64_t* members = nullptr;  // the positions that have this program
     std::byte* memory = nullptr;             // its values in memory, warp by warp
     std::size_t warp_memory = 0;             // in bytes
+    bool keeps_memory = false;               // whether each work item has a warp's worth of its own
 };
 
 }  // namespace optmc::cuda

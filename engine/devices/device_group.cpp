@@ -69,10 +69,8 @@ void DeviceGroup::recompute_witness(Member& member) const {
 
 std::string DeviceGroup::finish(Member& member) {
     const Task& task = member.task;
-    member.delivery.compiling = {};
     member.simulator->finish(task, member.delivery);
-    log_.compiling.kernels += member.delivery.compiling.kernels;
-    log_.compiling.seconds += member.delivery.compiling.seconds;
+    log_compiling(*member.simulator);
     const bool exact = task.precision == Precision::float64 || setup_.gpus.empty();
     std::string fault = check_accounts(task, member.delivery);
     if (fault.empty() && task.witness) {
@@ -160,6 +158,35 @@ void DeviceGroup::attribute(const AttributionTask& task,
             take(part_of(member), member->delivery);
         }
     }
+}
+
+template <class ExerciseTask>
+std::vector<double> DeviceGroup::run_on_first(
+    std::vector<double> (Simulator::*run)(const ExerciseTask&), const ExerciseTask& task) {
+    Simulator& simulator = *members_[0].simulator;
+    std::vector<double> results = (simulator.*run)(task);
+    log_compiling(simulator);
+    if (setup_.verify && results != (cpu_.*run)(task)) {
+        throw RunError(
+            fmt::format("self-check failed on rank {}, {}: its work for early exercise "
+                        "differs from the CPU's",
+                        setup_.rank, simulator.name()));
+    }
+    return results;
+}
+
+std::vector<double> DeviceGroup::train(const TrainingTask& task) {
+    return run_on_first(&Simulator::train, task);
+}
+
+std::vector<double> DeviceGroup::walk_inner(const InnerTask& task) {
+    return run_on_first(&Simulator::walk_inner, task);
+}
+
+void DeviceGroup::log_compiling(Simulator& simulator) {
+    const Compiling compiling = simulator.take_compiling();
+    log_.compiling.kernels += compiling.kernels;
+    log_.compiling.seconds += compiling.seconds;
 }
 
 void DeviceGroup::log_phases(const std::vector<Member*>& busy) {

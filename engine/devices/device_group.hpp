@@ -51,6 +51,10 @@ public:
     void attribute(const AttributionTask& task,
                    const std::function<void(const Task&, const Delivery&)>& take);
 
+    // As in Simulator, on the first device. They throw RunError if `verify` finds a fault.
+    std::vector<double> train(const TrainingTask& task);
+    std::vector<double> walk_inner(const InnerTask& task);
+
     [[nodiscard]] const DeviceSetup& setup() const { return setup_; }
     [[nodiscard]] DeviceLog& log() { return log_; }
 
@@ -69,6 +73,10 @@ private:
     void recompute_witness(Member& member) const;
     std::string finish(Member& member);
     void finish_or_redo(Member& member);
+    template <class ExerciseTask>
+    std::vector<double> run_on_first(std::vector<double> (Simulator::*run)(const ExerciseTask&),
+                                     const ExerciseTask& task);
+    void log_compiling(Simulator& simulator);
     void log_phases(const std::vector<Member*>& busy);
 
     DeviceSetup setup_;

@@ -23,6 +23,8 @@
 namespace optmc {
 
 class Interruption;
+struct InnerTask;
+struct TrainingTask;
 
 // One item (a position, or a book's loss) as a backend sees it.
 struct Subject {
@@ -163,7 +165,6 @@ struct Delivery {
     std::uint64_t chunk_checksum = 0;
     Phases phases{};
     LaunchShape shape{};
-    Compiling compiling{};
 };
 
 // A backend that runs tasks: the CPU's threads, or one GPU.
@@ -186,6 +187,13 @@ public:
     // The same two calls for risk's second pass, which delivers Shares.
     virtual void start_attribution(const AttributionTask& task) = 0;
     virtual void finish_attribution(const AttributionTask& task, Delivery& delivery) = 0;
+
+    // These two return a Regression's results, and the sum of each branching's outcomes.
+    virtual std::vector<double> train(const TrainingTask& task) = 0;
+    virtual std::vector<double> walk_inner(const InnerTask& task) = 0;
+
+    // What it has compiled since this was last called.
+    virtual Compiling take_compiling() { return {}; }
 };
 
 }  // namespace optmc

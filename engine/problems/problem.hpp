@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "engine/cpu/thread_pool.hpp"
 #include "engine/devices/layout.hpp"
 #include "optmc/result.hpp"
 #include "pricing/arithmetic.hpp"
@@ -16,6 +18,13 @@ namespace optmc {
 struct Attribution;
 struct Evidence;
 struct Job;
+struct TrainingTask;
+
+// Where an item's policy of early exercise is trained. Without `run`, that is the CPU.
+struct Trainer {
+    cpu::Threads threads{};
+    std::function<std::vector<double>(const TrainingTask&)> run{};
+};
 
 // A named input that changes a job's numbers. A checkpoint recognises its job by a list of these.
 struct Trait {
@@ -49,6 +58,12 @@ public:
     [[nodiscard]] virtual Identity identity() const = 0;
     [[nodiscard]] virtual Shape shape(std::size_t item) const = 0;
     [[nodiscard]] virtual Prepared prepare(std::size_t item) const = 0;
+
+    // The same for an item whose shape has decisions, whose policy `prepare` leaves blank.
+    [[nodiscard]] virtual Prepared prepare_trained(std::size_t item,
+                                                   const Trainer& /*trainer*/) const {
+        return prepare(item);
+    }
 
     // The rough cost of one path of each of `count` items, where a lone one-step path costs 1.
     // `drawing` is the cost of one path's normals.

@@ -64,6 +64,9 @@ void validate(const Settings& settings) {
     const std::uint64_t paths = settings.paths.value_or(1);
     require(paths >= 1 && paths <= max_paths, "paths", paths, "a whole number from 1 to 1e15");
     if (settings.antithetic || settings.generator == Generator::sobol) validate_sampling(settings);
+    const std::uint64_t training = settings.training_paths.value_or(least_training_paths);
+    require(training >= least_training_paths && training <= max_paths, "training_paths", training,
+            "a whole number from 1024 to 1e15");
     validate_confidence(settings.confidence);
     const double target = settings.target_error.value_or(1);
     require(target > 0 && std::isfinite(target), "target_error", target, "a number above 0");

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "engine/cpu/chunk.hpp"
+#include "engine/cpu/exercise.hpp"
 #include "engine/cpu/probe.hpp"
 #include "engine/problems/books.hpp"
 #include "engine/results/trade_valuation.hpp"
@@ -69,6 +70,7 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
       trades_(trades),
       market_(market),
       index_(market),
+      settings_(settings),
       stages_(stages),
       estimation_(estimation_of(settings, arithmetic)),
       programs_(std::move(programs)) {
@@ -103,6 +105,22 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
     }
     positions_.resize(plain_count);
     plain_.emplace(positions_, settings, arithmetic, threads, programs_);
+    if (settings.method == PricingMethod::formula) find_formulas(threads);
+}
+
+// A trade whose Greeks are wanted and have no formula is simulated.
+void TradesProblem::find_formulas(cpu::Threads threads) {
+    formulas_.resize(trades_.size());
+    threads.for_each(trades_.size(), [&](std::size_t item) {
+        std::optional<FormulaFigures> found = formula_of(trades_[item], index_, settings_.greeks);
+        if (found && (found->greeks || !settings_.greeks)) formulas_[item] = std::move(found);
+    });
+}
+
+const FormulaFigures* TradesProblem::formula(std::size_t item) const {
+    if (formulas_.empty()) return nullptr;
+    const std::optional<FormulaFigures>& found = formulas_[item];
+    return found ? &*found : nullptr;
 }
 
 // A book of trades that are only positions has the identity of those positions.
@@ -168,11 +186,25 @@ Identity TradesProblem::identity() const {
 }
 
 Prepared TradesProblem::prepare(std::size_t item) const {
-    if (const std::optional<std::size_t> place = places_[item]) return plain().prepare(*place);
+    const std::optional<std::size_t> place = places_[item];
+    return place ? plain().prepare(*place) : prepare(item, {});
+}
+
+Prepared TradesProblem::prepare_trained(std::size_t item, const Trainer& trainer) const {
+    const auto run = [&](const TrainingProgram& program, const Regression& regression) {
+        const SidePaths paths(program.path, program.draws, regression.groups, settings_.seed,
+                              SideStream::training);
+        const TrainingTask task{paths, regression, trainer.threads};
+        return trainer.run ? trainer.run(task) : cpu::run_training(stages_, task);
+    };
+    return prepare(item, {.paths = settings_.training_paths, .run = run});
+}
+
+Prepared TradesProblem::prepare(std::size_t item, const Training& training) const {
     const auto probe = [&](const PathProgram& path) { return cpu::probe_outcomes(stages_, path); };
     return for_trade(trades_[item], [&] {
         return optmc::prepare(resolved_[item] ? *resolved_[item] : resolve(trades_[item], index_),
-                              estimation_, programs_, probe);
+                              estimation_, programs_, probe, training);
     });
 }
 
@@ -192,11 +224,13 @@ bool TradesProblem::needs(Correction correction, const Settings& settings) const
 
 bool TradesProblem::is_certain(std::size_t item) const {
     const std::optional<std::size_t> place = places_[item];
-    return place && plain().is_certain(*place);
+    return formula(item) != nullptr || (place && plain().is_certain(*place));
 }
 
 Valuation TradesProblem::certain_result(const Job& job, std::size_t item,
                                         std::uint64_t paths) const {
+    if (const FormulaFigures* const figures = formula(item))
+        return formula_valuation(job, trades_[item].position, *figures, paths);
     const std::size_t place = places_[item].value();
     const BeyondFlat& beyond = beyond_[item];
     if (beyond.linear) return linear_valuation(job, positions_[place], *beyond.linear, paths);
@@ -211,7 +245,13 @@ void TradesProblem::refuse_faults(std::size_t item, const Evidence& evidence) co
 
 void TradesProblem::annotate(std::size_t item, const Evidence& evidence, Valuation& result) const {
     const std::optional<std::size_t> place = places_[item];
-    if (!place) return complete_trade(evidence, result);
+    if (!place) {
+        const bool may_have_formula = trades_[item].position.exercise != Exercise::european;
+        return complete_trade(
+            evidence,
+            may_have_formula ? formula_of(trades_[item], index_, settings_.greeks) : std::nullopt,
+            result);
+    }
     plain().annotate(*place, evidence, result);
     complete_flat_trade(beyond_[item], result);
 }

@@ -9,14 +9,15 @@
 #include "engine/cpu/stages.hpp"
 #include "engine/problems/positions_problem.hpp"
 #include "optmc/trade.hpp"
-#include "pricing/trades/resolved.hpp"
+#include "pricing/trades/formula.hpp"
+#include "pricing/trades/prepare.hpp"
 
 namespace optmc {
 
 class TradesProblem final : public Problem {
 public:
-    // Throws InputError for the first bad trade. The trades and the market must outlive the
-    // problem.
+    // Throws InputError for the first bad trade. The trades, the market and the settings must
+    // outlive the problem.
     TradesProblem(std::span<const Trade> trades, const MarketData& market, const Settings& settings,
                   const cpu::Stages& stages, Arithmetic arithmetic = newest_arithmetic,
                   cpu::Threads threads = {}, ProgramSource programs = cached_programs());
@@ -24,6 +25,7 @@ public:
     [[nodiscard]] Identity identity() const override;
     [[nodiscard]] Shape shape(std::size_t item) const override { return shapes_[item]; }
     [[nodiscard]] Prepared prepare(std::size_t item) const override;
+    [[nodiscard]] Prepared prepare_trained(std::size_t item, const Trainer& trainer) const override;
     [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
                                    double drawing) const override;
     [[nodiscard]] double deviation(std::size_t item) const override;
@@ -36,10 +38,14 @@ public:
 
 private:
     [[nodiscard]] const PositionsProblem& plain() const { return plain_.value(); }
+    [[nodiscard]] Prepared prepare(std::size_t item, const Training& training) const;
+    void find_formulas(cpu::Threads threads);
+    [[nodiscard]] const FormulaFigures* formula(std::size_t item) const;
 
     std::span<const Trade> trades_;
     const MarketData& market_;
     MarketIndex index_;
+    const Settings& settings_;
     const cpu::Stages& stages_;
     Estimation estimation_;
     ProgramSource programs_;
@@ -51,6 +57,7 @@ private:
     std::vector<Position> positions_;
     std::vector<BeyondFlat> beyond_;  // by trade
     std::optional<PositionsProblem> plain_;
+    std::vector<std::optional<FormulaFigures>> formulas_;  // by trade, if that is the method
 };
 
 // The prices on a trade's first `count` paths. Throws InputError.

@@ -69,6 +69,11 @@ void set_digests(Valuation& valuation) {
         }
     }
     for (const CashFlow& flow : valuation.cash_flows) hash.add(flow.payment, flow.stopped);
+    if (const std::optional<EarlyExercise>& exercise = valuation.exercise) {
+        hash.add(exercise->upper_bound, exercise->upper_std_error, exercise->lower_bound,
+                 exercise->lower_std_error, exercise->training_paths);
+        for (const ExerciseDate& date : exercise->dates) hash.add(date.exercised, date.redeemed);
+    }
     valuation.full_digest = hash.value();
 }
 

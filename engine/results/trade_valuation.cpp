@@ -69,6 +69,53 @@ std::optional<Diagnostic> complete_greeks(const Evidence& evidence, const Valuat
     return doubts.warning();
 }
 
+void set_closed_forms(const FormulaFigures& figures, Valuation& result) {
+    result.closed_form = figures.price;
+    for (std::size_t i = 0; result.greeks && figures.greeks && i < each_greek.size(); ++i)
+        (*result.greeks.*each_greek.at(i)).closed_form = figures.greeks->at(i);
+}
+
+// A policy's price is meant to be a little low, and a formula has an error of its own.
+void compare_with_formula(const FormulaFigures& figures, Valuation& result) {
+    constexpr double usual_shortfall = 0.005;
+    constexpr double formula_error = 5e-4;
+    set_closed_forms(figures, result);
+    const double error = result.std_error.value_or(0);
+    if (error == 0) return;
+    const double excess = result.price - figures.price;
+    result.z_score = excess / error;
+    const double allowed = (excess < 0 ? usual_shortfall : formula_error) * figures.price;
+    if (std::abs(excess) <= allowed + 5 * error || !result.diagnostics.empty()) return;
+    add_warning(
+        result,
+        Diagnostic{
+            .code = "far-from-closed-form",
+            .message = excess > 0
+                           ? "the price is more than 5 standard errors above its closed form"
+                           : "the fitted policy's price is over 0.5% below its closed form: use "
+                             "more training paths, or the method formula"});
+}
+
+std::optional<Diagnostic> fewer_training_paths(const Settings& settings, const Valuation& result) {
+    const std::uint64_t used = result.exercise ? result.exercise->training_paths : 0;
+    if (used == 0 || used >= settings.training_paths.value_or(0)) return std::nullopt;
+    return Diagnostic{.code = "training-memory",
+                      .field = "training_paths",
+                      .message = fmt::format("the policy was fitted on {} paths, as more would "
+                                             "take over 2 GiB",
+                                             used)};
+}
+
+Valuation exact_valuation(const Job& job, const Position& position, const FormulaFigures& figures,
+                          std::uint64_t paths) {
+    Valuation result = certain_valuation(job, loss_rule_of(position), figures.price,
+                                         figures.greeks.value_or(GreekValues{}), paths);
+    result.tails.clear();
+    set_closed_forms(figures, result);
+    set_digests(result);
+    return result;
+}
+
 }  // namespace
 
 void refuse_contract_faults(const Evidence& evidence) {
@@ -86,10 +133,12 @@ void refuse_contract_faults(const Evidence& evidence) {
     }
 }
 
-void complete_trade(const Evidence& evidence, Valuation& result) {
+void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures>& of_exercise,
+                    Valuation& result) {
     const PreparedTrade& trade = *evidence.prepared.trade;
-    result.cash_flows =
-        cash_flows_of(trade, [&](int channel) { return evidence.sample(channel).mean; });
+    const auto mean_of = [&](int channel) { return evidence.sample(channel).mean; };
+    result.cash_flows = cash_flows_of(trade, mean_of);
+    result.exercise = exercise_of(trade, mean_of);
     std::optional<Diagnostic> about_greeks;
     if (result.greeks) about_greeks = complete_greeks(evidence, result, *result.greeks);
     set_digests(result);
@@ -99,6 +148,8 @@ void complete_trade(const Evidence& evidence, Valuation& result) {
     }
     add_first_doubt(evidence, caveats::infinite_variance(trade), std::move(about_greeks), result);
     add_warnings(result, caveats::of_trade(trade.resolved, result));
+    if (of_exercise) compare_with_formula(*of_exercise, result);
+    add_warning(result, fewer_training_paths(evidence.job.settings, result));
 }
 
 void complete_flat_trade(const BeyondFlat& beyond, Valuation& result) {
@@ -111,13 +162,17 @@ void complete_flat_trade(const BeyondFlat& beyond, Valuation& result) {
 
 Valuation linear_valuation(const Job& job, const Position& position, const CertainFigures& figures,
                            std::uint64_t paths) {
-    Valuation result =
-        certain_valuation(job, loss_rule_of(position), figures.price, figures.greeks, paths);
-    result.tails.clear();
-    result.closed_form = figures.price;
-    for (std::size_t i = 0; result.greeks && i < each_greek.size(); ++i)
-        (*result.greeks.*each_greek.at(i)).closed_form = figures.greeks.at(i);
-    set_digests(result);
+    return exact_valuation(job, position, {.price = figures.price, .greeks = figures.greeks},
+                           paths);
+}
+
+// With a single path it would have no errors.
+Valuation formula_valuation(const Job& job, const Position& position, const FormulaFigures& figures,
+                            std::uint64_t paths) {
+    Valuation result = exact_valuation(job, position, figures, std::max<std::uint64_t>(paths, 2));
+    result.paths = paths;
+    result.method = PricingMethod::formula;
+    add_warnings(result, figures.warnings);
     return result;
 }
 

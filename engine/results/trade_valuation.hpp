@@ -4,6 +4,7 @@
 #include "engine/results/estimates.hpp"
 #include "optmc/result.hpp"
 #include "pricing/trades/flat.hpp"
+#include "pricing/trades/formula.hpp"
 
 namespace optmc {
 
@@ -12,7 +13,8 @@ void refuse_contract_faults(const Evidence& evidence);
 
 // Adds the cash flows, the Greeks by underlying, any closed forms and the warnings, and sets the
 // digests again.
-void complete_trade(const Evidence& evidence, Valuation& result);
+void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures>& of_exercise,
+                    Valuation& result);
 
 // Turns the result of a trade's flat equivalent into the trade's own.
 void complete_flat_trade(const BeyondFlat& beyond, Valuation& result);
@@ -20,5 +22,9 @@ void complete_flat_trade(const BeyondFlat& beyond, Valuation& result);
 // The result of a forward or a future, which is exact and has no tails.
 Valuation linear_valuation(const Job& job, const Position& position, const CertainFigures& figures,
                            std::uint64_t paths);
+
+// The same for any trade that is priced by its formula.
+Valuation formula_valuation(const Job& job, const Position& position, const FormulaFigures& figures,
+                            std::uint64_t paths);
 
 }  // namespace optmc

@@ -1,6 +1,7 @@
 #include "engine/run/driver.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
@@ -57,7 +58,8 @@ Driver::Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup
       checkpoint_(checkpoint),
       ranks_(ranks),
       devices_(devices),
-      wave_(job, devices.setup().threads, devices.setup().workspace->prepared_wave) {}
+      wave_(job, devices.setup().threads, devices.setup().workspace->prepared_wave,
+            std::bind_front(&DeviceGroup::train, &devices)) {}
 
 bool Driver::simulate() {
     const DeviceSetup& setup = devices_.setup();
@@ -81,6 +83,7 @@ bool Driver::play(Pass& pass) {
     play_rounds([&] {
         busy_seconds_ += pass.play_round(coordinator_ ? &balance() : nullptr, next_round_seconds());
         finished_ = pass.finished();
+        later_done_ = pass.share_done();
         on_rank_0([&] { note_advance(); });
     });
     return finished_;
@@ -91,6 +94,11 @@ Task Driver::task_for(std::uint32_t item) {
     Task task = wave_.task();
     allow_interruption(task);
     return task;
+}
+
+const Prepared& Driver::prepared(std::uint32_t item) {
+    wave_.load({item});
+    return wave_.prepared(0);
 }
 
 void Driver::on_rank_0(const std::function<void()>& step) {
@@ -231,7 +239,9 @@ void Driver::note_advance() {
 
 Progress Driver::progress() {
     Progress now = schedule().progress();
-    const Progress& start = coordinator_.value().at_start;
+    Progress start = coordinator_.value().at_start;
+    start.share_done *= 1 - later_share_;
+    now.share_done = std::lerp(now.share_done, later_done_, later_share_);
     now.seconds = clock_.seconds();
     now.paths_per_second =
         static_cast<double>(now.paths - std::min(now.paths, start.paths)) / now.seconds;
@@ -292,12 +302,6 @@ BatchResult Driver::conclude() {
               run.rank_seconds.max, run.rank_seconds.mean);
     add_warnings(result, warnings);
     return result;
-}
-
-BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices) {
-    Driver driver(job, checkpoint, ranks, devices);
-    driver.simulate();
-    return driver.conclude();
 }
 
 }  // namespace optmc

@@ -26,6 +26,7 @@ public:
     virtual ~Pass() = default;
 
     [[nodiscard]] virtual bool finished() const = 0;
+    [[nodiscard]] virtual double share_done() const { return 0; }  // see Driver::expect_pass
 
     // Runs a round of about this many seconds, and returns how long this rank worked. `balance` is
     // null except on rank 0.
@@ -37,6 +38,9 @@ class Driver {
 public:
     Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
 
+    // Says that a pass which the schedule does not count will take this share of the time.
+    void expect_pass(double share) { later_share_ = share; }
+
     // These run the first pass and a further one. Each returns false if the run was stopped early.
     bool simulate();
     bool play(Pass& pass);
@@ -47,8 +51,10 @@ public:
     // Returns null except on rank 0.
     [[nodiscard]] RunState* state() { return coordinator_ ? &schedule().state() : nullptr; }
 
-    // Returns a task for one item, with no chunks set. It is valid until the driver is next called.
+    // One item's task, with no chunks set, and its constants. They are valid until another is
+    // loaded.
     Task task_for(std::uint32_t item);
+    const Prepared& prepared(std::uint32_t item);
 
 private:
     // What only rank 0 keeps.
@@ -88,11 +94,10 @@ private:
     Progress reported_;  // after the last round
     Interruption interruption_{[this] { return stops_within_round(); }};
     double busy_seconds_ = 0;
+    double later_share_ = 0;
+    double later_done_ = 0;
     bool finished_ = false;
     Ending ending_ = Ending::finished;
 };
-
-// Simulates and concludes a job that has one pass.
-BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
 
 }  // namespace optmc

@@ -34,7 +34,7 @@ Subject subject_of(const Prepared& prepared, Precision precision) {
 
 void PreparedWave::load(const std::vector<std::uint32_t>& members) {
     if (members == members_) return;
-    members_ = members;
+    const std::vector<std::uint32_t> before = std::exchange(members_, members);
     prepared_.resize(std::max(prepared_.size(), members.size()));
     subjects_.resize(prepared_.size());
     if (members.empty()) return;
@@ -44,7 +44,9 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
         prepared_[i] = job_.problem.prepare(members[i]);
         subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
     };
-    if (shape_.programmed) {
+    if (shape_.decisions > 0) {
+        load_trained(before);
+    } else if (shape_.programmed) {
         threads_.for_each_slow(members.size(), prepare);
     } else {
         threads_.for_each(members.size(), prepare);
@@ -52,6 +54,20 @@ void PreparedWave::load(const std::vector<std::uint32_t>& members) {
     if (job_.is_sobol() && (sobol_.empty() || shape_ != earlier)) {
         sobol_ = sobol_dimensions(shape_.steps, shape_.normals, job_.settings.seed,
                                   prepared_[0].step_years);
+    }
+}
+
+// One training has all the threads and the memory. Those that stay in the wave need no other.
+void PreparedWave::load_trained(const std::vector<std::uint32_t>& earlier) {
+    const bool all_stay = std::ranges::includes(earlier, members_);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+        if (!all_stay) {
+            prepared_[i] = job_.problem.prepare_trained(members_[i], trainer_);
+        } else if (earlier[i] != members_[i]) {
+            prepared_[i] = std::move(
+                prepared_[std::ranges::lower_bound(earlier, members_[i]) - earlier.begin()]);
+        }
+        subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
     }
 }
 

@@ -18,8 +18,13 @@ struct PreparedMemory {
 
 class PreparedWave {
 public:
-    PreparedWave(const Job& job, cpu::Threads threads, PreparedMemory& memory)
-        : job_(job), threads_(threads), prepared_(memory.prepared), subjects_(memory.subjects) {}
+    PreparedWave(const Job& job, cpu::Threads threads, PreparedMemory& memory,
+                 decltype(Trainer::run) train = {})
+        : job_(job),
+          threads_(threads),
+          trainer_{threads, std::move(train)},
+          prepared_(memory.prepared),
+          subjects_(memory.subjects) {}
 
     // Prepares these items, which must have one shape. Does nothing if they are already loaded.
     void load(const std::vector<std::uint32_t>& members);
@@ -35,8 +40,11 @@ public:
     [[nodiscard]] Task task() const;
 
 private:
+    void load_trained(const std::vector<std::uint32_t>& earlier);
+
     const Job& job_;
     cpu::Threads threads_;
+    Trainer trainer_;
     std::vector<std::uint32_t> members_;
     std::vector<Prepared>& prepared_;
     std::vector<Subject>& subjects_;

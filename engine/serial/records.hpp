@@ -48,6 +48,8 @@ void fields(Archive& archive, UnderlyingGreeks& greeks) {
 template <>
 inline constexpr bool stored_as_is<CashFlow> = true;
 template <>
+inline constexpr bool stored_as_is<ExerciseDate> = true;
+template <>
 inline constexpr bool stored_as_is<Message::Mention> = true;
 
 template <class Archive>
@@ -78,11 +80,23 @@ void transfer_warnings(Archive& archive, Valuation& v) {
 }
 
 template <class Archive>
+void transfer_contract_figures(Archive& archive, Valuation& v) {
+    transfer(archive, v.cash_flows);
+    if (v.greeks) transfer(archive, v.greeks->by_underlying);
+}
+
+template <class Archive>
+void fields(Archive& archive, EarlyExercise& e) {
+    transfer(archive, e.rights, e.probability, e.mean_time, e.upper_bound, e.upper_std_error,
+             e.lower_bound, e.lower_std_error, e.training_paths, e.dates);
+}
+
+template <class Archive>
 void fields(Archive& archive, Valuation& v) {
     if (!transfer_figures(archive, v)) return;
     transfer_warnings(archive, v);
-    transfer(archive, v.cash_flows);
-    if (v.greeks) transfer(archive, v.greeks->by_underlying);
+    transfer_contract_figures(archive, v);
+    transfer(archive, v.exercise, v.method);
 }
 
 }  // namespace optmc

@@ -129,6 +129,12 @@ private:
                     require_number(statement.expression);
                     block_->pays = true;
                     break;
+                case Action::exercise:
+                case Action::redeem:
+                    require_number(statement.expression);
+                    block_->pays = block_->stops = true;
+                    ++(statement.action == Action::exercise ? block_->exercises : block_->redeems);
+                    break;
                 case Action::stop:
                     goes_on = false;
                     block_->stops = true;

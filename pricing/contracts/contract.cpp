@@ -66,7 +66,7 @@ bool Contract::uses_extremes() const {
 
 bool Contract::uses_exercise() const {
     return std::ranges::any_of(script_->blocks, [](const contracts::Block& block) {
-        return block.exercises || block.redeems;
+        return block.exercises + block.redeems > 0;
     });
 }
 

@@ -162,7 +162,8 @@ private:
             if (statement.action == Action::assign) {
                 assign(statement.symbol, measure(statement.expression), statement.place);
             }
-            if (statement.action == Action::pay) require_single(statement.expression, "a payment");
+            if (statement.action >= Action::pay && statement.action <= Action::redeem)
+                require_single(statement.expression, "a payment");
             if (statement.action == Action::stop) return false;
             if (statement.action == Action::branch && !follow_branch(statement)) return false;
         }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "pricing/contracts/expression_parser.hpp"
@@ -26,7 +27,6 @@ public:
             } else if (cursor_.accept("on")) {
                 block();
             } else {
-                refuse_early_exercise();
                 cursor_.refuse_next("'terms', 'state', 'schedule' or a block such as 'on expiry:'");
             }
         }
@@ -39,13 +39,6 @@ private:
 
     void end_line() {
         if (!cursor_.accept(TokenType::line_end)) cursor_.refuse_next("the end of the line");
-    }
-
-    void refuse_early_exercise() const {
-        if (!cursor_.at("exercise") && !cursor_.at("redeem")) return;
-        script_.source.refuse(
-            cursor_.peek().place, "not-allowed",
-            fmt::format("'{}' is reserved: early exercise is not supported", cursor_.peek().text));
     }
 
     void declare(Role role) {
@@ -107,11 +100,16 @@ private:
         });
     }
 
+    std::optional<Action> accept_payment() {
+        if (cursor_.accept("pay")) return Action::pay;
+        if (cursor_.accept("exercise")) return Action::exercise;
+        return cursor_.accept("redeem") ? std::optional{Action::redeem} : std::nullopt;
+    }
+
     Statement simple_statement() {
-        refuse_early_exercise();
         Statement statement{.place = cursor_.peek().place};
-        if (cursor_.accept("pay")) {
-            statement.action = Action::pay;
+        if (const std::optional<Action> payment = accept_payment()) {
+            statement.action = *payment;
             statement.expression = add_expression(
                 script_,
                 {.kind = Kind::payment, .place = statement.place, .operands = {expression()}});
@@ -134,7 +132,7 @@ private:
         if (word == "terms" || word == "state" || word == "schedule" || word == "on") {
             cursor_.refuse(fmt::format("'{}' cannot be inside a block: remove its indent", word));
         }
-        cursor_.refuse_next("'pay', 'stop', 'if' or NAME = VALUE");
+        cursor_.refuse_next("'pay', 'stop', 'exercise', 'redeem', 'if' or NAME = VALUE");
     }
 
     int assigned_value(const Statement& statement) {
@@ -160,7 +158,8 @@ private:
             statement.name == "for" || statement.name == "while"
                 ? "there are no loops: arithmetic on lists goes by element, and a block runs on "
                   "each of its dates"
-                : fmt::format("'{0}' begins no statement: use 'pay', 'stop', 'if' or {0} = VALUE",
+                : fmt::format("'{0}' begins no statement: use 'pay', 'stop', 'exercise', 'redeem', "
+                              "'if' or {0} = VALUE",
                               statement.name));
     }
 

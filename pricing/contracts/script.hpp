@@ -69,7 +69,7 @@ struct Expression {
     int site = absent;  // if it can fail
 };
 
-enum class Action { assign, pay, stop, branch };
+enum class Action { assign, pay, exercise, redeem, stop, branch };
 
 struct Statement {
     Action action = Action::stop;
@@ -112,8 +112,8 @@ struct Block {
     std::vector<int> assigned{};
     bool pays = false;
     bool stops = false;
-    bool exercises = false;
-    bool redeems = false;
+    int exercises = 0;  // how many of those statements it has
+    int redeems = 0;
     int clock_uses = 0;  // the reads and states for which the host must see each run
 };
 

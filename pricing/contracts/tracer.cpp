@@ -39,13 +39,23 @@ struct Reach {
 std::vector<BlockOutline> blocks_of(const Contract& contract) {
     std::vector<BlockOutline> outlines;
     for (const Block& block : contract.script().blocks) {
-        outlines.push_back({block.schedule, block.pays, block.stops, block.clock_uses > 0});
+        outlines.push_back({block.schedule, block.pays, block.stops, block.clock_uses > 0,
+                            block.exercises, block.redeems});
     }
     return outlines;
 }
 
 bool reads_initial(const Contract& contract) {
     return contract.script().reads(Role::initial);
+}
+
+int ranking_side_of(const Contract& contract) {
+    for (const Expression& expression : contract.script().expressions) {
+        if (expression.operands.size() != 1 || expression.stage != Stage::path) continue;
+        if (expression.kind == Kind::max) return 1;
+        if (expression.kind == Kind::min) return -1;
+    }
+    return 0;
 }
 
 int fault_sites(const Contract& contract) {
@@ -84,6 +94,8 @@ public:
         for (int state = 0; state < std::ssize(script_.symbols); ++state) {
             const Symbol& symbol = script_.symbols[state];
             if (symbol.role != Role::state) continue;
+            for (int i = 0; symbol.stage == Stage::path && i < lengths_.of_symbol[state]; ++i)
+                path_states_.emplace_back(state, i);
             if (earlier.empty() || !changes(symbol)) {
                 assign(state, symbol.expression, {});
             } else {
@@ -127,6 +139,7 @@ public:
         const Block& block = script_.blocks.at(index);
         const bool happens = observation.count > 0;
         environment_.begin(observation);
+        observation_ = &observation;
         paid_ = {};
         stopped_ = Condition::literal(false);
         Reach reach{.is_possible = happens && some_go_on_,
@@ -143,6 +156,8 @@ public:
     }
 
     [[nodiscard]] Traced fault() const { return can_fail_ ? max(status_.get(), 0.0) : Traced{}; }
+    [[nodiscard]] Condition goes_on() const { return equal(status_.get(), 0.0); }
+    [[nodiscard]] int path_states() const { return static_cast<int>(path_states_.size()); }
     [[nodiscard]] bool has_cliffs() const { return evaluator_.has_cliffs(); }
 
 private:
@@ -151,7 +166,7 @@ private:
     }
 
     [[nodiscard]] Condition paths_at(const Reach& reach) const {
-        return both(reach.branch, equal(status_.get(), 0.0));
+        return both(reach.branch, goes_on());
     }
 
     // Returns the paths on which it has changed the status.
@@ -196,10 +211,30 @@ private:
         environment_.current(tally.symbol) = by_element({environment_.read(tally.symbol)}, add);
     }
 
+    void pay_where(const Condition& paths, const Traced& amount) {
+        const Traced due = select(paths, amount, 0.0);
+        paid_ = is_literal_zero(paid_) ? due : paid_ + due;
+    }
+
     void pay(int expression, const Reach& reach) {
         const Traced amount = traced(expression, reach).single.number;
-        const Traced due = select(paths_at(reach), amount, 0.0);
-        paid_ = is_literal_zero(paid_) ? due : paid_ + due;
+        pay_where(paths_at(reach), amount);
+    }
+
+    void offer(double side, int expression, const Reach& reach) {
+        const Traced amount = traced(expression, reach).single.number;
+        if (!observation_->decide) return;
+        const Condition alive = goes_on();
+        const auto state = [this](int index) {
+            const auto [symbol, element] = path_states_.at(index);
+            return environment_.read(symbol).at(element).number;
+        };
+        const Condition taken =
+            observation_->decide({side, amount, alive, both(reach.branch, alive), paid_, state});
+        if (taken.is_never()) return;
+        pay_where(taken, amount);
+        status_.set(select(taken, -1.0, status_.get()));
+        stopped_ = either(stopped_, taken);
     }
 
     // Returns false if the statements end in `stop` on every branch that was traced.
@@ -207,7 +242,15 @@ private:
         for (const Statement& statement : statements) {
             switch (statement.action) {
                 case Action::assign: assign(statement.symbol, statement.expression, reach); break;
-                case Action::pay: pay(statement.expression, reach); break;
+                case Action::pay:
+                    if (observation_->exercises_payment) {
+                        offer(1, statement.expression, reach);
+                        return true;
+                    }
+                    pay(statement.expression, reach);
+                    break;
+                case Action::exercise: offer(1, statement.expression, reach); break;
+                case Action::redeem: offer(-1, statement.expression, reach); break;
                 case Action::stop:
                     stopped_ = either(stopped_, halt(reach, -1.0));
                     reach.is_possible = false;
@@ -267,7 +310,10 @@ private:
     bool can_fail_ = false;
     bool some_go_on_;  // false once the host can tell that every path has stopped
 
-    Traced paid_;  // these two are of the run at hand
+    std::vector<std::pair<int, int>> path_states_;  // each one's symbol and element
+
+    const Observation* observation_ = nullptr;  // these three are of the run at hand
+    Traced paid_;
     Condition stopped_;
 };
 
@@ -291,6 +337,14 @@ Traced ContractTracer::fault() {
 
 int ContractTracer::accumulate_progress() {
     return implementation_->accumulate_progress();
+}
+
+Condition ContractTracer::goes_on() const {
+    return implementation_->goes_on();
+}
+
+int ContractTracer::path_states() const {
+    return implementation_->path_states();
 }
 
 bool ContractTracer::has_cliffs() const {

@@ -23,12 +23,17 @@ struct BlockOutline {
     bool pays = false;
     bool stops = false;
     bool reads_clock = false;  // its runs differ, as it reads `time` or `count` or a state of them
+    int exercises = 0;         // how many of those statements it has
+    int redeems = 0;
 };
 
 // In the file's order.
 std::vector<BlockOutline> blocks_of(const Contract& contract);
 
 bool reads_initial(const Contract& contract);
+
+// +1 if it takes the `max` of a list that depends on the prices, -1 for the `min`, and else 0.
+int ranking_side_of(const Contract& contract);
 
 // The number of places in the text at which a path can fail: a division by 0, a logarithm of a
 // negative number, a payment that is not finite.
@@ -55,6 +60,16 @@ struct ContractInputs {
     bool as_literals = false;
 };
 
+// An `exercise` or a `redeem`, as the paths meet it.
+struct Offer {
+    double side = 1;                         // +1 if the holder decides, and -1 if the issuer does
+    Traced amount;                           // that ends the contract
+    Condition goes_on;                       // the paths that have not stopped,
+    Condition is_open;                       // and those of them that reach the statement
+    Traced paid;                             // earlier in this run of the block
+    std::function<Traced(int index)> state;  // the numbers of ContractTracer::path_states
+};
+
 // What a block, or the start, can see. Each function takes an asset's index, and may be called in
 // Recorder::for_each over the assets. The tracer calls them only on branches that can be taken.
 struct Observation {
@@ -69,6 +84,10 @@ struct Observation {
     int repeats = 1;
 
     std::function<Traced(int asset)> initial{};  // only for Contract::starting_later
+
+    // Returns the paths that take an offer. Without it none does.
+    std::function<Condition(const Offer& offer)> decide{};
+    bool exercises_payment = false;  // the block's first `pay` is an `exercise`, and ends the block
 };
 
 // What a block did on each path. Both are the literal 0 if it has no such statement.
@@ -103,6 +122,12 @@ public:
     // Adds to the channels from 0 on all that a later tracer needs to go on from here, and returns
     // their number. The last is 0, or -1 after a `stop`, or 1 + the site of a fault.
     int accumulate_progress();
+
+    // The paths that have neither stopped nor failed.
+    [[nodiscard]] Condition goes_on() const;
+
+    // How many numbers its states hold that differ from path to path.
+    [[nodiscard]] int path_states() const;
 
     // Whether the instructions so far compare values that differ from path to path, in which case
     // the outcome may jump as a price moves.

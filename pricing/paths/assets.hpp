@@ -57,6 +57,7 @@ public:
                  const std::function<ModelState<double>(int asset)>& today);
 
     [[nodiscard]] Quote<Traced> quote(int asset) const;
+    [[nodiscard]] Traced variance(int asset) const { return variances_.value().get(asset); }
     void advance(const Period& period, const Watcher& watcher) const;
     void move_to(int asset, const Traced& model_price) const {
         model_prices_.set(asset, model_price);

@@ -86,10 +86,12 @@ struct Shape {
     int walks = 1;              // over each path's draws
     int work = 0;               // a contract's rough count of operations in a walk
     int cells = 0;              // and of the numbers in its table
+    int decisions = 0;          // whether to end early; if it has any, preparing trains a policy
 
     [[nodiscard]] int draws() const { return steps * normals; }
     [[nodiscard]] auto key() const {
-        return std::tuple{programmed, steps, normals, further, totals, spacing, walks, work, cells};
+        return std::tuple{programmed, steps, normals, further, totals,
+                          spacing,    walks, work,    cells,   decisions};
     }
     friend bool operator==(const Shape&, const Shape&) = default;
 };

@@ -148,9 +148,20 @@ int Recorder::share(std::span<const double> numbers) {
     return whole(lists_.size() - numbers.size());
 }
 
-WholeCell Recorder::share_pieces(std::span<const double> pieces) {
-    lists_.resize(lists_.size() + lists_.size() % 2);
-    return {share(pieces), whole(pieces.size() / 2)};
+// Each piece is its line's value at 0, and then its slope.
+WholeCell Recorder::share_nodes(std::span<const double> nodes) {
+    const std::size_t first = lists_.size() + lists_.size() % 2;
+    const int count = whole(nodes.size());
+    lists_.resize(first + 2 * (nodes.size() + 1));
+    double* const pieces = &lists_[first];
+    pieces[0] = nodes.front();
+    for (int k = 1; k < count; ++k) {
+        const double slope = nodes[k] - nodes[k - 1];
+        pieces[2 * k] = nodes[k - 1] - k * slope;
+        pieces[2 * k + 1] = slope;
+    }
+    pieces[2 * count] = nodes.back();
+    return {whole(first), count + 1};
 }
 
 Traced Recorder::lookup(const Traced& x, WholeCell pieces) {

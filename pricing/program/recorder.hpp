@@ -88,11 +88,11 @@ public:
     // Puts numbers that many rows use into the table once, and returns their place.
     int share(std::span<const double> numbers);
 
-    // The same for a function that is linear from each whole number to the next. Each piece is its
-    // line's value at 0, and then its slope.
-    WholeCell share_pieces(std::span<const double> pieces);
+    // The same for a function's values at 1, 2 and so on. It is linear between them, and flat
+    // beyond.
+    WholeCell share_nodes(std::span<const double> nodes);
 
-    // The function at x, by piece floor(x) or else the nearest one.
+    // That function at x.
     Traced lookup(const Traced& x, WholeCell pieces);
 
     // Multiplies normals in memory by a shared factor (pricing/market/band.hpp).

@@ -8,12 +8,15 @@
 
 #include "pricing/position/bumps.hpp"
 #include "pricing/position/prepare_walks.hpp"
+#include "pricing/trades/exercise_dates.hpp"
 #include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
 namespace {
 
 constexpr double share_of_bend = 0.04;
+// A policy changes its mind on some paths, which makes a narrow bump very noisy.
+constexpr double widening_under_a_policy = 3;
 constexpr double share_of_first_period = 0.1;
 constexpr double share_of_rest = 0.02;
 constexpr int walks_an_asset = 4;
@@ -74,15 +77,28 @@ void keep_clear_of_levels(const ResolvedTrade& trade, std::size_t asset,
     } while (bumps.spot > least && has_level_within(trade, asset, 1.5 * bumps.spot, outcomes));
 }
 
+// The first time at which the price may bend. A right to end early leaves it smooth.
+double first_bend_of(const ResolvedTrade& trade) {
+    if (trade.most_decisions == 0)
+        return std::ranges::find_if(trade.timeline, &TimelineDate::is_own)->time;
+    Schedules bending = on_expiry;
+    if (trade.has_cliffs) bending |= trade.schedules_with(&TradeBlock::reads_spot);
+    if (trade.has_cliffs && reads_own_dates(trade)) bending |= on_dates;
+    const auto bends = [&](const TimelineDate& date) { return (date.due & bending) != 0; };
+    return std::ranges::find_if(trade.timeline, bends)->time;
+}
+
 TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t index) {
     const Position& asset = trade.assets[index];
     const double years = asset.maturity;
-    const double first_date = std::ranges::find_if(trade.timeline, &TimelineDate::is_own)->time;
+    const bool decides = trade.most_decisions > 0;
+    const double first_date = first_bend_of(trade);
     const double to_first_date = years > 0 ? sqrt(first_date / years) : 1;
     const double reach = spot_reach(asset) *
                          (trade.has_escrow() ? trade.forwards[index].pure_spot() / asset.spot : 1);
     const double bend = reach * share_apart(trade, index) * to_first_date;
-    const double spot = share_of_bend * std::min(reach, 3 * bend);
+    const double spot =
+        share_of_bend * std::min(decides ? widening_under_a_policy * reach : reach, 3 * bend);
     const double vol = vol_of(asset);
     const double in_vol =
         share_of_rest * smoothing_vol(asset) * share_apart(trade, index) * one_over(sqrt(years));
@@ -169,9 +185,11 @@ void TradeBumps::move_market(const ResolvedTrade& trade, int walk, BumpedMarket&
     const int first_shared = 1 + walks_an_asset * trade.asset_count();
     const double direction = walk % 2 == 1 ? 1 : -1;
     const auto move_spot = [&](int asset) {
+        market.holds_decisions = false;
         market.assets[asset].spot += direction * assets_[asset].spot;
         if (assets_[asset].is_on_level) market.seen_today[asset] = trade.assets[asset].spot;
     };
+    market.holds_decisions = walk > 0 && !trade.has_cliffs;
     if (walk >= first_shared + 4) {
         const auto [one, other] = pairs_[(walk - first_shared - 4) / 2];
         move_spot(one);

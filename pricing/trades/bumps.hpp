@@ -32,7 +32,8 @@ struct BumpedMarket {
     std::vector<Position> assets;
     std::vector<std::optional<double>> seen_today;  // a price that counts among an asset's extremes
     double earlier = 0;                             // how many years today has moved back
-    std::vector<Forwards> forwards;                 // these two are as in ResolvedTrade
+    bool holds_decisions = false;    // whether each path ends early where it did in the first walk
+    std::vector<Forwards> forwards;  // these two are as in ResolvedTrade
     std::vector<FittedSurface> surfaces;
 };
 

@@ -41,8 +41,7 @@ void refuse_if_unused(bool is_unused, const char* field, std::string_view users)
 
 void check_summary(const Trade& trade) {
     const Payoff payoff = trade.contract ? Payoff::contract : trade.position.payoff;
-    const bool averages = payoff == Payoff::asian || payoff == Payoff::asian_geometric ||
-                          payoff == Payoff::average_strike;
+    const bool averages = has_average(payoff);
     const char* const averagers = "asian, asian-geometric and average-strike";
     refuse_if_unused(trade.knocked && payoff != Payoff::barrier, "knocked", "a barrier");
     refuse_if_unused(trade.fixings_done && !averages, "fixings_done", averagers);
@@ -67,6 +66,11 @@ void check_summary(const Trade& trade) {
 }
 
 }  // namespace
+
+bool has_average(Payoff payoff) {
+    return payoff == Payoff::asian || payoff == Payoff::asian_geometric ||
+           payoff == Payoff::average_strike;
+}
 
 bool has_summary(const Trade& trade) {
     return trade.knocked || !trade.extreme.empty() || trade.fixings_done;

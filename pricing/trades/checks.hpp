@@ -5,6 +5,8 @@
 
 namespace optmc {
 
+bool has_average(Payoff payoff);
+
 // Whether the trade states its past, in place of fixings.
 bool has_summary(const Trade& trade);
 

@@ -8,6 +8,7 @@
 #include "pricing/position/steps.hpp"
 #include "pricing/require.hpp"
 #include "pricing/trades/checks.hpp"
+#include "pricing/trades/exercise_dates.hpp"
 #include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
@@ -60,10 +61,9 @@ std::vector<double> given_dates(const Trade& trade, const ResolvedTrade& resolve
             refuse("steps", fmt::format("{} beside dates", *position.steps), "one of the two");
         return checked_schedule("dates", trade.dates, trade);
     }
-    const Contract& contract = resolved.contract;
-    const bool needs_them =
-        !resolved.is_continuous && (contract.uses_dates() || contract.uses_extremes());
-    if (!position.steps && (needs_them || (trade.contract && contract.uses_dates()))) {
+    const bool needs_them = reads_own_dates(resolved) || position.exercise == Exercise::bermudan ||
+                            (trade.contract && resolved.contract.uses_dates());
+    if (!position.steps && needs_them) {
         refuse_missing("steps", "the number of dates, from 1 to 100000, or else a list of dates");
     }
     std::vector<double> dates;
@@ -93,9 +93,13 @@ void add_rebate_dates(const Trade& trade, ResolvedTrade& resolved, std::vector<d
     if (is_hit) resolved.rebate_lead = std::numeric_limits<double>::infinity();
 }
 
-std::vector<double> dates_of(const Trade& trade, ResolvedTrade& resolved) {
-    std::vector<double> dates = given_dates(trade, resolved);
+std::vector<double> dates_of(const Trade& trade, ResolvedTrade& resolved, std::vector<double> dates,
+                             const std::vector<double>& exercises) {
     if (pays_rebate_at_hit(trade)) add_rebate_dates(trade, resolved, dates);
+    if (pays_rebate_at_hit(trade) && resolved.is_continuous && !exercises.empty()) {
+        dates.insert(dates.end(), exercises.begin(), exercises.end());  // to see a hit before them
+        dates = distinct_times(std::move(dates));
+    }
     // These stand for the dates of `average_so_far`, and only their number matters.
     std::vector<double> done;
     if (trade.fixings_done > 0U) add_equal_dates(-2, -1, trade.fixings_done.value_or(0), done);
@@ -132,10 +136,7 @@ std::vector<double> market_dates(const ResolvedTrade& trade, double end_of_short
     }
     std::erase_if(times, [&](double time) { return time > expiry + same_time; });
     for (double& time : times) time = std::min(time / trade.market_years, trade.position.maturity);
-    std::ranges::sort(times);
-    const auto is_same = [](double a, double b) { return b - a <= same_time; };
-    times.erase(std::unique(times.begin(), times.end(), is_same), times.end());
-    return times;
+    return distinct_times(std::move(times));
 }
 
 // The fewest equal steps to expiry that the model and the bridges need.
@@ -176,12 +177,15 @@ void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
     const Contract& contract = resolved.contract;
     const bool awaits_start =
         trade.start > same_time && (reads_initial(contract) || contract.uses_extremes());
-    std::vector<std::string> names{"dates", "expiry", "", ""};
+    const std::vector<double> own = given_dates(trade, resolved);
+    const std::vector<double> exercises = exercise_dates(trade, own, resolved);
+    std::vector<std::string> names{"dates", "expiry", "", "", ""};
     std::vector<std::vector<double>> schedules{
-        dates_of(trade, resolved),
+        dates_of(trade, resolved, own, exercises),
         {trade.position.maturity},
         std::vector<double>(awaits_start ? 1 : 0, trade.start.value_or(0)),
-        market_dates(resolved, end_of_short_steps(trade, resolved))};
+        market_dates(resolved, end_of_short_steps(trade, resolved)),
+        exercises};
     for (const ContractTerm& term : resolved.contract.terms()) {
         if (!term.is_schedule) continue;
         const auto given = trade.terms.find(term.name);
@@ -193,7 +197,7 @@ void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
         schedules.push_back(checked_schedule(term.name, given->second, trade));
     }
     if (names.size() > most_schedules)
-        refuse("contract", fmt::format("one with {} schedules", names.size() - 4), "at most 60");
+        refuse("contract", fmt::format("one with {} schedules", names.size() - 5), "at most 59");
     resolved.timeline = merge_schedules(schedules);
     for (const BlockOutline& outline : blocks_of(resolved.contract)) {
         const auto index = std::ranges::find(names, outline.schedule) - names.begin();

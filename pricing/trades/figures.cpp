@@ -11,6 +11,7 @@ namespace {
 
 constexpr double crossing_share = 0.1;  // at most this share of paths cross a level within a bump
 constexpr double share_bias = 2e-4;     // what a bump of 2% of its field's scale may leave
+constexpr double policy_bias = 0.01;
 
 // A Greek's usual size, and the share of it that its bumps may get wrong.
 struct GreekScale {
@@ -75,6 +76,26 @@ std::vector<double> level_biases(const PreparedTrade& trade, const std::vector<d
     return biases;
 }
 
+// As shares of the Greeks. A policy's own error moves them at first order. And the gamma jumps at
+// the boundary, which is within a bump of the spot about as often as paths end very soon.
+std::vector<double> policy_biases(const PreparedTrade& trade, const Valuation& found,
+                                  std::size_t count) {
+    const Policy* const policy = trade.plan.policy.get();
+    const bool decides = policy != nullptr && !policy->ends_today();
+    std::vector<double> biases(count, decides ? policy_bias : 0);
+    if (!decides || trade.resolved.position.exercise != Exercise::american) return biases;
+    const TradeBumps::AssetBumps& bumps = trade.plan.bumps.value().assets()[0];
+    const double share = bumps.spot / bumps.bend;
+    const std::vector<ExerciseDate>& dates = found.exercise.value().dates;
+    const double soon = std::max(share * share * trade.resolved.position.maturity,
+                                 dates[std::min<std::size_t>(1, dates.size() - 1)].time);
+    double near_boundary = 0;
+    for (const ExerciseDate& date : dates) near_boundary += date.time <= soon ? date.exercised : 0;
+    biases[0] += share * near_boundary;
+    for (std::size_t i = 1; i < count; ++i) biases[i] += 2 * near_boundary;
+    return biases;
+}
+
 }  // namespace
 
 std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
@@ -84,8 +105,10 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
     if (!is_contract(resolved.position.payoff)) return flows;
     const TotalsLayout totals = totals_of(resolved);
     flows.reserve(resolved.timeline.size());
-    Schedules running = 0;
+    Schedules running = on_exercise;
     for (const TradeBlock& block : resolved.blocks) running |= block.when;
+    if (trade.plan.policy && trade.plan.policy->ends_today())
+        flows.push_back({.time = 0, .payment = trade.plan.unit * mean_of(0), .stopped = 1});
     for (std::size_t i = 0; i < resolved.timeline.size(); ++i) {
         const TimelineDate& date = resolved.timeline[i];
         if ((date.due & running) == 0) continue;
@@ -104,6 +127,29 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
     return flows;
 }
 
+std::optional<EarlyExercise> exercise_of(const PreparedTrade& trade,
+                                         const std::function<double(int)>& mean_of) {
+    const ResolvedTrade& resolved = trade.resolved;
+    if (!resolved.rights) return std::nullopt;
+    EarlyExercise found{.rights = *resolved.rights};
+    if (!trade.plan.policy) return found;
+    found.training_paths = trade.plan.policy->paths;
+    int channel = trade.plan.recipe.first_total() + totals_of(resolved).first_decision;
+    double times = 0;
+    for (const Decision& decision : trade.plan.policy->decisions) {
+        const double share = mean_of(channel++);
+        if (found.dates.empty() || found.dates.back().time != decision.time)
+            found.dates.push_back({.time = decision.time});
+        (decision.side > 0 ? found.dates.back().exercised : found.dates.back().redeemed) += share;
+        if (decision.time >= resolved.position.maturity - same_time) continue;
+        found.probability += share;
+        times += share * decision.time;
+    }
+    if (found.probability > 0) found.mean_time = times / found.probability;
+    found.probability = std::min(found.probability, 1.0);
+    return found;
+}
+
 std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
                                            const std::vector<double>& values) {
     const PreparedTrade& trade = *prepared.trade;
@@ -120,11 +166,13 @@ std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valua
     const std::vector<double> on_levels = level_biases(trade, values);
     // A Greek's usual size is that of a price of half a standard deviation.
     const double of_steps = 2 * local_vol_bias(trade.resolved);
+    const std::vector<double> of_policy = policy_biases(trade, found, scales.size());
     std::vector<TradeGreekLimits> all;
     for (std::size_t i = 0; i < scales.size(); ++i) {
         const auto [usual, bias, in_kink] = scales[i];
         GreekLimits limits{
-            .bias = (bias + of_steps) * std::max(std::abs(values[i]), usual) + on_levels[i],
+            .bias = (bias + of_steps + of_policy[i]) * std::max(std::abs(values[i]), usual) +
+                    on_levels[i],
             .rounding =
                 rounded * sqrt(static_cast<double>(prepared.roundings)) * per_difference[i] / 2,
             .kink = {2 * usual * in_kink, 1}};

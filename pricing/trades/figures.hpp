@@ -14,6 +14,10 @@ namespace optmc {
 std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
                                     const std::function<double(int channel)>& mean_of);
 
+// The same for a trade that may end early.
+std::optional<EarlyExercise> exercise_of(const PreparedTrade& trade,
+                                         const std::function<double(int)>& mean_of);
+
 struct TradeGreekLimits {
     GreekLimits limits;
     double usual;  // the Greek's size for such a trade near the money

@@ -128,20 +128,10 @@ LocalSteps::LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_r
     recorder.reserve(cells);
 }
 
-// Node k is at k + 1, so that the first and the last piece can be flat.
 WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
     const auto [known, is_new] = shared_.try_emplace(&slice);
-    if (!is_new) return known->second;
-    const double* vols = slice.vols.data();
-    std::array<double, slice_cells> pieces;  // NOLINT(*-member-init)
-    const auto set = [&](int k, double left, double slope) {
-        pieces[2 * k] = left - k * slope;
-        pieces[2 * k + 1] = slope;
-    };
-    set(0, vols[0], 0);
-    for (int k = 1; k < local_vol_nodes; ++k) set(k, vols[k - 1], vols[k] - vols[k - 1]);
-    set(local_vol_nodes, vols[local_vol_nodes - 1], 0);
-    return known->second = recorder_.share_pieces(pieces);
+    if (is_new) known->second = recorder_.share_nodes(slice.vols);
+    return known->second;
 }
 
 Period LocalSteps::to_date(std::size_t index, const BumpedMarket& market) {

@@ -117,6 +117,16 @@ double largest_payment_of(const ResolvedTrade& trade, double unit, bool single) 
     return std::min(room, single ? 0x1p100 : trade.inputs.largest_payment);
 }
 
+// It is trained in double precision whatever the job's, so that it is the same on every backend.
+std::shared_ptr<const Policy> trained_policy(const ResolvedTrade& trade, double unit,
+                                             const ProgramSource& source,
+                                             const Training& training) {
+    auto [recording, policy] = record_training(trade, unit);
+    const auto draws = steps_in(trade.timeline) * trade.asset_count() * trade.asset_normals();
+    train(policy, {path_program(std::move(recording), source), static_cast<int>(draws)}, training);
+    return std::make_shared<const Policy>(std::move(policy));
+}
+
 void add_greeks(Prepared& prepared, PreparedTrade& trade, const OutcomesAtExtremes& outcomes) {
     const Programmed& recipe = trade.plan.recipe;
     const std::vector<double> scales = trade.plan.bumps.emplace(trade.resolved, outcomes).scales();
@@ -151,7 +161,11 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
         std::ssize(trade.surfaces) *
         (8 * std::int64_t{steps} * walks +
          std::min(walks, 9) * std::min(steps, 80) * 2 * local_vol_nodes);
-    const double settling = 1.0 * trade.operations * static_cast<double>(trade.timeline.size());
+    const int columns = trade.most_decisions > 0 ? regressors_of(trade).basis.column_count : 0;
+    const double deciding = 1.0 * trade.most_decisions * columns;
+    const double settling =
+        1.0 * trade.operations * static_cast<double>(trade.timeline.size()) + 2 * deciding;
+    const auto policy_cells = static_cast<std::int64_t>(deciding * (24 + 2 * walks));
     return {.programmed = true,
             .steps = steps,
             .normals = normals,
@@ -160,15 +174,18 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
             .spacing = hash_of_steps(uneven_steps_in(trade.timeline)),
             .walks = walks,
             .work = static_cast<int>(std::min(stepping + settling, 2e9)),
-            .cells = static_cast<int>(walks * periods * assets * 16 +
-                                      std::int64_t{assets} * assets + local_cells)};
+            .cells = static_cast<int>(std::min<std::int64_t>(walks * periods * assets * 16 +
+                                                                 std::int64_t{assets} * assets +
+                                                                 local_cells + policy_cells,
+                                                             1 << 30)),
+            .decisions = trade.most_decisions};
 }
 
 Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,
-                 const Probe& probe) {
+                 const Probe& probe, const Training& training) {
     const Shape shape = shape_of(trade, estimation);
     const auto outcomes_of = [&](const ResolvedTrade& some) {
-        return probe(path_program(record_trade(some, {.is_rough = true}), source));
+        return probe(path_program(record_trade(some, {.purpose = Purpose::sizing}), source));
     };
     const std::vector<double> outcomes = outcomes_of(trade);
     const double size = largest_size(outcomes);
@@ -197,15 +214,19 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
 
     PreparedTrade details{
         .resolved = std::move(trade), .plan = {.recipe = recipe, .unit = unit}, .grows = grows};
-    if (estimation.control_variate) {
+    if (details.resolved.most_decisions > 0) {
+        details.plan.policy = trained_policy(details.resolved, unit, source, training);
+        prepared.is_constant = prepared.is_constant || details.plan.policy->ends_today();
+        prepared.control_always_differs = true;
+    } else if (estimation.control_variate) {
         prepared.control_mean =
             details.plan.control.emplace(control_of(details.resolved, unit, prepared.spread)).mean;
     }
     if (estimation.greeks) {
         add_greeks(prepared, details, [&](const std::vector<double>& prices) {
-            return probe(path_program(
-                record_trade(details.resolved, {.held_extremes = prices, .is_rough = true}),
-                source));
+            return probe(path_program(record_trade(details.resolved, {.held_extremes = prices,
+                                                                      .purpose = Purpose::sizing}),
+                                      source));
         });
     }
     prepared.path = path_program(record_trade(details.resolved, details.plan), source);

@@ -24,6 +24,6 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation);
 
 // No formula tells the size of a contract's outcome, so `probe` finds it out.
 Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,
-                 const Probe& probe);
+                 const Probe& probe, const Training& training);
 
 }  // namespace optmc

@@ -11,6 +11,7 @@
 #include "pricing/require.hpp"
 #include "pricing/trades/checks.hpp"
 #include "pricing/trades/dates.hpp"
+#include "pricing/trades/exercise_dates.hpp"
 #include "pricing/trades/past.hpp"
 #include "pricing/trades/terms.hpp"
 
@@ -113,6 +114,7 @@ void try_blocks(ResolvedTrade& trade) {
         return runs[row].count;
     });
     trade.has_cliffs = tracer.has_cliffs();
+    trade.path_states = tracer.path_states();
     const Recording recording = recorder.finish();
     trade.operations = static_cast<int>(recording.trace.code.size() / 2 +
                                         2 * recording.table.size() / runs.size());
@@ -140,7 +142,7 @@ bool ResolvedTrade::has_drops() const {
 }
 
 std::vector<DateRun> ResolvedTrade::date_runs(std::size_t looped_blocks) const {
-    Schedules apart = is_on_flat_market() ? on_start : ~Schedules{0};
+    Schedules apart = is_on_flat_market() ? on_start | on_exercise : ~Schedules{0};
     for (const TradeBlock& block : std::span(blocks).first(looped_blocks)) {
         if (block.pays || block.stops || block.reads_clock || !block.past_low.empty())
             apart |= block.when;
@@ -191,6 +193,7 @@ ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
     try_blocks(resolved);
     resolve_past(trade, closes, resolved);
     resolve_substeps(trade, resolved);
+    resolve_rights(resolved);
     if (resolved.assets.size() > 1) resolved.factor = market.factor_of(trade.underlyings);
     return resolved;
 }

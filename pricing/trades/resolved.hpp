@@ -55,6 +55,11 @@ struct ResolvedTrade {
     bool has_cliffs = false;
     int operations = 0;  // the rough count in one run of every block
 
+    std::optional<Rights> rights{};
+    bool exercises_today = false;
+    int most_decisions = 0;  // the offers to end early that are still to come
+    int path_states = 0;     // as in ContractTracer
+
     [[nodiscard]] int asset_count() const { return static_cast<int>(assets.size()); }
     [[nodiscard]] bool any_block(bool TradeBlock::*flag) const;
     [[nodiscard]] bool reads_extremes() const {

@@ -6,6 +6,13 @@
 
 namespace optmc {
 
+std::vector<double> distinct_times(std::vector<double> times) {
+    std::ranges::sort(times);
+    const auto is_same = [](double a, double b) { return b - a <= same_time; };
+    times.erase(std::unique(times.begin(), times.end(), is_same), times.end());
+    return times;
+}
+
 // It goes backwards, so that the expiry falls on the last of the dates even if they all coincide.
 Timeline merge_schedules(std::span<const std::vector<double>> schedules) {
     std::vector<std::span<const double>> left(schedules.begin(), schedules.end());

@@ -10,14 +10,15 @@
 
 namespace optmc {
 
-// A set of schedules. The contract's own follow these four.
+// A set of schedules. The contract's own follow these five.
 using Schedules = std::uint64_t;
 
 inline constexpr std::size_t most_schedules = 64;
 inline constexpr Schedules on_dates = 1;
 inline constexpr Schedules on_expiry = 2;
-inline constexpr Schedules on_start = 4;   // only if it is still to come
-inline constexpr Schedules on_market = 8;  // where a step must end, though the trade has no date
+inline constexpr Schedules on_start = 4;      // only if it is still to come
+inline constexpr Schedules on_market = 8;     // where a step must end, though the trade has no date
+inline constexpr Schedules on_exercise = 16;  // a built-in payoff's, before expiry
 
 struct TimelineDate {
     double time = 0;   // from today
@@ -30,6 +31,9 @@ struct TimelineDate {
 };
 
 using Timeline = std::vector<TimelineDate>;
+
+// Sorts them, and keeps the first of any that are one date.
+std::vector<double> distinct_times(std::vector<double> times);
 
 // Each list rises, and ends at the expiry or before it. A period begins today at the earliest.
 Timeline merge_schedules(std::span<const std::vector<double>> schedules);

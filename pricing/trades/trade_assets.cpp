@@ -98,6 +98,13 @@ Quote<Traced> TradeAssets::undropped(int asset) const {
     return now;
 }
 
+Traced TradeAssets::martingale(int asset) const {
+    const Traced model_price = undropped(asset).model_price;
+    if (!is_logarithmic(trade_.position.model)) return model_price;
+    const double growth = trade_.growth(asset, to_ / trade_.market_years);
+    return exp2(model_price - Traced::constant(growth * std::numbers::log2e));
+}
+
 Traced TradeAssets::price_at(int asset, const Traced& model_price, double time) const {
     if (!is_logarithmic(trade_.position.model)) return model_price;
     const Traced growth = exp2(model_price);

@@ -23,6 +23,11 @@ public:
     // The same without the drops on ex-dates, so that its mean is known exactly.
     [[nodiscard]] Quote<Traced> undropped(int asset) const;
 
+    // That price over its forward's growth. Only an unbumped market's is a martingale.
+    [[nodiscard]] Traced martingale(int asset) const;
+
+    [[nodiscard]] Traced variance(int asset) const { return moving_.variance(asset); }  // Heston's
+
     // The price on the last date that was reached, or today.
     [[nodiscard]] Traced price(int asset, const Traced& model_price) const;
     [[nodiscard]] Traced price(int asset) const { return price(asset, quote(asset).model_price); }

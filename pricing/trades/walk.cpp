@@ -29,9 +29,16 @@ struct Itinerary {
         : trade(resolved),
           plan(how),
           draws(recorder, factor_in(resolved)),
-          local_steps(recorder, resolved, how.is_rough),
+          local_steps(recorder, resolved, how.purpose == Purpose::sizing),
           totals(totals_of(resolved)),
           looped_blocks(resolved.blocks.size()) {
+        if (trade.most_decisions > 0)
+            decisions.emplace(recorder, trade, how.purpose, how.policy.get(),
+                              how.bumps.has_value());
+        const int a_step = trade.asset_count() * trade.asset_normals();
+        for (int drawn = 0; const TimelineDate& date : trade.timeline) {
+            if (decisions) draws_by_date.push_back(drawn += date.substeps * a_step);
+        }
         while (looped_blocks > 0 && trade.blocks[looped_blocks - 1].when == on_expiry)
             --looped_blocks;
         runs = trade.date_runs(looped_blocks);
@@ -47,6 +54,8 @@ struct Itinerary {
     std::size_t looped_blocks;  // the rest run once, after the loop over the dates
     std::vector<DateRun> runs;  // after the start
     Schedules always_due = ~Schedules{0};
+    std::optional<SharedDecisions> decisions;  // these two only if the trade may end early
+    std::vector<int> draws_by_date;
 };
 
 class TradeWalk {
@@ -66,23 +75,49 @@ public:
           value_(recorder, 0.0),
           control_(recorder, 0.0) {
         for (const TradeBlock& block : trade_.blocks) counts_.push_back(block.past_runs);
+        if (itinerary.decisions) begin_decisions(*itinerary.decisions);
     }
 
     WalkResult record() {
+        if (trade_.exercises_today) run_exercise(today, true);
         record_dates(recorder_, trade_.timeline.size() - trade_.lead_in, way_.runs.size(),
                      [&](std::size_t row) {
-                         record_run(way_.runs[row]);
+                         unless_all_stopped([&] { record_run(way_.runs[row]); });
                          return way_.runs[row].count;
                      });
         for (std::size_t block = way_.looped_blocks; block < trade_.blocks.size(); ++block) {
             run_block(block, trade_.timeline.size() - 1, 1, 1);
         }
         count_faults();
-        return {.outcome = value_.get(), .control = settle_control()};
+        if (!decisions_) return {.outcome = value_.get(), .control = settle_control()};
+        return {.outcome = decisions_->finish(value_.get()), .control = decisions_->hedge_gains()};
     }
 
 private:
     using Prices = std::function<Traced(int asset)>;
+
+    static constexpr std::size_t today = ~std::size_t{0};  // in place of a date's index
+
+    void begin_decisions(SharedDecisions& shared) {
+        const auto first_extreme = [this](double side) {
+            const auto reads = side > 0 ? &TradeBlock::reads_high : &TradeBlock::reads_low;
+            const auto block = std::ranges::find_if(trade_.blocks, reads);
+            return extreme(block - trade_.blocks.begin(), side);
+        };
+        const Programmed& recipe = way_.plan.recipe;
+        decisions_.emplace(
+            recorder_, shared, trade_, market_, LivePrices{assets_, initial_, first_extreme},
+            DecisionSetup{
+                .unit = way_.plan.unit,
+                .hedges = recipe.estimation.control_variate || way_.plan.purpose == Purpose::inner,
+                .first_channel = recipe.first_total() + way_.totals.first_decision,
+                .is_first = is_first_});
+    }
+
+    // Each group of inner paths has draws of its own, so it may leave the last ones unread.
+    void unless_all_stopped(const Recorder::Body& body) {
+        way_.plan.purpose == Purpose::inner ? recorder_.where(tracer_.goes_on(), body) : body();
+    }
 
     static Prices constants(const std::vector<double>& by_asset) {
         return [&by_asset](int asset) { return Traced::constant(by_asset[asset]); };
@@ -129,6 +164,7 @@ private:
                                               : recorder_.when((due & schedule) != 0, body);
         };
         assets_.advance_to(run.first, extremes_.watcher());
+        if (decisions_) decisions_->settle_hedges();
         if (trade_.is_continuous && extremes_.misses_dates()) extremes_.observe();
         on(on_dates, [&] {
             if (!trade_.is_continuous) extremes_.observe();
@@ -144,22 +180,40 @@ private:
             });
             if (runs) counts_[block] += run.count;
         }
+        if (decisions_ && trade_.position.exercise != Exercise::european)
+            on(on_exercise, [&] { run_exercise(run.first, (due & on_exercise) != 0); });
+    }
+
+    // A built-in payoff offers what its last block would pay if that day were the expiry.
+    void run_exercise(std::size_t date, bool happens) {
+        run_block(trade_.blocks.size() - 1, date, happens ? 1 : 0, 1, true);
     }
 
     // A price that this trade's terms rule out is still traced, and any number will do for it.
-    void run_block(std::size_t index, std::size_t date, int count, int repeats) {
+    void run_block(std::size_t index, std::size_t date, int count, int repeats,
+                   bool is_exercise = false) {
         const TradeBlock& block = trade_.blocks[index];
-        const double time = trade_.timeline[date].time;
-        const BlockResult result =
-            tracer_.run(index, {.spot = block.reads_spot ? present_prices() : initial_,
-                                .low = block.reads_low ? extreme(index, -1) : initial_,
-                                .high = block.reads_high ? extreme(index, 1) : initial_,
-                                .time = time + market_.earlier,
-                                .count = count,
-                                .repeats = repeats,
-                                .initial = initial_});
-        const bool counts = way_.plan.recipe.totals > way_.totals.sites;
-        const int place = way_.totals.places[date];
+        const double time = date == today ? -market_.earlier : trade_.timeline[date].time;
+        Observation seen{.spot = block.reads_spot ? present_prices() : initial_,
+                         .low = block.reads_low ? extreme(index, -1) : initial_,
+                         .high = block.reads_high ? extreme(index, 1) : initial_,
+                         .time = time + market_.earlier,
+                         .count = count,
+                         .repeats = repeats,
+                         .initial = initial_,
+                         .exercises_payment = is_exercise};
+        if (decisions_) {
+            seen.decide = [&](const Offer& offer) {
+                const Decision when =
+                    date == today ? Decision{}
+                                  : Decision{.time = time, .draws = way_.draws_by_date[date]};
+                return decisions_.value().decide(offer, value_.get(), count > 0 ? &when : nullptr);
+            };
+        }
+        const BlockResult result = tracer_.run(index, seen);
+        const bool counts =
+            way_.plan.recipe.totals > 0 && way_.totals.first_decision > way_.totals.sites;
+        const int place = date == today ? -1 : way_.totals.places[date];
         const auto channel = [&](int offset) {
             return is_first_ && place >= 0 ? way_.plan.recipe.first_total() + place + offset : -1;
         };
@@ -171,7 +225,8 @@ private:
             value_.set(value_.get() + value);
             if (counts) recorder_.accumulate(channel(0), value);
         }
-        if (block.stops && counts) recorder_.accumulate(channel(1), result.stopped);
+        if ((block.stops || is_exercise) && counts)
+            recorder_.accumulate(channel(1), result.stopped);
     }
 
     void count_faults() {
@@ -216,27 +271,13 @@ private:
     ContractTracer tracer_;
     Variable value_;  // of the payments so far, today
     Variable control_;
+    std::optional<Decisions> decisions_;
     std::vector<int> counts_;  // how often each block has run
 };
 
-}  // namespace
-
-TotalsLayout totals_of(const ResolvedTrade& trade) {
-    const Schedules stopping = trade.schedules_with(&TradeBlock::stops);
-    Schedules listed = trade.schedules_with(&TradeBlock::pays) | stopping;
-    if (listed == on_expiry && stopping == 0) listed = 0;
-    TotalsLayout totals{.sites = fault_sites(trade.contract), .places = {}};
-    totals.count = totals.sites;
-    for (const TimelineDate& date : trade.timeline) {
-        totals.places.push_back(
-            (date.due & listed) != 0 ? std::exchange(totals.count, totals.count + 2) : -1);
-    }
-    return totals;
-}
-
-Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
-    Recorder recorder(most_unrolled_for(trade));
-    Itinerary itinerary(recorder, trade, plan);
+Recording record_itinerary(Recorder& recorder, Itinerary& itinerary) {
+    const ResolvedTrade& trade = itinerary.trade;
+    const TradePlan& plan = itinerary.plan;
     const auto walk = [&](int number) {
         const BumpedMarket market =
             plan.bumps ? plan.bumps->market(trade, number) : BumpedMarket(trade);
@@ -248,6 +289,38 @@ Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
                                                                   plan.recipe.outputs());
                  });
     return recorder.finish();
+}
+
+}  // namespace
+
+TotalsLayout totals_of(const ResolvedTrade& trade) {
+    Schedules stopping = trade.schedules_with(&TradeBlock::stops);
+    if (trade.most_decisions > 0 && is_contract(trade.position.payoff)) stopping |= on_exercise;
+    Schedules listed = trade.schedules_with(&TradeBlock::pays) | stopping;
+    if (listed == on_expiry && stopping == 0) listed = 0;
+    TotalsLayout totals{.sites = fault_sites(trade.contract), .places = {}};
+    totals.count = totals.sites;
+    for (const TimelineDate& date : trade.timeline) {
+        totals.places.push_back(
+            (date.due & listed) != 0 ? std::exchange(totals.count, totals.count + 2) : -1);
+    }
+    totals.first_decision = std::exchange(totals.count, totals.count + trade.most_decisions);
+    return totals;
+}
+
+Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
+    Recorder recorder(most_unrolled_for(trade));
+    Itinerary itinerary(recorder, trade, plan);
+    return record_itinerary(recorder, itinerary);
+}
+
+std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit) {
+    Recorder recorder(most_unrolled_for(trade));
+    const TradePlan plan{.unit = unit, .purpose = Purpose::training};
+    Itinerary itinerary(recorder, trade, plan);
+    Recording recording = record_itinerary(recorder, itinerary);
+    SharedDecisions& met = itinerary.decisions.value();
+    return {std::move(recording), Policy{met.regressors.basis, std::move(met.decisions)}};
 }
 
 Recording record_prices(const ResolvedTrade& trade, int first_channel) {

@@ -6,13 +6,16 @@
 
 #include "pricing/trades/bumps.hpp"
 #include "pricing/trades/control.hpp"
+#include "pricing/trades/decisions.hpp"
 
 namespace optmc {
 
-// A contract's totals: the faults at each site, then each listed date's payments and stops.
+// A contract's totals: the faults at each site, then each listed date's payments and stops, and
+// then the paths that end at each decision.
 struct TotalsLayout {
     int sites = 0;
     std::vector<int> places;  // of each date's two, or -1 if it has none
+    int first_decision = 0;
     int count = 0;
 };
 
@@ -25,10 +28,14 @@ struct TradePlan {
     std::optional<TradeControl> control{};
     std::optional<TradeBumps> bumps{};
     std::vector<double> held_extremes{};  // if given, each asset's `low` and `high` stay at these
-    bool is_rough = false;  // whether fewer steps will do, as only the size of the outcomes matters
+    Purpose purpose = Purpose::pricing;
+    std::shared_ptr<const Policy> policy{};  // its hedges are the control variate, if one is wanted
 };
 
 Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);
+
+// The program that trains a policy, and that policy with no fit yet.
+std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit);
 
 // A program with the same draws and no output. It accumulates each price in a channel of its own:
 // on each of the trade's own dates, and then asset by asset.

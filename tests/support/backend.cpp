@@ -6,7 +6,7 @@
 
 #include "engine/devices/hardware.hpp"
 #include "engine/problems/positions_problem.hpp"
-#include "engine/run/driver.hpp"
+#include "engine/run/run_job.hpp"
 #include "engine/serial/records.hpp"
 
 namespace optmc::test {

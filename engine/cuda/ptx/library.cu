@@ -47,36 +47,37 @@ __device__ __forceinline__ void run_program(const Work& work) {
     using OwnCursor = Cursor<Scalar, Draws>;
     const TransferBlock& transfer = work.transfer;
     const std::size_t warp = threadIdx.x / lanes * gridDim.x + blockIdx.x;
-    std::byte* const memory =
-        work.memory + warp * work.warp_memory + lane() * sizeof(Normals<Scalar>);
-    for_each_item<Scalar, Draws>(
-        work, [&](unsigned position, int paths, Draws& draws, WarpTally<Scalar>& tally) {
-            const double* table = transfer.tables + transfer.table_starts[position];
-            LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
-            OwnCursor cursor{
-                .draws = draws,
-                .second = {},
-                .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
-                .has_second = 0,
-                .first_turn = 0,
-                .paths = paths,
-                .estimated = transfer.channels.estimated,
-                .scrambled =
-                    transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
+    for_each_item<Scalar, Draws>(work, [&](unsigned item, unsigned position, int paths,
+                                           Draws& draws, WarpTally<Scalar>& tally) {
+        std::byte* const memory = work.memory +
+                                  (work.keeps_memory ? item : warp) * work.warp_memory +
+                                  lane() * sizeof(Normals<Scalar>);
+        const double* table = transfer.tables + transfer.table_starts[position];
+        LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
+        OwnCursor cursor{
+            .draws = draws,
+            .second = {},
+            .moments = transfer.moments + std::size_t{position} * transfer.tallied_channels,
+            .has_second = 0,
+            .first_turn = 0,
+            .paths = paths,
+            .estimated = transfer.channels.estimated,
+            .scrambled =
+                transfer.tallied_channels > transfer.channels.all ? transfer.channels.all : 0};
 #pragma unroll 1
-            for (; cursor.paths > 0;
-                 cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
-                cursor.give_back();
-                give<word_register::first>(table);
-                give<word_register::second>(memory);
-                asm volatile(OPTMC_PTX_PROGRAM : : : "memory");
-                cursor = OwnCursor::taken();
-                tally_group(
-                    take<std::array<Normals<Scalar>, max_channels>, x_register::outputs, Scalar>(),
-                    cursor.paths, sums, tally);
-            }
-            hand_in_channels(sums, tally);
-        });
+        for (; cursor.paths > 0;
+             cursor.paths -= group_paths, cursor.first_turn += work.layout.draws) {
+            cursor.give_back();
+            give<word_register::first>(table);
+            give<word_register::second>(memory);
+            asm volatile(OPTMC_PTX_PROGRAM : : : "memory");
+            cursor = OwnCursor::taken();
+            tally_group(
+                take<std::array<Normals<Scalar>, max_channels>, x_register::outputs, Scalar>(),
+                cursor.paths, sums, tally);
+        }
+        hand_in_channels(sums, tally);
+    });
 }
 
 template <class Scalar, class Draws>

@@ -1,0 +1,100 @@
+#include "pricing/exercise/policy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "optmc/settings.hpp"
+#include "pricing/require.hpp"
+
+namespace optmc {
+namespace {
+
+constexpr std::uint64_t default_paths_a_column = 512;
+
+// A trade far out of the money takes so many times the paths, in steps of 4, until some decision
+// has enough candidates.
+constexpr std::uint64_t most_growth = 16;
+constexpr double enough_candidates = 1024;
+
+constexpr double least_significance = 2.5;  // in standard errors
+
+double most_candidates_of(const Policy& policy) {
+    double most = 0;
+    for (int d = 0; d < std::ssize(policy.decisions); ++d) {
+        if (policy.of(d).is_exact() == 0) most = std::max(most, policy.of(d).paths(candidates));
+    }
+    return most;
+}
+
+bool is_significant(std::span<const double> gains) {
+    double sum = 0;
+    double squares = 0;
+    for (const double gain : gains) {
+        sum += gain;
+        squares += gain * gain;
+    }
+    const double variance = std::max(squares - sum * sum / static_cast<double>(gains.size()), 0.0);
+    return sum > least_significance * sqrt(variance);
+}
+
+// Its hedges stay.
+void wait_always(Policy& policy) {
+    for (int d = 0; d < std::ssize(policy.decisions); ++d) {
+        const DecisionFit fit(policy.fit.data(), policy.basis, d);
+        for (int j = 0; fit.is_exact() == 0 && j < policy.basis.column_count; ++j) {
+            if (!policy.basis.is_hedge(j)) fit.coefficients(candidates)[j] = 0;
+        }
+    }
+}
+
+}  // namespace
+
+bool Policy::ends_today() const {
+    return !decisions.empty() && decisions[0].draws == 0 && of(0).paths(candidates) > 0 &&
+           of(0).coefficients(candidates)[0] < 0;
+}
+
+std::uint64_t most_training_paths(const Basis& basis, int decisions, int memory) {
+    const auto room = [&](int groups) {
+        return Regression{.basis = basis, .decisions = decisions, .groups = groups}.room_size();
+    };
+    const std::uint64_t numbers = most_training_memory / sizeof(double);
+    const std::uint64_t a_group = room(1) - room(0) + std::uint64_t{Regression::group} * memory;
+    return (numbers - std::min<std::uint64_t>(room(0), numbers)) / a_group * Regression::group;
+}
+
+void train(Policy& policy, const TrainingProgram& program, const Training& training) {
+    const int decisions = static_cast<int>(policy.decisions.size());
+    const int memory = program.path.program->memory;
+    const std::uint64_t most = most_training_paths(policy.basis, decisions, memory);
+    require(most >= least_training_paths, "exercise", fmt::format("a right on {} dates", decisions),
+            "fewer dates or underlyings, as even 1024 training paths would take over 2 GiB");
+    policy.fit.assign(DecisionFit<double>::size(policy.basis) * std::max(decisions, 1), 0);
+    if (!training.run || decisions == 0) return;
+
+    std::vector<double> sides;
+    for (const Decision& decision : policy.decisions) sides.push_back(decision.side);
+    Regression job{.basis = policy.basis,
+                   .decisions = decisions,
+                   .memory = memory,
+                   .has_floors = std::ranges::count(sides, sides[0]) == decisions,
+                   .sides = sides.data()};
+    const std::uint64_t usual = std::bit_ceil(default_paths_a_column * policy.basis.column_count);
+    for (std::uint64_t wanted = training.paths.value_or(usual);; wanted *= 4) {
+        job.groups = static_cast<int>((std::min(wanted, most) - 1) / Regression::group + 1);
+        policy.paths = job.paths();
+        policy.fit = training.run(program, job);
+        const double found = most_candidates_of(policy);
+        if (training.paths || found == 0 || found >= enough_candidates || wanted >= most ||
+            wanted >= most_growth * usual) {
+            break;
+        }
+    }
+    // A policy that only fits noise would lose to never ending early.
+    const bool pays = is_significant(std::span(policy.fit).subspan(job.fit_size()));
+    policy.fit.resize(job.fit_size());
+    if (!pays && job.has_floors && !policy.ends_today()) wait_always(policy);
+}
+
+}  // namespace optmc
