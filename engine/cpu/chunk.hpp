@@ -1,7 +1,6 @@
 // Simulates one chunk on the CPU, by passing its tiles through the stages (stages.hpp).
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,12 +12,12 @@ namespace optmc::cpu {
 // In the order that ChunkTotals defines.
 template <class Scalar>
 double tree_sum(const std::array<Scalar, lanes>& by_lane) {
-    std::array<double, lanes> sums{};
-    std::ranges::copy(by_lane, sums.begin());
-    for (int half = lanes / 2; half > 0; half /= 2) {
-        for (int lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
+    static_assert(lanes == 32);
+    std::array<double, lanes / 4> sums{};
+    for (int lane = 0; lane < 8; ++lane) {
+        sums[lane] = (double{by_lane[lane]} + by_lane[lane + 16]) + (double{by_lane[lane + 8]} + by_lane[lane + 24]);
     }
-    return sums[0];
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
 }
 
 // Positions share their random numbers, so this many are simulated from each tile of normals.

@@ -16,6 +16,7 @@ static_assert(Regression::group == group_paths);
 // A Team (regression.hpp) of one thread.
 struct OneThread {
     static int slot(int path) { return path; }
+    static void prefetch(const double* /*first*/, int /*count*/) {}
 
     template <class Work>
     void paths(Work work) const {

@@ -15,6 +15,12 @@ constexpr std::size_t most_shared_scratch = 47 << 10;  // in bytes
 struct OneBlock {
     static __device__ int slot(int path) { return path % lanes * paths_per_lane + path / lanes; }
 
+    static __device__ void prefetch(const double* first, int count) {
+        constexpr int sector = 4;
+        for (int i = sector * static_cast<int>(threadIdx.x); i < count; i += sector * group_paths)
+            asm volatile("prefetch.global.L1 [%0];" : : "l"(__cvta_generic_to_global(first + i)));
+    }
+
     template <class Work>
     __device__ void paths(Work work) const {
         work(static_cast<int>(threadIdx.x));
@@ -75,6 +81,7 @@ __global__ __launch_bounds__(group_paths) void walk_backwards(
         for (int group = blockIdx.x; group < job.groups; group += gridDim.x)
             steps.sum(decision, group);
         cooperative_groups::this_grid().sync();
+        if (decision > 0) steps.prefetch(decision - 1, blockIdx.x);
         const double* const coefficients = steps.solve(decision, blockIdx.x == 0);
         for (int group = blockIdx.x; group < job.groups; group += gridDim.x)
             steps.decide(decision, group, coefficients, has_one_group);

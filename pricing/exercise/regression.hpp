@@ -9,6 +9,7 @@
 //   paths(f)          calls f(path) for each path of a group, always on the same thread
 //   each(count, f)    calls f(i) for each i, between two barriers
 //   extent(groups, f) returns the least and the most of the f(group, slot) that are not NaN
+//   prefetch(p, n)    may fetch n numbers into its cache, as a GPU would wait for each in turn
 //   slot(path)        is where a program's memory has that path's value
 #pragma once
 
@@ -97,6 +98,7 @@ public:
         double* const matrix = factor_of(decision, kind);
         team_.each(size_ * size_, [=](int i) { matrix[i] = 0; });
         for (int g = 0; g < job_.groups; ++g) {
+            if (g + 1 < job_.groups) prefetch_paths(decision, g + 1);
             tabulate(decision, g, floor, kind);
             team_.each(used * (used + 1) / 2, [&](int entry) {
                 const int rest = used - entry / (used + 1);  // a long row and a short one in turn
@@ -142,26 +144,28 @@ public:
         double* const right = solving_;
         double* const middle = right + job_.sides_size();
         double* const found = middle + job_.sides_size();
+        team_.prefetch(sums_of(decision, 0), min(job_.groups, 128) * job_.sides_size());
+        team_.prefetch(factor_of(decision, 0), path_kinds * static_cast<int>(job_.factor_size()));
         team_.each(job_.sides_size(), [&](int i) {
-            double total = 0;
-            for (int g = 0; g < job_.groups; ++g) total += sums_of(decision, g)[i];
-            right[i] = total;
+            right[i] = sum_of(job_.groups, [&, sums = sums_of(decision, 0) + i](int g) {
+                return sums[g * job_.sides_size()];
+            });
         });
         team_.each(path_kinds * size_, [&](int i) {
             const int kind = i / size_;
             const int j = i % size_;
             const double* const matrix = factor_of(decision, kind);
-            double total = right[kind * width + j];
-            for (int c = 0; c < j; ++c) total += matrix[j * size_ + c] * right[kind * width + c];
-            middle[i] = total * matrix[size_ * size_ + j];
+            const double* const own = right + kind * width;
+            const double earlier = sum_of(j, [&](int c) { return matrix[j * size_ + c] * own[c]; });
+            middle[i] = (own[j] + earlier) * matrix[size_ * size_ + j];
         });
         team_.each(path_kinds * size_, [&](int i) {
             const int kind = i / size_;
             const int c = i % size_;
             const double* const matrix = factor_of(decision, kind);
-            double total = middle[i];
-            for (int j = c + 1; j < size_; ++j)
-                total += matrix[j * size_ + c] * middle[kind * size_ + j];
+            double total = middle[i] + sum_of(size_ - 1 - c, [&](int k) {
+                return matrix[(c + 1 + k) * size_ + c] * middle[i + 1 + k];
+            });
             if (kind == candidates && c == 0)
                 total = cautious(total, right[width + size_], fit.paths(kind));
             if (kind == candidates && fit.is_exact() != 0) total = c == 0 ? -1 : 0;
@@ -198,7 +202,30 @@ public:
         });
     }
 
+    // Before `sum`.
+    OPTMC_KERNEL void prefetch(int decision, int g) const {
+        prefetch_paths(decision, g);
+        team_.prefetch(&fit_of(decision).floor(), static_cast<int>(DecisionFit<double>::size(basis_)));
+        team_.prefetch(job_.outcomes + g * group, group);
+        team_.prefetch(job_.gains + g * group, group);
+        team_.prefetch(job_.sides + decision, 1);
+    }
+
 private:
+    OPTMC_KERNEL void prefetch_paths(int decision, int g) const {
+        team_.prefetch(kept(decision, g, 0), 2 * basis_.kept() * group);
+    }
+
+    template <class Term>
+    [[nodiscard]] static OPTMC_KERNEL double sum_of(int count, Term term) {
+        double sum = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
+        for (int i = 0; i < count; ++i) sum += term(i);
+        return sum;
+    }
+
     [[nodiscard]] OPTMC_KERNEL DecisionFit<double> fit_of(int decision) const {
         return {job_.fit, basis_, decision};
     }

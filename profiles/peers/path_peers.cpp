@@ -1,5 +1,5 @@
 // QuantLib's Monte Carlo engines on the long-path jobs of path_speed.py and program_speed.cpp, on
-// one core. Usage: path_peers asian|heston|local-vol PATHS prints one JSON line.
+// one core. Usage: path_peers asian|heston|local-vol|bermudan PATHS prints one JSON line.
 #include <cstdio>
 
 #ifdef WITH_QUANTLIB
@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ql/exercise.hpp>
 #include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
+#include <ql/pricingengines/vanilla/mcamericanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
 #include <ql/quotes/simplequote.hpp>
@@ -15,6 +16,7 @@
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual365fixed.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -115,17 +117,37 @@ void local_vol(const Setting& s, size_t paths) {
     report(option, paths);
 }
 
+// The engine exercises at each of its steps.
+void bermudan(const Setting& s, size_t paths) {
+    const auto process = make_shared<ql::BlackScholesMertonProcess>(
+        ql::Handle<ql::Quote>{make_shared<ql::SimpleQuote>(36)}, s.yield,
+        ql::Handle<ql::YieldTermStructure>{make_shared<ql::FlatForward>(s.today, 0.06, s.days)},
+        ql::Handle<ql::BlackVolTermStructure>{
+            make_shared<ql::BlackConstantVol>(s.today, ql::NullCalendar{}, 0.2, s.days)});
+    ql::VanillaOption option{make_shared<ql::PlainVanillaPayoff>(ql::Option::Put, 40),
+                             make_shared<ql::AmericanExercise>(s.today, s.today + 365)};
+    option.setPricingEngine(ql::MakeMCAmericanEngine<ql::PseudoRandom>(process)
+                                .withSteps(50)
+                                .withPolynomialOrder(3)
+                                .withCalibrationSamples(32'768)
+                                .withSamples(paths)
+                                .withSeed(1));
+    report(option, paths);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-    const std::string job = argc == 3 ? argv[1] : "";
-    if (job != "asian" && job != "heston" && job != "local-vol") {
-        std::fputs("usage: path_peers asian|heston|local-vol PATHS\n", stderr);
+    const std::map<std::string, void (*)(const Setting&, size_t)> jobs{
+        {"asian", asian}, {"heston", heston}, {"local-vol", local_vol}, {"bermudan", bermudan}};
+    const auto job = argc == 3 ? jobs.find(argv[1]) : jobs.end();
+    if (job == jobs.end()) {
+        std::fputs("usage: path_peers asian|heston|local-vol|bermudan PATHS\n", stderr);
         return 2;
     }
     const Setting setting;
     ql::Settings::instance().evaluationDate() = setting.today;
-    (job == "asian" ? asian : job == "heston" ? heston : local_vol)(setting, std::stoul(argv[2]));
+    job->second(setting, std::stoul(argv[2]));
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
