@@ -83,6 +83,8 @@ void Audit::add(const Provenance& position) {
         missing.reset(index_of(Field::steps));  // a vanilla does not need steps
     }
     if (row.linear_type) missing.reset(index_of(Field::payoff));
+    if (row.linear_type || !may_be_exercised(payoff_of(position.resolved)))
+        missing.reset(index_of(Field::exercise));
     for (std::size_t index = 0; missing.any() && index < term_count; ++index) {
         if (missing[index]) missing_.at(index).add(position.line, position.id);
     }
@@ -178,11 +180,11 @@ void Audit::report_rows(Diagnostics& diagnostics) const {
                  mention(Field::multiplier)));
     warn(stock_with_strike_, codes::unused, Field::strike,
          "priced as stock, though it has a strike");
-    warn(maybe_american_, codes::assumed, Field::exercise,
-         message(
-             "listed options may be American, and are priced as European; if that is right, give "
-             "{} european",
-             mention(Field::exercise)));
+    warn(
+        maybe_american_, codes::assumed, Field::exercise,
+        message("listed options may be American, and are priced as European: give {0} american, or "
+                "{0} european if that is right, or a column exercise for a book that has both",
+                mention(Field::exercise)));
 }
 
 void Audit::report_unused(Diagnostics& diagnostics) const {

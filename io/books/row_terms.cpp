@@ -27,6 +27,7 @@ RowReader::RowReader(const Sheet& sheet) : sheet_(&sheet) {
     underlying_ = place(role_of(Field::underlying));
     symbol_ = place(symbol_role);
     type_ = place(role_of(Field::type));
+    exercise_ = place(role_of(Field::exercise));
     asset_class_ = place(asset_class_role);
     side_ = place(side_role);
     strike_ = place(role_of(Field::strike));
@@ -153,6 +154,19 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
     found.is_sold = sign == -1;
 }
 
+// Either cell may give both, as "American Call" does.
+void RowReader::check_type_and_exercise(std::size_t row, const Terms& terms) const {
+    const std::string_view type = trim(raw(row, type_));
+    const std::string_view exercise = trim(raw(row, exercise_));
+    const std::string_view style = our_name(Field::exercise, type);
+    const auto kind = instrument_of(exercise);
+    const auto given = terms.get<Exercise>(Field::exercise);
+    if ((style != type && (!given || style != name_of(*given))) ||
+        (kind && terms.has(Field::type) && kind != instrument_of(type))) {
+        refuse_contradiction(exercise_.role, exercise, "the type " + in_quotes(type));
+    }
+}
+
 RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const {
     const auto symbol =
         symbol_.column ? sheet_->contracts().read(text(row, symbol_).value_or("")) : std::nullopt;
@@ -178,6 +192,7 @@ RowTerms RowReader::read(std::size_t row, std::vector<Diagnostic>& errors) const
         refuse(codes::missing, Field::quantity,
                fmt::format("missing: give {}", allowed(Field::quantity)));
     }
+    if (exercise_.column && type_.column && !is_stock) check_type_and_exercise(row, found.terms);
     if (side_.column) apply_side(row, found);
     if (symbol) apply_symbol(row, *symbol, found.terms);
     return found;

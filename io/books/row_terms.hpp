@@ -51,6 +51,7 @@ private:
     [[nodiscard]] std::optional<Instrument> instrument(std::size_t row, bool has_symbol) const;
     void apply_symbol(std::size_t row, const ContractName& symbol, Terms& terms) const;
     void apply_multiplier(std::size_t row, const ContractName& symbol, Terms& terms) const;
+    void check_type_and_exercise(std::size_t row, const Terms& terms) const;
     void apply_side(std::size_t row, RowTerms& found) const;
 
     const Sheet* sheet_;
@@ -59,6 +60,7 @@ private:
     Place underlying_;
     Place symbol_;
     Place type_;
+    Place exercise_;
     Place asset_class_;
     Place side_;
     Place strike_;

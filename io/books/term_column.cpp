@@ -144,7 +144,10 @@ Value TermColumn::read(std::size_t row) const {
         case Kind::annual: return checked(annual(row));
         case Kind::number: return checked(number(row));
         case Kind::date: return checked(scan_date(text()).value(order_));
-        case Kind::choice: return parse_value(field_, our_name(field_, text()));
+        case Kind::choice:
+            return parse_value(field_, field_ == Field::exercise
+                                           ? exercise_name(table_->headers[column_], text())
+                                           : our_name(field_, text()));
         default: {
             const auto count = number(row);
             return count ? number_value(field_, *count) : parse_value(field_, text());

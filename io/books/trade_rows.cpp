@@ -9,6 +9,7 @@
 #include "io/books/unread_columns.hpp"
 #include "io/text/text.hpp"
 #include "io/trades/details.hpp"
+#include "pricing/risk/legs.hpp"
 
 namespace optmc::io {
 namespace {
@@ -45,6 +46,19 @@ void settle_linear_payoff(Terms& terms, const Provenance& provenance) {
                            name_of(payoff_of(terms))));
     }
     terms.set(Field::payoff, choice_of(Payoff::vanilla));
+}
+
+// The market file's and the flags' exercise is for the rows that can use it. Their steps are for
+// the rows that need dates, and must not become the few dates that stand in for an American's.
+void drop_general_terms(const RowTrade* row, Terms& terms, const Provenance& provenance) {
+    if (exercise_of(terms) == Exercise::european) return;
+    const bool can_use_it = !provenance.row.linear_type && may_be_exercised(payoff_of(terms));
+    if (!can_use_it && !provenance.own[index_of(Field::exercise)]) {
+        terms.erase(Field::exercise);
+    } else if (!provenance.own[index_of(Field::steps)] &&
+               !needs_dates(terms, row != nullptr ? row->terms.contract : std::nullopt)) {
+        terms.erase(Field::steps);
+    }
 }
 
 // `risk` revalues positions by formula.
@@ -154,15 +168,15 @@ void TradeRows::take_flags(RowTrade& row, Terms& terms, const Provenance& proven
         return row.terms.find(Field::dates) != nullptr ||
                row.terms.detail(Field::frequency) != nullptr;
     };
-    const bool has_steps = before_flags[index_of(Field::steps)];
+    const bool has_steps = before_flags[index_of(Field::steps)] && terms.has(Field::steps);
     const auto monitored = monitored_frequency(terms, row.terms.contract);
     if (provenance.own[index_of(Field::monitoring)] || !(has_dates() || has_steps))
         row.terms.monitored = monitored;
-    if (!has_steps && !has_dates() && !row.terms.monitored &&
-        needs_dates(terms, row.terms.contract)) {
+    const bool takes_dates = needs_dates(terms, row.terms.contract);
+    if (takes_dates && !has_steps && !has_dates() && !row.terms.monitored)
         take_flag(role_of(Field::dates), row);
-    }
     for (const Field field : detail_fields) {
+        if (field == Field::frequency && !takes_dates) continue;
         if (options_->trade.detail(field) != nullptr &&
             why_unused_detail(field, terms, row.terms, *market_, has_steps || row.terms.monitored)
                 .empty()) {
@@ -205,7 +219,11 @@ std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
     const auto linear_type = provenance.row.linear_type;
     if (linear_type) settle_linear_payoff(terms, provenance);
     settle_payoff(given != nullptr ? given->contract : nullptr, terms, provenance, *market_);
-    if (given == nullptr && terms.get<Monitoring>(Field::monitoring) <= Monitoring::discrete)
+    drop_general_terms(given, terms, provenance);
+    const bool is_european = exercise_of(terms) == Exercise::european;
+    if (!is_european && !options_->takes_trades) require_european_for_risk(exercise_of(terms));
+    if (given == nullptr && is_european &&
+        terms.get<Monitoring>(Field::monitoring) <= Monitoring::discrete)
         return std::nullopt;
     RowTrade plain;
     RowTrade& row = given != nullptr ? *given : plain;
@@ -225,7 +243,7 @@ std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
     take_flags(row, terms, provenance);
     drop_unused_details(row, terms, provenance);
     if (row.contract == nullptr && row.terms.lists.empty() && !row.terms.monitored &&
-        !linear_type && !use.any())
+        !linear_type && !use.any() && is_european)
         return std::nullopt;
     if (!options_->takes_trades) refuse_lists_for_revaluing(row, linear_type);
     TradeHolding made = to_trade({terms, provenance.own, row.terms, row.assets, *market_, use,

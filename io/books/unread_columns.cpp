@@ -69,7 +69,8 @@ constexpr auto unpriced_terms = std::to_array<UnpricedTerm>({
     {"quanto fxrate exchangerate", "", "exchange rates are read from the market's rows for pairs, and no quanto is priced"},
     {"deliverable deliverables conversionratio", "", "a contract delivers its multiplier in units"},
     {"strike", "upper lower second high low reset", no_feature},
-    {"forwardstart participation coupon autocall cap floor exercisedates", "", no_feature},
+    {"forwardstart participation coupon autocall cap floor", "", no_feature},
+    {"exercisedates exerciseschedule", "", "a Bermudan's dates come from the column dates, frequency or steps"},
 });
 // clang-format on
 
@@ -115,6 +116,31 @@ bool mentions_a_hit(const Table& table, std::size_t column) {
     return table.any_value(column, word_test(is_hit));
 }
 
+// By letters such as A and E, or in a description: "ACME American put", but not "American Express".
+bool mentions_early_exercise(const Table& table, std::size_t column) {
+    const auto has = [&](std::string_view style) {
+        return table.any_value(column, word_test([&](std::string_view text) {
+                                   return text.size() <= 5 && is_letter(text.front()) &&
+                                          our_name(Field::exercise, text) == style;
+                               }));
+    };
+    const auto describes_one = [](std::string_view text) {
+        if (text.size() < 8 || text.find_first_of("Mm") == std::string_view::npos) return false;
+        const std::vector<std::string> words = words_of(text);
+        for (std::size_t i = 1; i < words.size(); ++i) {
+            constexpr std::string_view styles = "american bermudan";
+            constexpr std::string_view options = "call put c p option style exercise";
+            if ((is_among(words[i - 1], styles) && is_among(words[i], options)) ||
+                (is_among(words[i - 1], "call put option") && is_among(words[i], styles)))
+                return true;
+        }
+        return false;
+    };
+    return (has("american") && has("european") &&
+            values_fit(role_of(Field::exercise), table, column)) ||
+           table.any_value(column, word_test(describes_one));
+}
+
 // What an unread column's warning says after "is ignored".
 struct Loss {
     Role role;
@@ -130,6 +156,12 @@ std::optional<Loss> loss_in(const Table& table, std::size_t column, const Column
     };
     if (is_open(role_of(Field::payoff)) && mentions_an_exotic(table, column)) {
         return suggest(role_of(Field::payoff), ", but names a payoff: to read it");
+    }
+    if (is_open(role_of(Field::exercise)) && mentions_early_exercise(table, column)) {
+        return Loss{role_of(Field::exercise),
+                    message(", but speaks of early exercise: give the book a column exercise, or "
+                            "if this is it, give {}",
+                            column_setting(role_of(Field::exercise), in_quotes(header)))};
     }
     auto instead = unpriced_term(header, columns.find(Field::payoff).has_value());
     if (instead == one_barrier && is_open(role_of(Field::barrier))) {

@@ -37,9 +37,10 @@ void require_terms(const Terms& terms, TermSet needed) {
     } else if (first == Field::monitoring) {
         problem = "missing: give continuous or discrete, or a frequency such as daily";
     } else if (first == Field::steps) {
-        problem +=
-            " (the number of dates on which the payoff looks at the price), or list the dates, or "
-            "give their frequency";
+        problem += fmt::format(
+            " (the number of dates on which {}), or list the dates, or give their frequency",
+            exercise_of(terms) == Exercise::bermudan ? "a bermudan may be exercised"
+                                                     : "the payoff looks at the price");
     } else if (first != Field::strike && first != Field::vol && row_for(first).users != Users{}) {
         problem += fmt::format(" ({} requires it)",
                                decider_of(row_for(first), model_of(terms), payoff_of(terms)).name);
@@ -95,6 +96,10 @@ Model model_of(const Terms& terms) {
 
 Payoff payoff_of(const Terms& terms) {
     return terms.get<Payoff>(Field::payoff).value_or(Position{}.payoff);
+}
+
+Exercise exercise_of(const Terms& terms) {
+    return terms.get<Exercise>(Field::exercise).value_or(Position{}.exercise);
 }
 
 std::optional<Frequency> take_monitoring_frequency(Terms& terms) {

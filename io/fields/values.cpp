@@ -74,15 +74,9 @@ std::optional<double> size_of(const Value& value) {
     return std::nullopt;
 }
 
-// Explains two common mistakes, for which the list of allowed values would not show the cause.
+// Explains a common mistake, for which the list of allowed values would not show the cause.
 [[noreturn]] void refuse_text(Field field, std::string_view text) {
     const Kind kind = info(field).domain.kind;
-    if (field == Field::exercise &&
-        (same_name(trim(text), "american") || same_name(trim(text), "bermudan"))) {
-        refuse(field, fmt::format("{} is not allowed: only european options are priced, and one "
-                                  "that can be exercised early may be worth more",
-                                  in_quotes(text)));
-    }
     if ((kind == Kind::number || kind == Kind::annual) &&
         text.find(',') != std::string_view::npos) {
         refuse(field, fmt::format("{} is not allowed: a comma can be read two ways, so use a point "

@@ -28,12 +28,14 @@ bool is_side(std::string_view text) {
     return sign_of_side(text).has_value();
 }
 
-bool is_style(std::string_view text) {
-    return is_among(our_name(Field::exercise, text), "european american bermudan");
+bool is_style_in_full(std::string_view text) {
+    return text.size() >= std::string_view{"american"}.size() && !is_digit(text.back()) &&
+           is_among(our_name(Field::exercise, text), "european american bermudan");
 }
 
-bool is_style_in_full(std::string_view text) {
-    return is_among(key_of(text), "european american bermudan");
+// "American Call".
+bool is_style_and_type(std::string_view text) {
+    return is_style_in_full(text) && is_call_or_put(text);
 }
 
 bool is_account_type(std::string_view text) {
@@ -58,6 +60,8 @@ ValueTest date_test() {
 
 std::optional<Meaning> meaning_of_type_column(Meaning meaning, const Table& table,
                                               std::size_t column) {
+    if (holds_styles_and_types(table, column))
+        return Meaning{role_of(Field::exercise), meaning.strength};
     if (table.any_value(column, word_test(is_call_or_put))) return meaning;
     if (table.any_value(column, word_test(is_any_option))) {
         return Meaning{asset_class_role, meaning.strength};
@@ -116,10 +120,13 @@ bool holds_occ_symbols(const Table& table, std::size_t column) {
 
 bool holds_early_exercise(const Table& table, std::size_t column) {
     const auto is_early = [](std::string_view text) {
-        return text.size() >= std::string_view{"american"}.size() && !is_digit(text.back()) &&
-               is_among(our_name(Field::exercise, text), "american bermudan");
+        return is_style_in_full(text) && our_name(Field::exercise, text) != "european";
     };
     return table.any_value(column, word_test(is_early));
+}
+
+bool holds_styles_and_types(const Table& table, std::size_t column) {
+    return table.any_value(column, word_test(is_style_and_type));
 }
 
 bool has_greeks(const Table& table) {
@@ -157,6 +164,8 @@ std::optional<Meaning> meaning_of_column(const Table& table, std::size_t column,
     if (context.is_market && is_among(key, "price last lastprice close currentprice px")) {
         return Meaning{role_of(Field::spot), Strength::weak};
     }
+    if (is_among(key, "american isamerican") && values_fit(role_of(Field::exercise), table, column))
+        return Meaning{role_of(Field::exercise), Strength::weak};
     const auto meaning = meaning_of_header(table.headers[column]);
     if (!meaning || meaning->strength == Strength::hint) return std::nullopt;
     const auto [role, strength] = *meaning;
@@ -191,7 +200,12 @@ bool values_fit(Role role, const Table& table, std::size_t column) {
             word_test([](auto text) { return instrument_of(text) || linear_type_of(text); });
         return role == asset_class_role ? table.any_value(column, test) : most(test);
     }
-    if (role == role_of(Field::exercise)) return most(word_test(is_style));
+    if (role == role_of(Field::exercise)) {
+        return most({[&](std::string_view text) {
+            return is_among(exercise_name(table.headers[column], text),
+                            "european american bermudan");
+        }});
+    }
     if (role == side_role) {  // a few unknown words must not hide the sales
         return most(word_test(is_side)) || mentions_a_sale(table, column);
     }

@@ -14,6 +14,9 @@ bool holds_occ_symbols(const Table& table, std::size_t column);
 // True if some cell spells out "American" or "Bermudan".
 bool holds_early_exercise(const Table& table, std::size_t column);
 
+// True if some cell gives both, as "American Call" does.
+bool holds_styles_and_types(const Table& table, std::size_t column);
+
 // True if a column is headed delta, gamma or vega. Columns headed theta and rho are then Greeks
 // too, and not Heston's parameters.
 bool has_greeks(const Table& table);

@@ -184,6 +184,12 @@ private:
                 roles_[symbol_role] = column;
             }
         }
+        const Role type = role_of(Field::type);
+        for (const auto& [one, other] : {std::pair{type, exercise}, std::pair{exercise, type}}) {
+            if (roles_.contains(one) && is_open(other) &&
+                holds_styles_and_types(*table_, roles_[one]))
+                roles_[other] = roles_[one];
+        }
     }
 
     const Table* table_;

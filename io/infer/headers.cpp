@@ -49,7 +49,8 @@ constexpr auto aliases = std::to_array<Aliases>({
     {"foreign_rate", "foreigninterestrate"},
     {"model", "pricingmodel"},
     {"payoff", "payofftype"},
-    {"exercise", "exercisestyle exercisetype optionstyle americaneuropean", "style ae", "american"},
+    {"exercise", "exercisestyle exercisetype optionstyle americaneuropean", "style ae",
+     "american iseuropean"},
     {"quantity", "qty holding position contracts netqty netquantity netposition positionsize "
                  "numberofcontracts anzahl menge st\u00fcck",
      "lots shares pos holdings", "size amount units notional"},

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/tables/cells.hpp"
+#include "io/text/text.hpp"
 
 namespace optmc::io {
 namespace {
@@ -16,8 +17,8 @@ struct Spellings {
 };
 
 constexpr auto spellings = std::to_array<Spellings>({
-    {Field::type, "call", "c call calls ce calloption"},
-    {Field::type, "put", "p put puts pe putoption"},
+    {Field::type, "call", "c call calls ce calloption americancall europeancall bermudancall"},
+    {Field::type, "put", "p put puts pe putoption americanput europeanput bermudanput"},
     {Field::type, "stock", "stock stocks stk equity equities share shares commonstock etf aktie"},
     {Field::type, "option",
      "option options opt optn equityoption equityoptions stockoption indexoption etfoption "
@@ -29,10 +30,12 @@ constexpr auto spellings = std::to_array<Spellings>({
     {Field::frequency, "semiannual", "semiannual semiannually halfyearly"},
     {Field::frequency, "annual", "annually yearly"},
     {Field::exercise, "european",
-     "e eu eur euro european europeanoption europeanstyle europeancall europeanput"},
+     "e eu eur euro european europeanoption europeanstyle europeancall europeanput "
+     "europ\u00e4isch"},
     {Field::exercise, "american",
-     "a am amer american americanoption americanstyle americancall americanput"},
-    {Field::exercise, "bermudan", "b bermuda bermudan"},
+     "a am amer american americanoption americanstyle americancall americanput amerikanisch"},
+    {Field::exercise, "bermudan",
+     "b berm bermuda bermudan bermudanoption bermudanstyle bermudancall bermudanput"},
     {Field::model, "black-scholes", "bs bsm blackscholes blackscholesmerton"},
     {Field::model, "garman-kohlhagen", "gk garmankohlhagen"},
     {Field::model, "black76", "black black76"},
@@ -66,6 +69,14 @@ std::string_view our_name(Field field, std::string_view text) {
         if (row.field == field && is_among(key, row.keys)) return row.name;
     }
     return text;
+}
+
+std::string_view exercise_name(std::string_view header, std::string_view text) {
+    if (is_among(key_of(header), "american isamerican")) {
+        if (is_among(lower_case(text), "true t yes y 1 1.0")) return "american";
+        if (is_among(lower_case(text), "false f no n 0 0.0")) return "european";
+    }
+    return our_name(Field::exercise, text);
 }
 
 std::optional<Instrument> instrument_of(std::string_view text) {

@@ -21,4 +21,7 @@ std::optional<int> sign_of_side(std::string_view text);
 // is returned unchanged.
 std::string_view our_name(Field field, std::string_view text);
 
+// As our_name for `exercise`, but under a header such as is_american it reads yes and no too.
+std::string_view exercise_name(std::string_view header, std::string_view text);
+
 }  // namespace optmc::io

@@ -114,8 +114,6 @@ void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* use
             write_field(out, field, format_date(holding.dates->expiry));
             write_field(out, Field::valuation_date, format_date(holding.dates->valuation_date));
             write_field(out, Field::day_count, holding.dates->day_count);
-        } else if (field == Field::exercise) {
-            write_field(out, field, row.fallback);
         }
     }
     // A plain job's input holds only fields, so that it can be given back as one.

@@ -33,6 +33,7 @@ bool has_own(Field term, const Trade& trade) {
         return !contract || contract->uses_type();
     }
     if (term == Field::payoff) return !trade.contract;
+    if (term == Field::exercise) return !trade.contract || !trade.contract->uses_exercise();
     if (term == Field::monitoring) return monitoring_in_force(trade).has_value();
     if (asset_terms[index_of(term)]) {
         return trade.underlyings.empty() && is_asset_term(term, position.model);

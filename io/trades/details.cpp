@@ -80,12 +80,15 @@ std::string_view why_unused_detail(Field field, const Terms& terms, const TradeT
     const auto unless = [](bool is_used, std::string_view why) { return is_used ? "" : why; };
     switch (field) {
         case Field::start:
-            return unless(payoff != Payoff::vanilla && payoff != Payoff::digital,
-                          "it goes only with a payoff that looks at the path");
+            return unless((payoff != Payoff::vanilla && payoff != Payoff::digital) ||
+                              exercise_of(terms) == Exercise::bermudan,
+                          "it goes only with a payoff that looks at the path, or with a bermudan");
         case Field::frequency:
             if (has_own_steps || trade.find(Field::dates) != nullptr)
                 return "steps or dates give the dates already";
-            return unless(needs_dates(terms, trade.contract), "the payoff looks at no dates");
+            return unless(
+                needs_dates(terms, trade.contract) || exercise_of(terms) == Exercise::american,
+                "the payoff looks at no dates");
         case Field::extreme:
             return unless(
                 trade.contract ? trade.contract->uses_extremes()
@@ -109,7 +112,7 @@ std::string_view why_unused_detail(Field field, const Terms& terms, const TradeT
 std::optional<Frequency> monitored_frequency(Terms& terms,
                                              const std::optional<Contract>& contract) {
     const auto frequency = take_monitoring_frequency(terms);
-    const bool is_monitored = contract ? needs_dates(terms, contract)
+    const bool is_monitored = contract ? payoff_has_dates(terms, contract)
                                        : is_used(Field::monitoring, {.payoff = payoff_of(terms)});
     return is_monitored ? frequency : std::nullopt;
 }

@@ -174,6 +174,8 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
                fmt::format("{} gives {}: for a contract, leave the market's payoff empty",
                            market.name, name_of(payoff_of(terms))));
     }
+    if (!may_be_exercised(payoff_of(terms)) && in_market[index_of(Field::exercise)])
+        terms.set(Field::exercise, flags[Field::exercise]);  // the market's is for the options
     check_lists_are_used(inputs, trade, assets && assets->names().size() > 1);
     const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
 

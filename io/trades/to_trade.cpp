@@ -69,7 +69,8 @@ TermNeeds trade_needs(const Terms& terms, const TradeSources& sources) {
                                      : needs_of(terms, usable_terms(terms));
     const bool lists_dates = trade.find(Field::dates) != nullptr || frequency_of(trade);
     needs.usable[index_of(Field::steps)] = !lists_dates && !sources.linear_type;
-    needs.required[index_of(Field::steps)] = !lists_dates && needs_dates(terms, trade.contract);
+    needs.required[index_of(Field::steps)] =
+        !lists_dates && !sources.linear_type && needs_dates(terms, trade.contract);
     if (model_of(terms) == Model::local_vol) {
         needs.usable[index_of(Field::foreign_rate)] = sources.use.is_currency;
         needs.required[index_of(Field::foreign_rate)] = sources.use.is_currency;
@@ -206,11 +207,16 @@ std::optional<Assets> assets_of(const TradeTerms& trade, const Market& market, c
     return Assets{parse_names(info(Field::underlyings).name, *list), market, flags};
 }
 
-bool needs_dates(const Terms& terms, const std::optional<Contract>& contract) {
+bool payoff_has_dates(const Terms& terms, const std::optional<Contract>& contract) {
     const auto monitoring = terms.get<Monitoring>(Field::monitoring);
     if (!contract) return has_dates(payoff_of(terms), monitoring);
     return contract->uses_dates() ||
            (contract->uses_extremes() && monitoring == Monitoring::discrete);
+}
+
+bool needs_dates(const Terms& terms, const std::optional<Contract>& contract) {
+    return payoff_has_dates(terms, contract) ||
+           (exercise_of(terms) == Exercise::bermudan && may_be_exercised(payoff_of(terms)));
 }
 
 TradeHolding to_trade(const TradeSources& sources) {
@@ -262,8 +268,8 @@ bool is_plain(const Trade& trade) {
         std::isnan(position.rate) || !trade.underlying.empty() || !trade.foreign_currency.empty();
     const bool has_past = trade.start || trade.knocked || !trade.extreme.empty() ||
                           trade.fixings_done || trade.average_so_far;
-    return !is_contract(position.payoff) && !has_lists && !takes_tables && !has_past &&
-           !trade.linear_type && trade.rebate == 0;
+    return !is_contract(position.payoff) && position.exercise == Exercise::european && !has_lists &&
+           !takes_tables && !has_past && !trade.linear_type && trade.rebate == 0;
 }
 
 }  // namespace optmc::io

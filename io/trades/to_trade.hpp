@@ -12,7 +12,10 @@ namespace optmc::io {
 // The assets that `underlyings` names, if it is given. Throws InputError.
 std::optional<Assets> assets_of(const TradeTerms& trade, const Market& market, const Terms& flags);
 
-// Whether the payoff looks at the price on dates, and so needs `steps` or `dates`.
+// Whether the payoff looks at the price on dates.
+bool payoff_has_dates(const Terms& terms, const std::optional<Contract>& contract);
+
+// Whether the payoff or a Bermudan's exercise needs `steps`, `dates` or a `frequency`.
 bool needs_dates(const Terms& terms, const std::optional<Contract>& contract);
 
 struct TradeSources {

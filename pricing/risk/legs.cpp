@@ -119,7 +119,16 @@ double largest_amount(const Position& position, double growth) {
                      position.model == Model::bachelier ? terms.total_vol * discount : 0});
 }
 
+void require_european_for_risk(Exercise exercise) {
+    if (exercise == Exercise::european) return;
+    throw InputError(
+        "exercise", fmt::format("{} cannot be revalued over a horizon, as risk takes only european "
+                                "exercise: price the position with batch",
+                                name_of(exercise)));
+}
+
 void validate_for_risk(const Position& position, std::uint32_t /*horizon_days*/) {
+    require_european_for_risk(position.exercise);
     validate(position);
     if (position.payoff != Payoff::vanilla && position.payoff != Payoff::digital) {
         throw InputError("payoff",

@@ -15,4 +15,7 @@ std::vector<Leg> legs_of(const Position& position, double years, double unit);
 // The largest amount in the position's formula, for any spot up to `growth` times today's.
 double largest_amount(const Position& position, double growth);
 
+// Throws InputError unless it is European.
+void require_european_for_risk(Exercise exercise);
+
 }  // namespace optmc
