@@ -34,7 +34,7 @@ struct Command {
     std::string_view description;  // a paragraph for its own help
     std::string_view example;
     std::vector<io::Field> fields;            // the flags that it takes
-    std::optional<io::FieldInfo> narrowed{};  // for help: a flag that takes fewer values here
+    std::optional<io::FieldInfo> narrowed{};  // for help: a flag that takes other values here
     std::optional<io::Field> operand{};       // the field that a word with no flag sets
     std::string_view operand_usage = operand ? " BOOK" : "";
     bool stops_gracefully = false;  // true if it checks stop_requested()

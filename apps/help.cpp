@@ -23,6 +23,8 @@ std::string_view heading_of(io::Group group) {
         case io::Group::risk: return "Risk";
         case io::Group::report: return "Report";
         case io::Group::simulation: return "Simulation (these change the numbers)";
+        case io::Group::exercise:
+            return "Formulas and early exercise (these change the numbers too)";
         case io::Group::hardware: return "Hardware (in double precision these change no bit)";
         case io::Group::long_runs: return "Long runs";
         case io::Group::bench: return "Timing";
@@ -32,7 +34,7 @@ std::string_view heading_of(io::Group group) {
 
 std::string flag_help(const io::FieldInfo& field) {
     std::string text{field.help};
-    if (field.domain.kind == io::Kind::choice) text += ": " + io::allowed(field.field);
+    if (field.domain.kind == io::Kind::choice) text += ": " + optmc::allowed(field.domain);
     if (!field.fallback.empty() && field.domain.kind != io::Kind::toggle &&
         field.domain.choices.size() != 1) {
         text += fmt::format(" (default: {})", field.fallback);
@@ -45,7 +47,7 @@ std::string flag_help(const io::FieldInfo& field) {
 
 std::string program_help(std::span<const Command> commands) {
     std::string text =
-        "Prices European options by Monte Carlo, with exact loss quantiles.\n\n"
+        "Prices options and contracts by Monte Carlo, with exact loss quantiles.\n\n"
         "Usage: optmc COMMAND [FLAGS]\n\n";
     for (const Command& command : commands) {
         text += paragraph(command.summary, fmt::format("  {:<11}", command.name));
@@ -63,13 +65,13 @@ std::string command_help(const Command& command) {
                     command.operand_usage, paragraph(command.description), command.example);
     std::optional<io::Group> group;
     for (const io::Field field : command.fields) {
-        const io::FieldInfo& info = io::info(field);
+        const bool is_narrowed = command.narrowed && command.narrowed->field == field;
+        const io::FieldInfo& info = is_narrowed ? *command.narrowed : io::info(field);
         if (info.group != group) {
             group = info.group;
             text += fmt::format("\n{}:\n", heading_of(info.group));
         }
-        const bool is_narrowed = command.narrowed && command.narrowed->field == field;
-        text += flag_help(is_narrowed ? *command.narrowed : info);
+        text += flag_help(info);
     }
     return text;
 }

@@ -9,6 +9,7 @@
 
 #include "apps/histogram.hpp"
 #include "apps/layout.hpp"
+#include "io/report/exercise.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/in_order.hpp"
 #include "io/text/numbers.hpp"
@@ -23,13 +24,37 @@ std::string with_blank_lines(std::vector<std::string> sections) {
     return fmt::to_string(fmt::join(sections, "\n"));
 }
 
-std::string price_lines(const io::PriceFigures& figures) {
+// Empty if it has been given, or if no right has a bound.
+std::string hint_of_other_bound(const Settings& settings, std::span<const Valuation> valuations) {
+    const auto has_bounds = [](const Valuation& valuation) {
+        const std::optional<EarlyExercise>& early = valuation.exercise;
+        return early && early->rights != Rights::both && early->training_paths > 0;
+    };
+    return settings.upper_bound || std::ranges::none_of(valuations, has_bounds)
+               ? ""
+               : paragraph("--upper-bound adds the bound on the other side.");
+}
+
+std::string price_lines(const io::PricedPosition& priced) {
+    const Valuation& valuation = priced.result;
+    const io::PriceFigures figures = io::price_figures(priced.result);
     std::vector<io::TextRow> rows{{"Price per unit", figures.price.with_error()}};
+    if (io::is_formula_alone(valuation)) return columns(rows, "<<");
     if (figures.no_path_paid) rows[0][1] = "0, as no path paid; its error is unknown";
     if (!figures.price.interval.empty()) rows.push_back({"95% interval", figures.price.interval});
     rows.push_back({"Closed form", figures.closed_form.empty() ? "none" : figures.closed_form});
     if (!figures.z_score.empty()) rows.back()[1] += " (" + figures.z_score + ")";
-    return columns(rows, "<<");
+    if (!valuation.exercise) return columns(rows, "<<");
+
+    const io::ExerciseFigures early = io::exercise_figures(valuation);
+    if (early.has_both_bounds()) {
+        rows.push_back({"Bounds", early.lower.with_error() + " to " + early.upper.with_error()});
+    }
+    rows.push_back({"Ends early", "on " + early.chance + " of the paths"});
+    if (!early.mean_time.empty())
+        rows.back()[1] += ", after " + early.mean_time + " years on average";
+    return columns(rows, "<<") + paragraph(io::meaning_of_price(priced)) +
+           hint_of_other_bound(priced.settings, {&valuation, 1});
 }
 
 std::string histogram_lines(const io::PricedPosition& priced, std::span<const double> payoffs) {
@@ -63,7 +88,8 @@ void write_pages(const io::PricedBook& priced,
     const auto page_text = [&](std::size_t first, std::size_t end) {
         std::vector<std::size_t> entries(end - first);
         std::iota(entries.begin(), entries.end(), first);
-        return table_text(table_of(priced, entries)) + '\n';
+        const std::string text = table_text(table_of(priced, entries));
+        return text.empty() ? text : text + '\n';
     };
     io::render_pages<std::string>(priced.book.entries.size(), priced.result.run.threads, page_text,
                                   sink);
@@ -83,16 +109,33 @@ std::string batch_run_lines(const io::PricedBook& priced) {
     const RunInfo& run = priced.result.run;
     std::uint64_t most_paths = 0;
     std::size_t cut_short = 0;
+    std::size_t by_formula = 0;
+    std::size_t with_closed_form = 0;
     for (const Valuation& valuation : priced.result.positions) {
         most_paths = std::max(most_paths, valuation.paths);
         cut_short += valuation.complete ? 0 : 1;
+        by_formula += valuation.method == PricingMethod::formula ? 1 : 0;
+        with_closed_form += valuation.paths > 0 && valuation.closed_form ? 1 : 0;
     }
     std::string text;
+    if (by_formula > 0) {
+        text = paragraph(fmt::format("{} priced by formula, with no paths and no tails{}.",
+                                     counted(by_formula, "position"),
+                                     most_paths > 0 ? "" : ", in " + io::duration(run.seconds)));
+    }
     if (most_paths > 0) {
         const bool varies = cut_short > 0 || priced.settings.target_error;
-        text = paragraph(fmt::format("{}{} an option, in {} on {}.", varies ? "Up to " : "",
-                                     counted(most_paths, "path"), io::duration(run.seconds),
-                                     io::hardware_of(run)));
+        text += paragraph(fmt::format("{}{} {} option, in {} on {}.", varies ? "Up to " : "",
+                                      counted(most_paths, "path"),
+                                      by_formula > 0 ? "a simulated" : "an",
+                                      io::duration(run.seconds), io::hardware_of(run)));
+    }
+    if (const std::size_t all = priced.result.positions.size();
+        2 * with_closed_form > all && priced.settings.method == PricingMethod::monte_carlo) {
+        text +=
+            paragraph(fmt::format("{} of {} can be priced without simulation, though with no "
+                                  "tails: give --method formula.",
+                                  io::with_commas(with_closed_form), counted(all, "option")));
     }
     if (!priced.is_complete()) {
         text += paragraph(fmt::format("The result is partial: {} skipped, {} cut short.",
@@ -141,11 +184,17 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     if (!result.complete) {
         heading += fmt::format("PARTIAL RESULT: stopped after {}\n", counted(result.paths, "path"));
     }
+    if (io::is_formula_alone(result)) {
+        return with_blank_lines({heading, table_text(io::underlying_table(priced, most_rows)),
+                                 price_lines(priced), table_text(io::greek_table(priced)),
+                                 paragraph("Priced by formula, with no paths and no tails, in " +
+                                           io::duration(result.run.seconds))});
+    }
     if (result.paths == 0) return heading;
     return with_blank_lines({
         heading,
         table_text(io::underlying_table(priced, most_rows)),
-        price_lines(io::price_figures(result)),
+        price_lines(priced),
         table_text(io::greek_table(priced)),
         table_text(io::underlying_greek_table(result, most_rows)),
         table_text(io::cash_flow_table(priced, most_rows)),
@@ -158,6 +207,12 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
 
 void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
     write_pages(priced, io::position_table, sink);
+    if (io::any_early_exercise(priced.result.positions)) {
+        sink("Early exercise, per unit:\n");
+        write_pages(priced, io::exercise_table, sink);
+        for (const std::string& meaning : io::meanings_of_prices(priced)) sink(paragraph(meaning));
+        sink(hint_of_other_bound(priced.settings, priced.result.positions) + '\n');
+    }
     if (priced.settings.greeks) {
         sink("Greeks of each whole position:\n");
         write_pages(priced, io::greek_table, sink);

@@ -84,6 +84,7 @@ RunInfo& ArrayJob::simulate(Engine& engine) {
         own.add(result_.positions[element].diagnostics, element);
     }
     add_warnings(own.placed(arrays_));
+    warn_of_unused_settings(result_.positions);
     result_.warnings = warning_texts();
     return result_.run;
 }
@@ -125,6 +126,7 @@ io::ResultTable ArrayJob::positions() const {
     io::ResultTable table{holdings_.size(),
                           io::position_columns(row_at, settings_, spelling(), with_trades)};
     io::add_market_columns(table, row_at, settings_, with_trades);
+    io::add_method_columns(table, row_at, io::any_early_exercise(result_.positions));
     return table;
 }
 

@@ -25,8 +25,8 @@ std::string row_name(std::size_t entry) {
 std::vector<io::Field> BatchJob::fields() {
     using io::Group;
     return io::fields_in(std::array{Group::position, Group::trade, Group::market, Group::units,
-                                    Group::books, Group::report, Group::simulation, Group::hardware,
-                                    Group::long_runs});
+                                    Group::books, Group::report, Group::simulation, Group::exercise,
+                                    Group::hardware, Group::long_runs});
 }
 
 void BatchJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
@@ -81,6 +81,8 @@ void BatchJob::screen_trades(Engine& engine) {
     Settings pilot = settings_;
     pilot.paths = std::min(settings_.paths.value_or(most_paths), most_paths);
     pilot.target_error.reset();
+    pilot.training_paths = least_training_paths;
+    pilot.upper_bound = false;
     pilot.on_progress = nullptr;
     for (std::size_t first = 0; first < trades_.size();) {
         const std::size_t count = std::min(most_trades, trades_.size() - first);
@@ -128,6 +130,7 @@ RunInfo& BatchJob::simulate(Engine& engine) {
     }
     add_warnings(result_.diagnostics);
     add_warnings(io::warnings_by_kind(book_, result_.positions));
+    warn_of_unused_settings(result_.positions);
     result_.warnings = warning_texts();
     priced_.emplace(book_, settings_, result_);
     return result_.run;
@@ -157,6 +160,7 @@ io::ResultTable BatchJob::table_of_positions(bool with_book_cells) const {
     }
     io::add_market_columns(table, row_at, settings_, with_trades);
     io::add_currency_columns(table, priced());
+    io::add_method_columns(table, row_at, io::any_early_exercise(result_.positions));
     io::add_kept_columns(table, book_);
     return table;
 }

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "commands/output_checks.hpp"
+#include "io/books/audit.hpp"
+#include "io/output/results.hpp"
 #include "io/text/fault_group.hpp"
 
 namespace optmc::commands {
@@ -17,7 +19,7 @@ void on_first_rank(Ranks& ranks, const std::function<void()>& step) {
 
 void Job::read(const Request& request, Ranks& ranks) {
     all_or_none(ranks, [&] {
-        settings_ = io::read_settings(request.inputs());
+        settings_ = read_settings(request.inputs());
         validate(settings_);
         read_fields(request, ranks);
         if (ranks.rank() != 0) return;
@@ -67,6 +69,21 @@ std::vector<std::string> Job::bad_row_texts() const {
 
 void Job::add_warnings(std::span<const Diagnostic> more) {
     diagnostics_.warnings.insert(diagnostics_.warnings.end(), more.begin(), more.end());
+}
+
+void Job::warn_of_unused_settings(std::span<const Valuation> valuations) {
+    if (!std::ranges::all_of(valuations, io::has_figures)) return;
+    if (settings_.method == PricingMethod::formula && !valuations.empty() &&
+        std::ranges::count(valuations, PricingMethod::formula, &Valuation::method) == 0) {
+        diagnostics_.warn(
+            io::codes::unused, {.field = io::info(io::Field::method).name},
+            io::message(
+                "{} formula is used by no position: without a closed form, a position is simulated",
+                io::mention(io::Field::method)));
+    }
+    if (io::any_early_exercise(valuations)) return;
+    if (settings_.training_paths) io::warn_of_unused_flag(io::Field::training_paths, diagnostics_);
+    if (settings_.upper_bound) io::warn_of_unused_flag(io::Field::upper_bound, diagnostics_);
 }
 
 }  // namespace optmc::commands

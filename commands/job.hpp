@@ -79,6 +79,10 @@ public:
     [[nodiscard]] virtual io::ResultTable csv_table() const { return positions(); }
 
 protected:
+    [[nodiscard]] virtual Settings read_settings(const io::Inputs& inputs) const {
+        return io::read_settings(inputs);
+    }
+
     // `read` calls these three in order. Every rank reads the fields. In the program only rank 0
     // reads the tables, since other nodes may lack the files, and `share` then sends the other
     // ranks what the engine needs.
@@ -98,6 +102,9 @@ protected:
 
     // Adds the engine's warnings after the readers'.
     void add_warnings(std::span<const Diagnostic> more);
+
+    // Warns of each setting of Group::exercise that none of these positions had a use for.
+    void warn_of_unused_settings(std::span<const Valuation> valuations);
 
     Caller caller_;
     Settings settings_;

@@ -31,10 +31,19 @@ std::uint64_t rough_steps_of(const Trade& trade) {
     return steps * std::max<std::uint64_t>(trade.underlyings.size(), 1);
 }
 
+void refuse_settings_of_exercise(const io::Holding& holding, const Settings& settings) {
+    if (holding.may_end_early() || !(settings.training_paths || settings.upper_bound)) return;
+    io::refuse(io::codes::unused,
+               settings.training_paths ? io::Field::training_paths : io::Field::upper_bound,
+               "would not be used: it goes only with american or bermudan exercise, or a contract "
+               "that has exercise or redeem");
+}
+
 }  // namespace
 
 std::vector<double> first_payoffs(const io::Holding& holding, const Settings& settings,
                                   std::uint64_t paths) {
+    if (paths == 0) return {};
     constexpr std::uint64_t most_paths = io::charted_paths;
     constexpr std::uint64_t most_steps = 512 * most_paths;
     const std::uint64_t steps =
@@ -48,12 +57,13 @@ std::vector<double> first_payoffs(const io::Holding& holding, const Settings& se
 std::vector<io::Field> PriceJob::fields() {
     using io::Group;
     return io::fields_in(std::array{Group::position, Group::trade, Group::market, Group::units,
-                                    Group::report, Group::simulation, Group::hardware,
-                                    Group::long_runs});
+                                    Group::report, Group::simulation, Group::exercise,
+                                    Group::hardware, Group::long_runs});
 }
 
 void PriceJob::read_tables(const Request& request) {
     holding_ = read_holding(request, diagnostics_);
+    refuse_settings_of_exercise(holding_, settings_);
     add_id(diagnostics_.warnings, holding_.id);
     trades_ = {holding_.as_trade()};
     trades_.front().id = holding_.id;
@@ -70,6 +80,7 @@ RunInfo& PriceJob::simulate(Engine& engine) {
     optmc::add_warnings(result_, holding_.doubts());
     add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
+    warn_of_unused_settings({static_cast<const Valuation*>(&result_), 1});
     result_.warnings = warning_texts();
     return result_.run;
 }
@@ -102,6 +113,7 @@ io::ResultTable PriceJob::positions() const {
     const bool is_trade = holding_.trade != nullptr;
     io::ResultTable table{1, io::position_columns(row_at, settings_, spelling(), is_trade)};
     io::add_market_columns(table, row_at, settings_, is_trade);
+    io::add_method_columns(table, row_at, result_.exercise.has_value());
     return table;
 }
 

@@ -21,7 +21,15 @@ std::vector<Field> RiskJob::fields() {
           Field::fixings, Field::holidays, Field::report_currency}) {
         std::erase(taken, only_for_prices);
     }
+    taken.insert(std::ranges::find(taken, Field::factor_vol), Field::method);
     return taken;
+}
+
+// Its `method` is not the one of Settings.
+Settings RiskJob::read_settings(const io::Inputs& inputs) const {
+    io::Inputs others = inputs;
+    others.replace(Field::method, std::nullopt);
+    return io::read_settings(others);
 }
 
 void RiskJob::read_fields(const Request& request, const Ranks& ranks) {

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] const io::RiskOutcome& outcome() const { return outcome_.value(); }
 
 private:
+    [[nodiscard]] Settings read_settings(const io::Inputs& inputs) const override;
     void read_fields(const Request& request, const Ranks& ranks) override;
     void read_tables(const Request& request) override;
     void share(Ranks& ranks) override;

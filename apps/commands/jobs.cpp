@@ -180,14 +180,14 @@ Command price_command() {
         .name = "price",
         .summary = "price one position, with the quantiles of its loss",
         .description =
-            "Prices one European option by Monte Carlo, and gives the exact quantiles and expected "
+            "Prices one option by Monte Carlo, and gives the exact quantiles and expected "
             "shortfalls of the position's loss. It needs --type, --spot, --strike, --rate, --vol, "
             "and one of --maturity, --days and --expiry. With --contract the payoff is a text, "
             "which "
             "takes its terms from --term, and needs --type and --strike only if it uses them. With "
             "--market a value comes from the row of --underlying, or of each of --underlyings, "
-            "else "
-            "from the flag.",
+            "else from the flag. With --exercise american or bermudan the price is a lower bound, "
+            "which --upper-bound pairs with an upper one; --method formula takes the closed form.",
         .example =
             "optmc price --type call --spot 100 --strike 100 --maturity 1 --rate 0.05 \\\n"
             "      --vol 0.2 --quantity -1 --paths 2e8",
@@ -206,7 +206,8 @@ Command batch_command() {
             "exactly as 'optmc price' would alone. A value comes from the position's row, else "
             "from its underlying's row in the market file, else from the flag. Rows of type stock "
             "need only a spot and a quantity. A row's payoff may be a file that ends in .contract, "
-            "named in a column contract, and its terms are then the columns of their names.",
+            "named in a column contract, and its terms are then the columns of their names. "
+            "--method formula values a listed book, European or American, without simulation.",
         .example =
             "optmc batch examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --greeks",
@@ -226,12 +227,13 @@ Command risk_command() {
             "form, and gives the exact quantiles and expected shortfalls of the book's loss, with "
             "what each position contributes. BOOK is read as by 'optmc batch'. The moves come from "
             "one of --factors, --history and --factor-vol, and --paths counts the scenarios. A row "
-            "with a contract, a list of dates or several underlyings is a bad row.",
+            "with a contract, early exercise, a list of dates or several underlyings is a bad row.",
         .example =
             "optmc risk examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --factors examples/factors.csv \\\n"
             "      --horizon-days 10 --confidence 97.5%,99%",
         .fields = with_program_fields(commands::RiskJob::fields()),
+        .narrowed = io::risk_method_info(),
         .operand = io::Field::book,
         .stops_gracefully = true,
         .run = run_job<commands::RiskJob>,
@@ -243,7 +245,7 @@ Command implied_command() {
         .name = "implied",
         .summary = "the implied vol of each option of a book, from its premium",
         .description =
-            "Gives the vol at which each European call or put of BOOK is worth its premium, or "
+            "Gives the vol at which each call or put of BOOK is worth its premium, or "
             "says "
             "why there is none. BOOK is read as by 'optmc batch', on the same curves and "
             "dividends, but it needs no vol. The premium is the price of one unit; if its column "

@@ -300,7 +300,8 @@ nb::object to_array(bindings::WalkedPaths walked) {
 nb::list describe_fields(std::string_view call) {
     nb::list list;
     for (const io::Field field : fields_of_call(call)) {
-        const io::FieldInfo& row = io::info(field);
+        const io::FieldInfo& row =
+            call == "risk" && field == io::Field::method ? io::risk_method_info() : io::info(field);
         nb::list choices;
         for (const std::string_view choice : row.domain.choices) choices.append(to_str(choice));
         list.append(nb::make_tuple(to_str(row.name), kind_of(row), choices, to_str(row.fallback),

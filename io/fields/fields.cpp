@@ -47,6 +47,8 @@ constexpr Domain sheet_name{Kind::text, "NAME", "the name of a sheet"};
 constexpr Domain header_list{Kind::list, "COLUMNS", "headers with commas between them"};
 constexpr Domain pair_correlation{Kind::annual, "NUMBER",
                                   "a correlation from -1 to 1, such as 0.5 or 50%", -1, 1};
+constexpr Domain training_count{Kind::count, "N", "a whole number from 1,024, such as 2e5 or 200k",
+                                least_training_paths, static_cast<double>(max_paths)};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid_blocks = count("a whole number from 1 to 2,147,483,647", max_int);
 
@@ -148,8 +150,6 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
     {Field::window, "window", Group::risk,
      count("a whole number of daily moves from 1 to 1,000,000", 1'000'000), "",
      "use only this many of the history's latest daily moves (default: all)"},
-    {Field::method, "method", Group::risk, choice(names<Method>), "monte-carlo",
-     "simulate the moves, or replay the history's"},
     {Field::factor_vol, "factor_vol", Group::risk, domains::vol, "",
      "or, for a book on one underlying, the vol of its moves"},
     {Field::scenarios, "scenarios", Group::risk, file_name, "",
@@ -177,6 +177,14 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "adjust the price by a related payoff whose value is known"},
     {Field::target_error, "target_error", Group::simulation, positive("ERROR"), "",
      "run until the standard error is this small; paths, if given, is then the cap"},
+
+    {Field::method, "method", Group::exercise, choice(names<PricingMethod>), "monte-carlo",
+     "simulate every position, or take the closed form, with no tails, wherever there is one"},
+    {Field::training_paths, "training_paths", Group::exercise, training_count, "",
+     "the paths that fit a policy of early exercise, apart from those that price it (default: as "
+     "the position needs)"},
+    {Field::upper_bound, "upper_bound", Group::exercise, toggle, "false",
+     "bound the value of early exercise from the other side too, by nested simulation"},
 
     {Field::backend, "backend", Group::hardware, choice(names<Backend>), "auto",
      "where to simulate"},
@@ -245,6 +253,13 @@ static_assert(std::ranges::none_of(field_table, &std::string_view::empty, &Field
 
 const FieldInfo& info(Field field) {
     return field_table.at(index_of(field));
+}
+
+const FieldInfo& risk_method_info() {
+    static constexpr FieldInfo row{Field::method, "method",
+                                   Group::risk,   choice(names<Method>),
+                                   "monte-carlo", "simulate the moves, or replay the history's"};
+    return row;
 }
 
 std::vector<Field> fields_in(std::span<const Group> groups) {

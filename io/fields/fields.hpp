@@ -98,7 +98,6 @@ enum class Field {
     history,
     gaps,
     window,
-    method,
     factor_vol,
     scenarios,
     // Group::report
@@ -113,6 +112,10 @@ enum class Field {
     antithetic,
     control_variate,
     target_error,
+    // Group::exercise
+    method,
+    training_paths,
+    upper_bound,
     // Group::hardware
     backend,
     threads,
@@ -151,6 +154,7 @@ enum class Group {
     risk,
     report,
     simulation,  // the settings that change the numbers
+    exercise,    // those of them that only `price` and `batch` have
     hardware,
     long_runs,
     bench,
@@ -169,6 +173,9 @@ struct FieldInfo {
 };
 
 const FieldInfo& info(Field field);
+
+// `risk` has a `method` of its own, whose choices are those of Method.
+const FieldInfo& risk_method_info();
 
 std::vector<Field> fields_in(std::span<const Group> groups);
 

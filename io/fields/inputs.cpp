@@ -141,6 +141,9 @@ Settings read_settings(const Inputs& inputs) {
         .checkpoint_every =
             inputs.get<double>(Field::checkpoint_every).value_or(usual.checkpoint_every),
         .time_limit = inputs.get<double>(Field::time_limit),
+        .method = inputs.get<PricingMethod>(Field::method).value_or(usual.method),
+        .training_paths = inputs.get<std::uint64_t>(Field::training_paths),
+        .upper_bound = inputs.get<bool>(Field::upper_bound).value_or(usual.upper_bound),
     };
 }
 

@@ -151,6 +151,11 @@ struct Holding {
     [[nodiscard]] std::vector<Diagnostic> doubts() const {
         return trade ? trade->doubts : std::vector<Diagnostic>{};
     }
+    // By the holder's right or the issuer's.
+    [[nodiscard]] bool may_end_early() const {
+        return position.exercise != Exercise::european ||
+               (trade && trade->contract && trade->contract->uses_exercise());
+    }
     [[nodiscard]] MarketData market_data() const { return market ? *market : MarketData{}; }
 };
 

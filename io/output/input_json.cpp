@@ -116,8 +116,12 @@ void write_holding(TreeWriter& out, const Holding& holding, const TermsUsed* use
             write_field(out, Field::day_count, holding.dates->day_count);
         }
     }
-    // A plain job's input holds only fields, so that it can be given back as one.
-    if (holding.market && (!holding.trade || holding.trade->underlyings.empty())) {
+    // A plain job's input holds only fields, so that it can be given back as one. So does that of
+    // an American or a Bermudan that takes nothing from a market.
+    const bool is_fields_alone =
+        !holding.market || (position.exercise != Exercise::european &&
+                            holding.market->underlyings.empty() && holding.market->curves.empty());
+    if (!is_fields_alone && (!holding.trade || holding.trade->underlyings.empty())) {
         out.field("forward", forward_used(position, used));
     }
     if (holding.trade && used != nullptr) write_trade(out, *holding.trade, *holding.market, *used);
@@ -149,6 +153,10 @@ void write_input(TreeWriter& out, const Holding& holding, const Settings& settin
         write_field(out, Field::antithetic, settings.antithetic);
         write_field(out, Field::control_variate, settings.control_variate);
         write_field(out, Field::target_error, settings.target_error);
+        write_field(out, Field::method, settings.method);
+        if (!holding.may_end_early()) return;
+        write_field(out, Field::training_paths, settings.training_paths);
+        write_field(out, Field::upper_bound, settings.upper_bound);
     });
 }
 

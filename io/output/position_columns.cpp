@@ -169,9 +169,13 @@ std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& 
     add_figure("closed_form", [](Row row) { return row.valuation.closed_form; });
     add_figure("position_value",
                [](Row row) { return position_value(row.position, row.valuation); });
-    add_figure("loss_min", [](Row row) { return row.valuation.loss.min; });
-    add_figure("loss_max", [](Row row) { return row.valuation.loss.max; });
-    add_figure("loss_mean", [](Row row) { return row.valuation.loss.mean; });
+    for (const auto& [header, member] : {std::pair{"loss_min", &LossStatistics::min},
+                                         {"loss_max", &LossStatistics::max},
+                                         {"loss_mean", &LossStatistics::mean}}) {
+        add(header, number, [figure = member](Row row) {
+            return has_statistics(row.valuation) ? row.valuation.loss.*figure : Cell{};
+        });
+    }
     for (std::size_t i = 0; i < settings.confidence.size(); ++i) {
         for (const auto& [name, member] : {std::pair{"var", &Tail::var}, {"es", &Tail::es}}) {
             add(tail_header(name, settings.confidence[i]), number, [i, figure = member](Row row) {
@@ -233,6 +237,33 @@ void add_market_columns(ResultTable& table, const RowAt& row_at, const Settings&
     table.columns.push_back(list_column("vol_by_underlying", row_at, several, [](Row row, auto i) {
         return row.used->assets[i].vol.value_or(required);
     }));
+}
+
+void add_method_columns(ResultTable& table, const RowAt& row_at, bool with_exercise) {
+    using enum ResultColumn::Type;
+    table.columns.push_back({"method", text, [row_at](std::size_t index) -> Cell {
+                                 const PositionRow row = row_at(index);
+                                 return row.errors.empty()
+                                            ? std::string{name_of(row.valuation.method)}
+                                            : Cell{};
+                             }});
+    if (!with_exercise) return;
+    using Early = const EarlyExercise&;
+    const auto add = [&](std::string header, ResultColumn::Type type, Cell (*cell)(Early)) {
+        table.columns.push_back({std::move(header), type, [row_at, cell](std::size_t index) {
+                                     const PositionRow row = row_at(index);
+                                     return row.valuation.exercise ? cell(*row.valuation.exercise)
+                                                                   : Cell{};
+                                 }});
+    };
+    add("exercise_rights", text,
+        [](Early early) { return Cell{std::string{name_of_rights(early.rights)}}; });
+    add("exercise_probability", number, [](Early early) { return Cell{early.probability}; });
+    add("exercise_mean_time", number, [](Early early) { return cell_of(early.mean_time); });
+    add("upper_bound", number, [](Early early) { return cell_of(early.upper_bound); });
+    add("upper_std_error", number, [](Early early) { return cell_of(early.upper_std_error); });
+    add("lower_bound", number, [](Early early) { return cell_of(early.lower_bound); });
+    add("lower_std_error", number, [](Early early) { return cell_of(early.lower_std_error); });
 }
 
 }  // namespace optmc::io

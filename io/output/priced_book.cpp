@@ -18,7 +18,8 @@ Valuation value_of(const Stock& stock, const Settings& settings) {
                         .closed_form = spot,
                         .complete = true,
                         .payoff = {spot, spot, spot, 0.0},
-                        .loss = {loss, loss, loss}};
+                        .loss = {loss, loss, loss},
+                        .method = PricingMethod::formula};
     if (settings.greeks) {
         valuation.greeks = Greeks{exactly(1), exactly(0), exactly(0), exactly(0), exactly(0)};
     }
@@ -109,6 +110,8 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
       groups(book),
       stocks_(book.stocks.size()),
       complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
+      all_formulas_(!result.positions.empty() &&
+                    std::ranges::all_of(result.positions, is_formula_alone)),
       underlyings_(book.underlyings) {
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         const Entry& at = book.entries[entry];

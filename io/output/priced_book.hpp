@@ -56,6 +56,9 @@ public:
     // True if no row was skipped and no position was cut short.
     [[nodiscard]] bool is_complete() const { return complete_; }
 
+    // True if there are options, and every one was priced by formula.
+    [[nodiscard]] bool is_all_formulas() const { return all_formulas_; }
+
     // Each of these is summed on its first call, so two threads must not call it at once.
     [[nodiscard]] const Total& total() const;
     // A trade on several underlyings is in a group named for them all, as "ACME;BOLT", but its
@@ -85,6 +88,7 @@ private:
     std::vector<TermsUsed> used_;  // as in Book::trades
     std::vector<std::size_t> good_entries_;
     bool complete_;
+    bool all_formulas_;
     std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
     std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
     mutable std::optional<Total> total_;

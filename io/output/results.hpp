@@ -1,6 +1,7 @@
 // A position's result, described as a tree and as the columns of a table.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -45,6 +46,26 @@ inline bool has_figures(const Valuation& valuation) {
     return valuation.paths > 0 || valuation.complete;
 }
 
+// Whether it has the payoff's and the loss's. A formula gives a price alone, but a stock's payoff
+// is certain.
+inline bool has_statistics(const Valuation& valuation) {
+    return valuation.method == PricingMethod::formula ? valuation.payoff.stdev.has_value()
+                                                      : has_figures(valuation);
+}
+
+inline bool is_formula_alone(const Valuation& valuation) {
+    return has_figures(valuation) && !has_statistics(valuation);
+}
+
+// Whether some position was simulated with a right to end it early.
+inline bool any_early_exercise(std::span<const Valuation> valuations) {
+    return std::ranges::any_of(valuations,
+                               [](const Valuation& one) { return one.exercise.has_value(); });
+}
+
+// "holder", "issuer" or "both".
+std::string_view name_of_rights(Rights rights);
+
 // Empty unless the position is on several underlyings, and has Greeks.
 inline std::span<const UnderlyingGreeks> greeks_by_underlying(const Valuation& valuation) {
     if (!valuation.greeks) return {};
@@ -73,7 +94,7 @@ void write_field(TreeWriter& out, Field field, const Type& value) {
     }
 }
 
-// The keys from "price" to "warnings". A trade's calendar gives its cash flows their dates.
+// The keys from "price" to "method". A trade's calendar gives its times their dates.
 void write_valuation(TreeWriter& out, const Valuation& valuation,
                      const DatedTrade* trade = nullptr);
 
@@ -136,9 +157,13 @@ std::vector<ResultColumn> position_columns(const std::function<PositionRow(std::
                                            const Settings& settings, Spelling spelling,
                                            bool with_trades = false);
 
-// The columns that follow all others: the rate, forward and vol that were used, and cash Greeks.
+// The columns that follow those: the rate, forward and vol that were used, and cash Greeks.
 void add_market_columns(ResultTable& table, const std::function<PositionRow(std::size_t)>& row_at,
                         const Settings& settings, bool with_trades);
+
+// `method`, and the figures of early exercise if some row has them. Only a book's own cells follow.
+void add_method_columns(ResultTable& table, const std::function<PositionRow(std::size_t)>& row_at,
+                        bool with_exercise);
 
 // "line 3: ... | line 3: ...".
 std::string error_cell(std::span<const Diagnostic> errors, Spelling spelling);

@@ -62,6 +62,32 @@ void write_cash_flows(TreeWriter& out, std::span<const CashFlow> flows, const Da
     });
 }
 
+void write_exercise(TreeWriter& out, const EarlyExercise& exercise, const DatedTrade* trade) {
+    const std::span<const ExerciseDate> dates = exercise.dates;
+    const bool has_calendar =
+        trade != nullptr && std::ranges::all_of(dates, [&](const ExerciseDate& date) {
+            return trade->calendar.contains(date.time);
+        });
+    out.key("exercise").object(lines, [&] {
+        out.field("probability", exercise.probability);
+        out.field("mean_time", exercise.mean_time);
+        out.field("upper_bound", exercise.upper_bound);
+        out.field("upper_std_error", exercise.upper_std_error);
+        if (exercise.rights != Rights::holder) {
+            out.field("lower_bound", exercise.lower_bound);
+            out.field("lower_std_error", exercise.lower_std_error);
+        }
+        out.field("training_paths", exercise.training_paths);
+        out.field("rights", name_of_rights(exercise.rights));
+        out.key("dates").objects(dates.size(), [&](TreeWriter& item, std::size_t i) {
+            item.field("time", dates[i].time);
+            item.field("exercised", dates[i].exercised);
+            item.field("redeemed", dates[i].redeemed);
+            if (has_calendar) item.field("date", format_date(trade->calendar.at(dates[i].time)));
+        });
+    });
+}
+
 std::string_view name_of_ending(Ending ending) {
     switch (ending) {
         case Ending::cancelled: return "cancelled";
@@ -71,6 +97,14 @@ std::string_view name_of_ending(Ending ending) {
 }
 
 }  // namespace
+
+std::string_view name_of_rights(Rights rights) {
+    switch (rights) {
+        case Rights::holder: return "holder";
+        case Rights::issuer: return "issuer";
+        default: return "both";
+    }
+}
 
 void write_tail(TreeWriter& out, const Tail& tail) {
     out.field("confidence", tail.confidence);
@@ -106,21 +140,19 @@ void write_unread_columns(TreeWriter& out, const Book& book) {
 }
 
 void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTrade* trade) {
-    const auto figures = [&](std::string_view name, const auto& write) {
+    const auto statistics = [&](std::string_view name, const auto& write) {
         out.key(name);
-        has_figures(valuation) ? write() : out.value(std::monostate{});
+        has_statistics(valuation) ? out.object(one_line, write) : out.value(std::monostate{});
     };
-    figures("price", [&] { out.value(valuation.price); });
+    out.field("price", has_figures(valuation) ? std::optional{valuation.price} : std::nullopt);
     out.field("std_error", valuation.std_error);
     out.field("price_interval", ends_of(valuation.price_interval));
     out.field("closed_form", valuation.closed_form);
     out.field("z_score", valuation.z_score);
     out.field("paths", valuation.paths);
     out.field("complete", valuation.complete);
-    figures("payoff",
-            [&] { out.object(one_line, [&] { write_statistics(out, valuation.payoff); }); });
-    figures("loss",
-            [&] { out.object(one_line, [&] { write_min_max_mean(out, valuation.loss); }); });
+    statistics("payoff", [&] { write_statistics(out, valuation.payoff); });
+    statistics("loss", [&] { write_min_max_mean(out, valuation.loss); });
     out.key("tails").objects(valuation.tails.size(), [&](TreeWriter& item, std::size_t i) {
         write_tail(item, valuation.tails[i]);
     });
@@ -128,8 +160,10 @@ void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTra
         write_greeks(out, *valuation.greeks);
     }
     if (!valuation.cash_flows.empty()) write_cash_flows(out, valuation.cash_flows, trade);
+    if (valuation.exercise) write_exercise(out, *valuation.exercise, trade);
     write_digests(out, valuation.paths, valuation.digest, valuation.full_digest);
     out.field("warnings", valuation.warnings);
+    write_field(out, Field::method, valuation.method);
 }
 
 void write_cash_greeks(TreeWriter& out, const PositionRow& row) {

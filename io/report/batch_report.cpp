@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "io/output/results.hpp"
+#include "io/report/exercise.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
 #include "io/report/smiles.hpp"
@@ -82,9 +83,32 @@ TextTable largest_positions(const PricedBook& priced) {
     TextTable table = position_table(priced, shown);
     add_bars_and_rest(table, priced, "other position", std::move(values), std::move(errors),
                       listed);
-    table.notes.emplace_back(
-        "VaR and ES are of each option alone, held to expiry, and do not add up: optmc risk gives "
-        "the book's.");
+    table.notes.emplace_back(priced.is_all_formulas()
+                                 ? "Every option is priced by formula, and so has no tails."
+                                 : "VaR and ES are of each option alone, held to expiry, and do "
+                                   "not add up: optmc risk gives "
+                                   "the book's.");
+    return table;
+}
+
+TextTable largest_early_exercises(const PricedBook& priced) {
+    std::vector<std::size_t> entries;
+    std::vector<double> values;
+    for (const std::size_t entry : priced.good_entries()) {
+        if (const PositionRow row = priced.row(entry); row.valuation.exercise) {
+            entries.push_back(entry);
+            values.push_back(converted_value(row));
+        }
+    }
+    std::vector<std::size_t> shown = largest_in_size(values, most_batch_rows);
+    for (std::size_t& index : shown) index = entries[index];
+    TextTable table = exercise_table(priced, shown);
+    table.notes = meanings_of_prices(priced);
+    if (shown.size() < entries.size()) {
+        table.notes.push_back(
+            fmt::format("The JSON and the CSV have {}.",
+                        counted(entries.size() - shown.size(), "smaller position")));
+    }
     return table;
 }
 
@@ -148,11 +172,13 @@ std::string batch_report(const ReportContext& context, const PricedBook& priced)
     add_totals(page, priced, priced.groups.heading(), "group", priced.by_group());
     add_totals(page, priced, "underlying", "underlying", priced.by_underlying());
     page.add_table(Page::Width::full, "Positions by value", largest_positions(priced));
+    page.add_table(Page::Width::full, "Early exercise, per unit", largest_early_exercises(priced));
     if (!priced.book.trades.empty()) add_book_cash_flows(page, priced);
     add_smiles(page, priced.terms_of_trades());
     add_own_contracts(page, priced.book);
     add_unread_columns(page, priced.book);
-    add_inputs(page, context.inputs, simulation_fields(context.inputs));
+    add_inputs(page, context.inputs,
+               priced.is_all_formulas() ? std::vector<Field>{} : simulation_fields(context.inputs));
     add_run(page, priced.result.run);
     return page.finish();
 }

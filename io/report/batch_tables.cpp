@@ -36,8 +36,7 @@ TextRow& add_entry_row(TextTable& table, const PricedBook& priced, std::size_t e
     const PositionRow at = priced.row(entry);
     TextRow& row = table.rows.emplace_back();
     row.reserve(table.rows[0].size());
-    row.push_back(at.id.empty() ? fmt::format("line {}", priced.book.entries[entry].line)
-                                : std::string{at.id});
+    row.push_back(name_of_entry(priced, entry));
     row.emplace_back(at.underlying);
     return row;
 }
@@ -64,12 +63,14 @@ void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entr
     }
     const double units = position.quantity * position.multiplier;
     const auto error = valuation.std_error;
-    row.push_back(rounded(valuation.price, error));
-    row.push_back(error ? rounded(*error, error) : "-");
-    row.push_back(valuation.closed_form ? rounded(*valuation.closed_form, error) : "-");
-    const bool is_linear = at.trade != nullptr && at.trade->linear_type;
+    const bool is_formula = is_formula_alone(valuation);
+    row.push_back(figure_text(valuation, valuation.price, error));
+    row.push_back(is_formula ? "formula" : error ? rounded(*error, error) : "-");
+    row.push_back(valuation.closed_form ? figure_text(valuation, *valuation.closed_form, error)
+                                        : "-");
+    const bool is_exact = is_formula || (at.trade != nullptr && at.trade->linear_type);
     const auto worth = [&](double size) {
-        return is_linear ? money(size * valuation.price) : scaled(valuation.price, error, size);
+        return is_exact ? money(size * valuation.price) : scaled(valuation.price, error, size);
     };
     row.push_back(worth(units));
     if (shows_currency(priced.book)) row.emplace_back(priced.book.currency(entry));
@@ -85,6 +86,11 @@ void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entr
 
 }  // namespace
 
+std::string name_of_entry(const PricedBook& priced, std::size_t entry) {
+    const std::string_view id = priced.book.id(entry);
+    return id.empty() ? fmt::format("line {}", priced.book.entries[entry].line) : std::string{id};
+}
+
 TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries) {
     using enum TextTable::Content;
     TextTable table{.rows = {{"id", "underlying", "type", "quantity", "price", "error",
@@ -95,6 +101,7 @@ TextTable position_table(const PricedBook& priced, std::span<const std::size_t> 
         table.rows[0].push_back(in_report_currency("value", priced));
     }
     for (const double confidence : priced.settings.confidence) {
+        if (priced.is_all_formulas()) break;
         table.rows[0].push_back("var " + as_percent(confidence));
         table.rows[0].push_back("es " + as_percent(confidence));
     }
@@ -116,7 +123,7 @@ TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> ent
         if (!at.valuation.greeks) continue;
         for (const NamedGreek& named : named_greeks) {
             const Greek greek = position_greek(at, named);
-            row.push_back(rounded(greek.value, greek.std_error));
+            row.push_back(figure_text(at.valuation, greek.value, greek.std_error));
         }
         for (const Greek& cash : cash_greeks(at)) row.push_back(money(cash.value, cash.std_error));
         if (shows_currency(priced.book)) row.emplace_back(priced.book.currency(entry));

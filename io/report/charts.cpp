@@ -91,6 +91,23 @@ std::vector<DatedAmount> merged_bars(std::span<const DatedAmount> amounts, doubl
     return bars;
 }
 
+// The corners of a staircase in percent, from today to the expiry. Close dates share a step.
+std::vector<DatedAmount> running_shares(std::span<const ExerciseDate> dates,
+                                        double ExerciseDate::*share, double expiry) {
+    std::vector<DatedAmount> percents;
+    for (const ExerciseDate& date : dates) {
+        if (date.time < expiry && date.*share > 0)
+            percents.push_back({date.time, 100 * date.*share});
+    }
+    std::vector<DatedAmount> corners{{0, 0}};
+    for (const auto& [time, percent] : merged_bars(percents, expiry / most_dated_bars)) {
+        const double before = corners.back().amount;
+        corners.insert(corners.end(), {{time, before}, {time, before + percent}});
+    }
+    corners.push_back({expiry, corners.back().amount});
+    return corners;
+}
+
 }  // namespace
 
 Html histogram_chart(std::span<const double> losses, std::span<const Tail> tails) {
@@ -215,6 +232,34 @@ Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view desc
     if (up.low < 0) plot.line("axis", Plot::left, plot.y(0), Plot::right, plot.y(0));
     plot.label_ticks_below();
     return plot.finish(description, "years from today");
+}
+
+Html exercise_chart(std::span<const ExerciseDate> dates, double expiry) {
+    const std::vector<DatedAmount> exercised =
+        running_shares(dates, &ExerciseDate::exercised, expiry);
+    const std::vector<DatedAmount> redeemed =
+        running_shares(dates, &ExerciseDate::redeemed, expiry);
+    const Extent across{0, expiry};
+    const Extent up{0, 1.15 * std::max(exercised.back().amount, redeemed.back().amount)};
+    if (!across.can_be_drawn() || !up.can_be_drawn()) return {};
+    Plot plot{across, up};
+    plot.draw_grid("%");
+    double legend = Plot::top;
+    const auto draw = [&](std::span<const DatedAmount> corners, std::string_view style,
+                          std::string_view label) {
+        if (corners.back().amount == 0) return;
+        std::string points;
+        for (const auto& [time, percent] : corners)
+            points += fmt::format("{:.1f},{:.1f} ", plot.x(time), plot.y(percent));
+        plot.add(fmt::format(R"(<polyline class="{}" points="{}"/>)", style, points));
+        legend += 15;
+        plot.line(style, Plot::left + 10, legend - 4, Plot::left + 30, legend - 4);
+        plot.text("tick", Plot::left + 36, legend, "start", label);
+    };
+    draw(exercised, "curve", "exercised by the holder");
+    draw(redeemed, "curve mark dashed", "redeemed by the issuer");
+    plot.label_ticks_below();
+    return plot.finish("The share of the paths that have ended early, by date", "years from today");
 }
 
 }  // namespace optmc::io

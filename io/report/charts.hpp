@@ -42,4 +42,8 @@ struct DatedAmount {
 // A bar for each date. Dates that are too close to tell apart share one, which is their sum.
 Html dated_bar_chart(std::span<const DatedAmount> amounts, std::string_view description);
 
+// The share of the paths that the holder, and that the issuer, has ended by each date before
+// expiry.
+Html exercise_chart(std::span<const ExerciseDate> dates, double expiry);
+
 }  // namespace optmc::io

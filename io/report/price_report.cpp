@@ -7,6 +7,7 @@
 
 #include "io/output/results.hpp"
 #include "io/output/trades.hpp"
+#include "io/report/exercise.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
 #include "io/report/smiles.hpp"
@@ -22,9 +23,22 @@ constexpr std::size_t most_crossed_underlyings = 6;
 std::vector<NamedText> price_cards(const PricedPosition& priced) {
     const PriceFigures figures = price_figures(priced.result);
     std::vector<NamedText> cards{key_figure("Price per unit", figures.price)};
+    if (is_formula_alone(priced.result)) return {{cards[0].name, cards[0].text, "by formula"}};
     if (figures.no_path_paid) cards[0].detail = "no path paid, so its error is unknown";
     if (!figures.closed_form.empty()) {
         cards.push_back({"Closed form", figures.closed_form, figures.z_score});
+    }
+    const ExerciseFigures early = exercise_figures(priced.result);
+    if (early.has_both_bounds()) {
+        const bool is_holders =
+            priced.result.exercise && priced.result.exercise->rights == Rights::holder;
+        cards.push_back(is_holders ? key_figure("Upper bound", early.upper)
+                                   : key_figure("Lower bound", early.lower));
+    }
+    if (!early.chance.empty()) {
+        cards.push_back(
+            {"Paths that end early", early.chance,
+             early.mean_time.empty() ? "" : "after " + early.mean_time + " years on average"});
     }
     add_tail_figures(price_tails(priced), cards);
     return cards;
@@ -77,6 +91,15 @@ void add_price_charts(Page& page, const PricedPosition& priced, std::span<const 
                    convergence_caption(settings, paths));
 }
 
+void add_early_exercise(Page& page, const PricedPosition& priced) {
+    const std::optional<EarlyExercise>& early = priced.result.exercise;
+    if (!early) return;
+    const Html chart = exercise_chart(early->dates, priced.holding.position.maturity);
+    page.add_panel(Page::Width::half, "Early exercise by date",
+                   chart.markup.empty() ? Html{"<p>No path ends early.</p>\n"} : chart,
+                   meaning_of_price(priced));
+}
+
 void add_cash_flows(Page& page, const PricedPosition& priced) {
     std::vector<DatedAmount> payments;
     for (const CashFlow& flow : priced.result.cash_flows) {
@@ -90,8 +113,8 @@ void add_cash_flows(Page& page, const PricedPosition& priced) {
                    cash_flow_table(priced, most_dated_rows));
 }
 
-std::vector<Field> price_fields(const Inputs& inputs, const Holding& holding) {
-    std::vector<Field> fields = simulation_fields(inputs);
+std::vector<Field> price_fields(const Inputs& inputs, const Holding& holding, bool is_simulated) {
+    std::vector<Field> fields = is_simulated ? simulation_fields(inputs) : std::vector<Field>{};
     // These tables may overrule a term's default, such as the model's.
     if (inputs.has(Field::market) || inputs.has(Field::curves) || inputs.has(Field::vols))
         return fields;
@@ -115,18 +138,23 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
                          std::span<const double> first_payoffs) {
     const Result& result = priced.result;
     const PriceHeading heading = price_heading(priced);
-    Page page{
-        "price", heading.title,
-        fmt::format("{}; {}; {}", heading.terms, heading.model, counted(result.paths, "path"))};
+    const bool is_formula = is_formula_alone(result);
+    Page page{"price", heading.title,
+              fmt::format("{}; {}; {}", heading.terms, heading.model,
+                          is_formula ? "by formula, with no paths and no tails"
+                                     : counted(result.paths, "path"))};
     if (!result.complete) {
         page.add_alert("Partial result: stopped after " + counted(result.paths, "path") + ".");
     }
-    if (result.paths > 0) page.add_key_figures(price_cards(priced));
+    if (has_figures(result)) page.add_key_figures(price_cards(priced));
     add_warnings(page, context.warnings);
     if (result.paths > 0) {
         add_price_charts(page, priced, first_payoffs);
+        add_early_exercise(page, priced);
         add_cash_flows(page, priced);
         page.add_table(Page::Width::half, "Over all paths", statistics_table(priced));
+    }
+    if (has_figures(result)) {
         page.add_table(Page::Width::half, "Greeks", greek_table(priced));
         page.add_table(Page::Width::full, "Greeks by underlying",
                        underlying_greek_table(result, most_underlying_rows));
@@ -137,7 +165,7 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
                    underlying_table(priced, most_underlying_rows));
     if (priced.used != nullptr) add_smiles(page, {priced.used, 1});
     if (priced.holding.trade) add_contract(page, *priced.holding.trade);
-    add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding));
+    add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding, !is_formula));
     add_run(page, result.run, digests_of(result));
     return page.finish();
 }

@@ -146,6 +146,7 @@ PriceHeading price_heading(const PricedPosition& priced) {
 }
 
 PriceFigures price_figures(const Result& result) {
+    if (is_formula_alone(result)) return {.price = {figure_text(result, result.price, {})}};
     const auto error = result.std_error;
     PriceFigures figures{.price = {rounded(result.price, error)},
                          .no_path_paid = result.payoff.min == 0 && result.payoff.max == 0 &&
@@ -156,6 +157,13 @@ PriceFigures price_figures(const Result& result) {
     }
     if (result.closed_form) figures.closed_form = closed_form_text(*result.closed_form, 8, error);
     if (result.z_score) figures.z_score = fmt::format("z-score {:+.2f}", *result.z_score);
+    // A fitted policy is never quite the best, so with enough paths any z-score would look grave.
+    const bool is_fitted = result.exercise && result.exercise->training_paths > 0;
+    if (is_fitted && result.closed_form > std::max(result.price, 0.0)) {
+        const double shortfall = 1 - result.price / result.closed_form.value_or(1);
+        figures.z_score = fmt::format("the price, a lower bound, is {}% below it",
+                                      significant(100 * shortfall, 2));
+    }
     return figures;
 }
 
@@ -194,15 +202,18 @@ Tails price_tails(const PricedPosition& priced) {
 TextTable greek_table(const PricedPosition& priced) {
     const auto& greeks = priced.result.greeks;
     if (!greeks) return {};
-    std::vector<TextRow> rows{{"Per unit"}, {"Simulated"}, {"+/-"}, {"Closed form"}};
+    const bool is_formula = is_formula_alone(priced.result);
+    std::vector<TextRow> rows{
+        {"Per unit"}, {is_formula ? "Formula" : "Simulated"}, {"+/-"}, {"Closed form"}};
     for (const NamedGreek& named : named_greeks) {
         const auto& [value, error, closed_form] = *greeks.*named.member;
         rows[0].emplace_back(named.name);
-        rows[1].push_back(rounded(value, error));
+        rows[1].push_back(figure_text(priced.result, value, error));
         rows[2].push_back(error ? rounded(*error, error) : "-");
         rows[3].push_back(closed_form ? closed_form_text(*closed_form, 6, error) : "-");
     }
     if (!greeks->delta.closed_form) rows.pop_back();
+    if (is_formula) rows.resize(2);
     const bool is_heston = priced.holding.position.model == Model::heston;
     TextTable table{
         .rows = std::move(rows),

@@ -97,7 +97,7 @@ void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_forc
     using enum Group;
     std::vector<NamedText> terms;
     for (const Field field :
-         fields_in(std::array{position, trade, market, units, books, risk, simulation})) {
+         fields_in(std::array{position, trade, market, units, books, risk, simulation, exercise})) {
         const FieldInfo& about = info(field);
         const auto text = inputs.text(field);
         if (field == Field::contract && text && text->find('\n') != std::string::npos) continue;

@@ -13,7 +13,9 @@
 
 namespace optmc::io {
 
-std::string kind_of(const Position& position, const Trade* trade) {
+namespace {
+
+std::string payoff_kind(const Position& position, const Trade* trade) {
     if (trade != nullptr && trade->linear_type) return std::string{name_of(*trade->linear_type)};
     std::string kind{name_of(position.type)};
     if (trade != nullptr && (trade->contract || is_contract(position.payoff))) {
@@ -26,6 +28,20 @@ std::string kind_of(const Position& position, const Trade* trade) {
     const auto style =
         position.barrier_type ? name_of(*position.barrier_type) : name_of(position.payoff);
     return std::string{style} + ' ' + kind;
+}
+
+}  // namespace
+
+std::string kind_of(const Position& position, const Trade* trade) {
+    const std::string kind = payoff_kind(position, trade);
+    return position.exercise == Exercise::european
+               ? kind
+               : std::string{name_of(position.exercise)} + ' ' + kind;
+}
+
+std::string figure_text(const Valuation& valuation, double value, std::optional<double> error) {
+    constexpr int formula_digits = 7;
+    return is_formula_alone(valuation) ? significant(value, formula_digits) : rounded(value, error);
 }
 
 std::string name_or_unnamed(const std::string& name) {

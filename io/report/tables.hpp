@@ -15,8 +15,11 @@
 
 namespace optmc::io {
 
-// "call", "asian put", "up-out call", "autocallable", "note.contract".
+// "call", "american put", "asian put", "up-out call", "autocallable", "note.contract".
 std::string kind_of(const Position& position, const Trade* trade = nullptr);
+
+// One of a position's figures, with the digits that its error or its formula supports.
+std::string figure_text(const Valuation& valuation, double value, std::optional<double> error);
 
 // "(unnamed)" for an empty name.
 std::string name_or_unnamed(const std::string& name);
@@ -62,7 +65,7 @@ struct PriceFigures {
     Figure price;
     bool no_path_paid = false;  // the price is then 0, and its error is unknown
     std::string closed_form{};
-    std::string z_score{};  // "z-score +0.31"
+    std::string z_score{};  // "z-score +0.31", or for a lower bound "the price is 0.21% lower"
 };
 
 PriceHeading price_heading(const PricedPosition& priced);
@@ -90,6 +93,9 @@ TextTable gamma_table(const Valuation& valuation, std::size_t most_rows);  // em
 TextTable cash_flow_table(const PricedPosition& priced, std::size_t most_rows);
 
 // batch
+
+// Its id, or "line 3".
+std::string name_of_entry(const PricedBook& priced, std::size_t entry);
 
 TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries);
 TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> entries);

@@ -89,7 +89,9 @@ std::string trade_terms_text(const DatedTrade& trade) {
     const bool steps_are_dates =
         contract ? contract->uses_dates() || position.monitoring == Monitoring::discrete
                  : has_dates(position.payoff, position.monitoring);
-    return text + counted(*position.steps, steps_are_dates ? "date" : "step") + ", ";
+    const bool is_european = position.exercise == Exercise::european;
+    return text + counted(*position.steps, steps_are_dates || !is_european ? "date" : "step") +
+           ", ";
 }
 
 std::string underlyings_text(const Trade& trade) {

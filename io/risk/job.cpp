@@ -40,7 +40,11 @@ std::uint32_t horizon_of(const Inputs& inputs) {
 }
 
 bool replays_history(const Inputs& inputs) {
-    return inputs.get_or_default<Method>(Field::method) == Method::historical;
+    const auto text = inputs.text(Field::method);
+    if (!text || same_name(trim(*text), name_of(Method::monte_carlo))) return false;
+    if (same_name(trim(*text), name_of(Method::historical))) return true;
+    refuse(Field::method, fmt::format("{} is not allowed: use {}", in_quotes(*text),
+                                      optmc::allowed(risk_method_info().domain)));
 }
 
 HistorySettings history_settings(const Inputs& inputs, Field source) {

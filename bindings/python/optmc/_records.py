@@ -29,7 +29,7 @@ def wrapped(key: str, value: Any) -> Any:
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
-        for name in ("greeks", "cash_delta", "cash_gamma", "cash_flows"):
+        for name in ("greeks", "cash_delta", "cash_gamma", "cash_flows", "exercise"):
             vars(record).setdefault(name, None)
     return record
 
@@ -87,6 +87,27 @@ class CashFlow(Record):
     """Only if all the trade's dates were given as dates."""
 
 
+class ExerciseDate(Record):
+    time: float
+    exercised: float
+    redeemed: float
+    date: str
+    """Only if all the dates of exercise are days of the trade's calendar."""
+
+
+class EarlyExercise(Record):
+    probability: float
+    mean_time: float | None
+    upper_bound: float | None
+    upper_std_error: float | None
+    lower_bound: float | None
+    lower_std_error: float | None
+    """These two only if the issuer may redeem."""
+    training_paths: int
+    rights: str
+    dates: list[ExerciseDate]
+
+
 class Run(Record):
     version: str
     backend: str
@@ -104,7 +125,10 @@ class Run(Record):
 
 
 class Figures:
-    """One position's figures. If a stopped batch never reached it, `paths` is 0, the rest None."""
+    """One position's figures. If a stopped batch never reached it, `paths` is 0, the rest None.
+
+    If `method` is "formula", `paths` is 0 too, `payoff` and `loss` are None, and `tails` is empty.
+    """
 
     price: float
     std_error: float | None
@@ -120,9 +144,11 @@ class Figures:
     cash_delta: float | None
     cash_gamma: float | None
     cash_flows: list[CashFlow] | None
+    exercise: EarlyExercise | None
     digest: str | None
     full_digest: str | None
     warnings: list[str]
+    method: str
     input: Record
 
 

@@ -13,6 +13,7 @@ from ._arrays import stacked
 from ._records import (
     BadRow,
     BookPosition,
+    EarlyExercise,
     Figures,
     Fit,
     Group,
@@ -148,6 +149,17 @@ def tail_rows(result: Figures | RiskFigures, exact: bool = False) -> Iterator[tu
         yield f"{100 * tail.confidence:.10g}% tail", f"var {var}, es {es}"
 
 
+def exercise_rows(early: EarlyExercise) -> Iterator[tuple[str, str]]:
+    meanings = {"holder": "a lower bound", "issuer": "an upper bound", "both": "no bound"}
+    yield (
+        "exercise",
+        f"early on {early.probability:.1%} of paths; the price is {meanings[early.rights]}",
+    )
+    for side in ("lower", "upper"):
+        if (bound := early.get(f"{side}_bound")) is not None:
+            yield f"{side}_bound", with_error(bound, early[f"{side}_std_error"])
+
+
 def unread_row(headers: list[str]) -> Iterator[tuple[str, str]]:
     if headers:
         yield "not read", ", ".join(map(repr, headers))
@@ -165,15 +177,22 @@ class PriceResult(Result, Figures):
         yield "price", with_error(self.price, self.std_error)
         if self.closed_form is not None:
             yield "closed_form", shown(self.closed_form, None)
+        if self.exercise:
+            yield from exercise_rows(self.exercise)
         yield from tail_rows(self)
         for name, greek in vars(self.greeks).items() if self.greeks else ():
             if name != "by_underlying":
                 yield name, with_error(greek.value, greek.std_error)
+        if self.method == "formula":
+            yield "method", "formula"
+            return
         yield "paths", run_row(f"{self.paths:,}", self.run)
         yield "digest", str(self.digest)
 
     def plot(self, ax: Any = None) -> Any:
         """Draws the loss on the first paths, with each tail. Returns matplotlib's Axes."""
+        if self.method == "formula":
+            raise ValueError("a formula has no paths to draw: use method='monte-carlo'")
         if isinstance(self._job, Saved):  # the job is gone, so its fields and files are read again
             return _plots.losses(ax, self, _core.first_payoffs(self._origin, self.paths))
         return _plots.losses(ax, self, self._job.first_payoffs())
@@ -196,10 +215,12 @@ class PriceArrays(Result):
     tails: Any
     greeks: Any
     cash_flows: Any
+    exercise: Any
     cash_delta: Any
     cash_gamma: Any
     digest: Any
     full_digest: Any
+    method: Any
     input: Any
 
     @property
