@@ -109,7 +109,7 @@ def test_a_two_sided_chain_is_refused():
 def test_every_bad_row_is_reported_and_nothing_priced():
     done = batch("bad-rows", quiet=True)
     assert (done.returncode, done.stdout) == (2, "")
-    causes = ["'strike': '1l2.5'", "'vol': '#N/A'", "'american'", "'2027-02-30'", "9 cells"]
+    causes = ["'strike': '1l2.5'", "'vol': '#N/A'", "'asian'", "'2027-02-30'", "9 cells"]
     *lines, last = done.stderr.splitlines()
     for number, (line, cause) in enumerate(zip(lines, causes, strict=True), start=3):
         assert f"bad-rows.csv, line {number}: " in line

@@ -117,7 +117,9 @@ def test_a_plain_position_has_none_of_a_trades_keys():
     assert list(result["greeks"]) == ["delta", "gamma", "vega", "theta", "rho"]
     assert not {"terms", "market", "dates"} & set(result["input"])
     assert (result["run"]["kernels_compiled"], result["run"]["compile_seconds"]) == (0, 0)
-    assert text_of(job(format="csv")).splitlines()[0].endswith(",full_digest,rate,forward,vol")
+    assert (
+        text_of(job(format="csv")).splitlines()[0].endswith(",full_digest,rate,forward,vol,method")
+    )
 
 
 def test_the_cash_flows_discount_to_the_price_and_the_first_is_black_scholes():

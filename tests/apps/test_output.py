@@ -31,7 +31,8 @@ def test_json_has_the_documented_keys():
     result = price(confidence="99%,95%")
     assert list(result) == [
         *("price", "std_error", "price_interval", "closed_form", "z_score", "paths", "complete"),
-        *("payoff", "loss", "tails", "digest", "full_digest", "warnings", "input", "run"),
+        *("payoff", "loss", "tails", "digest", "full_digest", "warnings", "method"),
+        *("input", "run"),
     ]
     assert list(result["payoff"]) == ["min", "max", "mean", "stdev"]
     assert list(result["loss"]) == ["min", "max", "mean"]
@@ -54,7 +55,7 @@ def test_csv_has_the_same_bits_as_json():
     assert float(row["delta_std_error"]) == result["greeks"]["delta"]["std_error"]
     assert (row["digest"], row["complete"]) == (result["digest"], "true")
     assert row["full_digest"] == result["full_digest"]
-    assert list(row)[-6:] == ["full_digest", "rate", "forward", "vol", "cash_delta", "cash_gamma"]
+    assert ",".join(row).endswith(",full_digest,rate,forward,vol,cash_delta,cash_gamma,method")
 
 
 def test_a_label_stays_text_in_every_format():

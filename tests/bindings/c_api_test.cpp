@@ -111,6 +111,25 @@ TEST_CASE("C gets the bits that C++ gets, by key") {
     }
 }
 
+TEST_CASE("C sets early exercise and its settings, and reads its figures") {
+    const CJob job{{"type", "put"},
+                   {"strike", "110"},
+                   {"exercise", "bermudan"},
+                   {"steps", "4"},
+                   {"paths", "2048"}};
+    REQUIRE(optmc_set_number(job.get(), "training_paths", 1024) == OPTMC_OK);
+    REQUIRE(optmc_price(new_c_engine().get(), job.get()) == OPTMC_OK);
+    CHECK(job.number("exercise.training_paths") == 1024);
+    CHECK(job.number("exercise.probability") > 0);
+    CHECK(std::isnan(job.number("exercise.upper_bound")));
+    const double closed_form = job.number("closed_form");
+
+    job.set({{"method", "formula"}});
+    REQUIRE(optmc_price(new_c_engine().get(), job.get()) == OPTMC_OK);
+    CHECK(job.text("method") == "formula");
+    CHECK(job.number("price") == closed_form);
+}
+
 TEST_CASE("C gets a book's warnings once for a kind, and its unread columns") {
     const CJob job{{"type", "call"}, {"paths", "1000"}};
     job.words("book", "id", {"A", "B"});

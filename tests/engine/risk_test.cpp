@@ -265,6 +265,9 @@ TEST_CASE("moves have their correlation, which may be singular but not impossibl
     CHECK(mentions(refusal({{"x7", "A", exotic(Model::black76, Payoff::asian)}}, twins), "'x7'"));
     CHECK(
         mentions(refusal({{"x8", "A", exotic(Model::heston, Payoff::vanilla)}}, twins), "heston"));
+    Position american = exotic(Model::black_scholes, Payoff::vanilla);
+    american.exercise = Exercise::american;
+    CHECK(mentions(refusal({{"x9", "A", american}}, twins), "american cannot be revalued"));
 }
 
 TEST_CASE("a history is replayed over overlapping windows, or gives its sample moments") {

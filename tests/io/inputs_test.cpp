@@ -142,7 +142,7 @@ TEST_CASE("a refusal names the flag, the value and what is allowed") {
           "--multiplier: '-3' is not allowed: use a number above 0");
     CHECK(refusal_of(call({{Field::type, "straddle"}})) ==
           "--type: 'straddle' is not allowed: use call or put");
-    CHECK(refusal_of(call({{Field::exercise, "American"}})) == Contains("only european"));
+    CHECK(refusal_of(call({{Field::exercise, "Asian"}})) == Contains("american or bermudan"));
     CHECK(refusal_of(call({{Field::payoff, "chooser"}})) == Contains("use vanilla, digital"));
     CHECK(refusal_of(call({{Field::strike, "1,234"}})) == Contains("a point for decimals"));
     CHECK(refusal_of(call({{Field::steps, "100001"}})) == Contains("1 to 100,000"));

@@ -55,13 +55,27 @@ TEST_CASE("a near miss draws a hint, and other unknown columns none") {
     CHECK(reading.warnings_with("is ignored") == "dividend ignored-column");
 }
 
-TEST_CASE("an American option is a bad row under any header") {
+TEST_CASE("an American option is read under any header") {
     for (const std::string header : {"exercise", "Style", "Option Type", "Ausuebung"}) {
-        CHECK(read("strike," + header + "\n1,European\n1,American\n").faults() ==
-              "3 exercise not-allowed");
+        CHECK(read("strike," + header + "\n1,European\n1,American\n").exercises() ==
+              "european american");
     }
-    CHECK(read("strike,style\n1,E\n1,A\n1,Bermudan\n").faults() ==
-          "3 exercise not-allowed; 4 exercise not-allowed");
+    CHECK(read("strike,style\n1,E\n1,A\n1,Bermudan\n", {{Field::steps, "4"}}).exercises() ==
+          "european american bermudan");
+    CHECK(read("strike,is_american\n1,true\n1,FALSE\n1,1\n1,0\n").exercises() ==
+          "american european american european");
+}
+
+TEST_CASE("one cell may give the exercise and the type") {
+    for (const std::string header : {"type", "Style", "Product"}) {
+        const Reading reading = read(header + ",strike\nEuropean Call,1\nAmerican Put,1\n");
+        CHECK(reading.exercises() == "european american");
+        CHECK(reading.option(1).type == OptionType::put);
+    }
+    CHECK(read("type,Style\ncall,American Call\ncall,American Put\n").faults() ==
+          "3 exercise conflict");
+    CHECK(read("a,b\nAmerican Put,E\n", {{Field::column, "type=a"}, {Field::column, "exercise=b"}})
+              .faults() == "2 exercise conflict");
 }
 
 TEST_CASE("a decimal mark comes from the column, then from the file, then from the flag") {

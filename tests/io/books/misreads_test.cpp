@@ -4,18 +4,24 @@
 namespace optmc::io::test {
 namespace {
 
-TEST_CASE("an American option is a bad row whatever else its column holds") {
-    CHECK(read("strike,Style\n90,American\n91,Vanilla\n92,Vanilla\n")
-              .faults()
-              .starts_with("2 exercise not-allowed"));
-    CHECK(read("strike,Ex Style\n90,American\n91,Euro\n").faults() == "2 exercise not-allowed");
-    CHECK(read("strike,Product\n90,European Option\n91,American Option\n").faults() ==
-          "3 exercise not-allowed");
-    CHECK(read("strike,Issuer\n90,American Express\n").faults().empty());
-    CHECK(read("strike,Style Code\n90,A\n").warnings_with("--column exercise=") ==
-          "exercise ignored-column");
-    CHECK(read("strike,is_american\n90,true\n").warnings_with("--column exercise=") ==
-          "exercise ignored-column");
+TEST_CASE("an American option is never European in silence") {
+    const Reading mixed = read("strike,Style\n90,American\n91,Vanilla\n");
+    CHECK(mixed.exercises() == "american");
+    CHECK(mixed.faults() == "3 exercise not-allowed");
+    CHECK(read("strike,Ex Style\n90,American\n91,Euro\n").exercises() == "american european");
+    CHECK(read("strike,Product\n90,European Option\n91,American Option\n").exercises() ==
+          "european american");
+    for (const std::string column :
+         {"Style Code\n90,A", "Class\n90,A\n91,E", "is_european\n90,false",
+          "Notes\n90,ACME American 90 put", "Notes\n90,put (Bermudan)"}) {
+        CAPTURE(column);
+        CHECK(read("strike," + column + "\n").warnings_with("--column exercise=") ==
+              "exercise ignored-column");
+    }
+    const Reading names =
+        read("strike,Issuer,Rating\n90,American Express,A\n91,Anglo American,B\n");
+    CHECK(names.exercises() == "european european");
+    CHECK(names.warnings_with("exercise").empty());
 }
 
 TEST_CASE("a sale is never taken for a purchase in silence") {

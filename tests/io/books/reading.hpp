@@ -25,6 +25,15 @@ struct Reading {
         return tags_with(diagnostics, words);
     }
 
+    // "european american".
+    [[nodiscard]] std::string exercises() const {
+        std::string list;
+        for (const Position& position : book.options) {
+            list.append(list.empty() ? "" : " ").append(name_of(position.exercise));
+        }
+        return list;
+    }
+
     // "3 strike not-allowed; 7 malformed".
     [[nodiscard]] std::string faults() const {
         std::string list;
