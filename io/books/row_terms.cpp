@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/infer/occ.hpp"
 #include "io/text/text.hpp"
 
@@ -158,6 +160,7 @@ void RowReader::apply_side(std::size_t row, RowTerms& found) const {
 void RowReader::check_type_and_exercise(std::size_t row, const Terms& terms) const {
     const std::string_view type = trim(raw(row, type_));
     const std::string_view exercise = trim(raw(row, exercise_));
+    if (std::max(type.size(), exercise.size()) < std::string_view{"americanput"}.size()) return;
     const std::string_view style = our_name(Field::exercise, type);
     const auto kind = instrument_of(exercise);
     const auto given = terms.get<Exercise>(Field::exercise);

@@ -168,14 +168,20 @@ Holding read_holding(const Inputs& inputs, Diagnostics& diagnostics, const Marke
     const Fallback fallback =
         assets ? assets->fallback() : fallback_for_one(underlying, market, flags);
     Terms terms = fallback.terms;
-    const TermSet in_market = fallback.in_market.value_or(TermSet{});
+    TermSet in_market = fallback.in_market.value_or(TermSet{});
     if (payoff_of(terms) != payoff_of(flags) && (trade.contract || is_contract(payoff_of(terms)))) {
         refuse(codes::conflict, Field::payoff,
                fmt::format("{} gives {}: for a contract, leave the market's payoff empty",
                            market.name, name_of(payoff_of(terms))));
     }
-    if (!may_be_exercised(payoff_of(terms)) && in_market[index_of(Field::exercise)])
-        terms.set(Field::exercise, flags[Field::exercise]);  // the market's is for the options
+    // As in a book, the market's exercise and steps are for the positions that need them.
+    const auto pass_over_market = [&](Field field) {
+        terms.set(field, flags[field]);
+        in_market.reset(index_of(field));
+    };
+    if (!may_be_exercised(payoff_of(terms))) pass_over_market(Field::exercise);
+    if (exercise_of(terms) == Exercise::american && !needs_dates(terms, trade.contract))
+        pass_over_market(Field::steps);
     check_lists_are_used(inputs, trade, assets && assets->names().size() > 1);
     const TermSet from_flags = assets ? assets->from_flags() : terms.given() & ~in_market;
 
