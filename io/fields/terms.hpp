@@ -75,6 +75,13 @@ private:
 // The one given, or the default.
 Model model_of(const Terms& terms);
 Payoff payoff_of(const Terms& terms);
+Exercise exercise_of(const Terms& terms);
+
+// Whether the payoff has a value on any day, which the holder could take early.
+constexpr bool may_be_exercised(Payoff payoff) {
+    return payoff != Payoff::contract && payoff != Payoff::autocallable &&
+           payoff != Payoff::cliquet && payoff != Payoff::variance_swap && payoff != Payoff::tarf;
+}
 
 // Turns a monitoring such as `daily` into `discrete`, and returns that frequency.
 std::optional<Frequency> take_monitoring_frequency(Terms& terms);
@@ -143,6 +150,11 @@ struct Holding {
     [[nodiscard]] Trade as_trade() const { return trade ? Trade{*trade} : Trade{position}; }
     [[nodiscard]] std::vector<Diagnostic> doubts() const {
         return trade ? trade->doubts : std::vector<Diagnostic>{};
+    }
+    // By the holder's right or the issuer's.
+    [[nodiscard]] bool may_end_early() const {
+        return position.exercise != Exercise::european ||
+               (trade && trade->contract && trade->contract->uses_exercise());
     }
     [[nodiscard]] MarketData market_data() const { return market ? *market : MarketData{}; }
 };
