@@ -7,11 +7,10 @@
 
 #include "bindings/call.hpp"
 #include "commands/holding.hpp"
-#include "commands/implied.hpp"
 #include "io/text/numbers.hpp"
 #include "pricing/analytic/closed_form.hpp"
 #include "pricing/analytic/implied.hpp"
-#include "pricing/trades/terms_used.hpp"
+#include "pricing/trades/formula.hpp"
 
 namespace optmc::bindings {
 namespace {
@@ -25,7 +24,7 @@ using Formula = std::function<std::optional<double>(const io::Holding&, std::siz
 std::vector<double> by_formula(const commands::Request& request, const Arrays& arrays,
                                io::Purpose purpose, io::Diagnostics& diagnostics, const Poll& poll,
                                const Formula& formula) {
-    constexpr std::size_t elements_between_polls = 4096;
+    constexpr std::size_t elements_between_polls = 256;
     Elements elements{request, arrays, purpose, diagnostics};
     std::vector<double> figures(arrays.size());
     for (std::size_t element = 0; element < figures.size(); ++element) {
@@ -65,9 +64,10 @@ std::vector<double> closed_forms(const commands::Request& request, const Arrays&
     refuse_other_fields("closed_form", closed_form_fields(), request.inputs());
     return by_formula(request, arrays, io::Purpose::price, diagnostics, poll,
                       [](const io::Holding& holding, std::size_t /*element*/) {
-                          return holding.trade ? closed_form_price(*holding.trade,
-                                                                   MarketIndex{*holding.market})
-                                               : closed_form_price(holding.position);
+                          if (!holding.trade) return closed_form_price(holding.position);
+                          const auto figures =
+                              formula_of(*holding.trade, MarketIndex{*holding.market}, false);
+                          return figures ? std::optional{figures->price} : std::nullopt;
                       });
 }
 
@@ -81,15 +81,14 @@ std::vector<double> implied_vols(commands::Request request, Arrays arrays,
     const io::InputColumn premiums = std::move(given->cells);
     arrays.fields.erase(given);
     request.set_text(Field::vols, std::nullopt);  // so that one market serves this call and others
-    return by_formula(request, arrays, io::Purpose::implied_vol, diagnostics, poll,
-                      [&](const io::Holding& holding, std::size_t element) {
-                          const double premium = premium_in(premiums, arrays, element);
-                          return holding.trade
-                                     ? commands::implied_vol_of(
-                                           *holding.trade, MarketIndex{*holding.market}, premium)
-                                           .vol
-                                     : implied_vol(holding.position, premium).vol;
-                      });
+    return by_formula(
+        request, arrays, io::Purpose::implied_vol, diagnostics, poll,
+        [&](const io::Holding& holding, std::size_t element) {
+            const double premium = premium_in(premiums, arrays, element);
+            return holding.trade
+                       ? implied_vol_of(*holding.trade, MarketIndex{*holding.market}, premium).vol
+                       : implied_vol(holding.position, premium).vol;
+        });
 }
 
 }  // namespace optmc::bindings

@@ -8,7 +8,7 @@
 
 #include "io/output/kept_columns.hpp"
 #include "io/output/results.hpp"
-#include "pricing/trades/terms_used.hpp"
+#include "pricing/trades/formula.hpp"
 
 namespace optmc::commands {
 namespace {
@@ -24,18 +24,6 @@ io::Cell number_or_nothing(double number) {
 }
 
 }  // namespace
-
-ImpliedVol implied_vol_of(const Trade& trade, const MarketIndex& market, double premium) {
-    if (trade.linear_type) return {{}, "it is not an option"};
-    if (trade.contract || trade.position.payoff != Payoff::vanilla) {
-        return {{}, "it is not a vanilla call or put"};
-    }
-    if (const auto flat = flat_equivalent(trade, market)) return implied_vol(*flat, premium);
-    return {{},
-            trade.position.model == Model::local_vol
-                ? "the model local-vol has no single vol"
-                : "there is no formula under the dividend model spot"};
-}
 
 std::vector<Field> ImpliedJob::fields() {
     using io::Group;

@@ -5,12 +5,8 @@
 
 #include "commands/book_job.hpp"
 #include "pricing/analytic/implied.hpp"
-#include "pricing/trades/market_index.hpp"
 
 namespace optmc::commands {
-
-// For a valid trade, whose own vol plays no part.
-ImpliedVol implied_vol_of(const Trade& trade, const MarketIndex& market, double premium);
 
 class ImpliedJob final : public BookJob {
 public:

@@ -1,5 +1,6 @@
 add_library(optmc_pricing STATIC)
 optmc_add_unit(optmc_pricing analytic market paths position risk)
+optmc_add_unit(optmc_pricing american)
 optmc_add_unit(optmc_pricing program)
 optmc_add_unit(optmc_pricing smile)
 optmc_add_unit(optmc_pricing trades)

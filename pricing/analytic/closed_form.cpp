@@ -38,6 +38,7 @@ std::optional<Position> after_hit(Position position) {
 }  // namespace
 
 std::optional<double> smooth_formula(const Position& position, double elapsed) {
+    if (position.exercise != Exercise::european) return std::nullopt;
     if (is_lognormal(position.model)) return lognormal_formula(position, elapsed);
     const bool is_terminal =
         position.payoff == Payoff::vanilla || position.payoff == Payoff::digital;
@@ -50,6 +51,7 @@ std::optional<double> smooth_formula(const Position& position, double elapsed) {
 }
 
 std::optional<double> closed_form_price(const Position& position) {
+    if (position.exercise != Exercise::european) return std::nullopt;
     if (starts_at_barrier(position)) {
         const auto vanilla = after_hit(position);
         return vanilla ? closed_form_price(*vanilla) : 0.0;
@@ -60,6 +62,7 @@ std::optional<double> closed_form_price(const Position& position) {
 }
 
 std::optional<GreekValues> closed_form_greeks(const Position& position) {
+    if (position.exercise != Exercise::european) return std::nullopt;
     if (is_lognormal_vanilla(position)) return black_greeks(position, forward_terms(position));
     if (starts_at_barrier(position)) {
         const auto vanilla = after_hit(position);

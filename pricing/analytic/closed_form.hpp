@@ -9,7 +9,8 @@
 namespace optmc {
 
 // Both functions take a valid position, and any figure that they return is finite. They use the
-// system's libm, so no digest may depend on them.
+// system's libm, so no digest may depend on them. They give nothing under early exercise, whose
+// formulas take a trade (pricing/trades/formula.hpp).
 std::optional<double> closed_form_price(const Position& position);
 
 // Theta moves today and holds the dates. Under Heston, vega is per 1.00 of sqrt(v0). A lookback's

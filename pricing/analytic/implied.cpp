@@ -21,6 +21,7 @@ ImpliedVol no_vol(std::string_view why) {
 std::string_view fault_of_terms(const Position& position, double premium) {
     const bool is_normal = position.model == Model::bachelier;
     if (position.payoff != Payoff::vanilla) return "only a vanilla has an implied vol";
+    if (position.exercise != Exercise::european) return "the exercise is not european";
     if (!is_lognormal(position.model) && !is_normal)
         return "the model is not black-scholes, garman-kohlhagen, black76 or bachelier";
     if (!std::isfinite(premium)) return "the premium is not a finite number";

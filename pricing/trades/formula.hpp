@@ -1,10 +1,11 @@
-// A trade's price and Greeks by formula, where it has one.
+// A trade's price and Greeks by formula, where it has one, and the vol that a premium implies.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "pricing/analytic/black.hpp"
+#include "pricing/analytic/implied.hpp"
 #include "pricing/trades/market_index.hpp"
 
 namespace optmc {
@@ -18,5 +19,8 @@ struct FormulaFigures {
 // The figures of a valid trade that a result reports as `closed_form`. They are finite.
 std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
                                          bool with_greeks);
+
+// The vol at which that price is the premium. The valid trade's own vol plays no part.
+ImpliedVol implied_vol_of(const Trade& trade, const MarketIndex& market, double premium);
 
 }  // namespace optmc

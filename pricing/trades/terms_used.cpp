@@ -2,9 +2,7 @@
 
 #include <cmath>
 
-#include "pricing/analytic/closed_form.hpp"
-#include "pricing/trades/checks.hpp"
-#include "pricing/trades/flat.hpp"
+#include "pricing/trades/asset_market.hpp"
 
 namespace optmc {
 
@@ -24,18 +22,6 @@ TermsUsed terms_used(const Trade& trade, const MarketIndex& market) {
                                .surface = asset.surface});
     }
     return used;
-}
-
-std::optional<Position> flat_equivalent(const Trade& trade, const MarketIndex& market) {
-    check_members(trade);
-    const auto twin = trade.linear_type ? std::nullopt : twin_of(trade, market);
-    return twin ? std::optional{twin->position} : std::nullopt;
-}
-
-std::optional<double> closed_form_price(const Trade& trade, const MarketIndex& market) {
-    if (trade.linear_type) return as_position(trade, market).value().beyond.linear.value().price;
-    const std::optional<Position> flat = flat_equivalent(trade, market);
-    return flat ? closed_form_price(*flat) : std::nullopt;
 }
 
 Forwards forwards_of(const Trade& trade, const MarketIndex& market, std::size_t asset) {

@@ -1,5 +1,5 @@
-// What a trade takes from its market, and its price by formula. Nothing here simulates, and every
-// function throws InputError for a trade that `validate` would refuse for its market.
+// What a trade takes from its market. Nothing here simulates, and every function throws InputError
+// for a trade that `validate` would refuse for its market.
 #pragma once
 
 #include <optional>
@@ -27,12 +27,6 @@ struct TermsUsed {
 };
 
 TermsUsed terms_used(const Trade& trade, const MarketIndex& market);
-
-// A position on a flat market that has the trade's price, if there is one. With escrowed dividends
-// its spot is less their value.
-std::optional<Position> flat_equivalent(const Trade& trade, const MarketIndex& market);
-
-std::optional<double> closed_form_price(const Trade& trade, const MarketIndex& market);
 
 // The forwards of one of the trade's assets, with all its dividends after today. Their times are
 // the market's.
