@@ -112,10 +112,10 @@ std::string batch_run_lines(const io::PricedBook& priced) {
     std::size_t by_formula = 0;
     std::size_t with_closed_form = 0;
     for (const Valuation& valuation : priced.result.positions) {
-        most_paths = std::max(most_paths, valuation.paths);
+        most_paths = std::max(most_paths, io::simulated_paths(valuation));
         cut_short += valuation.complete ? 0 : 1;
         by_formula += valuation.method == PricingMethod::formula ? 1 : 0;
-        with_closed_form += valuation.paths > 0 && valuation.closed_form ? 1 : 0;
+        with_closed_form += io::simulated_paths(valuation) > 0 && valuation.closed_form ? 1 : 0;
     }
     std::string text;
     if (by_formula > 0) {

@@ -119,7 +119,7 @@ io::ResultTable PriceJob::positions() const {
 
 const std::vector<double>& PriceJob::charted_payoffs() {
     if (charted_payoffs_.empty()) {
-        charted_payoffs_ = first_payoffs(holding_, settings_, result_.paths);
+        charted_payoffs_ = first_payoffs(holding_, settings_, io::simulated_paths(result_));
     }
     return charted_payoffs_;
 }

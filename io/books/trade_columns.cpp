@@ -12,6 +12,7 @@
 #include "io/books/trade_headers.hpp"
 #include "io/books/unread_columns.hpp"
 #include "io/infer/column_values.hpp"
+#include "io/infer/words.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -46,6 +47,23 @@ std::vector<std::size_t> label_columns(const Table& table) {
     return labels;
 }
 
+// The other columns have no roles yet, so this takes each that could become `exercise`.
+std::vector<std::size_t> exercise_columns(const Table& table, const BookOptions& options) {
+    const Role role = role_of(Field::exercise);
+    std::vector<std::size_t> columns;
+    if (std::ranges::count(options.columns, role, &NamedColumn::role) > 0) {
+        if (const auto named = own_column(table, Field::exercise, options))
+            columns.push_back(*named);
+        return columns;
+    }
+    for (std::size_t column = 0; column < table.headers.size(); ++column) {
+        const auto meaning = meaning_of_header(table.headers[column]);
+        if ((meaning && meaning->role == role) || holds_early_exercise(table, column))
+            columns.push_back(column);
+    }
+    return columns;
+}
+
 }  // namespace
 
 TradeColumns::TradeColumns(const Table& table, const Market& market, const BookOptions& options)
@@ -60,6 +78,7 @@ TradeColumns::TradeColumns(const Table& table, const Market& market, const BookO
     const auto is_a_list = [](const Use& use) { return use.readers <= Readers::dated; };
     const bool flags_have_dates = options.trade.find(Field::dates) != nullptr;
     if (empty_ && !flags_have_dates && std::ranges::none_of(field_uses_, is_a_list)) return;
+    exercises_ = exercise_columns(table, options);
     for (std::size_t row = 0; row < table.rows(); ++row) {
         for (const Use* use : uses_in(row)) {
             Use& first = taken_.try_emplace(use->column, *use).first->second;
@@ -112,10 +131,22 @@ std::vector<TradeColumns::Use> TradeColumns::uses_of(const Contract& contract) c
     return uses;
 }
 
+bool TradeColumns::may_end_early(std::size_t row) const {
+    bool is_stated = false;
+    for (const std::size_t column : exercises_) {
+        const std::string_view name =
+            exercise_name(table_->headers[column], trim(table_->cell(row, column).text));
+        if (is_among(name, "american bermudan")) return true;
+        is_stated = is_stated || name == name_of(Exercise::european);
+    }
+    return !is_stated && (market_->terms[index_of(Field::exercise)] ||
+                          exercise_of(options_->terms) != Exercise::european);
+}
+
 bool TradeColumns::may_have_dates(std::size_t row) const {
     const Payoff payoff = contracts_.payoff_of_row(row).value_or(Payoff::vanilla);
     return contracts_.of_row(row) || market_->terms[index_of(Field::payoff)] ||
-           (payoff != Payoff::vanilla && payoff != Payoff::digital);
+           (payoff != Payoff::vanilla && payoff != Payoff::digital) || may_end_early(row);
 }
 
 bool TradeColumns::reads(std::size_t row, const Use& use) const {

@@ -50,6 +50,7 @@ private:
 
     void find_uses();
     [[nodiscard]] std::vector<Use> uses_of(const Contract& contract) const;
+    [[nodiscard]] bool may_end_early(std::size_t row) const;
     [[nodiscard]] bool may_have_dates(std::size_t row) const;
     [[nodiscard]] bool reads(std::size_t row, const Use& use) const;
     [[nodiscard]] std::vector<const Use*> uses_in(std::size_t row) const;
@@ -64,6 +65,7 @@ private:
     RowContracts contracts_;
     std::optional<std::size_t> underlyings_;
     std::optional<std::size_t> dates_;
+    std::vector<std::size_t> exercises_;  // the columns that may give a row's exercise
     std::vector<Use> field_uses_;
     std::vector<std::vector<Use>> term_uses_;  // by contract
     std::map<std::size_t, Use> taken_;         // the columns that some row reads

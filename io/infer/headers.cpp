@@ -50,7 +50,7 @@ constexpr auto aliases = std::to_array<Aliases>({
     {"model", "pricingmodel"},
     {"payoff", "payofftype"},
     {"exercise", "exercisestyle exercisetype optionstyle americaneuropean", "style ae",
-     "american iseuropean"},
+     "american isamerican iseuropean"},
     {"quantity", "qty holding position contracts netqty netquantity netposition positionsize "
                  "numberofcontracts anzahl menge st\u00fcck",
      "lots shares pos holdings", "size amount units notional"},

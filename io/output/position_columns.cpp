@@ -158,7 +158,8 @@ std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& 
     };
     const auto add_digest = [&](std::string header, std::uint64_t Valuation::*digest) {
         add(std::move(header), text, [digest](Row row) {
-            return row.valuation.paths > 0 ? format_digest(row.valuation.*digest) : Cell{};
+            return simulated_paths(row.valuation) > 0 ? format_digest(row.valuation.*digest)
+                                                      : Cell{};
         });
     };
 
@@ -184,7 +185,7 @@ std::vector<ResultColumn> position_columns(const RowAt& row_at, const Settings& 
             });
         }
     }
-    add("paths", count, [](Row row) { return row.valuation.paths; });
+    add("paths", count, [](Row row) { return simulated_paths(row.valuation); });
     add_digest("digest", &Valuation::digest);
     add("warnings", text, [](Row row) { return list_cell(row.valuation.warnings); });
     add("error", text, [spelling](Row row) { return error_cell(row.errors, spelling); });
@@ -244,7 +245,7 @@ void add_method_columns(ResultTable& table, const RowAt& row_at, bool with_exerc
     table.columns.push_back({"method", text, [row_at](std::size_t index) -> Cell {
                                  const PositionRow row = row_at(index);
                                  return row.errors.empty()
-                                            ? std::string{name_of(row.valuation.method)}
+                                            ? std::string{name_of(method_of(row.valuation))}
                                             : Cell{};
                              }});
     if (!with_exercise) return;

@@ -18,8 +18,7 @@ Valuation value_of(const Stock& stock, const Settings& settings) {
                         .closed_form = spot,
                         .complete = true,
                         .payoff = {spot, spot, spot, 0.0},
-                        .loss = {loss, loss, loss},
-                        .method = PricingMethod::formula};
+                        .loss = {loss, loss, loss}};
     if (settings.greeks) {
         valuation.greeks = Greeks{exactly(1), exactly(0), exactly(0), exactly(0), exactly(0)};
     }

@@ -46,15 +46,22 @@ inline bool has_figures(const Valuation& valuation) {
     return valuation.paths > 0 || valuation.complete;
 }
 
-// Whether it has the payoff's and the loss's. A formula gives a price alone, but a stock's payoff
-// is certain.
-inline bool has_statistics(const Valuation& valuation) {
-    return valuation.method == PricingMethod::formula ? valuation.payoff.stdev.has_value()
-                                                      : has_figures(valuation);
+// A formula gives a price alone: no paths, no digests, and no statistics of a payoff or a loss.
+inline bool is_formula_alone(const Valuation& valuation) {
+    return valuation.method == PricingMethod::formula && has_figures(valuation);
 }
 
-inline bool is_formula_alone(const Valuation& valuation) {
-    return has_figures(valuation) && !has_statistics(valuation);
+inline bool has_statistics(const Valuation& valuation) {
+    return valuation.method != PricingMethod::formula && has_figures(valuation);
+}
+
+inline std::uint64_t simulated_paths(const Valuation& valuation) {
+    return valuation.method == PricingMethod::formula ? 0 : valuation.paths;
+}
+
+// A stock's is `formula` too.
+inline PricingMethod method_of(const Valuation& valuation) {
+    return valuation.complete && valuation.paths == 0 ? PricingMethod::formula : valuation.method;
 }
 
 // Whether some position was simulated with a right to end it early.

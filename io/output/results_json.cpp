@@ -149,7 +149,7 @@ void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTra
     out.field("price_interval", ends_of(valuation.price_interval));
     out.field("closed_form", valuation.closed_form);
     out.field("z_score", valuation.z_score);
-    out.field("paths", valuation.paths);
+    out.field("paths", simulated_paths(valuation));
     out.field("complete", valuation.complete);
     statistics("payoff", [&] { write_statistics(out, valuation.payoff); });
     statistics("loss", [&] { write_min_max_mean(out, valuation.loss); });
@@ -161,9 +161,9 @@ void write_valuation(TreeWriter& out, const Valuation& valuation, const DatedTra
     }
     if (!valuation.cash_flows.empty()) write_cash_flows(out, valuation.cash_flows, trade);
     if (valuation.exercise) write_exercise(out, *valuation.exercise, trade);
-    write_digests(out, valuation.paths, valuation.digest, valuation.full_digest);
+    write_digests(out, simulated_paths(valuation), valuation.digest, valuation.full_digest);
     out.field("warnings", valuation.warnings);
-    write_field(out, Field::method, valuation.method);
+    write_field(out, Field::method, method_of(valuation));
 }
 
 void write_cash_greeks(TreeWriter& out, const PositionRow& row) {

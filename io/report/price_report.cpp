@@ -148,7 +148,7 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     }
     if (has_figures(result)) page.add_key_figures(price_cards(priced));
     add_warnings(page, context.warnings);
-    if (result.paths > 0) {
+    if (has_statistics(result)) {
         add_price_charts(page, priced, first_payoffs);
         add_early_exercise(page, priced);
         add_cash_flows(page, priced);
@@ -166,7 +166,7 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     if (priced.used != nullptr) add_smiles(page, {priced.used, 1});
     if (priced.holding.trade) add_contract(page, *priced.holding.trade);
     add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding, !is_formula));
-    add_run(page, result.run, digests_of(result));
+    add_run(page, result.run, is_formula ? std::vector<NamedText>{} : digests_of(result));
     return page.finish();
 }
 

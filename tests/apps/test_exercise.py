@@ -35,7 +35,7 @@ def test_a_books_flags_serve_only_the_rows_that_can_use_them(tmp_path):
         "bermudan": PUT | {"exercise": "B"},
         "european": PUT | {"exercise": "E"},
         "asian": PUT | {"payoff": "asian"},
-        "swap": {"payoff": "variance-swap", "strike": 0.2},
+        "swap": {"payoff": "variance-swap", "vol_strike": 0.2},
         "forward": {"type": "forward", "strike": 40},
         "stock": {"type": "stock"},
     }
@@ -72,7 +72,7 @@ def test_a_books_frequency_gives_a_bermudan_its_dates_but_not_an_american(tmp_pa
 def test_a_row_that_cannot_have_its_exercise_is_a_bad_row(tmp_path):
     rows = {
         "forward": {"type": "forward", "strike": 40, "exercise": "american"},
-        "swap": {"payoff": "variance-swap", "strike": 0.2, "steps": 4, "exercise": "american"},
+        "swap": {"payoff": "variance-swap", "vol_strike": 0.2, "steps": 4, "exercise": "american"},
         "no dates": PUT | {"exercise": "bermudan"},
         "good": PUT | {"exercise": "european"},
     }
