@@ -119,9 +119,8 @@ std::string batch_run_lines(const io::PricedBook& priced) {
     }
     std::string text;
     if (by_formula > 0) {
-        text = paragraph(fmt::format("{} priced by formula, with no paths and no tails{}.",
-                                     counted(by_formula, "position"),
-                                     most_paths > 0 ? "" : ", in " + io::duration(run.seconds)));
+        text = paragraph(counted(by_formula, "position") +
+                         " priced by formula, with no paths and no tails.");
     }
     if (most_paths > 0) {
         const bool varies = cut_short > 0 || priced.settings.target_error;
@@ -187,8 +186,7 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     if (io::is_formula_alone(result)) {
         return with_blank_lines({heading, table_text(io::underlying_table(priced, most_rows)),
                                  price_lines(priced), table_text(io::greek_table(priced)),
-                                 paragraph("Priced by formula, with no paths and no tails, in " +
-                                           io::duration(result.run.seconds))});
+                                 "Priced by formula, with no paths and no tails.\n"});
     }
     if (result.paths == 0) return heading;
     return with_blank_lines({

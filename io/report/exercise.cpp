@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view of_stand_in_dates =
     "A simulated American is exercised only on dates that stand in for any time, so the bounds "
-    "are those of the value on these dates, which is a little below the American's.";
+    "are those of the value on these dates, which is at most the American's.";
 
 Figure bound_figure(std::optional<double> value, std::optional<double> error) {
     if (!value) return {};
