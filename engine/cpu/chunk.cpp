@@ -60,7 +60,8 @@ template <class Scalar>
 Pair<double> add_lanes(const Task& task, const LaneSums<Scalar>& by_lane, int channel,
                        Moments* moments) {
     const ChannelCounts channels = task.channels();
-    const Pair<double> totals{tree_sum(by_lane.sums), channel < channels.estimated ? tree_sum(by_lane.squares) : 0};
+    const Pair<double> totals{tree_sum(by_lane.sums),
+                              channel < channels.estimated ? tree_sum(by_lane.squares) : 0};
     moments[channel].sum.add(totals.first);
     if (channel >= channels.estimated) return totals;
     moments[channel].squares.add(totals.second);

@@ -15,9 +15,11 @@ double tree_sum(const std::array<Scalar, lanes>& by_lane) {
     static_assert(lanes == 32);
     std::array<double, lanes / 4> sums{};
     for (int lane = 0; lane < 8; ++lane) {
-        sums[lane] = (double{by_lane[lane]} + by_lane[lane + 16]) + (double{by_lane[lane + 8]} + by_lane[lane + 24]);
+        sums[lane] = (double{by_lane[lane]} + by_lane[lane + 16]) +
+                     (double{by_lane[lane + 8]} + by_lane[lane + 24]);
     }
-    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
 }
 
 // Positions share their random numbers, so this many are simulated from each tile of normals.

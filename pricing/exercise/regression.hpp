@@ -164,8 +164,8 @@ public:
             const int c = i % size_;
             const double* const matrix = factor_of(decision, kind);
             double total = middle[i] + sum_of(size_ - 1 - c, [&](int k) {
-                return matrix[(c + 1 + k) * size_ + c] * middle[i + 1 + k];
-            });
+                               return matrix[(c + 1 + k) * size_ + c] * middle[i + 1 + k];
+                           });
             if (kind == candidates && c == 0)
                 total = cautious(total, right[width + size_], fit.paths(kind));
             if (kind == candidates && fit.is_exact() != 0) total = c == 0 ? -1 : 0;
@@ -205,7 +205,8 @@ public:
     // Before `sum`.
     OPTMC_KERNEL void prefetch(int decision, int g) const {
         prefetch_paths(decision, g);
-        team_.prefetch(&fit_of(decision).floor(), static_cast<int>(DecisionFit<double>::size(basis_)));
+        team_.prefetch(&fit_of(decision).floor(),
+                       static_cast<int>(DecisionFit<double>::size(basis_)));
         team_.prefetch(job_.outcomes + g * group, group);
         team_.prefetch(job_.gains + g * group, group);
         team_.prefetch(job_.sides + decision, 1);

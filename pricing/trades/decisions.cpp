@@ -43,7 +43,7 @@ Decisions::Decisions(Recorder& recorder, SharedDecisions& shared, const Resolved
     for (int i = 0; i < (trains ? shared.regressors.basis.hedges : 1); ++i)
         holdings_.emplace_back(recorder, trade.asset_count());
     recorder.for_each(trade.asset_count(), [&](int asset) {
-        martingales.set(asset, 0.0);
+        martingales.set(asset, prices_.assets.martingale(asset));
         for (const Array& holding : holdings_) holding.set(asset, 0.0);
     });
 }

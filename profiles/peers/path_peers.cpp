@@ -5,6 +5,7 @@
 #ifdef WITH_QUANTLIB
 #include <chrono>
 #include <cmath>
+#include <map>
 #include <ql/exercise.hpp>
 #include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
 #include <ql/pricingengines/vanilla/mcamericanengine.hpp>
@@ -16,7 +17,6 @@
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual365fixed.hpp>
-#include <map>
 #include <string>
 #include <vector>
 
