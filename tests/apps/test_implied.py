@@ -85,3 +85,39 @@ def test_the_example_in_the_help_runs_cleanly():
     assert done.returncode == 0
     assert "warning" not in done.stderr
     assert "A vol was found for 10 of 11 positions." in done.stdout
+
+
+def early_vanillas():
+    """The rows of tests/data/exercise that have a formula, and the flags of their market."""
+    folder = ROOT / "tests/data/exercise"
+    with (folder / "book.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if not row["model"] and not row["payoff"]]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return rows, text.getvalue(), flags(market=folder, valuation_date="2027-01-15", format="json")
+
+
+def test_early_exercise_by_formula_has_the_reference_prices_and_greeks():
+    rows, book, market = early_vanillas()
+    result = result_of(run(["batch", "-", *market, "--method", "formula", "--greeks"], input=book))
+    for row, found in zip(rows, result["positions"], strict=True):
+        strike = float(row["strike"])
+        delta, gamma = (found["greeks"][name]["closed_form"] for name in ("delta", "gamma"))
+        assert found["closed_form"] == pytest.approx(float(row["ref_price"]), abs=2e-5 * strike)
+        assert delta == pytest.approx(float(row["ref_delta"]), abs=2e-4)
+        assert gamma == pytest.approx(float(row["ref_gamma"]), rel=2e-3)
+
+
+def test_the_reference_prices_of_early_exercise_give_their_vols():
+    rows, book, market = early_vanillas()
+    with (ROOT / "tests/data/exercise/market.csv").open() as file:
+        vols = {row["underlying"]: float(row["vol"]) for row in csv.DictReader(file)}
+    result = result_of(run(["implied", "-", *market, "--column", "premium=ref_price"], input=book))
+    for row, found in zip(rows, result["positions"], strict=True):
+        if row["id"].endswith("at-once"):
+            assert found["implied_vol"] is None
+            assert "is the exercise value" in found["reason"]
+        else:
+            assert found["implied_vol"] == pytest.approx(vols[row["underlying"]], abs=2e-5)

@@ -115,6 +115,18 @@ def test_formulas_follow_a_curve_and_escrowed_dividends():
     assert np.isnan(optmc.closed_form(**terms, vol=0.3, dividend_model="spot")).all()
 
 
+def test_formulas_allow_for_early_exercise():
+    put = dict(type="put", spot=36, strike=40, maturity=1, rate=0.06)
+    styles, prices = ["european", "american"], [3.84431, 4.48667]
+    assert optmc.closed_form(**put, vol=0.2, exercise=styles) == pytest.approx(prices, abs=1e-5)
+    assert optmc.implied_vol(**put, premium=prices, exercise=styles) == pytest.approx(0.2, abs=1e-5)
+    bermudan = put | dict(exercise="bermudan", steps=50)
+    assert optmc.closed_form(**bermudan, vol=0.2) == pytest.approx(4.47781, abs=1e-4)
+    assert optmc.implied_vol(**bermudan, premium=4.47781) == pytest.approx(0.2, abs=1e-5)
+    assert math.isnan(optmc.implied_vol(**put, premium=4, exercise="american"))
+    assert math.isnan(optmc.closed_form(**put, vol=0.2, exercise="american", payoff="digital"))
+
+
 def test_scalars_give_a_float_and_need_no_numpy(script):
     script("""
         sys.modules["numpy"] = None
