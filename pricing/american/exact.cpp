@@ -30,10 +30,10 @@ Perpetual perpetual_of(const Option& option) {
 bool is_held_to_expiry(const Option& option) {
     bool has_had_right = false;
     for (const Period& period : option.periods) {
-        has_had_right |= period.is_open;
+        if (period.is_open) has_had_right = true;
         const bool gains = option.may_gain_in(period) || (option.sign > 0 && period.dividend > 0);
         if (has_had_right && gains) return false;
-        has_had_right |= period.ends_on_date;
+        if (period.ends_on_date) has_had_right = true;
     }
     return true;
 }
@@ -104,7 +104,7 @@ Value certain_value(const Option& option) {
         const double growth = exp(carry * period.years);
         discount *= exp(-period.rate * period.years);
         price = max(price * growth - period.dividend, 0.0);
-        slope *= growth;
+        slope = price > 0 ? slope * growth : 0;
         if (period.ends_on_date) consider(0, 0, false);
     }
     return best;

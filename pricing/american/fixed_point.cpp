@@ -140,7 +140,7 @@ private:
 SquaredDepths boundary_of(const UnitPut& put, const Scheme& scheme) {
     const Eight left = scheme.root_left * scheme.root_left;
     const Legs at_expiry(put, scheme.root_left, 1, 1);
-    std::array<Legs, boundary_points> before;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<Legs, boundary_points> before;
     for (std::size_t i = 0; i < boundary_points; ++i) {
         const Points& points = scheme.of_nodes[i];
         const Eight years = points.weight * left;
@@ -192,6 +192,7 @@ std::optional<double> fixed_point_price(const Option& option) {
     const double rate = (is_put ? period.rate : period.yield) * period.years;
     const double yield = (is_put ? period.yield : period.rate) * period.years;
     const double vol = option.vol * sqrt(period.years);
+    // These limits come from sweeps against a much finer scheme.
     const bool is_resolved = rate > 1e-9 && rate <= 1 && yield >= -0.1 && yield <= 1 &&
                              vol > 1e-4 && vol <= 6 && std::abs(rate - yield) <= 3 * vol &&
                              spot > 0.01 && spot < 100;

@@ -77,9 +77,9 @@ std::optional<std::vector<Stage>> stages_of(const Option& option, const Resoluti
             if (!(work < most_nodes && last.below + last.above < 300)) return std::nullopt;
 
             const double chance = years / steps / step / 6;
-            const double sinh = spacing * mean_decay(spacing) * exp(spacing / 2);  // twice
-            const double growth =
-                exp((period.rate - period.yield) * years / steps) / (1 + chance * sinh * sinh);
+            const double twice_sinh = spacing * mean_decay(spacing) * exp(spacing / 2);  // of half
+            const double growth = exp((period.rate - period.yield) * years / steps) /
+                                  (1 + chance * twice_sinh * twice_sinh);
             last.centre *= exp(steps * ln(growth));
             if (!(last.centre > 1e-150 && last.centre < 1e150)) return std::nullopt;
             time += years;

@@ -70,7 +70,7 @@ std::vector<Period> periods_of(const Forwards& forwards, double expiry,
             from = event.time;
         }
         periods.back().dividend += event.dividend;
-        periods.back().ends_on_date |= event.is_date;
+        if (event.is_date) periods.back().ends_on_date = true;
     }
     return periods;
 }

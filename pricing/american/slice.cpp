@@ -97,8 +97,9 @@ void Slice::step_back_with(const Extent& extent, const Moves& moves, Choose choo
     const double* const from = values_.data();
     const double* const ratios = ratios_.data();
     double* const to = spare_.data();
-    const auto [stay, move] = moves;
-    const auto step_two = [&, stay = stay, move = move](std::size_t i) OPTMC_LAMBDA {
+    const double stay = moves.stay;
+    const double move = moves.move;
+    const auto step_two = [=](std::size_t i) OPTMC_LAMBDA {
         const TwoDoubles held =
             stay * two_at(from + i) + move * (two_at(from + i - 1) + two_at(from + i + 1));
         const TwoDoubles chosen = choose(held, ratios + i);

@@ -113,11 +113,11 @@ def test_early_exercise_by_formula_has_the_reference_prices_and_greeks():
 def test_the_reference_prices_of_early_exercise_give_their_vols():
     rows, book, market = early_vanillas()
     with (ROOT / "tests/data/exercise/market.csv").open() as file:
-        vols = {row["underlying"]: float(row["vol"]) for row in csv.DictReader(file)}
+        vols = {row["underlying"]: row["vol"] for row in csv.DictReader(file)}
     result = result_of(run(["implied", "-", *market, "--column", "premium=ref_price"], input=book))
     for row, found in zip(rows, result["positions"], strict=True):
         if row["id"].endswith("at-once"):
             assert found["implied_vol"] is None
             assert "is the exercise value" in found["reason"]
         else:
-            assert found["implied_vol"] == pytest.approx(vols[row["underlying"]], abs=2e-5)
+            assert found["implied_vol"] == pytest.approx(float(vols[row["underlying"]]), abs=2e-5)
