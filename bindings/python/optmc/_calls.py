@@ -126,7 +126,7 @@ def closed_form(**keywords: Any) -> Any:
 
 
 def implied_vol(**keywords: Any) -> Any:
-    """The vol at which a European option is worth its `premium`, or NaN if there is none.
+    """The vol at which a call or a put is worth its `premium`, or NaN if there is none.
 
     The position's fields may be arrays, which broadcast as in NumPy. It returns a float if none
     is, and else an array of their shape. `implied` takes a book, and says why a row has no vol.
