@@ -7,10 +7,7 @@ namespace optmc {
 namespace {
 
 constexpr int no_owner = -1;
-
-int nodes_of(int primary) {
-    return primary < 2 ? 121 : 41;  // every knot is then on a node
-}
+constexpr int spline_nodes = 121;  // every knot is then on a node
 
 // The constant goes to the first.
 int owner_of(const Basis& basis, int column) {
@@ -50,15 +47,15 @@ WholeCell FittedValues::spline_of(int decision, int primary) {
     const auto [known, is_new] = splines_.try_emplace({decision, primary});
     if (!is_new) return known->second;
     const double* const coefficients = policy_.of(decision).coefficients(candidates);
-    const int count = nodes_of(primary);
-    const double spacing = 2.0 / (count - 1);
-    std::vector<double> nodes(count);
+    constexpr double spacing = 2.0 / (spline_nodes - 1);
+    std::array<double, spline_nodes> nodes{};
     for (int j = 0; j < basis_.column_count; ++j) {
         if (owners_[j] != primary) continue;
         const auto [a, b, c] = basis_.columns.at(j);
         const bool is_hinge = a >= basis_.hinge_atom(0);
         const double knot = is_hinge ? basis_.hinges.at(a - basis_.hinge_atom(0)).knot : 0;
-        for (int k = is_hinge ? static_cast<int>((knot + 1) / spacing + 0.5) : 0; k < count; ++k) {
+        for (int k = is_hinge ? static_cast<int>((knot + 1) / spacing + 0.5) : 0; k < spline_nodes;
+             ++k) {
             const double atom = k * spacing - 1 - knot;
             nodes[k] += coefficients[j] * (a == 0 ? 1 : atom) * (b == 0 ? 1 : atom);
         }
@@ -71,7 +68,7 @@ Traced FittedValues::gain_from_waiting(int decision, std::span<const Traced> fea
     std::optional<Traced> sum;
     for (int primary = 0; primary < basis_.primaries; ++primary) {
         const double* const scale = fit.scales(candidates) + 2 * primary;
-        const double half = (nodes_of(primary) - 1) / 2.0;
+        constexpr double half = (spline_nodes - 1) / 2.0;
         const Traced node = fma(features[primary], Traced::constant(scale[0] * half),
                                 Traced::constant((scale[1] + 1) * half + 1));
         sum = with_term(sum, recorder_.lookup(node, spline_of(decision, primary)), 1.0);

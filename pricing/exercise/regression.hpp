@@ -73,6 +73,9 @@ class Regressing {
     static constexpr int stride = Regression::stride;
     static constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
     static constexpr double not_open = -std::numeric_limits<double>::infinity();
+    // Features that nearly follow from each other would get huge coefficients, which cancel in the
+    // regression but not in the straight pieces of a policy, nor in single precision.
+    static constexpr double ridge = 2e-7;
     static constexpr double least_pivot = 1e-10;  // as a share of its column's own square
     static constexpr int paths_a_column = 32;     // at least
     static constexpr int few_paths = 128;  // they fit a constant, and decide only if it is clear
@@ -377,6 +380,8 @@ private:
         double* const squares = inverse_pivots + size_;
         team_.each(size_, [&](int j) {
             squares[j] = matrix[j * size_ + j];
+            if (j > 0 && basis_.features > 1)
+                matrix[j * size_ + j] += ridge * (basis_.is_hedge(j) ? squares[j] : matrix[0]);
             inverse_pivots[j] = 0;
         });
         for (int j = 0; j < used; ++j) {
