@@ -88,6 +88,36 @@ TimedJob under_local_vol(TimedJob job) {
     return job;
 }
 
+TimedJob bermudan_put() {
+    const Position put{.type = OptionType::put,
+                       .spot = 36,
+                       .strike = 40,
+                       .maturity = 1,
+                       .rate = 0.06,
+                       .vol = 0.2,
+                       .steps = 50,
+                       .exercise = Exercise::bermudan};
+    return {"exercise: Bermudan put", {{put}}};
+}
+
+// So many paths give both bounds an error under 0.01.
+TimedJob max_call() {
+    TimedJob job{.name = "exercise: max-call on 5 assets with both bounds",
+                 .trades = {{.position = {.strike = 100,
+                                          .maturity = 3,
+                                          .rate = 0.05,
+                                          .payoff = Payoff::best_of,
+                                          .steps = 9,
+                                          .exercise = Exercise::bermudan}}},
+                 .settings = {.paths = 8 * long_paths, .upper_bound = true},
+                 .market = {.correlation = 0}};
+    for (const char* name : {"1", "2", "3", "4", "5"}) {
+        job.trades[0].underlyings.emplace_back(name);
+        job.market.underlyings.push_back({.name = name, .spot = 100, .vol = 0.2, .dividend = 0.1});
+    }
+    return job;
+}
+
 std::vector<TimedJob> all_jobs() {
     const Position asian = with_payoff(Payoff::asian, 252);
     Position barrier = with_payoff(Payoff::barrier, 252);
@@ -135,6 +165,7 @@ std::vector<TimedJob> all_jobs() {
             autocallable(fmt::format("local vol: autocallable on {} assets", assets), assets,
                          assets == 3 ? long_paths : long_paths / 16)));
     }
+    jobs.insert(jobs.end(), {bermudan_put(), max_call()});
     return jobs;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
 #include "engine/devices/self_check.hpp"
+#include "engine/run/stopwatch.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc {
@@ -164,7 +165,9 @@ template <class ExerciseTask>
 std::vector<double> DeviceGroup::run_on_first(
     std::vector<double> (Simulator::*run)(const ExerciseTask&), const ExerciseTask& task) {
     Simulator& simulator = *members_[0].simulator;
+    const Stopwatch stopwatch;
     std::vector<double> results = (simulator.*run)(task);
+    log_.phases.simulation += stopwatch.seconds();
     log_compiling(simulator);
     if (setup_.verify && results != (cpu_.*run)(task)) {
         throw RunError(

@@ -13,6 +13,7 @@
 #include "engine/run/stopwatch.hpp"
 #include "optmc/names.hpp"
 #include "pricing/require.hpp"
+#include "pricing/trades/dual.hpp"
 
 namespace optmc {
 namespace {
@@ -64,7 +65,10 @@ double expected_cost(const Job& job) {
     double cost = 0;
     for (std::size_t i = 0; i < count; i += stride) {
         if (job.problem.is_certain(i)) continue;
-        cost += expected_paths(job, i) * job.path_cost(job.problem.shape(i), count);
+        const Shape shape = job.problem.shape(i);
+        cost += expected_paths(job, i) * job.path_cost(shape, count) + job.training_cost(shape);
+        if (job.settings.upper_bound && shape.decisions > 0)
+            cost += inner_paths_a_path * expected_paths(job, i) * job.path_cost(shape, 1);
     }
     return cost * static_cast<double>(stride) /
            static_cast<double>(std::max<std::size_t>(count, 1));

@@ -1,5 +1,6 @@
 #include "engine/problems/job.hpp"
 
+#include "pricing/exercise/policy.hpp"
 #include "rng/sobol.hpp"
 
 namespace optmc {
@@ -36,6 +37,13 @@ Layout Job::layout(const Shape& shape) const {
 
 double Job::path_cost(const Shape& shape, std::uint64_t count) const {
     return problem.path_cost(shape, count, (is_sobol() ? 1.5 : 0.6) * shape.draws());
+}
+
+double Job::training_cost(const Shape& shape) const {
+    if (shape.decisions == 0) return 0;
+    const auto count =
+        static_cast<double>(settings.training_paths.value_or(usual_training_paths(shape.columns)));
+    return count * shape.decisions * shape.columns * (3.3 + shape.columns / 12.0);
 }
 
 }  // namespace optmc

@@ -37,6 +37,9 @@ struct Job {
     // The rough cost of one path of each of `count` items, where a lone one-step path costs 1.
     [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count) const;
 
+    // In the same unit, for one item's policy of early exercise.
+    [[nodiscard]] double training_cost(const Shape& shape) const;
+
     const Problem& problem;
     const Settings& settings;
     std::uint64_t paths;  // for each item; under a target error, the cap

@@ -148,6 +148,7 @@ void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures
     }
     add_first_doubt(evidence, caveats::infinite_variance(trade), std::move(about_greeks), result);
     add_warnings(result, caveats::of_trade(trade.resolved, result));
+    add_warning(result, caveats::overfitted(trade, result));
     if (of_exercise) compare_with_formula(*of_exercise, result);
     add_warning(result, fewer_training_paths(evidence.job.settings, result));
 }

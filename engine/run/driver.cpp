@@ -154,8 +154,11 @@ double Driver::next_round_seconds() const {
 void Driver::play_round() {
     Order order;
     on_rank_0([&] {
-        const Timed timed("selection", devices_.log().phases.selection);
+        Phases& phases = devices_.log().phases;
+        const double before = phases.simulation;
+        const Timed timed("selection", phases.selection);
         order = schedule().next_order(balance(), next_round_seconds());
+        phases.selection -= phases.simulation - before;  // the training of a new wave's policies
     });
     broadcast(ranks_, order);
 

@@ -2,6 +2,7 @@
 
 #include "engine/exercise/dual_pass.hpp"
 #include "engine/results/warnings.hpp"
+#include "engine/run/exchange.hpp"
 
 namespace optmc {
 namespace {
@@ -41,6 +42,10 @@ BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, Device
         driver.play(pass);
     }
     BatchResult result = driver.conclude();
+    if (job.settings.method == PricingMethod::formula) {
+        result.run.seconds += job.seconds_to_prepare;  // which is when the formulas are worked out
+        broadcast(ranks, result.run.seconds);
+    }
     if (wants_bounds) std::ranges::for_each(result.positions, explain_missing_bound);
     return result;
 }

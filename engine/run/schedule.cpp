@@ -100,7 +100,8 @@ void Schedule::begin_wave(double budget) {
     const Shape shape = job_.problem.shape(waiting_[next_waiting_]);
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
-    const double each = static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024;
+    const double each =
+        static_cast<double>(paths) * job_.path_cost(shape, 1024) / 1024 + job_.training_cost(shape);
     const int estimated =
         job_.is_sobol() ? (max_channels + shape.further) * sobol_scrambles : shape.further;
     double kept = 1.0 + shape.cells + sizeof(Moments) / 8.0 * (estimated + shape.totals);
@@ -108,7 +109,8 @@ void Schedule::begin_wave(double budget) {
         kept += 2 * bracket_reach(level, paths, job_.policy.margin);
         if (shape.programmed) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
     }
-    const double chunk_cost = job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1);
+    const double chunk_cost =
+        job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1) + job_.training_cost(shape);
     const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);
     const double size = std::min(
         {std::max(budget / each, fewest), static_cast<double>(most_members), most_kept / kept});

@@ -112,11 +112,12 @@ struct Valuation {
     std::optional<Greeks> greeks{};
     std::uint64_t digest = 0;  // hashes the paths, the payoff's statistics, and each var and es
     std::vector<std::string> warnings{};
-    std::uint64_t full_digest = 0;                      // hashes every simulated figure
-    std::vector<Diagnostic> diagnostics{};              // the warnings as data, in the same order
-    std::vector<CashFlow> cash_flows{};                 // a contract's, by date
-    std::optional<EarlyExercise> exercise{};            // of a simulated trade that may end early
-    PricingMethod method = PricingMethod::monte_carlo;  // `formula` has errors of 0 and no tails
+    std::uint64_t full_digest = 0;            // hashes every simulated figure
+    std::vector<Diagnostic> diagnostics{};    // the warnings as data, in the same order
+    std::vector<CashFlow> cash_flows{};       // a contract's, by date
+    std::optional<EarlyExercise> exercise{};  // of a simulated trade that may end early
+    // A `formula` has errors of 0 and no tails. Its `paths` and its digests mean nothing.
+    PricingMethod method = PricingMethod::monte_carlo;
 };
 
 struct RankSeconds {

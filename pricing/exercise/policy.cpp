@@ -27,15 +27,26 @@ double most_candidates_of(const Policy& policy) {
     return most;
 }
 
-bool is_significant(std::span<const double> gains) {
+Mean mean_of(std::span<const double> values) {
+    const auto count = static_cast<double>(values.size());
     double sum = 0;
     double squares = 0;
-    for (const double gain : gains) {
-        sum += gain;
-        squares += gain * gain;
+    for (const double value : values) {
+        sum += value - values[0];
+        squares += (value - values[0]) * (value - values[0]);
     }
-    const double variance = std::max(squares - sum * sum / static_cast<double>(gains.size()), 0.0);
-    return sum > least_significance * sqrt(variance);
+    return {.value = values[0] + sum / count,
+            .error = sqrt(std::max(squares - sum * sum / count, 0.0)) / count};
+}
+
+// `memory` is the program's values for each path.
+std::uint64_t most_training_paths(const Basis& basis, int decisions, int memory) {
+    const auto room = [&](int groups) {
+        return Regression{.basis = basis, .decisions = decisions, .groups = groups}.room_size();
+    };
+    const std::uint64_t numbers = most_training_memory / sizeof(double);
+    const std::uint64_t a_group = room(1) - room(0) + std::uint64_t{Regression::group} * memory;
+    return (numbers - std::min<std::uint64_t>(room(0), numbers)) / a_group * Regression::group;
 }
 
 // Its hedges stay.
@@ -55,13 +66,8 @@ bool Policy::ends_today() const {
            of(0).coefficients(candidates)[0] < 0;
 }
 
-std::uint64_t most_training_paths(const Basis& basis, int decisions, int memory) {
-    const auto room = [&](int groups) {
-        return Regression{.basis = basis, .decisions = decisions, .groups = groups}.room_size();
-    };
-    const std::uint64_t numbers = most_training_memory / sizeof(double);
-    const std::uint64_t a_group = room(1) - room(0) + std::uint64_t{Regression::group} * memory;
-    return (numbers - std::min<std::uint64_t>(room(0), numbers)) / a_group * Regression::group;
+std::uint64_t usual_training_paths(int columns) {
+    return std::bit_ceil(default_paths_a_column * columns);
 }
 
 void train(Policy& policy, const TrainingProgram& program, const Training& training) {
@@ -80,7 +86,7 @@ void train(Policy& policy, const TrainingProgram& program, const Training& train
                    .memory = memory,
                    .has_floors = std::ranges::count(sides, sides[0]) == decisions,
                    .sides = sides.data()};
-    const std::uint64_t usual = std::bit_ceil(default_paths_a_column * policy.basis.column_count);
+    const std::uint64_t usual = usual_training_paths(policy.basis.column_count);
     for (std::uint64_t wanted = training.paths.value_or(usual);; wanted *= 4) {
         job.groups = static_cast<int>((std::min(wanted, most) - 1) / Regression::group + 1);
         policy.paths = job.paths();
@@ -91,10 +97,17 @@ void train(Policy& policy, const TrainingProgram& program, const Training& train
             break;
         }
     }
-    // A policy that only fits noise would lose to never ending early.
-    const bool pays = is_significant(std::span(policy.fit).subspan(job.fit_size()));
+    const auto results = std::span(policy.fit).subspan(job.fit_size());
+    const Mean gain = mean_of(results.first(job.paths()));
+    const Mean value = mean_of(results.last(job.paths()));
     policy.fit.resize(job.fit_size());
-    if (!pays && job.has_floors && !policy.ends_today()) wait_always(policy);
+    policy.fit.shrink_to_fit();
+    // A policy that only fits noise would lose to never ending early.
+    if (gain.value > least_significance * gain.error || !job.has_floors || policy.ends_today()) {
+        policy.value = value;
+    } else {
+        wait_always(policy);
+    }
 }
 
 }  // namespace optmc

@@ -21,11 +21,17 @@ struct Decision {
     int draws = 0;    // the normals that a path has drawn by then
 };
 
+struct Mean {
+    double value = 0;
+    double error = std::numeric_limits<double>::infinity();
+};
+
 struct Policy {
     Basis basis;
     std::vector<Decision> decisions;
     std::vector<double> fit{};  // DecisionFit's. With only zeros, no offer is ever taken
     std::uint64_t paths = 0;    // that it was fitted on
+    Mean value{};  // its outcome on those, unless it was dropped for one that always waits
 
     [[nodiscard]] DecisionFit<const double> of(int decision) const {
         return {fit.data(), basis, decision};
@@ -48,8 +54,8 @@ struct Training {
     std::function<std::vector<double>(const TrainingProgram& program, const Regression& job)> run{};
 };
 
-// The most paths whose training fits the memory. `memory` is the program's values for each.
-std::uint64_t most_training_paths(const Basis& basis, int decisions, int memory);
+// Unless a job says otherwise. A trade far out of the money may take up to 16 times as many.
+std::uint64_t usual_training_paths(int columns);
 
 // Fills in the policy's fit. Throws InputError if not even the fewest paths fit the memory.
 void train(Policy& policy, const TrainingProgram& program, const Training& training);

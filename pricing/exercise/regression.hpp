@@ -52,11 +52,11 @@ struct Regression {
         return (basis.atoms() + basis.column_count + 3) * stride + 3 * sides_size();
     }
 
-    // The results, which are the fit and the gains, come first in the room.
-    [[nodiscard]] std::size_t results_size() const { return fit_size() + paths(); }
+    // The results, which are the fit, the gains and the outcomes, come first in the room.
+    [[nodiscard]] std::size_t results_size() const { return fit_size() + 2 * paths(); }
     [[nodiscard]] std::size_t sums_size() const { return std::size_t{2} * groups * sides_size(); }
     [[nodiscard]] std::size_t room_size() const {
-        return results_size() + paths() + sums_size() + factor_size() * path_kinds * decisions;
+        return results_size() + sums_size() + factor_size() * path_kinds * decisions;
     }
     void use_room(double* room) {
         fit = room;

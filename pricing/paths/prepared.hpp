@@ -87,11 +87,12 @@ struct Shape {
     int work = 0;               // a contract's rough count of operations in a walk
     int cells = 0;              // and of the numbers in its table
     int decisions = 0;          // whether to end early; if it has any, preparing trains a policy
+    int columns = 0;            // of that policy's regression
 
     [[nodiscard]] int draws() const { return steps * normals; }
     [[nodiscard]] auto key() const {
-        return std::tuple{programmed, steps, normals, further, totals,
-                          spacing,    walks, work,    cells,   decisions};
+        return std::tuple{programmed, steps, normals, further,   totals, spacing,
+                          walks,      work,  cells,   decisions, columns};
     }
     friend bool operator==(const Shape&, const Shape&) = default;
 };

@@ -163,6 +163,22 @@ std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade) {
     });
 }
 
+std::optional<Diagnostic> overfitted(const PreparedTrade& trade, const Valuation& found) {
+    if (!trade.plan.policy || !found.std_error) return std::nullopt;
+    const double trained = trade.plan.policy->value.value * trade.plan.unit;
+    const double error = trade.plan.policy->value.error * trade.plan.unit + *found.std_error;
+    if (!(std::abs(trained - found.price) > 4 * error + 0.005 * std::abs(found.price)) ||
+        found.paths < 1000)
+        return std::nullopt;
+    return Diagnostic{
+        .code = "poor-policy",
+        .field = "training_paths",
+        .message = fmt::format("the policy was worth {:.6g} on its training paths, which "
+                               "is far from this price: use more training paths, and "
+                               "check it with the dual bound",
+                               trained)};
+}
+
 std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found) {
     std::vector<Diagnostic> all = trade.warnings;
     for (const std::optional<Diagnostic>& warning :

@@ -15,11 +15,12 @@ DualPrograms dual_programs(const PreparedTrade& trade) {
 }
 
 // The inner paths' noise raises the bound as 1 over their number, so that falls with the price's
-// error. All the inner paths together are about 8 times the price's.
+// error.
 DualSizes dual_sizes(std::uint64_t paths, int decisions) {
     const auto root = static_cast<std::uint64_t>(sqrt(static_cast<double>(paths)));
     const std::uint64_t inner = std::clamp<std::uint64_t>(std::bit_floor(root / 2), 256, 16'384);
-    return {.outer = std::clamp<std::uint64_t>(8 * paths / inner / decisions, 128, 1 << 20),
+    return {.outer = std::clamp<std::uint64_t>(inner_paths_a_path * paths / inner / decisions, 128,
+                                               1 << 20),
             .inner = static_cast<int>(inner)};
 }
 

@@ -19,6 +19,9 @@ struct DualPrograms {
 // The trade must have a policy.
 DualPrograms dual_programs(const PreparedTrade& trade);
 
+// For each of the price's paths, unless that would leave too few outer ones.
+inline constexpr int inner_paths_a_path = 8;
+
 struct DualSizes {
     std::uint64_t outer = 0;
     int inner = 0;  // at each decision; a multiple of 256

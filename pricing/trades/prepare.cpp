@@ -178,7 +178,8 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
                                                                  std::int64_t{assets} * assets +
                                                                  local_cells + policy_cells,
                                                              1 << 30)),
-            .decisions = trade.most_decisions};
+            .decisions = trade.most_decisions,
+            .columns = columns};
 }
 
 Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,

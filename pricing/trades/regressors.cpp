@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "pricing/payoffs/barrier.hpp"
 #include "pricing/position/forward.hpp"
 
 namespace optmc {
@@ -18,6 +19,20 @@ bool offer_follows_lead(const ResolvedTrade& trade) {
     return payoff == Payoff::vanilla || payoff == Payoff::digital || payoff == Payoff::barrier ||
            payoff == Payoff::double_barrier || payoff == Payoff::best_of ||
            payoff == Payoff::worst_of;
+}
+
+// The prices at or beyond which an American is knocked out on its dates. The value of waiting jumps
+// there, just before such a date.
+std::optional<Pair<double>> knock_out_levels(const ResolvedTrade& trade) {
+    constexpr double none = std::numeric_limits<double>::infinity();
+    const Position& position = trade.position;
+    if (position.exercise != Exercise::american || trade.is_continuous) return std::nullopt;
+    if (position.payoff == Payoff::double_barrier)
+        return {
+            {trade.inputs.terms.at("lower_barrier")[0], trade.inputs.terms.at("upper_barrier")[0]}};
+    if (position.payoff != Payoff::barrier || Barrier::knocks_in(position)) return std::nullopt;
+    return Barrier::is_up(position) ? Pair<double>{-none, position.barrier}
+                                    : Pair<double>{position.barrier, none};
 }
 
 std::vector<Feature> features_of_prices(int assets, bool is_ranked) {
@@ -55,6 +70,7 @@ RegressorPlan regressors_of(const ResolvedTrade& trade) {
     if (!offer_follows_lead(trade)) features.insert(features.begin() + 1, {Feature::amount});
     features.insert(features.end(), rest.begin(), rest.end());
     const int primaries = std::min(static_cast<int>(features.size()), Basis::most_primaries);
+    if (knock_out_levels(trade)) features.push_back({Feature::doomed});
     for (int i = 0; assets > 1 && assets <= most_named_assets && i < assets; ++i) {
         if (prices[0].kind != Feature::level) features.push_back({Feature::level, i});
         if (side != 0 && i > 0) features.push_back({Feature::leading, i});
@@ -138,6 +154,12 @@ Traced Regressors::feature(const Feature& which, const Traced& amount, const Off
         case Feature::state: return offer.state(which.index);
         case Feature::leading:
             return select(equal(levels_.get(which.index), ranks_[0]), amount, 0.0);
+        case Feature::doomed: {
+            const auto [lower, upper] = knock_out_levels(trade_).value();
+            const Traced price = prices_.assets.price(0);
+            const Condition is_below = Traced::constant(lower) >= price;
+            return select(either(is_below, price >= Traced::constant(upper)), amount, 0.0);
+        }
         case Feature::basket:
             return over_assets(
                 0,

@@ -16,6 +16,7 @@ struct Feature {
         basket,  // the weighted sum of the prices
         amount,  // the offer
         leading,   // the offer if this asset has the first rank, and else 0
+        doomed,    // the offer if the price is beyond a barrier that ends the option, and else 0
         variance,  // Heston's: an asset's, or with an index of -1 their sum
         extreme,   // the farthest of the assets' `high` or, with an index of -1, `low`
         state,     // as in Offer

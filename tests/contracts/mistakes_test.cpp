@@ -115,8 +115,8 @@ TEST_CASE("a contract that breaks the grammar is refused") {
         {"state x@", "malformed", "first value"},
         {"terms a @b", "malformed", "','"},
         {"terms @stop", "malformed", "a word of the language"},
-        {"on dates: @exercise 1", "not-allowed", "early exercise is not supported"},
-        {"on dates: @redeem 1", "not-allowed", "early exercise is not supported"},
+        {"@exercise 1", "malformed", "a block such as"},
+        {"on dates: redeem spot @> 1", "not-allowed", "where a number is needed"},
     });
 }
 

@@ -1,6 +1,6 @@
 // A device that goes wrong is caught and, if it recovers, the result is the right one.
 #include "engine/problems/positions_problem.hpp"
-#include "engine/run/driver.hpp"
+#include "engine/run/run_job.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"

@@ -6,7 +6,7 @@
 #include "engine/cuda/ptx/generator.hpp"
 #include "engine/problems/trades_problem.hpp"
 #include "optmc/machine.hpp"
-#include "tests/support/markets.hpp"
+#include "tests/support/early.hpp"
 #include "tests/support/random_contracts.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -31,6 +31,12 @@ TEST_CASE("ptxas accepts the kernel of local vol, in both precisions") {
         CHECK(assembles(under_local_vol(live_call()), live_market(1), {.precision = precision},
                         {.precision = precision}));
     }
+}
+
+TEST_CASE("ptxas accepts the kernel of a policy, with its hedges and its Greeks") {
+    const MarketData market = market_of(5, 0.5);
+    CHECK(assembles(on_dates(market, callable_note, 6), market,
+                    {.greeks = true, .control_variate = true}, {}));
 }
 
 TEST_CASE(
