@@ -2,43 +2,72 @@
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
-#include <new>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/draws.hpp"
+#include "pricing/exercise/backward_walk.hpp"
 
 namespace optmc::cpu {
 namespace {
 
 static_assert(Regression::group == group_paths);
 
-// A Team (regression.hpp) of one thread.
+// A Team (group_table.hpp) of one thread.
 struct OneThread {
     static int slot(int path) { return path; }
-    static void prefetch(const double* /*first*/, int /*count*/) {}
 
     template <class Work>
-    void paths(Work work) const {
+    static void each(int count, Work work) {
+        for (int i = 0; i < count; ++i) work(i);
+    }
+
+    template <class Work>
+    static void on_paths(Work work) {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
         for (int path = 0; path < group_paths; ++path) work(path);
     }
 
-    template <class Work>
-    void each(int count, Work work) const {
-        for (int i = 0; i < count; ++i) work(i);
+    template <class WorkOf>
+    static void rows(int count, WorkOf work_of) {
+        for (int i = 0; i < count; ++i) on_paths(work_of(i));
+    }
+
+    template <class DotOf>
+    static void dots(int count, DotOf dot_of) {
+        for (int i = 0; i < count; ++i) {
+            const Dot dot = dot_of(i);
+            std::array<double, Dot::parts> parts{};
+            for (int path = 0; path < group_paths; path += Dot::parts) {
+#pragma GCC unroll 8
+                for (int k = 0; k < Dot::parts; ++k) parts[k] += dot.a[path + k] * dot.b[path + k];
+            }
+            *dot.total =
+                (dot.starts ? 0 : *dot.total) + (((parts[0] + parts[4]) + (parts[2] + parts[6])) +
+                                                 ((parts[1] + parts[5]) + (parts[3] + parts[7])));
+        }
+    }
+
+    template <class IsSecond>
+    static void add_rows(int count, const double* first, double* totals, IsSecond is_second) {
+        std::fill_n(totals, 2 * Regression::stride, 0.0);
+        rows(count, [&](int i) {
+            return [from = first + i * Regression::stride,
+                    to = totals + (is_second(i) ? Regression::stride : 0)](int path) {
+                to[path] += from[path];
+            };
+        });
     }
 
     template <class Value>
-    [[nodiscard]] Pair<double> extent(int groups, Value value) const {
+    static Pair<double> extent(int groups, Value value) {
         std::array<double, group_paths> least{};
         std::array<double, group_paths> most{};
         least.fill(infinity);
         most.fill(-infinity);
         for (int group = 0; group < groups; ++group) {
-            paths([&](int path) {
+            on_paths([&](int path) {
                 const double one = value(group, path);
                 least[path] = min(one, least[path]);
                 most[path] = max(one, most[path]);
@@ -151,32 +180,36 @@ void share_among(Threads threads, int count, Make make_worker, Work work) {
     });
 }
 
-struct Regressor {
-    explicit Regressor(const Regression& job)
-        : scratch(
-              std::make_unique_for_overwrite<double[]>(job.scratch_size())),  // NOLINT(*-c-arrays)
-          steps({}, job, scratch.get()) {}
+template <class Steps>
+struct WithScratch {
+    explicit WithScratch(const Regression& job)
+        : scratch(job.scratch_size()), steps(job, scratch.data()) {}
 
-    std::unique_ptr<double[]> scratch;  // NOLINT(*-c-arrays)
-    Regressing<OneThread> steps;
+    AlignedVector<double> scratch;
+    Steps steps;
 };
 
 void regress(const Regression& job, Threads threads) {
-    const auto regressor = [&] { return Regressor(job); };
-    share_among(threads, path_kinds * job.decisions, regressor,
-                [](Regressor& own, int i) { own.steps.prepare(i / path_kinds, i % path_kinds); });
-    const Regressor solver(job);
+    using Factoring = WithScratch<NormalEquations<OneThread>>;
+    share_among(
+        threads, path_kinds * job.decisions, [&] { return Factoring(job); },
+        [](Factoring& own, int i) { own.steps.prepare(i / path_kinds, i % path_kinds); });
+
+    using Walking = WithScratch<BackwardWalk<OneThread>>;
+    const Walking solver(job);
     const double* later = nullptr;  // the coefficients of the decision after this one
-    for (int decision = job.decisions; decision-- > 0;) {
-        share_among(threads, job.groups, regressor, [&](Regressor& own, int group) {
-            later == nullptr ? own.steps.begin(group)
-                             : own.steps.decide(decision + 1, group, later, false);
-            own.steps.sum(decision, group);
-        });
+    for (int decision = job.decisions - 1; decision >= -1; --decision) {
+        share_among(
+            threads, job.groups, [&] { return Walking(job); },
+            [&](Walking& own, int group) {
+                later == nullptr ? own.steps.begin(group)
+                                 : own.steps.decide(decision + 1, group, later, false);
+                if (decision >= 0) own.steps.sum(decision, group);
+            });
+        if (decision < 0) break;
+        solver.steps.fetch_factors(decision);
         later = solver.steps.solve(decision, true);
     }
-    share_among(threads, job.groups, regressor,
-                [&](Regressor& own, int group) { own.steps.decide(0, group, later, false); });
 }
 
 std::span<const double> normals_of(Draws<double>& draws, const Task& task) {
@@ -188,8 +221,7 @@ std::span<const double> normals_of(Draws<double>& draws, const Task& task) {
 std::vector<double> run_training(const Stages& stages, const TrainingTask& task) {
     Regression job = task.regression;
     const std::size_t a_group = values_in(job.memory);
-    // NOLINTNEXTLINE(*-c-arrays): a vector would fill it first
-    const auto kept = std::make_unique_for_overwrite<double[]>(a_group * job.groups);
+    AlignedVector<double> kept(a_group * job.groups);
     share_among(
         task.threads, job.groups, [&] { return GroupRunner(stages, task.paths.path()); },
         [&](GroupRunner& runner, int group) {
@@ -197,7 +229,7 @@ std::vector<double> run_training(const Stages& stages, const TrainingTask& task)
             runner.run(normals_of(draws, task.paths.task()), &kept[a_group * group]);
         });
     std::vector<double> room(job.room_size());
-    job.kept = kept.get();
+    job.kept = kept.data();
     job.use_room(room.data());
     regress(job, task.threads);
     return {room.begin(), room.begin() + static_cast<std::ptrdiff_t>(job.results_size())};

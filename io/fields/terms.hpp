@@ -77,12 +77,6 @@ Model model_of(const Terms& terms);
 Payoff payoff_of(const Terms& terms);
 Exercise exercise_of(const Terms& terms);
 
-// Whether the payoff has a value on any day, which the holder could take early.
-constexpr bool may_be_exercised(Payoff payoff) {
-    return payoff != Payoff::contract && payoff != Payoff::autocallable &&
-           payoff != Payoff::cliquet && payoff != Payoff::variance_swap && payoff != Payoff::tarf;
-}
-
 // Turns a monitoring such as `daily` into `discrete`, and returns that frequency.
 std::optional<Frequency> take_monitoring_frequency(Terms& terms);
 

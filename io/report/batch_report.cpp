@@ -86,8 +86,7 @@ TextTable largest_positions(const PricedBook& priced) {
     table.notes.emplace_back(priced.is_all_formulas()
                                  ? "Every option is priced by formula, and so has no tails."
                                  : "VaR and ES are of each option alone, held to its end, and do "
-                                   "not add up: optmc risk gives "
-                                   "the book's.");
+                                   "not add up: optmc risk gives the book's.");
     return table;
 }
 

@@ -28,12 +28,10 @@ std::string meaning_under(Rights rights) {
                    "policy may fall short of the best.";
         case Rights::issuer:
             return "With the issuer's right to redeem, the price is an upper bound, as the "
-                   "issuer's "
-                   "fitted policy may fall short of the best.";
+                   "issuer's fitted policy may fall short of the best.";
         default:
             return "With both the holder's and the issuer's right, the price is neither a lower "
-                   "nor "
-                   "an upper bound, as either fitted policy may fall short of the best.";
+                   "nor an upper bound, as either fitted policy may fall short of the best.";
     }
 }
 

@@ -129,6 +129,12 @@ consteval const PositionField& position_field(std::string_view name) {
     return position_fields.at(row_of(name));
 }
 
+// Whether the payoff has a value on any day, which the holder could take early.
+constexpr bool may_be_exercised(Payoff payoff) {
+    return payoff != Payoff::contract && payoff != Payoff::autocallable &&
+           payoff != Payoff::cliquet && payoff != Payoff::variance_swap && payoff != Payoff::tarf;
+}
+
 // Whether it is checked and priced as a Trade.
 constexpr bool needs_trade(const Position& position) {
     return is_contract(position.payoff) || position.model == Model::local_vol ||

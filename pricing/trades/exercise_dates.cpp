@@ -5,6 +5,7 @@
 
 #include "optmc/names.hpp"
 #include "pricing/payoffs/barrier.hpp"
+#include "pricing/position/fields.hpp"
 #include "pricing/position/forward.hpp"
 #include "pricing/require.hpp"
 #include "pricing/trades/checks.hpp"
@@ -127,7 +128,7 @@ std::vector<double> american_dates(const Trade& trade, const ResolvedTrade& reso
 }
 
 void require_value_on_the_day(const Position& position) {
-    if (position.payoff < Payoff::autocallable) return;
+    if (may_be_exercised(position.payoff)) return;
     refuse(
         "exercise",
         fmt::format("{} for the payoff {}", name_of(position.exercise), name_of(position.payoff)),

@@ -180,8 +180,11 @@ private:
             });
             if (runs) counts_[block] += run.count;
         }
-        if (decisions_ && trade_.position.exercise != Exercise::european)
-            on(on_exercise, [&] { run_exercise(run.first, (due & on_exercise) != 0); });
+        if (!decisions_ || trade_.position.exercise == Exercise::european) return;
+        // A few of the dates are enough for the size of the outcomes.
+        const bool is_skipped = way_.plan.purpose == Purpose::sizing && run.first % 16 != 0;
+        const bool happens = (due & on_exercise) != 0 && !is_skipped;
+        recorder_.when(happens, [&] { run_exercise(run.first, happens); });
     }
 
     // A built-in payoff offers what its last block would pay if that day were the expiry.
