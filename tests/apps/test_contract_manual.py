@@ -64,6 +64,7 @@ VALUES = {
     "range.contract": range_accrual(),
     "step-down.contract": step_down(),
     "no-touch.contract": no_touch(),
+    "bermudan.contract": 4.47781,  # the first case of Longstaff and Schwartz, by quadrature
 }
 
 

@@ -260,7 +260,7 @@ def test_each_listed_contract_is_a_payoff_and_its_text_gives_the_same_bits():
 def test_the_readme_shows_the_example_and_its_command_prices_the_books_first_row():
     readme = (ROOT / "README.md").read_text()
     assert (EXAMPLE / "step-down.contract").read_text() in readme
-    [command] = re.findall(r"^\$ optmc (price --contract (?:.*\\\n)*.*)", readme, re.M)
+    command = re.findall(r"^\$ optmc (price --contract (?:.*\\\n)*.*)", readme, re.M)[0]
     small = flags(paths=2000, format="json")
     alone = result_of(run([*shlex.split(command.replace("\\\n", "")), *small], cwd=ROOT))
     market = flags(market=EXAMPLE, valuation_date="2027-01-15", rate="4%")

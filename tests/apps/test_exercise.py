@@ -10,6 +10,7 @@ from pages import Page
 from program import BASE_PRICE, error_of, flags, job, price, result_of, run
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "american"
+REFERENCE = Path(__file__).parents[1] / "data" / "exercise"
 FEW = {"paths": 2048, "training_paths": 1024}
 FLAT = {"spot": 36, "rate": 0.06, "vol": 0.2, "maturity": 1}
 PUT = {"type": "put", "strike": 40}
@@ -167,3 +168,13 @@ def test_the_listed_example_is_priced_by_formula_which_its_simulation_suggests()
     table = words_of(run([*words, "--paths", "256", "--training-paths", "1024"]))
     assert "8 of 8 options" in table
     assert "--method formula" in table
+
+
+def test_simulated_prices_are_at_most_half_a_percent_low_and_never_high():
+    words = ["batch", REFERENCE / "book.csv", "--market", REFERENCE, "--control-variate"]
+    words += flags(valuation_date="2027-01-15", paths=16384, format="json")
+    with (REFERENCE / "book.csv").open() as file:
+        truths = [float(row["ref_price"]) for row in csv.DictReader(file)]
+    for found, truth in zip(result_of(run(words))["positions"], truths, strict=True):
+        noise = 4 * found["std_error"] + 1e-9 * truth
+        assert 0.995 * truth - noise <= found["price"] <= truth + noise, found["id"]
