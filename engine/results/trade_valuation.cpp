@@ -147,7 +147,7 @@ void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures
         if (result.greeks) twin->beyond.carry.add_to_closed_forms(*result.greeks);
     }
     add_first_doubt(evidence, caveats::infinite_variance(trade), std::move(about_greeks), result);
-    add_warnings(result, caveats::of_trade(trade.resolved, result));
+    add_warnings(result, caveats::of_trade(trade, result));
     add_warning(result, caveats::overfitted(trade, result));
     if (of_exercise) compare_with_formula(*of_exercise, result);
     add_warning(result, fewer_training_paths(evidence.job.settings, result));

@@ -54,7 +54,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t index(int node) const {
-        return static_cast<std::size_t>(origin_ + node);
+        const int place = origin_ + node;
+        return static_cast<std::size_t>(place);
     }
 
     template <class Choose>

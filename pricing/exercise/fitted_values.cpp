@@ -2,6 +2,7 @@
 #include "pricing/exercise/fitted_values.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace optmc {
 namespace {
@@ -54,8 +55,8 @@ WholeCell FittedValues::spline_of(int decision, int primary) {
         const auto [a, b, c] = basis_.columns.at(j);
         const bool is_hinge = a >= basis_.hinge_atom(0);
         const double knot = is_hinge ? basis_.hinges.at(a - basis_.hinge_atom(0)).knot : 0;
-        for (int k = is_hinge ? static_cast<int>((knot + 1) / spacing + 0.5) : 0; k < spline_nodes;
-             ++k) {
+        for (auto k = is_hinge ? static_cast<int>(std::lround((knot + 1) / spacing)) : 0;
+             k < spline_nodes; ++k) {
             const double atom = k * spacing - 1 - knot;
             nodes[k] += coefficients[j] * (a == 0 ? 1 : atom) * (b == 0 ? 1 : atom);
         }

@@ -61,9 +61,10 @@ void wait_always(Policy& policy) {
 
 }  // namespace
 
-bool Policy::ends_today() const {
-    return !decisions.empty() && decisions[0].draws == 0 && of(0).paths(candidates) > 0 &&
-           of(0).coefficients(candidates)[0] < 0;
+double Policy::gain_today() const {
+    const bool has_offer =
+        !decisions.empty() && decisions[0].draws == 0 && of(0).paths(candidates) > 0;
+    return has_offer ? -of(0).coefficients(candidates)[0] : 0;
 }
 
 std::uint64_t usual_training_paths(int columns) {

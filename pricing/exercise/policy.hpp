@@ -38,8 +38,9 @@ struct Policy {
         return {fit.data(), basis, decision};
     }
 
-    // Whether the first decision is today's, and ends the trade.
-    [[nodiscard]] bool ends_today() const;
+    // What taking today's offer gains over waiting, or 0 if there is none.
+    [[nodiscard]] double gain_today() const;
+    [[nodiscard]] bool ends_today() const { return gain_today() > 0; }
 };
 
 // A program that keeps what a Regression needs at the start of its memory.

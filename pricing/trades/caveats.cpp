@@ -8,6 +8,7 @@
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/fields.hpp"
 #include "pricing/trades/exercise_dates.hpp"
+#include "pricing/trades/figures.hpp"
 #include "pricing/trades/local_steps.hpp"
 
 namespace optmc::caveats {
@@ -51,18 +52,20 @@ std::optional<Diagnostic> coarse_local_vol(const ResolvedTrade& trade, const Val
                                steps_in(trade.timeline), bias)};
 }
 
-std::optional<Diagnostic> coarse_exercise(const ResolvedTrade& trade, const Valuation& found) {
+std::optional<Diagnostic> coarse_exercise(const PreparedTrade& prepared, const Valuation& found) {
+    const ResolvedTrade& trade = prepared.resolved;
     const double bias = stand_in_bias(trade, found);
-    if (bias == 0 || !found.std_error || bias <= 2 * *found.std_error) return std::nullopt;
-    const ExerciseDate& first = found.exercise.value().dates.front();
-    if (first.time == 0 && first.exercised == 1) return std::nullopt;
+    if (bias == 0 || !found.std_error || bias <= 2 * *found.std_error ||
+        surely_ends_today(prepared, found)) {
+        return std::nullopt;
+    }
     return Diagnostic{
         .code = "exercise-bias",
         .field = "exercise",
-        .message = fmt::format("the {} dates that stand in for exercise at any time may leave the "
-                               "price low by about {:.2g}, which exceeds the standard error{}",
-                               trade.most_decisions, bias,
-                               reads_own_dates(trade) ? "" : ": more steps reduce it")};
+        .message = fmt::format(
+            "the dates that stand in for exercise at any time ({} of them) may "
+            "leave the price low by about {:.2g}, which exceeds the standard error{}",
+            trade.most_decisions, bias, reads_own_dates(trade) ? "" : ": more steps reduce it")};
 }
 
 std::optional<Diagnostic> ended_earlier(const ResolvedTrade& trade) {
@@ -179,12 +182,14 @@ std::optional<Diagnostic> overfitted(const PreparedTrade& trade, const Valuation
                                trained)};
 }
 
-std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found) {
+std::vector<Diagnostic> of_trade(const PreparedTrade& prepared, const Valuation& found) {
+    const ResolvedTrade& trade = prepared.resolved;
     std::vector<Diagnostic> all = trade.warnings;
     for (const std::optional<Diagnostic>& warning :
-         {coarse_steps(trade, found), coarse_local_vol(trade, found), coarse_exercise(trade, found),
-          ended_earlier(trade), certain_asset(trade), hit_barrier(trade),
-          weakened_correlation(trade), hidden_default(trade), percentage_as_number(trade)}) {
+         {coarse_steps(trade, found), coarse_local_vol(trade, found),
+          coarse_exercise(prepared, found), ended_earlier(trade), certain_asset(trade),
+          hit_barrier(trade), weakened_correlation(trade), hidden_default(trade),
+          percentage_as_number(trade)}) {
         if (warning) all.push_back(*warning);
     }
     return all;

@@ -12,7 +12,7 @@ namespace optmc::caveats {
 std::optional<Diagnostic> infinite_variance(const PreparedTrade& trade);
 
 // All the others that apply.
-std::vector<Diagnostic> of_trade(const ResolvedTrade& trade, const Valuation& found);
+std::vector<Diagnostic> of_trade(const PreparedTrade& prepared, const Valuation& found);
 
 // If the policy's price is far from its value on the paths that it was fitted on.
 std::optional<Diagnostic> overfitted(const PreparedTrade& trade, const Valuation& found);

@@ -64,6 +64,7 @@ void Decisions::keep_gains(int decision) const {
     const Basis& basis = shared_.regressors.basis;
     const Array& martingales = martingales_.value();
     std::vector<Variable> gains;
+    gains.reserve(basis.hedges);
     for (int hedge = 0; hedge < basis.hedges; ++hedge) gains.emplace_back(recorder_, 0.0);
     recorder_.for_each(trade_.asset_count(), [&](int asset) {
         const Traced now = prices_.assets.martingale(asset);

@@ -16,7 +16,7 @@ namespace {
 constexpr double wanted_bias = 8e-4;  // as a share of the price
 constexpr double fewest_dates = 16;
 constexpr double most_dates = 1024;
-constexpr double dates_for_a_jump = 256;
+constexpr double dates_for_a_line = 256;
 constexpr double moment = 1e-7;  // in years: 3 seconds
 
 // The least and the most of the forward rates up to a time.
@@ -65,13 +65,32 @@ double bias_a_year(const ResolvedTrade& trade) {
     return most;
 }
 
-// Whether the holder exercises at a jump of the payoff, which dates miss by the root of their gap.
-bool exercises_at_a_jump(const ResolvedTrade& trade) {
+// Whether the holder exercises on a line, which dates miss by the root of their gap. That is a jump
+// of the payoff, or the ridge on which two assets are level and any move lowers it.
+bool exercises_on_a_line(const ResolvedTrade& trade) {
     const Position& position = trade.position;
-    return position.payoff == Payoff::digital ||
-           (position.payoff == Payoff::barrier && trade.is_continuous &&
-            !Barrier::knocks_in(position) &&
-            sign_of(position) * (position.barrier - position.strike) > 0);
+    const bool is_call = position.type == OptionType::call;
+    switch (position.payoff) {
+        case Payoff::digital: return true;
+        case Payoff::barrier:
+            return trade.is_continuous && !Barrier::knocks_in(position) &&
+                   sign_of(position) * (position.barrier - position.strike) > 0;
+        case Payoff::worst_of: return is_call && trade.asset_count() > 1;
+        case Payoff::best_of: return !is_call && trade.asset_count() > 1;
+        default: return false;
+    }
+}
+
+// What a vanilla's holder earns in a short time from today, by exercising at its beginning.
+double carry_from_today(const ResolvedTrade& trade, double time) {
+    const Position& asset = trade.assets[0];
+    double interest = asset.rate * time;
+    double yield = (asset.rate - carry_of(asset)) * time;
+    if (!trade.is_on_flat_market()) {
+        interest = trade.forwards[0].rate.integral(time * trade.market_years);
+        yield = trade.forwards[0].yield.integral(time * trade.market_years);
+    }
+    return sign_of(trade.position) * (asset.spot * yield - trade.position.strike * interest);
 }
 
 std::vector<double> ex_dates_of(const ResolvedTrade& trade) {
@@ -92,8 +111,8 @@ std::vector<double> stand_in_dates(const ResolvedTrade& trade, std::vector<doubl
                                    double from) {
     const double maturity = trade.position.maturity;
     const double count =
-        exercises_at_a_jump(trade)
-            ? dates_for_a_jump
+        exercises_on_a_line(trade)
+            ? dates_for_a_line
             : std::clamp(maturity * bias_a_year(trade) / wanted_bias, fewest_dates, most_dates);
     std::vector<double> dates;
     ends.push_back(maturity);
@@ -205,10 +224,25 @@ double stand_in_bias(const ResolvedTrade& trade, const Valuation& found) {
         if ((date.due & (on_exercise | on_expiry)) == 0) continue;
         longest = std::max(longest, date.time - std::exchange(before, date.time));
     }
-    if (!exercises_at_a_jump(trade))
-        return std::min(bias_a_year(trade) * longest, 1.0) * std::abs(found.price);
+    if (!exercises_on_a_line(trade)) {
+        double carry = 0;  // no holder loses more than that of one period
+        for (std::size_t i = 0; i < trade.assets.size(); ++i) {
+            carry += carry_of_exercise(trade, i) *
+                     std::max(std::abs(trade.assets[i].spot), std::abs(trade.position.strike));
+        }
+        const double price = std::abs(found.price);
+        return std::min(price, longest * std::min(bias_a_year(trade) * price, carry));
+    }
     const double size = std::max(found.payoff.stdev.value_or(0), std::abs(found.price) / 2);
     return size * sqrt(longest / maturity * found.exercise.value().probability);
+}
+
+// The gain over waiting is one period's carry far beyond the boundary, and about half of that on
+// it.
+bool may_wait_today(const ResolvedTrade& trade, const Valuation& found, double gain) {
+    if (trade.position.payoff == Payoff::digital) return false;
+    if (trade.position.payoff != Payoff::vanilla) return gain < 2.5 * stand_in_bias(trade, found);
+    return gain < 0.7 * carry_from_today(trade, trade.timeline.front().time);
 }
 
 }  // namespace optmc

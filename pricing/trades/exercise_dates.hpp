@@ -23,4 +23,8 @@ void resolve_rights(ResolvedTrade& trade);
 // Roughly how much more an American is worth than the Bermudan that was found to be worth this.
 double stand_in_bias(const ResolvedTrade& trade, const Valuation& found);
 
+// For an American whose policy exercises today, and gains this much over waiting for the next date:
+// whether a holder who is free to exercise at any time may do better by waiting.
+bool may_wait_today(const ResolvedTrade& trade, const Valuation& found, double gain);
+
 }  // namespace optmc

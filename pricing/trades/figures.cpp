@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pricing/position/bumps.hpp"
+#include "pricing/trades/exercise_dates.hpp"
 #include "pricing/trades/local_steps.hpp"
 
 namespace optmc {
@@ -12,6 +13,7 @@ namespace {
 constexpr double crossing_share = 0.1;  // at most this share of paths cross a level within a bump
 constexpr double share_bias = 2e-4;     // what a bump of 2% of its field's scale may leave
 constexpr double policy_bias = 0.01;
+constexpr double policy_bias_in_theta = 0.015;
 
 // A Greek's usual size, and the share of it that its bumps may get wrong.
 struct GreekScale {
@@ -80,10 +82,11 @@ std::vector<double> level_biases(const PreparedTrade& trade, const std::vector<d
 // the boundary, which is within a bump of the spot about as often as paths end very soon.
 std::vector<double> policy_biases(const PreparedTrade& trade, const Valuation& found,
                                   std::size_t count) {
-    const Policy* const policy = trade.plan.policy.get();
-    const bool decides = policy != nullptr && !policy->ends_today();
-    std::vector<double> biases(count, decides ? policy_bias : 0);
-    if (!decides || trade.resolved.position.exercise != Exercise::american) return biases;
+    std::vector<double> biases(count);
+    if (!trade.plan.policy || surely_ends_today(trade, found)) return biases;
+    std::ranges::fill(biases, policy_bias);
+    biases[3] = policy_bias_in_theta;
+    if (!trade.resolved.exercises_today) return biases;
     const TradeBumps::AssetBumps& bumps = trade.plan.bumps.value().assets()[0];
     const double share = bumps.spot / bumps.bend;
     const std::vector<ExerciseDate>& dates = found.exercise.value().dates;
@@ -150,10 +153,20 @@ std::optional<EarlyExercise> exercise_of(const PreparedTrade& trade,
     return found;
 }
 
+bool surely_ends_today(const PreparedTrade& trade, const Valuation& found) {
+    const Policy* const policy = trade.plan.policy.get();
+    if (policy == nullptr || !policy->ends_today()) return false;
+    return policy->of(0).is_exact() != 0 ||
+           !may_wait_today(trade.resolved, found, policy->gain_today() * trade.plan.unit);
+}
+
 std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
                                            const std::vector<double>& values) {
     const PreparedTrade& trade = *prepared.trade;
-    const std::vector<GreekScale> scales = greek_scales(trade, found.payoff.stdev.value_or(0) / 2);
+    const bool barely_ends =
+        trade.plan.policy && trade.plan.policy->ends_today() && !surely_ends_today(trade, found);
+    const double spread = barely_ends ? found.price / 2 : found.payoff.stdev.value_or(0);
+    const std::vector<GreekScale> scales = greek_scales(trade, spread / 2);
     const std::vector<double> per_difference = trade.plan.bumps.value().scales();
     const double range = found.payoff.max - found.payoff.min;
     // Rounding a price moves the outcome by delta times as much.

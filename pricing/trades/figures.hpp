@@ -18,6 +18,9 @@ std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
 std::optional<EarlyExercise> exercise_of(const PreparedTrade& trade,
                                          const std::function<double(int)>& mean_of);
 
+// Whether it is exercised today, and too far beyond the boundary for more dates to change that.
+bool surely_ends_today(const PreparedTrade& trade, const Valuation& found);
+
 struct TradeGreekLimits {
     GreekLimits limits;
     double usual;  // the Greek's size for such a trade near the money

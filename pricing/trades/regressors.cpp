@@ -37,9 +37,9 @@ std::optional<Pair<double>> knock_out_levels(const ResolvedTrade& trade) {
 
 std::vector<Feature> features_of_prices(int assets, bool is_ranked) {
     if (!is_ranked && assets > Basis::most_hedges) return {{Feature::basket}};
-    std::vector<Feature> features;
-    for (int i = 0; i < std::min(assets, Basis::most_hedges); ++i)
-        features.push_back({is_ranked ? Feature::rank : Feature::level, i});
+    std::vector<Feature> features(std::min(assets, Basis::most_hedges));
+    for (int i = 0; i < std::ssize(features); ++i)
+        features[i] = {is_ranked ? Feature::rank : Feature::level, i};
     return features;
 }
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -178,3 +179,30 @@ def test_simulated_prices_are_at_most_half_a_percent_low_and_never_high():
     for found, truth in zip(result_of(run(words))["positions"], truths, strict=True):
         noise = 4 * found["std_error"] + 1e-9 * truth
         assert 0.995 * truth - noise <= found["price"] <= truth + noise, found["id"]
+
+
+@pytest.mark.parametrize("spot", [36, 34.5])
+def test_an_american_that_ends_today_for_want_of_dates_is_warned_of(spot):
+    result = price(**(FLAT | {"spot": spot}), **PUT, **FEW, exercise="american", steps=1)
+    assert result["price"] == pytest.approx(40 - spot)
+    assert result["closed_form"] > result["price"] + 0.1
+    assert has_warning(result, "stand in for exercise")
+
+
+@pytest.mark.parametrize("spot", [33.1, 33.2, 33.3, 30, 5])
+def test_greeks_beside_the_boundary_have_errors_that_hold_the_formulas(spot):
+    result = price(**(FLAT | {"spot": spot}), **PUT, paths=4096, exercise="american", greeks=True)
+    for name in ("delta", "gamma", "vega", "theta", "rho"):
+        greek = result["greeks"][name]
+        assert abs(greek["value"] - greek["closed_form"]) <= 4 * greek["std_error"] + 1e-9
+    assert bool(result["warnings"]) == (spot > 33)
+
+
+def test_a_worst_of_call_is_warned_of_the_ridge_that_its_dates_miss(tmp_path):
+    market = tmp_path / "market.csv"
+    market.write_text("underlying,spot,vol\nF,100,30%\nG,100,30%\n")
+    terms = flags(market=market, underlyings="F;G", correlation=0, rate=0.05, maturity=1, strike=90)
+    terms += flags(payoff="worst-of", type="call", exercise="american", control_variate=True)
+    result = result_of(run(["price", *terms, *flags(**FEW, format="json")]))
+    [bias] = re.findall(r"low by about ([\d.]+)", " ".join(result["warnings"]))
+    assert 0.1 < 10.73 - result["price"] < 2 * float(bias)  # by a binomial tree in both assets

@@ -120,11 +120,11 @@ TEST_CASE("a policy that could only fit noise never exercises") {
 TEST_CASE("the max-calls' bounds hold the published prices, and are under 0.6% apart") {
     for (const auto& [assets, right, doubt] :
          {std::tuple{2, 13.902, 0.001}, {3, 18.69, 0.005}, {5, 26.156, 0.018}}) {
-        CAPTURE(assets);
         MarketData market{.correlation = 0};
         for (int i = 0; i < assets; ++i)
             market.underlyings.push_back(
                 {.name = std::to_string(i), .spot = 100, .vol = 0.2, .dividend = 0.1});
+        CAPTURE(market.underlyings.size());
         Trade trade = bermudan_on(market, Payoff::best_of, OptionType::call, 9);
         trade.position.maturity = 3;
         const Result found = price(trade, market, with(hedged, &Settings::upper_bound, true));
