@@ -85,5 +85,8 @@ if(OPTMC_PROGRAM)
     set_tests_properties(more_paths_than_32_bits_count PROPERTIES PASS_REGULAR_EXPRESSION
                          "\"std_error\": 0\\.000208.*\"paths\": 5000000000,")
   endif()
+  if(OPTMC_SANITIZE)
+    list(APPEND program_environment "PYTEST_ADDOPTS=-m 'not many_paths'")
+  endif()
   optmc_add_pytest(program_tests apps ${program_environment})
 endif()

@@ -8,6 +8,7 @@ from program import result_of, run
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a CUDA GPU, and is skipped without one")
+    config.addinivalue_line("markers", "many_paths: is left out of a build with sanitizers")
     if not os.environ.get("OPTMC"):
         raise pytest.UsageError("set OPTMC to the program's path, such as build/release/bin/optmc")
 

@@ -171,6 +171,7 @@ def test_the_listed_example_is_priced_by_formula_which_its_simulation_suggests()
     assert "--method formula" in table
 
 
+@pytest.mark.many_paths
 def test_simulated_prices_are_at_most_half_a_percent_low_and_never_high():
     words = ["batch", REFERENCE / "book.csv", "--market", REFERENCE, "--control-variate"]
     words += flags(valuation_date="2027-01-15", paths=16384, format="json")
@@ -189,6 +190,7 @@ def test_an_american_that_ends_today_for_want_of_dates_is_warned_of(spot):
     assert has_warning(result, "stand in for exercise")
 
 
+@pytest.mark.many_paths
 @pytest.mark.parametrize("spot", [33.1, 33.2, 33.3, 30, 5])
 def test_greeks_beside_the_boundary_have_errors_that_hold_the_formulas(spot):
     result = price(**(FLAT | {"spot": spot}), **PUT, paths=4096, exercise="american", greeks=True)
@@ -198,6 +200,7 @@ def test_greeks_beside_the_boundary_have_errors_that_hold_the_formulas(spot):
     assert bool(result["warnings"]) == (spot > 33)
 
 
+@pytest.mark.many_paths
 def test_a_worst_of_call_is_warned_of_the_ridge_that_its_dates_miss(tmp_path):
     market = tmp_path / "market.csv"
     market.write_text("underlying,spot,vol\nF,100,30%\nG,100,30%\n")
