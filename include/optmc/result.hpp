@@ -63,6 +63,23 @@ struct Greeks {
     std::vector<UnderlyingGreeks> by_underlying{};  // only with several underlyings
 };
 
+// The derivative of a unit price by one number of the market or the model.
+struct Sensitivity {
+    // "spot", "vol", "rate", "dividend", "cash_dividend", "correlation", or a model's field.
+    std::string input{};
+    std::string underlying{};          // empty for a rate, and if the trade names none
+    std::string other{};               // a correlation's second underlying
+    std::string currency{};            // of a rate, if it has one
+    std::optional<double> maturity{};  // in years: of a pillar, a quote or an ex-date
+    std::optional<double> strike{};    // of a quote, as a price
+    double value = 0;                  // per 1.00 of the input
+    std::optional<double> std_error{};
+
+    // The error by batches of paths: their squares add up to that of `std_error`. Rows share their
+    // paths, so a sum of rows has the sum of these. It is empty where the error is 0 or unknown.
+    std::vector<double> error_parts{};
+};
+
 // What a contract is expected to do on one of its dates.
 struct CashFlow {
     double time = 0;     // in years
@@ -118,6 +135,8 @@ struct Valuation {
     std::optional<EarlyExercise> exercise{};  // of a simulated trade that may end early
     // A `formula` has errors of 0 and no tails. Its `paths` and its digests mean nothing.
     PricingMethod method = PricingMethod::monte_carlo;
+    // With Settings::sensitivities, unless a warning says why not. A row that is 0 is left out.
+    std::optional<std::vector<Sensitivity>> sensitivities{};
 };
 
 struct RankSeconds {

@@ -81,6 +81,8 @@ struct Settings {
     PricingMethod method = PricingMethod::monte_carlo;
     std::optional<std::uint64_t> training_paths{};  // those that fit a policy of early exercise
     bool upper_bound = false;                       // adds that policy's dual bound
+
+    bool sensitivities = false;  // adds those of docs/sensitivities.md, and changes no other number
 };
 
 // Throws InputError for the first setting that is out of range or contradicts another.
