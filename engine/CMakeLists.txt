@@ -1,5 +1,5 @@
 add_library(optmc_engine STATIC devices/machine.cpp)
-set(folders . checkpoint cpu devices exercise problems results risk run serial stats)
+set(folders . checkpoint cpu devices exercise problems results risk run sensitivities serial stats)
 if(OPTMC_HAS_CUDA)
   list(APPEND folders cuda cuda/ptx)
 endif()

@@ -87,7 +87,7 @@ public:
         : ranks_(std::move(ranks)), hardware_(*ranks_) {}
 
     BatchResult price(std::span<const Position> positions, const Settings& settings) {
-        if (settings.method == PricingMethod::formula ||
+        if (settings.method == PricingMethod::formula || settings.sensitivities ||
             std::ranges::any_of(positions, needs_trade)) {
             std::vector<Trade> trades;
             for (const Position& position : positions) trades.push_back({.position = position});

@@ -1,9 +1,9 @@
 add_library(optmc_pricing STATIC)
 optmc_add_unit(optmc_pricing analytic market paths position risk)
-optmc_add_unit(optmc_pricing exercise program)
+optmc_add_unit(optmc_pricing adjoint exercise program)
 optmc_add_unit(optmc_pricing american)
 optmc_add_unit(optmc_pricing smile)
-optmc_add_unit(optmc_pricing trades)
+optmc_add_unit(optmc_pricing sensitivities trades)
 optmc_add_unit(optmc_pricing contracts text)
 target_link_libraries(optmc_pricing PUBLIC optmc_rng optmc_fmt PRIVATE Boost::headers Eigen3::Eigen)
 

@@ -7,6 +7,7 @@
 
 #include "engine/devices/self_check.hpp"
 #include "engine/results/digests.hpp"
+#include "engine/sensitivities/reverse_pass.hpp"
 #include "engine/serial/checksum.hpp"
 #include "engine/serial/records.hpp"
 
@@ -23,6 +24,11 @@ void fields(Archive& archive, WaveState& wave) {
     if (wave.members.empty()) return;
     transfer(archive, wave.attempt, wave.chunks_done, wave.narrowed_at, wave.brackets,
              wave.tallies);
+}
+
+template <class Archive>
+void fields(Archive& archive, ReverseState& state) {
+    transfer(archive, state.item, state.chunks, state.coarseness, state.sums);
 }
 
 namespace {
@@ -127,7 +133,7 @@ Versions read_versions(ByteReader& reader) {
 }
 
 // Format 1 has no full digests, and its warnings are plain text. Neither it nor format 2 has the
-// figures of contracts, and format 3 has none of early exercise.
+// figures of contracts, format 3 has none of early exercise, and format 4 no sensitivities.
 std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format) {
     std::uint64_t count = 0;
     transfer(reader, count);
@@ -137,7 +143,8 @@ std::vector<Valuation> read_old_results(ByteReader& reader, std::uint32_t format
         if (!transfer_figures(reader, result)) continue;
         if (format >= 2) {
             transfer_warnings(reader, result);
-            if (format == 3) transfer_contract_figures(reader, result);
+            if (format >= 3) transfer_contract_figures(reader, result);
+            if (format == 4) transfer(reader, result.exercise, result.method);
             continue;
         }
         transfer(reader, result.warnings);
@@ -160,7 +167,8 @@ bool is_of_job(const Job& job, std::size_t item, const Valuation& result) {
                            (result.tails.empty() && job.problem.is_certain(item));
     const bool has_policy = result.exercise && result.exercise->training_paths > 0;
     return result.paths <= job.paths && std::isfinite(result.price) && has_tails &&
-           result.greeks.has_value() == job.settings.greeks &&
+           (result.greeks.has_value() == job.settings.greeks || lacks_greeks(job, item, result)) &&
+           (!result.sensitivities || job.settings.sensitivities) &&
            result.method <= job.settings.method &&
            (!result.exercise || result.exercise->rights <= Rights::both) &&
            (!has_policy || job.problem.shape(item).decisions > 0) &&
@@ -186,6 +194,7 @@ std::string encode(Arithmetic arithmetic, const Identity& identity, const RunSta
     ByteWriter writer{header_of(arithmetic, identity)};
     writer.write(state.results, state.wave);
     if (state.attribution) writer.write(*state.attribution);
+    if (state.reverse.chunks > 0) writer.write(state.reverse);
     writer.write(checksum(writer.bytes));
     return std::move(writer.bytes);
 }
@@ -216,6 +225,11 @@ RunState decode(std::string_view bytes, const Job& job, const Identity& identity
     transfer(reader, state.wave);
     if (job.problem.outline().has_second_pass && !reader.at_end()) {
         transfer(reader, state.attribution.emplace());
+    }
+    if (format >= 5 && job.problem.trades() != nullptr && !reader.at_end()) {
+        transfer(reader, state.reverse);
+        expect(state.reverse.coarseness >= 0 && state.reverse.coarseness <= most_coarseness,
+               "its reverse pass is impossible");
     }
     expect(reader.at_end(), "it goes on past its end");
     expect(state.results.size() == job.items(), "it has the wrong number of results");

@@ -12,7 +12,7 @@
 namespace optmc {
 
 inline constexpr std::string_view checkpoint_magic = "OPTMCCKP";
-inline constexpr std::uint32_t checkpoint_format = 4;
+inline constexpr std::uint32_t checkpoint_format = 5;
 
 struct Versions {
     std::uint32_t format = 0;

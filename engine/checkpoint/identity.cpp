@@ -36,6 +36,7 @@ Identity identity_of(const Job& job, Backend backend) {
     if (settings.method == PricingMethod::formula) add("method", name_of(settings.method));
     if (settings.training_paths) add("training_paths", *settings.training_paths);
     if (settings.upper_bound) add("upper_bound", "on");
+    if (settings.sensitivities) add("sensitivities", "on");
     if (settings.precision == Precision::float32) add("backend", name_of(backend));
     return identity;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/exercise.hpp"
+#include "engine/cpu/reverse.hpp"
 #include "engine/cpu/scenarios.hpp"
 #include "engine/run/stopwatch.hpp"
 
@@ -53,6 +54,10 @@ void CpuSimulator::finish_attribution(const AttributionTask& task, Delivery& del
     const Stopwatch stopwatch;
     find_shares(stages_, task, delivery.shares);
     delivery.phases = {.simulation = stopwatch.seconds()};
+}
+
+void CpuSimulator::finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) {
+    run_reverse(stages_, task, sums);
 }
 
 std::vector<double> CpuSimulator::train(const TrainingTask& task) {

@@ -15,6 +15,8 @@ public:
     void finish(const Task& task, Delivery& delivery) override;
     void start_attribution(const AttributionTask& /*task*/) override {}
     void finish_attribution(const AttributionTask& task, Delivery& delivery) override;
+    void start_reverse(const ReverseTask& /*task*/) override {}
+    void finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) override;
     std::vector<double> train(const TrainingTask& task) override;
     std::vector<double> walk_inner(const InnerTask& task) override;
 

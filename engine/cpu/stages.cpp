@@ -10,6 +10,7 @@
 #include "engine/cpu/pack.hpp"
 #include "engine/cpu/path_stages.hpp"
 #include "engine/cpu/risk_stages.hpp"
+#include "pricing/adjoint/slots.hpp"
 #include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 #include "rng/philox.hpp"
@@ -184,6 +185,41 @@ TailTotals statistics_tail(double* scores, int count, const Bracket& bracket,
             across_lanes(sum, plus),       across_lanes(squares, plus)};
 }
 
+// `b` may be null, for ones.
+std::uint64_t reverse_tally(const double* a, const double* b, int count, double scale,
+                            std::uint64_t* sum) {
+    std::uint64_t total = 0;
+    std::uint64_t excess = 0;
+    const auto add = [&](double value) OPTMC_LAMBDA {
+        const std::uint64_t term = adjoint::rounded_product(value, scale);
+        total += term;
+        excess |= adjoint::too_large(term);
+    };
+    for (int i = 0; b == nullptr && i < count; ++i) add(a[i]);
+    for (int i = 0; b != nullptr && i < count; ++i) add(a[i] * b[i]);
+    *sum += total;
+    return excess;
+}
+
+// The first loop is the compiler's to vectorise, which the additions of the second rule out.
+std::uint64_t reverse_scatter(const double* a, const double* b, int count, double scale, int nodes,
+                              std::uint64_t* sums) {
+    std::array<adjoint::NodeTerms, group_paths> terms;  // NOLINT(*-member-init): written first
+    std::array<int, group_paths> places;                // NOLINT(*-member-init)
+    std::uint64_t excess = 0;
+    for (int i = 0; i < count; ++i) {
+        const auto [below, share] = adjoint::nodes_around(a[i], nodes);
+        places[i] = below;
+        terms[i] = adjoint::node_terms(b[i], share, scale);
+        excess |= adjoint::too_large(terms[i].below + terms[i].above);
+    }
+    for (int i = 0; i < count; ++i) {
+        sums[places[i]] += terms[i].below;
+        sums[places[i] + 1] += terms[i].above;
+    }
+    return excess;
+}
+
 template <class Scalar>
 constexpr PrecisionStages<Scalar> precision_stages{.normals = box_muller_normals<Scalar>,
                                                    .sobol = sobol_normals<Scalar>,
@@ -202,6 +238,8 @@ constinit const Stages OPTMC_STAGES{.philox = generator_philox,
                                     .twister = generator_mt19937,
                                     .doubles = precision_stages<double>,
                                     .singles = precision_stages<float>,
-                                    .tail = statistics_tail};
+                                    .tail = statistics_tail,
+                                    .tally = reverse_tally,
+                                    .scatter = reverse_scatter};
 
 }  // namespace optmc::cpu

@@ -86,6 +86,13 @@ struct Stages {
     PrecisionStages<float> singles;
     // Counts and sums scores against a bracket. The sums hold only for ordinary scores (TailGrid).
     TailTotals (*tail)(double* scores, int count, const Bracket& bracket, const TailGrid& grid);
+    // These two add the terms of a reverse pass, and return bits that are 0 unless one is too
+    // large. The first adds a[i] b[i] scale to one sum, and the second b[i] scale to the nodes
+    // around a[i].
+    std::uint64_t (*tally)(const double* a, const double* b, int count, double scale,
+                           std::uint64_t* sum);
+    std::uint64_t (*scatter)(const double* a, const double* b, int count, double scale, int nodes,
+                             std::uint64_t* sums);
 
     template <class Scalar>
     [[nodiscard]] const PrecisionStages<Scalar>& in() const {

@@ -10,6 +10,7 @@
 #include "engine/cuda/curand_twister.hpp"
 #include "engine/cuda/gpu.hpp"
 #include "engine/cuda/gpu_exercise.hpp"
+#include "engine/cuda/gpu_reverse.hpp"
 #include "engine/cuda/gpu_risk.hpp"
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/program_kernels.hpp"
@@ -74,6 +75,18 @@ public:
                                .copies = stopwatch_.seconds() - waited,
                                .gpu_events = seconds_between(began, downloaded)};
         });
+    }
+
+    void start_reverse(const ReverseTask& task) override {
+        on_device([&] {
+            begin_task();
+            reverse_.enqueue(task, stream_.get());
+        });
+    }
+
+    void finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) override {
+        on_device([&] { await_task(); });
+        reverse_.collect(task, sums);
     }
 
     std::vector<double> train(const TrainingTask& task) override {
@@ -304,6 +317,7 @@ private:
     GpuRisk risk_;
     ProgramKernels programs_;
     GpuExercise exercise_{gpu_, programs_};
+    GpuReverse reverse_{gpu_, programs_};
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -23,16 +23,9 @@ bool same_code(const Program& a, const Program& b) {
                         a.code == b.code);
 }
 
-KernelKind kind_of(const Task& task, const Work& work) {
-    const DrawSource fresh =
-        task.streams.generator == Generator::philox ? DrawSource::philox : DrawSource::twister;
-    return {.precision = task.precision,
-            .source = work.draws.stored != nullptr ? DrawSource::stored : fresh,
-            .is_mirrored = task.is_antithetic()};
-}
-
 // Twice the threads hide more latency, but each has half the registers, which a loop needs.
-unsigned most_threads_for(const Program& program) {
+unsigned most_threads_for(const Program& program, const KernelKind& kind) {
+    if (kind.batch_shift) return getenv("RT") ? atoi(getenv("RT")) : 384;
     return std::ranges::count(program.code, Op::repeat, &Instruction::op) > 0 ? 512 : 1024;
 }
 
@@ -40,9 +33,9 @@ CUmodule compile(const std::string& ptx, unsigned most_threads) {
     std::string log(1000, '\0');
     std::array options{CU_JIT_MAX_REGISTERS, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
                        CU_JIT_ERROR_LOG_BUFFER};
-    std::array values{
-        reinterpret<void*>(std::size_t{multiprocessor_registers / most_threads / 8 * 8}),
-        reinterpret<void*>(log.size()), static_cast<void*>(log.data())};
+    std::array values{reinterpret<void*>(std::size_t{
+                          std::min(multiprocessor_registers / most_threads / 8 * 8, 255U)}),
+                      reinterpret<void*>(log.size()), static_cast<void*>(log.data())};
     CUmodule module = nullptr;
     const CUresult status = OPTMC_DRIVER_FUNCTION(cuModuleLoadDataEx)(
         &module, ptx.c_str(), options.size(), options.data(), values.data());
@@ -60,6 +53,14 @@ CUmodule compile(const std::string& ptx, unsigned most_threads) {
 }
 
 }  // namespace
+
+KernelKind kind_of(const Task& task, bool stored) {
+    const DrawSource fresh =
+        task.streams.generator == Generator::philox ? DrawSource::philox : DrawSource::twister;
+    return {.precision = task.precision,
+            .source = stored ? DrawSource::stored : fresh,
+            .is_mirrored = task.is_antithetic()};
+}
 
 void stage_programs(const Task& task, const TransferBlock& host) {
     if (task.programmed() == nullptr) return;
@@ -99,7 +100,7 @@ const ProgramKernels::Kernel& ProgramKernels::kernel_for(
     const Marker marker("compiling");
     const Stopwatch stopwatch;
     const PtxModule ptx = ptx_module(*program, kind);
-    const unsigned threads = most_threads_for(*program);
+    const unsigned threads = most_threads_for(*program, kind);
     Kernel kernel{
         program, kind, threads, {compile(ptx.text, threads), {current_device()}}, nullptr};
     OPTMC_DRIVER(cuModuleGetFunction, &kernel.function, kernel.module.get(), ptx.kernel.c_str());
@@ -117,8 +118,9 @@ LaunchShape ProgramKernels::launch(const Task& task, Work work, const TransferBl
         while (end < task.subjects.size() && same_code(*program_at(first), *program_at(end))) ++end;
         work.members = work.transfer.members + first;
         work.positions = static_cast<unsigned>(end - first);
-        shape = launch(kernel_for(program_at(first), kind_of(task, work), stream), task, work, gpu,
-                       stream);
+        shape = launch(
+            kernel_for(program_at(first), kind_of(task, work.draws.stored != nullptr), stream),
+            task, work, gpu, stream);
     }
     return shape;
 }

@@ -14,8 +14,25 @@ namespace optmc::cuda {
 // Copies each position's table into the host's transfer block, and sorts the positions by program.
 void stage_programs(const Task& task, const TransferBlock& host);
 
+// The kind of a task's kernel, whose draws are stored or else its own.
+KernelKind kind_of(const Task& task, bool stored);
+
 class ProgramKernels {
+    static CUresult unload(CUmodule module);
+
 public:
+    struct Kernel {
+        std::shared_ptr<const Program> program;
+        KernelKind kind;
+        unsigned most_threads;
+        std::unique_ptr<std::remove_pointer_t<CUmodule>, Release<unload>> module;
+        CUfunction function;
+    };
+
+    // It is valid until the next call.
+    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind,
+                             cudaStream_t stream);
+
     [[nodiscard]] bool has(const Program& program) const;
 
     // Makes one launch for each program among the task's positions, and returns the last one's
@@ -32,18 +49,6 @@ public:
     }
 
 private:
-    static CUresult unload(CUmodule module);
-
-    struct Kernel {
-        std::shared_ptr<const Program> program;
-        KernelKind kind;
-        unsigned most_threads;
-        std::unique_ptr<std::remove_pointer_t<CUmodule>, Release<unload>> module;
-        CUfunction function;
-    };
-
-    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind,
-                             cudaStream_t stream);
     LaunchShape launch(const Kernel& kernel, const Task& task, Work work, const GpuInfo& gpu,
                        cudaStream_t stream);
 

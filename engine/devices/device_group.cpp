@@ -7,6 +7,7 @@
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cuda/gpu.hpp"
+#include "engine/devices/reverse_task.hpp"
 #include "engine/devices/self_check.hpp"
 #include "engine/run/stopwatch.hpp"
 #include "optmc/errors.hpp"
@@ -158,6 +159,30 @@ void DeviceGroup::attribute(const AttributionTask& task,
             }
             take(part_of(member), member->delivery);
         }
+    }
+}
+
+void DeviceGroup::reverse(const ReverseTask& task, std::span<std::int64_t> sums) {
+    const cuda::Marker marker("reverse pass");
+    const Stopwatch stopwatch;
+    std::vector<std::int64_t> expected;
+    if (setup_.verify) expected.assign(sums.begin(), sums.end());
+    std::vector<ReverseTask> parts(members_.size(), task);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        parts[i].chunks = task.chunks.piece(i, parts.size());
+        if (parts[i].chunks.size() > 0) members_[i].simulator->start_reverse(parts[i]);
+    }
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (parts[i].chunks.size() > 0) members_[i].simulator->finish_reverse(parts[i], sums);
+        log_compiling(*members_[i].simulator);
+    }
+    log_.phases.simulation += stopwatch.seconds();
+    if (!setup_.verify) return;
+    cpu_.finish_reverse(task, expected);
+    const bool both_overflow = expected.back() != 0 && sums.back() != 0;
+    if (!both_overflow && !std::ranges::equal(expected, sums)) {
+        throw RunError(fmt::format(
+            "self-check failed on rank {}: its reverse pass differs from the CPU's", setup_.rank));
     }
 }
 

@@ -51,6 +51,9 @@ public:
     void attribute(const AttributionTask& task,
                    const std::function<void(const Task&, const Delivery&)>& take);
 
+    // Runs a reverse pass, and adds to its sums. Throws RunError if `verify` finds a fault.
+    void reverse(const ReverseTask& task, std::span<std::int64_t> sums);
+
     // As in Simulator, on the first device. They throw RunError if `verify` finds a fault.
     std::vector<double> train(const TrainingTask& task);
     std::vector<double> walk_inner(const InnerTask& task);

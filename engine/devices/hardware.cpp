@@ -67,6 +67,8 @@ double expected_cost(const Job& job) {
         if (job.problem.is_certain(i)) continue;
         const Shape shape = job.problem.shape(i);
         cost += expected_paths(job, i) * job.path_cost(shape, count) + job.training_cost(shape);
+        if (job.settings.sensitivities)
+            cost += reverse_cost * expected_paths(job, i) * job.path_cost(shape, 1);
         if (job.settings.upper_bound && shape.decisions > 0)
             cost += inner_paths_a_path * expected_paths(job, i) * job.path_cost(shape, 1);
     }

@@ -24,6 +24,7 @@ namespace optmc {
 
 class Interruption;
 struct InnerTask;
+struct ReverseTask;
 struct TrainingTask;
 
 // One item (a position, or a book's loss) as a backend sees it.
@@ -187,6 +188,10 @@ public:
     // The same two calls for risk's second pass, which delivers Shares.
     virtual void start_attribution(const AttributionTask& task) = 0;
     virtual void finish_attribution(const AttributionTask& task, Delivery& delivery) = 0;
+
+    // And for a reverse pass, which adds to its sums.
+    virtual void start_reverse(const ReverseTask& task) = 0;
+    virtual void finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) = 0;
 
     // These two return a Regression's results, and the sum of each branching's outcomes.
     virtual std::vector<double> train(const TrainingTask& task) = 0;

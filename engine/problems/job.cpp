@@ -18,7 +18,8 @@ Estimation estimation_of(const Settings& settings, Arithmetic arithmetic) {
             .antithetic = settings.antithetic,
             .control_variate = settings.control_variate,
             .arithmetic = arithmetic,
-            .single_precision = settings.precision == Precision::float32};
+            .single_precision = settings.precision == Precision::float32,
+            .can_draw_again = settings.generator != Generator::curand_mt19937};
 }
 
 Job::Job(const Problem& what, const Settings& how)

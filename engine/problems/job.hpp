@@ -16,6 +16,8 @@ struct BracketPolicy {
     bool use_closed_form = true;
 };
 
+inline constexpr double reverse_cost = 3.5;  // of a path in a reverse pass, in priced paths
+
 Estimation estimation_of(const Settings& settings, Arithmetic arithmetic);
 
 struct Job {

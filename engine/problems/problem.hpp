@@ -18,6 +18,7 @@ namespace optmc {
 struct Attribution;
 struct Evidence;
 struct Job;
+class TradesProblem;
 struct TrainingTask;
 
 // Where an item's policy of early exercise is trained. Without `run`, that is the CPU.
@@ -86,6 +87,9 @@ public:
     // Adds closed forms and the problem's own warnings to an item's simulated figures.
     virtual void annotate(std::size_t /*item*/, const Evidence& /*evidence*/,
                           Valuation& /*result*/) const {}
+
+    // Its items as trades, which a reverse pass needs, or null if they are not.
+    [[nodiscard]] virtual const TradesProblem* trades() const { return nullptr; }
 
     // Whether a correction that this problem's arithmetic lacks would change the job's figures, as
     // far as can be told before its paths are drawn.

@@ -20,6 +20,7 @@ RiskPlan checked_plan(std::span<const BookEntry> book, const RiskRequest& reques
                           .message = "risk has no use for it, as it serves a price: leave it out"});
     };
     refuse_if(settings.greeks, "greeks");
+    refuse_if(settings.sensitivities, "sensitivities");
     refuse_if(settings.antithetic, "antithetic");
     refuse_if(settings.control_variate, "control_variate");
     refuse_if(settings.target_error.has_value(), "target_error");

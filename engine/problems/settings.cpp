@@ -44,6 +44,7 @@ void validate_curand(const Settings& settings) {
     refuse_with(settings.backend == Backend::cpu, "the cpu backend");
     refuse_with(!settings.checkpoint.empty(), "a checkpoint");
     refuse_with(settings.target_error.has_value(), "a target error");
+    refuse_with(settings.sensitivities, "sensitivities");
     refuse_with(settings.verify, "verify");
 }
 

@@ -84,6 +84,12 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
     check_each(trades.size(), threads, [&](std::size_t item) {
         for_trade(trades[item], [&] {
             Shape& shape = shapes_[item];
+            const std::size_t assets = trades[item].underlyings.size();
+            if (settings.sensitivities && assets > max_underlyings_with_greeks) {
+                refuse("sensitivities", fmt::format("asking for them on {} underlyings", assets),
+                       fmt::format("at most {}, as each pair has a correlation",
+                                   max_underlyings_with_greeks));
+            }
             if (std::optional<FlatEquivalent> flat = as_position(trades[item], index_)) {
                 places_[item] = item;
                 positions_[item] = flat->position;
@@ -203,9 +209,17 @@ Prepared TradesProblem::prepare_trained(std::size_t item, const Trainer& trainer
 Prepared TradesProblem::prepare(std::size_t item, const Training& training) const {
     const auto probe = [&](const PathProgram& path) { return cpu::probe_outcomes(stages_, path); };
     return for_trade(trades_[item], [&] {
-        return optmc::prepare(resolved_[item] ? *resolved_[item] : resolve(trades_[item], index_),
-                              estimation_, programs_, probe, training);
+        return optmc::prepare(resolved(item), estimation_, programs_, probe, training);
     });
+}
+
+ResolvedTrade TradesProblem::resolved(std::size_t item) const {
+    return resolved_[item] ? *resolved_[item] : resolve(trades_[item], index_);
+}
+
+// Bumped Greeks take more walks.
+bool TradesProblem::takes_greeks_in_reverse(std::size_t item) const {
+    return settings_.greeks && !places_[item] && shapes_[item].walks == 1;
 }
 
 double TradesProblem::path_cost(const Shape& shape, std::uint64_t count, double drawing) const {
@@ -219,7 +233,12 @@ double TradesProblem::deviation(std::size_t item) const {
 }
 
 bool TradesProblem::needs(Correction correction, const Settings& settings) const {
-    return plain().needs(correction, settings);
+    if (correction != Correction::reverse_greeks) return plain().needs(correction, settings);
+    const Estimation newest = estimation_of(settings, newest_arithmetic);
+    for (std::size_t item = 0; settings.greeks && item < trades_.size(); ++item) {
+        if (!places_[item] && optmc::takes_greeks_in_reverse(resolved(item), newest)) return true;
+    }
+    return false;
 }
 
 bool TradesProblem::is_certain(std::size_t item) const {

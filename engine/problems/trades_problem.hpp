@@ -35,6 +35,14 @@ public:
                                            std::uint64_t paths) const override;
     void refuse_faults(std::size_t item, const Evidence& evidence) const override;
     void annotate(std::size_t item, const Evidence& evidence, Valuation& result) const override;
+    [[nodiscard]] const TradesProblem* trades() const override { return this; }
+
+    // These serve the reverse pass.
+    [[nodiscard]] const Trade& trade(std::size_t item) const { return trades_[item]; }
+    [[nodiscard]] const MarketIndex& market() const { return index_; }
+    [[nodiscard]] const ProgramSource& programs() const { return programs_; }
+    [[nodiscard]] ResolvedTrade resolved(std::size_t item) const;
+    [[nodiscard]] bool takes_greeks_in_reverse(std::size_t item) const;
 
 private:
     [[nodiscard]] const PositionsProblem& plain() const { return plain_.value(); }

@@ -74,6 +74,9 @@ void set_digests(Valuation& valuation) {
                  exercise->lower_std_error, exercise->training_paths);
         for (const ExerciseDate& date : exercise->dates) hash.add(date.exercised, date.redeemed);
     }
+    if (const auto& rows = valuation.sensitivities) {
+        for (const Sensitivity& row : *rows) hash.add(row.value, row.std_error);
+    }
     valuation.full_digest = hash.value();
 }
 

@@ -140,6 +140,7 @@ void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures
     result.cash_flows = cash_flows_of(trade, mean_of);
     result.exercise = exercise_of(trade, mean_of);
     std::optional<Diagnostic> about_greeks;
+    if (trade.awaits_greeks) result.greeks.reset();
     if (result.greeks) about_greeks = complete_greeks(evidence, result, *result.greeks);
     set_digests(result);
     if (const std::optional<FlatEquivalent>& twin = trade.resolved.twin) {

@@ -78,12 +78,13 @@ bool Driver::simulate() {
     return finished_;
 }
 
-bool Driver::play(Pass& pass) {
+bool Driver::play(Pass& pass, double cost) {
+    const double before = later_done_;
     finished_ = pass.finished();
     play_rounds([&] {
         busy_seconds_ += pass.play_round(coordinator_ ? &balance() : nullptr, next_round_seconds());
         finished_ = pass.finished();
-        later_done_ = pass.share_done();
+        later_done_ = before + cost * pass.share_done();
         on_rank_0([&] { note_advance(); });
     });
     return finished_;
@@ -243,8 +244,8 @@ void Driver::note_advance() {
 Progress Driver::progress() {
     Progress now = schedule().progress();
     Progress start = coordinator_.value().at_start;
-    start.share_done *= 1 - later_share_;
-    now.share_done = std::lerp(now.share_done, later_done_, later_share_);
+    start.share_done /= 1 + later_cost_;
+    now.share_done = (now.share_done + later_done_) / (1 + later_cost_);
     now.seconds = clock_.seconds();
     now.paths_per_second =
         static_cast<double>(now.paths - std::min(now.paths, start.paths)) / now.seconds;

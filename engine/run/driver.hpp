@@ -26,7 +26,7 @@ public:
     virtual ~Pass() = default;
 
     [[nodiscard]] virtual bool finished() const = 0;
-    [[nodiscard]] virtual double share_done() const { return 0; }  // see Driver::expect_pass
+    [[nodiscard]] virtual double share_done() const { return 0; }  // see Driver::expect_passes
 
     // Runs a round of about this many seconds, and returns how long this rank worked. `balance` is
     // null except on rank 0.
@@ -38,12 +38,13 @@ class Driver {
 public:
     Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices);
 
-    // Says that a pass which the schedule does not count will take this share of the time.
-    void expect_pass(double share) { later_share_ = share; }
+    // Says that passes which the schedule does not count will take so many times the first's time.
+    void expect_passes(double cost) { later_cost_ = cost; }
 
     // These run the first pass and a further one. Each returns false if the run was stopped early.
+    // `cost` is the pass's part of what was expected.
     bool simulate();
-    bool play(Pass& pass);
+    bool play(Pass& pass, double cost = 0);
 
     // Saves the checkpoint and gives every rank the results. The caller fills in the hardware.
     BatchResult conclude();
@@ -94,8 +95,8 @@ private:
     Progress reported_;  // after the last round
     Interruption interruption_{[this] { return stops_within_round(); }};
     double busy_seconds_ = 0;
-    double later_share_ = 0;
-    double later_done_ = 0;
+    double later_cost_ = 0;
+    double later_done_ = 0;  // of that cost
     bool finished_ = false;
     Ending ending_ = Ending::finished;
 };

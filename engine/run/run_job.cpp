@@ -3,11 +3,12 @@
 #include "engine/exercise/dual_pass.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/run/exchange.hpp"
+#include "engine/sensitivities/reverse_pass.hpp"
 
 namespace optmc {
 namespace {
 
-constexpr double share_of_dual_bounds = 0.9;  // of the time, roughly
+constexpr double cost_of_dual_bounds = 9;  // in that of the prices, roughly
 
 bool has_decisions(const Job& job) {
     for (std::size_t item = 0; item < job.items(); ++item) {
@@ -31,15 +32,37 @@ void explain_missing_bound(Valuation& result) {
                            : "the run stopped before it had found the dual bound"});
 }
 
+bool has_reverse_pass(const Job& job) {
+    for (std::size_t item = 0; job.settings.greeks && item < job.items(); ++item) {
+        if (lacks_greeks(job, item, {})) return true;
+    }
+    return job.settings.sensitivities;
+}
+
+void explain_missing_reverse_pass(Valuation& result) {
+    result.complete = false;
+    add_warning(result, Diagnostic{.code = "no-sensitivity",
+                                   .field = "sensitivities",
+                                   .message = "the run stopped before the reverse pass had found "
+                                              "the sensitivities or the Greeks"});
+}
+
 }  // namespace
 
 BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup& devices) {
     Driver driver(job, checkpoint, ranks, devices);
     const bool wants_bounds = job.settings.upper_bound;
-    if (wants_bounds && has_decisions(job)) driver.expect_pass(share_of_dual_bounds);
-    if (driver.simulate() && wants_bounds) {
+    const bool has_bounds = wants_bounds && has_decisions(job);
+    const bool reverses = has_reverse_pass(job);
+    driver.expect_passes((has_bounds ? cost_of_dual_bounds : 0) + (reverses ? reverse_cost : 0));
+    bool goes_on = driver.simulate();
+    if (goes_on && reverses) {
+        ReversePass pass(job, driver, ranks, devices);
+        goes_on = driver.play(pass, reverse_cost);
+    }
+    if (goes_on && wants_bounds) {
         DualPass pass(job, driver, ranks, devices);
-        driver.play(pass);
+        driver.play(pass, has_bounds ? cost_of_dual_bounds : 0);
     }
     BatchResult result = driver.conclude();
     if (job.settings.method == PricingMethod::formula) {
@@ -47,6 +70,10 @@ BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, Device
         broadcast(ranks, result.run.seconds);
     }
     if (wants_bounds) std::ranges::for_each(result.positions, explain_missing_bound);
+    for (std::size_t item = 0; reverses && item < job.items(); ++item) {
+        Valuation& own = result.positions[item];
+        if (awaits_reverse_pass(job, item, own)) explain_missing_reverse_pass(own);
+    }
     return result;
 }
 

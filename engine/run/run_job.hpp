@@ -1,4 +1,4 @@
-// Runs a job of prices: its paths, and then any dual bounds.
+// Runs a job of prices: its paths, and then any sensitivities and dual bounds.
 #pragma once
 
 #include "engine/run/driver.hpp"

@@ -12,11 +12,20 @@
 
 namespace optmc {
 
+// The item whose reverse passes are under way, unless it has done no chunk.
+struct ReverseState {
+    std::uint32_t item = 0;
+    std::uint64_t chunks = 0;
+    std::int32_t coarseness = 0;       // as in ReverseRequest
+    std::vector<std::int64_t> sums{};  // of one pass after another
+};
+
 // All that a checkpoint needs.
 struct RunState {
     std::vector<Valuation> results;  // one per item; `paths` is 0 until the item has finished
     WaveState wave;
     std::optional<Attribution> attribution{};  // the totals of risk's second pass so far
+    ReverseState reverse{};
 };
 
 // Rank 0's instructions to all ranks for one round.

@@ -92,11 +92,17 @@ void fields(Archive& archive, EarlyExercise& e) {
 }
 
 template <class Archive>
+void fields(Archive& archive, Sensitivity& s) {
+    transfer(archive, s.input, s.underlying, s.other, s.currency, s.maturity, s.strike, s.value,
+             s.std_error, s.error_parts);
+}
+
+template <class Archive>
 void fields(Archive& archive, Valuation& v) {
     if (!transfer_figures(archive, v)) return;
     transfer_warnings(archive, v);
     transfer_contract_figures(archive, v);
-    transfer(archive, v.exercise, v.method);
+    transfer(archive, v.exercise, v.method, v.sensitivities);
 }
 
 }  // namespace optmc

@@ -4,6 +4,8 @@
 #include <limits>
 #include <numbers>
 
+#include "pricing/program/recorder.hpp"
+
 namespace optmc::contracts {
 
 Functions::Functions(bool single_precision)
@@ -45,7 +47,13 @@ Partial Functions::whole_power(const Traced& base, int exponent) const {
 }
 
 Partial Functions::power(const Traced& base, const Traced& exponent) const {
-    if (!base.is_known() || !exponent.is_known()) return power_by_logarithm(base, exponent);
+    if (!base.is_known() || !exponent.is_known()) {
+        Recorder& recorder = Recorder::of(base.is_known() ? exponent : base);
+        const bool marked = recorder.mark_comparisons(false);  // none of these is a jump
+        const Partial result = power_by_logarithm(base, exponent);
+        recorder.mark_comparisons(marked);
+        return result;
+    }
     const auto whole = whole_exponent(exponent.number());
     const auto [number, is_defined] =
         whole ? whole_power(base, *whole) : power_by_logarithm(base, exponent);

@@ -83,6 +83,7 @@ public:
           evaluator_(script_, inputs, lengths_, recorder, environment_),
           status_(recorder,
                   inputs.progress.empty() ? 0.0 : Traced::constant(inputs.progress.back())),
+          halts_on_faults_(inputs.halts_on_faults),
           some_go_on_(inputs.progress.empty() || inputs.progress.back() == 0) {
         environment_.begin(start);
         for (int term = 0; term < std::ssize(script_.symbols); ++term) {
@@ -177,7 +178,7 @@ private:
     }
 
     void report(const Traced& fault, const Reach& reach) {
-        if (is_literal_zero(fault)) return;
+        if (is_literal_zero(fault) || !halts_on_faults_) return;
         if (!fault.is_known() || !reach.is_uniform) {
             can_fail_ = true;
             halt(reach, fault);
@@ -307,6 +308,7 @@ private:
     Environment environment_;
     Evaluator evaluator_;
     Variable status_;
+    bool halts_on_faults_;
     bool can_fail_ = false;
     bool some_go_on_;  // false once the host can tell that every path has stopped
 

@@ -58,6 +58,8 @@ struct ContractInputs {
     // Traces `sign` and single numbers as literals, so that the branches which they rule out are
     // left out. That shows which prices this one trade reads.
     bool as_literals = false;
+
+    bool halts_on_faults = true;  // false where the same paths are known to have none
 };
 
 // An `exercise` or a `redeem`, as the paths meet it.

@@ -86,6 +86,25 @@ std::vector<std::vector<double>> triangle_of(const CholeskyFactor& factor) {
     return rows;
 }
 
+// Cholesky's recursion, backwards.
+std::vector<double> by_correlations(const std::vector<std::vector<double>>& triangle,
+                                    std::vector<double> by_weights) {
+    for (std::size_t i = triangle.size(); i-- > 0;) {
+        double* const of_i = &by_weights[i * (i + 1) / 2];
+        for (std::size_t j = i + 1; j-- > 0;) {
+            double* const of_j = &by_weights[j * (j + 1) / 2];
+            const double by_entry = of_i[j] / triangle[j][j] / (i == j ? 2 : 1);
+            if (i != j) of_j[j] -= by_entry * triangle[i][j];
+            for (std::size_t k = 0; k < j; ++k) {
+                of_i[k] -= by_entry * triangle[j][k];
+                of_j[k] -= by_entry * triangle[i][k];
+            }
+            of_i[j] = by_entry;
+        }
+    }
+    return by_weights;
+}
+
 double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other) {
     const auto row_of = [&](std::size_t index) -> const std::vector<double>& {
         return factor.rows[std::ranges::find(factor.order, index) - factor.order.begin()];

@@ -26,6 +26,11 @@ std::vector<double> banded(const CholeskyFactor& factor);
 // k + 1 entries.
 std::vector<std::vector<double>> triangle_of(const CholeskyFactor& factor);
 
+// From the derivatives of something by the weights of a triangle of full rank, those by its
+// correlations. Both are row by row, with entry (i, j) at i (i + 1) / 2 + j.
+std::vector<double> by_correlations(const std::vector<std::vector<double>>& triangle,
+                                    std::vector<double> by_weights);
+
 // The correlation that a factor gives to two rows of its matrix.
 double correlation_of(const CholeskyFactor& factor, std::size_t one, std::size_t other);
 

@@ -57,4 +57,12 @@ Rates Rates::shifted(double by) const {
     return moved;
 }
 
+Rates Rates::with_pillar_shifted(std::size_t pillar, double by) const {
+    Pillars pillars = *pillars_;
+    pillars.integrals[pillar + 1] += by * pillars.times[pillar + 1];
+    Rates moved = *this;
+    moved.pillars_ = std::make_shared<const Pillars>(std::move(pillars));
+    return moved;
+}
+
 }  // namespace optmc

@@ -26,6 +26,12 @@ public:
     [[nodiscard]] bool is_flat() const { return pillars_ == nullptr; }
     [[nodiscard]] std::span<const double> pillar_times() const;
     [[nodiscard]] Rates shifted(double by) const;
+    [[nodiscard]] Rates with_pillar_shifted(std::size_t pillar, double by) const;  // its zero rate
+
+    // Whether both are copies of one curve.
+    [[nodiscard]] bool has_curve_of(const Rates& other) const {
+        return !is_flat() && pillars_ == other.pillars_;
+    }
 
 private:
     struct Pillars {

@@ -19,10 +19,12 @@ struct LocalVol {
     double offset;
     double root_step;  // times a vol, it gives the standard deviation of the model price's move
     std::optional<double> growth;  // of the model price, unless it is added after several steps
+    std::int32_t label = Traced::no_label;  // of `root_step`
 
     Traced advance(ModelState<Traced>& state, const ModelNormals<Traced>& z) const {
         const Traced node = fma(state.model_price, all<Traced>(scale), all<Traced>(offset));
-        const Traced deviation = Recorder::of(node).lookup(node, vols) * all<Traced>(root_step);
+        const Traced deviation =
+            Recorder::of(node).lookup(node, vols) * Traced::constant(root_step, label);
         const Traced shock = fma(deviation, -std::numbers::ln2 / 2, z[0]);
         state.model_price = fma(deviation, shock, state.model_price);
         if (growth) state.model_price = state.model_price + all<Traced>(*growth);

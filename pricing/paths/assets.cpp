@@ -39,9 +39,11 @@ Array CorrelatedDraws::draw(bool correlated) const {
         return normals;
     }
     for (int asset = assets_ - 1; asset > 0; --asset) {
-        const std::vector<double>& row = triangle_[asset];
-        Traced sum = Traced::constant(row[0]) * normals.get(0);
-        for (int j = 1; j <= asset; ++j) sum = fma(Traced::constant(row[j]), normals.get(j), sum);
+        const auto weight = [&](int j) {
+            return Traced::constant(triangle_[asset][j], asset * (asset + 1) / 2 + j);
+        };
+        Traced sum = weight(0) * normals.get(0);
+        for (int j = 1; j <= asset; ++j) sum = fma(weight(j), normals.get(j), sum);
         normals.set(asset, sum);
     }
     return normals;

@@ -24,6 +24,12 @@ public:
     [[nodiscard]] Array draw(bool correlated) const;
     [[nodiscard]] int place(int asset) const;
 
+    // Where the table has the factor of many assets. For a few, weight j of row i is a constant
+    // with the label i (i + 1) / 2 + j.
+    [[nodiscard]] std::optional<int> shared_factor() const {
+        return rows_.empty() ? std::nullopt : std::optional{shared_factor_};
+    }
+
 private:
     Recorder& recorder_;
     const CholeskyFactor* factor_;

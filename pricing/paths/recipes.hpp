@@ -19,6 +19,7 @@ struct Estimation {
     bool control_variate = false;
     Arithmetic arithmetic = newest_arithmetic;
     bool single_precision = false;
+    bool can_draw_again = true;  // as a reverse pass must
 };
 
 // The general recipe, whose channels come from a path program (pricing/program/). They are of three

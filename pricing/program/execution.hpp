@@ -23,6 +23,12 @@ public:
     virtual void refill() = 0;
     virtual void rewind() = 0;
     virtual void accumulate(int channel, const Scalar* values) = 0;
+
+    // These two serve a reverse pass. `a` and `b` are the values that a `tally`, a `scatter` or an
+    // `outer` takes.
+    Scalar* tape = nullptr;  // its end
+    virtual void tally(const Instruction& /*one*/, const double* /*cell*/, const Scalar* /*a*/,
+                       const Scalar* /*b*/) {}
 };
 
 // The instructions from `first` up to `last` of a program's compact code, and what they work on.

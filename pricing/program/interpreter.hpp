@@ -31,7 +31,8 @@ public:
                 case Op::repeat:
                     *loop++ = {
                         .outer_row = row_, .pass = nullptr, .rows = whole(one).second, .passes = 0};
-                    row_ = run_.lists + whole(one).first;
+                    row_ = run_.lists + whole(one).first -
+                           min<std::ptrdiff_t>(one.row_step(), 0) * (loop[-1].rows - 1);
                     break;
                 case Op::pass:
                     loop[-1].pass = next;
@@ -48,7 +49,7 @@ public:
                     if (--loop[-1].passes > 0) {
                         next = loop[-1].pass;
                     } else if (--loop[-1].rows > 0) {
-                        row_ += linked->immediate;
+                        row_ += linked->row_step();
                         next = linked;
                     } else {
                         row_ = (--loop)->outer_row;
@@ -74,7 +75,7 @@ private:
         return run_.registers + std::ptrdiff_t{name} * Paths;
     }
     [[nodiscard]] OPTMC_KERNEL Scalar* in_memory(const Instruction& one) const {
-        return run_.memory + std::ptrdiff_t{whole(one).first} * Paths;
+        return run_.memory + (std::ptrdiff_t{whole(one).first} + one.offset) * Paths;
     }
 
     template <class Formula, class... Operands>
@@ -125,6 +126,7 @@ private:
             case Op::literal:       return fill(at(one.result), reinterpret<double>(one.immediate));
             case Op::constant:      return fill(at(one.result), *cells);
             case Op::draw:          return draw(at(one.result));
+            case Op::held:
             case Op::copy:          return copy(at(one.result), at(one.operands[0]));
             case Op::load:          return copy(at(one.result), in_memory(one));
             case Op::add:           return OPTMC_BINARY(a + b);
@@ -144,7 +146,7 @@ private:
             case Op::ln:            return OPTMC_UNARY(ln(a));
             case Op::upper_tail:    return OPTMC_UNARY(upper_tail(a));
             case Op::poisson:       return OPTMC_UNARY(poisson_count(a, cells[0], cells[1]));
-            case Op::lookup:        return lookup(one);
+            case Op::lookup:        return lookup<false>(one);
             case Op::select:        return OPTMC_TERNARY(select(a > Real{0}, b, c));
             case Op::greater:       return OPTMC_BINARY(truth(a > b));
             case Op::at_least:      return OPTMC_BINARY(truth(a >= b));
@@ -156,7 +158,24 @@ private:
             case Op::output:        return copy(run_.outputs + one.immediate * run_.output_stride, at(one.operands[0]));
             case Op::accumulate:    return accumulate(one);
             case Op::shortcut:      return heston_step(one);
-            default:                return;
+            default:                return compute_in_reverse_pass(one);
+        }
+    }
+
+    OPTMC_KERNEL void compute_in_reverse_pass(const Instruction& one) const {
+        if constexpr (is_double<Real>) {
+            PathPort<Scalar>& port = *run_.port;
+            const double* const cell = row_ + one.cell;
+            switch (one.op) {
+                case Op::slope:     return lookup<true>(one);
+                case Op::finite:    return OPTMC_UNARY(select(Real{largest_finite} > magnitude(a), a, Real{0}));
+                case Op::push:      return copy((port.tape += Paths) - Paths, at(one.operands[0]));
+                case Op::pop:       return copy(at(one.result), port.tape -= Paths);
+                case Op::tally:     return port.tally(one, cell, at(one.operands[0]), nullptr);
+                case Op::scatter:   return port.tally(one, cell, at(one.operands[0]), at(one.operands[1]));
+                case Op::outer:     return port.tally(one, cell, run_.memory + std::ptrdiff_t{one.array} * Paths, run_.memory + std::ptrdiff_t{one.offset} * Paths);
+                default:            return;
+            }
         }
     }
     // clang-format on
@@ -181,6 +200,7 @@ private:
         if (whole(one).first >= 0) run_.port->accumulate(whole(one).first, at(one.operands[0]));
     }
 
+    template <bool GivesSlope>
     OPTMC_KERNEL void lookup(const Instruction& one) const {
         const double* const pieces = run_.lists + whole(one).first;
         const auto last = static_cast<Scalar>(whole(one).second - 1);
@@ -191,7 +211,8 @@ private:
             const Scalar x = from[path];
             const double* const piece =
                 pieces + 2 * static_cast<std::ptrdiff_t>(min(max(x, Scalar{0}), last));
-            to[path] = fma(x, static_cast<Scalar>(piece[1]), static_cast<Scalar>(piece[0]));
+            const auto slope = static_cast<Scalar>(piece[1]);
+            to[path] = GivesSlope ? slope : fma(x, slope, static_cast<Scalar>(piece[0]));
         }
     }
 

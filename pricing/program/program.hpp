@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -38,6 +39,10 @@ enum class Op : std::uint8_t {
     upper_tail,
     poisson,  // the count at the uniform a; two cells hold its mean and the chance of 0
     lookup,   // a line of those in the cell's list, at a. See Recorder::lookup
+    slope,    // of that same line
+    finite,   // a, or 0 if that is NaN or beyond `largest_finite` in size
+    held,     // a, as a number that has no derivative
+    pop,      // takes the last value off the tape
     select,   // b if the condition a holds, else c
 
     // These give a condition.
@@ -54,9 +59,15 @@ enum class Op : std::uint8_t {
     rewind,      // the next draw is the path's first again
     output,      // a is the path's value in the channel `immediate`
     accumulate,  // a is added to the channel in the cell, unless that is negative
+    push,        // a goes onto the tape
+
+    // These add to the sums of a reverse pass, from the slot in the cell's note on (slots.hpp).
+    tally,    // a
+    scatter,  // b, shared between the two nodes that a lookup at a reads
+    outer,  // each of `immediate` values at `array`, times each up to its own of those at `offset`
 
     // These open a region, which the instruction at `end` closes.
-    repeat,    // for each row in the cell's list; a row has `immediate` cells
+    repeat,    // for each row in the cell's list; see `row_step`
     when,      // if the cell is not 0
     where,     // unless the condition a fails on all the paths that run together
     shortcut,  // always; but the CPU has it precompiled. See Recorder::shortcut
@@ -83,11 +94,24 @@ struct Instruction {
     static constexpr std::int32_t none = -1;
 
     Op op = Op::end;
+    // Only for a reverse pass (pricing/adjoint/). On a comparison: it may make the outcome jump,
+    // and has the cells of an EdgeBand. On anything else: its numbers in the table follow the
+    // market.
+    bool is_marked = false;
     std::int32_t result = none;
     std::array<std::int32_t, 4> operands{none, none, none, none};
     std::int32_t cell = 0;
     std::int32_t end = 0;
     std::uint64_t immediate = 0;
+
+    // Only for those that use memory.
+    std::int32_t array = 0;   // the place of the Array
+    std::int32_t offset = 0;  // a load or a store adds it to the place in the cell
+
+    // In a `repeat`: the cells of a row, and minus that if the loop begins at its last row.
+    [[nodiscard]] OPTMC_KERNEL std::ptrdiff_t row_step() const {
+        return static_cast<std::ptrdiff_t>(immediate);
+    }
 
     friend bool operator==(const Instruction&, const Instruction&) = default;
 };
@@ -100,6 +124,9 @@ struct WholeCell {
 
     friend bool operator==(const WholeCell&, const WholeCell&) = default;
 };
+
+// A product of five such numbers is still finite.
+inline constexpr double largest_finite = 0x1p200;
 
 // The most loops that may lie one within another.
 inline constexpr int most_nested_loops = 64;

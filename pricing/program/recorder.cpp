@@ -48,14 +48,15 @@ Array::Array(Recorder& recorder, int size, Storage storage) : recorder_(&recorde
 Traced Array::get(int index) const {
     if (!variables_.empty()) return variables_.at(index).get();
     return recorder_->value_of(
-        {.op = Op::load, .cell = recorder_->add_cell(WholeCell{place_ + index})});
+        {.op = Op::load, .cell = recorder_->add_cell(WholeCell{place_ + index}), .array = place_});
 }
 
 void Array::set(int index, const Traced& value) const {
     if (!variables_.empty()) return variables_.at(index).set(value);
     recorder_->emit({.op = Op::store,
                      .operands = {recorder_->register_of(value), none, none, none},
-                     .cell = recorder_->add_cell(WholeCell{place_ + index})});
+                     .cell = recorder_->add_cell(WholeCell{place_ + index}),
+                     .array = place_});
 }
 
 Recorder::Recorder(int most_unrolled) : most_unrolled_(most_unrolled) {
@@ -87,6 +88,7 @@ Traced Recorder::value_of(Instruction instruction) {
 
 std::int32_t Recorder::register_of(const Traced& value) {
     if (!value.is_known()) return value.register_;
+    if (value.label_ != Traced::no_label) row_labels_.push_back({value.label_, rows_.size()});
     if (!value.is_literal()) return emit({.op = Op::constant, .cell = add_cell(value.number())});
     return emit({.op = Op::literal, .immediate = reinterpret<std::uint64_t>(value.number())});
 }
@@ -123,6 +125,11 @@ Traced Recorder::record(Op op, std::initializer_list<Traced> operands) {
                                              ? recorder.register_of(Condition{operand})
                                              : recorder.register_of(operand);
         ++count;
+    }
+    if (recorder.marks_comparisons_ && op >= Op::greater && op <= Op::equal) {
+        instruction.is_marked = true;
+        instruction.cell = whole(recorder.rows_.size() - recorder.row_start_);
+        recorder.rows_.resize(recorder.rows_.size() + sizeof(EdgeBand) / sizeof(double));
     }
     return recorder.value_of(instruction);
 }
@@ -173,7 +180,8 @@ Traced Recorder::lookup(const Traced& x, WholeCell pieces) {
 void Recorder::correlate(const Array& normals, int factor) {
     emit({.op = Op::correlate,
           .cell = add_cell(WholeCell{normals.place_, factor}),
-          .immediate = static_cast<std::uint64_t>(normals.size())});
+          .immediate = static_cast<std::uint64_t>(normals.size()),
+          .array = normals.place_});
 }
 
 void Recorder::output(int channel, const Traced& value) {
@@ -212,6 +220,10 @@ void Recorder::repeat(std::size_t rows, const std::function<int(std::size_t)>& b
     });
     const int place = share(std::span(rows_).subspan(first_row));
     rows_.resize(first_row);
+    for (; !row_labels_.empty() && row_labels_.back().cell >= first_row; row_labels_.pop_back()) {
+        const auto [label, cell] = row_labels_.back();
+        list_labels_.push_back({label, cell - first_row + place});
+    }
     row_start_ = outer_start;
     rows_[row_start_ + list] = reinterpret<double>(WholeCell{place, whole(rows)});
     --depth_;
@@ -252,7 +264,9 @@ void Recorder::shortcut(std::span<const double> constants, const std::array<Vari
     Instruction opening{.op = Op::shortcut, .cell = whole(rows_.size() - row_start_)};
     rows_.insert(rows_.end(), constants.begin(), constants.end());
     std::ranges::transform(variables, opening.operands.begin(), &Variable::register_);
+    const bool marked = mark_comparisons(false);  // the scheme's two branches have the same moments
     region(opening, body);
+    mark_comparisons(marked);
 }
 
 Recording Recorder::finish() {
@@ -260,7 +274,9 @@ Recording Recorder::finish() {
     lists_.resize(lists_.size() + lists_.size() % 2);
     trace_.own_cells = whole(rows_.size());
     lists_.insert(lists_.begin(), rows_.begin(), rows_.end());
-    return {std::move(trace_), std::move(lists_)};
+    for (const auto [label, cell] : list_labels_)
+        row_labels_.push_back({label, cell + rows_.size()});
+    return {std::move(trace_), std::move(lists_), std::move(row_labels_)};
 }
 
 }  // namespace optmc

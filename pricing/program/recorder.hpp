@@ -9,6 +9,7 @@
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "pricing/program/program.hpp"
@@ -25,9 +26,23 @@ struct Trace {
     friend bool operator==(const Trace&, const Trace&) = default;
 };
 
+struct LabelledCell {
+    std::int32_t label;
+    std::size_t cell;  // in the table
+};
+
 struct Recording {
     Trace trace;
     std::vector<double> table;
+    std::vector<LabelledCell> labels{};
+};
+
+// The cells of a marked comparison. Paths whose two sides are within a width of each other stand
+// for those on which they are equal, with these weights (pricing/adjoint/jumps.hpp).
+struct EdgeBand {
+    double per_width = 0;
+    double weight_above = 0;
+    double weight_below = 0;
 };
 
 // A value that can change, and so outlast a pass of a loop.
@@ -123,6 +138,10 @@ public:
     void shortcut(std::span<const double> constants, const std::array<Variable, 4>& variables,
                   const Body& body);
 
+    // Whether to mark each comparison from now on, and give it a blank EdgeBand. Returns the old
+    // choice.
+    bool mark_comparisons(bool marks) { return std::exchange(marks_comparisons_, marks); }
+
     // The size of the table so far.
     [[nodiscard]] std::size_t cells() const { return lists_.size(); }
 
@@ -149,6 +168,9 @@ private:
     std::vector<double> rows_;   // the rows of the loops that are open, the innermost last
     std::size_t row_start_ = 0;  // in rows_
     std::vector<double> lists_;  // the rows of the loops that have ended
+    std::vector<LabelledCell> row_labels_;  // these two are of rows_ and of lists_
+    std::vector<LabelledCell> list_labels_;
+    bool marks_comparisons_ = false;
     int depth_ = 0;
     int most_unrolled_;
 };

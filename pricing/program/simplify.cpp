@@ -22,27 +22,6 @@ void link_regions(Code& code) {
     }
 }
 
-// A draw stays even if it is unused, as it moves the stream on. A variable may be read earlier in a
-// loop than it is written, so the search repeats until it finds nothing new.
-Code without_dead_code(Code code) {
-    std::vector<bool> live(code.size());
-    const auto is_needed = [&](const Instruction& one) {
-        return gives_value(one.op) ? live[one.result] || one.op == Op::draw
-                                   : one.op != Op::allocate;
-    };
-    for (bool found = true; std::exchange(found, false);) {
-        for (std::size_t i = code.size(); i-- > 0;) {
-            if (!is_needed(code[i])) continue;
-            for (const std::int32_t operand : code[i].operands) {
-                if (operand != Instruction::none && !live[operand]) found = live[operand] = true;
-            }
-        }
-    }
-    std::erase_if(code, std::not_fn(is_needed));
-    link_regions(code);
-    return code;
-}
-
 Code without_shortcut_bodies(const Code& code) {
     Code rest;
     for (std::size_t i = 0; i < code.size(); ++i) {
@@ -82,6 +61,27 @@ Code with_numbers_hoisted(const Code& code, std::size_t registers) {
 
 }  // namespace
 
+// A draw or a pop stays even if it is unused, as it moves on. A variable may be read earlier in a
+// loop than it is written, so the search repeats until it finds nothing new.
+Code without_dead_code(Code code) {
+    std::vector<bool> live(code.size());
+    const auto is_needed = [&](const Instruction& one) {
+        return gives_value(one.op) ? live[one.result] || one.op == Op::draw || one.op == Op::pop
+                                   : one.op != Op::allocate;
+    };
+    for (bool found = true; std::exchange(found, false);) {
+        for (std::size_t i = code.size(); i-- > 0;) {
+            if (!is_needed(code[i])) continue;
+            for (const std::int32_t operand : code[i].operands) {
+                if (operand != Instruction::none && !live[operand]) found = live[operand] = true;
+            }
+        }
+    }
+    std::erase_if(code, std::not_fn(is_needed));
+    link_regions(code);
+    return code;
+}
+
 std::uint64_t hash_of(std::span<const Instruction> code) {
     std::uint64_t hash = code.size();
     const auto add = [&](std::uint64_t word) {
@@ -96,7 +96,7 @@ std::uint64_t hash_of(std::span<const Instruction> code) {
         add(pair(one.operands[0], one.operands[1]));
         add(pair(one.operands[2], one.operands[3]));
         add(pair(one.cell, one.end));
-        add(one.immediate);
+        add(one.immediate ^ pair(one.array, one.offset));
     }
     return hash;
 }

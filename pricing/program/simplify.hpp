@@ -8,7 +8,10 @@ namespace optmc {
 // Traces that are equal give equal programs.
 std::shared_ptr<const Program> new_program(const Trace& trace);
 
-// A hash of every field of the instructions.
+// Leaves out what no effect needs, and links the regions. The registers are below the code's size.
+std::vector<Instruction> without_dead_code(std::vector<Instruction> code);
+
+// A hash of the instructions.
 std::uint64_t hash_of(std::span<const Instruction> code);
 
 // Returns the program of a trace. The engine passes one that remembers those it has made.

@@ -19,12 +19,16 @@ class Recorder;
 // The first two are *known*: arithmetic on them alone is done at once, on the host.
 class Traced {
 public:
+    static constexpr std::int32_t no_label = -1;
+
     Traced() = default;
     Traced(double literal) : number_(literal) {}  // NOLINT(google-explicit-constructor)
 
-    static Traced constant(double number) {
+    // A label lets the host find the constant's cell again (Recording::labels).
+    static Traced constant(double number, std::int32_t label = no_label) {
         Traced value{number};
         value.is_constant_ = true;
+        value.label_ = label;
         return value;
     }
 
@@ -38,6 +42,7 @@ private:
     Recorder* recorder_ = nullptr;
     double number_ = 0;
     std::int32_t register_ = 0;
+    std::int32_t label_ = no_label;
     bool is_constant_ = false;
 };
 

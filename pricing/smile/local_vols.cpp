@@ -64,9 +64,39 @@ double edge_of(const Variances& variances, double time, double side) {
     return k;
 }
 
+// `w` is the shape that gave the density. Its bend is the node's own, or else the second
+// difference.
+void set_slopes(NodeSlopes& slopes, const Point& point, const Shape& w, double by_density,
+                std::optional<double> spacing) {
+    const Shape by = density_gradient(point.k, w);
+    if (spacing) slopes.by_neighbours = by_density * by.bend / (*spacing * *spacing);
+    slopes.by_spline.first = point.value.first;
+    for (std::size_t n = 0; n < 4; ++n) {
+        const double of_bend = spacing ? 0 : by.bend * point.bend.weights.at(n);
+        slopes.by_spline.weights.at(n) =
+            (by_density * by.value - 2 * slopes.by_neighbours) * point.value.weights.at(n) +
+            by_density * (by.slope * point.slope.weights.at(n) + of_bend);
+    }
+}
+
+// A chord lies above a convex curve. This makes the chords right on average, and is smooth.
+void lower_to_chords(std::vector<double>& vols, SliceSlopes* slopes) {
+    const std::vector<double> exact = vols;
+    for (std::size_t i = 1; i + 1 < exact.size(); ++i) {
+        const double bulge = (exact[i - 1] + exact[i + 1]) / exact[i] - 2;
+        const double damping = 12 + 6 * bulge * bulge;
+        const double divisor = 1 + bulge / damping;
+        vols[i] /= divisor;
+        if (slopes == nullptr) continue;
+        const double aside = (damping - 24) / (damping * damping * divisor * divisor);
+        slopes->nodes[i + 1].by_exact = {aside, 1 / divisor - aside * (bulge + 2), aside};
+    }
+}
+
 // The curvature is a second difference, which is its mean around the node. A feature of an early
 // smile that is finer than the nodes then counts for its true weight.
-std::size_t fill(LocalVolSlice& slice, const Variances& variances, double start) {
+std::size_t fill(LocalVolSlice& slice, const Variances& variances, double start,
+                 SliceSlopes* slopes) {
     const double time = (start + slice.end) / 2;
     const auto k_at = [&](std::size_t node) {  // with one more node at each end
         return slice.first + (static_cast<double>(node) - 1) * slice.spacing;
@@ -77,6 +107,12 @@ std::size_t fill(LocalVolSlice& slice, const Variances& variances, double start)
         1e-4 * variances.at(0, time).shape.value / (time - variances.forwards.today);
     constexpr double least_density = 0.002;
 
+    if (slopes != nullptr) {
+        slopes->time = time;
+        for (std::size_t i = 0; i < nodes.size(); ++i)
+            slopes->nodes.push_back({.value = variances.knots->at(k_at(i)).value, .by_spline = {}});
+    }
+
     std::size_t limited = 0;
     slice.vols.resize(local_vol_nodes);
     for (std::size_t i = 1; i + 1 < nodes.size(); ++i) {
@@ -86,25 +122,29 @@ std::size_t fill(LocalVolSlice& slice, const Variances& variances, double start)
         double density = density_factor(k_at(i), w);
         // Where the other terms change quickly too, the mean curvature alone would mislead.
         const double own = density_factor(k_at(i), nodes[i].shape);
+        const bool is_mean = density >= std::min(own, 0.1);
         if (density < std::min(own, 0.1)) density = std::min(own, 0.1);
         if (!(density > least_density && nodes[i].rate > least_rate)) ++limited;
-        slice.vols[i - 1] =
+        const double vol = slice.vols[i - 1] =
             std::sqrt(std::max(least_rate, nodes[i].rate) / std::max(least_density, density));
+        if (slopes == nullptr) continue;
+        if (nodes[i].rate > least_rate) slopes->nodes[i].by_rate = vol / (2 * nodes[i].rate);
+        if (density > least_density && (is_mean || own < 0.1)) {
+            set_slopes(slopes->nodes[i], variances.knots->at(k_at(i)), w, -vol / (2 * density),
+                       is_mean ? std::optional{slice.spacing} : std::nullopt);
+        }
     }
-    // A chord lies above a convex curve. This makes the chords right on average, and is smooth.
-    const std::vector<double> exact = slice.vols;
-    for (std::size_t i = 1; i + 1 < exact.size(); ++i) {
-        const double bulge = (exact[i - 1] + exact[i + 1]) / exact[i] - 2;
-        slice.vols[i] /= 1 + bulge / (12 + 6 * bulge * bulge);
-    }
+    lower_to_chords(slice.vols, slopes);
     return limited;
 }
 
-LocalVols filled(std::vector<LocalVolSlice> slices, const Variances& variances) {
+LocalVols filled(std::vector<LocalVolSlice> slices, const Variances& variances,
+                 std::vector<SliceSlopes>* slopes = nullptr) {
     LocalVols table{.slices = std::move(slices)};
     double start = variances.forwards.today;
     for (LocalVolSlice& slice : table.slices) {
-        table.limited += fill(slice, variances, std::min(start, slice.end));
+        table.limited += fill(slice, variances, std::min(start, slice.end),
+                              slopes != nullptr ? &slopes->emplace_back() : nullptr);
         start = std::max(start, slice.end);
     }
     return table;
@@ -120,6 +160,12 @@ LocalVols local_vols_of(const Variances& variances) {
         slices.push_back({.end = end, .first = first, .spacing = spacing});
     }
     return filled(std::move(slices), variances);
+}
+
+std::vector<SliceSlopes> slopes_of(LocalVols table, const Variances& variances) {
+    std::vector<SliceSlopes> slopes;
+    filled(std::move(table.slices), variances, &slopes);
+    return slopes;
 }
 
 LocalVols moved_local_vols(const LocalVols& table, const Variances& before, const Variances& after,

@@ -32,23 +32,6 @@ QuoteOfX quote_of_x(const VolQuote& quote, const PriceOfX& price, double years) 
     return {.total_vol = *of_x};
 }
 
-// A quoted expiry's Black vol. The ratio of quote to fit is linear between the strikes.
-double quoted_vol(const QuoteFit& fit, std::size_t expiry, double strike) {
-    const auto quotes = std::span{fit.quotes}.subspan(fit.starts[expiry],
-                                                      fit.starts[expiry + 1] - fit.starts[expiry]);
-    const auto above = std::ranges::partition_point(
-        quotes, [&](const FittedQuote& q) { return q.quote.strike < strike * (1 - 1e-14); });
-    const FittedQuote& high = above == quotes.end() ? quotes.back() : *above;
-    const FittedQuote& low = above == quotes.begin() ? high : *(above - 1);
-    if (std::abs(high.quote.strike - strike) <= 1e-14 * strike) return high.quote.vol;
-    double ratio = low.quote.vol / low.fitted;
-    if (&low != &high) {
-        ratio += (high.quote.vol / high.fitted - ratio) * (strike - low.quote.strike) /
-                 (high.quote.strike - low.quote.strike);
-    }
-    return ratio * fit.variances.black_vol(fit.variances.smiles[expiry].time, strike);
-}
-
 }  // namespace
 
 std::vector<VolQuote> priced_quotes(const VolSurface& surface, double spot) {
@@ -72,7 +55,6 @@ void refuse_unusable(const std::string& name, const LeftOut& first) {
 QuoteFit::QuoteFit(const VolSurface& surface, const Forwards& forwards)
     : name(surface.name()), variances{.knots = {}, .forwards = forwards, .smiles = {}} {
     std::vector<Smile>& smiles = variances.smiles;
-    std::vector<ExpiryQuotes> expiries;
     double time = forwards.today;
     PriceOfX price(forwards, time);
     for (const VolQuote& quote : priced_quotes(surface, forwards.spot)) {
@@ -114,19 +96,55 @@ QuoteFit::QuoteFit(const VolSurface& surface, const Forwards& forwards)
     arbitrage = arbitrage_of(*this, expiries);
 }
 
-// Between expiries, Black's total variance is linear in time at a fixed strike over the forward.
-double QuoteFit::black_vol(double time, double strike) const {
+Pair<std::size_t> QuoteFit::quotes_around(std::size_t expiry, double strike) const {
+    const auto own = std::span{quotes}.subspan(starts[expiry], starts[expiry + 1] - starts[expiry]);
+    const auto is_below = [&](const FittedQuote& q) {
+        return q.quote.strike < strike * (1 - 1e-14);
+    };
+    const std::size_t above =
+        starts[expiry] + (std::ranges::partition_point(own, is_below) - own.begin());
+    const std::size_t high = std::min(above, starts[expiry + 1] - 1);
+    const bool is_alone = above == starts[expiry] || is_struck_at(quotes[high].quote, strike);
+    return {is_alone ? high : above - 1, high};
+}
+
+// The ratio of quote to fit is linear between the strikes.
+double QuoteFit::quoted_vol(std::size_t expiry, double strike) const {
+    const auto [below, above] = quotes_around(expiry, strike);
+    const FittedQuote& low = quotes[below];
+    const FittedQuote& high = quotes[above];
+    if (is_struck_at(high.quote, strike)) return high.quote.vol;
+    double ratio = low.quote.vol / low.fitted;
+    if (below != above) {
+        ratio += (high.quote.vol / high.fitted - ratio) * (strike - low.quote.strike) /
+                 (high.quote.strike - low.quote.strike);
+    }
+    return ratio * variances.black_vol(variances.smiles[expiry].time, strike);
+}
+
+const VolQuote* QuoteFit::left_out_at(double time, double strike) const {
     for (const auto& [quote, why] : left_out) {
         const bool is_here = std::abs(quote.time - time) <= same_time && quote.strike == strike;
-        if (is_here && why != has_expired) return quote.vol;
+        if (is_here && why != has_expired) return &quote;
     }
+    return nullptr;
+}
+
+double QuoteFit::black_vol(double time, double strike) const {
+    return black_vol(time, strike, variances.forwards,
+                     std::bind_front(&QuoteFit::quoted_vol, this));
+}
+
+// Between expiries, Black's total variance is linear in time at a fixed strike over the forward.
+double QuoteFit::black_vol(double time, double strike, const Forwards& forwards,
+                           const std::function<double(std::size_t, double)>& quoted) const {
+    if (const VolQuote* const quote = left_out_at(time, strike)) return quote->vol;
     const std::vector<Smile>& smiles = variances.smiles;
     const std::size_t next = variances.next_smile(time);
-    if (next < smiles.size() && smiles[next].time <= time + same_time)
-        return quoted_vol(*this, next, strike);
-    const double moneyness = strike / variances.forwards.forward(time);
+    if (next < smiles.size() && smiles[next].time <= time + same_time) return quoted(next, strike);
+    const double moneyness = strike / forwards.forward(time);
     const auto vol_at = [&](std::size_t expiry) {
-        return quoted_vol(*this, expiry, moneyness * smiles[expiry].price.forward());
+        return quoted(expiry, moneyness * forwards.forward(smiles[expiry].time));
     };
     if (next == 0) return vol_at(0);
 
@@ -138,7 +156,7 @@ double QuoteFit::black_vol(double time, double strike) const {
     const double before = total_variance(vol_at(next - 1), next - 1);
     double rate = 0;
     if (next == smiles.size()) {
-        const double money = quoted_vol(*this, next - 1, early.price.forward());
+        const double money = quoted(next - 1, forwards.forward(early.time));
         rate = money * money;
     } else {
         rate = (total_variance(vol_at(next), next) - before) / (smiles[next].time - early.time);

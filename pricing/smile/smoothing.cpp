@@ -33,9 +33,10 @@ std::vector<Term> roughness_of(const Knots& knots, const ExpiryQuotes& quotes,
         const double weight = stiffness * stiffness * width / length;
         terms.push_back({point.twist, 0, width * length});
         const double far = point.k / length;  // smiles bend near the money, and straighten beyond
-        terms.push_back({point.bend, point.bend.of(earlier), weight * (1 + 10 * far * far)});
+        terms.push_back({point.bend, point.bend.of(earlier), weight * (1 + 10 * far * far), true});
         if (point.k < quotes.ks.front() || point.k > quotes.ks.back())
-            terms.push_back({point.slope, point.slope.of(earlier), weight / (2 * length * length)});
+            terms.push_back(
+                {point.slope, point.slope.of(earlier), weight / (2 * length * length), true});
     }
     return terms;
 }
@@ -151,6 +152,12 @@ std::vector<Term> Smoother::terms(double noise) const {
     for (Term& term : terms) term.weight /= noise * noise;
     terms.insert(terms.end(), roughness_.begin(), roughness_.end());
     return terms;
+}
+
+std::vector<Term> Smoother::terms_around(const Coefficients& smile) {
+    if (meets_quotes(smile)) return terms(least_noise);
+    discount_outliers(smile);
+    return terms(std::max(likeliest().noise, misfit(smile)));
 }
 
 }  // namespace optmc::smile

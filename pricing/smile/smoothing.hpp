@@ -23,6 +23,7 @@ struct Term {
     Row row;
     double target;
     double weight;
+    bool follows_earlier = false;  // whether the target is the row of the earlier expiry's smile
 
     [[nodiscard]] double miss(const Coefficients& c) const { return row.of(c) - target; }
 };
@@ -52,8 +53,11 @@ public:
     [[nodiscard]] bool meets_quotes(const Coefficients& smile) const;  // each to 0.01 vol points
     [[nodiscard]] double roughness(const Coefficients& smile) const;
 
-    // All that a fit minimises.
+    // All that a fit minimises, the quotes' terms first.
     [[nodiscard]] std::vector<Term> terms(double noise) const;
+
+    // The same, for small changes to a finished fit. One that meets its quotes follows them.
+    [[nodiscard]] std::vector<Term> terms_around(const Coefficients& smile);
 
     [[nodiscard]] double level() const { return level_; }
     [[nodiscard]] double growth() const { return growth_; }  // of the level; always above 0

@@ -129,4 +129,10 @@ LeastSquares::Solution LeastSquares::solve() && {
     return {.x = std::move(right_), .log_determinant = log_determinant};
 }
 
+Coefficients LeastSquares::solve_for(Coefficients right) const {
+    LeastSquares equations = *this;
+    equations.right_ = std::move(right);
+    return std::move(equations).solve().x;
+}
+
 }  // namespace optmc::smile

@@ -19,6 +19,11 @@ struct Row {
         return weights[0] * c[first] + weights[1] * c[first + 1] + weights[2] * c[first + 2] +
                weights[3] * c[first + 3];
     }
+
+    // The transpose of `of`.
+    void add_to(Coefficients& c, double times) const {
+        for (std::size_t i = 0; i < 4; ++i) c[first + i] += times * weights[i];
+    }
 };
 
 // A spline's value at one k, and its first two derivatives.
@@ -70,6 +75,9 @@ public:
         double log_determinant;
     };
     [[nodiscard]] Solution solve() &&;
+
+    // The solution of the normal equations with another right-hand side.
+    [[nodiscard]] Coefficients solve_for(Coefficients right) const;
 
 private:
     std::vector<std::array<double, 4>> band_;  // [i][n] is the entry (i, i + n)

@@ -10,6 +10,7 @@
 #include "pricing/float_mode.hpp"
 #include "pricing/smile/local_vols.hpp"
 #include "pricing/smile/quote_fit.hpp"
+#include "pricing/smile/slopes.hpp"
 #include "pricing/smile/warnings.hpp"
 
 namespace optmc {
@@ -19,6 +20,12 @@ struct FittedSurface::Smiles {
     smile::Variances variances;  // the fit's, unless they were moved
     double vol_shift;
     smile::LocalVols local_vols;
+
+    struct Later {
+        std::once_flag once;
+        std::unique_ptr<const smile::Slopes> slopes;
+    };
+    std::unique_ptr<Later> later = std::make_unique<Later>();
 };
 
 struct SurfaceFits {
@@ -149,6 +156,14 @@ FittedSurface FittedSurface::moved(const Forwards& forwards, double vol_shift,
                                               .variances = std::move(variances),
                                               .vol_shift = smiles_->vol_shift + vol_shift,
                                               .local_vols = std::move(table)})};
+}
+
+const smile::Slopes& FittedSurface::slopes() const {
+    Smiles::Later& later = *smiles_->later;
+    std::call_once(later.once, [&] {
+        later.slopes = std::make_unique<const smile::Slopes>(*smiles_->fit, smiles_->local_vols);
+    });
+    return *later.slopes;
 }
 
 const std::vector<FittedQuote>& FittedSurface::quotes() const {

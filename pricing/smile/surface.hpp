@@ -14,6 +14,10 @@
 
 namespace optmc {
 
+namespace smile {
+class Slopes;
+}  // namespace smile
+
 inline constexpr int local_vol_nodes = 128;
 
 // The local vol of X (forwards.hpp) for a span of time: linear in ln X between nodes that are
@@ -58,6 +62,9 @@ public:
     // change.
     [[nodiscard]] FittedSurface moved(const Forwards& forwards, double vol_shift,
                                       double stretched = 0) const;
+
+    // They are worked out once, when first needed. The surface must not have been `moved`.
+    [[nodiscard]] const smile::Slopes& slopes() const;
 
     [[nodiscard]] const std::vector<FittedQuote>& quotes() const;
     [[nodiscard]] double first_expiry() const;

@@ -85,6 +85,10 @@ double PriceOfX::strike_of(double k) const {
     return pure * exp(std::clamp(k, -300.0, 300.0)) + dividends;
 }
 
+double PriceOfX::with_time_value(double strike) const {
+    return std::max(strike, dividends + pure * (dividends > 0 ? 1e-3 : 1e-100));
+}
+
 std::optional<double> PriceOfX::total_vol_of_x(double strike, double black_total_vol) const {
     return displaced(forward(), strike, black_total_vol, dividends);
 }
@@ -116,8 +120,7 @@ Variances::Growing Variances::at(double k, double time) const {
 double Variances::black_vol(double time, double strike) const {
     time = std::max(time, forwards.today + same_time);
     const PriceOfX price(forwards, time);
-    // An option struck at or below the dividends has no time value, and so no vol of its own.
-    strike = std::max(strike, price.dividends + price.pure * (price.dividends > 0 ? 1e-3 : 1e-100));
+    strike = price.with_time_value(strike);
     const double total_vol = std::sqrt(at(price.k_of(strike), time).shape.value);
     return price.black_total_vol(strike, total_vol) / std::sqrt(time - forwards.today);
 }

@@ -22,6 +22,9 @@ struct PriceOfX {
     [[nodiscard]] double k_of(double strike) const;  // for a strike above the dividends
     [[nodiscard]] double strike_of(double k) const;
 
+    // An option struck at or below the dividends has no time value, and so takes this strike's vol.
+    [[nodiscard]] double with_time_value(double strike) const;
+
     // Total vols that give one option the same price. X has none if the price is beyond its bound.
     [[nodiscard]] std::optional<double> total_vol_of_x(double strike, double black_total_vol) const;
     [[nodiscard]] double black_total_vol(double strike, double total_vol_of_x) const;

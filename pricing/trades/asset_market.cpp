@@ -77,12 +77,6 @@ void require_pure_spot(const Forwards& forwards, const MarketIndex& market) {
                                  forwards.spot - pure, forwards.spot));
 }
 
-// A contract's `strike` need not be a price, and a basket's is not that of one asset.
-double strike_on_surface(const Trade& trade, double forward) {
-    const bool is_price = !trade.contract && asset_count_of(trade) == 1 && trade.weights.empty();
-    return is_price && trade.position.strike > 0 ? trade.position.strike : forward;
-}
-
 // Warns if the strike is beyond all the quotes, and its vol over a point from that at the nearest.
 std::optional<Diagnostic> far_strike(const FittedSurface& surface, double expiry, double strike,
                                      const std::string& name) {
@@ -124,8 +118,8 @@ AssetMarket filled_in(Position position, const Trade& trade, const MarketIndex& 
     const std::string foreign = foreign_currency_of(trade, row);
     if (position.model == Model::garman_kohlhagen && !foreign.empty() && market.has_curves()) {
         forwards.yield = market.curve_of(foreign);
-        require(forwards.yield.pillar_times().data() != forwards.rate.pillar_times().data(),
-                "curves", fmt::format("one curve for both '{}' and the trade's currency", foreign),
+        require(!forwards.yield.has_curve_of(forwards.rate), "curves",
+                fmt::format("one curve for both '{}' and the trade's currency", foreign),
                 "a curve for each currency, or a foreign_rate");
         position.foreign_rate = forwards.yield.zero_rate(expiry) * years;
     } else {
@@ -144,8 +138,7 @@ AssetMarket filled_in(Position position, const Trade& trade, const MarketIndex& 
             is_local ? asset.forwards : asset.forwards_to(row->vols->quotes().back().time);
         require_pure_spot(fitted, market);
         const FittedSurface& surface = asset.surface.emplace(fit_of(*row->vols, fitted));
-        const double strike = strike_on_surface(trade, asset.forwards.forward(expiry));
-        asset.flat.vol = surface.black_vol(expiry, strike) * sqrt(years);
+        asset.flat.vol = surface.black_vol(expiry, asset.strike_on_surface(trade)) * sqrt(years);
         validate(asset.flat);
     }
     return asset;
@@ -158,6 +151,13 @@ Forwards AssetMarket::forwards_to(double time) const {
     std::erase_if(some.dividends,
                   [&](const CashDividend& dividend) { return dividend.time > time + same_time; });
     return some;
+}
+
+// A contract's `strike` need not be a price, and a basket's is not that of one asset.
+double AssetMarket::strike_on_surface(const Trade& trade) const {
+    const bool is_price = !trade.contract && asset_count_of(trade) == 1 && trade.weights.empty();
+    if (is_price && trade.position.strike > 0) return trade.position.strike;
+    return forwards.forward(trade.position.maturity * trade.market_years);
 }
 
 std::vector<Diagnostic> AssetMarket::warnings(const Trade& trade, const MarketIndex& market) const {
@@ -173,7 +173,7 @@ std::vector<Diagnostic> AssetMarket::warnings(const Trade& trade, const MarketIn
                                     row->name, row->vols.value().name(),
                                     market.date_at(surface->last_expiry()))});
     }
-    const double strike = strike_on_surface(trade, forwards.forward(expiry));
+    const double strike = strike_on_surface(trade);
     if (auto far = far_strike(*surface, expiry, strike, row->name)) all.push_back(std::move(*far));
     if (trade.dividend_model == DividendModel::spot && !forwards_to(expiry).dividends.empty()) {
         all.push_back({.code = "assumed",
@@ -190,12 +190,14 @@ std::size_t asset_count_of(const Trade& trade) {
 }
 
 AssetMarket asset_market(Position position, const Trade& trade, const MarketIndex& market,
-                         std::size_t asset) {
+                         std::size_t asset, const AssetMove& move) {
     require(trade.market_years >= 0.1 && trade.market_years <= 10, "market_years",
             trade.market_years, "a ratio from 0.1 to 10, which is 1 under act/365f");
     const Underlying* const row = row_of_asset(trade, market, asset);
     try {
-        return filled_in(position, trade, market, row);
+        AssetMarket found = filled_in(position, trade, market, row);
+        if (move) move(found);
+        return found;
     } catch (const InputError& error) {
         Diagnostic named = error.diagnostic();
         if (!trade.underlyings.empty() ||

@@ -1,6 +1,7 @@
 // What one of a trade's assets takes from the market: its terms, rates, dividends and surface.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,16 +22,22 @@ struct AssetMarket {
     // The forwards with only the dividends up to a time.
     [[nodiscard]] Forwards forwards_to(double time) const;
 
+    // The strike whose Black vol that trade takes.
+    [[nodiscard]] double strike_on_surface(const Trade& trade) const;
+
     // What is doubtful in its surface, for that trade.
     [[nodiscard]] std::vector<Diagnostic> warnings(const Trade& trade,
                                                    const MarketIndex& market) const;
 };
 
+// Changes a lone asset's market before a formula reads it.
+using AssetMove = std::function<void(AssetMarket& asset)>;
+
 std::size_t asset_count_of(const Trade& trade);
 
 // `position` is the trade's own, or one that stands in for it. Throws InputError.
 AssetMarket asset_market(Position position, const Trade& trade, const MarketIndex& market,
-                         std::size_t asset);
+                         std::size_t asset, const AssetMove& move = {});
 
 // A digital on the trade's terms, which is valid wherever its model and market are.
 Position stand_in_for(const Trade& trade);

@@ -19,6 +19,7 @@ struct BumpedMarket {
         : assets(trade.assets),
           seen_today(assets.size()),
           forwards(trade.forwards),
+          drops(trade.drops),
           surfaces(trade.surfaces) {
         follow_assets(trade);
     }
@@ -33,7 +34,8 @@ struct BumpedMarket {
     std::vector<std::optional<double>> seen_today;  // a price that counts among an asset's extremes
     double earlier = 0;                             // how many years today has moved back
     bool holds_decisions = false;    // whether each path ends early where it did in the first walk
-    std::vector<Forwards> forwards;  // these two are as in ResolvedTrade
+    std::vector<Forwards> forwards;  // these three are as in ResolvedTrade
+    std::vector<std::vector<CashDividend>> drops;
     std::vector<FittedSurface> surfaces;
 };
 

@@ -11,6 +11,7 @@ namespace optmc {
 
 enum class Purpose {
     pricing,   // follows the policy, if there is one
+    reverse,   // the same for a reverse pass, with the outcome alone
     sizing,    // gives the size of the outcomes alone, and may take fewer steps
     training,  // takes no offer, and keeps what a Regression needs
     outer,     // takes no offer, and keeps what the dual bound needs (OuterKept)

@@ -12,7 +12,6 @@ namespace {
 
 constexpr double crossing_share = 0.1;  // at most this share of paths cross a level within a bump
 constexpr double share_bias = 2e-4;     // what a bump of 2% of its field's scale may leave
-constexpr double policy_bias = 0.01;
 constexpr double policy_bias_in_theta = 0.015;
 
 // A Greek's usual size, and the share of it that its bumps may get wrong.

@@ -10,6 +10,9 @@
 
 namespace optmc {
 
+// The share of a Greek or a sensitivity that its error allows for a fitted policy's own.
+inline constexpr double policy_bias = 0.01;
+
 // mean_of(channel) is in simulated units. A released payoff has no cash flows.
 std::vector<CashFlow> cash_flows_of(const PreparedTrade& trade,
                                     const std::function<double(int channel)>& mean_of);

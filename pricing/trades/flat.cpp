@@ -29,7 +29,7 @@ CarryEffects carry_effects(const Position& flat, const Forwards& forwards, doubl
     return effects;
 }
 
-FlatEquivalent of_linear(const Trade& trade, const MarketIndex& market) {
+FlatEquivalent of_linear(const Trade& trade, const MarketIndex& market, const AssetMove& move) {
     const LinearType type = trade.linear_type.value();
     if (trade.contract || trade.position.payoff != Payoff::vanilla ||
         trade.position.exercise != Exercise::european || trade.position.type != OptionType::call ||
@@ -38,7 +38,7 @@ FlatEquivalent of_linear(const Trade& trade, const MarketIndex& market) {
                "one underlying, and no put, payoff, exercise or contract; the quantity carries the "
                "sign");
     }
-    const AssetMarket asset = asset_market(stand_in_for(trade), trade, market, 0);
+    const AssetMarket asset = asset_market(stand_in_for(trade), trade, market, 0, move);
     const Position& flat = asset.flat;
     const double expiry = flat.maturity * trade.market_years;
     const Forwards forwards = asset.forwards_to(expiry);
@@ -92,12 +92,13 @@ void CarryEffects::add_to(GreekValues& greeks) const {
     rho += rho_by_delta * delta;
 }
 
-std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& market) {
+std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& market,
+                                      const AssetMove& move) {
     Position position = trade.position;
     if (trade.contract || is_contract(position.payoff) || position.exercise != Exercise::european)
         return std::nullopt;
     if (!trade.dates.empty() || has_summary(trade)) position.steps = 1;
-    const AssetMarket asset = asset_market(position, trade, market, 0);
+    const AssetMarket asset = asset_market(position, trade, market, 0, move);
     if (position.model == Model::local_vol) return std::nullopt;
 
     const double expiry = position.maturity * trade.market_years;
@@ -120,13 +121,14 @@ std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& mar
     return twin;
 }
 
-std::optional<FlatEquivalent> as_position(const Trade& trade, const MarketIndex& market) {
+std::optional<FlatEquivalent> as_position(const Trade& trade, const MarketIndex& market,
+                                          const AssetMove& move) {
     const bool has_lists = !trade.dates.empty() || trade.substeps || !trade.terms.empty() ||
                            !trade.weights.empty() || !trade.initial.empty();
     if (!trade.linear_type && (trade.contract || is_contract(trade.position.payoff) || has_lists))
         return std::nullopt;
     check_members(trade);
-    return trade.linear_type ? of_linear(trade, market) : twin_of(trade, market);
+    return trade.linear_type ? of_linear(trade, market, move) : twin_of(trade, market, move);
 }
 
 }  // namespace optmc

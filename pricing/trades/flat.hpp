@@ -44,9 +44,11 @@ struct FlatEquivalent {
 // Both throw InputError for the first fault that they meet.
 
 // The position that is simulated in the trade's place, if there is one.
-std::optional<FlatEquivalent> as_position(const Trade& trade, const MarketIndex& market);
+std::optional<FlatEquivalent> as_position(const Trade& trade, const MarketIndex& market,
+                                          const AssetMove& move = {});
 
 // One with the same price, whatever dates and substeps the trade asks to be walked on.
-std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& market);
+std::optional<FlatEquivalent> twin_of(const Trade& trade, const MarketIndex& market,
+                                      const AssetMove& move = {});
 
 }  // namespace optmc

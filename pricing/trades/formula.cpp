@@ -32,9 +32,10 @@ struct EarlyVanilla {
     std::vector<Diagnostic> warnings;
 };
 
-EarlyVanilla early_vanilla_of(const Trade& trade, const MarketIndex& market) {
+EarlyVanilla early_vanilla_of(const Trade& trade, const MarketIndex& market,
+                              const AssetMove& move = {}) {
     check_members(trade);
-    const AssetMarket asset = asset_market(trade.position, trade, market, 0);
+    const AssetMarket asset = asset_market(trade.position, trade, market, 0, move);
     const Position& flat = asset.flat;
     const double expiry = flat.maturity * trade.market_years;
     return {{.sign = flat.type == OptionType::call ? 1.0 : -1.0,
@@ -48,9 +49,9 @@ EarlyVanilla early_vanilla_of(const Trade& trade, const MarketIndex& market) {
 }
 
 std::optional<FormulaFigures> early_formula_of(const Trade& trade, const MarketIndex& market,
-                                               bool with_greeks) {
+                                               bool with_greeks, const AssetMove& move) {
     if (!is_vanilla(trade) || !is_lognormal(trade.position.model)) return std::nullopt;
-    EarlyVanilla vanilla = early_vanilla_of(trade, market);
+    EarlyVanilla vanilla = early_vanilla_of(trade, market, move);
     const std::optional<double> price = american::price_of(vanilla.option);
     if (!price) return std::nullopt;
     FormulaFigures figures{.price = *price, .warnings = std::move(vanilla.warnings)};
@@ -67,11 +68,11 @@ std::optional<FormulaFigures> early_formula_of(const Trade& trade, const MarketI
 }  // namespace
 
 std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
-                                         bool with_greeks) {
+                                         bool with_greeks, const AssetMove& move) {
     if (trade.position.exercise != Exercise::european && !trade.linear_type)
-        return early_formula_of(trade, market, with_greeks);
-    std::optional<FlatEquivalent> flat = as_position(trade, market);
-    if (!flat) flat = twin_of(trade, market);
+        return early_formula_of(trade, market, with_greeks, move);
+    std::optional<FlatEquivalent> flat = as_position(trade, market, move);
+    if (!flat) flat = twin_of(trade, market, move);
     if (!flat) return std::nullopt;
     if (const auto& linear = flat->beyond.linear)
         return FormulaFigures{.price = linear->price, .greeks = linear->greeks};

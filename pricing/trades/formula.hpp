@@ -6,7 +6,7 @@
 
 #include "pricing/analytic/black.hpp"
 #include "pricing/analytic/implied.hpp"
-#include "pricing/trades/market_index.hpp"
+#include "pricing/trades/asset_market.hpp"
 
 namespace optmc {
 
@@ -18,7 +18,7 @@ struct FormulaFigures {
 
 // The figures of a valid trade that a result reports as `closed_form`. They are finite.
 std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
-                                         bool with_greeks);
+                                         bool with_greeks, const AssetMove& move = {});
 
 // The vol at which that price is the premium. The valid trade's own vol plays no part.
 ImpliedVol implied_vol_of(const Trade& trade, const MarketIndex& market, double premium);

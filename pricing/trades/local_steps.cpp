@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "pricing/adjoint/slots.hpp"
+
 namespace optmc {
 namespace {
 
@@ -23,31 +25,62 @@ bool is_in_slice(const Slices& slices, std::size_t slice, double time) {
            (slice + 1 == slices.size() || time <= slices[slice].end);
 }
 
-double vol_at(const LocalVolSlice& slice, double log_x) {
+adjoint::Between nodes_at(const LocalVolSlice& slice, double log_x) {
     const double node =
         std::clamp((log_x - slice.first) / slice.spacing, 0.0, local_vol_nodes - 1.0);
     const int below = std::min(static_cast<int>(node), local_vol_nodes - 2);
-    return slice.vols[below] + (node - below) * (slice.vols[below + 1] - slice.vols[below]);
+    return {below, node - below};
+}
+
+double vol_at(const LocalVolSlice& slice, double log_x) {
+    const auto [below, share] = nodes_at(slice, log_x);
+    return slice.vols[below] + share * (slice.vols[below + 1] - slice.vols[below]);
+}
+
+// Calls see(slice, years) for each one's part of a span of time.
+template <class See>
+void for_each_part(const Slices& slices, double from, double to, See see) {
+    for (std::size_t i = slice_at(slices, from); from < to; ++i) {
+        const double end = i + 1 < slices.size() ? std::min(slices[i].end, to) : to;
+        see(i, end - from);
+        from = end;
+    }
 }
 
 double variance_at_the_money(const Slices& slices, double from, double to) {
     double variance = 0;
-    for (std::size_t i = slice_at(slices, from); from < to; ++i) {
-        const double end = i + 1 < slices.size() ? std::min(slices[i].end, to) : to;
-        variance += vol_at(slices[i], 0) * vol_at(slices[i], 0) * (end - from);
-        from = end;
-    }
+    for_each_part(slices, from, to, [&](std::size_t i, double years) {
+        variance += vol_at(slices[i], 0) * vol_at(slices[i], 0) * years;
+    });
     return variance;
+}
+
+bool lies_in_slice(const Slices& slices, std::size_t slice, double from, double years) {
+    return is_in_slice(slices, slice, from + same_time) &&
+           is_in_slice(slices, slice, from + years - same_time);
 }
 
 // The time in which a slice's own vol at the money gives the variance of a step.
 double years_on_slice(const Slices& slices, std::size_t slice, double from, double years) {
-    if (is_in_slice(slices, slice, from + same_time) &&
-        is_in_slice(slices, slice, from + years - same_time)) {
-        return years;
-    }
+    if (lies_in_slice(slices, slice, from, years)) return years;
     const double own = vol_at(slices[slice], 0);
     return variance_at_the_money(slices, from, from + years) / (own * own);
+}
+
+// The derivatives of a multiple of that time's square root, as in LocalVolCells::ScaledStep.
+auto slopes_of_root(double root, const Slices& slices, std::size_t slice, double from, double to) {
+    std::vector<std::pair<std::size_t, double>> slopes;
+    const auto add = [&](std::size_t i, double slope) {
+        const auto [below, share] = nodes_at(slices[i], 0);
+        slopes.emplace_back(i * local_vol_nodes + below, slope * (1 - share));
+        slopes.emplace_back(i * local_vol_nodes + below + 1, slope * share);
+    };
+    const double variance = variance_at_the_money(slices, from, to);
+    for_each_part(slices, from, to, [&](std::size_t i, double years) {
+        add(i, root * vol_at(slices[i], 0) * years / variance);
+    });
+    add(slice, -root / vol_at(slices[slice], 0));
+    return slopes;
 }
 
 // When theta moves today, these first steps share the change. They end by the first quoted expiry,
@@ -115,22 +148,25 @@ double most_local_vol_time_bump(const ResolvedTrade& trade) {
     return std::min(first_expiry_of(trade) / 10, local_vol_stretched_years(trade) / 4);
 }
 
-LocalSteps::LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough)
-    : recorder_(recorder), trade_(trade), is_rough_(is_rough) {
+LocalSteps::LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough,
+                       LocalVolCells* cells)
+    : recorder_(recorder), trade_(trade), is_rough_(is_rough), cells_(cells) {
     const auto steps =
         static_cast<std::size_t>(is_rough ? std::ssize(trade.timeline) : steps_in(trade.timeline));
-    std::size_t cells = 0;
+    std::size_t size = 0;
     for (const FittedSurface& surface : trade.surfaces) {
         const std::size_t slices =
             1 + slice_at(surface.local_vols(), trade.position.maturity * trade.market_years);
-        cells += std::min(slices, steps) * slice_cells + 16 * steps;
+        size += std::min(slices, steps) * slice_cells + 16 * steps;
     }
-    recorder.reserve(cells);
+    recorder.reserve(size);
 }
 
-WholeCell LocalSteps::pieces_of(const LocalVolSlice& slice) {
-    const auto [known, is_new] = shared_.try_emplace(&slice);
-    if (is_new) known->second = recorder_.share_nodes(slice.vols);
+WholeCell LocalSteps::pieces_of(std::size_t asset, const Slices& slices, std::size_t slice) {
+    const auto [known, is_new] = shared_.try_emplace({asset, &slices[slice]});
+    if (!is_new) return known->second;
+    known->second = recorder_.share_nodes(slices[slice].vols);
+    if (cells_ != nullptr) cells_->slices.push_back({asset, slice, known->second.first});
     return known->second;
 }
 
@@ -152,6 +188,7 @@ Period LocalSteps::to_date(std::size_t index, const BumpedMarket& market) {
     Period period{.model = {}, .steps = {}, .may_have_several_steps = true};
     std::vector<LocalVol> models;  // by run, and then by asset
     std::vector<LocalVol> latest(assets);
+    const bool keeps_steps_apart = cells_ != nullptr && trade_.is_continuous;
     for (int step = 0; step < count; ++step) {
         for (std::size_t i = 0; i < assets; ++i) {
             const Slices& slices = market.surfaces[i].local_vols();
@@ -160,16 +197,23 @@ Period LocalSteps::to_date(std::size_t index, const BumpedMarket& market) {
             const LocalVolSlice& slice = slices[place];
             const double years = usual + (step < stretched ? extra : 0);
             latest[i] = {
-                .vols = pieces_of(slice),
+                .vols = pieces_of(i, slices, place),
                 .scale = std::numbers::ln2 / slice.spacing,
                 .offset = 1 - (grown[i] + slice.first) / slice.spacing,
                 .root_step = sqrt(years_on_slice(slices, place, time_at(step), years)) * log2e,
                 .growth = {}};
+            if (cells_ != nullptr && !lies_in_slice(slices, place, time_at(step), years)) {
+                latest[i].label =
+                    LocalVolCells::first_label + static_cast<int>(cells_->steps.size());
+                cells_->steps.push_back({i, slopes_of_root(latest[i].root_step, slices, place,
+                                                           time_at(step), time_at(step) + years)});
+            }
             if (!trade_.is_continuous) continue;
             const double after = market.forwards[i].growth(time_at(step + 1));
             latest[i].growth = (after - std::exchange(grown[i], after)) * log2e;
         }
-        if (step == 0 || !std::equal(latest.rbegin(), latest.rend(), models.rbegin())) {
+        if (step == 0 || keeps_steps_apart ||
+            !std::equal(latest.rbegin(), latest.rend(), models.rbegin())) {
             models.insert(models.end(), latest.begin(), latest.end());
             period.steps.push_back(0);
         }

@@ -30,22 +30,47 @@ double local_vol_stretched_years(const ResolvedTrade& trade);
 // The most years by which theta may move today.
 double most_local_vol_time_bump(const ResolvedTrade& trade);
 
+// Where a recording's table has the local vols, for their sensitivities.
+struct LocalVolCells {
+    static constexpr std::int32_t first_label = 16;  // after those of CorrelatedDraws
+
+    struct Slice {
+        std::size_t asset;
+        std::size_t slice;
+        int place;  // of its pieces
+    };
+
+    // A step that spans several slices takes its length from their vols at the money.
+    struct ScaledStep {
+        std::size_t asset;
+        // The derivative of its `root_step` by each such node, counted through the asset's slices.
+        std::vector<std::pair<std::size_t, double>> slopes;
+    };
+
+    std::vector<Slice> slices;
+    std::vector<ScaledStep> steps;  // by the labels of their `root_step`
+};
+
 // It serves one recording, into whose table it puts each slice of local vols once.
 class LocalSteps {
 public:
-    // A rough walk takes one step to a date. It serves to find the size of the outcomes.
-    LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough);
+    // A rough walk takes one step to a date. It serves to find the size of the outcomes. If `cells`
+    // is given it is filled in, and the table's rows do not depend on the forwards.
+    LocalSteps(Recorder& recorder, const ResolvedTrade& trade, bool is_rough,
+               LocalVolCells* cells = nullptr);
 
     // Unless the trade watches its prices between the dates, the steps leave out their growth.
     Period to_date(std::size_t index, const BumpedMarket& market);
 
 private:
-    WholeCell pieces_of(const LocalVolSlice& slice);
+    WholeCell pieces_of(std::size_t asset, const std::vector<LocalVolSlice>& slices,
+                        std::size_t slice);
 
     Recorder& recorder_;
     const ResolvedTrade& trade_;
     bool is_rough_;
-    std::map<const LocalVolSlice*, WholeCell> shared_;
+    LocalVolCells* cells_;
+    std::map<std::pair<std::size_t, const LocalVolSlice*>, WholeCell> shared_;  // by asset too
 };
 
 }  // namespace optmc

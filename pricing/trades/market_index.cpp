@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "pricing/market/named.hpp"
@@ -94,6 +95,11 @@ const Rates& MarketIndex::curve_of(const std::string& currency) const {
                           currency, fmt::join(known, ", "))});
 }
 
+std::string MarketIndex::currency_of(const Rates& curve) const {
+    const auto is_it = [&](const auto& one) { return one.second.has_curve_of(curve); };
+    return std::string{std::ranges::find_if(curves_, is_it)->first};
+}
+
 std::string MarketIndex::date_at(double time) const {
     using namespace std::chrono;
     const auto count = static_cast<int>(std::round(time * 365));
@@ -109,6 +115,14 @@ Position with_terms_of(const Underlying& underlying, Position position) {
         if (value && field.is_used_by(position)) field.member.set(position, *value);
     }
     return position;
+}
+
+std::vector<const PositionField*> market_fields_of(const Position& position) {
+    std::vector<const PositionField*> fields;
+    for (const auto& [field, get] : market_fields) {
+        if (field.is_used_by(position) && field.member.get(position)) fields.push_back(&field);
+    }
+    return fields;
 }
 
 CholeskyFactor MarketIndex::factor_of(const std::vector<std::string>& names) const {

@@ -9,6 +9,7 @@
 #include "optmc/trade.hpp"
 #include "pricing/market/correlation.hpp"
 #include "pricing/market/rates.hpp"
+#include "pricing/position/field.hpp"
 
 namespace optmc {
 
@@ -24,6 +25,8 @@ public:
     [[nodiscard]] bool has_curves() const { return !curves_.empty(); }
     [[nodiscard]] const Rates& curve_of(const std::string& currency) const;
 
+    [[nodiscard]] std::string currency_of(const Rates& curve) const;  // one of those
+
     // A time of the market in words: its date if the market knows today's, and else its days.
     [[nodiscard]] std::string date_at(double time) const;
 
@@ -37,6 +40,9 @@ private:
 
 // The position with the terms of this underlying that its model uses.
 Position with_terms_of(const Underlying& underlying, Position position);
+
+// Those terms that the position has, as fields.
+std::vector<const PositionField*> market_fields_of(const Position& position);
 
 // Refuses a position that sets a field of Underlying, as the market's would hide it.
 void refuse_own_market_fields(const Position& position);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pricing/position/bumps.hpp"
 #include "pricing/position/caveats.hpp"
 #include "pricing/position/forward.hpp"
 #include "pricing/position/prepare_walks.hpp"
@@ -139,7 +140,22 @@ void add_greeks(Prepared& prepared, PreparedTrade& trade, const OutcomesAtExtrem
 
 }  // namespace
 
+// Bumps take about n^2 walks for n assets, and the reverse pass about 3 n. But a difference of
+// deltas is of no use where they jump: at a level, at today's extremes or at today's exercise. And
+// it takes each price to be linear in its spot.
+bool takes_greeks_in_reverse(const ResolvedTrade& trade, Estimation estimation) {
+    const auto diffuses = [](const Position& asset) { return smoothing_vol(asset) > 0; };
+    const bool is_smooth = !trade.has_cliffs && !trade.reads_extremes() && !trade.exercises_today &&
+                           trade.position.model != Model::merton &&
+                           std::ranges::all_of(trade.assets, diffuses);
+    return estimation.greeks && estimation.can_draw_again &&
+           includes(estimation.arithmetic, Correction::reverse_greeks) &&
+           trade.assets.size() >= 4 && trade.assets.size() <= max_underlyings_with_greeks &&
+           is_smooth && trade.surfaces.empty() && !trade.has_drops();
+}
+
 Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
+    if (takes_greeks_in_reverse(trade, estimation)) estimation.greeks = false;
     const int assets = trade.asset_count();
     if (estimation.single_precision) require_range_of_single(trade);
     require(
@@ -184,6 +200,8 @@ Shape shape_of(const ResolvedTrade& trade, Estimation estimation) {
 
 Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource& source,
                  const Probe& probe, const Training& training) {
+    const bool awaits_greeks = takes_greeks_in_reverse(trade, estimation);
+    if (awaits_greeks) estimation.greeks = false;
     const Shape shape = shape_of(trade, estimation);
     const auto outcomes_of = [&](const ResolvedTrade& some) {
         return probe(path_program(record_trade(some, {.purpose = Purpose::sizing}), source));
@@ -213,8 +231,10 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
     trade.inputs.single_precision = estimation.single_precision;
     trade.inputs.largest_payment = largest_payment_of(trade, unit, estimation.single_precision);
 
-    PreparedTrade details{
-        .resolved = std::move(trade), .plan = {.recipe = recipe, .unit = unit}, .grows = grows};
+    PreparedTrade details{.resolved = std::move(trade),
+                          .plan = {.recipe = recipe, .unit = unit},
+                          .grows = grows,
+                          .awaits_greeks = awaits_greeks};
     if (details.resolved.most_decisions > 0) {
         details.plan.policy = trained_policy(details.resolved, unit, source, training);
         prepared.is_constant = prepared.is_constant || details.plan.policy->ends_today();

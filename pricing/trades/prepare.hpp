@@ -13,11 +13,15 @@ struct PreparedTrade {
     ResolvedTrade resolved;
     TradePlan plan{};
     std::vector<Estimator> further{};  // in the order of TradeBumps
-    bool grows = false;  // whether it is known to pay without bound as the prices rise
+    bool grows = false;          // whether it is known to pay without bound as the prices rise
+    bool awaits_greeks = false;  // from a reverse pass
 };
 
 // Returns a program's outcomes on a few paths, which are the same in every job.
 using Probe = std::function<std::vector<double>(const PathProgram& path)>;
+
+// Whether its Greeks are wanted, and come from a reverse pass in place of bumped walks.
+bool takes_greeks_in_reverse(const ResolvedTrade& trade, Estimation estimation);
 
 // Throws InputError if the trade is too large for its Greeks, or for single precision.
 Shape shape_of(const ResolvedTrade& trade, Estimation estimation);

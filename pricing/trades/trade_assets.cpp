@@ -82,7 +82,7 @@ void TradeAssets::advance_to(std::size_t date, const Watcher& watcher) {
 void TradeAssets::drop_dividends() {
     const Array& dropped = dropped_.value();
     recorder_.for_each(trade_.asset_count(), [&](int asset) {
-        const double share = amount_on(trade_.drops[asset], to_) / market_.assets[asset].spot;
+        const double share = amount_on(market_.drops[asset], to_) / market_.assets[asset].spot;
         const Traced before = quote(asset).model_price;
         const Traced left = max(exp2(before) - Traced::constant(share), least_growth);
         const Traced after = ln(left) * std::numbers::log2e;

@@ -25,11 +25,12 @@ Watcher blind_watcher(const ResolvedTrade& trade) {
 
 // What all the walks of a trade share.
 struct Itinerary {
-    Itinerary(Recorder& recorder, const ResolvedTrade& resolved, const TradePlan& how)
+    Itinerary(Recorder& recorder, const ResolvedTrade& resolved, const TradePlan& how,
+              LocalVolCells* cells = nullptr)
         : trade(resolved),
           plan(how),
           draws(recorder, factor_in(resolved)),
-          local_steps(recorder, resolved, how.purpose == Purpose::sizing),
+          local_steps(recorder, resolved, how.purpose == Purpose::sizing, cells),
           totals(totals_of(resolved)),
           looped_blocks(resolved.blocks.size()) {
         if (trade.most_decisions > 0)
@@ -324,6 +325,20 @@ std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double 
     Recording recording = record_itinerary(recorder, itinerary);
     SharedDecisions& met = itinerary.decisions.value();
     return {std::move(recording), Policy{met.regressors.basis, std::move(met.decisions)}};
+}
+
+// The best policy's value does not change, at first order, as its boundary moves. So its decisions
+// count as jumps only beside the contract's own, with which they may coincide.
+ReverseRecording record_for_reverse(const ResolvedTrade& trade, double unit,
+                                    std::shared_ptr<const Policy> policy,
+                                    const BumpedMarket& market) {
+    Recorder recorder(most_unrolled_for(trade));
+    recorder.mark_comparisons(trade.has_cliffs || trade.most_decisions == 0);
+    const TradePlan plan{.unit = unit, .purpose = Purpose::reverse, .policy = std::move(policy)};
+    LocalVolCells cells;
+    Itinerary itinerary(recorder, trade, plan, &cells);
+    recorder.output(0, TradeWalk(recorder, itinerary, market, true).record().outcome);
+    return {recorder.finish(), std::move(cells), itinerary.draws.shared_factor()};
 }
 
 Recording record_prices(const ResolvedTrade& trade, int first_channel) {

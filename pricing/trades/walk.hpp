@@ -37,6 +37,17 @@ Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);
 // The program that trains a policy, and that policy with no fit yet.
 std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit);
 
+struct ReverseRecording : Recording {
+    LocalVolCells local_vols;
+    std::optional<int> factor;  // as in CorrelatedDraws::shared_factor
+};
+
+// The program that a reverse pass is derived from. Any market that is near the trade's own gives
+// the same instructions, and a table of the same shape.
+ReverseRecording record_for_reverse(const ResolvedTrade& trade, double unit,
+                                    std::shared_ptr<const Policy> policy,
+                                    const BumpedMarket& market);
+
 // A program with the same draws and no output. It accumulates each price in a channel of its own:
 // on each of the trade's own dates, and then asset by asset.
 Recording record_prices(const ResolvedTrade& trade, int first_channel);

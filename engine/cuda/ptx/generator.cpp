@@ -28,9 +28,11 @@ public:
 
     [[nodiscard]] std::string declarations() const {
         return fmt::format(
-            ".reg .{} %x<{}>;\n.reg .b32 %word<{}>;\nmov.b32 %word{}, {};\nmov.b32 %word{}, {};\n",
+            ".reg .{} %x<{}>;\n.reg .b32 %word<{}>;\n"
+            "mov.b32 %word{}, {};\nmov.b32 %word{}, {};\nmov.b32 %word{}, {};\n",
             real_, x_register::count, word_register::count, word_register::output_count,
-            program_.outputs, word_register::is_mirrored, kind_.is_mirrored ? 1 : 0);
+            program_.outputs, word_register::is_mirrored, kind_.is_mirrored ? 1 : 0,
+            word_register::batch_shift, kind_.batch_shift.value_or(0));
     }
 
     // The block that walks one group.
@@ -57,6 +59,17 @@ private:
         line("mov.b64 %memory, {}", wide(word_register::second));
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
         line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
+        if (!kind_.batch_shift) return;
+        // On the tape a lane has 16 bytes in each half of a value, so that a warp's lie together.
+        line(".reg .b64 %notes, %tape;\nmul.wide.u32 %notes, %word{}, 8", word_register::whole);
+        line("mov.u32 %first, %laneid;\nmad.wide.s32 %tape, %first, -16, %memory");
+        line("add.s64 %tape, %tape, {}", value_bytes() * program_.memory);
+    }
+
+    [[nodiscard]] std::int64_t value_bytes() const { return std::int64_t{group_paths} * bytes_; }
+
+    static bool is_for_all_paths(Op op) {
+        return op == Op::draw || op == Op::load || op == Op::pop || !gives_value(op);
     }
 
     // The address of an instruction's cell, or of a later one.
@@ -76,12 +89,12 @@ private:
                 i = one.end;
             } else if (one.op == Op::constant) {
                 if (!is_hoisted_[i]) load_constant(one);
-            } else if (one.op == Op::draw || one.op == Op::load || !gives_value(one.op)) {
+            } else if (is_for_all_paths(one.op)) {
                 write_for_all_paths(one);
             } else if ((one.op == Op::divide || one.op == Op::sqrt) && bytes_ == 8 &&
                        paths.end - paths.first > 1) {
                 write_with_one_branch(one);
-            } else if (one.op == Op::lookup) {
+            } else if (one.op == Op::lookup || one.op == Op::slope) {
                 write_lookup(one, paths);
             } else if (one.op != Op::literal) {
                 if (one.op == Op::poisson) give_cells(one);
@@ -102,6 +115,10 @@ private:
             const std::string x = name_of(one.operands[0], path);
             line("cvt.rzi.u32.{} %first, {};\nmin.u32 %first, %first, %second", real_, x);
             line("mad.wide.u32 %place, %first, 16, %factor");
+            if (one.op == Op::slope) {
+                line("ld.global.nc.f64 {}, [%place+8]", name_of(one.result, path));
+                continue;
+            }
             line("ld.global.nc.v2.f64 {{%cell, %slope}}, [%place]");
             if (bytes_ == 4)
                 line("cvt.rn.f32.f64 %short_cell, %cell;\ncvt.rn.f32.f64 %short_slope, %slope");
@@ -137,7 +154,7 @@ private:
 
     [[nodiscard]] bool is_arithmetic(std::size_t first, std::size_t end) const {
         return std::ranges::all_of(code_.subspan(first, end - first), [](const Instruction& one) {
-            return gives_value(one.op) && one.op != Op::draw && one.op != Op::load;
+            return !is_for_all_paths(one.op);
         });
     }
 
@@ -155,6 +172,10 @@ private:
         const Instruction& opening = code_[first];
         load_whole(opening);
         line("mad.wide.s32 %row{0}, %first, 8, %lists;\nmov.s32 %rows{0}, %second", first);
+        if (opening.row_step() < 0) {
+            line("sub.s32 %second, %second, 1;\nmad.wide.s32 %row{0}, %second, {1}, %row{0}", first,
+                 -8 * opening.row_step());
+        }
         loops_.push_back(first);
         label("ROW", first);
         line("ld.global.nc.s32 %passes{0}, [%row{0}]", first);
@@ -165,7 +186,7 @@ private:
             "sub.s32 %passes{0}, %passes{0}, 1;\nsetp.gt.s32 %go, %passes{0}, 0;\n@%go bra.uni "
             "PASS_{0}",
             first);
-        line("add.s64 %row{0}, %row{0}, {1}", first, 8 * opening.immediate);
+        line("add.s64 %row{0}, %row{0}, {1}", first, 8 * opening.row_step());
         line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}",
              first);
         loops_.pop_back();
@@ -189,7 +210,8 @@ private:
     // Leaves in %place the address of the value in memory that the instruction's cell names.
     void find_in_memory(const Instruction& one) {
         load_whole(one);
-        line("mad.wide.s32 %place, %first, {}, %memory", group_paths * bytes_);
+        line("mad.wide.s32 %place, %first, {}, %memory", value_bytes());
+        if (one.offset != 0) line("add.s64 %place, %place, {}", value_bytes() * one.offset);
     }
 
     void write_for_all_paths(const Instruction& one) {
@@ -203,8 +225,50 @@ private:
                             paths);
             case Op::accumulate: return write_accumulation(one, paths);
             case Op::correlate: return write_correlation(one);
+            case Op::push:
+            case Op::pop: return write_push_or_pop(one, paths);
+            case Op::tally:
+            case Op::scatter:
+            case Op::outer: return write_tally(one, paths);
             default: return write_load_or_store(one, paths);
         }
+    }
+
+    // Each value is read once, so it need not stay in a cache.
+    void write_push_or_pop(const Instruction& one, const std::vector<std::string>& paths) {
+        if (one.op == Op::pop) line("sub.s64 %tape, %tape, {}", value_bytes());
+        for (std::size_t half = 0; half < 2; ++half) {
+            const std::string pair =
+                fmt::format("{{{}, {}}}", paths[2 * half], paths[2 * half + 1]);
+            const std::string place = fmt::format("[%tape+{}]", half * value_bytes() / 2);
+            one.op == Op::pop ? line("ld.global.cs.v2.f64 {}, {}", pair, place)
+                              : line("st.global.cs.v2.f64 {}, {}", place, pair);
+        }
+        if (one.op == Op::push) line("add.s64 %tape, %tape, {}", value_bytes());
+    }
+
+    void write_tally(const Instruction& one, const std::vector<std::string>& paths) {
+        const std::size_t number = &one - code_.data();
+        line("add.s64 %place, %row{}, %notes", loops_.back());
+        line("ld.global.nc.v2.b32 {}, [%place+{}]", wide(word_register::note), 8 * one.cell);
+        line("setp.lt.s32 %go, %word{}, 0;\n@%go bra.uni AFTER_{}", word_register::note, number);
+        give(x_register::arguments, paths);
+        if (one.op == Op::scatter) {
+            give(x_register::arguments + paths_per_lane, on_each_path(one.operands[1]));
+            load_whole(one);
+            line("sub.s32 %word{}, %second, 1", word_register::whole);
+        } else if (one.op == Op::outer) {
+            for (const auto& [word, place] : {std::pair{word_register::first, one.array},
+                                              std::pair{word_register::second, one.offset}}) {
+                line("add.s64 %place, %memory, {}", value_bytes() * place);
+                line("cvta.global.u64 %place, %place;\nmov.b64 {}, %place", wide(word));
+            }
+            line("mov.b32 %word{}, {}", word_register::whole, one.immediate);
+        }
+        paste(one.op == Op::tally     ? "optmc_tally"
+              : one.op == Op::scatter ? "optmc_scatter"
+                                      : "optmc_outer");
+        label("AFTER", number);
     }
 
     void write_accumulation(const Instruction& one, const std::vector<std::string>& paths) {
@@ -255,7 +319,7 @@ std::string KernelKind::name() const {
 }
 
 PtxModule ptx_module(const Program& program, const KernelKind& kind) {
-    const std::string name = "optmc_run_" + kind.name();
+    const std::string name = (kind.batch_shift ? "optmc_reverse_" : "optmc_run_") + kind.name();
     std::string code{kernel_named(name)};
     const auto fill_in = [&](std::string_view comment, const std::string& text) {
         for (std::size_t at = code.find(comment); at != std::string::npos;

@@ -1,6 +1,7 @@
 // A program's kernel as PTX text, which the driver compiles. This needs no GPU and no toolkit.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "optmc/settings.hpp"
@@ -14,7 +15,8 @@ enum class DrawSource { stored, philox, twister };
 struct KernelKind {
     Precision precision = Precision::float64;
     DrawSource source = DrawSource::twister;
-    bool is_mirrored = false;  // for antithetic paths
+    bool is_mirrored = false;          // for antithetic paths
+    std::optional<int> batch_shift{};  // only for a reverse pass
 
     // The endings of the names in registers.hpp.
     [[nodiscard]] std::string scalar() const {

@@ -3,6 +3,7 @@
 #include "engine/cuda/items.cuh"
 #include "engine/cuda/ptx/cursor.cuh"
 #include "engine/cuda/ptx/math.cuh"
+#include "engine/cuda/ptx/reverse.cuh"
 
 namespace optmc::cuda {
 
@@ -127,9 +128,17 @@ struct Fragments {
     OPTMC_SOURCE(P##_stored, Scalar, StoredDraws<Scalar>)                                          \
     OPTMC_SOURCE(P##_philox, Scalar, FreshDraws<Scalar, PhiloxWords>)                              \
     OPTMC_SOURCE(P##_twister, Scalar, FreshDraws<Scalar, TwisterWords>)
+
+#define OPTMC_REVERSE(NAME, ...)                                                                   \
+    extern "C" __global__ void optmc_reverse_##NAME(const __grid_constant__ ReverseWork work) {    \
+        run_reverse<__VA_ARGS__>(work);                                                            \
+    }
 // clang-format on
 
 OPTMC_PRECISION(f64, double)
 OPTMC_PRECISION(f32, float)
+OPTMC_REVERSE(f64_stored, StoredDraws<double>)
+OPTMC_REVERSE(f64_philox, FreshDraws<double, PhiloxWords>)
+OPTMC_REVERSE(f64_twister, FreshDraws<double, TwisterWords>)
 
 }  // namespace optmc::cuda

@@ -7,13 +7,21 @@
 //
 // For each precision P (f64 or f32) and each source S of draws (stored, philox or twister):
 //
-//   optmc_run_P_S         the kernel. It gives the table in `first`, and the lane's memory in
-//   `second` optmc_draw_P_S        leaves a turn's normals in the arguments optmc_rewind_P_S
+//   optmc_run_P_S         the kernel. It gives the table in `first`, and its memory in `second`
+//   optmc_draw_P_S        leaves a turn's normals in the arguments
+//   optmc_rewind_P_S
 //   optmc_accumulate_P_S  adds the arguments to the channel `whole`
 //   optmc_correlate_P     takes `whole` normals at `first`, and their factor at `second`
-//   optmc_divide_f64      these two replace the first four arguments; the divisors are the next
-//   four optmc_sqrt_f64 optmc_exp2_P, ...     replaces the first argument. poisson's cells are
-//   `first` and `second`
+//   optmc_divide_f64      replaces the first four arguments; the divisors are the next four
+//   optmc_sqrt_f64        replaces the first four arguments
+//   optmc_exp2_P, ...     replaces the first argument. poisson's cells are `first` and `second`
+//
+// A reverse pass has these too. The last three take their cell's `note`.
+//
+//   optmc_reverse_f64_S   its kernel, which also gives in `whole` how far a note is from its cell
+//   optmc_tally           takes the first four arguments
+//   optmc_scatter         takes all eight, and `whole` nodes
+//   optmc_outer           takes `whole` values at `first`, and as many at `second`
 #pragma once
 
 #include "engine/cuda/work.hpp"
@@ -37,7 +45,10 @@ inline constexpr int whole = 4;
 inline constexpr int output_count = 5;  // these two are constants, which prune the kernel
 inline constexpr int is_mirrored = 6;
 inline constexpr int cursor = 7;  // the state of the draws, which only the library reads
-inline constexpr int count = cursor + 24;
+inline constexpr int batch_shift = cursor + 24;  // a constant too
+inline constexpr int note = batch_shift + 1;
+inline constexpr int sink = note + 2;  // only the library reads it
+inline constexpr int count = sink + 8;
 }  // namespace word_register
 
 }  // namespace optmc::cuda

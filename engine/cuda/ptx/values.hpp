@@ -134,6 +134,8 @@ protected:
             case Op::select:
                 std::rotate(operands.begin(), operands.begin() + 1, operands.end());
                 return plain("selp", real_);
+            case Op::finite:
+                return line("abs.f64 %cell, {1};\nsetp.lt.f64 %go, %cell, 0d{2:016X};\nselp.f64 {0}, {1}, 0d0000000000000000, %go", result, operands[0], reinterpret<std::uint64_t>(largest_finite));
             case Op::poisson:       return library("poisson");
             default:                return plain("mov", real_);
         }

@@ -1,0 +1,130 @@
+#include "engine/cpu/reverse.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "engine/cpu/draws.hpp"
+
+namespace optmc::cpu {
+namespace {
+
+// The task's sums, with a lock for each batch.
+struct SharedSums {
+    std::span<std::int64_t> values;
+    std::array<std::mutex, adjoint::batches> locks{};
+    std::atomic<bool> overflows = false;
+};
+
+// One thread's work. It keeps the sums of a chunk's group, which it then hands in.
+class ReverseRunner final : PathPort<double> {
+public:
+    ReverseRunner(const Stages& stages, const ReverseTask& task, SharedSums& shared)
+        : stages_(stages),
+          task_(task),
+          shared_(shared),
+          run_(1 << task.batch_shift),
+          registers_(static_cast<std::size_t>(task.program().registers + task.program().memory) *
+                     group_paths),
+          tape_(task.tape * group_paths),
+          sums_(static_cast<std::size_t>(batches_in_group()) * task.slots) {}
+
+    void run(std::size_t subject, std::uint64_t chunk) {
+        const PathProgram& path = *task_.subjects[subject].path;
+        notes_ = path.table.size() / 2;
+        const Execution<double> prologue =
+            prologue_of<double>(path, registers_.data(), group_paths, *this);
+        stages_.doubles.program(prologue);
+        draws_.emplace(stages_, task_, chunk);
+        const int paths = task_.layout.paths_in(chunk);
+        turns_left_ = task_.layout.turns_for(paths);
+        next = end = nullptr;
+        for (int first = 0; first < paths; first += group_paths) {
+            paths_ = std::min(group_paths, paths - first);
+            tape = tape_.data();
+            stages_.doubles.program(body_after<double>(prologue, task_.program(), nullptr, 0));
+            hand_in(subject, task_.layout.paths_before(chunk) + first);
+        }
+    }
+
+private:
+    [[nodiscard]] int batches_in_group() const {
+        return std::min(group_paths / run_, adjoint::batches);
+    }
+
+    void hand_in(std::size_t subject, std::uint64_t first_path) {
+        const std::size_t slots = task_.slots;
+        for (int own = 0; own < batches_in_group(); ++own) {
+            const std::size_t batch = ((first_path >> task_.batch_shift) + own) % adjoint::batches;
+            const std::scoped_lock lock(shared_.locks.at(batch));
+            add_sums({reinterpret_cast<const std::int64_t*>(sums_.data()) + own * slots, slots},
+                     shared_.values.data() + (subject * adjoint::batches + batch) * slots);
+        }
+        std::ranges::fill(sums_, 0);
+        if (excess_ != 0) shared_.overflows = true;
+    }
+
+    void tally(const Instruction& one, const double* cell, const double* a,
+               const double* b) override {
+        const auto note = reinterpret<adjoint::Note>(cell[notes_]);
+        if (note.slot < 0) return;
+        const double scale = note.scale();
+        for (int first = 0; first < paths_; first += run_) {
+            const int count = std::min(run_, paths_ - first);
+            const std::ptrdiff_t batch = (first >> task_.batch_shift) % adjoint::batches;
+            std::uint64_t* sum = sums_.data() + batch * task_.slots + note.slot;
+            if (one.op == Op::tally) {
+                excess_ |= stages_.tally(a + first, nullptr, count, scale, sum);
+            } else if (one.op == Op::scatter) {
+                const int nodes = reinterpret<WholeCell>(*cell).second - 1;
+                excess_ |= stages_.scatter(a + first, b + first, count, scale, nodes, sum);
+            }
+            for (std::size_t i = 0; one.op == Op::outer && i < one.immediate; ++i) {
+                for (std::size_t j = 0; j <= i; ++j) {
+                    excess_ |= stages_.tally(a + i * group_paths + first,
+                                             b + j * group_paths + first, count, scale, sum++);
+                }
+            }
+        }
+    }
+
+    void refill() override {
+        const int turns = std::min(tile_turns, turns_left_);
+        turns_left_ -= turns;
+        next = draws_.value().next(turns);
+        end = next + turns * group_paths;
+    }
+    void rewind() override {}
+    void accumulate(int /*channel*/, const double* /*values*/) override {}
+
+    const Stages& stages_;
+    const ReverseTask& task_;
+    SharedSums& shared_;
+    int run_;  // the paths in a row that are of one batch
+    AlignedVector<double> registers_;
+    AlignedVector<double> tape_;
+    std::vector<std::uint64_t> sums_;
+    std::optional<Draws<double>> draws_;
+    std::size_t notes_ = 0;  // from a cell to its note
+    std::uint64_t excess_ = 0;
+    int paths_ = 0;  // of the group that is running
+    int turns_left_ = 0;
+};
+
+}  // namespace
+
+// The tapes of all the threads together take at most 4 GiB.
+void run_reverse(const Stages& stages, const ReverseTask& task, std::span<std::int64_t> sums) {
+    constexpr std::uint64_t most_values = (std::uint64_t{4} << 30) / (group_paths * sizeof(double));
+    const std::uint64_t items = task.chunks.size() * task.subjects.size();
+    SharedSums shared{sums};
+    std::atomic<std::uint64_t> next = 0;
+    task.threads.together(std::min(items, most_values / (task.tape + 1)), [&] {
+        ReverseRunner runner(stages, task, shared);
+        for (std::uint64_t item = 0; (item = next++) < items;)
+            runner.run(item / task.chunks.size(), task.chunks.first + item % task.chunks.size());
+    });
+    if (shared.overflows) sums.back() = 1;
+}
+
+}  // namespace optmc::cpu

@@ -1,0 +1,36 @@
+// A backend's work in a reverse pass (pricing/adjoint/), which is always in double precision.
+#pragma once
+
+#include "engine/devices/task.hpp"
+#include "pricing/adjoint/slots.hpp"
+
+namespace optmc {
+
+// A shift for which each group of paths lies in one batch. A GPU then adds once for a whole warp.
+inline constexpr int group_shift = 7;
+static_assert(1 << group_shift == group_paths);
+
+// Its subjects have one program, and tables of one size.
+struct ReverseTask : Task {
+    int slots = 0;
+    int batch_shift = group_shift;  // as in Batching
+    std::int64_t tape = 0;          // as in ReverseProgram
+
+    [[nodiscard]] const Program& program() const { return *subjects[0].path->program; }
+
+    // Its sums are by subject, then by batch, and then by slot. One more is not 0 if any term was
+    // too large.
+    [[nodiscard]] std::size_t sum_count() const {
+        return subjects.size() * adjoint::batches * slots + 1;
+    }
+};
+
+// A sum may wrap around, which is found out at the end.
+inline void add_sums(std::span<const std::int64_t> terms, std::int64_t* sums) {
+    for (const std::int64_t term : terms) {
+        *sums = static_cast<std::int64_t>(static_cast<std::uint64_t>(*sums) + term);
+        ++sums;
+    }
+}
+
+}  // namespace optmc

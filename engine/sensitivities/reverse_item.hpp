@@ -1,0 +1,50 @@
+// One trade in the reverse pass: its tasks, and what becomes of their sums.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "engine/devices/device_group.hpp"
+#include "engine/devices/reverse_task.hpp"
+#include "engine/problems/job.hpp"
+#include "pricing/sensitivities/trade_reverse.hpp"
+
+namespace optmc {
+
+// What rank 0 knows of an item from its price.
+struct PendingItem {
+    std::uint32_t item = 0;
+    std::uint64_t paths = 0;
+    double largest_outcome = 0;
+};
+
+class ReverseItem {
+public:
+    // `plan` is the one that it was priced by, if it has a policy.
+    ReverseItem(const Job& job, const DeviceSetup& setup, const PendingItem& pending,
+                const TradePlan* plan, int coarseness);
+
+    [[nodiscard]] Layout layout() const { return tasks_[0].layout; }
+    [[nodiscard]] double chunk_cost() const;
+    [[nodiscard]] std::size_t sum_count() const;
+
+    // Says why it cannot be run, if it cannot.
+    [[nodiscard]] std::optional<Diagnostic> refusal() const;
+
+    void run(DeviceGroup& devices, Range chunks, std::span<std::int64_t> sums) const;
+    [[nodiscard]] bool overflows(PassSums sums) const;
+
+    // Adds the figures that the job asks for.
+    void complete(PassSums sums, Valuation& result) const;
+
+private:
+    const Job& job_;
+    Shape shape_;
+    ReverseRequest request_;
+    TradeReverse reverse_;
+    std::vector<SobolDimension> sobol_;
+    std::deque<std::vector<Subject>> subjects_;  // these two are by pass
+    std::vector<ReverseTask> tasks_;
+};
+
+}  // namespace optmc
