@@ -2,31 +2,17 @@
 // Usage: program_speed cpu|cuda [PART OF A JOB'S NAME]. The CPU uses one thread, and a 64th of the
 // paths. Prints one CSV row per job: the median of warm calls, and what its first call compiled.
 // Set CUDA_CACHE_DISABLE=1, or the driver may have the kernels on its disk.
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstdio>
 
-#include "optmc/engine.hpp"
-#include "profiles/peers/index_surface.hpp"
+#include "profiles/timed_jobs.hpp"
 
 namespace {
 
 using namespace optmc;
 
-constexpr std::uint64_t long_paths = 1 << 20;
 constexpr std::uint64_t short_paths = 200'000'000;
 constexpr Position call{
     .spot = 100, .strike = 100, .maturity = 1, .rate = 0.05, .vol = 0.2, .quantity = -1};
-
-struct TimedJob {
-    std::string name;
-    std::vector<Trade> trades;
-    Settings settings{.paths = long_paths};
-    MarketData market{};
-};
 
 Position with_payoff(Payoff payoff, std::optional<std::uint32_t> steps = {}) {
     Position position = call;
@@ -38,54 +24,6 @@ Position with_payoff(Payoff payoff, std::optional<std::uint32_t> steps = {}) {
 Trade asian_contract(std::uint32_t steps) {
     return {.position = with_payoff(Payoff::contract, steps),
             .contract = built_in_contract(Payoff::asian)};
-}
-
-TimedJob autocallable(std::string name, int assets, std::uint64_t paths, std::size_t copies = 1) {
-    TimedJob job{.name = std::move(name),
-                 .trades = {},
-                 .settings = {.paths = paths},
-                 .market = {.correlation = 0.6}};
-    Trade trade{
-        .position = {.maturity = 3, .rate = 0.05, .payoff = Payoff::autocallable, .steps = 12},
-        .terms = {{"coupon_level", {0.7}}, {"knock_in", {0.6}}}};
-    for (int i = 0; i < assets; ++i) {
-        trade.underlyings.push_back(fmt::to_string(i));
-        job.market.underlyings.push_back({.name = fmt::to_string(i), .spot = 100, .vol = 0.2});
-    }
-    for (std::size_t i = 0; i < copies; ++i) {
-        trade.terms["coupon"] = {0.02 + 1e-5 * static_cast<double>(i)};
-        job.trades.push_back(trade);
-    }
-    return job;
-}
-
-// 21 strikes to an expiry, from 4 standard deviations below the forward to 3 above.
-VolSurface index_quotes() {
-    std::vector<VolQuote> quotes;
-    for (const double days : index_surface::expiry_days) {
-        const double years = days / 365;
-        const double growth = (index_surface::rate - index_surface::yield) * years;
-        for (int i = 0; i <= 20; ++i) {
-            const double k = (0.35 * i - 4) * std::sqrt(index_surface::smile(years, 0));
-            quotes.push_back({.time = years,
-                              .strike = index_surface::spot * std::exp(growth + k),
-                              .vol = std::sqrt(index_surface::smile(years, k) / years)});
-        }
-    }
-    return VolSurface(quotes);
-}
-
-// Each asset has a surface of its own, and each trade takes 156 steps.
-TimedJob under_local_vol(TimedJob job) {
-    for (Underlying& one : job.market.underlyings) {
-        one.dividend = index_surface::yield;
-        one.vols = index_quotes();
-    }
-    Trade& trade = job.trades[0];
-    trade.position.model = Model::local_vol;
-    trade.position.rate = index_surface::rate;
-    trade.substeps = 156 / trade.position.steps.value_or(1);
-    return job;
 }
 
 TimedJob bermudan_put() {
@@ -169,31 +107,16 @@ std::vector<TimedJob> all_jobs() {
     return jobs;
 }
 
-double median_of(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
 void time_job(Engine& engine, TimedJob job, Backend backend) {
     job.settings.backend = backend;
     if (backend == Backend::cpu) {
         job.settings.threads = 1;
         job.settings.paths = job.settings.paths.value() / 64;
     }
-    const BatchResult first = engine.batch_trades(job.trades, job.market, job.settings);
-    std::vector<double> seconds;
-    std::vector<double> on_gpu;
-    for (double total = 0; seconds.size() < 3 || (total < 0.5 && seconds.size() < 51);
-         total += seconds.back()) {
-        const auto start = std::chrono::steady_clock::now();
-        const RunInfo run = engine.batch_trades(job.trades, job.market, job.settings).run;
-        on_gpu.push_back(run.phases.gpu_events.value_or(0));
-        seconds.push_back(
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
+    const auto [first, first_seconds, seconds, on_gpu] = timing_of(engine, job);
     fmt::print("{},{},{:.3f},{:.3f},{},{:.3f},{:.6f}\n", job.name, job.settings.paths.value(),
-               1e3 * median_of(seconds), 1e3 * median_of(on_gpu), first.run.kernels_compiled,
-               first.run.compile_seconds, first.positions[0].price);
+               1e3 * seconds, 1e3 * on_gpu, first.run.kernels_compiled, first.run.compile_seconds,
+               first.positions[0].price);
     std::fflush(stdout);
 }
 

@@ -4,26 +4,53 @@
 #include <cstdlib>
 
 #include "engine/cuda/ptx/generator.hpp"
+#include "engine/devices/reverse_task.hpp"
 #include "engine/problems/trades_problem.hpp"
 #include "optmc/machine.hpp"
+#include "pricing/sensitivities/trade_reverse.hpp"
 #include "tests/support/early.hpp"
 #include "tests/support/random_contracts.hpp"
+#include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace optmc::test {
 namespace {
 
-bool assembles(const Trade& trade, const MarketData& market, const Settings& settings,
-               const cuda::KernelKind& kind) {
+bool assembles(const Program& program, const cuda::KernelKind& kind) {
     const Scratch scratch;
-    const TradesProblem problem({&trade, 1}, market, settings,
-                                cpu::stages_for(cpu_info().isas.back()));
-    write_file(scratch / "kernel.ptx",
-               cuda::ptx_module(*problem.prepare(0).path.program, kind).text);
+    write_file(scratch / "kernel.ptx", cuda::ptx_module(program, kind).text);
     const std::string command = "'" OPTMC_PTXAS
                                 "' --warning-as-error -O0 -arch=sm_90 -o /dev/null '" +
                                 (scratch / "kernel.ptx").string() + "'";
     return std::system(command.c_str()) == 0;  // NOLINT(concurrency-mt-unsafe, cert-env33-c)
+}
+
+bool assembles(const Trade& trade, const MarketData& market, const Settings& settings,
+               const cuda::KernelKind& kind) {
+    const TradesProblem problem({&trade, 1}, market, settings,
+                                cpu::stages_for(cpu_info().isas.back()));
+    return assembles(*problem.prepare(0).path.program, kind);
+}
+
+TEST_CASE("ptxas accepts the kernel of a reverse pass, with each kind of batch and of draws") {
+    const MarketData market = live_market(5);
+    const MarketIndex index(market);
+    const ReverseTools tools{
+        .programs = new_program,
+        .pilot = [](auto&&...) {},
+        .for_each = std::bind_front(&cpu::Threads::for_each_slow, cpu::Threads{})};
+    const std::array shifts{0, group_shift, 1};
+    for (int i = 0; const Model model : {Model::merton, Model::local_vol, Model::heston}) {
+        const Trade trade = with(autocallable_on(market), &Trade::position,
+                                 Position{.maturity = 1, .model = model});
+        const TradeReverse reverse(trade, index, resolve(trade, index), {}, {.batching = {1000}},
+                                   tools);
+        CHECK(assembles(*reverse.passes()[0].paths[0].program,
+                        {.source = static_cast<cuda::DrawSource>(i),
+                         .is_mirrored = i == 2,
+                         .batch_shift = shifts.at(i)}));
+        ++i;
+    }
 }
 
 TEST_CASE("ptxas accepts the kernel of local vol, in both precisions") {

@@ -47,9 +47,10 @@ private:
 // holds a number. Every name is held within 5 of 0 or grows by that much, so nothing overflows.
 class ContractWriter {
 public:
-    ContractWriter(Dice& dice, bool may_fail)
+    ContractWriter(Dice& dice, bool may_fail, bool may_jump)
         : dice_(dice),
           may_fail_(may_fail),
+          may_jump_(may_jump),
           has_extremes_(dice.one_in(2)),
           stops_(!dice.one_in(3)) {}
 
@@ -177,11 +178,13 @@ private:
             pattern = dice_.pick({"log($ + 0.123)", "sqrt($ + 0.123)", "($ / max(X, 0))",
                                   "($ + 0.123) ** a", "($ / (count - 2))"});
         }
+        if (!may_jump_ && pattern.find(" > ") != std::string::npos) pattern = "($ if C else N)";
         std::ranges::replace(pattern, '$', kind[0]);
         return pattern;
     }
 
     std::string condition(bool is_leaf) {
+        if (!may_jump_) return dice_.pick({"flag", "count == 2", "n != 1", "sign > 0"});
         if (is_leaf) {
             return dice_.pick({"min(spot / initial) < a", "max(spot / initial) >= 1.1", "flag",
                                "count == 2", "n != 1", "sign > 0", "(X > 0.1 and sqrt(X) < 0.9)"});
@@ -191,6 +194,7 @@ private:
 
     Dice& dice_;
     bool may_fail_;
+    bool may_jump_;
     bool has_extremes_;
     bool stops_;
     std::string text_;
@@ -238,11 +242,9 @@ std::vector<double> random_dates(Dice& dice, double maturity, std::size_t most) 
     return dates;
 }
 
-}  // namespace
-
-RandomTrade random_trade(std::uint64_t seed, bool may_fail) {
+RandomTrade trade_from(std::uint64_t seed, bool may_fail, bool may_jump) {
     Dice dice(seed);
-    const Contract contract(ContractWriter(dice, may_fail).text(),
+    const Contract contract(ContractWriter(dice, may_fail, may_jump).text(),
                             fmt::format("random-{}.contract", seed));
     const auto takes = [&](std::string_view name) {
         return std::ranges::count(contract.terms(), name, &ContractTerm::name) > 0;
@@ -282,6 +284,16 @@ RandomTrade random_trade(std::uint64_t seed, bool may_fail) {
     if (takes("weights")) trade.weights = dice.list(assets, 0.1, 1);
     if (dice.one_in(2)) trade.initial = dice.list(assets, 90, 110);
     return {std::move(trade), std::move(market)};
+}
+
+}  // namespace
+
+RandomTrade random_trade(std::uint64_t seed, bool may_fail) {
+    return trade_from(seed, may_fail, true);
+}
+
+RandomTrade smooth_random_trade(std::uint64_t seed) {
+    return trade_from(seed, false, false);
 }
 
 }  // namespace optmc::test

@@ -16,4 +16,7 @@ struct RandomTrade {
 // Unless it `may_fail`, no path has a fault, in either precision.
 RandomTrade random_trade(std::uint64_t seed, bool may_fail = false);
 
+// The same, but it compares no prices, and so its outcome never jumps.
+RandomTrade smooth_random_trade(std::uint64_t seed);
+
 }  // namespace optmc::test
