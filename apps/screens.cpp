@@ -10,6 +10,7 @@
 #include "apps/histogram.hpp"
 #include "apps/layout.hpp"
 #include "io/report/exercise.hpp"
+#include "io/report/sensitivities.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/in_order.hpp"
 #include "io/text/numbers.hpp"
@@ -55,6 +56,14 @@ std::string price_lines(const io::PricedPosition& priced) {
         rows.back()[1] += ", after " + early.mean_time + " years on average";
     return columns(rows, "<<") + paragraph(io::meaning_of_price(priced)) +
            hint_of_other_bound(priced.settings, {&valuation, 1});
+}
+
+std::string sensitivity_summary(const io::ShownSensitivities& shown, std::string_view file) {
+    constexpr std::size_t most_rows = 6;  // of each input
+    if (shown.rows.empty()) return {};
+    return table_text(io::sensitivity_table(shown, most_rows)) +
+           paragraph(file.empty() ? "--sensitivities FILE writes every sensitivity."
+                                  : fmt::format("Every sensitivity is in {}.", file));
 }
 
 std::string histogram_lines(const io::PricedPosition& priced, std::span<const double> payoffs) {
@@ -175,7 +184,8 @@ std::string risk_run_lines(const io::RiskOutcome& outcome) {
 
 }  // namespace
 
-std::string price_screen(const io::PricedPosition& priced, std::span<const double> first_payoffs) {
+std::string price_screen(const io::PricedPosition& priced, std::span<const double> first_payoffs,
+                         std::string_view sensitivity_file) {
     constexpr std::size_t most_rows = 12;
     const Result& result = priced.result;
     const auto [title, terms, model] = io::price_heading(priced);
@@ -183,9 +193,12 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     if (!result.complete) {
         heading += fmt::format("PARTIAL RESULT: stopped after {}\n", counted(result.paths, "path"));
     }
+    const std::string sensitivities =
+        sensitivity_summary(io::shown_sensitivities(priced), sensitivity_file);
     if (io::is_formula_alone(result)) {
         return with_blank_lines({heading, table_text(io::underlying_table(priced, most_rows)),
                                  price_lines(priced), table_text(io::greek_table(priced)),
+                                 sensitivities,
                                  "Priced by formula, with no paths and no tails.\n"});
     }
     if (result.paths == 0) return heading;
@@ -195,6 +208,7 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
         price_lines(priced),
         table_text(io::greek_table(priced)),
         table_text(io::underlying_greek_table(result, most_rows)),
+        sensitivities,
         table_text(io::cash_flow_table(priced, most_rows)),
         table_text(io::statistics_table(priced)),
         result.tails.empty() ? "" : table_text(io::tail_table(io::price_tails(priced))),
@@ -203,7 +217,8 @@ std::string price_screen(const io::PricedPosition& priced, std::span<const doubl
     });
 }
 
-void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
+void write_batch_screen(const io::PricedBook& priced, std::string_view sensitivity_file,
+                        const io::Sink& sink) {
     write_pages(priced, io::position_table, sink);
     if (io::any_early_exercise(priced.result.positions)) {
         sink("Early exercise, per unit:\n");
@@ -222,7 +237,8 @@ void write_batch_screen(const io::PricedBook& priced, const io::Sink& sink) {
     if (priced.groups.count() > 0) {
         write_totals(priced, priced.groups.heading(), priced.by_group(), false, sink);
     }
-    sink(batch_run_lines(priced));
+    sink(with_blank_lines({sensitivity_summary(io::shown_sensitivities(priced), sensitivity_file),
+                           batch_run_lines(priced)}));
 }
 
 std::string risk_screen(const io::RiskOutcome& outcome) {

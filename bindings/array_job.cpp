@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "io/output/sensitivities.hpp"
 #include "io/text/numbers.hpp"
 
 namespace optmc::bindings {
@@ -81,6 +82,8 @@ RunInfo& ArrayJob::simulate(Engine& engine) {
     add_warnings(result_.diagnostics);
     ElementWarnings own;
     for (std::size_t element = 0; element < holdings_.size(); ++element) {
+        const io::Holding& holding = holdings_[element];
+        io::name_sensitivities(result_.positions[element], holding.underlying, holding.currency);
         own.add(result_.positions[element].diagnostics, element);
     }
     add_warnings(own.placed(arrays_));
@@ -102,6 +105,7 @@ void ArrayJob::describe(io::TreeWriter& out) const {
             io::write_valuation(item, row.valuation, row.trade);
             io::write_input(item, holdings_[i], settings_, row.used);
             io::write_cash_greeks(item, row);
+            if (settings_.sensitivities) io::write_sensitivities(item, row.valuation.sensitivities);
         });
         out.field("complete", why_partial().empty());
         out.key("warnings").value(result_.warnings, io::TreeWriter::Layout::lines);
@@ -128,6 +132,18 @@ io::ResultTable ArrayJob::positions() const {
     io::add_market_columns(table, row_at, settings_, with_trades);
     io::add_method_columns(table, row_at, io::any_early_exercise(result_.positions));
     return table;
+}
+
+io::ResultTable ArrayJob::sensitivities() const {
+    std::vector<io::OwnedSensitivities> owners;
+    owners.reserve(holdings_.size());
+    const bool has_own_ids = std::ranges::count(arrays_.fields, Field::id, &FieldArray::field) > 0;
+    for (std::size_t element = 0; element < holdings_.size(); ++element) {
+        const std::string& id = holdings_[element].id;
+        owners.push_back({has_own_ids && !id.empty() ? id : arrays_.name_of(element),
+                          &result_.positions[element].sensitivities});
+    }
+    return io::sensitivity_lines(std::move(owners));
 }
 
 }  // namespace optmc::bindings

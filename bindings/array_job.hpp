@@ -19,6 +19,7 @@ public:
 
     void describe(io::TreeWriter& out) const override;
     [[nodiscard]] io::ResultTable positions() const override;
+    [[nodiscard]] io::ResultTable sensitivities() const override;
 
 private:
     void read_fields(const commands::Request& request, const Ranks& ranks) override;

@@ -10,6 +10,7 @@
 
 #include "engine/results/warnings.hpp"
 #include "io/output/position_warnings.hpp"
+#include "io/text/figures.hpp"
 #include "io/trades/share.hpp"
 
 namespace optmc::commands {
@@ -83,6 +84,7 @@ void BatchJob::screen_trades(Engine& engine) {
     pilot.target_error.reset();
     pilot.training_paths = least_training_paths;
     pilot.upper_bound = false;
+    pilot.sensitivities = false;
     pilot.on_progress = nullptr;
     for (std::size_t first = 0; first < trades_.size();) {
         const std::size_t count = std::min(most_trades, trades_.size() - first);
@@ -131,9 +133,31 @@ RunInfo& BatchJob::simulate(Engine& engine) {
     add_warnings(result_.diagnostics);
     add_warnings(io::warnings_by_kind(book_, result_.positions));
     warn_of_unused_settings(result_.positions);
+    if (settings_.sensitivities) {
+        io::name_sensitivities(book_, result_.positions);
+        warn_of_partial_totals();
+    }
     result_.warnings = warning_texts();
     priced_.emplace(book_, settings_, result_);
     return result_.run;
+}
+
+void BatchJob::warn_of_partial_totals() {
+    constexpr io::Code code = "partial-totals";
+    const io::About about{.file = book_.name, .field = io::info(io::Field::sensitivities).name};
+    io::Occurrences lacking;
+    for (std::size_t entry = 0; entry < book_.entries.size(); ++entry) {
+        const io::Entry& at = book_.entries[entry];
+        if (at.kind == io::Entry::Kind::option && !result_.positions[at.index].sensitivities) {
+            lacking.add(at.line, book_.id(entry));
+        }
+    }
+    diagnostics_.warn_at(lacking, code, about,
+                         "the position has no sensitivities, so the book has no totals of them");
+    if (lacking || book_.errors.empty()) return;
+    diagnostics_.warn(code, about,
+                      fmt::format("the totals of the sensitivities leave out {}",
+                                  io::counted(book_.bad_rows(), "bad row")));
 }
 
 std::string BatchJob::what_is_missing() const {
@@ -171,6 +195,10 @@ io::ResultTable BatchJob::positions() const {
 
 io::ResultTable BatchJob::csv_table() const {
     return table_of_positions(true);
+}
+
+io::ResultTable BatchJob::sensitivities() const {
+    return io::sensitivity_lines(priced());
 }
 
 std::string BatchJob::report(const io::ReportContext& context) {

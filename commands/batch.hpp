@@ -20,6 +20,7 @@ public:
 
     void describe(io::TreeWriter& out) const override;
     [[nodiscard]] io::ResultTable positions() const override;
+    [[nodiscard]] io::ResultTable sensitivities() const override;
     [[nodiscard]] io::ResultTable csv_table() const override;
 
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
@@ -33,6 +34,8 @@ private:
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
     [[nodiscard]] io::ResultTable table_of_positions(bool with_book_cells) const;
+
+    void warn_of_partial_totals();
 
     BatchResult price_trades(Engine& engine);
     void screen_trades(Engine& engine);

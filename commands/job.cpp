@@ -26,6 +26,7 @@ void Job::read(const Request& request, Ranks& ranks) {
         if (auto file = checked_output(io::Field::report, request, caller_)) {
             report_ = std::make_unique<Report>(Report{std::move(*file), request.inputs()});
         }
+        sensitivity_file_ = checked_output(io::Field::sensitivities, request, caller_);
         refuse_shared_file(io::Field::checkpoint, request, caller_);
     });
     if (caller_ == Caller::library) return all_or_none(ranks, [&] { read_tables(request); });
@@ -55,6 +56,11 @@ void Job::run(Engine& engine, Ranks& ranks, OnProgress on_progress, double start
 void Job::write_files(Ranks& ranks) {
     on_first_rank(ranks, [&] {
         finish_own_files();
+        if (sensitivity_file_) {
+            sensitivity_file_->stream([&](const io::Sink& sink) {
+                io::write_csv(sensitivities(), run_info().threads, sink);
+            });
+        }
         if (report_) report_->file.write(report({report_->inputs, warning_texts(), spelling()}));
     });
 }

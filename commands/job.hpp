@@ -39,7 +39,8 @@ public:
     // `startup_seconds` is the time that the caller spent starting MPI.
     void run(Engine& engine, Ranks& ranks, OnProgress on_progress, double startup_seconds = 0);
 
-    // Rank 0 writes the report, and any file of the command's own. Throws RunError.
+    // Rank 0 writes the sensitivities, the report, and any file of the command's own. Throws
+    // RunError.
     void write_files(Ranks& ranks);
 
     [[nodiscard]] io::Spelling spelling() const {
@@ -62,6 +63,11 @@ public:
     // Those that a book names by their files.
     [[nodiscard]] virtual std::span<const Contract> contracts() const { return {}; }
 
+    // Empty unless this rank writes a file of sensitivities that has a name.
+    [[nodiscard]] std::string_view sensitivity_file_name() const {
+        return sensitivity_file_ ? sensitivity_file_->name() : std::string_view{};
+    }
+
     // The functions below need `run` to have returned. If only rank 0 read the tables, only it has
     // the whole result.
 
@@ -77,6 +83,9 @@ public:
     // A row for each position, in the book's order. The table refers to this job.
     [[nodiscard]] virtual io::ResultTable positions() const = 0;
     [[nodiscard]] virtual io::ResultTable csv_table() const { return positions(); }
+
+    // The lines of the file of sensitivities, if the settings ask for them. It refers to this job.
+    [[nodiscard]] virtual io::ResultTable sensitivities() const { return {}; }
 
 protected:
     [[nodiscard]] virtual Settings read_settings(const io::Inputs& inputs) const {
@@ -116,7 +125,8 @@ private:
         io::Inputs inputs;
     };
 
-    std::unique_ptr<Report> report_;  // on rank 0, if a report was asked for
+    std::unique_ptr<Report> report_;              // on rank 0, if a report was asked for
+    std::optional<OutputFile> sensitivity_file_;  // likewise
     const RunInfo* run_info_ = nullptr;
     Stopwatch since_made_;
     std::string why_partial_;

@@ -40,6 +40,7 @@ std::optional<FileIdentity> identity_at(const std::string& name) {
 
 std::optional<FileIdentity> identity_of(Field field, const Request& request, Caller caller) {
     if (!names_file(field) || !request.columns(field).empty()) return std::nullopt;
+    if (io::switch_for_file(request.inputs(), field).has_value()) return std::nullopt;
     const auto name = request.inputs().text(field);
     if (!name || (field == Field::contract && name->find('\n') != std::string::npos)) {
         return std::nullopt;
@@ -53,7 +54,8 @@ std::optional<FileIdentity> identity_of(Field field, const Request& request, Cal
 // The program has one standard output, which takes the result unless `output` names a file.
 void refuse_shared_standard_output(Field field, const io::Inputs& inputs) {
     const io::About about{.field = io::info(field).name};
-    if (inputs.text(Field::report) == inputs.text(Field::scenarios)) {
+    for (const Field other : {Field::report, Field::scenarios, Field::sensitivities}) {
+        if (other == field || inputs.text(other) != inputs.text(field)) continue;
         throw io::input_error(same_file, about,
                               "standard output cannot take two files: name a file");
     }

@@ -104,10 +104,12 @@ std::error_code OutputFile::try_write(const Producer& text) const {
     return writer.finish();
 }
 
+void OutputFile::stream(const Producer& text) const {
+    if (const std::error_code error = try_write(text)) throw RunError(describe_failure(error));
+}
+
 void OutputFile::write(std::string_view text) const {
-    if (const std::error_code error = try_write([&](const io::Sink& sink) { sink(text); })) {
-        throw RunError(describe_failure(error));
-    }
+    stream([&](const io::Sink& sink) { sink(text); });
 }
 
 OutputFile::Writer::Writer(const OutputFile& file) : file_(&file) {

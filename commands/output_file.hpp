@@ -39,11 +39,13 @@ public:
     OutputFile(io::Field field, std::string name);
 
     [[nodiscard]] Kind kind() const { return kind_; }
+    [[nodiscard]] std::string_view name() const { return name_; }  // as it was given
 
     // Stops the producer at the first failure.
     [[nodiscard]] std::error_code try_write(const Producer& text) const;
 
-    // Throws RunError on a failure.
+    // Both throw RunError on a failure.
+    void stream(const Producer& text) const;
     void write(std::string_view text) const;
 
     // "cannot write 'out.csv' (No space left on device)".

@@ -7,6 +7,7 @@
 #include "commands/holding.hpp"
 #include "engine/results/warnings.hpp"
 #include "io/output/results.hpp"
+#include "io/output/sensitivities.hpp"
 #include "io/trades/share.hpp"
 
 namespace optmc::commands {
@@ -77,6 +78,7 @@ void PriceJob::share(Ranks& ranks) {
 RunInfo& PriceJob::simulate(Engine& engine) {
     result_ = engine.price_trade(trades_.front(), market_, settings_);
     if (holding_.trade) used_ = terms_used(*holding_.trade, MarketIndex{market_});
+    io::name_sensitivities(result_, holding_.underlying, holding_.currency);
     optmc::add_warnings(result_, holding_.doubts());
     add_id(result_.diagnostics, holding_.id);
     add_warnings(result_.diagnostics);
@@ -94,6 +96,7 @@ void PriceJob::describe(io::TreeWriter& out) const {
         io::write_valuation(out, result_, holding_.trade.get());
         io::write_input(out, holding_, settings_, used());
         io::write_cash_greeks(out, row());
+        if (settings_.sensitivities) io::write_sensitivities(out, result_.sensitivities);
         io::write_run(out, result_.run);
     });
 }
@@ -115,6 +118,12 @@ io::ResultTable PriceJob::positions() const {
     io::add_market_columns(table, row_at, settings_, is_trade);
     io::add_method_columns(table, row_at, result_.exercise.has_value());
     return table;
+}
+
+// An empty id would be that of a book's totals.
+io::ResultTable PriceJob::sensitivities() const {
+    return io::sensitivity_lines(
+        {{holding_.id.empty() ? "position" : holding_.id, &result_.sensitivities}});
 }
 
 const std::vector<double>& PriceJob::charted_payoffs() {

@@ -21,6 +21,7 @@ public:
 
     void describe(io::TreeWriter& out) const override;
     [[nodiscard]] io::ResultTable positions() const override;
+    [[nodiscard]] io::ResultTable sensitivities() const override;
 
     [[nodiscard]] io::PricedPosition priced() const {
         return {holding_, settings_, result_, used()};

@@ -21,7 +21,7 @@ bool names_file(Field field) {
 
 bool is_written(Field field) {
     return field == Field::output || field == Field::report || field == Field::scenarios ||
-           field == Field::checkpoint;
+           field == Field::sensitivities || field == Field::checkpoint;
 }
 
 bool is_table(Field field) {

@@ -18,7 +18,7 @@ std::vector<Field> RiskJob::fields() {
     for (const Field only_for_prices :
          {Field::greeks, Field::antithetic, Field::control_variate, Field::target_error,
           Field::correlations, Field::correlation, Field::curves, Field::dividends, Field::vols,
-          Field::fixings, Field::holidays, Field::report_currency}) {
+          Field::fixings, Field::holidays, Field::report_currency, Field::sensitivities}) {
         std::erase(taken, only_for_prices);
     }
     taken.insert(std::ranges::find(taken, Field::factor_vol), Field::method);

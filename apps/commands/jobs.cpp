@@ -28,11 +28,11 @@ namespace optmc::apps {
 namespace {
 
 void write_screen(commands::PriceJob& job, const io::Sink& sink) {
-    sink(price_screen(job.priced(), job.charted_payoffs()));
+    sink(price_screen(job.priced(), job.charted_payoffs(), job.sensitivity_file_name()));
 }
 
 void write_screen(const commands::BatchJob& job, const io::Sink& sink) {
-    write_batch_screen(job.priced(), sink);
+    write_batch_screen(job.priced(), job.sensitivity_file_name(), sink);
 }
 
 void write_screen(const commands::RiskJob& job, const io::Sink& sink) {

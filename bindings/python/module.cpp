@@ -176,6 +176,12 @@ void define(nb::module_& module) {
         .def("first_payoffs", payoffs_of_job)
         .def("why_partial", [](const Job& job) { return to_str(job.why_partial()); })
         .def("find", value_at)
+        .def("sensitivity_columns",
+             [](const Job& job) {
+                 return job.settings().sensitivities
+                            ? to_columns(job.sensitivities(), job.run_info().threads)
+                            : nb::list{};
+             })
         .def("columns",
              [](const Job& job) { return to_columns(job.positions(), job.run_info().threads); });
 

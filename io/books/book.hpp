@@ -50,9 +50,16 @@ struct KeptColumns {
     [[nodiscard]] std::string_view cell(std::size_t entry, std::size_t header) const;
 };
 
+// One unit of a currency in another.
+struct ExchangeRate {
+    double rate = 1;
+    std::string pair{};  // the market's row whose spot gives it; empty if it needs none
+    double by_spot = 0;  // its derivative by that spot
+};
+
 struct Currency {
-    std::string code{};        // empty if it is not known
-    double exchange_rate = 1;  // one unit of it in the report's currency; 1 if there is none
+    std::string code{};       // empty if it is not known
+    ExchangeRate exchange{};  // into the report's currency, if there is one
 };
 
 struct Book {
@@ -64,9 +71,10 @@ struct Book {
     std::shared_ptr<const MarketData> market{};  // of the trades; null if there are none
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
-    std::vector<std::string> underlyings{};     // in order of appearance; one may be empty
-    std::string ids{};                          // every row's id, joined with no separator
-    std::vector<std::string> unread_columns{};  // by header
+    std::vector<std::string> underlyings{};       // in order of appearance; one may be empty
+    std::vector<std::string> market_spellings{};  // the same, as the market file has them
+    std::string ids{};                            // every row's id, joined with no separator
+    std::vector<std::string> unread_columns{};    // by header
     std::vector<std::string> unread_market_columns{};
     std::vector<std::string> contract_files{};     // the paths that its cells name
     std::vector<Contract> contracts{};             // of those that have no fault
@@ -79,7 +87,7 @@ struct Book {
         return currencies[entries[entry].currency].code;
     }
     [[nodiscard]] double exchange_rate(std::size_t entry) const {
-        return currencies[entries[entry].currency].exchange_rate;
+        return currencies[entries[entry].currency].exchange.rate;
     }
 
     [[nodiscard]] std::string_view id(std::size_t entry) const;

@@ -198,6 +198,7 @@ private:
         fallbacks_.push_back(market_->fallback_of(underlying, options_->terms));
         const auto number = static_cast<std::uint32_t>(book_.underlyings.size());
         numbers_.emplace(book_.underlyings.emplace_back(underlying), number);
+        book_.market_spellings.emplace_back(market_->spelling_of(underlying));
         const bool is_list = trades_->any() && underlying.find(';') != std::string_view::npos;
         if (!underlying.empty() && !is_list && ++names_ > max_underlyings) {
             sheet_->table().refuse_line(

@@ -20,12 +20,12 @@ struct SharedCurrency {
     std::optional<Diagnostic> fault{};
 };
 
-using ExchangeRates = std::map<std::string, double>;  // those found so far
+using ExchangeRates = std::map<std::string, ExchangeRate>;  // those found so far
 
 // Throws InputError if the currency cannot be converted.
-double rate_for_report(const FoundCurrency& found, const Book& book, const Market& market,
-                       ExchangeRates& rates) {
-    if (book.report_currency.empty()) return 1;
+ExchangeRate rate_for_report(const FoundCurrency& found, const Book& book, const Market& market,
+                             ExchangeRates& rates) {
+    if (book.report_currency.empty()) return {};
     if (!found.conflict.empty()) refuse(codes::conflict, Field::currency, found.conflict);
     if (found.currency.empty()) {
         refuse(codes::missing, Field::currency,
@@ -43,7 +43,7 @@ SharedCurrency add_currency(const FoundCurrency& found, const Market& market, Ex
     SharedCurrency shared{.overrules_market = !found.overruled.empty()};
     Currency currency{found.currency};
     try {
-        currency.exchange_rate = rate_for_report(found, book, market, rates);
+        currency.exchange = rate_for_report(found, book, market, rates);
     } catch (const InputError& error) {
         shared.fault = worded_for_row(error.diagnostic());
     }

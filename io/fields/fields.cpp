@@ -24,6 +24,7 @@ constexpr double max_int = std::numeric_limits<int>::max();
 constexpr Domain toggle{Kind::toggle, "", "true or false"};
 constexpr Domain any_text{Kind::text, "TEXT", "any text"};
 constexpr Domain file_name{Kind::text, "FILE", "the name of a file"};
+constexpr Domain file_or_switch{Kind::text, "FILE", "the name of a file, true or false"};
 constexpr Domain header_name{Kind::text, "NAME", "the header of a column"};
 constexpr Domain column_naming{Kind::text, "FIELD=HEADER",
                                "a field, = and a header, such as vol=IV"};
@@ -157,6 +158,9 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
 
     {Field::report, "report", Group::report, file_name, "",
      "also write an HTML page with charts, which needs no network"},
+    {Field::sensitivities, "sensitivities", Group::report, file_or_switch, "",
+     "add the derivative of each price by every number of its market and its model, and write "
+     "them here as CSV; true adds them with no file"},
 
     {Field::paths, "paths", Group::simulation,
      count("a whole number from 1 to 1e15, such as 2e8 or 200M", static_cast<double>(max_paths)),

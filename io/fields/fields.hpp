@@ -102,6 +102,7 @@ enum class Field {
     scenarios,
     // Group::report
     report,
+    sensitivities,
     // Group::simulation
     paths,
     seed,

@@ -144,10 +144,18 @@ Settings read_settings(const Inputs& inputs) {
         .method = inputs.get<PricingMethod>(Field::method).value_or(usual.method),
         .training_paths = inputs.get<std::uint64_t>(Field::training_paths),
         .upper_bound = inputs.get<bool>(Field::upper_bound).value_or(usual.upper_bound),
+        .sensitivities = switch_for_file(inputs, Field::sensitivities)
+                             .value_or(inputs.has(Field::sensitivities)),
     };
 }
 
+std::optional<bool> switch_for_file(const Inputs& inputs, Field field) {
+    if (field != Field::sensitivities) return std::nullopt;
+    return parse_toggle(inputs.text(field).value_or(""));
+}
+
 std::optional<std::string> read_file_name(const Inputs& inputs, Field field) {
+    if (switch_for_file(inputs, field).has_value()) return std::nullopt;
     auto name = inputs.text(field);
     if (name && (name->empty() || name->find('\0') != std::string::npos)) {
         refuse_value(field, *name);

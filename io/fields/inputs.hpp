@@ -71,6 +71,9 @@ Terms read_terms(const Inputs& inputs, Diagnostics& diagnostics);
 
 Settings read_settings(const Inputs& inputs);
 
+// `sensitivities` may be true or false, and then names no file. This gives nothing otherwise.
+std::optional<bool> switch_for_file(const Inputs& inputs, Field field);
+
 // Returns the name in a field such as `output`. Throws InputError if the name is empty.
 std::optional<std::string> read_file_name(const Inputs& inputs, Field field);
 

@@ -33,13 +33,6 @@ std::optional<Choice> parse_choice(std::string_view text, std::span<const std::s
     return std::nullopt;
 }
 
-std::optional<bool> parse_toggle(std::string_view text) {
-    constexpr std::array<std::string_view, 8> no_then_yes{"false", "true", "no", "yes",
-                                                          "off",   "on",   "0",  "1"};
-    const auto word = parse_choice(text, no_then_yes);
-    return word ? std::optional{word->index % 2 == 1} : std::nullopt;
-}
-
 Value parse_kind(const Domain& domain, std::string_view text, std::optional<Unit> unit) {
     switch (domain.kind) {
         case Kind::number: return or_nothing(parse_number(text));
@@ -91,6 +84,13 @@ bool is_vol(Field field) {
 }
 
 }  // namespace
+
+std::optional<bool> parse_toggle(std::string_view text) {
+    constexpr std::array<std::string_view, 8> no_then_yes{"false", "true", "no", "yes",
+                                                          "off",   "on",   "0",  "1"};
+    const auto word = parse_choice(text, no_then_yes);
+    return word ? std::optional{word->index % 2 == 1} : std::nullopt;
+}
 
 double number_in(const Value& value) {
     if (const auto* choice = std::get_if<Choice>(&value)) return static_cast<double>(choice->index);

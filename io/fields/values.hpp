@@ -101,4 +101,7 @@ std::vector<double> parse_confidence(std::string_view text);
 // Parses device numbers, such as "0,0,1". "all" gives an empty list.
 std::vector<int> parse_gpus(std::string_view text);
 
+// Reads true or false, yes or no, on or off, and 1 or 0.
+std::optional<bool> parse_toggle(std::string_view text);
+
 }  // namespace optmc::io

@@ -19,10 +19,6 @@ constexpr std::string_view pair_codes =
 
 constexpr std::string_view pence = "GBp";
 
-std::string_view whole_currency(std::string_view code) {
-    return code == pence ? "GBP" : code;
-}
-
 Denomination denomination_in(std::string_view text) {
     return currency_pair(text).value_or(Denomination{currency_code(text)});
 }
@@ -70,14 +66,20 @@ FoundCurrency currency_of_assets(std::string_view names, const Market& market) {
     return all;
 }
 
-std::optional<double> spot_of_pair(std::string_view first, std::string_view second,
-                                   const Market& market) {
+struct PairSpot {
+    std::string name;
+    double spot;
+};
+
+std::optional<PairSpot> spot_of_pair(std::string_view first, std::string_view second,
+                                     const Market& market) {
     for (const auto& [name, terms] : market.underlyings) {
         const std::string code = currency_code(name);
         const auto pair = currency_pair(name);
         const bool is_it = pair ? pair->foreign == first && pair->currency == second
                                 : code.starts_with(first) && code.substr(first.size()) == second;
-        if (const auto spot = terms.get<double>(Field::spot); is_it && spot > 0) return spot;
+        const double spot = terms.get<double>(Field::spot).value_or(0);
+        if (is_it && spot > 0) return PairSpot{name, spot};
     }
     return std::nullopt;
 }
@@ -93,6 +95,10 @@ std::string currency_code(std::string_view text) {
     std::string code = key_of(text);
     for (char& c : code) c = is_letter(c) ? static_cast<char>(c & ~0x20) : c;
     return code.empty() ? std::string{text} : code;
+}
+
+std::string_view whole_currency(std::string_view code) {
+    return code == pence ? "GBP" : code;
 }
 
 std::optional<std::size_t> currency_column(const Table& table, const BookOptions& options) {
@@ -149,13 +155,17 @@ bool has_named_curve(std::string_view currency, const Market& market) {
     return !currency.empty() && std::ranges::count(market.curves, currency, &Curve::currency) > 0;
 }
 
-double exchange_rate(std::string_view from, std::string_view to, const Market& market) {
+ExchangeRate exchange_rate(std::string_view from, std::string_view to, const Market& market) {
     const double scale = (to == pence ? 100.0 : 1.0) / (from == pence ? 100 : 1);
     from = whole_currency(from);
     to = whole_currency(to);
-    if (from == to) return scale;
-    if (const auto spot = spot_of_pair(from, to, market)) return scale * *spot;
-    if (const auto spot = spot_of_pair(to, from, market)) return scale / *spot;
+    if (from == to) return {scale};
+    if (const auto pair = spot_of_pair(from, to, market)) {
+        return {scale * pair->spot, pair->name, scale};
+    }
+    if (const auto pair = spot_of_pair(to, from, market)) {
+        return {scale / pair->spot, pair->name, -scale / (pair->spot * pair->spot)};
+    }
     const Message file =
         market.name.empty() ? message("a {} file", mention(Field::market)) : Message{market.name};
     refuse(codes::missing, Field::report_currency,

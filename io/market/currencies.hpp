@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/books/book.hpp"
 #include "io/market/market.hpp"
 
 namespace optmc::io {
@@ -15,6 +16,9 @@ inline constexpr std::string_view currency_headers =
 
 // "USD" for "usd" and "$". Pence are "GBp", which keeps its case.
 std::string currency_code(std::string_view text);
+
+// "GBP" for pence, and else the code itself.
+std::string_view whole_currency(std::string_view code);
 
 // The column that --column names, else one of words that is headed "currency" or "ccy".
 std::optional<std::size_t> currency_column(const Table& table, const BookOptions& options);
@@ -47,6 +51,6 @@ const Curve* curve_of(std::string_view currency, const Market& market);
 bool has_named_curve(std::string_view currency, const Market& market);
 
 // One unit of `from` in `to`, by the spot of their pair. Throws InputError if there is none.
-double exchange_rate(std::string_view from, std::string_view to, const Market& market);
+ExchangeRate exchange_rate(std::string_view from, std::string_view to, const Market& market);
 
 }  // namespace optmc::io

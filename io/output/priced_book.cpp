@@ -1,6 +1,8 @@
 // A priced book: each row's figures, and their totals.
 #include "io/output/priced_book.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -119,9 +121,23 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
             stocks_[at.index] = {book.position(entry), value_of(book.stocks[at.index], settings)};
         }
     }
-    if (book.trades.empty()) return;
-    name_underlyings_of_trades();
-    find_terms_of_trades();
+    if (!book.trades.empty()) {
+        name_underlyings_of_trades();
+        find_terms_of_trades();
+    }
+    if (settings.sensitivities) sum_sensitivities();
+}
+
+void PricedBook::sum_sensitivities() {
+    const std::vector<std::string> underlyings = underlyings_of_sensitivities(book);
+    for (const std::size_t entry : good_entries_) {
+        const Entry& at = book.entries[entry];
+        if (at.kind != Entry::Kind::stock) continue;
+        const Sensitivity by_spot{
+            .input = "spot", .underlying = underlyings[entry], .value = 1, .std_error = 0.0};
+        stocks_[at.index].valuation.sensitivities.emplace(1, by_spot);
+    }
+    sensitivities_ = total_sensitivities(*this);
 }
 
 void PricedBook::find_terms_of_trades() {
@@ -224,6 +240,11 @@ std::vector<Total> PricedBook::totals_by(
         totals.back().group = group;
     }
     return totals;
+}
+
+std::string name_of_entry(const PricedBook& priced, std::size_t entry) {
+    const std::string_view id = priced.book.id(entry);
+    return id.empty() ? fmt::format("line {}", priced.book.entries[entry].line) : std::string{id};
 }
 
 void add_currency_columns(ResultTable& table, const PricedBook& priced) {

@@ -13,6 +13,7 @@
 #include "io/books/book.hpp"
 #include "io/output/kept_columns.hpp"
 #include "io/output/results.hpp"
+#include "io/output/sensitivities.hpp"
 #include "optmc/result.hpp"
 #include "optmc/settings.hpp"
 
@@ -66,6 +67,9 @@ public:
     [[nodiscard]] const std::vector<Total>& by_underlying() const;
     [[nodiscard]] const std::vector<Total>& by_group() const;
 
+    // The book's totals. There are none unless they were asked for, and every position has its own.
+    [[nodiscard]] const Sensitivities& sensitivities() const { return sensitivities_; }
+
     // What each option took from the market. It is empty for a book of plain positions.
     [[nodiscard]] std::span<const TermsUsed> terms_of_trades() const { return used_; }
 
@@ -77,6 +81,7 @@ private:
 
     void name_underlyings_of_trades();
     void find_terms_of_trades();
+    void sum_sensitivities();
 
     struct ValuedPosition {
         Position position;
@@ -91,10 +96,14 @@ private:
     bool all_formulas_;
     std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
     std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
+    Sensitivities sensitivities_;
     mutable std::optional<Total> total_;
     mutable std::optional<std::vector<Total>> by_underlying_;
     mutable std::optional<std::vector<Total>> by_group_;
 };
+
+// Its id, or "line 3".
+std::string name_of_entry(const PricedBook& priced, std::size_t entry);
 
 // The position's value in the report's currency.
 inline double converted_value(const PositionRow& row) {

@@ -42,6 +42,7 @@ void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t i
                   has_figures(row.valuation) ? std::optional{converted_value(row)} : std::nullopt);
     }
     write_kept_cells(out, priced.book, index);
+    if (priced.settings.sensitivities) write_sensitivities(out, row.valuation.sensitivities);
 }
 
 void write_total(TreeWriter& out, const Total& total, bool with_greeks) {
@@ -105,6 +106,7 @@ void write_batch(TreeWriter& out, const PricedBook& priced,
             if (!currency.empty()) out.field("currency", currency);
         });
         if (!priced.book.kept.by.empty()) write_groups(out, priced);
+        if (priced.settings.sensitivities) write_sensitivities(out, priced.sensitivities());
         out.field("complete", priced.is_complete());
         write_errors(out, priced.book.errors, spelling);
         out.key("warnings").value(warnings, TreeWriter::Layout::lines);

@@ -14,6 +14,7 @@
 #include "io/report/exercise.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
+#include "io/report/sensitivities.hpp"
 #include "io/report/smiles.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
@@ -173,6 +174,7 @@ std::string batch_report(const ReportContext& context, const PricedBook& priced)
     page.add_table(Page::Width::full, "Positions by value", largest_positions(priced));
     page.add_table(Page::Width::full, "Early exercise, per unit", largest_early_exercises(priced));
     if (!priced.book.trades.empty()) add_book_cash_flows(page, priced);
+    add_sensitivities(page, shown_sensitivities(priced));
     add_smiles(page, priced.terms_of_trades());
     add_own_contracts(page, priced.book);
     add_unread_columns(page, priced.book);

@@ -86,11 +86,6 @@ void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entr
 
 }  // namespace
 
-std::string name_of_entry(const PricedBook& priced, std::size_t entry) {
-    const std::string_view id = priced.book.id(entry);
-    return id.empty() ? fmt::format("line {}", priced.book.entries[entry].line) : std::string{id};
-}
-
 TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries) {
     using enum TextTable::Content;
     TextTable table{.rows = {{"id", "underlying", "type", "quantity", "price", "error",

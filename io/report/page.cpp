@@ -65,6 +65,9 @@ svg text { fill: var(--soft); font-size: 11px; }
 .s2 { color: var(--blue); }
 .s3 { color: var(--ink); }
 .tail { fill: var(--rose); }
+.gain { fill: var(--blue); }
+.loss { fill: var(--red); }
+.noise { fill: var(--soft); }
 .band { fill: var(--pale); opacity: .4; }
 .curve { fill: none; stroke: var(--blue); stroke-width: 1.8; stroke-linejoin: round; }
 .mark { stroke: var(--red); stroke-width: 1.3; }

@@ -10,6 +10,7 @@
 #include "io/report/exercise.hpp"
 #include "io/report/reports.hpp"
 #include "io/report/sections.hpp"
+#include "io/report/sensitivities.hpp"
 #include "io/report/smiles.hpp"
 #include "io/text/figures.hpp"
 
@@ -163,6 +164,7 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     }
     page.add_table(Page::Width::full, "Underlyings",
                    underlying_table(priced, most_underlying_rows));
+    add_sensitivities(page, shown_sensitivities(priced));
     if (priced.used != nullptr) add_smiles(page, {priced.used, 1});
     if (priced.holding.trade) add_contract(page, *priced.holding.trade);
     add_inputs(page, context.inputs, price_fields(context.inputs, priced.holding, !is_formula));

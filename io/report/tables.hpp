@@ -94,9 +94,6 @@ TextTable cash_flow_table(const PricedPosition& priced, std::size_t most_rows);
 
 // batch
 
-// Its id, or "line 3".
-std::string name_of_entry(const PricedBook& priced, std::size_t entry);
-
 TextTable position_table(const PricedBook& priced, std::span<const std::size_t> entries);
 TextTable greek_table(const PricedBook& priced, std::span<const std::size_t> entries);
 Figure total_figure(const BoundedSum& sum);  // its std_error is the bound, unless it is exact

@@ -91,3 +91,25 @@ def stacked(values: list[Any], shape: tuple[int, ...]) -> Any:
     if str in kinds:
         return np.array(values, object).reshape(shape)
     return np.array([math.nan if value is None else value for value in values]).reshape(shape)
+
+
+def stacked_sensitivities(lists: list[Any], shape: tuple[int, ...]) -> list[dict[str, Any]] | None:
+    """A row for each input of any element, whose `value` and `std_error` are arrays.
+
+    They are 0 where an element does not depend on that input, and NaN where it has no list.
+    """
+    import numpy as np
+
+    if lists and all(own is None for own in lists):
+        return None
+    figures = ("value", "std_error")
+    blank = np.array([math.nan if own is None else 0.0 for own in lists]).reshape(shape)
+    rows: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for element, own in enumerate(lists):
+        for row in own or ():
+            key = tuple(cell for name, cell in row.items() if name not in figures)
+            if key not in rows:
+                rows[key] = row | {name: blank.copy() for name in figures}
+            for name in figures:
+                rows[key][name].flat[element] = math.nan if row[name] is None else row[name]
+    return list(rows.values())

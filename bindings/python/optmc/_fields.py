@@ -31,6 +31,7 @@ ANNOTATIONS = {
     "terms": "Mapping[str, Any]",
     "text": "str | int",
     "file": "str | PathLike[str]",
+    "file or toggle": "bool | str | PathLike[str]",
     "table": "Table",
     "headers": "Mapping[str, str]",
 }
@@ -46,6 +47,8 @@ OWN_HELP = {
     "holidays": "a file, a table or a list of the dates that a frequency's schedule avoids",
     "by": "add totals by these columns of the book, as in ['desk', 'underlying']",
     "keep_going": "skip bad rows, and price the rest",
+    "sensitivities": "True adds the derivative of each price by every number of its market and "
+    "its model; a path also writes them there as CSV",
 }
 
 BROADCASTING = ("price", "closed_form", "implied_vol")
@@ -66,6 +69,10 @@ def text_of(name: str, value: object) -> str:
     if isinstance(value, str):
         return value
     kind = KINDS.get(name)
+    if kind == "file or toggle" and not isinstance(value, os.PathLike | bytes):
+        if str(value) not in ("True", "False", "1", "0"):
+            raise refusal(name, f"{value!r} is not allowed: use True, False or the name of a file")
+        return str(value)
     if isinstance(value, float | int) and kind != "file":
         return str(value).removesuffix(".0")
     if isinstance(value, os.PathLike | bytes):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
+OPTIONAL_FIGURES = ("greeks", "cash_delta", "cash_gamma", "cash_flows", "exercise", "sensitivities")
+
 
 class Record(SimpleNamespace, Mapping[str, Any]):
     """A JSON object, read as `record.key` or as `record["key"]`."""
@@ -29,7 +31,7 @@ def wrapped(key: str, value: Any) -> Any:
         return value
     record = Record(**{name: wrapped(name, item) for name, item in value.items()})
     if key == "positions" and "price" in value:
-        for name in ("greeks", "cash_delta", "cash_gamma", "cash_flows", "exercise"):
+        for name in OPTIONAL_FIGURES:
             vars(record).setdefault(name, None)
     return record
 
@@ -77,6 +79,19 @@ class Greeks(Record):
     rho: Greek
     by_underlying: list[UnderlyingGreeks]
     """Only with several underlyings, whose sums `delta`, `gamma` and `vega` then are."""
+
+
+class Sensitivity(Record):
+    """The derivative by one number of the market or the model, per 1.00 of it."""
+
+    input: str
+    underlying: str | None
+    other: str | None
+    maturity: float | None
+    strike: float | None
+    value: float
+    std_error: float | None
+    currency: str | None
 
 
 class CashFlow(Record):
@@ -145,6 +160,7 @@ class Figures:
     cash_gamma: float | None
     cash_flows: list[CashFlow] | None
     exercise: EarlyExercise | None
+    sensitivities: list[Sensitivity] | None
     digest: str | None
     full_digest: str | None
     warnings: list[str]

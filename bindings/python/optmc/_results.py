@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, _plots
-from ._arrays import stacked
+from ._arrays import stacked, stacked_sensitivities
 from ._records import (
     BadRow,
     BookPosition,
@@ -21,6 +21,7 @@ from ._records import (
     Record,
     RiskFigures,
     Run,
+    Sensitivity,
     Total,
     wrapped,
 )
@@ -44,6 +45,7 @@ class Saved:
 
     document: dict[str, Any]
     table: list[tuple[str, str, Any]]
+    sensitivity_table: list[tuple[str, str, Any]]
 
     def find(self, key: str, /) -> Any:
         found: Any = self.document
@@ -53,6 +55,20 @@ class Saved:
 
     def columns(self) -> list[tuple[str, str, Any]]:
         return self.table
+
+    def sensitivity_columns(self) -> list[tuple[str, str, Any]]:
+        return self.sensitivity_table
+
+
+def as_arrays(columns: list[tuple[str, str, Any]]) -> dict[str, Any]:
+    import numpy as np
+
+    return {
+        header: np.fromiter(cells, kind, len(cells))
+        if kind == "object"
+        else np.frombuffer(cells).astype(kind)
+        for header, kind, cells in columns
+    }
 
 
 def shown(value: float | None, error: float | None) -> str:
@@ -108,7 +124,9 @@ class Result:
         return sorted({*super().__dir__(), *self._declared()})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (Saved(self._job.find(""), self._job.columns()), self._origin)
+        job = self._job
+        saved = Saved(job.find(""), job.columns(), job.sensitivity_columns())
+        return type(self), (saved, self._origin)
 
     def __repr__(self) -> str:
         title = type(self).__name__ + ("" if self.complete else " (partial)")
@@ -125,20 +143,26 @@ class Result:
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each position, and the book's index if it had one."""
-        import numpy as np
         import pandas as pd
 
-        columns = {
-            header: np.fromiter(cells, kind, len(cells))
-            if kind == "object"
-            else np.frombuffer(cells).astype(kind)
-            for header, kind, cells in self._job.columns()
-        }
+        columns = as_arrays(self._job.columns())
         if self._origin is None or isinstance(self._origin, Mapping | tuple):
             return pd.DataFrame(columns, copy=False)
         for name in self._origin.names:  # pandas cannot group by a name that is both
             columns.pop(name, None)
         return pd.DataFrame(columns, self._origin.copy(), copy=False)
+
+
+class PricesResult(Result):
+    """What the results of `price` and `batch` have in common."""
+
+    def sensitivities_frame(self) -> Any:
+        """A pandas DataFrame of the file of sensitivities. A book's totals have no `id`."""
+        import pandas as pd
+
+        if not (columns := self._job.sensitivity_columns()):
+            raise ValueError("there are no sensitivities: give sensitivities=True")
+        return pd.DataFrame(as_arrays(columns), copy=False)
 
 
 def tail_rows(result: Figures | RiskFigures, exact: bool = False) -> Iterator[tuple[str, str]]:
@@ -170,7 +194,7 @@ def run_row(count: str, run: Run) -> str:
     return f"{count} in {run.seconds:.2g} s ({run.backend}{ranks})"
 
 
-class PriceResult(Result, Figures):
+class PriceResult(PricesResult, Figures):
     """The price, payoff and Greeks are per unit. The loss and tails are the whole position's."""
 
     def _summary(self) -> Iterator[tuple[str, str]]:
@@ -198,7 +222,7 @@ class PriceResult(Result, Figures):
         return _plots.losses(ax, self, self._job.first_payoffs())
 
 
-class PriceArrays(Result):
+class PriceArrays(PricesResult):
     """The result of `price` over arrays. It is a PriceResult with an array for each figure.
 
     So `tails[0].es` and `greeks.delta.value` are arrays too. What an element lacks is NaN.
@@ -216,6 +240,7 @@ class PriceArrays(Result):
     greeks: Any
     cash_flows: Any
     exercise: Any
+    sensitivities: Any
     cash_delta: Any
     cash_gamma: Any
     digest: Any
@@ -238,7 +263,7 @@ class PriceArrays(Result):
                 is_found = True
         if not is_found:
             raise KeyError(name)
-        return stacked(values, self.shape)
+        return (stacked_sensitivities if name == "sensitivities" else stacked)(values, self.shape)
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         yield "shape", str(self.shape)
@@ -250,15 +275,20 @@ class PriceArrays(Result):
         """The keys of a single price's JSON, with an array for each figure."""
         document = super().to_dict()
         elements = document.pop("elements")
+        if elements and "sensitivities" in elements[0]:
+            lists = [element.pop("sensitivities") for element in elements]
+            document["sensitivities"] = stacked_sensitivities(lists, self.shape)
         return (stacked(elements, self.shape) if elements else {}) | document
 
 
-class BatchResult(Result):
+class BatchResult(PricesResult):
     """The result of `batch`. For a large book `to_frame()` is far quicker than `positions`."""
 
     positions: list[BookPosition]
     total: Total
     groups: list[Group] | None
+    sensitivities: list[Sensitivity] | None
+    """The totals, which are of the book's value."""
     errors: list[BadRow]
     unread_columns: list[str]
     unread_market_columns: list[str]
