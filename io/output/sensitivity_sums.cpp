@@ -31,6 +31,10 @@ std::optional<double> SensitivitySum::std_error() const {
     return has_error_ ? std::optional{error_of_parts(parts_) + other_error_} : std::nullopt;
 }
 
+bool SensitivitySum::may_be_noise() const {
+    return std::abs(value_) <= 2 * std_error().value_or(HUGE_VAL);
+}
+
 SensitivityKey key_of_input(const Sensitivity& row) {
     return {row.input, row.underlying, row.other, row.currency, row.maturity, row.strike};
 }

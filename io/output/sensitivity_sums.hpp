@@ -22,6 +22,9 @@ public:
     [[nodiscard]] std::optional<double> std_error() const;  // none if a term has none
     [[nodiscard]] const std::vector<double>& error_parts() const { return parts_; }
 
+    // True within two standard errors of 0, where even its sign is in doubt.
+    [[nodiscard]] bool may_be_noise() const;
+
 private:
     double value_ = 0;
     std::vector<double> parts_;

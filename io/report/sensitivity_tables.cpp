@@ -110,7 +110,7 @@ TextTable ladder_table(const Ladder& ladder, const RowGroup& rows,
         if (!day.empty()) table.rows[0][1] = ladder.rung;
         table.rows.push_back({std::move(label), std::move(day),
                               sensitivity_text(sum.value(), sum.std_error(), ladder.scale)});
-        table.bars.push_back(&sum == &whole ? 0 : sum.value());
+        table.bars.push_back(&sum == &whole || sum.may_be_noise() ? 0 : sum.value());
     };
     for (std::size_t i = 0; i < rungs.size(); ++i) {
         add(times.label(i), times.are_shared() ? "" : day_at(times.first(i), shown.today),

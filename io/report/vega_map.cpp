@@ -15,7 +15,6 @@ constexpr std::size_t most_map_rows = 18;
 constexpr std::size_t most_map_columns = 25;
 constexpr std::size_t most_strike_labels = 9;
 constexpr double vol_point = 0.01;
-constexpr double errors_of_noise = 2;
 
 // The first expiry is at the top, as in the ladder beside it.
 class VegaMap {
@@ -70,7 +69,6 @@ private:
         const SensitivitySum& cell = cells_[row * strikes_.count() + column];
         if (cell.value() == 0) return;
         const double size = std::abs(cell.value());
-        const bool is_noise = size <= errors_of_noise * cell.std_error().value_or(HUGE_VAL);
         const std::string_view sign = cell.value() > 0 ? "gain" : "loss";
         const auto across = static_cast<double>(column);
         const auto down = static_cast<double>(row);
@@ -78,7 +76,7 @@ private:
                               std::lerp(palest, 1.0, size / largest_), expiries_.label(row),
                               strikes_.label(column),
                               sensitivity_text(cell.value(), cell.std_error(), vol_point)));
-        plot_.box(is_noise ? "noise" : sign, plot_.x(across) + 0.5, plot_.y(down) + 0.5,
+        plot_.box(cell.may_be_noise() ? "noise" : sign, plot_.x(across) + 0.5, plot_.y(down) + 0.5,
                   plot_.x(across + 1) - 0.5, plot_.y(down + 1) - 0.5);
         plot_.add("</g>");
     }

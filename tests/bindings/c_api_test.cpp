@@ -111,6 +111,14 @@ TEST_CASE("C gets the bits that C++ gets, by key") {
     }
 }
 
+TEST_CASE("C asks for sensitivities with no file, and reads them by their path") {
+    const CJob job{{"type", "stock"}, {"sensitivities", "true"}};
+    job.column("book", "quantity", {5, -2});
+    REQUIRE(optmc_batch(new_c_engine().get(), job.get()) == OPTMC_OK);
+    CHECK(job.text("positions.1.sensitivities.0.input") == "spot");
+    CHECK(job.number("sensitivities.0.value") == 3);
+}
+
 TEST_CASE("C sets early exercise and its settings, and reads its figures") {
     const CJob job{{"type", "put"},
                    {"strike", "110"},
