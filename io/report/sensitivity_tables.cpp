@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <string_view>
+#include <utility>
 
 #include "io/output/sensitivity_sums.hpp"
 #include "io/report/sensitivities.hpp"
