@@ -112,7 +112,8 @@ TEST_CASE("C gets the bits that C++ gets, by key") {
 }
 
 TEST_CASE("C asks for sensitivities with no file, and reads them by their path") {
-    const CJob job{{"type", "stock"}, {"sensitivities", "true"}};
+    const CJob job{{"sensitivities", "true"}};
+    job.words("book", "type", {"stock", "stock"});
     job.column("book", "quantity", {5, -2});
     REQUIRE(optmc_batch(new_c_engine().get(), job.get()) == OPTMC_OK);
     CHECK(job.text("positions.1.sensitivities.0.input") == "spot");
