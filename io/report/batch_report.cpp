@@ -173,8 +173,8 @@ std::string batch_report(const ReportContext& context, const PricedBook& priced)
     add_totals(page, priced, "underlying", "underlying", priced.by_underlying());
     page.add_table(Page::Width::full, "Positions by value", largest_positions(priced));
     page.add_table(Page::Width::full, "Early exercise, per unit", largest_early_exercises(priced));
-    if (!priced.book.trades.empty()) add_book_cash_flows(page, priced);
     add_sensitivities(page, shown_sensitivities(priced));
+    if (!priced.book.trades.empty()) add_book_cash_flows(page, priced);
     add_smiles(page, priced.terms_of_trades());
     add_own_contracts(page, priced.book);
     add_unread_columns(page, priced.book);

@@ -80,7 +80,7 @@ def test_the_file_has_the_rows_of_the_json(asked):
 
 def test_asking_for_them_changes_nothing_else(asked):
     def others(owner):
-        own = ("sensitivities", "warnings", "run", "positions")
+        own = ("sensitivities", "full_digest", "warnings", "run", "positions")
         return {key: value for key, value in owner.items() if key not in own}
 
     result, plain = asked[0], on_reference("false", **FEW)
