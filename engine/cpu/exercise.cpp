@@ -49,6 +49,10 @@ struct OneThread {
         }
     }
 
+    static void add_products(int count, const double* rows, double* to, int size) {
+        add_products_by_dots<OneThread>(count, rows, to, size);
+    }
+
     template <class IsSecond>
     static void add_rows(int count, const double* first, double* totals, IsSecond is_second) {
         std::fill_n(totals, 2 * Regression::stride, 0.0);
@@ -183,7 +187,8 @@ void share_among(Threads threads, int count, Make make_worker, Work work) {
 template <class Steps>
 struct WithScratch {
     explicit WithScratch(const Regression& job)
-        : scratch(job.scratch_size()), steps(job, scratch.data()) {}
+        : scratch(job.scratch_size()),
+          steps(job, {scratch.data(), scratch.data() + job.table_size()}) {}
 
     AlignedVector<double> scratch;
     Steps steps;

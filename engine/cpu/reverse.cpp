@@ -23,7 +23,6 @@ public:
         : stages_(stages),
           task_(task),
           shared_(shared),
-          run_(1 << task.batch_shift),
           registers_(static_cast<std::size_t>(task.program().registers + task.program().memory) *
                      group_paths),
           tape_(task.tape * group_paths),
@@ -40,51 +39,41 @@ public:
         turns_left_ = task_.layout.turns_for(paths);
         next = end = nullptr;
         for (int first = 0; first < paths; first += group_paths) {
-            paths_ = std::min(group_paths, paths - first);
+            real_paths = std::min(group_paths, paths - first);
             tape = tape_.data();
             stages_.doubles.program(body_after<double>(prologue, task_.program(), nullptr, 0));
-            hand_in(subject, task_.layout.paths_before(chunk) + first);
+            if (!task_.by_lane || first + group_paths >= paths)
+                hand_in(subject, task_.layout.paths_before(chunk) + first);
         }
     }
 
 private:
-    [[nodiscard]] int batches_in_group() const {
-        return std::min(group_paths / run_, adjoint::batches);
-    }
+    [[nodiscard]] int batches_in_group() const { return task_.by_lane ? adjoint::batches : 1; }
 
     void hand_in(std::size_t subject, std::uint64_t first_path) {
         const std::size_t slots = task_.slots;
         for (int own = 0; own < batches_in_group(); ++own) {
-            const std::size_t batch = ((first_path >> task_.batch_shift) + own) % adjoint::batches;
+            const std::size_t batch =
+                task_.by_lane ? own : first_path / group_paths % adjoint::batches;
             const std::scoped_lock lock(shared_.locks.at(batch));
             add_sums({reinterpret_cast<const std::int64_t*>(sums_.data()) + own * slots, slots},
                      shared_.values.data() + (subject * adjoint::batches + batch) * slots);
         }
         std::ranges::fill(sums_, 0);
-        if (excess_ != 0) shared_.overflows = true;
+        if (adjoint::is_too_large(excess_)) shared_.overflows = true;
     }
 
     void tally(const Instruction& one, const double* cell, const double* a,
                const double* b) override {
         const auto note = reinterpret<adjoint::Note>(cell[notes_]);
         if (note.slot < 0) return;
-        const double scale = note.scale();
-        for (int first = 0; first < paths_; first += run_) {
-            const int count = std::min(run_, paths_ - first);
-            const std::ptrdiff_t batch = (first >> task_.batch_shift) % adjoint::batches;
-            std::uint64_t* sum = sums_.data() + batch * task_.slots + note.slot;
-            if (one.op == Op::tally) {
-                excess_ |= stages_.tally(a + first, nullptr, count, scale, sum);
-            } else if (one.op == Op::scatter) {
-                const int nodes = reinterpret<WholeCell>(*cell).second - 1;
-                excess_ |= stages_.scatter(a + first, b + first, count, scale, nodes, sum);
-            }
-            for (std::size_t i = 0; one.op == Op::outer && i < one.immediate; ++i) {
-                for (std::size_t j = 0; j <= i; ++j) {
-                    excess_ |= stages_.tally(a + i * group_paths + first,
-                                             b + j * group_paths + first, count, scale, sum++);
-                }
-            }
+        Slot slot{&sums_[note.slot], task_.by_lane ? task_.slots : 0, note.scale()};
+        if (one.op == Op::tally) excess_ |= stages_.tally(a, nullptr, slot);
+        if (one.op == Op::scatter)
+            excess_ |= stages_.scatter(a, b, slot, reinterpret<WholeCell>(*cell).second - 1);
+        for (std::size_t i = 0; one.op == Op::outer && i < one.immediate; ++i) {
+            for (std::size_t j = 0; j <= i; ++j, ++slot.sum)
+                excess_ |= stages_.tally(a + i * group_paths, b + j * group_paths, slot);
         }
     }
 
@@ -100,14 +89,12 @@ private:
     const Stages& stages_;
     const ReverseTask& task_;
     SharedSums& shared_;
-    int run_;  // the paths in a row that are of one batch
     AlignedVector<double> registers_;
-    AlignedVector<double> tape_;
+    AlignedVector<std::uint32_t> tape_;
     std::vector<std::uint64_t> sums_;
     std::optional<Draws<double>> draws_;
     std::size_t notes_ = 0;  // from a cell to its note
     std::uint64_t excess_ = 0;
-    int paths_ = 0;  // of the group that is running
     int turns_left_ = 0;
 };
 
@@ -115,7 +102,8 @@ private:
 
 // The tapes of all the threads together take at most 4 GiB.
 void run_reverse(const Stages& stages, const ReverseTask& task, std::span<std::int64_t> sums) {
-    constexpr std::uint64_t most_values = (std::uint64_t{4} << 30) / (group_paths * sizeof(double));
+    constexpr std::uint64_t most_values =
+        (std::uint64_t{4} << 30) / (group_paths * sizeof(std::uint32_t));
     const std::uint64_t items = task.chunks.size() * task.subjects.size();
     SharedSums shared{sums};
     std::atomic<std::uint64_t> next = 0;

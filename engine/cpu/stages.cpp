@@ -185,37 +185,52 @@ TailTotals statistics_tail(double* scores, int count, const Bracket& bracket,
             across_lanes(sum, plus),       across_lanes(squares, plus)};
 }
 
-// `b` may be null, for ones.
-std::uint64_t reverse_tally(const double* a, const double* b, int count, double scale,
-                            std::uint64_t* sum) {
+// A lane adds up its paths first, as on a GPU. These loops are the compiler's to vectorise.
+std::uint64_t reverse_tally(const double* a, const double* b, const Slot& slot) {
+    std::array<double, group_paths> products;  // NOLINT(*-member-init): written first
+    if (b != nullptr) {
+        for (int i = 0; i < group_paths; ++i) products[i] = a[i] * b[i];
+        a = products.data();
+    }
+    std::array<std::uint64_t, lanes> terms;  // NOLINT(*-member-init)
     std::uint64_t total = 0;
     std::uint64_t excess = 0;
-    const auto add = [&](double value) OPTMC_LAMBDA {
-        const std::uint64_t term = adjoint::rounded_product(value, scale);
-        total += term;
-        excess |= adjoint::too_large(term);
-    };
-    for (int i = 0; b == nullptr && i < count; ++i) add(a[i]);
-    for (int i = 0; b != nullptr && i < count; ++i) add(a[i] * b[i]);
-    *sum += total;
+    for (int lane = 0; lane < lanes; ++lane) {
+        double sum = adjoint::rounder;
+#pragma GCC unroll 4
+        for (int i = 0; i < group_paths; i += lanes) sum = fma(a[i + lane], slot.scale, sum);
+        total += terms[lane] = adjoint::term_in(sum);
+        excess |= adjoint::excess_in(sum);
+    }
+    if (slot.lane_stride == 0) *slot.sum += total;
+    for (int lane = 0; slot.lane_stride != 0 && lane < lanes; ++lane)
+        slot.sum[lane * slot.lane_stride] += terms[lane];
     return excess;
 }
 
-// The first loop is the compiler's to vectorise, which the additions of the second rule out.
-std::uint64_t reverse_scatter(const double* a, const double* b, int count, double scale, int nodes,
-                              std::uint64_t* sums) {
-    std::array<adjoint::NodeTerms, group_paths> terms;  // NOLINT(*-member-init): written first
-    std::array<int, group_paths> places;                // NOLINT(*-member-init)
+std::uint64_t reverse_scatter(const double* a, const double* b, const Slot& first, int nodes) {
+    using Real = Pack<double, 1>;
+    std::array<double, group_paths> inside;  // NOLINT(*-member-init): written first
+    for (int i = 0; i < group_paths; i += width_of<Real>)
+        store(&inside[i], adjoint::among_nodes(load<Real>(a + i), nodes));
+    std::array<Pair<std::uint64_t>, group_paths> terms;  // NOLINT(*-member-init)
+    std::array<int, group_paths> places;                 // NOLINT(*-member-init)
     std::uint64_t excess = 0;
-    for (int i = 0; i < count; ++i) {
-        const auto [below, share] = adjoint::nodes_around(a[i], nodes);
+    for (int i = 0; i < group_paths; ++i) {
+        const auto [below, share] = adjoint::nodes_around(inside[i], nodes);
+        const auto [whole, upper] = adjoint::node_terms(b[i], share, first.scale);
         places[i] = below;
-        terms[i] = adjoint::node_terms(b[i], share, scale);
-        excess |= adjoint::too_large(terms[i].below + terms[i].above);
+        terms[i] = {adjoint::term_in(whole) - adjoint::term_in(upper), adjoint::term_in(upper)};
+        excess |= adjoint::excess_in(whole);
     }
-    for (int i = 0; i < count; ++i) {
-        sums[places[i]] += terms[i].below;
-        sums[places[i] + 1] += terms[i].above;
+    std::uint64_t* const sums = first.sum;
+    const std::ptrdiff_t stride = first.lane_stride;
+    for (int i = 0; i < group_paths; i += lanes) {
+        for (int lane = 0; lane < lanes; ++lane) {
+            std::uint64_t* const pair = sums + lane * stride + places[i + lane];
+            pair[0] += terms[i + lane].first;
+            pair[1] += terms[i + lane].second;
+        }
     }
     return excess;
 }

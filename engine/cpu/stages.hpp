@@ -59,6 +59,13 @@ struct TailTotals {
     double squares;
 };
 
+// Where a group's terms go in a reverse pass.
+struct Slot {
+    std::uint64_t* sum;
+    std::ptrdiff_t lane_stride;  // 0 if the lanes share one sum
+    double scale;
+};
+
 template <class Scalar>
 struct PrecisionStages {
     void (*normals)(const std::uint32_t* words, int turns, Scalar* normals);
@@ -86,13 +93,10 @@ struct Stages {
     PrecisionStages<float> singles;
     // Counts and sums scores against a bracket. The sums hold only for ordinary scores (TailGrid).
     TailTotals (*tail)(double* scores, int count, const Bracket& bracket, const TailGrid& grid);
-    // These two add the terms of a reverse pass, and return bits that are 0 unless one is too
-    // large. The first adds a[i] b[i] scale to one sum, and the second b[i] scale to the nodes
-    // around a[i].
-    std::uint64_t (*tally)(const double* a, const double* b, int count, double scale,
-                           std::uint64_t* sum);
-    std::uint64_t (*scatter)(const double* a, const double* b, int count, double scale, int nodes,
-                             std::uint64_t* sums);
+    // These two add a group's terms in a reverse pass, and return their excess (slots.hpp). The
+    // first adds a b to one slot, or a alone if b is null. The second adds b to the nodes around a.
+    std::uint64_t (*tally)(const double* a, const double* b, const Slot& slot);
+    std::uint64_t (*scatter)(const double* a, const double* b, const Slot& first, int nodes);
 
     template <class Scalar>
     [[nodiscard]] const PrecisionStages<Scalar>& in() const {

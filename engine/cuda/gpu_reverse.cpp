@@ -26,7 +26,7 @@ const double* GpuReverse::upload_tables(const ReverseTask& task, cudaStream_t st
 void GpuReverse::enqueue(const ReverseTask& task, cudaStream_t stream) {
     const bool stores = !task.sobol.empty();
     KernelKind kind = kind_of(task, stores);
-    kind.batch_shift = task.batch_shift;
+    kind.reverse = {task.by_lane, std::stoi(gpu_.compute_capability) >= 8};
     CUfunction kernel = programs_.kernel_for(task.subjects[0].path->program, kind, stream).function;
     constexpr int threads = reverse_block_warps * lanes;
     constexpr unsigned shared_bytes = reverse_block_warps * shared_bytes_per_reverse_warp;
@@ -36,21 +36,21 @@ void GpuReverse::enqueue(const ReverseTask& task, cudaStream_t stream) {
 
     const std::size_t sum_bytes = task.sum_count() * sizeof(std::int64_t);
     const int chunk_turns = task.layout.turns_for(task.layout.chunk_paths());
-    ReverseWork work{
-        .draws = {.seed = task.streams.seed,
-                  .stored = nullptr,
-                  .first_chunk = 0,
-                  .chunk_turns = chunk_turns},
-        .layout = task.layout,
-        .chunks = {},
-        .tables = upload_tables(task, stream),
-        .table_count = static_cast<unsigned>(task.subjects.size()),
-        .table_size = static_cast<unsigned>(task.subjects[0].path->table.size()),
-        .sums = reinterpret_cast<std::uint64_t*>(sums_.reserve(sum_bytes)),
-        .slots = task.slots,
-        .memory = nullptr,
-        .warp_memory = (task.program().memory + task.tape + 1) * group_paths * sizeof(double),
-        .program_memory = task.program().memory};
+    ReverseWork work{.draws = {.seed = task.streams.seed,
+                               .stored = nullptr,
+                               .first_chunk = 0,
+                               .chunk_turns = chunk_turns},
+                     .layout = task.layout,
+                     .chunks = {},
+                     .tables = upload_tables(task, stream),
+                     .table_count = static_cast<unsigned>(task.subjects.size()),
+                     .table_size = static_cast<unsigned>(task.subjects[0].path->table.size()),
+                     .sums = reinterpret_cast<std::uint64_t*>(sums_.reserve(sum_bytes)),
+                     .slots = task.slots,
+                     .memory = nullptr,
+                     .warp_memory = (2 * std::int64_t{task.program().memory} + task.tape + 1) *
+                                    group_paths * sizeof(std::uint32_t),
+                     .program_memory = task.program().memory};
     OPTMC_CUDA(cudaMemsetAsync(work.sums, 0, sum_bytes, stream));
 
     // Warps go to the blocks in turn, so that a small job spreads over all the multiprocessors.

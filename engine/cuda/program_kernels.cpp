@@ -23,9 +23,10 @@ bool same_code(const Program& a, const Program& b) {
                         a.code == b.code);
 }
 
-// Twice the threads hide more latency, but each has half the registers, which a loop needs.
+// Twice the threads hide more latency, but each has half the registers, which a loop needs. A
+// reverse pass needs all that a thread can have.
 unsigned most_threads_for(const Program& program, const KernelKind& kind) {
-    if (kind.batch_shift) return getenv("RT") ? atoi(getenv("RT")) : 384;
+    if (kind.reverse) return 256;
     return std::ranges::count(program.code, Op::repeat, &Instruction::op) > 0 ? 512 : 1024;
 }
 

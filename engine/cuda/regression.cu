@@ -10,8 +10,30 @@
 namespace optmc::cuda {
 namespace {
 
-constexpr std::size_t most_shared_scratch = 47 << 10;  // in bytes
+constexpr std::size_t own_shared_bytes = 1 << 10;  // that the kernels declare
+constexpr std::size_t most_shared_scratch = (48 << 10) - own_shared_bytes;
 constexpr int team_threads = 4 * group_paths;
+
+using Tile = std::array<double, 8>;
+
+// The Dots of four rows with two. This is the branch of their tree that adds up the parts `First`,
+// `First + Step` and so on.
+template <int First, int Step>
+__device__ __forceinline__ Tile tile_of(const std::array<const double*, 4>& a,
+                                        const std::array<const double*, 2>& b) {
+    Tile tile{};
+    if constexpr (Step < Dot::parts) {
+        tile = tile_of<First, 2 * Step>(a, b);
+        const Tile other = tile_of<First + Step, 2 * Step>(a, b);
+        for (int n = 0; n < 8; ++n) tile[n] += other[n];
+    } else {
+#pragma unroll 2
+        for (int path = First; path < group_paths; path += Step) {
+            for (int n = 0; n < 8; ++n) tile[n] += a[n / 2][path] * b[n % 2][path];
+        }
+    }
+    return tile;
+}
 
 // A Team (group_table.hpp) of one block.
 struct OneBlock {
@@ -50,6 +72,34 @@ struct OneBlock {
                 sum += __shfl_xor_sync(neighbours, sum, half);
             if (part == 0) *dot.total = (dot.starts ? 0 : *dot.total) + sum;
         });
+    }
+
+    // Among many rows, a thread takes the products of a few rows with two that are far apart, and
+    // so loads less often than it multiplies. Neighbours take neighbouring rows.
+    static __device__ void add_products(int count, const double* rows, double* to, int size) {
+        constexpr int tall = 4;
+        if (count <= lanes) return add_products_by_dots<OneBlock>(count, rows, to, size);
+        const auto row = [&](int i) {
+            return rows + optmc::min(i, count - 1) * Regression::stride;
+        };
+        const int bands = (count + tall - 1) / tall;
+        __syncthreads();
+        int turn = 0;
+        for (int band = 0; band < bands; ++band) {
+            for (int first = band * tall; first < count; first += 2 * lanes) {
+                if (turn++ % (team_threads / lanes) != thread() / lanes) continue;
+                const int j = first + lane();
+                const Tile tile = tile_of<0, 1>({row(band * tall), row(band * tall + 1),
+                                                 row(band * tall + 2), row(band * tall + 3)},
+                                                {row(j), row(j + lanes)});
+                for (int n = 0; n < 2 * tall; ++n) {
+                    const int i = band * tall + n / 2;
+                    const int column = j + n % 2 * lanes;
+                    if (i <= column && column < count) to[i * size + column] += tile[n];
+                }
+            }
+        }
+        __syncthreads();
     }
 
     template <class IsSecond>
@@ -91,16 +141,24 @@ struct OneBlock {
     }
 };
 
-// Two kernels of each kind, as the compiler makes better code if it knows which memory this is.
+// The scratch that shared memory has no room for, block by block.
+struct Overflow {
+    double* scratch = nullptr;
+    bool has_table = false;
+};
+
+// Two kernels of each kind, as the compiler makes better code if it knows that all is shared.
 template <bool IsShared>
-__device__ double* own_scratch(const Regression& job, double* all) {
+__device__ TeamScratch own_scratch(const Regression& job, const Overflow& overflow) {
     extern __shared__ double shared_scratch[];
-    return IsShared ? shared_scratch : all + std::size_t{blockIdx.x} * job.scratch_size();
+    double* const own =
+        IsShared ? shared_scratch : overflow.scratch + std::size_t{blockIdx.x} * job.scratch_size();
+    return {!IsShared && overflow.has_table ? own : shared_scratch, own + job.table_size()};
 }
 
 template <bool IsShared>
 __global__ __launch_bounds__(team_threads) void factor_equations(
-    const __grid_constant__ Regression job, double* scratch) {
+    const __grid_constant__ Regression job, Overflow scratch) {
     const NormalEquations<OneBlock> equations(job, own_scratch<IsShared>(job, scratch));
     for (int i = blockIdx.x; i < path_kinds * job.decisions; i += gridDim.x)
         equations.prepare(i / path_kinds, i % path_kinds);
@@ -108,7 +166,7 @@ __global__ __launch_bounds__(team_threads) void factor_equations(
 
 template <bool IsShared>
 __global__ __launch_bounds__(team_threads) void walk_backwards(
-    const __grid_constant__ Regression job, double* scratch) {
+    const __grid_constant__ Regression job, Overflow scratch) {
     const BackwardWalk<OneBlock> walk(job, own_scratch<IsShared>(job, scratch));
     const bool has_one_group = gridDim.x == job.groups;
     for (int group = blockIdx.x; group < job.groups; group += gridDim.x) walk.begin(group);
@@ -125,8 +183,14 @@ __global__ __launch_bounds__(team_threads) void walk_backwards(
 
 // One block on each multiprocessor always fits, so none waits for another to end.
 template <bool IsShared>
-void launch_both(Regression job, int most_blocks, double* scratch, cudaStream_t stream) {
-    const std::size_t shared = IsShared ? job.scratch_size() * sizeof(double) : 0;
+void launch_both(Regression job, int most_blocks, Overflow scratch, cudaStream_t stream) {
+    const int in_shared = IsShared ? job.scratch_size() : scratch.has_table ? 0 : job.table_size();
+    const int shared = in_shared * static_cast<int>(sizeof(double));
+    for (const auto kernel : {factor_equations<IsShared>, walk_backwards<IsShared>}) {
+        if (!IsShared)
+            OPTMC_CUDA(
+                cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    }
     factor_equations<IsShared>
         <<<std::min(path_kinds * job.decisions, most_blocks), team_threads, shared, stream>>>(
             job, scratch);
@@ -143,8 +207,14 @@ void launch_regression(const Regression& job, const GpuInfo& gpu, DeviceBuffer& 
                        cudaStream_t stream) {
     const std::size_t bytes = job.scratch_size() * sizeof(double);
     const auto blocks = static_cast<int>(gpu.multiprocessors);
-    if (bytes <= most_shared_scratch) return launch_both<true>(job, blocks, nullptr, stream);
-    launch_both<false>(job, blocks, reinterpret_cast<double*>(scratch.reserve(bytes * blocks)),
+    if (bytes <= most_shared_scratch) return launch_both<true>(job, blocks, {}, stream);
+    int most_shared = 0;
+    OPTMC_CUDA(
+        cudaDeviceGetAttribute(&most_shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu.number));
+    const bool table_fits = job.table_size() * sizeof(double) + own_shared_bytes <=
+                            static_cast<std::size_t>(most_shared);
+    launch_both<false>(job, blocks,
+                       {reinterpret_cast<double*>(scratch.reserve(bytes * blocks)), !table_fits},
                        stream);
 }
 

@@ -6,15 +6,13 @@
 
 namespace optmc {
 
-// A shift for which each group of paths lies in one batch. A GPU then adds once for a whole warp.
-inline constexpr int group_shift = 7;
-static_assert(1 << group_shift == group_paths);
+static_assert(adjoint::batches == lanes);
 
 // Its subjects have one program, and tables of one size.
 struct ReverseTask : Task {
     int slots = 0;
-    int batch_shift = group_shift;  // as in Batching
-    std::int64_t tape = 0;          // as in ReverseProgram
+    bool by_lane = false;   // whether a batch is a lane of every group, or else every 32nd group
+    std::int64_t tape = 0;  // as in ReverseProgram
 
     [[nodiscard]] const Program& program() const { return *subjects[0].path->program; }
 

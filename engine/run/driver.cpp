@@ -98,8 +98,7 @@ Task Driver::task_for(std::uint32_t item) {
 }
 
 const Prepared& Driver::prepared(std::uint32_t item) {
-    wave_.load({item});
-    return wave_.prepared(0);
+    return wave_.of_item(item);
 }
 
 void Driver::on_rank_0(const std::function<void()>& step) {

@@ -33,11 +33,10 @@ Subject subject_of(const Prepared& prepared, Precision precision) {
 }  // namespace
 
 void PreparedWave::load(const std::vector<std::uint32_t>& members) {
-    if (members == members_) return;
+    if (members == members_ || members.empty()) return;
     const std::vector<std::uint32_t> before = std::exchange(members_, members);
     prepared_.resize(std::max(prepared_.size(), members.size()));
     subjects_.resize(prepared_.size());
-    if (members.empty()) return;
 
     const Shape earlier = std::exchange(shape_, job_.problem.shape(members[0]));
     const auto prepare = [&](std::size_t i) {
@@ -69,6 +68,11 @@ void PreparedWave::load_trained(const std::vector<std::uint32_t>& earlier) {
         }
         subjects_[i] = subject_of(prepared_[i], job_.settings.precision);
     }
+}
+
+const Prepared& PreparedWave::of_item(std::uint32_t item) {
+    if (!std::ranges::binary_search(members_, item)) load({item});
+    return prepared_[std::ranges::lower_bound(members_, item) - members_.begin()];
 }
 
 Task PreparedWave::task() const {

@@ -26,8 +26,12 @@ public:
           prepared_(memory.prepared),
           subjects_(memory.subjects) {}
 
-    // Prepares these items, which must have one shape. Does nothing if they are already loaded.
+    // Prepares these items, which must have one shape. Does nothing if they are already loaded, or
+    // if there are none.
     void load(const std::vector<std::uint32_t>& members);
+
+    // Loads it alone, unless it is at hand.
+    const Prepared& of_item(std::uint32_t item);
 
     [[nodiscard]] const Prepared& prepared(std::size_t i) const { return prepared_[i]; }
     [[nodiscard]] std::span<const Subject> subjects() const {

@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::uint64_t most_reversed_paths = std::uint64_t{1} << 36;  // more would need wider sums
 constexpr std::uint64_t least_paths_by_group = 4 * adjoint::batches * group_paths;
-constexpr std::int64_t most_tape = 1 << 20;  // values, which is 1 GiB for a group
+constexpr std::int64_t most_tape = 1 << 21;  // values, which is 1 GiB for a group
 constexpr std::size_t most_sums = 1 << 27;   // 1 GiB too
 
 // A batch holds whole antithetic pairs, or one of Sobol's scrambles.
 Batching batching_of(const Job& job, std::uint64_t paths) {
     paths = std::min(paths, most_reversed_paths);
-    if (paths >= least_paths_by_group && !job.is_sobol()) return {paths, group_shift};
-    return {paths, job.settings.antithetic ? 1 : 0};
+    if (paths >= least_paths_by_group && !job.is_sobol()) return {paths, group_paths};
+    return {paths, 1, job.settings.antithetic};
 }
 
 TradePlan plain_plan(double largest_outcome) {
@@ -72,7 +72,7 @@ ReverseItem::ReverseItem(const Job& job, const DeviceSetup& setup, const Pending
                          .layout = {.draws = shape_.draws(), .paths = request_.batching.paths},
                          .step_normals = shape_.normals,
                          .threads = setup.threads};
-        tasks_.push_back({paths, pass.slots, request_.batching.shift, pass.tape});
+        tasks_.push_back({paths, pass.slots, request_.batching.run == 1, pass.tape});
     }
 }
 

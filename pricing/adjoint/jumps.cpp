@@ -105,11 +105,10 @@ private:
     }
 
     // Epanechnikov's kernel, of the distance in widths.
-    Name weight_in_band(const Instruction& one, Name gap, Name place) {
+    Name weight_in_band(const Instruction& one, Name is_above, Name place) {
         const Name above = write_.constant(one.cell + 1);
         const Name below = write_.constant(one.cell + 2);
-        const Name side =
-            write_(Op::select, write_(Op::greater, gap, write_.literal(0)), above, below);
+        const Name side = write_(Op::select, is_above, above, below);
         const Name quarters = write_(Op::multiply, side, write_.literal(0.75));
         const Name squared = write_(Op::multiply, place, place);
         return write_(Op::multiply, quarters, write_(Op::subtract, write_.literal(1), squared));
@@ -120,7 +119,8 @@ private:
     Name twin_of_comparison(const Instruction& one) {
         const Instruction twin = on_twins(one);
         const Name gap = write_(Op::finite, write_(Op::subtract, one.operands[0], one.operands[1]));
-        const Name distance = write_(Op::magnitude, gap);
+        const Name is_above = write_(Op::greater, gap, write_.literal(0));
+        const Name distance = write_(Op::select, is_above, gap, write_(Op::negate, gap));
         const Name place = write_(Op::multiply, distance, write_.constant(one.cell));
         const Name as_last = write_(Op::equal, distance, write_.get(last_distances_[one.result]));
         const Name is_again =
@@ -139,7 +139,7 @@ private:
         const Name unpicked = choose(stays_across, write_(Op::invert, holds), holds, true);
 
         const Name counts = write_(Op::both, is_near, write_(Op::invert, is_again));
-        const Name in_band = weight_in_band(one, gap, place);
+        const Name in_band = weight_in_band(one, is_above, place);
         const Name weight = write_(Op::select, counts, in_band, write_.literal(0));
         const Name picks =
             pick(weight, place, distance, write_(Op::min, place, write_.literal(64)));

@@ -13,16 +13,18 @@ namespace {
 bool write_as_select(CodeWriter& write, const Instruction& one) {
     const Name a = one.operands[0];
     Name b = one.operands[1];
+    const auto exceeds = [&](Name x, Name y) {
+        return write.value(
+            {.op = Op::greater, .operands = {x, y, none, none}, .immediate = at_kink});
+    };
     switch (one.op) {
-        case Op::min:
-            write.write(one.result, Op::select, write(Op::greater, b, a), a, b);
-            return true;
+        case Op::min: write.write(one.result, Op::select, exceeds(b, a), a, b); return true;
         case Op::magnitude: b = write(Op::negate, a); break;
         case Op::positive_part: b = write.literal(0); break;
         case Op::max: break;
         default: return false;
     }
-    write.write(one.result, Op::select, write(Op::greater, a, b), a, b);
+    write.write(one.result, Op::select, exceeds(a, b), a, b);
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pricing/adjoint/lower.hpp"
+
 namespace optmc::adjoint {
 namespace {
 
@@ -14,12 +16,15 @@ bool must_be_taped(Op op) {
 
 }  // namespace
 
-// Whether it follows in a few steps from values that are needed anyway.
+// Whether it follows in a few steps from values that are needed anyway. Those are rounded, so a
+// comparison that decides anything must not be made again.
 bool Recall::is_cheap(Name name, int depth) const {
     if (name == none) return true;
     const Instruction& one = code_[name];
     if (one.op == Op::literal || one.op == Op::constant) return true;
     if (is_needed_[name] && !gives_condition(one.op)) return true;
+    const bool compares = one.op >= Op::greater && one.op <= Op::equal;
+    if (compares && one.immediate != at_kink) return false;
     return depth > 0 && !must_be_taped(one.op) &&
            std::ranges::all_of(one.operands, [&](Name from) { return is_cheap(from, depth - 1); });
 }

@@ -25,15 +25,23 @@ struct Note {
     }
 };
 
-// The integer nearest to a * b, in two's complement. Unless it is `too_large`, it is exact.
-OPTMC_KERNEL std::uint64_t rounded_product(double a, double b) {
-    constexpr double large = 0x1.8p52;
-    return reinterpret<std::uint64_t>(fma(a, b, large)) - reinterpret<std::uint64_t>(large);
+// Adding this rounds a number to an integer, which its low bits then hold.
+inline constexpr double rounder = 0x1.8p52 + 0x1p47;
+static_assert(term_bits == 48);
+
+// That integer, in two's complement.
+OPTMC_KERNEL std::uint64_t term_in(double rounded) {
+    return reinterpret<std::uint64_t>(rounded) - reinterpret<std::uint64_t>(double{rounder});
 }
 
-// Not 0 if the term has more than `term_bits`, or was not a number.
-OPTMC_KERNEL std::uint64_t too_large(std::uint64_t term) {
-    return (term + (std::uint64_t{1} << (term_bits - 1))) >> term_bits;
+// Bits for `is_too_large`. Those of several terms may be joined by OR.
+OPTMC_KERNEL std::uint64_t excess_in(double rounded) {
+    return reinterpret<std::uint64_t>(rounded) ^ reinterpret<std::uint64_t>(double{rounder});
+}
+
+// Whether a term had more than `term_bits`, or was not a number.
+OPTMC_KERNEL bool is_too_large(std::uint64_t excess) {
+    return excess >> term_bits != 0;
 }
 
 // A lookup at x reads the node `below`, and a share of the way to the next.
@@ -42,21 +50,25 @@ struct Between {
     double share;
 };
 
-OPTMC_KERNEL Between nodes_around(double x, int nodes) {
-    const double inside = min(max(x, 1.0), static_cast<double>(nodes));
+// Beyond its nodes a lookup is flat.
+template <Lanes Real>
+OPTMC_KERNEL Real among_nodes(const Real& x, int nodes) {
+    return min(max(x, Real{1}), all<Real>(nodes));
+}
+
+OPTMC_KERNEL Between nodes_around(double inside, int nodes) {
     const int above = min(static_cast<int>(inside), nodes - 1);
     return {above - 1, inside - above};
 }
 
+// The term of an adjoint that a lookup shares between two nodes, and the upper node's part of it.
 struct NodeTerms {
-    std::uint64_t below;
-    std::uint64_t above;
+    double whole;
+    double upper;
 };
 
-// They add up to the adjoint's own term.
 OPTMC_KERNEL NodeTerms node_terms(double adjoint, double share, double scale) {
-    const std::uint64_t above = rounded_product(adjoint, share * scale);
-    return {rounded_product(adjoint, scale) - above, above};
+    return {fma(adjoint, scale, rounder), fma(adjoint, share * scale, rounder)};
 }
 
 }  // namespace optmc::adjoint

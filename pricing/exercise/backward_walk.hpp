@@ -14,11 +14,11 @@ class BackwardWalk {
     static constexpr int strands = Regression::strands;
 
 public:
-    OPTMC_KERNEL BackwardWalk(const Regression& job, double* scratch)
+    OPTMC_KERNEL BackwardWalk(const Regression& job, const TeamScratch& scratch)
         : job_(job),
           table_(job, scratch),
           size_(job.basis.column_count),
-          right_(scratch + job.table_size()),
+          right_(scratch.rest),
           middle_(right_ + strands * job.sides_size()),
           found_(middle_ + job.sides_size()),
           factors_(found_ + job.sides_size()) {}
@@ -49,6 +49,7 @@ public:
 
     // Call it at any time before `solve`.
     OPTMC_KERNEL void fetch_factors(int decision) const {
+        if (!copies_factors()) return;
         const double* const from = job_.factor_of(decision, 0);
         Team::each(path_kinds * job_.factor_size(), [&](int i) { factors_[i] = from[i]; });
     }
@@ -58,10 +59,11 @@ public:
         const DecisionFit fit = job_.fit_of(decision);
         const double paths = fit.paths(candidates);
         const bool is_exact = fit.is_exact() != 0;
+        const double* const factors = copies_factors() ? factors_ : job_.factor_of(decision, 0);
         add_up_groups(decision);
         Team::each(path_kinds * size_, [&](int i) {
             const int j = i % size_;
-            const double* const matrix = factors_ + i / size_ * job_.factor_size();
+            const double* const matrix = factors + i / size_ * job_.factor_size();
             const double* const right = right_ + i / size_ * (size_ + 1);
             const double earlier =
                 sum_of(j, [&](int c) { return matrix[j * size_ + c] * right[c]; });
@@ -70,7 +72,7 @@ public:
         Team::each(path_kinds * size_, [&](int i) {
             const int kind = i / size_;
             const int c = i % size_;
-            const double* const below = factors_ + kind * job_.factor_size() + (c + 1) * size_ + c;
+            const double* const below = factors + kind * job_.factor_size() + (c + 1) * size_ + c;
             const double later =
                 sum_of(size_ - 1 - c, [&](int k) { return below[k * size_] * middle_[i + 1 + k]; });
             double total = middle_[i] + later;
@@ -113,6 +115,9 @@ public:
     }
 
 private:
+    // Large ones would take longer to copy than to read where they are.
+    [[nodiscard]] OPTMC_KERNEL bool copies_factors() const { return size_ <= 32; }
+
     [[nodiscard]] static OPTMC_KERNEL double* of_group(double* by_path, int g) {
         return by_path + g * Regression::group;
     }

@@ -6,7 +6,8 @@
 //   each(count, f)         calls f(i) for each i
 //   rows(count, f)         calls f(i)(path) for each i, and each path of a group
 //   dots(count, f)         works out each Dot f(i)
-//   add_rows(count, rows, to, f)   adds up the rows in order: into `to`, or the next row if f(i)
+//   add_products(count, rows, to, size)   adds the Dot of rows i and j to to[i size + j], for i <=
+//   j add_rows(count, rows, to, f)   adds up the rows in order: into `to`, or the next row if f(i)
 //   extent(groups, f)      returns the least and the most of the f(group, slot) that are not NaN
 //
 // Team::slot(path) is where a program's memory has that path's value.
@@ -27,6 +28,24 @@ struct Dot {
     bool starts = false;  // whether the total is 0 so far, whatever it holds
 };
 
+// A team's Regression::scratch_size() numbers, of which the table is used most.
+struct TeamScratch {
+    double* table;
+    double* rest;
+};
+
+// Team::add_products, by Team::dots.
+template <class Team>
+OPTMC_KERNEL void add_products_by_dots(int count, const double* rows, double* to, int size) {
+    Team::dots(count * (count + 1) / 2, [&](int entry) {
+        const int rest = count - entry / (count + 1);  // a long row and a short one in turn
+        const int place = entry % (count + 1);
+        const int i = place < rest ? count - rest : rest - 1;
+        const int j = place < rest ? i + place : place - 1;
+        return Dot{rows + i * Regression::stride, rows + j * Regression::stride, to + i * size + j};
+    });
+}
+
 // An offer is NaN on a path that has stopped, and -infinity where it is not open.
 OPTMC_KERNEL bool is_of_kind(double offer, double floor, int kind) {
     return kind == candidates ? offer > floor : offer <= floor;
@@ -35,9 +54,8 @@ OPTMC_KERNEL bool is_of_kind(double offer, double floor, int kind) {
 template <class Team>
 class GroupTable {
 public:
-    // It takes the first Regression::table_size() numbers of the scratch.
-    OPTMC_KERNEL GroupTable(const Regression& job, double* scratch)
-        : job_(job), basis_(job.basis), rows_(scratch) {}
+    OPTMC_KERNEL GroupTable(const Regression& job, const TeamScratch& scratch)
+        : job_(job), basis_(job.basis), rows_(scratch.table) {}
 
     [[nodiscard]] OPTMC_KERNEL double* atom(int index) const {
         return rows_ + index * Regression::stride;

@@ -25,31 +25,18 @@ class NormalEquations {
     static constexpr double ridge = 2e-7;
 
 public:
-    OPTMC_KERNEL NormalEquations(const Regression& job, double* scratch)
-        : job_(job),
-          table_(job, scratch),
-          size_(job.basis.column_count),
-          matrix_(scratch + job.table_size()) {}
+    OPTMC_KERNEL NormalEquations(const Regression& job, const TeamScratch& scratch)
+        : job_(job), table_(job, scratch), size_(job.basis.column_count), matrix_(scratch.rest) {}
 
     // Fills in the decision's floor, and that kind's scales, paths and factor.
     OPTMC_KERNEL void prepare(int decision, int kind) const {
         const double floor = find_floor(decision, kind == candidates);
         find_scales(decision, kind, floor);
         const int used = table_.columns_of(kind);
-        const auto place_of_entry = [used](int entry) {  // a long row and a short one in turn
-            const int rest = used - entry / (used + 1);
-            const int place = entry % (used + 1);
-            return place < rest ? Pair<int>{used - rest, used - rest + place}
-                                : Pair<int>{rest - 1, place - 1};
-        };
         Team::each(job_.factor_size(), [&](int i) { matrix_[i] = 0; });
         for (int g = 0; g < job_.groups; ++g) {
             table_.fill(decision, g, floor, kind);
-            Team::dots(used * (used + 1) / 2, [&](int entry) {
-                const Pair<int> place = place_of_entry(entry);
-                return Dot{table_.column(place.first), table_.column(place.second),
-                           matrix_ + place.first * size_ + place.second};
-            });
+            Team::add_products(used, table_.column(0), matrix_, size_);
         }
         const double paths = matrix_[0];
         factor(paths < few_training_paths ? 1

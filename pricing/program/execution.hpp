@@ -24,9 +24,10 @@ public:
     virtual void rewind() = 0;
     virtual void accumulate(int channel, const Scalar* values) = 0;
 
-    // These two serve a reverse pass. `a` and `b` are the values that a `tally`, a `scatter` or an
+    // These serve a reverse pass. `a` and `b` are the values that a `tally`, a `scatter` or an
     // `outer` takes.
-    Scalar* tape = nullptr;  // its end
+    std::uint32_t* tape = nullptr;  // its end
+    int real_paths = 0;
     virtual void tally(const Instruction& /*one*/, const double* /*cell*/, const Scalar* /*a*/,
                        const Scalar* /*b*/) {}
 };

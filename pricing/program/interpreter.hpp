@@ -169,8 +169,9 @@ private:
             switch (one.op) {
                 case Op::slope:     return lookup<true>(one);
                 case Op::finite:    return OPTMC_UNARY(select(Real{largest_finite} > magnitude(a), a, Real{0}));
-                case Op::push:      return copy((port.tape += Paths) - Paths, at(one.operands[0]));
-                case Op::pop:       return copy(at(one.result), port.tape -= Paths);
+                case Op::seed:      return seed(at(one.result));
+                case Op::push:      return push(at(one.operands[0]));
+                case Op::pop:       return pop(at(one.result));
                 case Op::tally:     return port.tally(one, cell, at(one.operands[0]), nullptr);
                 case Op::scatter:   return port.tally(one, cell, at(one.operands[0]), at(one.operands[1]));
                 case Op::outer:     return port.tally(one, cell, run_.memory + std::ptrdiff_t{one.array} * Paths, run_.memory + std::ptrdiff_t{one.offset} * Paths);
@@ -194,6 +195,24 @@ private:
         if (port.next == port.end) port.refill();
         copy(result, port.next);
         port.next += Paths;
+    }
+
+    OPTMC_KERNEL void seed(Scalar* result) const {
+        const int real_paths = run_.port->real_paths;
+        for (int path = 0; path < Paths; ++path) result[path] = path < real_paths ? 1 : 0;
+    }
+
+    OPTMC_KERNEL void push(const double* values) const {
+        std::uint32_t* const words = (run_.port->tape += Paths) - Paths;
+        for (int path = 0; path < Paths; ++path)
+            words[path] = static_cast<std::uint32_t>(
+                (reinterpret<std::uint64_t>(values[path]) + (1U << 31)) >> 32);
+    }
+
+    OPTMC_KERNEL void pop(double* values) const {
+        const std::uint32_t* const words = run_.port->tape -= Paths;
+        for (int path = 0; path < Paths; ++path)
+            values[path] = reinterpret<double>(std::uint64_t{words[path]} << 32);
     }
 
     OPTMC_KERNEL void accumulate(const Instruction& one) const {

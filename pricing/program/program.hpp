@@ -42,6 +42,7 @@ enum class Op : std::uint8_t {
     slope,    // of that same line
     finite,   // a, or 0 if that is NaN or beyond `largest_finite` in size
     held,     // a, as a number that has no derivative
+    seed,     // 1, or 0 on a path that only fills up its group
     pop,      // takes the last value off the tape
     select,   // b if the condition a holds, else c
 
@@ -59,7 +60,7 @@ enum class Op : std::uint8_t {
     rewind,      // the next draw is the path's first again
     output,      // a is the path's value in the channel `immediate`
     accumulate,  // a is added to the channel in the cell, unless that is negative
-    push,        // a goes onto the tape
+    push,        // a goes onto the tape, rounded to the high word of its bits
 
     // These add to the sums of a reverse pass, from the slot in the cell's note on (slots.hpp).
     tally,    // a

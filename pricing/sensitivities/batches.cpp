@@ -6,23 +6,25 @@
 namespace optmc {
 
 double Batching::paths_in(int batch) const {
-    const std::uint64_t run = std::uint64_t{1} << shift;
-    const std::uint64_t left = paths % (run * adjoint::batches);
+    const std::uint64_t length = run;
+    const std::uint64_t left = paths % (length * adjoint::batches);
     const std::uint64_t whole = (paths - left) / adjoint::batches;
-    return static_cast<double>(whole + std::min(left - std::min(left, run * batch), run));
+    return static_cast<double>(whole + std::min(left - std::min(left, length * batch), length));
 }
 
 void Batching::estimate(const ByBatch& sums, double bias, Sensitivity& row) const {
     const auto count = static_cast<double>(paths);
     row.value = std::accumulate(sums.begin(), sums.end(), 0.0) / count + 0.0;
-    const auto used =
-        static_cast<double>(std::min<std::uint64_t>(((paths - 1) >> shift) + 1, adjoint::batches));
+    const int joined = joins_pairs ? 2 : 1;
+    const auto used = static_cast<double>(
+        std::min<std::uint64_t>((paths - 1) / run + 1, adjoint::batches) / joined);
     if (used < 2) return;
     std::vector<double>& parts = row.error_parts;
     parts.reserve(adjoint::batches + 1);
+    parts.resize(adjoint::batches);
     const double weight = sqrt(used / (used - 1)) / count;
     for (int batch = 0; batch < adjoint::batches; ++batch)
-        parts.push_back((sums[batch] - row.value * paths_in(batch)) * weight);
+        parts[batch - batch % joined] += (sums[batch] - row.value * paths_in(batch)) * weight;
     parts.push_back(bias * row.value);
     row.std_error = sqrt(std::inner_product(parts.begin(), parts.end(), parts.begin(), 0.0));
     if (row.std_error == 0) parts.clear();

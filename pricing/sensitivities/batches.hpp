@@ -11,15 +11,17 @@ namespace optmc {
 
 using ByBatch = std::array<double, adjoint::batches>;
 
-// Path p is in the batch (p >> shift) % 32.
+// The paths are dealt to the batches in turn, `run` at a time.
 struct Batching {
     std::uint64_t paths = 0;
-    int shift = 0;
-
-    [[nodiscard]] double paths_in(int batch) const;
+    int run = 1;
+    bool joins_pairs = false;  // of batches, which then hold whole antithetic pairs
 
     // Fills in the row's figures. The error also allows for a bias of this share of the value.
     void estimate(const ByBatch& sums, double bias, Sensitivity& row) const;
+
+private:
+    [[nodiscard]] double paths_in(int batch) const;
 };
 
 }  // namespace optmc

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "engine/cuda/ptx/generator.hpp"
-#include "engine/devices/reverse_task.hpp"
 #include "engine/problems/trades_problem.hpp"
 #include "optmc/machine.hpp"
 #include "pricing/sensitivities/trade_reverse.hpp"
@@ -39,7 +38,6 @@ TEST_CASE("ptxas accepts the kernel of a reverse pass, with each kind of batch a
         .programs = new_program,
         .pilot = [](auto&&...) {},
         .for_each = std::bind_front(&cpu::Threads::for_each_slow, cpu::Threads{})};
-    const std::array shifts{0, group_shift, 1};
     for (int i = 0; const Model model : {Model::merton, Model::local_vol, Model::heston}) {
         const Trade trade = with(autocallable_on(market), &Trade::position,
                                  Position{.maturity = 1, .model = model});
@@ -48,7 +46,7 @@ TEST_CASE("ptxas accepts the kernel of a reverse pass, with each kind of batch a
         CHECK(assembles(*reverse.passes()[0].paths[0].program,
                         {.source = static_cast<cuda::DrawSource>(i),
                          .is_mirrored = i == 2,
-                         .batch_shift = shifts.at(i)}));
+                         .reverse = cuda::ReverseKind{.by_lane = i == 0, .has_redux = i != 1}}));
         ++i;
     }
 }

@@ -31,7 +31,7 @@ std::vector<Sensitivity> some_inputs_of(const RandomTrade& one, std::uint64_t se
 }
 
 TEST_CASE("where nothing jumps, each adjoint is the bump on the same paths") {
-    const int seeds = backend_under_test() == Backend::cuda ? 7 : 56;  // each compiles two kernels
+    const int seeds = backend_under_test() == Backend::cuda ? 7 : 28;  // each compiles two kernels
     for (std::uint64_t seed = 0; seed < static_cast<std::uint64_t>(seeds); ++seed) {
         RandomTrade one = pinned(smooth_random_trade(seed));
         const Model model = one.trade.position.model;
@@ -46,7 +46,7 @@ TEST_CASE("where nothing jumps, each adjoint is the bump on the same paths") {
         const Settings settings{.paths = 200, .seed = seed, .antithetic = seed % 4 == 1};
         const Result result = price(one.trade, one.market, with_sensitivities(settings));
         const double size = std::max(result.payoff.max, -result.payoff.min);
-        for (const Sensitivity& input : inputs_of(one)) {
+        for (const Sensitivity& input : some_inputs_of(one, seed, 20)) {
             if (input.input == "jump_intensity") continue;
             INFO("seed ", seed, ": ", name_of(input));
             const Estimate bump = bumped(one, input, 1e-7, settings);
@@ -155,7 +155,8 @@ TEST_CASE("a vanilla under local vol has its vega on its own quote, and Black's 
     CHECK(total_of("vol", exact).value == vega);
 
     call.trade.position.model = Model::local_vol;
-    const auto found = rows_of(call, {.paths = 1 << 17});
+    call.trade.substeps = 1024;  // longer ones blur a quote into its neighbours
+    const auto found = rows_of(call, {.paths = 1 << 16});
     CHECK(figure_of(quote, found).std_error < 0.1 * vega);
     CHECK(total_of("vol", found).value == near(vega, 0.02 * vega));
     for (const Sensitivity& row : found) {

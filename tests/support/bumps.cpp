@@ -75,7 +75,7 @@ RandomTrade pinned(RandomTrade one) {
                                mentions(one.trade.contract->text(), "state");
     for (std::size_t i = 0; i < count; ++i) {
         Underlying& asset = one.market.underlyings[i];
-        if (lacks_initial) one.trade.initial.push_back(asset.spot);
+        if (lacks_initial) one.trade.initial.push_back(asset.spot + 1 + static_cast<double>(i));
         if (asset.vols && asset.vols->unit() == StrikeUnit::moneyness) {
             std::vector<VolQuote> quotes = asset.vols->quotes();
             for (VolQuote& quote : quotes) quote.strike *= asset.spot;

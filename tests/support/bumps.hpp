@@ -12,7 +12,8 @@ namespace optmc::test {
 Settings with_sensitivities(Settings settings);
 
 // Fixes what would otherwise follow a spot: the `initial` prices, and strikes given as moneyness.
-// It gives each pair of underlyings a correlation of its own.
+// It gives each pair of underlyings a correlation of its own, and leaves no tie between their
+// levels.
 RandomTrade pinned(RandomTrade one);
 
 // The rows of every input that the trade, which names its `underlyings`, may depend on.

@@ -32,7 +32,7 @@ public:
             "mov.b32 %word{}, {};\nmov.b32 %word{}, {};\nmov.b32 %word{}, {};\n",
             real_, x_register::count, word_register::count, word_register::output_count,
             program_.outputs, word_register::is_mirrored, kind_.is_mirrored ? 1 : 0,
-            word_register::batch_shift, kind_.batch_shift.value_or(0));
+            word_register::by_lane, kind_.reverse && kind_.reverse->by_lane ? 1 : 0);
     }
 
     // The block that walks one group.
@@ -59,9 +59,10 @@ private:
         line("mov.b64 %memory, {}", wide(word_register::second));
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
         line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
-        if (!kind_.batch_shift) return;
-        // On the tape a lane has 16 bytes in each half of a value, so that a warp's lie together.
-        line(".reg .b64 %notes, %tape;\nmul.wide.u32 %notes, %word{}, 8", word_register::whole);
+        if (!kind_.reverse) return;
+        // A lane has 32 bytes of a value in memory, and 16 on the tape.
+        line(".reg .b64 %notes, %tape;\n.reg .b32 %taped<4>;\nmul.wide.u32 %notes, %word{}, 8",
+             word_register::whole);
         line("mov.u32 %first, %laneid;\nmad.wide.s32 %tape, %first, -16, %memory");
         line("add.s64 %tape, %tape, {}", value_bytes() * program_.memory);
     }
@@ -69,7 +70,8 @@ private:
     [[nodiscard]] std::int64_t value_bytes() const { return std::int64_t{group_paths} * bytes_; }
 
     static bool is_for_all_paths(Op op) {
-        return op == Op::draw || op == Op::load || op == Op::pop || !gives_value(op);
+        return op == Op::draw || op == Op::load || op == Op::pop || op == Op::seed ||
+               !gives_value(op);
     }
 
     // The address of an instruction's cell, or of a later one.
@@ -225,6 +227,7 @@ private:
                             paths);
             case Op::accumulate: return write_accumulation(one, paths);
             case Op::correlate: return write_correlation(one);
+            case Op::seed: paste("optmc_seed"); return take(paths);
             case Op::push:
             case Op::pop: return write_push_or_pop(one, paths);
             case Op::tally:
@@ -236,15 +239,21 @@ private:
 
     // Each value is read once, so it need not stay in a cache.
     void write_push_or_pop(const Instruction& one, const std::vector<std::string>& paths) {
-        if (one.op == Op::pop) line("sub.s64 %tape, %tape, {}", value_bytes());
-        for (std::size_t half = 0; half < 2; ++half) {
-            const std::string pair =
-                fmt::format("{{{}, {}}}", paths[2 * half], paths[2 * half + 1]);
-            const std::string place = fmt::format("[%tape+{}]", half * value_bytes() / 2);
-            one.op == Op::pop ? line("ld.global.cs.v2.f64 {}, {}", pair, place)
-                              : line("st.global.cs.v2.f64 {}, {}", place, pair);
+        constexpr int taped_bytes = 4 * group_paths;
+        constexpr std::string_view words = "{%taped0, %taped1, %taped2, %taped3}";
+        if (one.op == Op::pop) {
+            line("sub.s64 %tape, %tape, {}", taped_bytes);
+            line("ld.global.cs.v4.b32 {}, [%tape]", words);
+            for (int path = 0; path < paths_per_lane; ++path)
+                line("mov.b64 {}, {{0, %taped{}}}", paths[path], path);
+            return;
         }
-        if (one.op == Op::push) line("add.s64 %tape, %tape, {}", value_bytes());
+        for (int path = 0; path < paths_per_lane; ++path) {
+            line("mov.f64 %cell, {};\nmov.b64 %place, %cell;\nadd.s64 %place, %place, {}",
+                 paths[path], 1U << 31);
+            line("mov.b64 {{_, %taped{}}}, %place", path);
+        }
+        line("st.global.cs.v4.b32 [%tape], {};\nadd.s64 %tape, %tape, {}", words, taped_bytes);
     }
 
     void write_tally(const Instruction& one, const std::vector<std::string>& paths) {
@@ -265,9 +274,10 @@ private:
             }
             line("mov.b32 %word{}, {}", word_register::whole, one.immediate);
         }
-        paste(one.op == Op::tally     ? "optmc_tally"
-              : one.op == Op::scatter ? "optmc_scatter"
-                                      : "optmc_outer");
+        const std::string way = kind_.reverse.value().has_redux ? "redux" : "shuffles";
+        paste(one.op == Op::scatter
+                  ? "optmc_scatter"
+                  : (one.op == Op::tally ? "optmc_tally_" : "optmc_outer_") + way);
         label("AFTER", number);
     }
 
@@ -319,7 +329,7 @@ std::string KernelKind::name() const {
 }
 
 PtxModule ptx_module(const Program& program, const KernelKind& kind) {
-    const std::string name = (kind.batch_shift ? "optmc_reverse_" : "optmc_run_") + kind.name();
+    const std::string name = (kind.reverse ? "optmc_reverse_" : "optmc_run_") + kind.name();
     std::string code{kernel_named(name)};
     const auto fill_in = [&](std::string_view comment, const std::string& text) {
         for (std::size_t at = code.find(comment); at != std::string::npos;
@@ -330,7 +340,9 @@ PtxModule ptx_module(const Program& program, const KernelKind& kind) {
     PtxWriter writer(program, kind);
     fill_in(OPTMC_PTX_DECLARATIONS, writer.declarations());
     fill_in(OPTMC_PTX_PROGRAM, writer.block());
-    return {.text = preamble_for(code) + code, .kernel = name};
+    code.insert(0, preamble_for(code));
+    if (kind.reverse && kind.reverse->has_redux) fill_in(".target sm_75", ".target sm_80");
+    return {.text = std::move(code), .kernel = name};
 }
 
 }  // namespace optmc::cuda

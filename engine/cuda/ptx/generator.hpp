@@ -11,12 +11,19 @@ namespace optmc::cuda {
 
 enum class DrawSource { stored, philox, twister };
 
+struct ReverseKind {
+    bool by_lane = false;   // as in ReverseTask
+    bool has_redux = true;  // as a GPU has from compute capability 8.0
+
+    friend bool operator==(const ReverseKind&, const ReverseKind&) = default;
+};
+
 // What decides a kernel, beside its program.
 struct KernelKind {
     Precision precision = Precision::float64;
     DrawSource source = DrawSource::twister;
-    bool is_mirrored = false;          // for antithetic paths
-    std::optional<int> batch_shift{};  // only for a reverse pass
+    bool is_mirrored = false;  // for antithetic paths
+    std::optional<ReverseKind> reverse{};
 
     // The endings of the names in registers.hpp.
     [[nodiscard]] std::string scalar() const {

@@ -16,12 +16,14 @@
 //   optmc_sqrt_f64        replaces the first four arguments
 //   optmc_exp2_P, ...     replaces the first argument. poisson's cells are `first` and `second`
 //
-// A reverse pass has these too. The last three take their cell's `note`.
+// A reverse pass has these too. The last three take their cell's `note`, and W is the way to add
+// up over a warp (redux or shuffles).
 //
 //   optmc_reverse_f64_S   its kernel, which also gives in `whole` how far a note is from its cell
-//   optmc_tally           takes the first four arguments
+//   optmc_seed            leaves the seeds in the arguments
+//   optmc_tally_W         takes the first four arguments
 //   optmc_scatter         takes all eight, and `whole` nodes
-//   optmc_outer           takes `whole` values at `first`, and as many at `second`
+//   optmc_outer_W         takes `whole` values at `first`, and as many at `second`
 #pragma once
 
 #include "engine/cuda/work.hpp"
@@ -44,11 +46,11 @@ inline constexpr int second = 2;
 inline constexpr int whole = 4;
 inline constexpr int output_count = 5;  // these two are constants, which prune the kernel
 inline constexpr int is_mirrored = 6;
-inline constexpr int cursor = 7;  // the state of the draws, which only the library reads
-inline constexpr int batch_shift = cursor + 24;  // a constant too
-inline constexpr int note = batch_shift + 1;
+inline constexpr int cursor = 7;             // the state of the draws, which only the library reads
+inline constexpr int by_lane = cursor + 24;  // a constant too
+inline constexpr int note = by_lane + 1;
 inline constexpr int sink = note + 2;  // only the library reads it
-inline constexpr int count = sink + 8;
+inline constexpr int count = sink + 6;
 }  // namespace word_register
 
 }  // namespace optmc::cuda

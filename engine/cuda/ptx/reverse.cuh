@@ -7,20 +7,30 @@
 
 namespace optmc::cuda {
 
-// A term goes into shared memory in two halves, as an addition of 64 bits is a loop there. The low
-// half leaves room for the carries of a group's terms.
+// Terms are added up in two halves, as 64 bits take a loop in shared memory and are beyond `redux`.
+// The low half leaves room for the carries of a group's terms.
 inline constexpr int low_bits = 24;
 static_assert(adjoint::term_bits <= 2 * low_bits);
 using NodeHalves = std::array<std::array<unsigned, adjoint::most_nodes>, 2>;
 
+__device__ inline unsigned low_half(std::uint64_t term) {
+    return static_cast<unsigned>(term) % (1U << low_bits);
+}
+
+__device__ inline unsigned high_half(std::uint64_t term) {
+    return static_cast<unsigned>(term >> low_bits);
+}
+
+__device__ inline std::uint64_t joined(unsigned low, unsigned high) {
+    return std::int64_t{static_cast<int>(high)} * (1 << low_bits) + low;
+}
+
 // Where a warp's terms go.
 struct Sink {
-    std::uint64_t* sums;  // of the group's batch or, if it has several, of the first batch
+    std::uint64_t* sums;  // of the lane's batch
     std::size_t halves;   // in shared memory
-    int slots;
-    int paths;  // from the group's first to the end of the chunk
-    unsigned excess;
-    unsigned unused;
+    unsigned excess;      // the high word of the lane's
+    int paths;            // from the group's first to the end of the chunk
 
     static __device__ Sink taken() {
         static_assert(word_register::sink + sizeof(Sink) / 4 <= word_register::count);
@@ -28,85 +38,92 @@ struct Sink {
     }
     __device__ void give_back() const { give<word_register::sink>(*this); }
 
-    static __device__ int batch_shift() { return take<int, word_register::batch_shift>(); }
-    static __device__ bool has_one_batch() { return batch_shift() == group_shift; }
+    static __device__ bool is_by_lane() { return take<int, word_register::by_lane>() != 0; }
 
-    [[nodiscard]] __device__ bool exists(int i) const { return i * lanes + lane() < paths; }
-
-    __device__ void check(std::uint64_t term) {
-        excess |= static_cast<unsigned>(adjoint::too_large(term));
+    __device__ void check(double rounded) {
+        excess |= static_cast<unsigned>(adjoint::excess_in(rounded) >> 32);
     }
 
-    // For the lane's path i.
-    __device__ void add(int i, int slot, std::uint64_t term) const {
-        const int batch =
-            has_one_batch() ? 0 : ((i * lanes + lane()) >> batch_shift()) % adjoint::batches;
-        std::uint64_t* const sum = sums + (std::size_t{1} * batch * slots + slot);
-        __builtin_assume(__isGlobal(sum));
-        if (term != 0) add_atomically(*sum, static_cast<std::int64_t>(term));
+    __device__ void add(int slot, std::uint64_t term) const {
+        asm volatile("red.global.add.u64 [%0], %1;"
+                     :
+                     : "l"(__cvta_generic_to_global(sums + slot)), "l"(term));
     }
 
-    __device__ void tally(int slot, const Normals<double>& values, double scale) {
-        std::uint64_t total = 0;
-        for (int i = 0; i < paths_per_lane; ++i) {
-            const std::uint64_t term = exists(i) ? adjoint::rounded_product(values[i], scale) : 0;
-            check(term);
-            total += term;
-            if (!has_one_batch()) add(i, slot, term);
-        }
-        if (!has_one_batch()) return;
-        for (int apart = lanes / 2; apart > 0; apart /= 2)
-            total += __shfl_xor_sync(whole_warp, total, apart);
-        if (lane() == 0) add(0, slot, total);
+    // `total_of` adds up 32 bits over the warp.
+    template <class TotalOf>
+    __device__ void tally(int slot, const Normals<double>& values, double scale, TotalOf total_of) {
+        double sum = adjoint::rounder;
+        for (const double value : values) sum = fma(value, scale, sum);
+        check(sum);
+        const std::uint64_t term = adjoint::term_in(sum);
+        if (is_by_lane()) return add(slot, term);
+        const std::uint64_t total = joined(total_of(low_half(term)), total_of(high_half(term)));
+        if (lane() == 0) add(slot, total);
     }
 
     __device__ void scatter(adjoint::Note note, int nodes, const Normals<double>& places,
                             const Normals<double>& adjoints) {
         auto& [low, high] = *static_cast<NodeHalves*>(__cvta_shared_to_generic(halves));
         for (int i = 0; i < paths_per_lane; ++i) {
-            if (!exists(i) || adjoints[i] == 0) continue;
-            const auto [below, share] = adjoint::nodes_around(places[i], nodes);
-            const auto terms = adjoint::node_terms(adjoints[i], share, note.scale());
-            check(terms.below + terms.above);
+            const auto [below, share] =
+                adjoint::nodes_around(adjoint::among_nodes(places[i], nodes), nodes);
+            const auto [whole, upper] = adjoint::node_terms(adjoints[i], share, note.scale());
+            check(whole);
+            if (whole == adjoint::rounder) continue;
             for (int next = 0; next < 2; ++next) {
-                const std::uint64_t term = next == 0 ? terms.below : terms.above;
-                if (has_one_batch()) {
-                    atomicAdd(&low[below + next], static_cast<unsigned>(term) % (1U << low_bits));
-                    atomicAdd(&high[below + next], static_cast<unsigned>(term >> low_bits));
+                const std::uint64_t term = next == 0
+                                               ? adjoint::term_in(whole) - adjoint::term_in(upper)
+                                               : adjoint::term_in(upper);
+                if (is_by_lane()) {
+                    add(note.slot + below + next, term);
                 } else {
-                    add(i, note.slot + below + next, term);
+                    atomicAdd(&low[below + next], low_half(term));
+                    atomicAdd(&high[below + next], high_half(term));
                 }
             }
         }
-        if (!has_one_batch()) return;
+        if (is_by_lane()) return;
         __syncwarp();
 #pragma unroll
         for (int first = 0; first < adjoint::most_nodes; first += lanes) {
             const int node = first + lane();
-            const std::int64_t upper = static_cast<int>(high[node]);
-            add(0, note.slot + node, upper * (1 << low_bits) + low[node]);
+            const std::uint64_t total = joined(low[node], high[node]);
             low[node] = high[node] = 0;
+            if (total != 0) add(note.slot + node, total);
         }
         __syncwarp();
     }
 };
 
-extern "C" __device__ void optmc_tally() {
+// The two ways to add up over a warp. The second is one instruction, which a GPU before compute
+// capability 8.0 lacks.
+struct ByShuffles {
+    __device__ unsigned operator()(unsigned value) const {
+        for (int apart = lanes / 2; apart > 0; apart /= 2)
+            value += __shfl_xor_sync(whole_warp, value, apart);
+        return value;
+    }
+};
+
+struct ByRedux {
+    __device__ unsigned operator()(unsigned value) const {
+        asm volatile("redux.sync.add.u32 %0, %0, 0xffffffff;" : "+r"(value));
+        return value;
+    }
+};
+
+template <class TotalOf>
+__device__ __forceinline__ void tally_arguments() {
     Sink sink = Sink::taken();
     const auto note = take<adjoint::Note, word_register::note>();
-    sink.tally(note.slot, take<Normals<double>, x_register::arguments, double>(), note.scale());
+    sink.tally(note.slot, take<Normals<double>, x_register::arguments, double>(), note.scale(),
+               TotalOf{});
     sink.give_back();
 }
 
-extern "C" __device__ void optmc_scatter() {
-    Sink sink = Sink::taken();
-    const auto [places, adjoints] = take<Pair<Normals<double>>, x_register::arguments, double>();
-    sink.scatter(take<adjoint::Note, word_register::note>(), take<int, word_register::whole>(),
-                 places, adjoints);
-    sink.give_back();
-}
-
-extern "C" __device__ void optmc_outer() {
+template <class TotalOf>
+__device__ __forceinline__ void tally_products() {
     Sink sink = Sink::taken();
     auto note = take<adjoint::Note, word_register::note>();
     const auto* const rows = take<const Normals<double>*, word_register::first>();
@@ -116,14 +133,36 @@ extern "C" __device__ void optmc_outer() {
 #pragma unroll 1
     for (int row = 0; row < size; ++row) {
         const Normals<double> a = rows[row * lanes];
-#pragma unroll 1
+#pragma unroll 2
         for (int column = 0; column <= row; ++column) {
             const Normals<double> b = columns[column * lanes];
             sink.tally(note.slot++, {{a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}},
-                       note.scale());
+                       note.scale(), TotalOf{});
         }
     }
     sink.give_back();
+}
+
+// clang-format off
+extern "C" __device__ void optmc_tally_shuffles() { tally_arguments<ByShuffles>(); }
+extern "C" __device__ void optmc_tally_redux() { tally_arguments<ByRedux>(); }
+extern "C" __device__ void optmc_outer_shuffles() { tally_products<ByShuffles>(); }
+extern "C" __device__ void optmc_outer_redux() { tally_products<ByRedux>(); }
+// clang-format on
+
+extern "C" __device__ void optmc_scatter() {
+    Sink sink = Sink::taken();
+    const auto [places, adjoints] = take<Pair<Normals<double>>, x_register::arguments, double>();
+    sink.scatter(take<adjoint::Note, word_register::note>(), take<int, word_register::whole>(),
+                 places, adjoints);
+    sink.give_back();
+}
+
+extern "C" __device__ void optmc_seed() {
+    Normals<double> seeds;
+    for (int i = 0; i < paths_per_lane; ++i)
+        seeds[i] = i * lanes + lane() < Sink::taken().paths ? 1 : 0;
+    give<x_register::arguments, double>(seeds);
 }
 
 template <class Draws>
@@ -159,12 +198,11 @@ __device__ __forceinline__ void run_reverse(const ReverseWork& work) {
         auto group = static_cast<unsigned>(work.layout.paths_before(chunk) / group_paths);
 #pragma unroll 1
         for (; cursor.paths > 0; cursor.paths -= group_paths, ++group) {
-            const std::size_t batch = Sink::has_one_batch() ? group % adjoint::batches : 0;
+            const std::size_t batch = Sink::is_by_lane() ? lane() : group % adjoint::batches;
             Sink{.sums = work.sums + table * table_sums + batch * work.slots,
                  .halves = __cvta_generic_to_shared(&shared.halves),
-                 .slots = work.slots,
-                 .paths = cursor.paths,
-                 .excess = excess}
+                 .excess = excess,
+                 .paths = cursor.paths}
                 .give_back();
             cursor.give_back();
             give<word_register::first>(work.tables + std::size_t{table} * work.table_size);
@@ -175,7 +213,8 @@ __device__ __forceinline__ void run_reverse(const ReverseWork& work) {
             excess = Sink::taken().excess;
         }
     }
-    if (excess != 0) work.sums[work.table_count * table_sums] = 1;
+    if (adjoint::is_too_large(std::uint64_t{excess} << 32))
+        work.sums[work.table_count * table_sums] = 1;
 }
 
 }  // namespace optmc::cuda
