@@ -42,7 +42,7 @@ struct Edge {
 
     // Where paths rest at 0 the jump is on one side of them, whose bias is of first order.
     [[nodiscard]] EdgeBand band(double share) const {
-        const double width = share * std::clamp(3 * room, spread / 64, spread);
+        const double width = share * std::clamp(2 * room, spread / 1024, spread);
         if (!rests_at_0) return op == Op::equal ? EdgeBand{} : EdgeBand{1 / width, 1, 1};
         return {4 / width, op == Op::at_least ? 0.0 : 2.0, op == Op::greater ? 0.0 : 2.0};
     }

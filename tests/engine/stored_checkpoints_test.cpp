@@ -3,6 +3,7 @@
 #include "engine/serial/checksum.hpp"
 #include "engine/serial/records.hpp"
 #include "tests/support/backend.hpp"
+#include "tests/support/early.hpp"
 #include "tests/support/exotics.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/scratch.hpp"
@@ -94,6 +95,24 @@ TEST_CASE("a stored checkpoint of trades still ends in their figures") {
     CHECK(resumed.run.resumed_paths > max_chunk_paths);
     for (std::size_t i = 0; i < book.size(); ++i)
         CHECK(identical(resumed.positions[i], unbroken.positions[i]));
+}
+
+// It had ended, with Greeks that a reverse pass now finds.
+TEST_CASE("a stored result keeps its policy's figures and its bumped Greeks") {
+    const Scratch scratch;
+    const MarketData market = market_of(4, 0.5);
+    const Trade trade = bermudan_on(market, Payoff::best_of, OptionType::call, 2);
+    const Settings settings{.paths = 1000, .greeks = true, .training_paths = 1024};
+    const Result resumed =
+        engine().price_trade(trade, market, resuming(scratch, "format-4-greeks.ckpt", settings));
+    const Result fresh = price(trade, market, settings);
+    CHECK(resumed.run.resumed_paths == 1000);
+    CHECK(mentions(resumed.warnings, "come from the reverse pass"));
+    CHECK(resumed.digest == fresh.digest);
+    CHECK(resumed.exercise.value().probability == fresh.exercise.value().probability);
+    const Greek& delta = resumed.greeks.value().delta;
+    CHECK(fresh.greeks.value().delta.value ==
+          within_errors(4, {delta.value, delta.std_error.value()}));
 }
 
 TEST_CASE("a stored checkpoint of risk, in its second pass, still ends in its figures") {
