@@ -35,7 +35,7 @@ STAGES = {
     "generator": "generator_|sobol_|mersenne_twister",
     "Box-Muller": "box_muller_|" + LIBM.format("log|sin|cos|sincos"),
     "path": "path_(payoffs|program)|risk_(moves|losses|contract)|" + LIBM.format("exp"),
-    "statistics": "statistics_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
+    "statistics": "statistics_|reverse_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
 }
 OTHER = "other"
 FLAT_LINE = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:\d+\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")

@@ -38,10 +38,12 @@ private:
     std::uint64_t state_ = 0;
 };
 
-class PilotPort final : public PoolPort {
+class PilotPort final : public PoolPort, TallySink<double> {
 public:
     PilotPort(const PathProgram& path, double stretch, const adjoint::SeeTally& see)
-        : table_(path.table.data()), stretch_(stretch), see_(see) {}
+        : table_(path.table.data()), stretch_(stretch), see_(see) {
+        sink = this;
+    }
 
 private:
     void refill() override {

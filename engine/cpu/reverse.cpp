@@ -17,7 +17,7 @@ struct SharedSums {
 };
 
 // One thread's work. It keeps the sums of a chunk's group, which it then hands in.
-class ReverseRunner final : PathPort<double> {
+class ReverseRunner final : PathPort<double>, TallySink<double> {
 public:
     ReverseRunner(const Stages& stages, const ReverseTask& task, SharedSums& shared)
         : stages_(stages),
@@ -26,7 +26,9 @@ public:
           registers_(static_cast<std::size_t>(task.program().registers + task.program().memory) *
                      group_paths),
           tape_(task.tape * group_paths),
-          sums_(static_cast<std::size_t>(batches_in_group()) * task.slots) {}
+          sums_(static_cast<std::size_t>(batches_in_group()) * task.slots) {
+        sink = this;
+    }
 
     void run(std::size_t subject, std::uint64_t chunk) {
         const PathProgram& path = *task_.subjects[subject].path;

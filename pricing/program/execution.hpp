@@ -7,6 +7,17 @@
 
 namespace optmc {
 
+// Where a reverse pass leaves the values `a` and `b` of each `tally`, `scatter` and `outer`.
+template <class Scalar>
+class TallySink {
+public:
+    virtual void tally(const Instruction& one, const double* cell, const Scalar* a,
+                       const Scalar* b) = 0;
+
+protected:
+    ~TallySink() = default;
+};
+
 // Where a running program gets its normals, and leaves what it accumulates.
 template <class Scalar>
 class PathPort {
@@ -24,12 +35,10 @@ public:
     virtual void rewind() = 0;
     virtual void accumulate(int channel, const Scalar* values) = 0;
 
-    // These serve a reverse pass. `a` and `b` are the values that a `tally`, a `scatter` or an
-    // `outer` takes.
+    // These serve a reverse pass.
     std::uint32_t* tape = nullptr;  // its end
     int real_paths = 0;
-    virtual void tally(const Instruction& /*one*/, const double* /*cell*/, const Scalar* /*a*/,
-                       const Scalar* /*b*/) {}
+    TallySink<Scalar>* sink = nullptr;
 };
 
 // The instructions from `first` up to `last` of a program's compact code, and what they work on.

@@ -164,7 +164,6 @@ private:
 
     OPTMC_KERNEL void compute_in_reverse_pass(const Instruction& one) const {
         if constexpr (is_double<Real>) {
-            PathPort<Scalar>& port = *run_.port;
             const double* const cell = row_ + one.cell;
             switch (one.op) {
                 case Op::slope:     return lookup<true>(one);
@@ -172,9 +171,9 @@ private:
                 case Op::seed:      return seed(at(one.result));
                 case Op::push:      return push(at(one.operands[0]));
                 case Op::pop:       return pop(at(one.result));
-                case Op::tally:     return port.tally(one, cell, at(one.operands[0]), nullptr);
-                case Op::scatter:   return port.tally(one, cell, at(one.operands[0]), at(one.operands[1]));
-                case Op::outer:     return port.tally(one, cell, run_.memory + std::ptrdiff_t{one.array} * Paths, run_.memory + std::ptrdiff_t{one.offset} * Paths);
+                case Op::tally:     return run_.port->sink->tally(one, cell, at(one.operands[0]), nullptr);
+                case Op::scatter:   return run_.port->sink->tally(one, cell, at(one.operands[0]), at(one.operands[1]));
+                case Op::outer:     return run_.port->sink->tally(one, cell, run_.memory + std::ptrdiff_t{one.array} * Paths, run_.memory + std::ptrdiff_t{one.offset} * Paths);
                 default:            return;
             }
         }

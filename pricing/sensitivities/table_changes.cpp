@@ -3,13 +3,15 @@
 // the next those whose second bit is set, and so on.
 #include "pricing/sensitivities/table_changes.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <map>
-#include <mutex>
 #include <stdexcept>
 
 namespace optmc {
 namespace {
+
+constexpr std::size_t recordings_at_once = 31;  // beside the unmoved one; it bounds the memory
 
 using Shifts = std::vector<const Shift*>;
 
@@ -80,13 +82,19 @@ TableChanges changes_of(const ResolvedTrade& trade, const TradePlan& plan,
     TableChanges found{.recording = {},
                        .by_shift = std::vector<std::vector<CellChange>>(shifts.size())};
     std::vector<std::vector<CellChange>> changes(recordings.size());
-    std::mutex unmoved;  // whoever first needs that recording makes it
-    for_each(1 + recordings.size(), [&](std::size_t task) {
-        const Recording moved = task > 0 ? record(recordings[task - 1]) : Recording{};
-        if (const std::scoped_lock lock(unmoved); found.recording.trace.code.empty())
-            found.recording = record({});
-        if (task > 0) changes[task - 1] = differences(found.recording, moved);
-    });
+    for (std::size_t first = 0; first < recordings.size(); first += recordings_at_once) {
+        std::vector<Recording> moved(std::min(recordings_at_once, recordings.size() - first));
+        for_each(moved.size() + (first == 0 ? 1 : 0), [&](std::size_t i) {
+            if (i < moved.size()) {
+                moved[i] = record(recordings[first + i]);
+            } else {
+                found.recording = record({});
+            }
+        });
+        for_each(moved.size(), [&](std::size_t i) {
+            changes[first + i] = differences(found.recording, std::exchange(moved[i], {}));
+        });
+    }
 
     std::vector<std::uint16_t> owners(found.recording.table.size());
     for (std::size_t bit = 0; bit < bits; ++bit) {
