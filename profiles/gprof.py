@@ -34,8 +34,8 @@ LIBM = r"^_*(ieee754_)?({})(f64|f32x)?(_|$)"
 STAGES = {
     "generator": "generator_|sobol_|mersenne_twister",
     "Box-Muller": "box_muller_|" + LIBM.format("log|sin|cos|sincos"),
-    "path": "path_(payoffs|program)|risk_(moves|losses|contract)|" + LIBM.format("exp"),
-    "statistics": "statistics_|reverse_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
+    "path": "path_(payoffs|program)|reverse_|risk_(moves|losses|contract)|" + LIBM.format("exp"),
+    "statistics": "statistics_|tree_sum|ExactSum|__intro|Moments::|loss_quantile|^__memset",
 }
 OTHER = "other"
 FLAT_LINE = re.compile(r"\s*[\d.]+\s+[\d.]+\s+([\d.]+)\s+(?:\d+\s+[\d.]+\s+[\d.]+\s+)?(\S.*)")

@@ -49,9 +49,10 @@ Values active_in(const Trace& trace) {
     const Values varied = varied_in(trace);
     Values active(trace);
     for (bool grew = true; std::exchange(grew, false);) {
-        for (auto one = trace.code.rbegin(); one != trace.code.rend(); ++one) {
-            if (one->op != Op::output && !active.has(target_of(*one, active))) continue;
-            for (const Name source : sources_of(*one, active))
+        for (std::size_t i = trace.code.size(); i-- > 0;) {
+            const Instruction& one = trace.code[i];
+            if (one.op != Op::output && !active.has(target_of(one, active))) continue;
+            for (const Name source : sources_of(one, active))
                 grew = (varied.has(source) && active.add(source)) || grew;
         }
     }

@@ -65,11 +65,11 @@ void Recall::write_needed(std::size_t first, std::size_t end, CodeWriter& write)
             write.write((*this)(name), Op::pop);
         }
     }
-    for (auto name = own.rbegin(); name != own.rend(); ++name) {
-        if (!is_needed_[*name] || std::ranges::binary_search(taped, *name, std::greater{}))
-            continue;
-        Instruction& again = write.code.emplace_back(code_[*name]);
-        again.result = (*this)(*name);
+    for (std::size_t i = own.size(); i-- > 0;) {
+        const Name name = own[i];
+        if (!is_needed_[name] || std::ranges::binary_search(taped, name, std::greater{})) continue;
+        Instruction& again = write.code.emplace_back(code_[name]);
+        again.result = (*this)(name);
         for (Name& operand : again.operands) operand = operand == none ? none : (*this)(operand);
     }
 }
@@ -77,8 +77,8 @@ void Recall::write_needed(std::size_t first, std::size_t end, CodeWriter& write)
 void Recall::push_before(std::size_t index, CodeWriter& write) const {
     const auto taped = taped_.find(index);
     if (taped == taped_.end()) return;
-    for (auto name = taped->second.rbegin(); name != taped->second.rend(); ++name) {
-        Name value = *name;
+    for (std::size_t i = taped->second.size(); i-- > 0;) {
+        Name value = taped->second[i];
         if (gives_condition(code_[value].op)) {
             const Name yes = write.literal(1);
             value = write(Op::select, value, yes, write.literal(0));

@@ -16,8 +16,9 @@ void Batching::estimate(const ByBatch& sums, double bias, Sensitivity& row) cons
     const auto count = static_cast<double>(paths);
     row.value = std::accumulate(sums.begin(), sums.end(), 0.0) / count + 0.0;
     const int joined = joins_pairs ? 2 : 1;
-    const auto used = static_cast<double>(
-        std::min<std::uint64_t>((paths - 1) / run + 1, adjoint::batches) / joined);
+    const std::uint64_t count_used =
+        std::min<std::uint64_t>((paths - 1) / run + 1, adjoint::batches) / joined;
+    const auto used = static_cast<double>(count_used);
     if (used < 2) return;
     std::vector<double>& parts = row.error_parts;
     parts.reserve(adjoint::batches + 1);

@@ -36,7 +36,7 @@ struct Input {
 class TradeInputs {
 public:
     // The trade must be valid, and outlive it.
-    TradeInputs(const Trade& trade, const MarketIndex& market);
+    TradeInputs(const Trade& of, const MarketIndex& market);
 
     // An asset's surface, and any vol that it took from there, stay as they are.
     void move(const Input& input, double by, AssetMarket& asset) const;
