@@ -76,11 +76,14 @@ private:
     }
 
     // Returns the paths that pick this edge. The low digits of `noise` serve as a random number.
+    // The last one is multiplied first, as the distances from two edges may add up to a constant.
     Name pick(Name weight, Name place, Name distance, Name noise) {
         const Name total = write_(Op::add, write_.get(total_weight_), weight);
         write_.set(total_weight_, total);
         const Name stir = write_.literal(0x1p16 * std::numbers::pi);
-        const Name thrown = write_(Op::fma, noise, stir, write_.get(dice_));
+        const Name last = write_.get(dice_);
+        const Name turned = write_(Op::multiply, last, write_.literal(0x1p4 * std::numbers::e));
+        const Name thrown = write_(Op::fma, noise, stir, turned);
         const Name large = write_.literal(0x1.8p52);
         const Name whole = write_(Op::subtract, write_(Op::add, thrown, large), large);
         const Name dice = write_(Op::subtract, thrown, whole);  // from -1/2 to 1/2

@@ -19,7 +19,7 @@ constexpr double deviations_a_mean_size = 1.25;  // of a normal
 struct Edge {
     Op op = Op::greater;
     double spread = unknown;  // the least standard deviation of a - b, or of its move between dates
-    double room = unknown;    // from 0 to the nearer end of its range
+    double room = unknown;    // from 0 to the nearer end of its range, or to another edge
     bool rests_at_0 = false;  // on some path, as max(x, 0) does
 
     void see_spread(double size) {
@@ -48,9 +48,11 @@ struct Edge {
     }
 };
 
-// The standard deviation of a - b, from its mean distance from its mean. It is 0 if they are equal.
-double deviation_between(std::span<const double> a, std::span<const double> b) {
-    const auto at = [&](std::size_t i) { return (a[i] - a[0]) - (b.empty() ? 0 : b[i] - b[0]); };
+// The standard deviation of a - sign b, from its mean distance from its mean.
+double deviation_between(std::span<const double> a, std::span<const double> b, double sign = 1) {
+    const auto at = [&](std::size_t i) {
+        return (a[i] - a[0]) - (b.empty() ? 0 : sign * (b[i] - b[0]));
+    };
     const auto count = static_cast<double>(a.size());
     double mean = 0;
     for (std::size_t i = 0; i < a.size(); ++i) mean += at(i) / count;
@@ -59,15 +61,28 @@ double deviation_between(std::span<const double> a, std::span<const double> b) {
     return deviations_a_mean_size * distance;
 }
 
+// One run of a comparison on the pilot's paths.
+struct Sighting {
+    Edge* edge = nullptr;
+    std::vector<double> gaps;
+};
+
+// Two levels of one price, such as the ends of a range, must not lie in each other's bands.
+void keep_apart(const Sighting& one, const Sighting& other, double deviation) {
+    const double rounding = 1e-9 * deviation;
+    for (const double sign : {-1.0, 1.0}) {
+        const double distance = std::abs(one.gaps[0] - sign * other.gaps[0]);
+        if (distance <= rounding || deviation_between(one.gaps, other.gaps, sign) >= rounding)
+            continue;
+        for (Edge* edge : {one.edge, other.edge}) edge->room = std::min(edge->room, distance);
+    }
+}
+
 // By their cells. What a path did at the last date, and may do at the next, shapes the density and
 // the jump over the distance that it moves between them.
 std::map<std::size_t, Edge> edges_of(const PathProgram& path, double stretch, const Pilot& pilot) {
-    struct Last {
-        Edge* edge = nullptr;
-        std::vector<double> gaps;
-    };
     std::map<std::size_t, Edge> edges;
-    std::map<const Instruction*, Last> lasts;
+    std::map<const Instruction*, Sighting> lasts;
     pilot(path, stretch, [&](const Instruction& one, std::size_t cell, auto gaps) {
         if (!std::ranges::all_of(gaps, [](double gap) { return std::isfinite(gap); })) return;
         Edge& edge = edges[cell];
@@ -75,13 +90,16 @@ std::map<std::size_t, Edge> edges_of(const PathProgram& path, double stretch, co
         const double own = deviation_between(gaps, {});
         edge.see_spread(own / stretch);
         edge.see_range(gaps);
-        Last& last = lasts[&one];
+        Sighting& last = lasts[&one];
         if (last.edge != nullptr) {
             const double move = std::max(deviation_between(gaps, last.gaps), own / 1024) / stretch;
             edge.see_spread(move);
             if (last.edge->spread < unknown) last.edge->see_spread(move);
         }
         last = {&edge, {gaps.begin(), gaps.end()}};
+        for (const auto& [instruction, other] : lasts) {
+            if (instruction != &one) keep_apart(last, other, own);
+        }
     });
     return edges;
 }

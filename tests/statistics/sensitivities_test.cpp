@@ -91,6 +91,22 @@ TEST_CASE("counts, flags, running extremes and paths that rest on a level keep t
     }
 }
 
+TEST_CASE("a range that is narrower than the usual band has its delta") {
+    const MarketData market = market_of(1, 0);
+    const auto digital_delta = [](double strike) {
+        const double d = (std::log(100 / strike) + 0.03) / 0.2;
+        return std::exp(-0.05 - d * d / 2) / std::sqrt(2 * std::numbers::pi) / 20;
+    };
+    // The pilot cannot tell that the second's edges are near, but they are only a little too near.
+    const std::map<std::string, double> ranges{{"115 < spot < 115.5", 115.5},
+                                               {"115 < spot and 2 * spot < 234", 117}};
+    for (const auto& [range, top] : ranges) {
+        const Trade trade = trade_on(market, "on expiry: pay 1 if " + range + " else 0");
+        const auto rows = rows_of({trade, market}, {.paths = 1 << 20});
+        CHECK(digital_delta(115) - digital_delta(top) == within_errors(4, total_of("spot", rows)));
+    }
+}
+
 TEST_CASE("each model's sensitivities are those of its formula") {
     const Position call = with(written_call, &Position::strike, 105);
     Position barrier = with(call, &Position::payoff, Payoff::barrier);
