@@ -1,7 +1,6 @@
 #include "engine/cpu/exercise.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/draws.hpp"
@@ -174,16 +173,6 @@ private:
     bool is_mirrored_ = false;
 };
 
-// Gives each thread one worker, and calls work(worker, i) for each i below `count`.
-template <class Make, class Work>
-void share_among(Threads threads, int count, Make make_worker, Work work) {
-    std::atomic<int> next = 0;
-    threads.together(count, [&] {
-        auto worker = make_worker();
-        for (int i = 0; (i = next++) < count;) work(worker, i);
-    });
-}
-
 template <class Steps>
 struct WithScratch {
     explicit WithScratch(const Regression& job)
@@ -196,16 +185,16 @@ struct WithScratch {
 
 void regress(const Regression& job, Threads threads) {
     using Factoring = WithScratch<NormalEquations<OneThread>>;
-    share_among(
-        threads, path_kinds * job.decisions, [&] { return Factoring(job); },
+    threads.share_among(
+        path_kinds * job.decisions, [&] { return Factoring(job); },
         [](Factoring& own, int i) { own.steps.prepare(i / path_kinds, i % path_kinds); });
 
     using Walking = WithScratch<BackwardWalk<OneThread>>;
     const Walking solver(job);
     const double* later = nullptr;  // the coefficients of the decision after this one
     for (int decision = job.decisions - 1; decision >= -1; --decision) {
-        share_among(
-            threads, job.groups, [&] { return Walking(job); },
+        threads.share_among(
+            job.groups, [&] { return Walking(job); },
             [&](Walking& own, int group) {
                 later == nullptr ? own.steps.begin(group)
                                  : own.steps.decide(decision + 1, group, later, false);
@@ -227,8 +216,8 @@ std::vector<double> run_training(const Stages& stages, const TrainingTask& task)
     Regression job = task.regression;
     const std::size_t a_group = values_in(job.memory);
     AlignedVector<double> kept(a_group * job.groups);
-    share_among(
-        task.threads, job.groups, [&] { return GroupRunner(stages, task.paths.path()); },
+    task.threads.share_among(
+        job.groups, [&] { return GroupRunner(stages, task.paths.path()); },
         [&](GroupRunner& runner, int group) {
             Draws<double> draws(stages, task.paths.task(), group);
             runner.run(normals_of(draws, task.paths.task()), &kept[a_group * group]);
@@ -242,9 +231,11 @@ std::vector<double> run_training(const Stages& stages, const TrainingTask& task)
 
 std::vector<double> sum_inner_paths(const Stages& stages, const InnerTask& task) {
     std::vector<double> sums(task.branchings.size());
-    share_among(
-        task.threads, static_cast<int>(sums.size()), [&] { return InnerRunner(stages, task); },
-        [&](InnerRunner& runner, int i) { sums[i] = runner.sum_of(task.branchings[i]); });
+    task.threads.share_among(
+        std::ssize(sums), [&] { return InnerRunner(stages, task); },
+        [&](InnerRunner& runner, std::ptrdiff_t i) {
+            sums[i] = runner.sum_of(task.branchings[i]);
+        });
     return sums;
 }
 

@@ -28,6 +28,7 @@ public:
           tape_(task.tape * group_paths),
           sums_(static_cast<std::size_t>(batches_in_group()) * task.slots) {
         sink = this;
+        seeds = seeds_.data();
     }
 
     void run(std::size_t subject, std::uint64_t chunk) {
@@ -41,22 +42,27 @@ public:
         turns_left_ = task_.layout.turns_for(paths);
         next = end = nullptr;
         for (int first = 0; first < paths; first += group_paths) {
-            real_paths = std::min(group_paths, paths - first);
+            const std::uint64_t first_path = task_.layout.paths_before(chunk) + first;
+            for (int i = 0; i < group_paths; ++i)
+                seeds_[i] = first + i < paths ? adjoint::narrowing_of(batch_of(first_path, i)) : 0;
             tape = tape_.data();
             stages_.doubles.program(body_after<double>(prologue, task_.program(), nullptr, 0));
-            if (!task_.by_lane || first + group_paths >= paths)
-                hand_in(subject, task_.layout.paths_before(chunk) + first);
+            if (!task_.by_lane || first + group_paths >= paths) hand_in(subject, first_path);
         }
     }
 
 private:
     [[nodiscard]] int batches_in_group() const { return task_.by_lane ? adjoint::batches : 1; }
 
+    [[nodiscard]] int batch_of(std::uint64_t first_path, int in_group) const {
+        return static_cast<int>((task_.by_lane ? in_group : first_path / group_paths) %
+                                adjoint::batches);
+    }
+
     void hand_in(std::size_t subject, std::uint64_t first_path) {
         const std::size_t slots = task_.slots;
         for (int own = 0; own < batches_in_group(); ++own) {
-            const std::size_t batch =
-                task_.by_lane ? own : first_path / group_paths % adjoint::batches;
+            const int batch = batch_of(first_path, own);
             const std::scoped_lock lock(shared_.locks.at(batch));
             add_sums({reinterpret_cast<const std::int64_t*>(sums_.data()) + own * slots, slots},
                      shared_.values.data() + (subject * adjoint::batches + batch) * slots);
@@ -94,6 +100,7 @@ private:
     AlignedVector<double> registers_;
     AlignedVector<std::uint32_t> tape_;
     std::vector<std::uint64_t> sums_;
+    std::array<double, group_paths> seeds_{};
     std::optional<Draws<double>> draws_;
     std::size_t notes_ = 0;  // from a cell to its note
     std::uint64_t excess_ = 0;
@@ -108,12 +115,14 @@ void run_reverse(const Stages& stages, const ReverseTask& task, std::span<std::i
         (std::uint64_t{4} << 30) / (group_paths * sizeof(std::uint32_t));
     const std::uint64_t items = task.chunks.size() * task.subjects.size();
     SharedSums shared{sums};
-    std::atomic<std::uint64_t> next = 0;
-    task.threads.together(std::min(items, most_values / (task.tape + 1)), [&] {
-        ReverseRunner runner(stages, task, shared);
-        for (std::uint64_t item = 0; (item = next++) < items;)
+    Threads threads = task.threads;
+    threads.count = static_cast<unsigned>(
+        std::min<std::uint64_t>(threads.count, most_values / (task.tape + 1)));
+    threads.share_among(
+        items, [&] { return ReverseRunner(stages, task, shared); },
+        [&](ReverseRunner& runner, std::size_t item) {
             runner.run(item / task.chunks.size(), task.chunks.first + item % task.chunks.size());
-    });
+        });
     if (shared.overflows) sums.back() = 1;
 }
 

@@ -68,6 +68,16 @@ struct Threads {
 
     // The same where one item is worth a thread. It rethrows the failure of the first that fails.
     void for_each_slow(std::size_t items, const std::function<void(std::size_t)>& work) const;
+
+    // Gives each thread one worker, and calls work(worker, i) for each i below `items`.
+    template <class Index, class Make, class Work>
+    void share_among(Index items, Make make_worker, Work work) const {
+        std::atomic<Index> next = 0;
+        together(items, [&] {
+            auto worker = make_worker();
+            for (Index i = 0; (i = next++) < items;) work(worker, i);
+        });
+    }
 };
 
 }  // namespace optmc::cpu

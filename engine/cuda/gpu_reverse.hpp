@@ -1,4 +1,4 @@
-// Runs reverse passes on one GPU, and owns their buffers.
+// Runs reverse passes on one GPU, and owns their stream and their buffers.
 #pragma once
 
 #include "engine/cuda/program_kernels.hpp"
@@ -11,9 +11,10 @@ public:
     // The arguments must outlive it.
     GpuReverse(const GpuInfo& gpu, ProgramKernels& programs) : gpu_(gpu), programs_(programs) {}
 
-    void enqueue(const ReverseTask& task, cudaStream_t stream);
+    void enqueue(const ReverseTask& task);
+    void await() const;
 
-    // Adds to the task's sums, once the stream has finished.
+    // Adds to the task's sums, once it has been awaited.
     void collect(const ReverseTask& task, std::span<std::int64_t> sums) const;
 
 private:
@@ -21,10 +22,12 @@ private:
 
     const GpuInfo& gpu_;
     ProgramKernels& programs_;
+    Stream stream_;
     PinnedBuffer host_tables_;
     PinnedBuffer host_sums_;
     DeviceBuffer tables_;
     DeviceBuffer sums_;
+    DeviceBuffer items_taken_;
     DeviceBuffer memory_;
     DeviceBuffer sobol_;
     DeviceBuffer normals_;

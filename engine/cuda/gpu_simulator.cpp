@@ -1,4 +1,4 @@
-// The CUDA backend: one stream on one GPU, with buffers that last from call to call.
+// The CUDA backend: one GPU, with streams and buffers that last from call to call.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -79,14 +79,16 @@ public:
 
     void start_reverse(const ReverseTask& task) override {
         on_device([&] {
-            begin_task();
-            reverse_.enqueue(task, stream_.get());
+            GpuReverse& reverse = reverses_.at(task.pass);
+            reverse.await();  // an error elsewhere may have left its buffers in use
+            reverse.enqueue(task);
         });
     }
 
     void finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) override {
-        on_device([&] { await_task(); });
-        reverse_.collect(task, sums);
+        const GpuReverse& reverse = reverses_.at(task.pass);
+        on_device([&] { reverse.await(); });
+        reverse.collect(task, sums);
     }
 
     std::vector<double> train(const TrainingTask& task) override {
@@ -317,7 +319,7 @@ private:
     GpuRisk risk_;
     ProgramKernels programs_;
     GpuExercise exercise_{gpu_, programs_};
-    GpuReverse reverse_{gpu_, programs_};
+    std::array<GpuReverse, 2> reverses_{{{gpu_, programs_}, {gpu_, programs_}}};  // by pass
     std::optional<CurandTwister> curand_;
     LaunchShape shape_;
     Stopwatch stopwatch_;

@@ -1,4 +1,5 @@
 // Writes the draws of a dual bound's inner paths, and adds up their outcomes.
+#include "engine/cuda/lane_memory.cuh"
 #include "engine/cuda/warp_tally.cuh"
 
 namespace optmc::cuda {
@@ -32,14 +33,14 @@ __global__ __launch_bounds__(inner_warps* lanes) void write_inner_normals(
 
 // A warp for each branching.
 __global__ __launch_bounds__(inner_warps* lanes) void sum_inner_outcomes(
-    const __grid_constant__ InnerBatch batch, const Normals<double>* kept, int memory,
-    double* sums) {
+    const __grid_constant__ InnerBatch batch, const double* kept, int memory, double* sums) {
     const unsigned branching = blockIdx.x * inner_warps + threadIdx.x / lanes;
     if (branching >= batch.count) return;
     double sum = 0;
     for (int group = 0; group < batch.groups; ++group) {
         const std::size_t item = std::size_t{branching} * batch.groups + group;
-        for (const double outcome : kept[item * memory * lanes + lane()]) sum += outcome;
+        for (int path = lane(); path < group_paths; path += lanes)
+            sum += kept[item * memory * group_paths + slot_of(path)];
     }
     sum = warp_sum(sum);
     if (lane() == 0) sums[branching] = sum;
@@ -60,7 +61,7 @@ void launch_inner_normals(const InnerBatch& batch, void* normals, cudaStream_t s
 void launch_inner_sums(const InnerBatch& batch, const double* kept, int memory, double* sums,
                        cudaStream_t stream) {
     sum_inner_outcomes<<<blocks_for_warps(batch.count), inner_warps * lanes, 0, stream>>>(
-        batch, reinterpret_cast<const Normals<double>*>(kept), memory, sums);
+        batch, kept, memory, sums);
     check(cudaGetLastError(), "the launch of sum_inner_outcomes");
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_kernels = 128;
 constexpr unsigned multiprocessor_registers = 65'536;
+constexpr unsigned roomy_threads = 256;  // on a multiprocessor, with 255 registers each
 constexpr std::uint64_t memory_share =
     8;  // programs may keep values in an eighth of the GPU's memory
 
@@ -26,7 +27,7 @@ bool same_code(const Program& a, const Program& b) {
 // Twice the threads hide more latency, but each has half the registers, which a loop needs. A
 // reverse pass needs all that a thread can have.
 unsigned most_threads_for(const Program& program, const KernelKind& kind) {
-    if (kind.reverse) return 256;
+    if (kind.reverse || kind.has_few_warps) return roomy_threads;
     return std::ranges::count(program.code, Op::repeat, &Instruction::op) > 0 ? 512 : 1024;
 }
 
@@ -86,7 +87,7 @@ bool ProgramKernels::has(const Program& program) const {
 }
 
 const ProgramKernels::Kernel& ProgramKernels::kernel_for(
-    const std::shared_ptr<const Program>& program, const KernelKind& kind, cudaStream_t stream) {
+    const std::shared_ptr<const Program>& program, const KernelKind& kind) {
     const auto known = std::ranges::find_if(kernels_, [&](const Kernel& kernel) {
         return kernel.kind == kind && same_code(*kernel.program, *program);
     });
@@ -95,7 +96,7 @@ const ProgramKernels::Kernel& ProgramKernels::kernel_for(
         return kernels_.front();
     }
     if (kernels_.size() == most_kernels) {
-        OPTMC_CUDA(cudaStreamSynchronize(stream));
+        OPTMC_CUDA(cudaDeviceSynchronize());
         kernels_.pop_back();
     }
     const Marker marker("compiling");
@@ -119,9 +120,12 @@ LaunchShape ProgramKernels::launch(const Task& task, Work work, const TransferBl
         while (end < task.subjects.size() && same_code(*program_at(first), *program_at(end))) ++end;
         work.members = work.transfer.members + first;
         work.positions = static_cast<unsigned>(end - first);
-        shape = launch(
-            kernel_for(program_at(first), kind_of(task, work.draws.stored != nullptr), stream),
-            task, work, gpu, stream);
+        KernelKind kind = kind_of(task, work.draws.stored != nullptr);
+        // Only a large program is worth compiling in two ways.
+        kind.has_few_warps =
+            program_at(first)->memory > 0 && task.layout.chunks() * task.subjects.size() * lanes <=
+                                                 std::uint64_t{gpu.multiprocessors} * roomy_threads;
+        shape = launch(kernel_for(program_at(first), kind), task, work, gpu, stream);
     }
     return shape;
 }

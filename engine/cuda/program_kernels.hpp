@@ -30,8 +30,7 @@ public:
     };
 
     // It is valid until the next call.
-    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind,
-                             cudaStream_t stream);
+    const Kernel& kernel_for(const std::shared_ptr<const Program>& program, const KernelKind& kind);
 
     [[nodiscard]] bool has(const Program& program) const;
 

@@ -4,15 +4,16 @@
 
 #include <algorithm>
 
+#include "engine/cuda/lane_memory.cuh"
 #include "engine/cuda/warp_tally.cuh"
 #include "pricing/exercise/backward_walk.hpp"
 
 namespace optmc::cuda {
 namespace {
 
-constexpr std::size_t own_shared_bytes = 1 << 10;  // that the kernels declare
-constexpr std::size_t most_shared_scratch = (48 << 10) - own_shared_bytes;
-constexpr int team_threads = 4 * group_paths;
+constexpr std::size_t own_shared_bytes =
+    1280;  // that a block's kernel declares, or the driver takes
+constexpr int most_team_threads = 4 * group_paths;
 
 using Tile = std::array<double, 8>;
 
@@ -27,7 +28,7 @@ __device__ __forceinline__ Tile tile_of(const std::array<const double*, 4>& a,
         const Tile other = tile_of<First + Step, 2 * Step>(a, b);
         for (int n = 0; n < 8; ++n) tile[n] += other[n];
     } else {
-#pragma unroll 2
+#pragma unroll 4
         for (int path = First; path < group_paths; path += Step) {
             for (int n = 0; n < 8; ++n) tile[n] += a[n / 2][path] * b[n % 2][path];
         }
@@ -37,15 +38,15 @@ __device__ __forceinline__ Tile tile_of(const std::array<const double*, 4>& a,
 
 // A Team (group_table.hpp) of one block.
 struct OneBlock {
-    static __device__ int slot(int path) { return path % lanes * paths_per_lane + path / lanes; }
+    static __device__ int slot(int path) { return slot_of(path); }
+    static __device__ int threads() { return static_cast<int>(blockDim.x); }
     static __device__ int thread() { return static_cast<int>(threadIdx.x); }
 
     // Calls work(i, part) for each i, on `Parts` neighbouring threads.
     template <int Parts, class Work>
     static __device__ void spread(int count, Work work) {
         __syncthreads();
-        for (int i = thread() / Parts; i < count; i += team_threads / Parts)
-            work(i, thread() % Parts);
+        for (int i = thread() / Parts; i < count; i += threads() / Parts) work(i, thread() % Parts);
         __syncthreads();
     }
 
@@ -54,9 +55,16 @@ struct OneBlock {
         spread<1>(count, [&](int i, int /*part*/) { work(i); });
     }
 
+    // Among many rows, a warp takes a whole one, and so sets out on fewer.
     template <class WorkOf>
     static __device__ void rows(int count, WorkOf work_of) {
-        spread<group_paths>(count, [&](int i, int path) { work_of(i)(path); });
+        if (count * group_paths <= threads())
+            return spread<group_paths>(count, [&](int i, int path) { work_of(i)(path); });
+        spread<lanes>(count, [&](int i, int first) {
+            const auto work = work_of(i);
+#pragma unroll
+            for (int path = 0; path < group_paths; path += lanes) work(first + path);
+        });
     }
 
     template <class DotOf>
@@ -78,25 +86,29 @@ struct OneBlock {
     // so loads less often than it multiplies. Neighbours take neighbouring rows.
     static __device__ void add_products(int count, const double* rows, double* to, int size) {
         constexpr int tall = 4;
-        if (count <= lanes) return add_products_by_dots<OneBlock>(count, rows, to, size);
+        if (count <= lanes / 2) return add_products_by_dots<OneBlock>(count, rows, to, size);
         const auto row = [&](int i) {
             return rows + optmc::min(i, count - 1) * Regression::stride;
         };
-        const int bands = (count + tall - 1) / tall;
+        const auto tiles_from = [&](int first_row) { return (count - first_row + 1) / 2; };
+        int tiles = 0;
+        for (int first = 0; first < count; first += tall) tiles += tiles_from(first);
         __syncthreads();
-        int turn = 0;
-        for (int band = 0; band < bands; ++band) {
-            for (int first = band * tall; first < count; first += 2 * lanes) {
-                if (turn++ % (team_threads / lanes) != thread() / lanes) continue;
-                const int j = first + lane();
-                const Tile tile = tile_of<0, 1>({row(band * tall), row(band * tall + 1),
-                                                 row(band * tall + 2), row(band * tall + 3)},
-                                                {row(j), row(j + lanes)});
-                for (int n = 0; n < 2 * tall; ++n) {
-                    const int i = band * tall + n / 2;
-                    const int column = j + n % 2 * lanes;
-                    if (i <= column && column < count) to[i * size + column] += tile[n];
-                }
+        for (int done = 0; done < tiles; done += threads()) {
+            int tile = done + thread();
+            int first = 0;
+            for (; first < count && tile >= tiles_from(first); first += tall)
+                tile -= tiles_from(first);
+            __syncwarp();
+            if (first >= count) continue;
+            const Pair<int> columns{first + tile, first + tile + tiles_from(first)};
+            const Tile found =
+                tile_of<0, 1>({row(first), row(first + 1), row(first + 2), row(first + 3)},
+                              {row(columns.first), row(columns.second)});
+            for (int n = 0; n < 2 * tall; ++n) {
+                const int i = first + n / 2;
+                const int j = n % 2 == 0 ? columns.first : columns.second;
+                if (i <= j && j < count) to[i * size + j] += found[n];
             }
         }
         __syncthreads();
@@ -118,14 +130,13 @@ struct OneBlock {
 
     template <class Value>
     static __device__ Pair<double> extent(int groups, Value value) {
-        __shared__ std::array<Pair<double>, team_threads / lanes> by_warp;
+        __shared__ std::array<Pair<double>, most_team_threads / lanes> by_warp;
         Pair<double> range{infinity, -infinity};
         const auto widen = [&](const Pair<double>& other) {
             range = {optmc::min(other.first, range.first), optmc::max(other.second, range.second)};
         };
 #pragma unroll 8
-        for (int group = thread() / group_paths; group < groups;
-             group += team_threads / group_paths) {
+        for (int group = thread() / group_paths; group < groups; group += threads() / group_paths) {
             const double one = value(group, thread() % group_paths);
             widen({one, one});
         }
@@ -136,7 +147,7 @@ struct OneBlock {
         __syncthreads();
         if (lane() == 0) by_warp[thread() / lanes] = range;
         __syncthreads();
-        for (const Pair<double>& other : by_warp) widen(other);
+        for (int warp = 0; warp < threads() / lanes; ++warp) widen(by_warp[warp]);
         return {range.first + 0.0, range.second + 0.0};
     }
 };
@@ -157,7 +168,7 @@ __device__ TeamScratch own_scratch(const Regression& job, const Overflow& overfl
 }
 
 template <bool IsShared>
-__global__ __launch_bounds__(team_threads) void factor_equations(
+__global__ __launch_bounds__(most_team_threads) void factor_equations(
     const __grid_constant__ Regression job, Overflow scratch) {
     const NormalEquations<OneBlock> equations(job, own_scratch<IsShared>(job, scratch));
     for (int i = blockIdx.x; i < path_kinds * job.decisions; i += gridDim.x)
@@ -165,7 +176,7 @@ __global__ __launch_bounds__(team_threads) void factor_equations(
 }
 
 template <bool IsShared>
-__global__ __launch_bounds__(team_threads) void walk_backwards(
+__global__ __launch_bounds__(most_team_threads) void walk_backwards(
     const __grid_constant__ Regression job, Overflow scratch) {
     const BackwardWalk<OneBlock> walk(job, own_scratch<IsShared>(job, scratch));
     const bool has_one_group = gridDim.x == job.groups;
@@ -181,23 +192,25 @@ __global__ __launch_bounds__(team_threads) void walk_backwards(
     }
 }
 
-// One block on each multiprocessor always fits, so none waits for another to end.
+// The blocks all fit at once, so none waits for another to end. Two on a multiprocessor have half
+// the threads each.
 template <bool IsShared>
-void launch_both(Regression job, int most_blocks, Overflow scratch, cudaStream_t stream) {
+void launch_both(Regression job, const GpuInfo& gpu, int blocks_each, Overflow scratch,
+                 cudaStream_t stream) {
+    const int most_blocks = blocks_each * static_cast<int>(gpu.multiprocessors);
+    const int threads = most_team_threads / blocks_each;
     const int in_shared = IsShared ? job.scratch_size() : scratch.has_table ? 0 : job.table_size();
     const int shared = in_shared * static_cast<int>(sizeof(double));
-    for (const auto kernel : {factor_equations<IsShared>, walk_backwards<IsShared>}) {
-        if (!IsShared)
-            OPTMC_CUDA(
-                cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
-    }
+    for (const auto kernel : {factor_equations<IsShared>, walk_backwards<IsShared>})
+        OPTMC_CUDA(
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
     factor_equations<IsShared>
-        <<<std::min(path_kinds * job.decisions, most_blocks), team_threads, shared, stream>>>(
-            job, scratch);
+        <<<std::min(path_kinds * job.decisions, most_blocks), threads, shared, stream>>>(job,
+                                                                                         scratch);
     check(cudaGetLastError(), "the launch of factor_equations");
     std::array<void*, 2> arguments{&job, &scratch};
     OPTMC_CUDA(cudaLaunchCooperativeKernel(walk_backwards<IsShared>,
-                                           std::min(job.groups, most_blocks), team_threads,
+                                           std::min(job.groups, most_blocks), threads,
                                            arguments.data(), shared, stream));
 }
 
@@ -205,17 +218,19 @@ void launch_both(Regression job, int most_blocks, Overflow scratch, cudaStream_t
 
 void launch_regression(const Regression& job, const GpuInfo& gpu, DeviceBuffer& scratch,
                        cudaStream_t stream) {
-    const std::size_t bytes = job.scratch_size() * sizeof(double);
-    const auto blocks = static_cast<int>(gpu.multiprocessors);
-    if (bytes <= most_shared_scratch) return launch_both<true>(job, blocks, {}, stream);
     int most_shared = 0;
     OPTMC_CUDA(
         cudaDeviceGetAttribute(&most_shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu.number));
-    const bool table_fits = job.table_size() * sizeof(double) + own_shared_bytes <=
-                            static_cast<std::size_t>(most_shared);
-    launch_both<false>(job, blocks,
-                       {reinterpret_cast<double*>(scratch.reserve(bytes * blocks)), !table_fits},
-                       stream);
+    const auto blocks_that_fit = [&](int numbers) {
+        return most_shared / (numbers * sizeof(double) + own_shared_bytes);
+    };
+    if (const std::size_t fit = blocks_that_fit(job.scratch_size()); fit > 0) {
+        const bool takes_two = fit > 1 && job.groups > static_cast<int>(gpu.multiprocessors);
+        return launch_both<true>(job, gpu, takes_two ? 2 : 1, {}, stream);
+    }
+    void* const room = scratch.reserve(job.scratch_size() * sizeof(double) * gpu.multiprocessors);
+    launch_both<false>(
+        job, gpu, 1, {static_cast<double*>(room), blocks_that_fit(job.table_size()) == 0}, stream);
 }
 
 }  // namespace optmc::cuda

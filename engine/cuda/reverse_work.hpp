@@ -5,14 +5,15 @@
 
 namespace optmc::cuda {
 
-inline constexpr int reverse_block_warps = 4;
 inline constexpr std::size_t shared_bytes_per_reverse_warp = 3712;
+inline constexpr std::size_t tape_read_ahead = 6144;  // in bytes; the first warp needs that room
 
 // Some chunks of each of a ReverseTask's tables.
 struct ReverseWork {
     DrawSetup draws;
     Layout layout;
     Range chunks;
+    unsigned* items_taken;  // a warp takes the next when it is free, as two kernels may share a GPU
     const double* tables;
     unsigned table_count;
     unsigned table_size;

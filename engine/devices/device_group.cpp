@@ -162,21 +162,32 @@ void DeviceGroup::attribute(const AttributionTask& task,
     }
 }
 
-void DeviceGroup::reverse(const ReverseTask& task, std::span<std::int64_t> sums) {
+void DeviceGroup::reverse(std::span<const ReverseTask> tasks, std::vector<std::int64_t>& sums,
+                          const std::function<void()>& meanwhile) {
     const cuda::Marker marker("reverse pass");
     const Stopwatch stopwatch;
-    std::vector<std::int64_t> expected;
-    if (setup_.verify) expected.assign(sums.begin(), sums.end());
-    std::vector<ReverseTask> parts(members_.size(), task);
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        parts[i].chunks = task.chunks.piece(i, parts.size());
-        if (parts[i].chunks.size() > 0) members_[i].simulator->start_reverse(parts[i]);
+    for (const ReverseTask& task : tasks) {
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            if (const auto part = task.piece(i, members_.size()))
+                members_[i].simulator->start_reverse(*part);
+        }
     }
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        if (parts[i].chunks.size() > 0) members_[i].simulator->finish_reverse(parts[i], sums);
-        log_compiling(*members_[i].simulator);
+    meanwhile();
+    for (std::size_t first = 0; const ReverseTask& task : tasks) {
+        finish_reverse(task, std::span(sums).subspan(first, task.sum_count()));
+        first += task.sum_count();
     }
     log_.phases.simulation += stopwatch.seconds();
+}
+
+void DeviceGroup::finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums) {
+    std::vector<std::int64_t> expected;
+    if (setup_.verify) expected.assign(sums.begin(), sums.end());
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+        if (const auto part = task.piece(i, members_.size()))
+            members_[i].simulator->finish_reverse(*part, sums);
+        log_compiling(*members_[i].simulator);
+    }
     if (!setup_.verify) return;
     cpu_.finish_reverse(task, expected);
     const bool both_overflow = expected.back() != 0 && sums.back() != 0;

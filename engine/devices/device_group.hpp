@@ -51,8 +51,11 @@ public:
     void attribute(const AttributionTask& task,
                    const std::function<void(const Task&, const Delivery&)>& take);
 
-    // Runs a reverse pass, and adds to its sums. Throws RunError if `verify` finds a fault.
-    void reverse(const ReverseTask& task, std::span<std::int64_t> sums);
+    // Runs an item's reverse passes, and adds to their sums, which follow each other. Calls
+    // `meanwhile`, which may make room for them, once the GPUs are busy. Throws RunError if
+    // `verify` finds a fault.
+    void reverse(std::span<const ReverseTask> tasks, std::vector<std::int64_t>& sums,
+                 const std::function<void()>& meanwhile);
 
     // As in Simulator, on the first device. They throw RunError if `verify` finds a fault.
     std::vector<double> train(const TrainingTask& task);
@@ -79,6 +82,7 @@ private:
     template <class ExerciseTask>
     std::vector<double> run_on_first(std::vector<double> (Simulator::*run)(const ExerciseTask&),
                                      const ExerciseTask& task);
+    void finish_reverse(const ReverseTask& task, std::span<std::int64_t> sums);
     void log_compiling(Simulator& simulator);
     void log_phases(const std::vector<Member*>& busy);
 

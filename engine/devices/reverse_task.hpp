@@ -13,8 +13,16 @@ struct ReverseTask : Task {
     int slots = 0;
     bool by_lane = false;   // whether a batch is a lane of every group, or else every 32nd group
     std::int64_t tape = 0;  // as in ReverseProgram
+    int pass = 0;           // 0 or 1; a device may run a task of each at once
 
     [[nodiscard]] const Program& program() const { return *subjects[0].path->program; }
+
+    // One of `count` devices' share, unless that has nothing to add up.
+    [[nodiscard]] std::optional<ReverseTask> piece(std::size_t index, std::size_t count) const {
+        ReverseTask part = *this;
+        part.chunks = chunks.piece(index, count);
+        return slots > 0 && part.chunks.size() > 0 ? std::optional{part} : std::nullopt;
+    }
 
     // Its sums are by subject, then by batch, and then by slot. One more is not 0 if any term was
     // too large.

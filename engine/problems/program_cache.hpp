@@ -1,6 +1,7 @@
 // An engine's programs. The items of one kind share theirs, which is simplified only once.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -11,23 +12,30 @@ namespace optmc {
 // Several threads may use the source and its copies at once.
 inline ProgramSource cached_programs() {
     constexpr std::size_t most_instructions = 1 << 20;  // past these, the cache starts again
+    struct Entry {
+        Trace trace;
+        Derivation derive;
+        std::shared_ptr<const Program> program;
+    };
     struct Cache {
         std::mutex mutex;
-        std::multimap<std::uint64_t, std::pair<Trace, std::shared_ptr<const Program>>> programs;
+        std::multimap<std::uint64_t, Entry> entries;
         std::size_t instructions = 0;
     };
-    return [cache = std::make_shared<Cache>()](const Trace& trace) {
+    return [cache = std::make_shared<Cache>()](const Trace& trace, Derivation derive) {
         const std::uint64_t hash = hash_of(trace.code);
         const std::lock_guard lock(cache->mutex);
-        auto& programs = cache->programs;
-        for (auto [known, end] = programs.equal_range(hash); known != end; ++known) {
-            if (known->second.first == trace) return known->second.second;
+        for (auto [known, end] = cache->entries.equal_range(hash); known != end; ++known) {
+            const Entry& entry = known->second;
+            if (entry.derive == derive && entry.trace == trace) return entry.program;
         }
-        if ((cache->instructions += trace.code.size()) > most_instructions) {
-            programs.clear();
-            cache->instructions = trace.code.size();
+        const Entry entry{trace, derive, new_program(trace, derive)};
+        const std::size_t size = std::max(trace.code.size(), entry.program->code.size());
+        if ((cache->instructions += size) > most_instructions) {
+            cache->entries.clear();
+            cache->instructions = size;
         }
-        return programs.emplace(hash, std::pair{trace, new_program(trace)})->second.second;
+        return cache->entries.emplace(hash, entry)->second.program;
     };
 }
 

@@ -152,6 +152,8 @@ void complete_trade(const Evidence& evidence, const std::optional<FormulaFigures
     add_warning(result, caveats::overfitted(trade, result));
     if (of_exercise) compare_with_formula(*of_exercise, result);
     add_warning(result, fewer_training_paths(evidence.job.settings, result));
+    if (evidence.job.settings.sensitivities)
+        add_warning(result, sensitivities_near_boundary(trade, result));
 }
 
 void complete_flat_trade(const BeyondFlat& beyond, Valuation& result) {

@@ -61,7 +61,7 @@ Driver::Driver(const Job& job, Checkpoint& checkpoint, Ranks& ranks, DeviceGroup
       wave_(job, devices.setup().threads, devices.setup().workspace->prepared_wave,
             std::bind_front(&DeviceGroup::train, &devices)) {}
 
-bool Driver::simulate() {
+bool Driver::simulate(const std::function<void()>& meanwhile) {
     const DeviceSetup& setup = devices_.setup();
     const std::vector<std::uint64_t> widths = gather(ranks_, setup.width);
     LoadBalance first_guess(gather(ranks_, setup.speed), std::reduce(widths.begin(), widths.end()),
@@ -74,7 +74,7 @@ bool Driver::simulate() {
         finished_ = schedule().finished();
     });
     broadcast(ranks_, finished_);
-    play_rounds([&] { play_round(); });
+    play_rounds([&] { play_round(meanwhile); });
     return finished_;
 }
 
@@ -151,7 +151,7 @@ double Driver::next_round_seconds() const {
     return std::max(seconds, shortest_round);
 }
 
-void Driver::play_round() {
+void Driver::play_round(const std::function<void()>& meanwhile) {
     Order order;
     on_rank_0([&] {
         Phases& phases = devices_.log().phases;
@@ -170,7 +170,7 @@ void Driver::play_round() {
         const Timed round("round", with_waiting);
         all_or_none(ranks_, [&] {
             const Stopwatch own;
-            tallies = &simulate_share(order);
+            tallies = &simulate_share(order, meanwhile);
             seconds = own.seconds();
         });
     }
@@ -190,7 +190,7 @@ void Driver::play_round() {
 }
 
 // Simulates this rank's share of the order. The tallies have a row for every member of the wave.
-Tallies& Driver::simulate_share(const Order& order) {
+Tallies& Driver::simulate_share(const Order& order, const std::function<void()>& also) {
     wave_.load(order.members);
     const auto rank = static_cast<std::size_t>(ranks_.rank());
     Task task = wave_.task();
@@ -212,6 +212,7 @@ Tallies& Driver::simulate_share(const Order& order) {
     }
     const auto meanwhile = [&] {
         if (coordinator_) schedule().make_room();
+        if (also) also();
     };
     if (has_work && rows.size() == order.members.size()) return devices_.simulate(task, meanwhile);
     padded_.reset(order.members.size(), task.tallied_channels(), task.levels);

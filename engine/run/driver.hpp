@@ -43,7 +43,8 @@ public:
 
     // These run the first pass and a further one. Each returns false if the run was stopped early.
     // `cost` is the pass's part of what was expected.
-    bool simulate();
+    // Calls any `meanwhile` in each round, once the GPUs are busy.
+    bool simulate(const std::function<void()>& meanwhile = {});
     bool play(Pass& pass, double cost = 0);
 
     // Saves the checkpoint and gives every rank the results. The caller fills in the hardware.
@@ -77,8 +78,8 @@ private:
     bool stops_within_round();
     [[nodiscard]] double seconds_to_limit() const;
     [[nodiscard]] double next_round_seconds() const;
-    void play_round();
-    Tallies& simulate_share(const Order& order);
+    void play_round(const std::function<void()>& meanwhile);
+    Tallies& simulate_share(const Order& order, const std::function<void()>& also);
     void absorb(const Order& order, Tallies& tallies, const std::vector<double>& seconds);
     void note_advance();
     Progress progress();

@@ -4,6 +4,7 @@
 #include "engine/results/warnings.hpp"
 #include "engine/run/exchange.hpp"
 #include "engine/sensitivities/reverse_pass.hpp"
+#include "pricing/sensitivities/inputs.hpp"
 
 namespace optmc {
 namespace {
@@ -41,10 +42,8 @@ bool has_reverse_pass(const Job& job) {
 
 void explain_missing_reverse_pass(Valuation& result) {
     result.complete = false;
-    add_warning(result, Diagnostic{.code = "no-sensitivity",
-                                   .field = "sensitivities",
-                                   .message = "the run stopped before the reverse pass had found "
-                                              "the sensitivities or the Greeks"});
+    add_warning(result, left_out("the run stopped before the reverse pass had found "
+                                 "the sensitivities or the Greeks"));
 }
 
 }  // namespace
@@ -55,9 +54,12 @@ BatchResult run_job(const Job& job, Checkpoint& checkpoint, Ranks& ranks, Device
     const bool has_bounds = wants_bounds && has_decisions(job);
     const bool reverses = has_reverse_pass(job);
     driver.expect_passes((has_bounds ? cost_of_dual_bounds : 0) + (reverses ? reverse_cost : 0));
-    bool goes_on = driver.simulate();
+    std::unique_ptr<ReverseItem> guess;
+    bool goes_on = driver.simulate([&] {
+        if (reverses && !guess) guess = guess_reverse_item(job, driver, devices.setup());
+    });
     if (goes_on && reverses) {
-        ReversePass pass(job, driver, ranks, devices);
+        ReversePass pass(job, driver, ranks, devices, std::move(guess));
         goes_on = driver.play(pass, reverse_cost);
     }
     if (goes_on && wants_bounds) {

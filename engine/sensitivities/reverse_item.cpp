@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 
 #include "engine/cpu/probe.hpp"
 #include "engine/problems/trades_problem.hpp"
@@ -25,13 +24,9 @@ Batching batching_of(const Job& job, std::uint64_t paths) {
     return {paths, 1, job.settings.antithetic};
 }
 
-TradePlan plain_plan(double largest_outcome) {
-    return {.unit = largest_outcome > 0 ? std::ldexp(1, std::max(std::ilogb(largest_outcome), -400))
-                                        : 1};
-}
-
 ReverseTools tools_of(const Job& job, const DeviceSetup& setup) {
     return {.programs = job.problem.trades()->programs(),
+            .probe = std::bind_front(cpu::probe_outcomes, std::cref(*setup.stages)),
             .pilot = std::bind_front(cpu::probe_tallies, std::cref(*setup.stages)),
             .for_each = std::bind_front(&cpu::Threads::for_each_slow, setup.threads)};
 }
@@ -41,14 +36,15 @@ ReverseTools tools_of(const Job& job, const DeviceSetup& setup) {
 ReverseItem::ReverseItem(const Job& job, const DeviceSetup& setup, const PendingItem& pending,
                          const TradePlan* plan, int coarseness)
     : job_(job),
+      pending_(pending),
       shape_(job.problem.shape(pending.item)),
       request_{.batching = batching_of(job, pending.paths),
-               .largest_outcome = pending.largest_outcome,
+               .largest_outcome = pending.size,
                .coarseness = coarseness,
                .with_greeks = job.problem.trades()->takes_greeks_in_reverse(pending.item)},
       reverse_(job.problem.trades()->trade(pending.item), job.problem.trades()->market(),
                job.problem.trades()->resolved(pending.item),
-               plan != nullptr ? *plan : plain_plan(pending.largest_outcome), request_,
+               plan != nullptr ? *plan : TradePlan{.unit = unit_for(pending.size)}, request_,
                tools_of(job, setup)) {
     const ResolvedTrade& trade = reverse_.trade();
     shape_.steps = static_cast<int>(steps_in(trade.timeline));
@@ -59,6 +55,7 @@ ReverseItem::ReverseItem(const Job& job, const DeviceSetup& setup, const Pending
         sobol_ = sobol_dimensions(shape_.steps, shape_.normals, settings.seed,
                                   uneven_steps_in(trade.timeline));
     }
+    subjects_.reserve(reverse_.passes().size());
     for (const adjoint::ReverseProgram& pass : reverse_.passes()) {
         std::vector<Subject>& subjects = subjects_.emplace_back();
         for (const PathProgram& path : pass.paths) {
@@ -71,8 +68,10 @@ ReverseItem::ReverseItem(const Job& job, const DeviceSetup& setup, const Pending
                          .streams = {.generator = settings.generator, .seed = settings.seed},
                          .layout = {.draws = shape_.draws(), .paths = request_.batching.paths},
                          .step_normals = shape_.normals,
+                         .shape = {settings.block_size, settings.grid_size},
                          .threads = setup.threads};
-        tasks_.push_back({paths, pass.slots, request_.batching.run == 1, pass.tape});
+        tasks_.push_back({paths, pass.slots, request_.batching.run == 1, pass.tape,
+                          static_cast<int>(tasks_.size())});
     }
 }
 
@@ -98,12 +97,13 @@ std::optional<Diagnostic> ReverseItem::refusal() const {
         shape_.steps, shape_.normals));
 }
 
-void ReverseItem::run(DeviceGroup& devices, Range chunks, std::span<std::int64_t> sums) const {
-    for (ReverseTask task : tasks_) {
-        task.chunks = chunks;
-        if (task.slots > 0) devices.reverse(task, sums.first(task.sum_count()));
-        sums = sums.subspan(task.sum_count());
-    }
+void ReverseItem::run(DeviceGroup& devices, Range chunks, std::vector<std::int64_t>& sums,
+                      bool are_stale) {
+    for (ReverseTask& task : tasks_) task.chunks = chunks;
+    devices.reverse(tasks_, sums, [&] {
+        if (are_stale) sums.assign(sum_count(), 0);
+        if (job_.settings.sensitivities) reverse_.prepare_chain();
+    });
 }
 
 bool ReverseItem::overflows(PassSums sums) const {
@@ -121,7 +121,7 @@ bool ReverseItem::overflows(PassSums sums) const {
     return found;
 }
 
-void ReverseItem::complete(PassSums sums, Valuation& result) const {
+void ReverseItem::complete(PassSums sums, Valuation& result) {
     if (request_.with_greeks)
         result.greeks = reverse_.greeks(sums, sums.subspan(tasks_[0].sum_count()));
     if (!job_.settings.sensitivities) return;

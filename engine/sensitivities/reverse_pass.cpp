@@ -1,18 +1,18 @@
 #include "engine/sensitivities/reverse_pass.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/problems/trades_problem.hpp"
 #include "engine/results/digests.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/run/exchange.hpp"
-#include "engine/sensitivities/reverse_item.hpp"
 
 namespace optmc {
 
 template <class Archive>
 void fields(Archive& archive, PendingItem& pending) {
-    transfer(archive, pending.item, pending.paths, pending.largest_outcome);
+    transfer(archive, pending.item, pending.paths, pending.size);
 }
 
 namespace {
@@ -24,7 +24,25 @@ bool has_formula(const TradesProblem& problem, std::size_t item, const Valuation
            (problem.is_certain(item) && result.closed_form);
 }
 
+// The next power of 16, so that a few paths can guess it.
+double rough_size(double size) {
+    return size > 0 ? std::ldexp(1, (std::ilogb(size) | 3) + 1) : 0;
+}
+
+std::unique_ptr<ReverseItem> reverse_item(const Job& job, Driver& driver, const DeviceSetup& setup,
+                                          const PendingItem& pending, int coarseness) {
+    const bool decides = job.problem.shape(pending.item).decisions > 0;
+    const TradePlan* const plan = decides ? &driver.prepared(pending.item).trade->plan : nullptr;
+    return std::make_unique<ReverseItem>(job, setup, pending, plan, coarseness);
+}
+
 }  // namespace
+
+std::unique_ptr<ReverseItem> guess_reverse_item(const Job& job, Driver& driver,
+                                                const DeviceSetup& setup) {
+    if (job.items() > 1 || setup.gpus.empty() || !driver.prepared(0).trade) return nullptr;
+    return reverse_item(job, driver, setup, {0, job.paths, rough_size(driver.prepared(0).size)}, 0);
+}
 
 bool lacks_greeks(const Job& job, std::size_t item, const Valuation& result) {
     const TradesProblem* const problem = job.problem.trades();
@@ -37,11 +55,13 @@ bool awaits_reverse_pass(const Job& job, std::size_t item, const Valuation& resu
            std::ranges::count(result.diagnostics, left_out("").code, &Diagnostic::code) == 0;
 }
 
-ReversePass::ReversePass(const Job& job, Driver& driver, Ranks& ranks, DeviceGroup& devices)
+ReversePass::ReversePass(const Job& job, Driver& driver, Ranks& ranks, DeviceGroup& devices,
+                         std::unique_ptr<ReverseItem> guess)
     : job_(job),
       driver_(driver),
       ranks_(ranks),
       devices_(devices),
+      guess_(std::move(guess)),
       state_(driver.state() != nullptr ? driver.state()->reverse : own_) {
     const RunState* const state = driver.state();
     for (std::uint32_t item = 0; state != nullptr && item < job.items(); ++item) {
@@ -49,12 +69,10 @@ ReversePass::ReversePass(const Job& job, Driver& driver, Ranks& ranks, DeviceGro
         if (!awaits_reverse_pass(job, item, result)) continue;
         pending_.push_back({item,
                             has_formula(*job.problem.trades(), item, result) ? 0 : result.paths,
-                            std::max(result.payoff.max, -result.payoff.min)});
+                            rough_size(std::max(result.payoff.max, -result.payoff.min))});
     }
     broadcast(ranks, pending_, state_.item, state_.chunks, state_.coarseness);
 }
-
-ReversePass::~ReversePass() = default;
 
 bool ReversePass::finished() const {
     return next_ == pending_.size();
@@ -98,11 +116,9 @@ void ReversePass::begin_item() {
     const PendingItem& pending = pending_[next_];
     if (state_.item != pending.item) state_ = {.item = pending.item};
     all_or_none(ranks_, [&] {
-        const bool decides = job_.problem.shape(pending.item).decisions > 0;
-        const TradePlan* const plan =
-            decides ? &driver_.prepared(pending.item).trade->plan : nullptr;
-        current_ =
-            std::make_unique<ReverseItem>(job_, devices_.setup(), pending, plan, state_.coarseness);
+        current_ = std::move(guess_);
+        if (!current_ || !current_->is_for(pending, state_.coarseness))
+            current_ = reverse_item(job_, driver_, devices_.setup(), pending, state_.coarseness);
     });
     if (state_.sums.size() != current_->sum_count() || state_.chunks >= current_->layout().chunks())
         state_.chunks = 0;
@@ -124,9 +140,8 @@ double ReversePass::run_some_chunks(LoadBalance* balance, double seconds) {
     const double compiled_before = devices_.log().compiling.seconds;
     double worked = 0;
     all_or_none(ranks_, [&] {
-        if (!goes_on) state_.sums.assign(current_->sum_count(), 0);
         const Range chunks{bounds[ranks_.rank()], bounds[ranks_.rank() + 1]};
-        if (chunks.size() > 0) current_->run(devices_, chunks, state_.sums);
+        current_->run(devices_, chunks, state_.sums, !goes_on);
         worked = stopwatch.seconds() - (devices_.log().compiling.seconds - compiled_before);
     });
     ranks_.reduce_sum(state_.sums);

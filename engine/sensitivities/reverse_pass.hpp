@@ -6,19 +6,17 @@
 #include <vector>
 
 #include "engine/run/driver.hpp"
+#include "engine/sensitivities/reverse_item.hpp"
 
 namespace optmc {
-
-class ReverseItem;
-struct PendingItem;
 
 inline constexpr int most_coarseness = 2;
 
 class ReversePass final : public Pass {
 public:
     // It is collective. The job's problem must be of trades, and the arguments must outlive it.
-    ReversePass(const Job& job, Driver& driver, Ranks& ranks, DeviceGroup& devices);
-    ~ReversePass() override;
+    ReversePass(const Job& job, Driver& driver, Ranks& ranks, DeviceGroup& devices,
+                std::unique_ptr<ReverseItem> guess);
 
     [[nodiscard]] bool finished() const override;
     [[nodiscard]] double share_done() const override;
@@ -34,12 +32,18 @@ private:
     Driver& driver_;
     Ranks& ranks_;
     DeviceGroup& devices_;
+    std::unique_ptr<ReverseItem> guess_;
     std::vector<PendingItem> pending_;  // those with no paths are priced by formula
     std::size_t next_ = 0;
     std::unique_ptr<ReverseItem> current_;
     ReverseState own_;  // of a rank that has no RunState; its sums are only a round's
     ReverseState& state_;
 };
+
+// Prepares a lone trade's pass while a GPU prices it, on a guess at what that will find. A wrong
+// guess is not used. Returns null for any other job.
+std::unique_ptr<ReverseItem> guess_reverse_item(const Job& job, Driver& driver,
+                                                const DeviceSetup& setup);
 
 // Whether the item's Greeks are to come from this pass, and have not yet.
 bool lacks_greeks(const Job& job, std::size_t item, const Valuation& result);

@@ -3,8 +3,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <tuple>
 #include <utility>
 
 #include "io/market/currencies.hpp"
@@ -41,6 +45,19 @@ struct SensitivityLines {
     std::vector<OwnedSensitivities> owners;
     std::vector<Line> lines{};
 };
+
+// Brings together the rows of one input and name, by maturity and then by strike.
+std::vector<Sensitivity> in_ladders(std::vector<Sensitivity> rows) {
+    std::map<std::array<std::string, 3>, std::size_t> ladders;
+    const auto place_of = [&](const Sensitivity& row) {
+        const auto known =
+            ladders.try_emplace({row.input, row.underlying, row.currency}, ladders.size());
+        return std::tuple{known.first->second, row.maturity, row.strike};
+    };
+    std::ranges::for_each(rows, place_of);
+    std::ranges::stable_sort(rows, {}, place_of);
+    return rows;
+}
 
 }  // namespace
 
@@ -94,7 +111,7 @@ Sensitivities total_sensitivities(const PricedBook& priced) {
                  {.value = at.valuation.price, .std_error = at.valuation.std_error},
                  units * exchange.by_spot);
     }
-    return sums.rows();
+    return in_ladders(sums.rows());
 }
 
 void write_sensitivities(TreeWriter& out, const Sensitivities& rows) {

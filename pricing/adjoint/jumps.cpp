@@ -9,6 +9,7 @@ namespace optmc::adjoint {
 namespace {
 
 constexpr double least_poisson_weight = 0x1p-8;
+constexpr std::ptrdiff_t most_neighbours = 24;  // on each side, among which an edge is known again
 
 bool is_edge(const Instruction& one, const Values& varied) {
     return one.is_marked &&
@@ -25,18 +26,16 @@ public:
           varied_(varied),
           changed_(following(trace, [&](const Instruction& one) { return is_edge(one, varied); })),
           write_(names_in(trace.code)),
-          twins_(trace.code.size()),
-          last_distances_(trace.code.size(), none) {}
+          twins_(trace.code.size()) {}
 
     Trace finish() {
         write_.code.push_back(trace_.code[0]);
         for (Name* state : {&total_weight_, &stamp_, &picked_, &dice_})
             *state = write_.variable(write_.literal(0));
-        for (Name* state : {&picked_distance_, &near_distance_})
-            *state = write_.variable(write_.literal(-1));
+        picked_distance_ = write_.variable(write_.literal(-1));
         for (const Instruction& one : trace_.code) {
-            if (is_edge(one, varied_))
-                last_distances_[one.result] = write_.variable(write_.literal(-1));
+            if (is_comparison(one.op) && is_edge(one, varied_))
+                last_distances_.push_back(write_.variable(write_.literal(-1)));
         }
         for (std::size_t i = 1; i < trace_.code.size(); ++i) write_with_twin(i);
         return write_.finish(3 * trace_.memory, trace_.own_cells);
@@ -108,31 +107,43 @@ private:
     }
 
     // Epanechnikov's kernel, of the distance in widths.
-    Name weight_in_band(const Instruction& one, Name is_above, Name place) {
-        const Name above = write_.constant(one.cell + 1);
-        const Name below = write_.constant(one.cell + 2);
-        const Name side = write_(Op::select, is_above, above, below);
+    Name weight_in_band(Name side, Name place) {
         const Name quarters = write_(Op::multiply, side, write_.literal(0.75));
         const Name squared = write_(Op::multiply, place, place);
         return write_(Op::multiply, quarters, write_(Op::subtract, write_.literal(1), squared));
     }
 
-    // An edge may be met again at the very same distance, as when a running maximum has not moved.
-    // It is then no new edge, and a twin that crossed it stays across.
+    // Whether this comparison or another was last at the very same distance from its edge.
+    Name is_known(Name distance) {
+        const std::ptrdiff_t end =
+            std::min(met_ + most_neighbours + 1, std::ssize(last_distances_));
+        Name known = none;
+        for (auto i = std::max<std::ptrdiff_t>(met_ - most_neighbours, 0); i < end; ++i) {
+            const Name is_same = write_(Op::equal, distance, write_.get(last_distances_[i]));
+            known = known == none ? is_same : write_(Op::either, known, is_same);
+        }
+        return known;
+    }
+
+    // An edge may be met again, as when a running maximum has not moved or two levels are equal.
+    // It counts only in the band that first met it, and a twin that crossed it stays across.
     Name twin_of_comparison(const Instruction& one) {
         const Instruction twin = on_twins(one);
         const Name gap = write_(Op::finite, write_(Op::subtract, one.operands[0], one.operands[1]));
         const Name is_above = write_(Op::greater, gap, write_.literal(0));
         const Name distance = write_(Op::select, is_above, gap, write_(Op::negate, gap));
-        const Name place = write_(Op::multiply, distance, write_.constant(one.cell));
-        const Name as_last = write_(Op::equal, distance, write_.get(last_distances_[one.result]));
-        const Name is_again =
-            write_(Op::either, as_last, write_(Op::equal, distance, write_.get(near_distance_)));
-        const Name is_off_edge = write_(Op::greater, place, write_.literal(0));
+        const Name narrowing = write_(Op::seed);
+        const Name per_width = write_(Op::multiply, narrowing, write_.constant(one.cell));
+        const Name place = write_(Op::multiply, distance, per_width);
+        const Name above = write_.constant(one.cell + 1);
+        const Name side = write_(Op::select, is_above, above, write_.constant(one.cell + 2));
+        const Name weighted = write_(Op::multiply, place, side);
+        const Name has_band = write_(Op::greater, weighted, write_.literal(0));
         const Name is_near =
-            write_(Op::both, is_off_edge, write_(Op::greater, write_.literal(1), place));
-        write_.set(last_distances_[one.result], distance);
-        update(near_distance_, is_near, distance);
+            write_(Op::both, has_band, write_(Op::greater, write_.literal(1), place));
+        const Name is_again = is_known(distance);
+        write_.set(last_distances_[met_++],
+                   write_(Op::select, has_band, distance, write_.literal(-1)));
 
         const Name twin_distance =
             write_(Op::magnitude, write_(Op::subtract, twin.operands[0], twin.operands[1]));
@@ -142,7 +153,7 @@ private:
         const Name unpicked = choose(stays_across, write_(Op::invert, holds), holds, true);
 
         const Name counts = write_(Op::both, is_near, write_(Op::invert, is_again));
-        const Name in_band = weight_in_band(one, is_above, place);
+        const Name in_band = weight_in_band(side, place);
         const Name weight = write_(Op::select, counts, in_band, write_.literal(0));
         const Name picks =
             pick(weight, place, distance, write_(Op::min, place, write_.literal(64)));
@@ -206,15 +217,15 @@ private:
     CodeWriter write_;
     std::vector<Twin> twins_;  // by register
     int stretch_ = 0;          // of code in which no path can pick another edge
+    std::ptrdiff_t met_ = 0;   // the comparisons so far that are edges
 
     // These are variables of the program.
     Name total_weight_ = none;     // of the edges so far
     Name stamp_ = none;            // that total, when the path last picked one
     Name picked_ = none;           // how far from that edge it was, in widths
     Name picked_distance_ = none;  // and in the units of the comparison
-    Name near_distance_ = none;    // from the last edge that it was near
     Name dice_ = none;
-    std::vector<Name> last_distances_;  // from each comparison's edge
+    std::vector<Name> last_distances_;  // from each comparison's edge, or -1 if it had no band
 };
 
 }  // namespace
@@ -223,6 +234,17 @@ Trace with_jumps(const Trace& trace) {
     const Values varied = varied_in(trace);
     const auto is_an_edge = [&](const Instruction& one) { return is_edge(one, varied); };
     return std::ranges::any_of(trace.code, is_an_edge) ? TwinWriter(trace, varied).finish() : trace;
+}
+
+bool divides_at_a_kink(const Trace& trace) {
+    const auto is_size = [&](Name name) { return trace.code[name].op == Op::magnitude; };
+    return std::ranges::any_of(trace.code, [&](const Instruction& one) {
+        if (one.op != Op::divide || !(is_size(one.operands[0]) || is_size(one.operands[1])))
+            return false;
+        const Values varied = varied_in(trace);
+        return varied.has(one.operands[0]) && varied.has(one.operands[1]) &&
+               (is_size(one.operands[1]) || trace.code[one.operands[1]].op == Op::subtract);
+    });
 }
 
 Trace pilot_of(const Trace& trace) {

@@ -16,6 +16,9 @@ namespace optmc::adjoint {
 // The output is good for nothing but its derivatives.
 Trace with_jumps(const Trace& trace);
 
+// Whether it has a quotient such as x / abs(x), which may jump with no comparison to show it.
+bool divides_at_a_kink(const Trace& trace);
+
 // A program that tallies a - b at each such comparison, for a Pilot. It is empty if there is none.
 Trace pilot_of(const Trace& trace);
 

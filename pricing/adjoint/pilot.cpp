@@ -5,7 +5,6 @@
 #include <limits>
 #include <map>
 
-#include "pricing/adjoint/jumps.hpp"
 #include "rng/math/exp.hpp"
 #include "rng/math/log.hpp"
 
@@ -14,13 +13,24 @@ namespace {
 
 constexpr double unknown = std::numeric_limits<double>::infinity();
 constexpr double deviations_a_mean_size = 1.25;  // of a normal
+constexpr double wild_stretch = 3;
+constexpr double least_paths_in_band = 100;
 
-// One comparison on one row of the table.
+// Half a wide band's width, as a share of the distance over which the density may change. It
+// shrinks as the paths grow, so that the bias keeps its ratio to the standard error.
+double band_share(std::uint64_t paths) {
+    return std::min(2 * exp(-ln(static_cast<double>(paths)) / 5), 0.45);
+}
+
+// One comparison on one row of the table. Its gap is a - b.
 struct Edge {
     Op op = Op::greater;
-    double spread = unknown;  // the least standard deviation of a - b, or of its move between dates
-    double room = unknown;    // from 0 to the nearer end of its range, or to another edge
-    bool rests_at_0 = false;  // on some path, as max(x, 0) does
+    double spread =
+        unknown;  // the least standard deviation of the gap, or of its move between dates
+    double apart = unknown;                        // from another edge
+    std::array<double, 2> ends{unknown, unknown};  // from 0 to each end of the gap's range
+    std::array<bool, 2> has_side{};                // whether some paths are below 0, and above
+    bool rests_at_0 = false;                       // on some path, as max(x, 0) does
 
     void see_spread(double size) {
         if (size > 0) spread = std::min(spread, size);
@@ -28,103 +38,148 @@ struct Edge {
 
     // One extreme path may lie near 0 by chance, so each end is judged by two.
     void see_range(std::span<const double> gaps) {
-        for (const double side : {-1.0, 1.0}) {
+        for (int side = 0; side < 2; ++side) {
             double last = -unknown;
             double next = -unknown;
             for (const double gap : gaps) {
-                next = std::max(next, std::min(last, side * gap));
-                last = std::max(last, side * gap);
+                const double outwards = side == 0 ? -gap : gap;
+                next = std::max(next, std::min(last, outwards));
+                last = std::max(last, outwards);
             }
-            if (last != 0) room = std::min(room, std::max(std::abs(last), std::abs(next)));
+            has_side.at(side) = has_side.at(side) || next > 0;
+            if (last != 0)
+                ends.at(side) = std::min(ends.at(side), std::max(std::abs(last), std::abs(next)));
         }
         rests_at_0 = rests_at_0 || std::ranges::count(gaps, 0.0) > 0;
     }
 
+    [[nodiscard]] bool is_surrounded() const { return has_side[0] && has_side[1]; }
+
+    // The distance over which the density is smooth. The paths cannot show how near 0 a range ends
+    // that today's prices bound, so that is given, as a share of the spread.
+    [[nodiscard]] double reach(double clear) const {
+        const double end = std::ranges::min(ends);
+        const double seen = std::clamp(2 * std::min(end, apart), spread / 1024, spread);
+        return end < spread / 4 ? std::min(seen, 2 * clear * spread) : seen;
+    }
+
     // Where paths rest at 0 the jump is on one side of them, whose bias is of first order.
-    [[nodiscard]] EdgeBand band(double share) const {
-        const double width = share * std::clamp(2 * room, spread / 1024, spread);
-        if (!rests_at_0) return op == Op::equal ? EdgeBand{} : EdgeBand{1 / width, 1, 1};
+    [[nodiscard]] EdgeBand band(double width) const {
+        if (op == Op::equal && !rests_at_0 && is_surrounded()) return {};
+        if (op != Op::equal && !rests_at_0) return {1 / width, 1, 1};
         return {4 / width, op == Op::at_least ? 0.0 : 2.0, op == Op::greater ? 0.0 : 2.0};
     }
 };
 
-// The standard deviation of a - sign b, from its mean distance from its mean.
-double deviation_between(std::span<const double> a, std::span<const double> b, double sign = 1) {
-    const auto at = [&](std::size_t i) {
-        return (a[i] - a[0]) - (b.empty() ? 0 : sign * (b[i] - b[0]));
-    };
-    const auto count = static_cast<double>(a.size());
+using Edges = std::map<std::size_t, Edge>;  // by their cells
+
+// Of a - weight b. The deviation comes from the mean distance from the mean.
+struct Moments {
     double mean = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) mean += at(i) / count;
+    double deviation = 0;
+};
+
+Moments moments_of(std::span<const double> a, std::span<const double> b, double weight) {
+    const auto at = [&](std::size_t i) { return (a[i] - a[0]) - weight * (b[i] - b[0]); };
+    double sum = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) sum += at(i);
+    const auto count = static_cast<double>(a.size());
+    const double mean = sum / count;
     double distance = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) distance += std::abs(at(i) - mean) / count;
-    return deviations_a_mean_size * distance;
+    for (std::size_t i = 0; i < a.size(); ++i) distance += std::abs(at(i) - mean);
+    return {mean + (a[0] - weight * b[0]), deviations_a_mean_size * distance / count};
 }
 
 // One run of a comparison on the pilot's paths.
 struct Sighting {
     Edge* edge = nullptr;
     std::vector<double> gaps;
+    double deviation = 0;
 };
 
-// Two levels of one price, such as the ends of a range, must not lie in each other's bands.
-void keep_apart(const Sighting& one, const Sighting& other, double deviation) {
-    const double rounding = 1e-9 * deviation;
+// Two edges that paths come near together, such as the ends of a range, must not lie in each
+// other's bands. A program knows one edge again (jumps.cpp), but not if it is written on another
+// scale, and the bias is then of first order.
+void keep_apart(const Sighting& one, const Sighting& other) {
+    constexpr double rounding = 1e-9;
+    constexpr double apart_if_scaled = 1.0 / 32;
+    if (one.deviation == 0 || other.deviation == 0) return;
+    const double ratio = one.deviation / other.deviation;
     for (const double sign : {-1.0, 1.0}) {
-        const double distance = std::abs(one.gaps[0] - sign * other.gaps[0]);
-        if (distance <= rounding || deviation_between(one.gaps, other.gaps, sign) >= rounding)
-            continue;
-        for (Edge* edge : {one.edge, other.edge}) edge->room = std::min(edge->room, distance);
+        const auto [mean, deviation] = moments_of(one.gaps, other.gaps, sign * ratio);
+        double distance = (std::abs(mean) + deviation) / one.deviation;
+        if (distance <= rounding)
+            distance = std::abs(ratio - 1) > rounding ? apart_if_scaled : unknown;
+        for (const Sighting* each : {&one, &other})
+            each->edge->apart = std::min(each->edge->apart, distance * each->deviation);
     }
 }
 
-// By their cells. What a path did at the last date, and may do at the next, shapes the density and
-// the jump over the distance that it moves between them.
-std::map<std::size_t, Edge> edges_of(const PathProgram& path, double stretch, const Pilot& pilot) {
-    std::map<std::size_t, Edge> edges;
+// What a path did at the last date, and may do at the next, shapes the density and the jump over
+// the distance that it moves between them.
+Edges edges_of(const PathProgram& path, double stretch, const Pilot& pilot) {
+    Edges edges;
     std::map<const Instruction*, Sighting> lasts;
     pilot(path, stretch, [&](const Instruction& one, std::size_t cell, auto gaps) {
         if (!std::ranges::all_of(gaps, [](double gap) { return std::isfinite(gap); })) return;
         Edge& edge = edges[cell];
         edge.op = static_cast<Op>(one.immediate);
-        const double own = deviation_between(gaps, {});
+        const double own = moments_of(gaps, gaps, 0).deviation;
         edge.see_spread(own / stretch);
         edge.see_range(gaps);
         Sighting& last = lasts[&one];
         if (last.edge != nullptr) {
-            const double move = std::max(deviation_between(gaps, last.gaps), own / 1024) / stretch;
+            const double move =
+                std::max(moments_of(gaps, last.gaps, 1).deviation, own / 1024) / stretch;
             edge.see_spread(move);
             if (last.edge->spread < unknown) last.edge->see_spread(move);
         }
-        last = {&edge, {gaps.begin(), gaps.end()}};
+        last = {&edge, {gaps.begin(), gaps.end()}, own};
         for (const auto& [instruction, other] : lasts) {
-            if (instruction != &one) keep_apart(last, other, own);
+            if (instruction != &one) keep_apart(last, other);
         }
     });
     return edges;
 }
 
-}  // namespace
-
-double band_share(std::uint64_t paths) {
-    return std::min(1.6 * exp(-ln(static_cast<double>(paths)) / 5), 0.4);
+// Wilder paths show how a gap can move, and whether it can rest at 0, where the others never went.
+void see_wilder_paths(Edges& edges, const PathProgram& path, const Pilot& pilot) {
+    const auto is_known = [](const Edge& edge) { return edge.is_surrounded() || edge.rests_at_0; };
+    if (std::ranges::all_of(edges, [&](const auto& one) {
+            return is_known(one.second) && one.second.spread < unknown;
+        }))
+        return;
+    for (const auto& [cell, wild] : edges_of(path, wild_stretch, pilot)) {
+        Edge& edge = edges[cell];
+        if (edge.spread == unknown) edge = wild;
+        edge.rests_at_0 = edge.rests_at_0 || wild.rests_at_0;
+        for (int side = 0; side < 2; ++side) {
+            if (!wild.has_side.at(side)) continue;
+            edge.has_side.at(side) = true;
+            edge.ends.at(side) = std::max(edge.ends.at(side), wild.ends.at(side));
+        }
+    }
 }
 
-// Where the sides differ by the same on every path, wilder paths may show how they can move.
-void choose_bands(const Trace& trace, std::vector<double>& table, std::uint64_t paths,
-                  const ProgramSource& source, const Pilot& pilot) {
-    const Trace tallying = pilot_of(trace);
-    if (tallying.code.empty()) return;
-    PathProgram path{source(tallying), std::move(table)};
-    std::map<std::size_t, Edge> edges = edges_of(path, 1, pilot);
-    if (std::erase_if(edges, [](const auto& one) { return one.second.spread == unknown; }) > 0)
-        edges.merge(edges_of(path, 3, pilot));
-    table = std::move(path.table);
+}  // namespace
+
+Bands choose_bands(PathProgram& path, const BandSetup& setup) {
+    Edges edges = edges_of(path, 1, setup.pilot);
+    see_wilder_paths(edges, path, setup.pilot);
+    const double share = band_share(setup.paths);
+    Bands bands;
     for (const auto& [cell, edge] : edges) {
-        if (edge.spread == unknown) continue;
-        const auto numbers = reinterpret<std::array<double, 3>>(edge.band(band_share(paths)));
-        std::ranges::copy(numbers, &table[cell]);
+        const double reach = edge.spread < unknown ? edge.reach(setup.clear) : 0;
+        if (reach == 0) continue;
+        const auto numbers = reinterpret<std::array<double, 3>>(edge.band(share * reach));
+        std::ranges::copy(numbers, &path.table[cell]);
+        bands.has_any = true;
+        const double part = reach / edge.spread;
+        if (part < 1.0 / 64 &&
+            static_cast<double>(setup.paths) * share * part < least_paths_in_band)
+            bands.is_too_narrow = true;
     }
+    return bands;
 }
 
 }  // namespace optmc::adjoint

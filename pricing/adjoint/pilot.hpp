@@ -16,12 +16,18 @@ namespace optmc::adjoint {
 using SeeTally = std::function<void(const Instruction&, std::size_t, std::span<const double>)>;
 using Pilot = std::function<void(const PathProgram& path, double stretch, const SeeTally& see)>;
 
-// Half a band's width, as a share of the distance over which the density may change. It shrinks as
-// the paths grow, so that the bias keeps its ratio to the standard error.
-double band_share(std::uint64_t paths);
+struct BandSetup {
+    Pilot pilot;
+    std::uint64_t paths = 0;  // of the reverse pass
+    double clear = 1;         // as in clearance_of (pricing/trades/bumps.hpp)
+};
 
-// Fills in the bands of the trace's table.
-void choose_bands(const Trace& trace, std::vector<double>& table, std::uint64_t paths,
-                  const ProgramSource& source, const Pilot& pilot);
+struct Bands {
+    bool has_any = false;
+    bool is_too_narrow = false;  // whether one had to be so narrow that few paths will lie in it
+};
+
+// Fills in the bands of the table. The program is that of pilot_of (jumps.hpp).
+Bands choose_bands(PathProgram& path, const BandSetup& setup);
 
 }  // namespace optmc::adjoint

@@ -23,8 +23,7 @@ bool Recall::is_cheap(Name name, int depth) const {
     const Instruction& one = code_[name];
     if (one.op == Op::literal || one.op == Op::constant) return true;
     if (is_needed_[name] && !gives_condition(one.op)) return true;
-    const bool compares = one.op >= Op::greater && one.op <= Op::equal;
-    if (compares && one.immediate != at_kink) return false;
+    if (is_comparison(one.op) && one.immediate != at_kink) return false;
     return depth > 0 && !must_be_taped(one.op) &&
            std::ranges::all_of(one.operands, [&](Name from) { return is_cheap(from, depth - 1); });
 }

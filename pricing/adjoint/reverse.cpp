@@ -142,7 +142,10 @@ private:
 
     // An array's adjoints lie after the program's own memory.
     void write_adjoint(const Instruction& one) {
-        if (one.op == Op::output) return add(one.operands[0], write_(Op::seed));
+        if (one.op == Op::output) {
+            const Name seed = write_(Op::seed);
+            return add(one.operands[0], write_(Op::min, seed, write_.literal(1)));
+        }
         if (one.op == Op::correlate && active_.has_array_of(one)) return write_correlation(one);
         if (one.op == Op::store && active_.has_array_of(one)) {
             add(one.operands[0], write_.load(one, trace_.memory));

@@ -35,22 +35,31 @@ int slots_of(const Instruction& one, WholeCell cell) {
     return one.op == Op::scatter ? cell.second - 1 : 1;
 }
 
+Trace pilot_pass_of(const Trace& trace) {
+    return pilot_of(with_finite_values(trace));
+}
+
+Trace reverse_pass_of(const Trace& trace) {
+    return reversed(with_kinks_as_selects(with_jumps(with_finite_values(trace))));
+}
+
 }  // namespace
 
 ReverseProgram reverse_program_of(const Recording& recording, std::span<const double> scales,
-                                  std::uint64_t paths, const ProgramSource& source,
-                                  const Pilot& pilot) {
+                                  const ProgramSource& source, const BandSetup& setup) {
     const std::size_t cells = recording.table.size();
-    std::vector<double> table;
+    const Trace forward = marked(recording, scales);
+    ReverseProgram pass{.paths = {{source(forward, pilot_pass_of), {}}},
+                        .hides_jumps = divides_at_a_kink(forward)};
+    PathProgram& path = pass.paths[0];
+    std::vector<double>& table = path.table;
     table.reserve(2 * cells);
     table = recording.table;
-    const Trace forward = with_finite_values(marked(recording, scales));
-    choose_bands(forward, table, paths, source, pilot);
+    if (!path.program->code.empty()) pass.bands = choose_bands(path, setup);
     table.resize(2 * cells, reinterpret<double>(Note{}));
     const std::span notes = std::span(table).subspan(cells);
 
-    ReverseProgram pass;
-    const auto program = source(reversed(with_kinks_as_selects(with_jumps(forward))));
+    const auto program = path.program = source(forward, reverse_pass_of);
     const ProgramRows rows{program->code, table, program->own_cells};
     rows.visit([&](std::size_t index, std::size_t cell, std::int64_t times) {
         const Instruction& one = program->code[index];
@@ -67,7 +76,6 @@ ReverseProgram reverse_program_of(const Recording& recording, std::span<const do
         }
         notes[cell] = notes[numbers];
     });
-    pass.paths.push_back({program, std::move(table)});
     return pass;
 }
 

@@ -15,6 +15,8 @@ struct ReverseProgram {
     std::vector<PathProgram> paths;
     int slots = 0;
     std::int64_t tape = 0;  // the most values that a path leaves on it
+    Bands bands{};
+    bool hides_jumps = false;  // perhaps; see divides_at_a_kink
 
     // Of one of the recording's cells. That of shared numbers is at the first of them.
     [[nodiscard]] Note note_of(std::size_t cell) const {
@@ -24,9 +26,8 @@ struct ReverseProgram {
 };
 
 // `scales` has a number for each cell: 0 if no adjoint is wanted, and else roughly the one by which
-// its terms are to be multiplied before they are rounded. `paths` sets the width of the bands.
+// its terms are to be multiplied before they are rounded.
 ReverseProgram reverse_program_of(const Recording& recording, std::span<const double> scales,
-                                  std::uint64_t paths, const ProgramSource& source,
-                                  const Pilot& pilot);
+                                  const ProgramSource& source, const BandSetup& setup);
 
 }  // namespace optmc::adjoint

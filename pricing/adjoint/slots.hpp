@@ -12,6 +12,12 @@ namespace optmc::adjoint {
 // The sums are kept apart for so many batches of paths, whose spread gives the standard errors.
 inline constexpr int batches = 32;
 
+// Half of them have bands (jumps.hpp) half as wide, which shows what the width does to a figure.
+// Two neighbours may share antithetic pairs.
+OPTMC_KERNEL int narrowing_of(int batch) {
+    return 1 + batch / 2 % 2;
+}
+
 inline constexpr int most_nodes = 128;  // of a lookup whose nodes have slots
 inline constexpr int term_bits = 48;    // with the sign
 
@@ -56,9 +62,14 @@ OPTMC_KERNEL Real among_nodes(const Real& x, int nodes) {
     return min(max(x, Real{1}), all<Real>(nodes));
 }
 
-OPTMC_KERNEL Between nodes_around(double inside, int nodes) {
-    const int above = min(static_cast<int>(inside), nodes - 1);
-    return {above - 1, inside - above};
+// The share keeps the high word of its bits, as x has on the tape. Only a GPU can convert any x to
+// an integer, so a CPU must first bring it among the nodes.
+OPTMC_KERNEL Between nodes_around(double x, int nodes) {
+    constexpr std::int32_t one = 0x3ff0'0000;
+    const int above = min(max(static_cast<int>(x), 1), nodes - 1);
+    const auto bits = static_cast<std::int32_t>(reinterpret<std::uint64_t>(x - above) >> 32);
+    const auto share = static_cast<std::uint64_t>(min(max(bits, 0), std::int32_t{one}));
+    return {above - 1, reinterpret<double>(share << 32)};
 }
 
 // The term of an adjoint that a lookup shares between two nodes, and the upper node's part of it.
@@ -68,7 +79,8 @@ struct NodeTerms {
 };
 
 OPTMC_KERNEL NodeTerms node_terms(double adjoint, double share, double scale) {
-    return {fma(adjoint, scale, rounder), fma(adjoint, share * scale, rounder)};
+    const double term = adjoint * scale;
+    return {term + rounder, fma(term, share, rounder)};
 }
 
 }  // namespace optmc::adjoint

@@ -116,7 +116,7 @@ public:
 
 private:
     // Large ones would take longer to copy than to read where they are.
-    [[nodiscard]] OPTMC_KERNEL bool copies_factors() const { return size_ <= 32; }
+    [[nodiscard]] OPTMC_KERNEL bool copies_factors() const { return size_ <= 48; }
 
     [[nodiscard]] static OPTMC_KERNEL double* of_group(double* by_path, int g) {
         return by_path + g * Regression::group;

@@ -12,10 +12,10 @@ constexpr int finely_knotted = 2;  // the first primaries
 
 class BasisBuilder {
 public:
-    explicit BasisBuilder(Basis& basis) : basis_(basis) {}
+    BasisBuilder(Basis& basis, int most_columns) : basis_(basis), most_columns_(most_columns) {}
 
     void add(int a, int b = 0, int c = 0) {
-        if (basis_.column_count == Basis::most_columns) return;
+        if (basis_.column_count == most_columns_) return;
         basis_.columns.at(basis_.column_count++) = {static_cast<std::uint8_t>(a),
                                                     static_cast<std::uint8_t>(b),
                                                     static_cast<std::uint8_t>(c)};
@@ -23,6 +23,7 @@ public:
 
     // A hinge's square is a term of a quadratic spline.
     void add_knot(int feature, double knot) {
+        if (basis_.column_count == most_columns_) return;
         const int atom = basis_.hinge_atom(basis_.hinge_count);
         basis_.hinges.at(basis_.hinge_count++) = {feature, knot};
         add(atom, atom);
@@ -54,14 +55,15 @@ public:
 
 private:
     Basis& basis_;
+    int most_columns_;
 };
 
 }  // namespace
 
-Basis basis_of(int features, int primaries, std::span<const int> hedged) {
+Basis basis_of(int features, int primaries, std::span<const int> hedged, int most_columns) {
     Basis basis{
         .features = features, .primaries = primaries, .hedges = static_cast<int>(hedged.size())};
-    BasisBuilder builder(basis);
+    BasisBuilder builder(basis, most_columns);
     builder.add_quadratic();
     for (int hedge = 0; hedge < basis.hedges; ++hedge) {
         const int own = Basis::feature_atom(hedged[hedge]);

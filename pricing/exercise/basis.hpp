@@ -53,6 +53,7 @@ struct Basis {
 };
 
 // `hedged` has each hedge's own primary, which is the price of what it holds.
-Basis basis_of(int features, int primaries, std::span<const int> hedged);
+Basis basis_of(int features, int primaries, std::span<const int> hedged,
+               int most_columns = Basis::most_columns);
 
 }  // namespace optmc

@@ -1,4 +1,5 @@
-// The columns of one primary add up to a spline, which a path looks up in straight pieces.
+// The columns of one primary add up to a spline. A path looks up one with many knots in straight
+// pieces.
 #include "pricing/exercise/fitted_values.hpp"
 
 #include <algorithm>
@@ -9,13 +10,21 @@ namespace {
 
 constexpr int no_owner = -1;
 constexpr int spline_nodes = 121;  // every knot is then on a node
+constexpr int most_knots_computed = 3;
 
-// The constant goes to the first.
+bool is_looked_up(const Basis& basis, int primary) {
+    return std::ranges::count(std::span(basis.hinges).first(basis.hinge_count), primary,
+                              &Basis::Hinge::feature) > most_knots_computed;
+}
+
+// The primary whose lookup has the column. The constant goes to the first.
 int owner_of(const Basis& basis, int column) {
     const auto [a, b, c] = basis.columns.at(column);
-    if (a >= basis.hinge_atom(0)) return basis.hinges.at(a - basis.hinge_atom(0)).feature;
-    const bool is_alone = a <= basis.primaries && (b == 0 || b == a) && c == 0;
-    return is_alone ? std::max(a - 1, 0) : no_owner;
+    const bool is_hinge = a >= basis.hinge_atom(0);
+    if (!is_hinge && !(a <= basis.primaries && (b == 0 || b == a) && c == 0)) return no_owner;
+    const int primary =
+        is_hinge ? basis.hinges.at(a - basis.hinge_atom(0)).feature : std::max(a - 1, 0);
+    return is_looked_up(basis, primary) ? primary : no_owner;
 }
 
 // The sum so far, and one more term. The atom 0 is the number 1.
@@ -28,7 +37,11 @@ Traced with_term(const std::optional<Traced>& sum, const Traced& factor, const T
 
 FittedValues::FittedValues(Recorder& recorder, const Policy& policy)
     : recorder_(recorder), policy_(policy), basis_(policy.basis) {
-    for (int j = 0; j < basis_.column_count; ++j) owners_.push_back(owner_of(basis_, j));
+    for (int j = 0; j < basis_.column_count; ++j) {
+        const auto [a, b, c] = basis_.columns.at(j);
+        if (owners_.emplace_back(owner_of(basis_, j)) == no_owner && !basis_.is_hedge(j))
+            products_[{a, b}].push_back(j);
+    }
 }
 
 // Beyond the range of the training paths a feature counts as at its end.
@@ -36,6 +49,7 @@ std::vector<Traced> FittedValues::atoms_of(int decision, PathKind kind,
                                            std::span<const Traced> features) const {
     const double* scale = policy_.of(decision).scales(kind);
     std::vector<Traced> atoms{1.0};
+    atoms.reserve(1 + features.size());
     for (const Traced& feature : features) {
         const Traced scaled = fma(feature, Traced::constant(scale[0]), Traced::constant(scale[1]));
         atoms.push_back(min(max(scaled, -1.0), 1.0));
@@ -68,27 +82,30 @@ Traced FittedValues::gain_from_waiting(int decision, std::span<const Traced> fea
     const DecisionFit fit = policy_.of(decision);
     std::optional<Traced> sum;
     for (int primary = 0; primary < basis_.primaries; ++primary) {
+        if (!is_looked_up(basis_, primary)) continue;
         const double* const scale = fit.scales(candidates) + 2 * primary;
         constexpr double half = (spline_nodes - 1) / 2.0;
         const Traced node = fma(features[primary], Traced::constant(scale[0] * half),
                                 Traced::constant((scale[1] + 1) * half + 1));
         sum = with_term(sum, recorder_.lookup(node, spline_of(decision, primary)), 1.0);
     }
-    if (basis_.features == 1) return sum.value();
+    if (sum && basis_.features == 1) return *sum;
 
-    // The columns that begin with the same two atoms share that product.
     const std::vector<Traced> atoms = atoms_of(decision, candidates, features);
-    std::map<std::pair<int, int>, std::optional<Traced>> factors;
-    for (int j = 0; j < basis_.column_count; ++j) {
-        if (owners_[j] != no_owner || basis_.is_hedge(j)) continue;
-        const auto [a, b, c] = basis_.columns.at(j);
-        std::optional<Traced>& factor = factors[{a, b}];
-        factor = with_term(factor, Traced::constant(fit.coefficients(candidates)[j]), atoms[c]);
-    }
-    for (const auto& [pair, factor] : factors) {
-        const Traced product =
-            pair.second == 0 ? atoms[pair.first] : atoms[pair.first] * atoms[pair.second];
-        sum = with_term(sum, factor.value(), product);
+    const auto atom = [&](int index) {
+        if (index < basis_.hinge_atom(0)) return atoms[index];
+        const auto [feature, knot] = basis_.hinges.at(index - basis_.hinge_atom(0));
+        return positive_part(atoms[Basis::feature_atom(feature)] - knot);
+    };
+    for (const auto& [pair, columns] : products_) {
+        std::optional<Traced> factor;
+        for (const int j : columns) {
+            factor = with_term(factor, Traced::constant(fit.coefficients(candidates)[j]),
+                               atoms[basis_.columns.at(j)[2]]);
+        }
+        const auto [a, b] = pair;
+        const Traced first = atom(a);
+        sum = with_term(sum, factor.value(), b == 0 ? first : first * (b == a ? first : atom(b)));
     }
     return sum.value();
 }

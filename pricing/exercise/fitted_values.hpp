@@ -32,6 +32,9 @@ private:
     const Basis& basis_;
     std::vector<int> owners_;  // the primary whose spline has each column, or -1
     std::map<std::pair<int, int>, WholeCell> splines_;
+    // The other columns, but for the hedges'. Those with the same first two atoms share that
+    // product.
+    std::map<std::pair<int, int>, std::vector<int>> products_;
 };
 
 }  // namespace optmc

@@ -11,6 +11,7 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t default_paths_a_column = 512;
+constexpr int least_columns = 48;  // that few paths cut a basis down to
 
 // A trade far out of the money takes so many times the paths, in steps of 4, until some decision
 // has enough candidates.
@@ -69,6 +70,14 @@ double Policy::gain_today() const {
 
 std::uint64_t usual_training_paths(int columns) {
     return std::bit_ceil(default_paths_a_column * columns);
+}
+
+int columns_for(const Basis& basis, int decisions, const Training& training) {
+    const std::uint64_t paths =
+        std::min(training.paths.value_or(usual_training_paths(basis.column_count)),
+                 most_training_paths(basis, decisions, (decisions + 1) * basis.kept()));
+    return static_cast<int>(std::clamp<std::uint64_t>(paths / default_paths_a_column, least_columns,
+                                                      Basis::most_columns));
 }
 
 void train(Policy& policy, const TrainingProgram& program, const Training& training) {

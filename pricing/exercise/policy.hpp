@@ -59,6 +59,9 @@ struct Training {
 // Unless a job says otherwise. A trade far out of the money may take up to 16 times as many.
 std::uint64_t usual_training_paths(int columns);
 
+// How many of the basis's columns its training has enough paths for. More would fit their noise.
+int columns_for(const Basis& basis, int decisions, const Training& training);
+
 // Fills in the policy's fit. Throws InputError if not even the fewest paths fit the memory.
 void train(Policy& policy, const TrainingProgram& program, const Training& training);
 

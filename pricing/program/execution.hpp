@@ -37,7 +37,7 @@ public:
 
     // These serve a reverse pass.
     std::uint32_t* tape = nullptr;  // its end
-    int real_paths = 0;
+    const Scalar* seeds = nullptr;
     TallySink<Scalar>* sink = nullptr;
 };
 

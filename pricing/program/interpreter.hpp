@@ -197,8 +197,8 @@ private:
     }
 
     OPTMC_KERNEL void seed(Scalar* result) const {
-        const int real_paths = run_.port->real_paths;
-        for (int path = 0; path < Paths; ++path) result[path] = path < real_paths ? 1 : 0;
+        const Scalar* const seeds = run_.port->seeds;
+        for (int path = 0; path < Paths; ++path) result[path] = seeds[path];
     }
 
     OPTMC_KERNEL void push(const double* values) const {

@@ -42,7 +42,7 @@ enum class Op : std::uint8_t {
     slope,    // of that same line
     finite,   // a, or 0 if that is NaN or beyond `largest_finite` in size
     held,     // a, as a number that has no derivative
-    seed,     // 1, or 0 on a path that only fills up its group
+    seed,     // its batch's narrowing (slots.hpp), or 0 on a path that only fills up its group
     pop,      // takes the last value off the tape
     select,   // b if the condition a holds, else c
 
@@ -84,6 +84,10 @@ constexpr bool gives_value(Op op) {
 
 constexpr bool gives_condition(Op op) {
     return op >= Op::greater && op <= Op::invert;
+}
+
+constexpr bool is_comparison(Op op) {
+    return op >= Op::greater && op <= Op::equal;
 }
 
 constexpr bool opens_region(Op op) {

@@ -1,6 +1,7 @@
 #include "pricing/program/recorder.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -17,6 +18,11 @@ std::int32_t whole(std::size_t count) {
 std::size_t conditions_among_operands(Op op) {
     if (op == Op::both || op == Op::either) return 2;
     return op == Op::select || op == Op::invert ? 1 : 0;
+}
+
+bool has_numbers(const Instruction& one) {
+    return one.op == Op::constant || one.op == Op::poisson || one.op == Op::shortcut ||
+           one.is_marked;
 }
 
 }  // namespace
@@ -65,7 +71,7 @@ Recorder::Recorder(int most_unrolled) : most_unrolled_(most_unrolled) {
 }
 
 // Returns the instruction's number, which is also the register of any new value that it gives.
-std::int32_t Recorder::emit(Instruction instruction) {
+[[gnu::always_inline]] inline std::int32_t Recorder::emit(Instruction instruction) {
     const std::int32_t number = whole(next_++);
     if (gives_value(instruction.op) && instruction.result == none) instruction.result = number;
     if (next_ > trace_.code.size()) {
@@ -79,14 +85,14 @@ std::int32_t Recorder::emit(Instruction instruction) {
     return number;
 }
 
-Traced Recorder::value_of(Instruction instruction) {
+[[gnu::always_inline]] inline Traced Recorder::value_of(Instruction instruction) {
     Traced value;
     value.recorder_ = this;
     value.register_ = emit(instruction);
     return value;
 }
 
-std::int32_t Recorder::register_of(const Traced& value) {
+[[gnu::always_inline]] inline std::int32_t Recorder::register_of(const Traced& value) {
     if (!value.is_known()) return value.register_;
     if (value.label_ != Traced::no_label) row_labels_.push_back({value.label_, rows_.size()});
     if (!value.is_literal()) return emit({.op = Op::constant, .cell = add_cell(value.number())});
@@ -99,7 +105,7 @@ std::int32_t Recorder::register_of(const Condition& condition) {
                  .operands = {register_of(condition.truth), register_of(Traced{0}), none, none}});
 }
 
-std::int32_t Recorder::add_cell(double number) {
+[[gnu::always_inline]] inline std::int32_t Recorder::add_cell(double number) {
     rows_.push_back(number);
     return whole(rows_.size() - 1 - row_start_);
 }
@@ -126,7 +132,7 @@ Traced Recorder::record(Op op, std::initializer_list<Traced> operands) {
                                              : recorder.register_of(operand);
         ++count;
     }
-    if (recorder.marks_comparisons_ && op >= Op::greater && op <= Op::equal) {
+    if (recorder.marks_comparisons_ && is_comparison(op)) {
         instruction.is_marked = true;
         instruction.cell = whole(recorder.rows_.size() - recorder.row_start_);
         recorder.rows_.resize(recorder.rows_.size() + sizeof(EdgeBand) / sizeof(double));
@@ -202,13 +208,25 @@ void Recorder::region(Instruction opening, const Body& body) {
     trace_.code[first].end = emit({.op = Op::end, .end = first});
 }
 
+// A loop that only moves values, as over the assets, keeps the rows that it last had.
+int Recorder::place_of_rows(std::size_t opening, std::span<const double> rows) {
+    const auto [known, is_new] = last_lists_.try_emplace(opening);
+    auto& [place, size] = known->second;
+    if (size == std::ssize(rows) &&
+        std::memcmp(&lists_[place], rows.data(), rows.size_bytes()) == 0)
+        return place;
+    const auto body = std::span(trace_.code).first(next_).subspan(opening);
+    if (is_new ? std::ranges::none_of(body, has_numbers) : size > 0) size = whole(rows.size());
+    return place = share(rows);
+}
+
 void Recorder::repeat(std::size_t rows, const std::function<int(std::size_t)>& body) {
     if (++depth_ > most_nested_loops) throw std::logic_error("loops are nested too deeply");
     const std::int32_t list = add_cell(0.0);
     const std::size_t outer_start = row_start_;
     const std::size_t first_row = rows_.size();
+    const std::size_t opening = next_;
     region({.op = Op::repeat, .cell = list}, [&] {
-        const std::size_t opening = next_ - 1;
         for (std::size_t row = 0; row < rows; ++row) {
             next_ = opening + 1;
             row_start_ = rows_.size();
@@ -218,7 +236,7 @@ void Recorder::repeat(std::size_t rows, const std::function<int(std::size_t)>& b
         }
         trace_.code[opening].immediate = rows_.size() - row_start_;
     });
-    const int place = share(std::span(rows_).subspan(first_row));
+    const int place = place_of_rows(opening, std::span(rows_).subspan(first_row));
     rows_.resize(first_row);
     for (; !row_labels_.empty() && row_labels_.back().cell >= first_row; row_labels_.pop_back()) {
         const auto [label, cell] = row_labels_.back();
@@ -253,6 +271,25 @@ void Recorder::when(bool runs, const Body& body) {
         next_ = trace_.code[first].end;
     });
     trace_.code[first].immediate = rows_.size() - row_start_;
+}
+
+void Recorder::as_before(Memo& memo, const Body& body) {
+    const auto [known, is_new] = memo.runs_.try_emplace(next_);
+    Memo::Run& run = known->second;
+    const std::size_t first_cell = rows_.size();
+    if (!is_new) {
+        rows_.insert(rows_.end(), run.cells.begin(), run.cells.end());
+        for (const auto [label, cell] : run.labels)
+            row_labels_.push_back({label, first_cell + cell});
+        next_ = run.end;
+        return;
+    }
+    const std::size_t first_label = row_labels_.size();
+    body();
+    run.end = next_;
+    run.cells.assign(rows_.begin() + whole(first_cell), rows_.end());
+    for (const auto [label, cell] : std::span(row_labels_).subspan(first_label))
+        run.labels.push_back({label, cell - first_cell});
 }
 
 void Recorder::where(const Condition& condition, const Body& body) {

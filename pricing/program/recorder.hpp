@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -82,6 +83,18 @@ private:
     std::vector<Variable> variables_;  // unless it has these
 };
 
+// What some bodies added to their rows when they first ran. See Recorder::as_before.
+class Memo {
+    friend class Recorder;
+
+    struct Run {
+        std::size_t end = 0;  // in the code
+        std::vector<double> cells;
+        std::vector<LabelledCell> labels;  // in `cells`
+    };
+    std::map<std::size_t, Run> runs_;  // by their first instructions
+};
+
 class Recorder {
 public:
     using Body = std::function<void()>;
@@ -129,6 +142,10 @@ public:
     // Runs the body in those rows of the loop around it for which `runs` is true.
     void when(bool runs, const Body& body);
 
+    // For a body whose numbers are the same in each row. It runs in the first, and the later rows
+    // take its cells from the memo, and so share the rows of its own loops.
+    void as_before(Memo& memo, const Body& body);
+
     // The body may be skipped if the condition fails on all the paths that run together.
     void where(const Condition& condition, const Body& body);
 
@@ -162,6 +179,7 @@ private:
     std::int32_t add_cell(WholeCell cell);
     int allocate(int size);
     void region(Instruction opening, const Body& body);
+    int place_of_rows(std::size_t opening, std::span<const double> rows);
 
     Trace trace_;
     std::size_t next_ = 0;       // short of the code's end while a loop's later rows are run
@@ -170,6 +188,7 @@ private:
     std::vector<double> lists_;  // the rows of the loops that have ended
     std::vector<LabelledCell> row_labels_;  // these two are of rows_ and of lists_
     std::vector<LabelledCell> list_labels_;
+    std::map<std::size_t, WholeCell> last_lists_;  // by loop; of no cells if it has numbers
     bool marks_comparisons_ = false;
     int depth_ = 0;
     int most_unrolled_;

@@ -101,7 +101,8 @@ std::uint64_t hash_of(std::span<const Instruction> code) {
     return hash;
 }
 
-std::shared_ptr<const Program> new_program(const Trace& trace) {
+std::shared_ptr<const Program> new_program(const Trace& recorded, Derivation derive) {
+    const Trace trace = derive != nullptr ? derive(recorded) : recorded;
     Program program{.code = without_dead_code(trace.code),
                     .compact = {},
                     .memory = trace.memory,

@@ -16,12 +16,17 @@ struct Batching {
     std::uint64_t paths = 0;
     int run = 1;
     bool joins_pairs = false;  // of batches, which then hold whole antithetic pairs
+    bool has_bands = false;
 
     // Fills in the row's figures. The error also allows for a bias of this share of the value.
     void estimate(const ByBatch& sums, double bias, Sensitivity& row) const;
 
 private:
-    [[nodiscard]] double paths_in(int batch) const;
+    [[nodiscard]] ByBatch paths_by_batch() const;
+    [[nodiscard]] int first_joined(int batch) const {
+        return joins_pairs ? batch - batch % 2 : batch;
+    }
+    [[nodiscard]] double bias_of_bands(const ByBatch& sums, const ByBatch& paths_in) const;
 };
 
 }  // namespace optmc

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "pricing/payoffs/barrier.hpp"
 #include "pricing/position/bumps.hpp"
 
 namespace optmc {
@@ -16,6 +17,9 @@ constexpr double least_size = 0.05;
 
 // Heston's step divides by xi, and below this the terms of its derivative cancel.
 constexpr double least_xi = 1e-3;
+
+// Beyond this the step's own noise, which is a root of 1 - rho^2, has no usable derivative.
+constexpr double most_rho = 0.9999;
 
 double rate_size(const Position& asset) {
     return std::clamp(smoothing_vol(asset), 1e-3, 0.5) / std::max(asset.maturity, 1 / 365.0);
@@ -38,6 +42,13 @@ Input input_for(const PositionField& field, const Position& flat) {
         input.room_above = 1 - value;
     }
     return input;
+}
+
+// A move of the spot neither hits the barrier nor undoes today's hit.
+void keep_off_barrier(const Position& position, double spot, Input& input) {
+    const bool is_below =
+        Barrier::is_up(position) ? spot < position.barrier : spot <= position.barrier;
+    (is_below ? input.room_above : input.room_below) = std::abs(spot - position.barrier) / 2;
 }
 
 }  // namespace
@@ -82,11 +93,17 @@ void TradeInputs::add_own(std::size_t asset, double horizon) {
     };
     for (const PositionField* field : market_fields_of(own.flat)) {
         Input input = input_for(*field, own.flat);
+        if (input.is("spot") && trade.position.payoff == Payoff::barrier)
+            keep_off_barrier(trade.position, own.flat.spot, input);
         if (input.is("vol") && own.surface) input.kind = Input::surface_vol;
         if (input.is("xi") && own.flat.xi < least_xi) {
             warnings.push_back(
                 left_out(fmt::format("there is no sensitivity to an xi of {}: it needs {} or more",
                                      own.flat.xi, least_xi)));
+        } else if (input.is("rho") && std::abs(own.flat.rho) > most_rho) {
+            warnings.push_back(left_out(fmt::format(
+                "there is no sensitivity to a rho of {0}: it needs one from -{1} to {1}",
+                own.flat.rho, most_rho)));
         } else if (!(input.is("foreign_rate") && !own.forwards.yield.is_flat()) &&
                    !(input.is("vol") &&
                      (trade.position.model == Model::local_vol || trade.linear_type))) {

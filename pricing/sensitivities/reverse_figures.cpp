@@ -2,6 +2,8 @@
 // linear, so it runs on each batch by itself.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 
 #include "pricing/position/bumps.hpp"
 #include "pricing/sensitivities/trade_reverse.hpp"
@@ -36,76 +38,126 @@ double TradeReverse::policy_bias() const {
     return trade_.most_decisions > 0 ? optmc::policy_bias : 0;
 }
 
-// The chain's rows, and then the correlations.
-std::vector<double> TradeReverse::derivatives_in(PassSums batch, const SurfaceChain& chain) const {
-    const auto sums_of = [&](const std::vector<Weights>& lists) {
-        std::vector<double> sums;
-        sums.reserve(lists.size());
-        for (const Weights& weights : lists) sums.push_back(sum_of(weights, batch));
-        return sums;
-    };
-    std::vector<std::vector<double>> by_nodes(by_node_.size());
-    for (std::size_t asset = 0; asset < by_nodes.size(); ++asset) {
-        std::vector<double>& nodes = by_nodes[asset];
-        for (const NodeWeight& one : by_node_[asset]) {
-            nodes.resize(
-                std::max(nodes.size(), (one.node / local_vol_nodes + 1) * local_vol_nodes));
-            for (std::size_t i = 0; i < one.count; ++i)
-                nodes[one.node + i] += one.weight * static_cast<double>(batch[one.slot + i]);
-        }
+std::vector<double> TradeReverse::sums_of(const std::vector<Weights>& lists, PassSums batch) {
+    std::vector<double> sums;
+    sums.reserve(lists.size());
+    for (const Weights& weights : lists) sums.push_back(sum_of(weights, batch));
+    return sums;
+}
+
+std::vector<double> TradeReverse::by_nodes_in(PassSums batch, std::size_t asset) const {
+    std::size_t slices = 0;
+    for (const NodeWeight& one : by_node_[asset])
+        slices = std::max(slices, one.node / local_vol_nodes + 1);
+    std::vector<double> nodes(slices * local_vol_nodes);
+    for (const NodeWeight& one : by_node_[asset]) {
+        for (std::size_t i = 0; i < one.count; ++i)
+            nodes[one.node + i] += one.weight * static_cast<double>(batch[one.slot + i]);
     }
-    std::vector<double> all = chain.complete(sums_of(by_input_), by_nodes);
-    const std::vector<double> entries = by_correlations(triangle_, sums_of(by_factor_));
+    return nodes;
+}
+
+std::vector<double> TradeReverse::by_correlations_in(PassSums batch) const {
+    const std::vector<double> entries = by_correlations(triangle_, sums_of(by_factor_, batch));
     const auto row_of = [&](std::size_t asset) -> std::size_t {
         return std::ranges::find(order_, asset) - order_.begin();
     };
+    std::vector<double> pairs;
     for (std::size_t one = 0; one < order_.size(); ++one) {
         for (std::size_t other = one + 1; other < order_.size(); ++other) {
             const auto [column, row] = std::minmax({row_of(one), row_of(other)});
-            all.push_back(entries[row * (row + 1) / 2 + column]);
+            pairs.push_back(entries[row * (row + 1) / 2 + column]);
         }
     }
-    return all;
+    return pairs;
 }
 
-FoundSensitivities TradeReverse::sensitivities(PassSums sums, bool is_random) const {
-    const SurfaceChain chain(inputs_, tools_.for_each);
+// A thread takes several batches of one surface, whose slopes then stay in its cache.
+std::vector<std::vector<double>> TradeReverse::derivatives_by_batch(
+    PassSums sums, const SurfaceChain& chain) const {
+    constexpr int together = 8;
+    const std::size_t surfaces = by_node_.size();
+    std::vector local(adjoint::batches, std::vector<SurfaceChain::ThroughLocalVols>(surfaces));
+    tools_.for_each(surfaces * adjoint::batches / together, [&](std::size_t task) {
+        const std::size_t asset = task % surfaces;
+        const auto first = static_cast<int>(task / surfaces * together);
+        for (int batch = first; batch < first + together; ++batch) {
+            local[batch][asset] = chain.through_local_vols(
+                asset, by_nodes_in(batch_of(sums, passes_[0], 0, batch), asset));
+        }
+    });
     std::vector<std::vector<double>> by_batch(adjoint::batches);
     tools_.for_each(by_batch.size(), [&](std::size_t batch) {
-        by_batch[batch] =
-            derivatives_in(batch_of(sums, passes_[0], 0, static_cast<int>(batch)), chain);
+        const PassSums own = batch_of(sums, passes_[0], 0, static_cast<int>(batch));
+        by_batch[batch] = chain.complete(sums_of(by_input_, own), std::exchange(local[batch], {}));
+        std::ranges::copy(by_correlations_in(own), std::back_inserter(by_batch[batch]));
     });
+    return by_batch;
+}
 
-    FoundSensitivities found{chain.rows(), inputs_.warnings};
+const SurfaceChain& TradeReverse::prepare_chain() {
+    if (chain_) return *chain_;
+    rows_ = chain_.emplace(inputs_, tools_.for_each).rows();
     for (std::size_t one = 0; one < order_.size(); ++one) {
         for (std::size_t other = one + 1; other < order_.size(); ++other) {
-            found.rows.push_back({.input = "correlation",
-                                  .underlying = inputs_.name_of(one),
-                                  .other = inputs_.name_of(other)});
+            rows_.push_back({.input = "correlation",
+                             .underlying = inputs_.name_of(one),
+                             .other = inputs_.name_of(other)});
         }
     }
-    std::ptrdiff_t most_moved = 0;  // batches, by an input that does more than discount
-    for (std::size_t i = 0; i < found.rows.size(); ++i) {
-        ByBatch terms{};
-        for (int batch = 0; batch < adjoint::batches; ++batch) terms[batch] = by_batch[batch][i];
-        request_.batching.estimate(terms, policy_bias(), found.rows[i]);
-        if (found.rows[i].input != "rate")
-            most_moved = std::max(most_moved, adjoint::batches - std::ranges::count(terms, 0.0));
-    }
+    return *chain_;
+}
+
+FoundSensitivities TradeReverse::sensitivities(PassSums sums, bool is_random) {
+    constexpr std::size_t rows_a_task = 128;
+    const std::vector<std::vector<double>> by_batch = derivatives_by_batch(sums, prepare_chain());
+    FoundSensitivities found{std::move(rows_), inputs_.warnings};
+    std::vector<std::ptrdiff_t> moved(
+        found.rows.size());  // batches, unless the input only discounts
+    tools_.for_each((moved.size() + rows_a_task - 1) / rows_a_task, [&](std::size_t task) {
+        for (std::size_t i = task * rows_a_task;
+             i < std::min(moved.size(), (task + 1) * rows_a_task); ++i) {
+            ByBatch terms{};
+            for (int batch = 0; batch < adjoint::batches; ++batch)
+                terms[batch] = by_batch[batch][i];
+            if (terms == ByBatch{}) continue;
+            request_.batching.estimate(terms, policy_bias(), found.rows[i]);
+            if (found.rows[i].input != "rate")
+                moved[i] = adjoint::batches - std::ranges::count(terms, 0.0);
+        }
+    });
     drop_empty(found.rows);
-    if (is_random && most_moved < least_batches_moved) {
+    if (is_random && std::ranges::max(moved) < least_batches_moved) {
         found.warnings.push_back(
             {.code = "rare-sensitivity",
              .field = "sensitivities",
              .message = "the sensitivities rest on very few paths, so they and their errors "
                         "cannot be trusted: use more paths"});
     }
+    add_doubts(found.warnings);
+    return found;
+}
+
+void TradeReverse::add_doubts(std::vector<Diagnostic>& warnings) const {
     if (trade_.factor && !has_correlations()) {
-        found.warnings.push_back(left_out(
+        warnings.push_back(left_out(
             "there is no sensitivity to the correlations, as their matrix is singular and so "
             "cannot move both ways"));
     }
-    return found;
+    if (passes_[0].bands.is_too_narrow) {
+        warnings.push_back(rough_sensitivities(
+            "a level is so near today's spot, or another level, that few paths fall between them: "
+            "use more paths"));
+    }
+    if (passes_[0].hides_jumps) {
+        warnings.push_back(rough_sensitivities(
+            "they miss any jump of a quotient such as x / abs(x): write it with `if`"));
+    }
+    if (!trade_.surfaces.empty() &&
+        std::ranges::count(trade_.warnings, "vol-arbitrage", &Diagnostic::code) > 0) {
+        warnings.push_back(rough_sensitivities(
+            "they leave out the bounds that keep the fit free of arbitrage: mend those quotes"));
+    }
 }
 
 // Each pair's gamma is found from both of its deltas.

@@ -51,7 +51,10 @@ void SurfaceChain::find(Effect& effect) const {
                                    trade.position.maturity * trade.market_years,
                                    asset.strike_on_surface(trade));
     };
-    effect.of_black_vol = vol_on(moved) - vol_on(own);
+    constexpr double rounding = 0x1p-46;
+    const double before = vol_on(own);
+    const double change = vol_on(moved) - before;
+    effect.of_black_vol = std::abs(change) > rounding * before ? change : 0;
 }
 
 std::vector<Sensitivity> SurfaceChain::rows() const {
@@ -69,24 +72,28 @@ std::vector<Sensitivity> SurfaceChain::rows() const {
     return rows;
 }
 
+SurfaceChain::ThroughLocalVols SurfaceChain::through_local_vols(
+    std::size_t asset, std::span<const double> by_nodes) const {
+    const smile::Slopes& slopes = inputs_.assets[asset].surface.value().slopes();
+    const smile::ByVariances by = slopes.by_variances(by_nodes);
+    return {by, slopes.by_quotes(by)};
+}
+
 std::vector<double> SurfaceChain::complete(std::vector<double> by_inputs,
-                                           std::span<const std::vector<double>> by_nodes) const {
+                                           std::span<const ThroughLocalVols> local) const {
     std::vector<double> all = std::move(by_inputs);
     auto effect = effects_.begin();
     for (std::size_t asset = 0; asset < quotes_.size(); ++asset) {
-        const std::optional<FittedSurface>& surface = inputs_.assets[asset].surface;
-        if (!surface) continue;
+        if (!inputs_.assets[asset].surface) continue;
         const double by_vol =
             is_local_ ? 0 : all[vol_inputs_[asset]] * sqrt(inputs_.trade.market_years);
-        smile::ByVariances by;
-        if (is_local_) by = surface->slopes().by_variances(by_nodes[asset]);
         for (; effect != effects_.end() && effect->asset == asset; ++effect) {
-            all[effect->input] += (dot(by, effect->change) + by_vol * effect->of_black_vol) /
-                                  nudge_of(inputs_.list[effect->input]);
+            const double change = is_local_ ? dot(local[asset].by_variances, effect->change)
+                                            : by_vol * effect->of_black_vol;
+            all[effect->input] += change / nudge_of(inputs_.list[effect->input]);
         }
         if (is_local_) {
-            const std::vector<double> by_quotes = surface->slopes().by_quotes(std::move(by));
-            all.insert(all.end(), by_quotes.begin(), by_quotes.end());
+            all.insert(all.end(), local[asset].by_quotes.begin(), local[asset].by_quotes.end());
         } else {
             for (const smile::QuoteSlope& one : quotes_[asset]) all.push_back(by_vol * one.slope);
         }

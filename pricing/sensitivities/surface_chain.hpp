@@ -30,10 +30,18 @@ public:
     // With no figures: one for each input, and then the quotes'. Some inputs have no name.
     [[nodiscard]] std::vector<Sensitivity> rows() const;
 
-    // `by_inputs` holds the surfaces still, and `by_nodes` has each asset's local vols, if any.
-    // Returns a derivative for each row.
+    // The derivatives that come through one asset's local vols.
+    struct ThroughLocalVols {
+        smile::ByVariances by_variances;
+        std::vector<double> by_quotes;
+    };
+    [[nodiscard]] ThroughLocalVols through_local_vols(std::size_t asset,
+                                                      std::span<const double> by_nodes) const;
+
+    // Returns a derivative for each row. `by_inputs` holds the surfaces still, and `local` has an
+    // element for each asset under local vol.
     [[nodiscard]] std::vector<double> complete(std::vector<double> by_inputs,
-                                               std::span<const std::vector<double>> by_nodes) const;
+                                               std::span<const ThroughLocalVols> local) const;
 
 private:
     // What an input does to an asset's surface: under local vol, or else to its Black vol.

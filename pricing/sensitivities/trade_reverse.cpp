@@ -36,14 +36,19 @@ TradeReverse::TradeReverse(const Trade& trade, const MarketIndex& market, Resolv
     trade_.inputs.single_precision = false;
     const std::vector<Shift> shifts = shifts_of_inputs();
     const TableChanges table = changes_of(trade_, plan, inputs_, shifts, tools_.for_each);
+    const adjoint::BandSetup bands{
+        .pilot = tools_.pilot,
+        .paths = request.batching.paths,
+        .clear = clearance_of(trade_, outcomes_at_extremes(trade_, tools_.programs, tools_.probe))};
     passes_.resize(request.with_greeks ? 2 : 1);
     tools_.for_each(passes_.size(), [&](std::size_t pass) {
-        passes_[pass] =
-            adjoint::reverse_program_of(table.recording, scales_of(table, pass == 1),
-                                        request.batching.paths, tools_.programs, tools_.pilot);
+        passes_[pass] = adjoint::reverse_program_of(table.recording, scales_of(table, pass == 1),
+                                                    tools_.programs, bands);
         (pass == 0 ? by_input_ : by_input_of_spots_) = weights_in(passes_[pass], table);
-        pass == 0 ? link_shared_numbers(table.recording) : add_pass_of_spots(table);
+        if (pass == 0) link_shared_numbers(table.recording);
     });
+    if (request.with_greeks) add_pass_of_spots(table);
+    request_.batching.has_bands = passes_[0].bands.has_any;
 }
 
 // A nudge for each input. For Greeks there follow two bumps for each spot.
@@ -149,11 +154,13 @@ void TradeReverse::link_shared_numbers(const ReverseRecording& recording) {
 
 void TradeReverse::add_pass_of_spots(const TableChanges& table) {
     std::vector<PathProgram>& paths = passes_[1].paths;
-    paths.resize(2 * spot_bumps_.size(), PathProgram(paths[0]));
-    for (std::size_t i = 0; i < paths.size(); ++i) {
+    const PathProgram unmoved = std::move(paths[0]);
+    paths.resize(2 * spot_bumps_.size());
+    tools_.for_each(paths.size(), [&](std::size_t i) {
+        paths[i] = unmoved;
         for (const auto [cell, to] : table.by_shift[inputs_.list.size() + i])
             paths[i].table[cell] = to;
-    }
+    });
 }
 
 }  // namespace optmc

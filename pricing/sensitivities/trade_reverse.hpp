@@ -9,18 +9,20 @@
 #include "pricing/sensitivities/batches.hpp"
 #include "pricing/sensitivities/by_formula.hpp"
 #include "pricing/sensitivities/table_changes.hpp"
+#include "pricing/trades/prepare.hpp"
 
 namespace optmc {
 
 struct ReverseRequest {
     Batching batching;
-    double largest_outcome = 1;  // in size, on the paths that were priced
+    double largest_outcome = 1;  // or a little more; in size, on the paths that were priced
     int coarseness = 0;          // how often the sums have overflowed before
     bool with_greeks = false;    // see takes_greeks_in_reverse
 };
 
 struct ReverseTools {
     ProgramSource programs;
+    Probe probe;
     adjoint::Pilot pilot;
     ForEach for_each;
 };
@@ -45,8 +47,11 @@ public:
 
     [[nodiscard]] const ResolvedTrade& trade() const { return trade_; }
 
-    // `is_random` says whether the outcome was seen to differ from path to path.
-    [[nodiscard]] FoundSensitivities sensitivities(PassSums sums, bool is_random) const;
+    // Does the part of `sensitivities` that needs no sums, unless it is done.
+    const SurfaceChain& prepare_chain();
+
+    // Call it once. `is_random` says whether the outcome was seen to differ from path to path.
+    [[nodiscard]] FoundSensitivities sensitivities(PassSums sums, bool is_random);
     [[nodiscard]] Greeks greeks(PassSums sums, PassSums of_spots) const;
 
 private:
@@ -71,10 +76,15 @@ private:
     void add_pass_of_spots(const TableChanges& table);
 
     [[nodiscard]] static double sum_of(const Weights& weights, PassSums batch);
-    [[nodiscard]] std::vector<double> derivatives_in(PassSums batch,
-                                                     const SurfaceChain& chain) const;
+    [[nodiscard]] static std::vector<double> sums_of(const std::vector<Weights>& lists,
+                                                     PassSums batch);
+    [[nodiscard]] std::vector<double> by_nodes_in(PassSums batch, std::size_t asset) const;
+    [[nodiscard]] std::vector<double> by_correlations_in(PassSums batch) const;
+    [[nodiscard]] std::vector<std::vector<double>> derivatives_by_batch(
+        PassSums sums, const SurfaceChain& chain) const;
     [[nodiscard]] bool has_correlations() const;
     [[nodiscard]] double policy_bias() const;
+    void add_doubts(std::vector<Diagnostic>& warnings) const;
 
     ResolvedTrade trade_;
     TradeInputs inputs_;
@@ -84,6 +94,8 @@ private:
     double precision_;                // a term is its change in the outcome, in units, times this
     std::vector<double> spot_bumps_;  // for gamma
     std::vector<adjoint::ReverseProgram> passes_;
+    std::optional<SurfaceChain> chain_;
+    std::vector<Sensitivity> rows_;  // with no figures: the chain's, and then the correlations
     std::vector<Weights> by_input_;
     std::vector<Weights> by_input_of_spots_;
     std::vector<std::vector<NodeWeight>> by_node_;  // of each asset's local vols

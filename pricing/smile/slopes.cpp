@@ -30,6 +30,7 @@ Slopes::Slopes(const QuoteFit& fit, const LocalVols& table)
         Expiry& expiry = expiries_.emplace_back(
             Expiry{smoother.terms_around(smile.variance), LeastSquares(knots.size())});
         for (const Term& term : expiry.terms) expiry.equations.add(term.row, 0, term.weight);
+        expiry.equations.eliminate();
         for (std::size_t n = 0; n < quotes.ks.size(); ++n) {
             const VolQuote& quote = fit.quotes[fit.starts[i] + n].quote;
             const double less = quote.vol * (1 - nudge) * std::sqrt(quotes.years);
@@ -48,19 +49,29 @@ ByVariances Slopes::zeros() const {
 void Slopes::add_slice(const SliceSlopes& slice, std::span<const double> by_nodes,
                        ByVariances& by) const {
     std::array<double, local_vol_nodes + 2> by_exact{};
+    Pair<double> carried{0, 0};  // to this node and the next, from those before
     for (std::size_t i = 0; i < by_nodes.size(); ++i) {
-        for (std::size_t n = 0; n < 3; ++n)
-            by_exact[i + n] += by_nodes[i] * slice.nodes[i + 1].by_exact[n];
+        const auto [before, own, after] = slice.nodes[i + 1].by_exact;
+        by_exact[i] = carried.first + by_nodes[i] * before;
+        carried = {carried.second + by_nodes[i] * own, by_nodes[i] * after};
     }
+    by_exact[local_vol_nodes] = carried.first;
+    by_exact[local_vol_nodes + 1] = carried.second;
     Coefficients by_spline(by.smiles[0].size());
     Coefficients by_rate(by_spline.size());
-    for (std::size_t i = 1; i <= by_nodes.size(); ++i) {
-        if (by_exact[i] == 0) continue;
+    const auto from_neighbour = [&](std::size_t i) {
+        return i < by_exact.size() ? by_exact[i] * slice.nodes[i].by_neighbours : 0;
+    };
+    for (std::size_t i = 0; i < by_exact.size(); ++i) {
+        const double own = by_exact[i];
+        const double by_value = from_neighbour(i - 1) + from_neighbour(i + 1);
+        if (own == 0 && by_value == 0) continue;
         const NodeSlopes& node = slice.nodes[i];
-        node.by_spline.add_to(by_spline, by_exact[i]);
-        slice.nodes[i - 1].value.add_to(by_spline, by_exact[i] * node.by_neighbours);
-        slice.nodes[i + 1].value.add_to(by_spline, by_exact[i] * node.by_neighbours);
-        node.value.add_to(by_rate, by_exact[i] * node.by_rate);
+        for (std::size_t n = 0; n < 4; ++n) {
+            const double weight = node.value.weights[n];
+            by_spline[node.value.first + n] += own * node.by_spline.weights[n] + by_value * weight;
+            by_rate[node.value.first + n] += own * node.by_rate * weight;
+        }
     }
 
     const std::vector<Smile>& smiles = fit_.variances.smiles;

@@ -107,32 +107,39 @@ void LeastSquares::add(const LeastSquares& other, double weight) {
 }
 
 // Gaussian elimination. A pivot that rounding has eaten is held at the size of that rounding.
-LeastSquares::Solution LeastSquares::solve() && {
+double LeastSquares::eliminate() {
     const std::size_t size = band_.size();
     std::vector<double> least(size);
     for (std::size_t i = 0; i < size; ++i) least[i] = 1e-15 * band_[i][0];
+    factors_.resize(size);
     double log_determinant = 0;
     for (std::size_t i = 0; i < size; ++i) {
         const double pivot = band_[i][0] = std::max(band_[i][0], least[i]);
         log_determinant += ln(pivot);
         for (std::size_t n = 1; n < 4 && i + n < size; ++n) {
-            const double factor = band_[i][n] / pivot;
-            right_[i + n] -= factor * right_[i];
+            const double factor = factors_[i][n] = band_[i][n] / pivot;
             for (std::size_t m = n; m < 4; ++m) band_[i + n][m - n] -= factor * band_[i][m];
         }
     }
-    for (std::size_t i = size; i-- > 0;) {
-        for (std::size_t n = 1; n < 4 && i + n < size; ++n)
-            right_[i] -= band_[i][n] * right_[i + n];
-        right_[i] /= band_[i][0];
-    }
-    return {.x = std::move(right_), .log_determinant = log_determinant};
+    return log_determinant;
 }
 
 Coefficients LeastSquares::solve_for(Coefficients right) const {
-    LeastSquares equations = *this;
-    equations.right_ = std::move(right);
-    return std::move(equations).solve().x;
+    const std::size_t size = band_.size();
+    for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t n = 1; n < 4 && i + n < size; ++n)
+            right[i + n] -= factors_[i][n] * right[i];
+    }
+    for (std::size_t i = size; i-- > 0;) {
+        for (std::size_t n = 1; n < 4 && i + n < size; ++n) right[i] -= band_[i][n] * right[i + n];
+        right[i] /= band_[i][0];
+    }
+    return right;
+}
+
+LeastSquares::Solution LeastSquares::solve() && {
+    const double log_determinant = eliminate();
+    return {.x = solve_for(std::move(right_)), .log_determinant = log_determinant};
 }
 
 }  // namespace optmc::smile

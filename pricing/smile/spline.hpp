@@ -76,11 +76,14 @@ public:
     };
     [[nodiscard]] Solution solve() &&;
 
-    // The solution of the normal equations with another right-hand side.
+    // These solve for other right-hand sides. Call the first once, after the last `add`; it returns
+    // the logarithm of the determinant.
+    double eliminate();
     [[nodiscard]] Coefficients solve_for(Coefficients right) const;
 
 private:
-    std::vector<std::array<double, 4>> band_;  // [i][n] is the entry (i, i + n)
+    std::vector<std::array<double, 4>> band_;     // [i][n] is the entry (i, i + n)
+    std::vector<std::array<double, 4>> factors_;  // by which row i was taken from row i + n
     std::vector<double> right_;
 };
 

@@ -111,6 +111,20 @@ TradeBumps::AssetBumps bumps_of_asset(const ResolvedTrade& trade, std::size_t in
 
 }  // namespace
 
+double clearance_of(const ResolvedTrade& trade, const OutcomesAtExtremes& outcomes) {
+    double least = 1;
+    for (int i = 0; i < trade.asset_count() && trade.reads_extremes() && trade.watches_today; ++i) {
+        const TradeBumps::AssetBumps usual = bumps_of_asset(trade, i);
+        if (usual.is_on_level) continue;
+        TradeBumps::AssetBumps clear = usual;
+        keep_clear_of_levels(trade, i, outcomes, clear);
+        if (clear.is_on_level) return 0;
+        if (clear.spot < usual.spot)
+            least = std::min(least, 1.5 * clear.spot / spot_reach(trade.assets[i]));
+    }
+    return least;
+}
+
 void BumpedMarket::follow_assets(const ResolvedTrade& trade) {
     for (std::size_t i = 0; i < forwards.size(); ++i) {
         Forwards& own = forwards[i];

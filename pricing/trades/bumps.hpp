@@ -43,6 +43,10 @@ struct BumpedMarket {
 // price.
 using OutcomesAtExtremes = std::function<std::vector<double>(const std::vector<double>& prices)>;
 
+// How far the spots are from the nearest level of `low` or `high`, in standard deviations. It is 0
+// on a level, and 1 if none is within a bump.
+double clearance_of(const ResolvedTrade& trade, const OutcomesAtExtremes& outcomes);
+
 // The walks are the trade's own; each asset's four, as in bump::Walk; those of time and the rate;
 // and for each pair of assets, one with both spots up and one with both down.
 //

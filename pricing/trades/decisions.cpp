@@ -17,8 +17,11 @@ int kept_for(Purpose purpose, int decisions, const Basis& basis) {
 }  // namespace
 
 SharedDecisions::SharedDecisions(Recorder& recorder, const ResolvedTrade& trade, Purpose why,
-                                 const Policy* trained, bool has_bumps)
-    : purpose(why), regressors(regressors_of(trade)), policy(trained) {
+                                 const Policy* trained, int most_columns, bool has_bumps)
+    : purpose(why),
+      regressors(
+          regressors_of(trade, trained != nullptr ? trained->basis.column_count : most_columns)),
+      policy(trained) {
     if (const int size = kept_for(purpose, trade.most_decisions, regressors.basis))
         kept.emplace(recorder, size, Array::Storage::memory);
     if (policy != nullptr) fitted.emplace(recorder, *policy);
@@ -90,7 +93,7 @@ void Decisions::keep_for_training(int decision, const Offer& offer, const Traced
     int place = first + Basis::first_feature;
     for (const Traced& feature : regressors.features(amount, offer)) kept.set(place++, feature);
     keep_gains(decision);
-    recorder_.for_each(trade_.asset_count(), [&](int asset) {
+    prices_.assets.for_each_steadily([&](int asset) {
         for (int hedge = 0; hedge < basis.hedges; ++hedge)
             holdings_[hedge].set(asset, regressors.share_in(hedge, asset));
     });
@@ -117,7 +120,7 @@ void Decisions::hedge(int decision, const Regressors& regressors, std::span<cons
     const std::vector<Traced> otherwise = fitted.hedge_sizes(decision, others, features);
     for (std::size_t i = 0; i < sizes.size(); ++i)
         sizes[i] = select(is_candidate, sizes[i], otherwise[i]) * side;
-    recorder_.for_each(trade_.asset_count(), [&](int asset) {
+    prices_.assets.for_each_steadily([&](int asset) {
         Traced holding = sizes[0] * regressors.share_in(0, asset);
         for (int i = 1; i < std::ssize(sizes); ++i)
             holding = fma(sizes[i], regressors.share_in(i, asset), holding);

@@ -27,9 +27,9 @@ enum OuterKept {
 
 // What all the walks of one recording share. Make it first, so that it has the start of memory.
 struct SharedDecisions {
-    // `trained` may be null for sizing and training.
+    // `trained` may be null for sizing and training, which then have up to `most_columns`.
     SharedDecisions(Recorder& recorder, const ResolvedTrade& trade, Purpose why,
-                    const Policy* trained, bool has_bumps);
+                    const Policy* trained, int most_columns, bool has_bumps);
 
     Purpose purpose;
     RegressorPlan regressors;

@@ -159,6 +159,28 @@ bool surely_ends_today(const PreparedTrade& trade, const Valuation& found) {
            !may_wait_today(trade.resolved, found, policy->gain_today() * trade.plan.unit);
 }
 
+Diagnostic rough_sensitivities(std::string_view reason) {
+    return {.code = "rough-sensitivity",
+            .field = "sensitivities",
+            .message = "the sensitivities may be off by more than their errors, as " +
+                       std::string{reason}};
+}
+
+std::optional<Diagnostic> sensitivities_near_boundary(const PreparedTrade& trade,
+                                                      const Valuation& found) {
+    constexpr double share_of_life = 0.02;
+    constexpr double most_exercised = 0.25;
+    if (!trade.plan.policy || !trade.resolved.exercises_today || surely_ends_today(trade, found))
+        return std::nullopt;
+    double soon = 0;
+    for (const ExerciseDate& date : found.exercise.value().dates) {
+        if (date.time <= share_of_life * trade.resolved.position.maturity) soon += date.exercised;
+    }
+    if (soon <= most_exercised) return std::nullopt;
+    return rough_sensitivities(
+        "the spot is near the boundary of exercise: for a vanilla, use the method formula");
+}
+
 std::vector<TradeGreekLimits> greek_limits(const Prepared& prepared, const Valuation& found,
                                            const std::vector<double>& values) {
     const PreparedTrade& trade = *prepared.trade;

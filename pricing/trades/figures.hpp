@@ -24,6 +24,13 @@ std::optional<EarlyExercise> exercise_of(const PreparedTrade& trade,
 // Whether it is exercised today, and too far beyond the boundary for more dates to change that.
 bool surely_ends_today(const PreparedTrade& trade, const Valuation& found);
 
+// The warning that a position's sensitivities may be off by more than their errors.
+Diagnostic rough_sensitivities(std::string_view reason);
+
+// That warning, if today's spot is so near the boundary that a policy's own error moves them much.
+std::optional<Diagnostic> sensitivities_near_boundary(const PreparedTrade& trade,
+                                                      const Valuation& found);
+
 struct TradeGreekLimits {
     GreekLimits limits;
     double usual;  // the Greek's size for such a trade near the money

@@ -122,7 +122,8 @@ double largest_payment_of(const ResolvedTrade& trade, double unit, bool single) 
 std::shared_ptr<const Policy> trained_policy(const ResolvedTrade& trade, double unit,
                                              const ProgramSource& source,
                                              const Training& training) {
-    auto [recording, policy] = record_training(trade, unit);
+    const int columns = columns_for(regressors_of(trade).basis, trade.most_decisions, training);
+    auto [recording, policy] = record_training(trade, unit, columns);
     const auto draws = steps_in(trade.timeline) * trade.asset_count() * trade.asset_normals();
     train(policy, {path_program(std::move(recording), source), static_cast<int>(draws)}, training);
     return std::make_shared<const Policy>(std::move(policy));
@@ -139,6 +140,18 @@ void add_greeks(Prepared& prepared, PreparedTrade& trade, const OutcomesAtExtrem
 }
 
 }  // namespace
+
+OutcomesAtExtremes outcomes_at_extremes(const ResolvedTrade& trade, const ProgramSource& source,
+                                        const Probe& probe) {
+    return [&](const std::vector<double>& prices) {
+        const TradePlan plan{.held_extremes = prices, .purpose = Purpose::sizing};
+        return probe(path_program(record_trade(trade, plan), source));
+    };
+}
+
+double unit_for(double size) {
+    return size > 0 ? std::ldexp(1, std::max(std::ilogb(size), -400)) : 1;
+}
 
 // Bumps take about n^2 walks for n assets, and the reverse pass about 3 n. But a difference of
 // deltas is of no use where they jump: at a level, at today's extremes or at today's exercise. And
@@ -208,7 +221,7 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
     };
     const std::vector<double> outcomes = outcomes_of(trade);
     const double size = largest_size(outcomes);
-    const double unit = size > 0 ? std::ldexp(1, std::max(std::ilogb(size), -400)) : 1;
+    const double unit = unit_for(size);
     require(!estimation.single_precision || std::abs(std::ilogb(unit)) <= 60, "precision",
             fmt::format("single with outcomes of about {:.1g}", size), "double");
 
@@ -243,13 +256,8 @@ Prepared prepare(ResolvedTrade trade, Estimation estimation, const ProgramSource
         prepared.control_mean =
             details.plan.control.emplace(control_of(details.resolved, unit, prepared.spread)).mean;
     }
-    if (estimation.greeks) {
-        add_greeks(prepared, details, [&](const std::vector<double>& prices) {
-            return probe(path_program(record_trade(details.resolved, {.held_extremes = prices,
-                                                                      .purpose = Purpose::sizing}),
-                                      source));
-        });
-    }
+    if (estimation.greeks)
+        add_greeks(prepared, details, outcomes_at_extremes(details.resolved, source, probe));
     prepared.path = path_program(record_trade(details.resolved, details.plan), source);
     std::ranges::copy(
         evaluate(prepared.path, recipe.outputs(), [](std::size_t /*draw*/) { return 0.0; }),

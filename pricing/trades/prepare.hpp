@@ -20,6 +20,13 @@ struct PreparedTrade {
 // Returns a program's outcomes on a few paths, which are the same in every job.
 using Probe = std::function<std::vector<double>(const PathProgram& path)>;
 
+// The arguments must outlive it.
+OutcomesAtExtremes outcomes_at_extremes(const ResolvedTrade& trade, const ProgramSource& source,
+                                        const Probe& probe);
+
+// The power of two in which outcomes of up to this size are simulated.
+double unit_for(double size);
+
 // Whether its Greeks are wanted, and come from a reverse pass in place of bumped walks.
 bool takes_greeks_in_reverse(const ResolvedTrade& trade, Estimation estimation);
 

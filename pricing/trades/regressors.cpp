@@ -56,8 +56,8 @@ std::vector<Feature> features_of_past(const ResolvedTrade& trade) {
 }  // namespace
 
 // The primaries are the prices' features and, as far as there is room, the offer, the past and the
-// variance. The rest are linear.
-RegressorPlan regressors_of(const ResolvedTrade& trade) {
+// variance. The rest are linear, and take the columns that the primaries' first ones leave.
+RegressorPlan regressors_of(const ResolvedTrade& trade, int most_columns) {
     const int assets = trade.asset_count();
     const int side = assets > 1 ? ranking_side_of(trade.contract) : 0;
     const std::vector<Feature> prices = features_of_prices(assets, side != 0);
@@ -76,12 +76,15 @@ RegressorPlan regressors_of(const ResolvedTrade& trade) {
         if (side != 0 && i > 0) features.push_back({Feature::leading, i});
         if (is_heston && i > 0) features.push_back({Feature::variance, i});
     }
-    features.resize(std::min<std::size_t>(features.size(), Basis::most_features));
 
     std::vector<int> hedged;
     for (const Feature& hedge : plan.hedges)
         hedged.push_back(static_cast<int>(std::ranges::find(features, hedge) - features.begin()));
-    plan.basis = basis_of(static_cast<int>(features.size()), primaries, hedged);
+    const int spare = most_columns - basis_of(primaries, primaries, hedged).hedging_columns;
+    const int count = std::min(
+        {static_cast<int>(features.size()), Basis::most_features, primaries + std::max(spare, 0)});
+    features.resize(count);
+    plan.basis = basis_of(count, primaries, hedged, most_columns);
     return plan;
 }
 
@@ -97,7 +100,7 @@ Regressors::Regressors(Recorder& recorder, const RegressorPlan& plan, const Reso
     std::vector<Variable> ranks;
     for (std::size_t i = 0; plan.ranking_side != 0 && i < plan.hedges.size(); ++i)
         ranks.emplace_back(recorder, -std::numeric_limits<double>::infinity());
-    recorder.for_each(trade.asset_count(), [&](int asset) {
+    prices.assets.for_each_steadily([&](int asset) {
         Traced level = plan.ranking_side < 0 ? -level_of(asset) : level_of(asset);
         levels_.set(asset, level);
         for (const Variable& rank : ranks) {

@@ -36,7 +36,8 @@ struct RegressorPlan {
     Basis basis{};
 };
 
-RegressorPlan regressors_of(const ResolvedTrade& trade);
+// A plan comes out the same again if it is allowed just the columns that it has.
+RegressorPlan regressors_of(const ResolvedTrade& trade, int most_columns = Basis::most_columns);
 
 // The prices that a walk has at hand.
 struct LivePrices {

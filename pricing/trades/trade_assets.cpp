@@ -68,7 +68,14 @@ Period TradeAssets::period_to(std::size_t date) const {
 
 void TradeAssets::advance_to(std::size_t date, const Watcher& watcher) {
     from_ = std::exchange(to_, trade_.timeline[date].time * trade_.market_years);
-    moving_.advance(period_to(date), watcher);
+    const TimelineDate& now = trade_.timeline[date];
+    const TimelineDate& known = trade_.timeline[memo_date_];
+    if (!trade_.is_on_flat_market() || memo_date_ == 0 || now.years != known.years ||
+        now.substeps != known.substeps) {
+        memo_date_ = date;
+        period_memo_ = {};
+    }
+    recorder_.as_before(period_memo_, [&] { moving_.advance(period_to(date), watcher); });
     if (!trade_.surfaces.empty() && !trade_.is_continuous) {
         recorder_.for_each(trade_.asset_count(), [&](int asset) {
             const Traced growth = Traced::constant(growth_on_the_way(asset) * std::numbers::log2e);
@@ -77,6 +84,11 @@ void TradeAssets::advance_to(std::size_t date, const Watcher& watcher) {
     }
     if (dropped_)
         recorder_.when((trade_.timeline[date].due & on_market) != 0, [&] { drop_dividends(); });
+}
+
+void TradeAssets::for_each_steadily(const std::function<void(int)>& body) const {
+    const auto loop = [&] { recorder_.for_each(trade_.asset_count(), body); };
+    has_escrow_ ? loop() : recorder_.as_before(steady_memo_, loop);
 }
 
 void TradeAssets::drop_dividends() {

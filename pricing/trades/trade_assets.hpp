@@ -35,6 +35,9 @@ public:
     // The price in the middle of the way to that date, for its watcher.
     [[nodiscard]] Traced price_on_the_way(int asset, const Traced& model_price) const;
 
+    // A loop over the assets, whose body takes no number that follows the date but by `price`.
+    void for_each_steadily(const std::function<void(int asset)>& body) const;
+
 private:
     [[nodiscard]] Traced price_at(int asset, const Traced& model_price, double time) const;
     [[nodiscard]] double growth_on_the_way(int asset) const;
@@ -51,6 +54,9 @@ private:
     bool has_substeps_;
     double from_ = 0;  // the last two dates, in the market's time
     double to_ = 0;
+    std::size_t memo_date_ = 0;  // whose period is in the next
+    Memo period_memo_;
+    mutable Memo steady_memo_;
 };
 
 }  // namespace optmc

@@ -34,7 +34,7 @@ struct Itinerary {
           totals(totals_of(resolved)),
           looped_blocks(resolved.blocks.size()) {
         if (trade.most_decisions > 0)
-            decisions.emplace(recorder, trade, how.purpose, how.policy.get(),
+            decisions.emplace(recorder, trade, how.purpose, how.policy.get(), how.most_columns,
                               how.bumps.has_value());
         const int a_step = trade.asset_count() * trade.asset_normals();
         for (int drawn = 0; const TimelineDate& date : trade.timeline) {
@@ -126,8 +126,7 @@ private:
 
     [[nodiscard]] Prices present_prices() const {
         const Array prices(recorder_, trade_.asset_count());
-        recorder_.for_each(prices.size(),
-                           [&](int asset) { prices.set(asset, assets_.price(asset)); });
+        assets_.for_each_steadily([&](int asset) { prices.set(asset, assets_.price(asset)); });
         return [prices](int asset) { return prices.get(asset); };
     }
 
@@ -318,9 +317,10 @@ Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan) {
     return record_itinerary(recorder, itinerary);
 }
 
-std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit) {
+std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit,
+                                             int most_columns) {
     Recorder recorder(most_unrolled_for(trade));
-    const TradePlan plan{.unit = unit, .purpose = Purpose::training};
+    const TradePlan plan{.unit = unit, .purpose = Purpose::training, .most_columns = most_columns};
     Itinerary itinerary(recorder, trade, plan);
     Recording recording = record_itinerary(recorder, itinerary);
     SharedDecisions& met = itinerary.decisions.value();

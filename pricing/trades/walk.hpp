@@ -30,12 +30,14 @@ struct TradePlan {
     std::vector<double> held_extremes{};  // if given, each asset's `low` and `high` stay at these
     Purpose purpose = Purpose::pricing;
     std::shared_ptr<const Policy> policy{};  // its hedges are the control variate, if one is wanted
+    int most_columns = Basis::most_columns;  // of one that is still to be trained
 };
 
 Recording record_trade(const ResolvedTrade& trade, const TradePlan& plan);
 
 // The program that trains a policy, and that policy with no fit yet.
-std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit);
+std::pair<Recording, Policy> record_training(const ResolvedTrade& trade, double unit,
+                                             int most_columns);
 
 struct ReverseRecording : Recording {
     LocalVolCells local_vols;

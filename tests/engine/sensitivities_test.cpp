@@ -43,6 +43,8 @@ TEST_CASE("sensitivities have the same bits on any hardware and ranks") {
 
         settings = tested(with(settings, &Settings::threads, 3));
         if (backend_under_test() == Backend::cuda) settings.gpus = {0, 0};
+        if (settings.antithetic)
+            std::tie(settings.block_size, settings.grid_size) = std::pair{64, 1};
         settings.verify = backend_under_test() == Backend::cuda;
         on_ranks(2, [&](const std::shared_ptr<Ranks>& ranks) {
             CHECK(std::ranges::equal(Engine(ranks).batch_trades(book, market, settings).positions,
@@ -131,6 +133,9 @@ TEST_CASE("a sensitivity that cannot be found is named") {
     MarketData still = market_of(1, 0);
     still.underlyings[0].xi = 0;
     CHECK(mentions(on(still, Model::heston).warnings, "no sensitivity to an xi of 0"));
+    MarketData tied = market_of(1, 0);
+    tied.underlyings[0].rho = -1;
+    CHECK(mentions(on(tied, Model::heston).warnings, "no sensitivity to a rho of -1"));
     CHECK(mentions(message_of<InputError>([&] { on(market_of(51, 0)); }), "at most 50"));
     CHECK(mentions(message_of<InputError>([&] {
                        validate(with(few, &Settings::generator, Generator::curand_mt19937));
@@ -138,6 +143,31 @@ TEST_CASE("a sensitivity that cannot be found is named") {
                    "with sensitivities"));
     const Position digital = with(written_call, &Position::payoff, Payoff::digital);
     CHECK(mentions(price(with(digital, &Position::strike, 150), few).warnings, "very few paths"));
+}
+
+TEST_CASE("sensitivities that may be off by more than their errors say why") {
+    const MarketData market = market_of(1, 0);
+    const auto warnings_of = [&](const std::string& contract) {
+        return price(trade_on(market, contract), market, with_sensitivities({.paths = 4096}))
+            .warnings;
+    };
+    CHECK(mentions(warnings_of("on expiry: pay spot + (spot - 100) / abs(spot - 100)"),
+                   "x / abs(x)"));
+    CHECK(mentions(warnings_of("on expiry: pay spot + (1 if 100 < spot < 100.01 else 0)"),
+                   "few paths fall between"));
+    CHECK(warnings_of("on expiry: pay abs(spot - 100) / spot + (1 if 100 < spot < 105 else 0)")
+              .empty());
+
+    Position put{.type = OptionType::put,
+                 .spot = 33.2,
+                 .strike = 40,
+                 .maturity = 1,
+                 .rate = 0.06,
+                 .vol = 0.2};
+    put.exercise = Exercise::american;
+    const Settings few = with_sensitivities({.paths = 1024});
+    CHECK(mentions(price(put, few).warnings, "near the boundary of exercise"));
+    CHECK_FALSE(mentions(price(with(put, &Position::spot, 38), few).warnings, "the sensitivities"));
 }
 
 TEST_CASE("a forward's sensitivities are those of its formula") {

@@ -36,6 +36,7 @@ TEST_CASE("ptxas accepts the kernel of a reverse pass, with each kind of batch a
     const MarketIndex index(market);
     const ReverseTools tools{
         .programs = new_program,
+        .probe = {},
         .pilot = [](auto&&...) {},
         .for_each = std::bind_front(&cpu::Threads::for_each_slow, cpu::Threads{})};
     for (int i = 0; const Model model : {Model::merton, Model::local_vol, Model::heston}) {

@@ -78,11 +78,13 @@ TEST_CASE("counts, flags, running extremes and paths that rest on a level keep t
         "on dates:\n  if low <= 90:\n    pay 1\n    stop",
         "on expiry: pay 1 if max(spot - 110, 0) > 0 else 0",
         "on expiry: pay 1 if min(spot, 110) == 110 else 0",
+        "state lo = 1000\non dates:\n  lo = min(lo, spot)\n  if lo > 80: pay 0.05\n"
+        "on expiry: pay 1 if lo > 80 else 0",
         "on expiry: pay 1 + sqrt(spot - 100) / 100 if spot > 100 else 0"};
     for (const std::string text : contracts) {
         RandomTrade one{.trade = trade_on(market_of(1, 0), text), .market = market_of(1, 0)};
         if (mentions(text, "on dates")) one.trade.position.steps = 8;
-        const Settings settings{.paths = 1 << 18};
+        const Settings settings{.paths = 3 << 17};
         const Sensitivity spot{"spot", "1"};
         const Estimate found = figure_of(spot, rows_of(one, settings));
         CAPTURE(text);
@@ -91,19 +93,86 @@ TEST_CASE("counts, flags, running extremes and paths that rest on a level keep t
     }
 }
 
-TEST_CASE("a range that is narrower than the usual band has its delta") {
+// Of 1 paid above the strike, on the first asset of market_of.
+double digital_delta(double strike) {
+    const double d = (std::log(100 / strike) + 0.03) / 0.2;
+    return std::exp(-0.05 - d * d / 2) / std::sqrt(2 * std::numbers::pi) / 20;
+}
+
+Estimate delta_of(const std::string& contract, const Settings& settings = {.paths = 1 << 20}) {
     const MarketData market = market_of(1, 0);
-    const auto digital_delta = [](double strike) {
-        const double d = (std::log(100 / strike) + 0.03) / 0.2;
-        return std::exp(-0.05 - d * d / 2) / std::sqrt(2 * std::numbers::pi) / 20;
-    };
-    // The pilot cannot tell that the second's edges are near, but they are only a little too near.
+    Trade trade = trade_on(market, contract);
+    if (mentions(contract, "on dates")) trade.position.steps = 4;
+    return total_of("spot", rows_of({trade, market}, settings));
+}
+
+TEST_CASE("one edge counts once, however many comparisons have it") {
+    CHECK(3 * digital_delta(80) ==
+          within_errors(4, delta_of("on dates:\n  if time > 0.9 and spot >= 80: pay 2\n"
+                                    "on expiry: pay 1 if spot >= 80 else 0")));
+    CHECK(digital_delta(110) ==
+          within_errors(
+              4, delta_of("on expiry: pay 1 if spot > 110 and spot >= 110 and 110 < spot else 0")));
+    CHECK(-2 * digital_delta(100) ==
+          within_errors(
+              4, delta_of("on expiry:\n  if spot > 100: pay 1\n  elif spot / 100 <= 1: pay 3")));
+}
+
+TEST_CASE("paths may rest on an edge that few of them reach") {
+    CHECK(digital_delta(55) ==
+          within_errors(4, delta_of("on expiry: pay 1 if max(spot - 55, 0) > 0 else 0")));
+    CHECK(digital_delta(190) ==
+          within_errors(4, delta_of("on expiry: pay 1 if min(spot, 190) == 190 else 0")));
+}
+
+TEST_CASE("under Sobol the error allows for the bias of the bands") {
+    const Estimate found = delta_of("on expiry: pay 1 if spot > 103 else 0",
+                                    {.paths = 1 << 17, .generator = Generator::sobol});
+    CHECK(digital_delta(103) == within_errors(2, found));
+    CHECK(found.std_error < 0.01 * found.value);
+}
+
+TEST_CASE("a barrier beside the spot has its formula's sensitivities, and a hit stays a hit") {
+    Position option = with(written_call, &Position::payoff, Payoff::barrier);
+    option.monitoring = Monitoring::continuous;
+    option.barrier_type = BarrierType::down_in;
+    const Settings by_formula{.method = PricingMethod::formula};
+    for (const double barrier : {99.97, 100.0, 100.1}) {
+        option.barrier = barrier;
+        CAPTURE(barrier);
+        const double exact =
+            price(option, with(by_formula, &Settings::greeks, true)).greeks.value().delta.value;
+        CHECK(total_of("spot", rows_of({{option}, {}}, by_formula)).value == near(exact, 1e-4));
+        const Estimate found = total_of("spot", rows_of({{option}, {}}, {.paths = 1 << 21}));
+        CHECK(exact == within_errors(4, found));
+        CHECK(found.std_error < 0.12);
+    }
+}
+
+TEST_CASE("a trade that has begun, or is still to begin, agrees with bumps") {
+    RandomTrade one{
+        .trade = trade_on(market_of(1, 0),
+                          "on dates:\n  if spot / initial >= 1.05:\n    pay 1\n    stop\n"
+                          "on expiry: pay min(low / initial, 1)"),
+        .market = market_of(1, 0)};
+    one.market.underlyings[0].fixings = {{-0.5, 97}, {-0.125, 93}};
+    one.trade.position.steps = 4;
+    const Settings settings{.paths = 1 << 16};
+    for (const double start : {-0.5, 0.25}) {
+        one.trade.start = start;
+        CAPTURE(start);
+        const std::vector<Sensitivity> rows = rows_of(one, settings);
+        for (const Sensitivity& input : inputs_of(one))
+            check_against_bump(one, input, figure_of(input, rows), 0.03, settings, 0.01);
+    }
+}
+
+TEST_CASE("a range that is narrower than the usual band has its delta") {
     const std::map<std::string, double> ranges{{"115 < spot < 115.5", 115.5},
                                                {"115 < spot and 2 * spot < 234", 117}};
     for (const auto& [range, top] : ranges) {
-        const Trade trade = trade_on(market, "on expiry: pay 1 if " + range + " else 0");
-        const auto rows = rows_of({trade, market}, {.paths = 1 << 20});
-        CHECK(digital_delta(115) - digital_delta(top) == within_errors(4, total_of("spot", rows)));
+        CHECK(digital_delta(115) - digital_delta(top) ==
+              within_errors(4, delta_of("on expiry: pay 1 if " + range + " else 0")));
     }
 }
 

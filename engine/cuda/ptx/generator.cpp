@@ -10,6 +10,7 @@
 
 #include "engine/cuda/ptx/fragments.hpp"
 #include "engine/cuda/ptx/values.hpp"
+#include "engine/cuda/reverse_work.hpp"
 
 namespace optmc::cuda {
 namespace {
@@ -60,11 +61,9 @@ private:
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
         line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
         if (!kind_.reverse) return;
-        // A lane has 32 bytes of a value in memory, and 16 on the tape.
         line(".reg .b64 %notes, %tape;\n.reg .b32 %taped<4>;\nmul.wide.u32 %notes, %word{}, 8",
              word_register::whole);
-        line("mov.u32 %first, %laneid;\nmad.wide.s32 %tape, %first, -16, %memory");
-        line("add.s64 %tape, %tape, {}", value_bytes() * program_.memory);
+        line("add.s64 %tape, %memory, {}", value_bytes() * program_.memory);
     }
 
     [[nodiscard]] std::int64_t value_bytes() const { return std::int64_t{group_paths} * bytes_; }
@@ -87,6 +86,7 @@ private:
         for (std::size_t i = first; i < end; ++i) {
             const Instruction& one = code_[i];
             if (opens_region(one.op)) {
+                add_held();
                 write_region(i, paths);
                 i = one.end;
             } else if (one.op == Op::constant) {
@@ -103,6 +103,7 @@ private:
                 for (int path = paths.first; path < paths.end; ++path) write_arithmetic(one, path);
             }
         }
+        add_held();
     }
 
     void give_cells(const Instruction& one) {
@@ -244,6 +245,7 @@ private:
         if (one.op == Op::pop) {
             line("sub.s64 %tape, %tape, {}", taped_bytes);
             line("ld.global.cs.v4.b32 {}, [%tape]", words);
+            line("prefetch.global.L2 [%tape+-{}]", tape_read_ahead);
             for (int path = 0; path < paths_per_lane; ++path)
                 line("mov.b64 {}, {{0, %taped{}}}", paths[path], path);
             return;
@@ -257,10 +259,9 @@ private:
     }
 
     void write_tally(const Instruction& one, const std::vector<std::string>& paths) {
-        const std::size_t number = &one - code_.data();
+        if (one.op == Op::outer || held_ == lanes) add_held();
         line("add.s64 %place, %row{}, %notes", loops_.back());
         line("ld.global.nc.v2.b32 {}, [%place+{}]", wide(word_register::note), 8 * one.cell);
-        line("setp.lt.s32 %go, %word{}, 0;\n@%go bra.uni AFTER_{}", word_register::note, number);
         give(x_register::arguments, paths);
         if (one.op == Op::scatter) {
             give(x_register::arguments + paths_per_lane, on_each_path(one.operands[1]));
@@ -273,12 +274,17 @@ private:
                 line("cvta.global.u64 %place, %place;\nmov.b64 {}, %place", wide(word));
             }
             line("mov.b32 %word{}, {}", word_register::whole, one.immediate);
+        } else {
+            line("mov.b32 %word{}, {}", word_register::whole, held_++);
         }
         const std::string way = kind_.reverse.value().has_redux ? "redux" : "shuffles";
         paste(one.op == Op::scatter
                   ? "optmc_scatter"
                   : (one.op == Op::tally ? "optmc_tally_" : "optmc_outer_") + way);
-        label("AFTER", number);
+    }
+
+    void add_held() {
+        if (std::exchange(held_, 0) > 0) paste("optmc_add_held");
     }
 
     void write_accumulation(const Instruction& one, const std::vector<std::string>& paths) {
@@ -300,16 +306,18 @@ private:
         paste("optmc_correlate_" + real_);
     }
 
-    // 16 bytes at a time.
+    // 16 bytes at a time, as in lane_memory.cuh.
     void write_load_or_store(const Instruction& one, std::span<const std::string> paths) {
         find_in_memory(one);
         const int width = 16 / bytes_;
         for (int path = 0; path < paths_per_lane; path += width) {
             const std::string part = fmt::to_string(fmt::join(paths.subspan(path, width), ", "));
             if (one.op == Op::load) {
-                line("ld.global.v{}.{} {{{}}}, [%place+{}]", width, real_, part, path * bytes_);
+                line("ld.global.v{}.{} {{{}}}, [%place+{}]", width, real_, part,
+                     path * bytes_ * lanes);
             } else {
-                line("st.global.v{}.{} [%place+{}], {{{}}}", width, real_, path * bytes_, part);
+                line("st.global.v{}.{} [%place+{}], {{{}}}", width, real_, path * bytes_ * lanes,
+                     part);
             }
         }
     }
@@ -319,6 +327,7 @@ private:
     const KernelKind& kind_;
     std::vector<bool> is_hoisted_;
     std::vector<std::size_t> loops_{0};  // those that are open
+    int held_ = 0;                       // the tallies that lanes hold (reverse.cuh)
 };
 
 }  // namespace

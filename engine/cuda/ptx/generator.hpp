@@ -24,6 +24,7 @@ struct KernelKind {
     DrawSource source = DrawSource::twister;
     bool is_mirrored = false;  // for antithetic paths
     std::optional<ReverseKind> reverse{};
+    bool has_few_warps = false;  // so few that each thread may have all the registers it can use
 
     // The endings of the names in registers.hpp.
     [[nodiscard]] std::string scalar() const {

@@ -50,9 +50,8 @@ __device__ __forceinline__ void run_program(const Work& work) {
     const std::size_t warp = threadIdx.x / lanes * gridDim.x + blockIdx.x;
     for_each_item<Scalar, Draws>(work, [&](unsigned item, unsigned position, int paths,
                                            Draws& draws, WarpTally<Scalar>& tally) {
-        std::byte* const memory = work.memory +
-                                  (work.keeps_memory ? item : warp) * work.warp_memory +
-                                  lane() * sizeof(Normals<Scalar>);
+        const auto memory = LaneMemory<Scalar>::in(work.memory + (work.keeps_memory ? item : warp) *
+                                                                     work.warp_memory);
         const double* table = transfer.tables + transfer.table_starts[position];
         LaneSums<Scalar, max_channels> sums(transfer.subjects[position]);
         OwnCursor cursor{

@@ -1,7 +1,7 @@
 // The arithmetic that is more than one PTX instruction.
 #pragma once
 
-#include "engine/cuda/draws.cuh"
+#include "engine/cuda/lane_memory.cuh"
 #include "engine/cuda/ptx/passing.cuh"
 #include "pricing/market/band.hpp"
 #include "rng/math/poisson.hpp"
@@ -12,6 +12,8 @@ namespace optmc {
 template <class Scalar>
 struct LanePaths : cuda::Normals<Scalar> {
     LanePaths() = default;
+    OPTMC_KERNEL explicit LanePaths(const cuda::Normals<Scalar>& values)
+        : cuda::Normals<Scalar>(values) {}
     OPTMC_KERNEL explicit LanePaths(Scalar value)
         : cuda::Normals<Scalar>{{value, value, value, value}} {}
 
@@ -68,16 +70,15 @@ __device__ void replace_argument(Formula formula) {
     give<x_register::arguments, Scalar>(formula(take<Scalar, x_register::arguments, Scalar>()));
 }
 
-// A value in memory takes one Normals for each lane.
 template <class Scalar>
 __device__ __forceinline__ void correlate() {
-    auto* const normals = take<LanePaths<Scalar>*, word_register::first>();
+    const auto normals = take<LaneMemory<Scalar>, word_register::first>();
     const auto* const factor = take<const double*, word_register::second>();
     const int size = take<int, word_register::whole>();
-    __builtin_assume(__isGlobal(normals) && __isGlobal(factor));
+    __builtin_assume(__isGlobal(factor));
     correlate_in_place<LanePaths<Scalar>>(
-        factor, size, [=](std::ptrdiff_t j) { return normals[j * lanes]; },
-        [=](std::ptrdiff_t i, const LanePaths<Scalar>& z) { normals[i * lanes] = z; });
+        factor, size, [=](std::ptrdiff_t j) { return LanePaths<Scalar>(normals.load(j)); },
+        [=](std::ptrdiff_t i, const LanePaths<Scalar>& z) { normals.store(i, z); });
 }
 
 template <class Scalar>

@@ -21,7 +21,8 @@
 //
 //   optmc_reverse_f64_S   its kernel, which also gives in `whole` how far a note is from its cell
 //   optmc_seed            leaves the seeds in the arguments
-//   optmc_tally_W         takes the first four arguments
+//   optmc_add_held        adds what the lanes hold to the sums
+//   optmc_tally_W         takes the first four arguments, and has the lane `whole` hold their total
 //   optmc_scatter         takes all eight, and `whole` nodes
 //   optmc_outer_W         takes `whole` values at `first`, and as many at `second`
 #pragma once
@@ -50,7 +51,7 @@ inline constexpr int cursor = 7;             // the state of the draws, which on
 inline constexpr int by_lane = cursor + 24;  // a constant too
 inline constexpr int note = by_lane + 1;
 inline constexpr int sink = note + 2;  // only the library reads it
-inline constexpr int count = sink + 6;
+inline constexpr int count = sink + 10;
 }  // namespace word_register
 
 }  // namespace optmc::cuda
