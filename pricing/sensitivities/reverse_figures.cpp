@@ -45,14 +45,15 @@ std::vector<double> TradeReverse::sums_of(const std::vector<Weights>& lists, Pas
     return sums;
 }
 
-std::vector<double> TradeReverse::by_nodes_in(PassSums batch, std::size_t asset) const {
-    std::size_t slices = 0;
-    for (const NodeWeight& one : by_node_[asset])
-        slices = std::max(slices, one.node / local_vol_nodes + 1);
-    std::vector<double> nodes(slices * local_vol_nodes);
-    for (const NodeWeight& one : by_node_[asset]) {
-        for (std::size_t i = 0; i < one.count; ++i)
-            nodes[one.node + i] += one.weight * static_cast<double>(batch[one.slot + i]);
+smile::ByNodes TradeReverse::by_nodes_in(PassSums sums, int first_batch,
+                                         const SliceWeights& slice) const {
+    smile::ByNodes nodes{};
+    for (const NodeWeight& one : slice) {
+        for (int set = 0; set < smile::sets_at_once; ++set) {
+            const PassSums batch = batch_of(sums, passes_[0], 0, first_batch + set);
+            for (std::size_t i = 0; i < one.count; ++i)
+                nodes[one.node + i][set] += one.weight * static_cast<double>(batch[one.slot + i]);
+        }
     }
     return nodes;
 }
@@ -72,18 +73,21 @@ std::vector<double> TradeReverse::by_correlations_in(PassSums batch) const {
     return pairs;
 }
 
-// A thread takes several batches of one surface, whose slopes then stay in its cache.
 std::vector<std::vector<double>> TradeReverse::derivatives_by_batch(
     PassSums sums, const SurfaceChain& chain) const {
-    constexpr int together = 8;
     const std::size_t surfaces = by_node_.size();
     std::vector local(adjoint::batches, std::vector<SurfaceChain::ThroughLocalVols>(surfaces));
-    tools_.for_each(surfaces * adjoint::batches / together, [&](std::size_t task) {
+    tools_.for_each(surfaces * adjoint::batches / smile::sets_at_once, [&](std::size_t task) {
         const std::size_t asset = task % surfaces;
-        const auto first = static_cast<int>(task / surfaces * together);
-        for (int batch = first; batch < first + together; ++batch) {
-            local[batch][asset] = chain.through_local_vols(
-                asset, by_nodes_in(batch_of(sums, passes_[0], 0, batch), asset));
+        const smile::Slopes& slopes = trade_.surfaces[asset].slopes();
+        const auto first = static_cast<int>(task / surfaces * smile::sets_at_once);
+        const auto by_nodes = [&](std::size_t slice) {
+            return by_nodes_in(sums, first, by_node_[asset][slice]);
+        };
+        for (int batch = first;
+             smile::ByVariances & by : slopes.by_variances(by_node_[asset].size(), by_nodes)) {
+            std::vector<double> by_quotes = slopes.by_quotes(by);
+            local[batch++][asset] = {std::move(by), std::move(by_quotes)};
         }
     });
     std::vector<std::vector<double>> by_batch(adjoint::batches);

@@ -72,13 +72,6 @@ std::vector<Sensitivity> SurfaceChain::rows() const {
     return rows;
 }
 
-SurfaceChain::ThroughLocalVols SurfaceChain::through_local_vols(
-    std::size_t asset, std::span<const double> by_nodes) const {
-    const smile::Slopes& slopes = inputs_.assets[asset].surface.value().slopes();
-    const smile::ByVariances by = slopes.by_variances(by_nodes);
-    return {by, slopes.by_quotes(by)};
-}
-
 std::vector<double> SurfaceChain::complete(std::vector<double> by_inputs,
                                            std::span<const ThroughLocalVols> local) const {
     std::vector<double> all = std::move(by_inputs);

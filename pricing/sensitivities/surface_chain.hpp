@@ -35,8 +35,6 @@ public:
         smile::ByVariances by_variances;
         std::vector<double> by_quotes;
     };
-    [[nodiscard]] ThroughLocalVols through_local_vols(std::size_t asset,
-                                                      std::span<const double> by_nodes) const;
 
     // Returns a derivative for each row. `by_inputs` holds the surfaces still, and `local` has an
     // element for each asset under local vol.

@@ -124,9 +124,13 @@ void TradeReverse::link_shared_numbers(const ReverseRecording& recording) {
     };
     const int lists = recording.trace.own_cells;
     by_node_.resize(trade_.surfaces.size());
+    const auto weights_of = [&](std::size_t asset, std::size_t slice) -> SliceWeights& {
+        by_node_[asset].resize(std::max(by_node_[asset].size(), slice + 1));
+        return by_node_[asset][slice];
+    };
     for (const auto& [asset, slice, place] : recording.local_vols.slices) {
         if (const Weight first = weight_of(lists + place); first.slot >= 0)
-            by_node_[asset].push_back({first, slice * local_vol_nodes, local_vol_nodes});
+            weights_of(asset, slice).push_back({first, 0, local_vol_nodes});
     }
     if (has_correlations()) {
         const CholeskyFactor& factor = trade_.factor.value();
@@ -148,7 +152,8 @@ void TradeReverse::link_shared_numbers(const ReverseRecording& recording) {
         const auto& [asset, slopes] =
             recording.local_vols.steps[label - LocalVolCells::first_label];
         for (const auto& [node, slope] : slopes)
-            by_node_[asset].push_back({{slot, weight * slope}, node, 1});
+            weights_of(asset, node / local_vol_nodes)
+                .push_back({{slot, weight * slope}, node % local_vol_nodes, 1});
     }
 }
 

@@ -63,9 +63,10 @@ private:
     using Weights = std::vector<Weight>;
 
     struct NodeWeight : Weight {
-        std::size_t node;
+        std::size_t node;   // in its slice
         std::size_t count;  // of slots and nodes in a row
     };
+    using SliceWeights = std::vector<NodeWeight>;
 
     [[nodiscard]] std::vector<Shift> shifts_of_inputs();
     [[nodiscard]] std::vector<double> scales_of(const TableChanges& table, bool spots_alone) const;
@@ -78,7 +79,8 @@ private:
     [[nodiscard]] static double sum_of(const Weights& weights, PassSums batch);
     [[nodiscard]] static std::vector<double> sums_of(const std::vector<Weights>& lists,
                                                      PassSums batch);
-    [[nodiscard]] std::vector<double> by_nodes_in(PassSums batch, std::size_t asset) const;
+    [[nodiscard]] smile::ByNodes by_nodes_in(PassSums sums, int first_batch,
+                                             const SliceWeights& slice) const;
     [[nodiscard]] std::vector<double> by_correlations_in(PassSums batch) const;
     [[nodiscard]] std::vector<std::vector<double>> derivatives_by_batch(
         PassSums sums, const SurfaceChain& chain) const;
@@ -98,8 +100,8 @@ private:
     std::vector<Sensitivity> rows_;  // with no figures: the chain's, and then the correlations
     std::vector<Weights> by_input_;
     std::vector<Weights> by_input_of_spots_;
-    std::vector<std::vector<NodeWeight>> by_node_;  // of each asset's local vols
-    std::vector<Weights> by_factor_;                // for each weight of `triangle_`
+    std::vector<std::vector<SliceWeights>> by_node_;  // of each asset's local vols
+    std::vector<Weights> by_factor_;                  // for each weight of `triangle_`
     std::vector<std::vector<double>> triangle_;
     std::vector<std::size_t> order_;  // the asset of each of its rows
 };

@@ -10,6 +10,12 @@ namespace {
 constexpr double nudge = 0x1p-22;        // a share of a number, for a derivative by it
 constexpr double least_slope = 0x1p-20;  // as a share of the largest
 
+inline BySet plus(BySet sum, const BySet& terms, double times) {
+#pragma GCC unroll 8
+    for (int set = 0; set < sets_at_once; ++set) sum[set] += times * terms[set];
+    return sum;
+}
+
 }  // namespace
 
 double dot(const ByVariances& a, const ByVariances& b) {
@@ -46,31 +52,34 @@ ByVariances Slopes::zeros() const {
 }
 
 // The transpose of Variances::at, for all of a slice's nodes.
-void Slopes::add_slice(const SliceSlopes& slice, std::span<const double> by_nodes,
-                       ByVariances& by) const {
-    std::array<double, local_vol_nodes + 2> by_exact{};
-    Pair<double> carried{0, 0};  // to this node and the next, from those before
-    for (std::size_t i = 0; i < by_nodes.size(); ++i) {
-        const auto [before, own, after] = slice.nodes[i + 1].by_exact;
-        by_exact[i] = carried.first + by_nodes[i] * before;
-        carried = {carried.second + by_nodes[i] * own, by_nodes[i] * after};
+void Slopes::add_slice(const SliceSlopes& slice, const ByNodes& by_nodes,
+                       SetsByVariances& sets) const {
+    std::size_t first = 0;  // these two bound the nodes that any path has read
+    std::size_t end = by_nodes.size();
+    while (first < end && by_nodes[first] == BySet{}) ++first;
+    while (first < end && by_nodes[end - 1] == BySet{}) --end;
+    if (first == end) return;
+    std::array<BySet, local_vol_nodes + 2> by_exact{};
+    for (std::size_t i = first; i < end; ++i) {
+        for (std::size_t n = 0; n < 3; ++n)
+            by_exact[i + n] = plus(by_exact[i + n], by_nodes[i], slice.nodes[i + 1].by_exact[n]);
     }
-    by_exact[local_vol_nodes] = carried.first;
-    by_exact[local_vol_nodes + 1] = carried.second;
-    Coefficients by_spline(by.smiles[0].size());
-    Coefficients by_rate(by_spline.size());
-    const auto from_neighbour = [&](std::size_t i) {
-        return i < by_exact.size() ? by_exact[i] * slice.nodes[i].by_neighbours : 0;
-    };
-    for (std::size_t i = 0; i < by_exact.size(); ++i) {
-        const double own = by_exact[i];
-        const double by_value = from_neighbour(i - 1) + from_neighbour(i + 1);
-        if (own == 0 && by_value == 0) continue;
+    std::vector<BySet> by_spline(fit_.variances.knots->size());
+    std::vector<BySet> by_rate(by_spline.size());
+    first = std::max<std::size_t>(first, 1) - 1;
+    end = std::min(end + 3, by_exact.size());
+    for (std::size_t i = first; i < end; ++i) {
+        BySet by_value{};
+        for (const std::size_t beside : {i - 1, i + 1}) {
+            if (beside < by_exact.size())
+                by_value = plus(by_value, by_exact[beside], slice.nodes[beside].by_neighbours);
+        }
         const NodeSlopes& node = slice.nodes[i];
-        for (std::size_t n = 0; n < 4; ++n) {
+        for (std::size_t n = 0, j = node.value.first; n < 4; ++n, ++j) {
             const double weight = node.value.weights[n];
-            by_spline[node.value.first + n] += own * node.by_spline.weights[n] + by_value * weight;
-            by_rate[node.value.first + n] += own * node.by_rate * weight;
+            by_spline[j] =
+                plus(plus(by_spline[j], by_value, weight), by_exact[i], node.by_spline.weights[n]);
+            by_rate[j] = plus(by_rate[j], by_exact[i], node.by_rate * weight);
         }
     }
 
@@ -78,22 +87,27 @@ void Slopes::add_slice(const SliceSlopes& slice, std::span<const double> by_node
     const std::size_t next = fit_.variances.next_smile(slice.time);
     const double start = next > 0 ? smiles[next - 1].time : fit_.variances.forwards.today;
     const double per_year = next < smiles.size() ? 1 / (smiles[next].time - start) : 0;
-    for (std::size_t j = 0; j < by_spline.size(); ++j) {
-        const double by_growth = by_spline[j] * (slice.time - start) + by_rate[j];
-        if (next > 0) by.smiles[next - 1][j] += by_spline[j] - by_growth * per_year;
-        if (next < smiles.size()) {
-            by.smiles[next][j] += by_growth * per_year;
-        } else {
-            by.later_rate += by_growth;
+    for (int set = 0; ByVariances & by : sets) {
+        for (std::size_t j = slice.nodes[first].value.first;
+             j < slice.nodes[end - 1].value.first + 4; ++j) {
+            const double by_growth = by_spline[j][set] * (slice.time - start) + by_rate[j][set];
+            if (next > 0) by.smiles[next - 1][j] += by_spline[j][set] - by_growth * per_year;
+            if (next < smiles.size()) {
+                by.smiles[next][j] += by_growth * per_year;
+            } else {
+                by.later_rate += by_growth;
+            }
         }
+        ++set;
     }
 }
 
-ByVariances Slopes::by_variances(std::span<const double> by_nodes) const {
-    ByVariances by = zeros();
-    for (std::size_t i = 0; i < by_nodes.size() / local_vol_nodes; ++i)
-        add_slice(slices_[i], by_nodes.subspan(i * local_vol_nodes, local_vol_nodes), by);
-    return by;
+SetsByVariances Slopes::by_variances(std::size_t slices,
+                                     const std::function<ByNodes(std::size_t)>& by_nodes) const {
+    SetsByVariances sets;
+    sets.fill(zeros());
+    for (std::size_t i = 0; i < slices; ++i) add_slice(slices_[i], by_nodes(i), sets);
+    return sets;
 }
 
 // A smile follows its own quotes, and the smile before it.

@@ -4,7 +4,8 @@
 // weights stay as they are, and its bounds against arbitrage are left out.
 #pragma once
 
-#include <span>
+#include <array>
+#include <functional>
 #include <vector>
 
 #include "pricing/smile/local_vols.hpp"
@@ -20,6 +21,12 @@ struct ByVariances {
     friend double dot(const ByVariances& a, const ByVariances& b);
 };
 
+// The chain through the nodes is long, so it runs on several sets of derivatives at once.
+inline constexpr int sets_at_once = 8;
+using BySet = std::array<double, sets_at_once>;
+using ByNodes = std::array<BySet, local_vol_nodes>;
+using SetsByVariances = std::array<ByVariances, sets_at_once>;
+
 struct QuoteSlope {
     VolQuote quote;
     double slope;
@@ -30,9 +37,10 @@ public:
     // The fit must outlive it.
     Slopes(const QuoteFit& fit, const LocalVols& table);
 
-    // These two are the chain rule, backwards. The nodes are in order, slice after slice; the
-    // quotes are those that were fitted.
-    [[nodiscard]] ByVariances by_variances(std::span<const double> by_nodes) const;
+    // These two are the chain rule, backwards. The first asks for the derivatives by the nodes of
+    // each of the first `slices`. The quotes are those that were fitted.
+    [[nodiscard]] SetsByVariances by_variances(
+        std::size_t slices, const std::function<ByNodes(std::size_t slice)>& by_nodes) const;
     [[nodiscard]] std::vector<double> by_quotes(ByVariances by) const;
 
     // What slightly different forwards change, while each quote stays at its strike.
@@ -49,8 +57,7 @@ private:
     };
 
     [[nodiscard]] ByVariances zeros() const;
-    void add_slice(const SliceSlopes& slice, std::span<const double> by_nodes,
-                   ByVariances& by) const;
+    void add_slice(const SliceSlopes& slice, const ByNodes& by_nodes, SetsByVariances& sets) const;
     void add_fitted_vol(std::size_t expiry, double strike, double times, ByVariances& by) const;
     void add_quoted_vol(std::size_t expiry, double strike, double times, ByVariances& by,
                         std::vector<double>& by_own_quotes) const;

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "engine/cuda/ptx/fragments.hpp"
-#include "engine/cuda/ptx/values.hpp"
-#include "engine/cuda/reverse_work.hpp"
+#include "engine/cuda/ptx/tape.hpp"
 
 namespace optmc::cuda {
 namespace {
@@ -18,10 +17,10 @@ namespace {
 constexpr std::size_t most_hoisted = 16;  // constants; each holds its register for a whole loop
 
 // The loop that instruction i opens has the registers %row(i), %rows(i) and %passes(i).
-class PtxWriter : PtxValues {
+class PtxWriter : PtxTape {
 public:
     PtxWriter(const Program& program, const KernelKind& kind)
-        : PtxValues(program, kind),
+        : PtxTape(program, kind),
           program_(program),
           code_(program.code),
           kind_(kind),
@@ -61,9 +60,8 @@ private:
         line("cvta.to.global.u64 %row0, %row0;\ncvta.to.global.u64 %memory, %memory");
         line("add.s64 %lists, %row0, {}", 8 * program_.own_cells);
         if (!kind_.reverse) return;
-        line(".reg .b64 %notes, %tape;\n.reg .b32 %taped<4>;\nmul.wide.u32 %notes, %word{}, 8",
-             word_register::whole);
-        line("add.s64 %tape, %memory, {}", value_bytes() * program_.memory);
+        line(".reg .b64 %notes;\nmul.wide.u32 %notes, %word{}, 8", word_register::whole);
+        begin_tape(value_bytes() * program_.memory);
     }
 
     [[nodiscard]] std::int64_t value_bytes() const { return std::int64_t{group_paths} * bytes_; }
@@ -180,6 +178,7 @@ private:
                  -8 * opening.row_step());
         }
         loops_.push_back(first);
+        begin_early_pops(code_.first(opening.end).subspan(first + 2));
         label("ROW", first);
         line("ld.global.nc.s32 %passes{0}, [%row{0}]", first);
         hoist_constants(first + 2, opening.end);
@@ -193,6 +192,7 @@ private:
         line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}",
              first);
         loops_.pop_back();
+        end_early_pops();
     }
 
     // An innermost loop loads its constants once a row, except those that it may skip.
@@ -229,33 +229,13 @@ private:
             case Op::accumulate: return write_accumulation(one, paths);
             case Op::correlate: return write_correlation(one);
             case Op::seed: paste("optmc_seed"); return take(paths);
-            case Op::push:
-            case Op::pop: return write_push_or_pop(one, paths);
+            case Op::push: return write_push(paths);
+            case Op::pop: return write_pop(paths);
             case Op::tally:
             case Op::scatter:
             case Op::outer: return write_tally(one, paths);
             default: return write_load_or_store(one, paths);
         }
-    }
-
-    // Each value is read once, so it need not stay in a cache.
-    void write_push_or_pop(const Instruction& one, const std::vector<std::string>& paths) {
-        constexpr int taped_bytes = 4 * group_paths;
-        constexpr std::string_view words = "{%taped0, %taped1, %taped2, %taped3}";
-        if (one.op == Op::pop) {
-            line("sub.s64 %tape, %tape, {}", taped_bytes);
-            line("ld.global.cs.v4.b32 {}, [%tape]", words);
-            line("prefetch.global.L2 [%tape+-{}]", tape_read_ahead);
-            for (int path = 0; path < paths_per_lane; ++path)
-                line("mov.b64 {}, {{0, %taped{}}}", paths[path], path);
-            return;
-        }
-        for (int path = 0; path < paths_per_lane; ++path) {
-            line("mov.f64 %cell, {};\nmov.b64 %place, %cell;\nadd.s64 %place, %place, {}",
-                 paths[path], 1U << 31);
-            line("mov.b64 {{_, %taped{}}}, %place", path);
-        }
-        line("st.global.cs.v4.b32 [%tape], {};\nadd.s64 %tape, %tape, {}", words, taped_bytes);
     }
 
     void write_tally(const Instruction& one, const std::vector<std::string>& paths) {
