@@ -55,7 +55,6 @@ ReverseItem::ReverseItem(const Job& job, const DeviceSetup& setup, const Pending
         sobol_ = sobol_dimensions(shape_.steps, shape_.normals, settings.seed,
                                   uneven_steps_in(trade.timeline));
     }
-    subjects_.reserve(reverse_.passes().size());
     for (const adjoint::ReverseProgram& pass : reverse_.passes()) {
         std::vector<Subject>& subjects = subjects_.emplace_back();
         for (const PathProgram& path : pass.paths) {

@@ -119,6 +119,19 @@ def test_totals_are_of_the_books_value_and_a_hedge_has_no_error(tmp_path):
     assert lines["bad", ""]["value"] == ""
 
 
+def test_the_totals_of_one_input_come_together_by_maturity_and_strike(tmp_path):
+    places = [(1, 110), (0.5, 110), (1, 90), (0.5, 90)]
+    quotes = [{"underlying": "A", "maturity": t, "strike": k, "vol": 0.2} for t, k in places]
+    rows = {f"{t}-{k}": {"underlying": "A", "maturity": t, "strike": k} for t, k in places}
+    tables = {"market": "underlying,spot\nA,100\n", "vols": book_text(quotes)}
+    result = batch(
+        tmp_path, rows, tables, type="call", rate=0.05, method="formula", sensitivities="true"
+    )
+    inputs = [row["input"] for row in result["sensitivities"]]
+    vegas = result["sensitivities"][inputs.index("vol") :][:4]
+    assert [(row["maturity"], row["strike"]) for row in vegas] == sorted(places)
+
+
 def test_totals_are_converted_and_depend_on_each_pairs_spot(tmp_path):
     market = "underlying,spot,currency\nA,100,EUR\nB,100,JPY\nC,500,GBp\n"
     market += "EUR/USD,1.25,\nUSDJPY,125,\nGBPUSD,1.5,\n"

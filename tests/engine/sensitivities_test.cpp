@@ -158,6 +158,14 @@ TEST_CASE("sensitivities that may be off by more than their errors say why") {
     CHECK(warnings_of("on expiry: pay abs(spot - 100) / spot + (1 if 100 < spot < 105 else 0)")
               .empty());
 
+    MarketData bent = live_market(1);
+    std::vector<VolQuote> quotes = skewed_surface().quotes();
+    quotes[17].vol += 0.1;
+    bent.underlyings[0].vols = VolSurface(quotes);
+    CHECK(mentions(
+        price(under_local_vol(live_call()), bent, with_sensitivities({.paths = 128})).warnings,
+        "leave out the bounds"));
+
     Position put{.type = OptionType::put,
                  .spot = 33.2,
                  .strike = 40,

@@ -133,6 +133,10 @@ TEST_CASE("the max-calls' bounds hold the published prices, and are under 0.6% a
         CHECK(exercise.upper_bound.value() + 3 * exercise.upper_std_error.value() >= right - doubt);
         CHECK(gap_of(found) > 0);
         CHECK(gap_of(found) < 0.006);
+        if (assets < 5) continue;
+        // So few paths fit fewer regressors.
+        const Result rough = price(trade, market, with(hedged, &Settings::training_paths, 8192));
+        CHECK(rough.price == within_errors(3, {right, rough.std_error.value(), 0.003 * right}));
     }
 }
 
