@@ -21,7 +21,7 @@ constexpr std::size_t most_sums = 1 << 27;   // 1 GiB too
 Batching batching_of(const Job& job, std::uint64_t paths) {
     paths = std::min(paths, most_reversed_paths);
     if (paths >= least_paths_by_group && !job.is_sobol()) return {paths, group_paths};
-    return {paths, 1, job.settings.antithetic};
+    return {paths, 1, job.settings.antithetic, job.is_sobol()};
 }
 
 ReverseTools tools_of(const Job& job, const DeviceSetup& setup) {

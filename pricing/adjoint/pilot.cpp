@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "rng/math/exp.hpp"
 #include "rng/math/log.hpp"
@@ -31,6 +33,8 @@ struct Edge {
     std::array<double, 2> ends{unknown, unknown};  // from 0 to each end of the gap's range
     std::array<bool, 2> has_side{};                // whether some paths are below 0, and above
     bool rests_at_0 = false;                       // on some path, as max(x, 0) does
+    std::size_t forms = 0;                         // in which the program seems to write it
+    double only_side = 0;  // its sign is that of the gaps that it shares with an edge that rests
 
     void see_spread(double size) {
         if (size > 0) spread = std::min(spread, size);
@@ -55,16 +59,18 @@ struct Edge {
 
     [[nodiscard]] bool is_surrounded() const { return has_side[0] && has_side[1]; }
 
-    // The distance over which the density is smooth. The paths cannot show how near 0 a range ends
-    // that today's prices bound, so that is given, as a share of the spread.
+    // The distance over which the density is smooth. Paths on one side alone cannot show how near 0
+    // a range ends that today's prices bound, so that is given, as a share of the spread.
     [[nodiscard]] double reach(double clear) const {
         const double end = std::ranges::min(ends);
         const double seen = std::clamp(2 * std::min(end, apart), spread / 1024, spread);
-        return end < spread / 4 ? std::min(seen, 2 * clear * spread) : seen;
+        return end < spread / 4 && !is_surrounded() ? std::min(seen, 2 * clear * spread) : seen;
     }
 
     // Where paths rest at 0 the jump is on one side of them, whose bias is of first order.
     [[nodiscard]] EdgeBand band(double width) const {
+        if (!rests_at_0 && only_side != 0)
+            return {4 / width, only_side > 0 ? 2.0 : 0.0, only_side < 0 ? 2.0 : 0.0};
         if (op == Op::equal && !rests_at_0 && is_surrounded()) return {};
         if (op != Op::equal && !rests_at_0) return {1 / width, 1, 1};
         return {4 / width, op == Op::at_least ? 0.0 : 2.0, op == Op::greater ? 0.0 : 2.0};
@@ -97,29 +103,68 @@ struct Sighting {
     double deviation = 0;
 };
 
+bool is_as_far(double gap, double other) {
+    return std::abs(gap) == std::abs(other);
+}
+
+// An edge such as x > 0 must be met from the same side alone as max(x, 0) > 0 is.
+void share_side(const Sighting& resting, const Sighting& other) {
+    for (std::size_t i = 0; resting.edge->rests_at_0 && i < other.gaps.size(); ++i) {
+        if (other.gaps[i] != 0 && is_as_far(resting.gaps[i], other.gaps[i]))
+            other.edge->only_side = other.gaps[i];
+    }
+}
+
 // Two edges that paths come near together, such as the ends of a range, must not lie in each
-// other's bands. A program knows one edge again (jumps.cpp), but not if it is written on another
-// scale, and the bias is then of first order.
+// other's bands. A program knows one edge again (jumps.cpp), but not if it is written in another
+// way, and the bias is then of first order.
 void keep_apart(const Sighting& one, const Sighting& other) {
     constexpr double rounding = 1e-9;
-    constexpr double apart_if_scaled = 1.0 / 32;
+    constexpr double apart_if_rewritten = 1.0 / 32;
     if (one.deviation == 0 || other.deviation == 0) return;
     const double ratio = one.deviation / other.deviation;
     for (const double sign : {-1.0, 1.0}) {
         const auto [mean, deviation] = moments_of(one.gaps, other.gaps, sign * ratio);
         double distance = (std::abs(mean) + deviation) / one.deviation;
         if (distance <= rounding)
-            distance = std::abs(ratio - 1) > rounding ? apart_if_scaled : unknown;
+            distance =
+                std::ranges::equal(one.gaps, other.gaps, is_as_far) ? unknown : apart_if_rewritten;
         for (const Sighting* each : {&one, &other})
             each->edge->apart = std::min(each->edge->apart, distance * each->deviation);
     }
+}
+
+// Whether the two put every path on the same side, or every one on the other.
+bool may_be_one_edge(const Sighting& one, const Sighting& other) {
+    constexpr std::size_t least_on_a_side = 4;
+    std::size_t above = 0;
+    std::size_t alike = 0;
+    for (std::size_t i = 0; i < one.gaps.size(); ++i) {
+        above += one.gaps[i] > 0 ? 1 : 0;
+        alike += (one.gaps[i] > 0) == (other.gaps[i] > 0) ? 1 : 0;
+    }
+    return std::min(above, one.gaps.size() - above) >= least_on_a_side &&
+           alike % one.gaps.size() == 0;
+}
+
+using Lasts = std::map<const Instruction*, Sighting>;
+
+// Forms of one edge differ on a path that is not resting.
+std::size_t forms_of(const Sighting& one, const Lasts& lasts) {
+    const auto path = std::ranges::max_element(one.gaps, {}, magnitude<double>) - one.gaps.begin();
+    std::set<double> distances;
+    for (const auto& [instruction, other] : lasts) {
+        if (may_be_one_edge(one, other) && other.gaps[path] != 0)
+            distances.insert(std::abs(other.gaps[path]));
+    }
+    return distances.size();
 }
 
 // What a path did at the last date, and may do at the next, shapes the density and the jump over
 // the distance that it moves between them.
 Edges edges_of(const PathProgram& path, double stretch, const Pilot& pilot) {
     Edges edges;
-    std::map<const Instruction*, Sighting> lasts;
+    Lasts lasts;
     pilot(path, stretch, [&](const Instruction& one, std::size_t cell, auto gaps) {
         if (!std::ranges::all_of(gaps, [](double gap) { return std::isfinite(gap); })) return;
         Edge& edge = edges[cell];
@@ -135,8 +180,12 @@ Edges edges_of(const PathProgram& path, double stretch, const Pilot& pilot) {
             if (last.edge->spread < unknown) last.edge->see_spread(move);
         }
         last = {&edge, {gaps.begin(), gaps.end()}, own};
+        edge.forms = std::max(edge.forms, forms_of(last, lasts));
         for (const auto& [instruction, other] : lasts) {
-            if (instruction != &one) keep_apart(last, other);
+            if (instruction == &one) continue;
+            keep_apart(last, other);
+            share_side(last, other);
+            share_side(other, last);
         }
     });
     return edges;
@@ -153,10 +202,12 @@ void see_wilder_paths(Edges& edges, const PathProgram& path, const Pilot& pilot)
         Edge& edge = edges[cell];
         if (edge.spread == unknown) edge = wild;
         edge.rests_at_0 = edge.rests_at_0 || wild.rests_at_0;
+        if (edge.only_side == 0) edge.only_side = wild.only_side;
         for (int side = 0; side < 2; ++side) {
             if (!wild.has_side.at(side)) continue;
-            edge.has_side.at(side) = true;
-            edge.ends.at(side) = std::max(edge.ends.at(side), wild.ends.at(side));
+            const double known =
+                std::exchange(edge.has_side.at(side), true) ? edge.ends.at(side) : 0;
+            edge.ends.at(side) = std::max(known, wild.ends.at(side));
         }
     }
 }
@@ -169,11 +220,14 @@ Bands choose_bands(PathProgram& path, const BandSetup& setup) {
     const double share = band_share(setup.paths);
     Bands bands;
     for (const auto& [cell, edge] : edges) {
-        const double reach = edge.spread < unknown ? edge.reach(setup.clear) : 0;
+        if (edge.spread == unknown) continue;
+        const double reach = edge.reach(setup.clear);
+        bands.lacks_one = bands.lacks_one || reach == 0;
         if (reach == 0) continue;
         const auto numbers = reinterpret<std::array<double, 3>>(edge.band(share * reach));
         std::ranges::copy(numbers, &path.table[cell]);
         bands.has_any = true;
+        bands.has_many_forms = bands.has_many_forms || edge.forms > 2;
         const double part = reach / edge.spread;
         if (part < 1.0 / 64 &&
             static_cast<double>(setup.paths) * share * part < least_paths_in_band)

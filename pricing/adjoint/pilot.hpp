@@ -24,7 +24,9 @@ struct BandSetup {
 
 struct Bands {
     bool has_any = false;
-    bool is_too_narrow = false;  // whether one had to be so narrow that few paths will lie in it
+    bool is_too_narrow = false;   // whether one had to be so narrow that few paths will lie in it
+    bool lacks_one = false;       // whether an edge has none, as it may be on today's spot
+    bool has_many_forms = false;  // whether an edge is written in three ways, which twins miscount
 };
 
 // Fills in the bands of the table. The program is that of pilot_of (jumps.hpp).

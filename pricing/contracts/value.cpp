@@ -100,7 +100,7 @@ Element fold(Recorder& recorder, const Value& list, int length, double neutral,
     const Variable result(recorder, neutral);
     const Variable fault(recorder, 0.0);
     bool may_fail = false;
-    recorder.for_each(length, [&](int index) {
+    recorder.for_each_element(length, [&](int index) {
         const Element next = list.at(index);
         result.set(combine(result.get(), next.number));
         may_fail = !is_literal_zero(next.fault);

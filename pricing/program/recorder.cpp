@@ -258,6 +258,18 @@ void Recorder::for_each(int count, const std::function<void(int)>& body) {
     });
 }
 
+void Recorder::for_each_element(int count, const std::function<void(int)>& body) {
+    if (marks_comparisons_ && count <= most_elements_unrolled) {
+        for (int index = 0; index < count; ++index) body(index);
+        return;
+    }
+    const std::size_t first = next_;
+    for_each(count, body);
+    const auto loop = std::span(trace_.code).first(next_).subspan(first);
+    if (marks_comparisons_ && std::ranges::any_of(loop, &Instruction::is_marked))
+        shares_comparisons_ = true;
+}
+
 // The instruction's `immediate` is the length of the row at the region's end, which lets a later
 // row that skips the body fill its cells without running it.
 void Recorder::when(bool runs, const Body& body) {
@@ -313,7 +325,7 @@ Recording Recorder::finish() {
     lists_.insert(lists_.begin(), rows_.begin(), rows_.end());
     for (const auto [label, cell] : list_labels_)
         row_labels_.push_back({label, cell + rows_.size()});
-    return {std::move(trace_), std::move(lists_), std::move(row_labels_)};
+    return {std::move(trace_), std::move(lists_), std::move(row_labels_), shares_comparisons_};
 }
 
 }  // namespace optmc

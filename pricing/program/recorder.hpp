@@ -36,6 +36,7 @@ struct Recording {
     Trace trace;
     std::vector<double> table;
     std::vector<LabelledCell> labels{};
+    bool shares_comparisons = false;  // marked ones, among the elements of a list
 };
 
 // The cells of a marked comparison. Paths whose two sides are within a width of each other stand
@@ -139,6 +140,11 @@ public:
     void for_each(int count, const std::function<void(int index)>& body);
     [[nodiscard]] bool unrolls(int count) const { return count <= most_unrolled_; }
 
+    // The same over a contract's list. A reverse pass knows an edge again only if each element has
+    // its own comparisons, so this unrolls more while they are marked.
+    void for_each_element(int count, const std::function<void(int index)>& body);
+    static constexpr int most_elements_unrolled = 16;
+
     // Runs the body in those rows of the loop around it for which `runs` is true.
     void when(bool runs, const Body& body);
 
@@ -190,6 +196,7 @@ private:
     std::vector<LabelledCell> list_labels_;
     std::map<std::size_t, WholeCell> last_lists_;  // by loop; of no cells if it has numbers
     bool marks_comparisons_ = false;
+    bool shares_comparisons_ = false;
     int depth_ = 0;
     int most_unrolled_;
 };

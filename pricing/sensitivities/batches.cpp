@@ -18,9 +18,9 @@ ByBatch Batching::paths_by_batch() const {
 }
 
 // The bands' bias is about the difference between the wide ones' figure and the narrow ones'.
-// This is as much of that as noise cannot explain.
+// This is as much of that as noise cannot explain. Only Sobol's noise is often below that bias.
 double Batching::bias_of_bands(const ByBatch& sums, const ByBatch& paths_in) const {
-    constexpr double least_errors = 3;
+    const double least_errors = is_sobol ? 1 : 3;
     if (paths_in.back() == 0) return 0;
     std::array<double, 2> means{};
     std::array<double, 2> counts{};

@@ -16,6 +16,7 @@ struct Batching {
     std::uint64_t paths = 0;
     int run = 1;
     bool joins_pairs = false;  // of batches, which then hold whole antithetic pairs
+    bool is_sobol = false;
     bool has_bands = false;
 
     // Fills in the row's figures. The error also allows for a bias of this share of the value.

@@ -1,5 +1,7 @@
 // Turns the sums of a trade's reverse passes into its sensitivities and its Greeks. The chain is
 // linear, so it runs on each batch by itself.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -148,20 +150,29 @@ void TradeReverse::add_doubts(std::vector<Diagnostic>& warnings) const {
             "there is no sensitivity to the correlations, as their matrix is singular and so "
             "cannot move both ways"));
     }
-    if (passes_[0].bands.is_too_narrow) {
-        warnings.push_back(rough_sensitivities(
-            "a level is so near today's spot, or another level, that few paths fall between them: "
-            "use more paths"));
-    }
-    if (passes_[0].hides_jumps) {
-        warnings.push_back(rough_sensitivities(
-            "they miss any jump of a quotient such as x / abs(x): write it with `if`"));
-    }
-    if (!trade_.surfaces.empty() &&
-        std::ranges::count(trade_.warnings, "vol-arbitrage", &Diagnostic::code) > 0) {
-        warnings.push_back(rough_sensitivities(
-            "they leave out the bounds that keep the fit free of arbitrage: mend those quotes"));
-    }
+    const auto doubt = [&](bool holds, std::string_view reason) {
+        if (holds) warnings.push_back(rough_sensitivities(reason));
+    };
+    const adjoint::Bands& bands = passes_[0].bands;
+    doubt(bands.is_too_narrow,
+          "a level is so near today's spot, or another level, that few paths fall between them: "
+          "use more paths");
+    doubt(bands.lacks_one,
+          "today's spot is on a level of `low` or `high`, and they leave out the jump of any edge "
+          "just beside it");
+    doubt(bands.has_many_forms,
+          "one comparison seems to be written in three or more ways: write it once, and give it a "
+          "name");
+    doubt(
+        bands.has_any && shares_comparisons_,
+        fmt::format(
+            "a jump may count twice where a list of over {} is compared again at the same numbers",
+            Recorder::most_elements_unrolled));
+    doubt(passes_[0].hides_jumps,
+          "they miss any jump of a quotient such as x / abs(x): write it with `if`");
+    doubt(!trade_.surfaces.empty() &&
+              std::ranges::count(trade_.warnings, "vol-arbitrage", &Diagnostic::code) > 0,
+          "they leave out the bounds that keep the fit free of arbitrage: mend those quotes");
 }
 
 // Each pair's gamma is found from both of its deltas.

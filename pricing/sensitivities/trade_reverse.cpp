@@ -48,6 +48,7 @@ TradeReverse::TradeReverse(const Trade& trade, const MarketIndex& market, Resolv
         if (pass == 0) link_shared_numbers(table.recording);
     });
     if (request.with_greeks) add_pass_of_spots(table);
+    shares_comparisons_ = table.recording.shares_comparisons;
     request_.batching.has_bands = passes_[0].bands.has_any;
 }
 

@@ -96,6 +96,7 @@ private:
     double precision_;                // a term is its change in the outcome, in units, times this
     std::vector<double> spot_bumps_;  // for gamma
     std::vector<adjoint::ReverseProgram> passes_;
+    bool shares_comparisons_ = false;  // as in Recording
     std::optional<SurfaceChain> chain_;
     std::vector<Sensitivity> rows_;  // with no figures: the chain's, and then the correlations
     std::vector<Weights> by_input_;

@@ -158,6 +158,16 @@ TEST_CASE("sensitivities that may be off by more than their errors say why") {
     CHECK(warnings_of("on expiry: pay abs(spot - 100) / spot + (1 if 100 < spot < 105 else 0)")
               .empty());
 
+    CHECK(mentions(
+        warnings_of(
+            "on expiry: pay 1 if spot > 100 and spot / 100 > 1 and log(spot / 100) > 0 else 0"),
+        "three or more ways"));
+    const MarketData many = market_of(17, 0.5);
+    CHECK(mentions(price(trade_on(many, "on expiry: pay sum(1 if spot > 100 else 0)"), many,
+                         with_sensitivities({.paths = 128}))
+                       .warnings,
+                   "a list of over 16"));
+
     MarketData bent = live_market(1);
     std::vector<VolQuote> quotes = skewed_surface().quotes();
     quotes[17].vol += 0.1;

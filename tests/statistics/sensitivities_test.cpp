@@ -118,6 +118,40 @@ TEST_CASE("one edge counts once, however many comparisons have it") {
               4, delta_of("on expiry:\n  if spot > 100: pay 1\n  elif spot / 100 <= 1: pay 3")));
 }
 
+TEST_CASE("so does one that is compared both before and after a floor, or in rounded forms") {
+    const std::string plain = "  pay 1 if spot > 100 else 0\n";
+    const std::string floored = "  pay 1 if max(spot - 100, 0) > 0 else 0\n";
+    CHECK(2 * digital_delta(100) == within_errors(4, delta_of("on expiry:\n" + plain + floored)));
+    CHECK(2 * digital_delta(100) == within_errors(4, delta_of("on expiry:\n" + floored + plain)));
+    CHECK(digital_delta(70) ==
+          within_errors(
+              4, delta_of(
+                     "on expiry:\n  x = spot / 100\n  pay 1 if x > 0.7 and x - 1 > -0.3 else 0")));
+}
+
+TEST_CASE("each of many assets' running lows keeps its own edge") {
+    const MarketData market = market_of(5, 0.6);
+    const std::string text =
+        "state lo = initial\non dates:\n  lo = min(lo, spot)\n"
+        "  if sum(1 if lo < 0.85 * initial else 0) >= 2: stop\non expiry: pay 1";
+    RandomTrade one = pinned({.trade = trade_on(market, text), .market = market});
+    one.trade.position.steps = 6;
+    const Settings settings{.paths = 1 << 16};
+    const Sensitivity spot{"spot", "2"};
+    const Estimate found = figure_of(spot, rows_of(one, settings));
+    CHECK(found.std_error < 0.08 * found.value);
+    check_against_bump(one, spot, found, 0.1, settings, 0);
+}
+
+TEST_CASE("a kink at today's high leaves a near barrier its jump") {
+    const MarketData market = market_of(1, 0);
+    const RandomTrade one{trade_on(market, "on expiry: pay max(high - 100, 0) if low > 98 else 0"),
+                          market};
+    const Settings settings{.paths = 1 << 18};
+    const Sensitivity vol{"vol", "1"};
+    check_against_bump(one, vol, figure_of(vol, rows_of(one, settings)), 0.05, settings, 0);
+}
+
 TEST_CASE("paths may rest on an edge that few of them reach") {
     CHECK(digital_delta(55) ==
           within_errors(4, delta_of("on expiry: pay 1 if max(spot - 55, 0) > 0 else 0")));

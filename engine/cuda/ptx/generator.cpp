@@ -178,7 +178,6 @@ private:
                  -8 * opening.row_step());
         }
         loops_.push_back(first);
-        begin_early_pops(code_.first(opening.end).subspan(first + 2));
         label("ROW", first);
         line("ld.global.nc.s32 %passes{0}, [%row{0}]", first);
         hoist_constants(first + 2, opening.end);
@@ -192,7 +191,6 @@ private:
         line("sub.s32 %rows{0}, %rows{0}, 1;\nsetp.gt.s32 %go, %rows{0}, 0;\n@%go bra.uni ROW_{0}",
              first);
         loops_.pop_back();
-        end_early_pops();
     }
 
     // An innermost loop loads its constants once a row, except those that it may skip.
