@@ -79,10 +79,11 @@ TEST_CASE("a run stopped in its price or in its dual bound resumes to the same f
     CHECK(identical(price(put, saved), expected));
     CHECK(identical(price(put, saved), expected));
 
-    // A pass has a round for each bound at least, so this stops between the two.
+    // The prices count as 10% of the run, and each bound as 45%. A round ends with the first bound,
+    // wherever the clock has put the others, so this stops between the two.
     const std::array book{put, put};
     saved.checkpoint = scratch / "book";
-    saved.on_progress = [](const Progress& progress) { return progress.share_done < 0.5; };
+    saved.on_progress = [](const Progress& progress) { return progress.share_done < 0.55; };
     const BatchResult half = engine().batch(book, tested(saved));
     CHECK(half.positions[0].complete);
     CHECK(half.positions[1].price == expected.price);
