@@ -47,6 +47,7 @@ struct Command {
 Command price_command();
 Command batch_command();
 Command risk_command();
+Command stress_command();
 Command implied_command();
 Command calibrate_command();
 Command contracts_command();

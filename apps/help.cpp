@@ -21,6 +21,7 @@ std::string_view heading_of(io::Group group) {
         case io::Group::units: return "Units and sheets";
         case io::Group::books: return "Books";
         case io::Group::risk: return "Risk";
+        case io::Group::stress: return "Shocks (every combination of the three lists)";
         case io::Group::report: return "Report";
         case io::Group::simulation: return "Simulation (these change the numbers)";
         case io::Group::exercise:

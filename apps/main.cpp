@@ -53,9 +53,10 @@ ExitCode run_joined(const Command& command, std::span<const std::string> words,
 
 // Help, the version and the list of devices need no other rank, so they never wait for one.
 ExitCode run_launched(std::span<const std::string> words, const Launch& launch) {
-    const std::vector commands{price_command(),   batch_command(),     risk_command(),
-                               implied_command(), calibrate_command(), contracts_command(),
-                               devices_command(), bench_command(),     check_command()};
+    const std::vector commands{price_command(),     batch_command(),   risk_command(),
+                               stress_command(),    implied_command(), calibrate_command(),
+                               contracts_command(), devices_command(), bench_command(),
+                               check_command()};
     if (const std::string answer = answer_to(commands, words); !answer.empty()) {
         if (!launch.is_echo()) Output{}.write(answer);
         return ExitCode::done;

@@ -1,4 +1,4 @@
-// The results of price, batch and risk as the terminal shows them.
+// The results of price, batch, risk and stress as the terminal shows them.
 #include "apps/screens.hpp"
 
 #include <fmt/format.h>
@@ -153,10 +153,15 @@ std::string batch_run_lines(const io::PricedBook& priced) {
     return text;
 }
 
+std::string in_currency(const std::string& amount, const io::Book& book) {
+    return book.report_currency.empty() ? amount : amount + ' ' + book.report_currency;
+}
+
 std::string risk_heading(const io::RiskOutcome& outcome) {
     std::string text =
-        paragraph(fmt::format("{}: {}, worth {} today", outcome.book.name,
-                              io::describe_book(outcome), io::money(outcome.result.value))) +
+        paragraph(
+            fmt::format("{}: {}, worth {} today", outcome.book.name, io::describe_book(outcome),
+                        in_currency(io::value_text(outcome, outcome.result.value), outcome.book))) +
         paragraph(io::describe_moves(outcome));
     if (!outcome.result.complete) {
         text += fmt::format("PARTIAL RESULT: stopped, with {}\n",
@@ -259,8 +264,36 @@ std::string risk_screen(const io::RiskOutcome& outcome) {
         table_text(io::contributions_by_group(outcome, most_groups), longest_name),
         by_position ? table_text(io::contributions_by_position(outcome, most_parts), longest_name)
                     : "",
-        table_text(io::worst_scenario_table(outcome, most_scenarios), screen_width),
+        table_text(io::worst_scenario_table(outcome, most_scenarios, false), screen_width),
         risk_run_lines(outcome),
+    });
+}
+
+std::string stress_screen(const io::StressOutcome& outcome) {
+    constexpr std::size_t most_columns = 7;
+    constexpr std::size_t most_positions = 12;
+    constexpr std::size_t longest_name = 40;
+    const StressResult& result = outcome.result;
+    std::string heading = paragraph(fmt::format(
+        "{}: {}, worth {} today", outcome.book.name, counted(outcome.entries.size(), "position"),
+        in_currency(io::stress_figure(result.value), outcome.book)));
+    if (!outcome.book.errors.empty())
+        heading += fmt::format("PARTIAL RESULT: {} skipped\n",
+                               counted(outcome.book.bad_rows(), "bad row"));
+    std::string losses;
+    for (const auto& [title, table] : io::loss_tables(outcome, most_columns))
+        losses += title + " (a gain is negative)\n" + table_text(table, screen_width) + '\n';
+    const std::size_t worst = outcome.worst();
+    return with_blank_lines({
+        heading,
+        losses + paragraph(fmt::format("The worst is {}: a loss of {}",
+                                       outcome.request.scenarios[worst].name,
+                                       io::stress_figure(result.scenarios[worst].loss))),
+        table_text(io::stress_by_group(outcome), longest_name),
+        table_text(io::stress_by_position(outcome, most_positions, false), longest_name),
+        paragraph(fmt::format("{} in {} on {}: {}", counted(result.scenarios.size(), "scenario"),
+                              io::duration(result.run.seconds), io::hardware_of(result.run),
+                              io::describe_revaluations(result))),
     });
 }
 

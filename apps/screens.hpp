@@ -1,10 +1,11 @@
-// The results of price, batch and risk as the terminal shows them.
+// The results of price, batch, risk and stress as the terminal shows them.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "io/report/stress.hpp"
 #include "io/report/tables.hpp"
 #include "io/text/text.hpp"
 
@@ -21,5 +22,6 @@ void write_batch_screen(const io::PricedBook& priced, std::string_view sensitivi
 
 // This takes about one screen however large the book is, as only the main contributions are listed.
 std::string risk_screen(const io::RiskOutcome& outcome);
+std::string stress_screen(const io::StressOutcome& outcome);
 
 }  // namespace optmc::apps

@@ -15,6 +15,7 @@
 #include "commands/market.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
+#include "commands/stress.hpp"
 #include "io/fields/trade_terms.hpp"
 #include "io/output/find_path.hpp"
 #include "io/text/text.hpp"
@@ -34,9 +35,9 @@ constexpr Command command_for(std::string_view name) {
 }
 
 constexpr std::array command_table{
-    command_for<commands::PriceJob>("price"), command_for<commands::BatchJob>("batch"),
-    command_for<commands::RiskJob>("risk"), command_for<commands::ImpliedJob>("implied"),
-    command_for<commands::CalibrateJob>("calibrate")};
+    command_for<commands::PriceJob>("price"),     command_for<commands::BatchJob>("batch"),
+    command_for<commands::RiskJob>("risk"),       command_for<commands::StressJob>("stress"),
+    command_for<commands::ImpliedJob>("implied"), command_for<commands::CalibrateJob>("calibrate")};
 
 // An InputError whose text has more lines than its diagnostic's message.
 class ExplainedError final : public InputError {

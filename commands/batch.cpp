@@ -35,7 +35,7 @@ void BatchJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
 }
 
 void BatchJob::read_tables(const Request& request) {
-    book_ = read_book(request, Trades::taken);
+    book_ = read_book(request);
     refuse_bad_rows(request);
     if (book_.trades.empty()) return;
     market_ = *book_.market;

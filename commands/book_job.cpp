@@ -25,7 +25,7 @@ std::string count_of_bad_rows(const io::Book& book) {
 
 }  // namespace
 
-io::Book BookJob::read_book(const Request& request, Trades trades, Vols vols) {
+io::Book BookJob::read_book(const Request& request, Vols vols) {
     const io::Inputs& inputs = request.inputs();
     if (caller_ == Caller::program && !inputs.has(Field::book)) {
         throw io::input_error(io::codes::missing, {},
@@ -34,7 +34,6 @@ io::Book BookJob::read_book(const Request& request, Trades trades, Vols vols) {
     refuse_shared_standard_input(inputs);
     io::BookOptions options = io::read_book_options(inputs, diagnostics_);
     options.threads = settings_.threads ? *settings_.threads : cpu::granted_cores();
-    options.takes_trades = trades == Trades::taken;
     options.needs_vols = vols == Vols::needed;
     options.folder = std::filesystem::path{inputs.text(Field::book).value_or("")}.parent_path();
     std::optional<io::Table> table = request.table_in_memory(Field::book);
@@ -42,12 +41,11 @@ io::Book BookJob::read_book(const Request& request, Trades trades, Vols vols) {
         if (!table) table = io::book_table(request.load_file(Field::book), options, diagnostics_);
         return *table;
     };
-    const io::Market market =
-        read_market(request, options, diagnostics_,
-                    options.takes_trades ? MarketTables::read : MarketTables::refused,
-                    [&] { return io::first_valuation_date(book_table(), options); });
+    const io::Market market = read_market(request, options, diagnostics_, [&] {
+        return io::first_valuation_date(book_table(), options);
+    });
     io::Book book = io::read_book(book_table(), market, options, diagnostics_);
-    if (options.takes_trades && book.errors.empty()) {
+    if (book.errors.empty()) {
         warn_of_unused_tables(request, market, book.underlyings, book.trades, diagnostics_);
     }
     refuse_written_contracts(book.contract_files, request, caller_);

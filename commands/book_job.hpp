@@ -20,15 +20,11 @@ public:
     [[nodiscard]] std::span<const Contract> contracts() const override { return book_.contracts; }
 
 protected:
-    // Whether the command takes rows with contracts or lists, and so has a use for correlations.
-    enum class Trades { taken, refused };
-
     // Whether a row needs a vol. If not, one that it has is passed over.
     enum class Vols { needed, not_needed };
 
     // Reads the book, with its market if there is one.
-    [[nodiscard]] io::Book read_book(const Request& request, Trades trades,
-                                     Vols vols = Vols::needed);
+    [[nodiscard]] io::Book read_book(const Request& request, Vols vols = Vols::needed);
 
     // Throws InputError if the book has bad rows, unless `keep_going` was given.
     void refuse_bad_rows(const Request& request) const;

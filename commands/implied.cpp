@@ -36,7 +36,7 @@ std::vector<Field> ImpliedJob::fields() {
 }
 
 void ImpliedJob::read_tables(const Request& request) {
-    book_ = read_book(request, Trades::taken, Vols::not_needed);
+    book_ = read_book(request, Vols::not_needed);
     refuse_bad_rows(request);
     const auto has_premium = [](const Position& option) { return option.premium.has_value(); };
     if (book_.options.empty() || !book_.errors.empty() ||

@@ -92,10 +92,8 @@ public:
                  io::Diagnostics& diagnostics)
         : request_(&request), options_(&options), diagnostics_(&diagnostics), place_(request) {}
 
-    io::Market read(MarketTables tables, const OtherToday& other_today) {
-        if (tables == MarketTables::refused) refuse_pricing_tables();
+    io::Market read(const OtherToday& other_today) {
         read_own_table();
-        if (tables == MarketTables::refused) return std::move(market_);
         warn_of_misnamed_tables();
         add_correlations();
         find_today(other_today);
@@ -116,21 +114,6 @@ private:
 
     [[nodiscard]] bool has_table(Field table) const {
         return request_->inputs().has(table) || place_.find(table);
-    }
-
-    void refuse_pricing_tables() const {
-        for (const auto& [table, instead] :
-             {std::pair{Field::curves, "one rate"}, std::pair{Field::dividends, "a dividend yield"},
-              std::pair{Field::vols, "one vol"}}) {
-            const auto found = place_.find(table);
-            if (!found) continue;
-            io::refuse(
-                Field::market,
-                fmt::format("{} would change the prices, but a book is not revalued on a "
-                            "table of {}: to take {} for each position, name a file that "
-                            "has the market's own table alone",
-                            io::in_quotes(place_.label(*found)), io::role_of(table), instead));
-        }
     }
 
     void warn_of_misnamed_tables() const {
@@ -221,15 +204,14 @@ private:
 }  // namespace
 
 io::Market read_market(const Request& request, const io::BookOptions& options,
-                       io::Diagnostics& diagnostics, MarketTables tables,
-                       const OtherToday& other_today) {
+                       io::Diagnostics& diagnostics, const OtherToday& other_today) {
     const io::Inputs& inputs = request.inputs();
     if (inputs.has(Field::correlations) && inputs.has(Field::correlation)) {
         io::refuse(io::codes::conflict, Field::correlation,
                    io::message("cannot be given with {}: use one of them",
                                io::mention(Field::correlations)));
     }
-    return MarketReader{request, options, diagnostics}.read(tables, other_today);
+    return MarketReader{request, options, diagnostics}.read(other_today);
 }
 
 void warn_of_unused_tables(const Request& request, const io::Market& market,
@@ -252,7 +234,8 @@ void warn_of_unused_tables(const Request& request, const io::Market& market,
             io::warn_of_unused_flag(table, diagnostics);
         }
     }
-    if (request.inputs().has(Field::history_column) && !market.fixings) {
+    if (request.inputs().has(Field::history_column) && !market.fixings &&
+        !request.inputs().has(Field::history)) {
         io::warn_of_unused_flag(Field::history_column, diagnostics);
     }
 }

@@ -13,17 +13,12 @@
 
 namespace optmc::commands {
 
-// A command that revalues by formula takes only the market's own file. It refuses a folder or a
-// workbook that has curves, dividends or vols.
-enum class MarketTables { read, refused };
-
 // Gives the valuation date where neither a flag nor the market file does.
 using OtherToday = std::function<std::optional<io::Date>()>;
 
 // It is empty if the request has none. Throws InputError.
 io::Market read_market(const Request& request, const io::BookOptions& options,
-                       io::Diagnostics& diagnostics, MarketTables tables = MarketTables::read,
-                       const OtherToday& other_today = {});
+                       io::Diagnostics& diagnostics, const OtherToday& other_today = {});
 
 // Warns of each table that a flag names, and that none of these underlyings or trades uses.
 void warn_of_unused_tables(const Request& request, const io::Market& market,

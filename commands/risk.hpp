@@ -44,6 +44,7 @@ private:
     std::optional<OutputFile> scenario_file_;
     std::optional<OutputFile::Writer> scenario_writer_;
     std::vector<double> charted_losses_;
+    std::optional<std::vector<double>> losses_;  // every one, if the result is to have them
 };
 
 }  // namespace optmc::commands

@@ -11,6 +11,8 @@
 #include "engine/problems/trades_problem.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/risk/run_risk.hpp"
+#include "engine/risk/stress.hpp"
+#include "engine/risk/warnings.hpp"
 #include "engine/run/driver.hpp"
 #include "engine/run/exchange.hpp"
 #include "engine/run/out_of_memory.hpp"
@@ -95,19 +97,23 @@ public:
         }
         std::optional<PositionsProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return problem.emplace(positions, settings, arithmetic, hardware_.threads(settings),
-                                   programs_);
+            return made(problem, [&] {
+                problem.emplace(positions, settings, arithmetic, hardware_.threads(settings),
+                                programs_);
+            });
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(positions.size(), settings); });
     }
 
     BatchResult price(std::span<const Trade> trades, const MarketData& market,
-                      const Settings& settings) {
+                      const Settings& settings, std::span<const MarketIndex> own_markets = {}) {
         std::optional<TradesProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return problem.emplace(trades, market, settings, stages(settings), arithmetic,
-                                   hardware_.threads(settings), programs_);
+            return made(problem, [&] {
+                problem.emplace(trades, market, settings, stages(settings), arithmetic,
+                                hardware_.threads(settings), programs_, own_markets);
+            });
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(trades.size(), settings); });
@@ -115,13 +121,28 @@ public:
 
     RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
                     const Settings& settings) {
-        std::optional<RiskProblem> problem;
-        const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return problem.emplace(book, request, settings, arithmetic);
-        };
-        const auto drive = [&](auto&... parts) { return run_risk(problem.value(), parts...); };
-        return needing_memory([&] { return run<RiskResult>(settings, make, drive); },
+        return needing_memory([&] { return risk_with_tables(book, request, settings); },
                               [&] { return need_of_risk(book.size(), request); });
+    }
+
+    StressResult stress(std::span<const BookEntry> book, const StressRequest& request,
+                        const Settings& settings) {
+        const std::lock_guard lock(mutex_);
+        const DefaultFloatMode mode;
+        const Stopwatch clock;
+        Revaluer revaluer = revaluer_for(settings);
+        StressResult result = needing_memory(
+            [&] { return run_stress(book, request, settings, revaluer); },
+            [&] {
+                return fmt::format("{} positions in {} scenarios: use fewer of either", book.size(),
+                                   request.scenarios.size());
+            });
+        result.run = revaluer.last_run().value_or(RunInfo{.isa = hardware_.isa(settings),
+                                                          .threads = revaluer.threads().count,
+                                                          .ranks = ranks_->size()});
+        result.run.seconds = clock.seconds();
+        broadcast(*ranks_, result.run.isa, result.run.threads, result.run.seconds);
+        return result;
     }
 
     std::vector<double> payoffs(const Trade& trade, const MarketData& market,
@@ -163,7 +184,60 @@ private:
         return cpu::stages_for(hardware_.isa(settings));
     }
 
+    // Collective. Returns the problem that `make` has put there.
+    template <class Kind, class Make>
+    const Problem& made(std::optional<Kind>& problem, Make make) {
+        all_or_none(*ranks_, make);
+        return problem.value();
+    }
+
+    // Collective. It checks the settings.
+    Revaluer revaluer_for(const Settings& settings) {
+        cpu::Threads threads;
+        all_or_none(*ranks_, [&] {
+            validate(settings);
+            threads = hardware_.threads(settings);
+        });
+        return {settings, *ranks_, threads,
+                [this](std::span<const Trade> trades, std::span<const MarketIndex> markets,
+                       const Settings& own) { return price(trades, {}, own, markets); }};
+    }
+
+    RiskResult risk_with_tables(std::span<const BookEntry> book, const RiskRequest& request,
+                                const Settings& settings) {
+        const std::lock_guard lock(mutex_);
+        const DefaultFloatMode mode;
+        Revaluer revaluer = revaluer_for(settings);
+        RiskTables tables(request, revaluer);
+        double table_seconds = 0;
+        std::optional<RiskProblem> problem;
+        const auto make = [&](Arithmetic arithmetic) -> const Problem& {
+            std::optional<RiskPlan> plan;
+            all_or_none(*ranks_, [&] {
+                validate_risk(book.size(), request, settings);
+                plan.emplace(book, request, arithmetic,
+                             std::bind_front(&cpu::Threads::for_each_slow, revaluer.threads()));
+            });
+            const Stopwatch filling;
+            tables.fill(plan.value());
+            table_seconds = filling.seconds();
+            return made(problem, [&] { problem.emplace(std::move(*plan), request); });
+        };
+        std::vector<ScenarioMoves> worst;
+        auto result = run<RiskResult>(settings, make, [&](auto&... parts) {
+            return run_risk(problem.value(), parts..., worst);
+        });
+
+        const Stopwatch checking;
+        if (!worst.empty()) result.table_error = tables.error_in(problem.value().plan(), worst);
+        add_warning(result, large_table_error(result));
+        result.run.seconds += table_seconds + checking.seconds();
+        broadcast(*ranks_, result.run.seconds);
+        return result;
+    }
+
     // Opens the checkpoint, makes the problem under its arithmetic, and runs the job on devices.
+    // `make_problem` is collective, and may run other jobs.
     template <class Outcome, class MakeProblem, class Drive>
     Outcome run(const Settings& settings, MakeProblem make_problem, Drive drive) {
         const std::lock_guard lock(mutex_);
@@ -171,8 +245,9 @@ private:
         all_or_none(*ranks_, [&] { validate(settings); });
         const Stopwatch preparing;
         Checkpoint checkpoint(settings, *ranks_);
+        const Problem& problem = make_problem(checkpoint.arithmetic());
         std::optional<Job> job;
-        all_or_none(*ranks_, [&] { job.emplace(make_problem(checkpoint.arithmetic()), settings); });
+        all_or_none(*ranks_, [&] { job.emplace(problem, settings); });
         job.value().seconds_to_prepare = preparing.seconds();
         Placement placement = hardware_.place(job.value());
         const Backend backend = placement.gpus.empty() ? Backend::cpu : Backend::cuda;
@@ -191,7 +266,7 @@ private:
         return result;
     }
 
-    std::mutex mutex_;
+    std::recursive_mutex mutex_;
     std::shared_ptr<Ranks> ranks_;
     Hardware hardware_;
     ProgramSource programs_ = cached_programs();
@@ -229,6 +304,11 @@ BatchResult Engine::batch_trades(std::span<const Trade> trades, const MarketData
 RiskResult Engine::risk(std::span<const BookEntry> book, const RiskRequest& request,
                         const Settings& settings) {
     return implementation_->risk(book, request, settings);
+}
+
+StressResult Engine::stress(std::span<const BookEntry> book, const StressRequest& request,
+                            const Settings& settings) {
+    return implementation_->stress(book, request, settings);
 }
 
 std::vector<double> Engine::payoffs(const Position& position, const Settings& settings,

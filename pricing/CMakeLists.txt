@@ -1,5 +1,6 @@
 add_library(optmc_pricing STATIC)
-optmc_add_unit(optmc_pricing analytic market paths position risk)
+optmc_add_unit(optmc_pricing analytic market paths position)
+optmc_add_unit(optmc_pricing horizon risk)
 optmc_add_unit(optmc_pricing adjoint exercise program)
 optmc_add_unit(optmc_pricing american)
 optmc_add_unit(optmc_pricing smile)

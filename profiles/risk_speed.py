@@ -1,15 +1,19 @@
 """Times `optmc risk` on a made-up book of 10,000 options on 100 underlyings, in double precision.
 
 peers        beside NumPy with SciPy on one core, and PyTorch on the GPU; their answers must agree
+vols         the same, with every underlying's vols moving too
+tables       that book with half of it American and 100 autocallables on three underlyings each
 positions    time against the size of the book
 scenarios    time against their number
 memory       the peak at 1e6 and 1e7 scenarios
 underlyings  the same number of options on 2,000 of them
 
-All but the first use the GPU or, with no GPU, every core and fewer scenarios. Seconds are
-run.seconds, which leaves out start-up, and reading and netting the book. Writes risk.csv.
+All but the first two use the GPU or, with no GPU, every core and fewer scenarios. Seconds are
+run.seconds, which has the tables, and leaves out start-up, and reading and netting the book. Writes
+risk.csv.
 """
 
+import csv
 import functools
 import importlib.util
 import json
@@ -35,7 +39,7 @@ HARDWARE: dict[str, Json] = {
     GPU: {"backend": "cuda", "gpus": 0},
 }
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-STUDIES = ["peers", "positions", "scenarios", "memory", "underlyings"]
+STUDIES = ["peers", "vols", "tables", "positions", "scenarios", "memory", "underlyings"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Job:
     scenarios: int
     positions: int = 10_000
     underlyings: int = 100
+    moves_vols: bool = False
+    has_tables: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class Measurement:
     times_optmc: float | None = None
     host_megabytes: float | None = None
     gpu_megabytes: float | None = None
+    table_error: float | None = None
 
     @property
     def revaluations_per_second(self) -> float:
@@ -82,18 +89,48 @@ def book_file(folder: Path, positions: int, underlyings: int) -> Path:
 
 
 @functools.cache
-def factor_file(folder: Path, underlyings: int) -> Path:
-    """Each underlying follows one market by its own beta, which makes a full matrix."""
+def tabled_book_files(plain: Path) -> tuple[Path, Path]:
+    """Returns the book with half of its options American and with the notes, and their market."""
+    with plain.open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    spots = {row["underlying"]: row["spot"] for row in rows}
+    dice = random.Random(3)
+    for row in dice.sample(rows, len(rows) // 2):
+        row["exercise"] = "american"
+    for number in range(100):
+        note = {"id": f"note-{number}", "payoff": "autocallable", "rate": "0.04"}
+        note["underlyings"] = ";".join(dice.sample(sorted(spots), 3))
+        years = dice.choice([1, 2, 3])
+        note |= {"maturity": str(years), "steps": str(4 * years), "quantity": "-100000"}
+        rows.append(note | {"coupon": "0.02", "coupon_level": "0.8", "knock_in": "0.65"})
+    book, market = plain.with_name("tabled-book.csv"), plain.with_name("market.csv")
+    write_csv(
+        book, [dict.fromkeys({key: 0 for row in rows for key in row}, "") | row for row in rows]
+    )
+    write_csv(
+        market, [{"underlying": name, "spot": spot, "vol": 0.3} for name, spot in spots.items()]
+    )
+    return book, market
+
+
+@functools.cache
+def factor_file(folder: Path, underlyings: int, moves_vols: bool) -> Path:
+    """Each factor follows one market by its own beta, which makes a full matrix."""
     dice = random.Random(2)
     betas = [dice.randint(40, 80) / 100 for _ in range(underlyings)]
-    rows = {beta: [f"{beta * other:.4f}" for other in betas] for beta in set(betas)}
+    vols = [dice.uniform(0.15, 0.5) for _ in range(underlyings)]
     names = [f"U{place:04}" for place in range(underlyings)]
-    path = folder / f"factors-{underlyings}.csv"
+    if moves_vols:
+        betas += [-dice.randint(40, 80) / 100 for _ in names]
+        vols += [dice.uniform(0.6, 1) for _ in names]
+        names += [f"{name}.vol" for name in names]
+    rows = {beta: [f"{beta * other:.4f}" for other in betas] for beta in set(betas)}
+    path = folder / f"factors-{len(names)}.csv"
     with path.open("w") as file:
         file.write(",".join(["underlying", "vol", "drift", *names]) + "\n")
         for place, beta in enumerate(betas):
             cells = [*rows[beta][:place], "1", *rows[beta][place + 1 :]]
-            file.write(f"{names[place]},{dice.uniform(0.15, 0.5):.3f},0.05,{','.join(cells)}\n")
+            file.write(f"{names[place]},{vols[place]:.1%},0.05,{','.join(cells)}\n")
     return path
 
 
@@ -138,12 +175,15 @@ class Bench:
     def files(self, job: Job) -> tuple[Path, Path]:
         return (
             book_file(self.folder, job.positions, job.underlyings),
-            factor_file(self.folder, job.underlyings),
+            factor_file(self.folder, job.underlyings, job.moves_vols),
         )
 
     def command(self, job: Job) -> list[str]:
         book, factors = self.files(job)
         settings = flags(factors=factors, paths=job.scenarios, **HARDWARE[job.device])
+        if job.has_tables:
+            book, market = tabled_book_files(book)
+            settings += flags(market=market, correlation=0.4)
         return [str(self.optmc.path), "risk", str(book), "--format=json", "--quiet", *settings]
 
     def median_result(self, job: Job, runs: int) -> Json:
@@ -166,9 +206,9 @@ class Bench:
             gpu_megabytes=max(samples) - samples[0] if len(samples) > 1 else None,
         )
 
-    def beside_peer(self, job: Job, library: str, needs: str) -> Iterator[Measurement]:
+    def beside_peer(self, study: str, job: Job, library: str, needs: str) -> Iterator[Measurement]:
         result = self.median_result(job, 3)
-        ours = measurement_of("peers", job, result)
+        ours = measurement_of(study, job, result)
         yield ours
         if importlib.util.find_spec(needs) is None:
             note(f"skipping {library}: {needs} is not installed")
@@ -180,14 +220,19 @@ class Bench:
         for peer in map(json.loads, lines.splitlines()):
             check_agreement(result, peer)
             figures = (peer["seconds"], peer["var"], peer["es"], peer["seconds"] / ours.seconds)
-            yield Measurement("peers", peer["peer"], job, *figures)
+            yield Measurement(study, peer["peer"], job, *figures)
 
     def study(self, name: str) -> Iterator[Measurement]:
         usual = Job(GPU, 1_000_000) if self.optmc.gpus else Job(CPU, 10_000)
-        if name == "peers":
-            yield from self.beside_peer(Job(CORE, 4000), "numpy", "scipy")
+        if name in ("peers", "vols"):
+            usual = replace(usual, moves_vols=name == "vols")
+            yield from self.beside_peer(
+                name, replace(usual, device=CORE, scenarios=4000), "numpy", "scipy"
+            )
             if self.optmc.gpus:
-                yield from self.beside_peer(usual, "torch", "torch")
+                yield from self.beside_peer(name, usual, "torch", "torch")
+        elif name == "tables":
+            yield self.time(name, replace(usual, moves_vols=True, has_tables=True))
         elif name == "positions":
             for positions in (2_500, 5_000, 10_000, 20_000, 40_000):
                 yield self.time(name, replace(usual, positions=positions))
@@ -197,14 +242,15 @@ class Bench:
         elif name == "memory":
             job = usual if self.optmc.gpus else replace(usual, positions=100, underlyings=10)
             for scenarios in (1_000_000, 10_000_000):
-                yield self.memory(replace(job, scenarios=scenarios))
+                yield self.memory(replace(job, scenarios=scenarios, moves_vols=True))
         else:
             yield self.time(name, replace(usual, underlyings=2000))
 
 
 def measurement_of(study: str, job: Job, result: Json) -> Measurement:
     tail = result["tails"][0]
-    return Measurement(study, "optmc", job, result["run"]["seconds"], tail["var"], tail["es"])
+    figures = (result["run"]["seconds"], tail["var"], tail["es"])
+    return Measurement(study, "optmc", job, *figures, table_error=result["table_error"])
 
 
 def summary(found: list[Measurement]) -> str:

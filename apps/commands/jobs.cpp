@@ -1,5 +1,5 @@
-// optmc price, batch, risk, implied and calibrate: runs a job of commands/, and shows it on the
-// terminal.
+// optmc price, batch, risk, stress, implied and calibrate: runs a job of commands/, and shows it on
+// the terminal.
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,6 +21,7 @@
 #include "commands/batch.hpp"
 #include "commands/price.hpp"
 #include "commands/risk.hpp"
+#include "commands/stress.hpp"
 #include "io/output/json_writer.hpp"
 #include "io/text/fault_group.hpp"
 
@@ -37,6 +38,10 @@ void write_screen(const commands::BatchJob& job, const io::Sink& sink) {
 
 void write_screen(const commands::RiskJob& job, const io::Sink& sink) {
     sink(risk_screen(job.outcome()));
+}
+
+void write_screen(const commands::StressJob& job, const io::Sink& sink) {
+    sink(stress_screen(job.outcome()));
 }
 
 void write_screen(const commands::ImpliedJob& job, const io::Sink& sink) {
@@ -223,11 +228,13 @@ Command risk_command() {
         .name = "risk",
         .summary = "VaR and expected shortfall of a whole book over a horizon",
         .description =
-            "Moves every underlying of BOOK to the horizon, revalues each position there in closed "
-            "form, and gives the exact quantiles and expected shortfalls of the book's loss, with "
+            "Moves every underlying of BOOK and its implied vols to the horizon, revalues each "
+            "position "
+            "there, and gives the exact quantiles and expected shortfalls of the book's loss, with "
             "what each position contributes. BOOK is read as by 'optmc batch'. The moves come from "
-            "one of --factors, --history and --factor-vol, and --paths counts the scenarios. A row "
-            "with a contract, early exercise, a list of dates or several underlyings is a bad row.",
+            "one of --factors, --history and --factor-vol, and --paths counts the scenarios. Vols "
+            "move by factors such as ACME.vol, or by --vol-history. A position with no formula is "
+            "revalued by a table, which is checked in the worst scenarios.",
         .example =
             "optmc risk examples/book.csv --market examples/market.csv \\\n"
             "      --valuation-date 2027-01-15 --rate 4% --factors examples/factors.csv \\\n"
@@ -237,6 +244,27 @@ Command risk_command() {
         .operand = io::Field::book,
         .stops_gracefully = true,
         .run = run_job<commands::RiskJob>,
+    };
+}
+
+Command stress_command() {
+    return {
+        .name = "stress",
+        .summary = "the loss of a whole book today, under shocks to spots, vols and rates",
+        .description =
+            "Revalues each position of BOOK in full, at every combination of --spot-shocks, "
+            "--vol-shocks and --rate-shocks, or in each named scenario of --shocks. BOOK is read "
+            "as "
+            "by 'optmc batch'. A position takes its formula if it has one, and else the same "
+            "--paths "
+            "in every scenario.",
+        .example =
+            "optmc stress examples/book.csv --market examples/market.csv \\\n"
+            "      --valuation-date 2027-01-15 --rate 4% --spot-shocks -20%,0,20% \\\n"
+            "      --vol-shocks -5%,0,10%",
+        .fields = with_program_fields(commands::StressJob::fields()),
+        .operand = io::Field::book,
+        .run = run_job<commands::StressJob>,
     };
 }
 

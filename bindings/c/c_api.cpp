@@ -279,6 +279,10 @@ optmc_status optmc_risk(optmc_engine* engine, optmc_job* job) {
     return run_command("risk", engine, job);
 }
 
+optmc_status optmc_stress(optmc_engine* engine, optmc_job* job) {
+    return run_command("stress", engine, job);
+}
+
 optmc_status optmc_implied(optmc_engine* engine, optmc_job* job) {
     return run_command("implied", engine, job);
 }

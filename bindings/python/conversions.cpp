@@ -180,7 +180,8 @@ const char* kind_of(const io::FieldInfo& row) {
     if (commands::is_table(row.field)) return "table";
     if (row.field == io::Field::column) return "headers";
     if (row.field == io::Field::term) return "terms";
-    if (row.field == io::Field::sensitivities) return "file or toggle";
+    if (row.field == io::Field::sensitivities || row.field == io::Field::scenarios)
+        return "file or toggle";
     switch (row.domain.kind) {
         case io::Kind::number:
         case io::Kind::annual:

@@ -20,7 +20,8 @@ from os import PathLike
 from typing import Any, Literal, overload
 
 from ._results import (
-    BatchResult, CalibrationResult, ImpliedResult, PriceArrays, PriceResult, Progress, RiskResult
+    BatchResult, CalibrationResult, ImpliedResult, PriceArrays, PriceResult, Progress, RiskResult,
+    StressResult
 )
 from ._tables import Array, Table
 """

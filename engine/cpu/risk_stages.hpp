@@ -30,10 +30,30 @@ static void risk_moves(const RiskView& view, const Scalar* normals, Scalar* move
     }
 }
 
+// Adds RiskView::legs_loss to the first `count` losses. Both of its callers share one copy.
+template <class Scalar>
+[[gnu::noinline]] static void add_legs_losses(const RiskView& view, Pair<std::uint32_t> legs,
+                                              bool as_held, const Scalar* moves, int count,
+                                              Scalar* losses) {
+    using Real = Pack<Scalar, 1>;
+    OPTMC_EACH_LANE_TYPE
+    for (int path = 0; path < count; path += width_of<Real>) {
+        store(losses + path,
+              load<Real>(losses + path) +
+                  view.legs_loss<Real>(legs.first, legs.second, as_held, Rows<Real>{moves + path}));
+    }
+}
+
 template <class Scalar>
 static void risk_losses(const RiskView& view, const Scalar* moves, Scalar* losses) {
     using Real = FormulaPack<Scalar>;
+    if (!view.is_plain) memset(losses, 0, group_paths * sizeof(Scalar));
     for (int slice = 0; slice < view.slices; ++slice) {
+        if (!view.is_plain) {
+            add_legs_losses(view, {view.slice_start(slice), view.slice_start(slice + 1)}, true,
+                            moves, group_paths, losses);
+            continue;
+        }
         OPTMC_EACH_LANE_TYPE
         for (int path = 0; path < group_paths; path += width_of<Real>) {
             const Real so_far = slice == 0 ? Real{0} : load<Real>(losses + path);
@@ -46,6 +66,11 @@ template <class Scalar>
 static void risk_contract_losses(const RiskView& view, std::uint32_t contract, const Scalar* moves,
                                  int count, Scalar* losses) {
     using Real = FormulaPack<Scalar>;
+    if (!view.is_plain) {
+        memset(losses, 0, group_paths * sizeof(Scalar));
+        return add_legs_losses(view, {view.contracts[contract], view.contracts[contract + 1]},
+                               false, moves, count, losses);
+    }
     OPTMC_EACH_LANE_TYPE
     for (int path = 0; path < count; path += width_of<Real>) {
         store(losses + path, view.contract_loss<Real>(contract, Rows<Real>{moves + path}));

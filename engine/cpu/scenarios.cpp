@@ -131,7 +131,7 @@ std::vector<double> moves_in(const Stages& stages, const Task& task, std::uint64
     Scenarios<Scalar> scenarios(stages, task, scenario / task.layout.chunk_paths());
     const Scalar* group = scenarios.next_moves();
     for (int skipped = 0; skipped < place / group_paths; ++skipped) group = scenarios.next_moves();
-    std::vector<double> moves(task.plan().names.size());
+    std::vector<double> moves(task.plan().moves().rows());
     for (std::size_t i = 0; i < moves.size(); ++i)
         moves[i] = group[i * group_paths + place % group_paths];
     return moves;

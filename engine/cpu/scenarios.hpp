@@ -51,7 +51,7 @@ private:
     AlignedVector<Scalar> moves_;
 };
 
-// Returns each underlying's move in one scenario, in the order in which they are simulated.
+// Returns one scenario's move in each row.
 std::vector<double> moves_in_scenario(const Stages& stages, const Task& task,
                                       std::uint64_t scenario);
 

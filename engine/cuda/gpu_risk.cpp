@@ -7,6 +7,11 @@ namespace {
 
 constexpr std::size_t most_batch_bytes = 256 << 20;  // for one batch's moves, or its normals
 constexpr std::uint64_t most_batch_scenarios = 1 << 22;
+constexpr std::uint64_t most_kept_losses = 1 << 24;
+
+std::size_t chunk_bytes_of(const Task& task) {
+    return task.layout.chunk_paths() * (task.precision == Precision::float64 ? 8 : 4);
+}
 
 // The layout of the second pass's output, which is the same in device and in host memory.
 struct SharesBlock {
@@ -29,6 +34,19 @@ struct SharesBlock {
 
 }  // namespace
 
+std::byte* GpuRisk::kept_losses(const Task& task, Range chunks, cudaStream_t stream) {
+    const RiskPlan& plan = task.plan();
+    const std::uint64_t room =
+        std::min(task.layout.chunks(), most_kept_losses / task.layout.chunk_paths());
+    if (plan.is_plain || !plan.is_whole() || chunks.end > room) return nullptr;
+    if (kept_for_.lock() != plan.token()) {
+        const std::size_t bytes = room * chunk_bytes_of(task);
+        OPTMC_CUDA(cudaMemsetAsync(kept_losses_.reserve(bytes), 0xff, bytes, stream));  // NaN
+        kept_for_ = plan.token();
+    }
+    return kept_losses_.get() + chunks.first * chunk_bytes_of(task);
+}
+
 void GpuRisk::revalue(const Task& task, cudaStream_t stream,
                       const std::function<void(Range, const ScenarioBatch&)>& then,
                       const Screen& screen) {
@@ -36,14 +54,14 @@ void GpuRisk::revalue(const Task& task, cudaStream_t stream,
     RiskView view = plan.view();
     view.legs = upload<Leg>(legs_, plan.legs, stream);
     view.contracts = upload<std::uint32_t>(contracts_, plan.contracts, stream);
-    view.bands = upload<Band>(bands_, plan.moves.bands, stream);
-    view.weights = upload<double>(weights_, plan.moves.weights, stream);
-    view.bridge = upload<BridgeStep>(bridge_, plan.moves.bridge, stream);
-    view.history = upload<double>(history_, plan.moves.history, stream);
+    view.bands = upload<Band>(bands_, plan.moves().bands, stream);
+    view.weights = upload<double>(weights_, plan.moves().weights, stream);
+    view.bridge = upload<BridgeStep>(bridge_, plan.moves().bridge, stream);
+    view.history = upload<double>(history_, plan.moves().history, stream);
+    view.tables = upload<double>(tables_, plan.tables(), stream);
 
     const Layout& layout = task.layout;
-    const std::size_t row_bytes =
-        layout.chunk_paths() * (task.precision == Precision::float64 ? 8 : 4);
+    const std::size_t row_bytes = chunk_bytes_of(task);
     const std::uint64_t stride = std::min(
         {task.chunks.size(), most_batch_scenarios / layout.chunk_paths(),
          most_batch_bytes / (row_bytes * std::max({view.rows, view.slices, layout.draws}))});
@@ -59,11 +77,20 @@ void GpuRisk::revalue(const Task& task, cudaStream_t stream,
         batch.scenarios =
             static_cast<unsigned>(layout.paths_before(chunks.end) - batch.first_scenario);
         batch.screen = screen;
-        if (screen.loss_bounds != nullptr) {
+        std::byte* const kept = kept_losses(task, chunks, stream);
+        const bool is_second_pass = screen.losses != nullptr;
+        if (is_second_pass) {
+            batch.screen.known_losses = kept;
             batch.screen.losses += batch.first_scenario - layout.paths_before(task.chunks.first);
         }
         if (!plan.is_historical()) launch_normals(task, chunks, nullptr, batch.normals, stream);
         launch_revaluation(batch, task.precision, stream);
+        if (kept != nullptr && !is_second_pass) {
+            const std::size_t bytes =
+                row_bytes / (layout.chunk_paths() / group_paths) * batch.groups();
+            OPTMC_CUDA(
+                cudaMemcpyAsync(kept, batch.losses, bytes, cudaMemcpyDeviceToDevice, stream));
+        }
         then(chunks, batch);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "engine/cuda/kernels.hpp"
 #include "engine/cuda/runtime.hpp"
@@ -20,12 +21,19 @@ public:
     void collect(const AttributionTask& task, Shares& shares) const;
 
 private:
+    // A book that is not plain has no loss bounds, so the first pass leaves its first losses here
+    // for the second. Returns null for any other plan, and for a batch that there is no room for.
+    std::byte* kept_losses(const Task& task, Range chunks, cudaStream_t stream);
+
+    std::weak_ptr<const void> kept_for_;  // the plan whose losses those are
+    DeviceBuffer kept_losses_;
     DeviceBuffer legs_;
     DeviceBuffer contracts_;
     DeviceBuffer bands_;
     DeviceBuffer weights_;
     DeviceBuffer bridge_;
     DeviceBuffer history_;
+    DeviceBuffer tables_;
     DeviceBuffer normals_;
     DeviceBuffer moves_;
     DeviceBuffer losses_;

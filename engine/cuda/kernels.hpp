@@ -38,14 +38,19 @@ void launch_normals(const Task& task, Range chunks, const std::uint32_t* words, 
 void launch_sobol(const Task& task, Range chunks, const SobolDimension* dimensions, void* normals,
                   cudaStream_t stream);
 
-// Screens the second pass. Given loss bounds, only the scenarios that may lose `least` or more are
-// revalued, and the batch's losses are then in the order of `slots`.
+// Screens the second pass. Given loss bounds or known losses, only the scenarios that may lose
+// `least` or more are revalued, and the batch's losses are then in the order of `slots`.
 struct Screen {
     const LossBound* loss_bounds = nullptr;
+    const void* known_losses = nullptr;  // in the order of the batch's; NaN where one is not known
     double least = 0;
     unsigned* count = nullptr;
     unsigned* slots = nullptr;
-    double* losses = nullptr;  // as in TailLists; they start as -infinity
+    double* losses = nullptr;  // as in TailLists; they start as the known ones, or as -infinity
+
+    [[nodiscard]] OPTMC_KERNEL bool is_on() const {
+        return loss_bounds != nullptr || known_losses != nullptr;
+    }
 };
 
 // A batch of risk scenarios. Its arrays have the task's precision and the order of stored normals.

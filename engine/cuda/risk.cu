@@ -36,11 +36,11 @@ __device__ unsigned scenario_in(unsigned slot) {
 
 // Whether a thread has a scenario to revalue, and that scenario's slot.
 __device__ bool has_scenario(const ScenarioBatch& batch) {
-    return batch.screen.loss_bounds == nullptr || own_thread() < *batch.screen.count;
+    return !batch.screen.is_on() || own_thread() < *batch.screen.count;
 }
 
 __device__ unsigned own_slot(const ScenarioBatch& batch) {
-    return batch.screen.loss_bounds == nullptr ? own_thread() : batch.screen.slots[own_thread()];
+    return batch.screen.is_on() ? batch.screen.slots[own_thread()] : own_thread();
 }
 
 // A row of blocks for each band of simulated moves, or for each band_size rows of a history.
@@ -72,14 +72,27 @@ __global__ void screen_scenarios(const __grid_constant__ ScenarioBatch batch) {
     if (bound >= screen.least) screen.slots[atomicAdd(screen.count, 1)] = own_thread();
 }
 
-// A row of blocks for each slice.
 template <class Scalar>
+__global__ void screen_by_known_losses(const __grid_constant__ ScenarioBatch batch) {
+    const Screen& screen = batch.screen;
+    const unsigned scenario = scenario_in(own_thread());
+    if (scenario >= batch.scenarios) return;
+    const double loss = static_cast<const Scalar*>(screen.known_losses)[own_thread()];
+    screen.losses[scenario] = loss;
+    if (!(loss < screen.least)) screen.slots[atomicAdd(screen.count, 1)] = own_thread();
+}
+
+// A row of blocks for each slice.
+template <class Scalar, bool IsPlain>
 __global__ void revalue_slices(const __grid_constant__ ScenarioBatch batch) {
     if (!has_scenario(batch)) return;
     const unsigned slot = own_slot(batch);
-    const Rows<Scalar> moves(batch.moves, batch.view.rows, slot / group_paths, slot % group_paths);
+    const RiskView& view = batch.view;
+    const Rows<Scalar> moves(batch.moves, view.rows, slot / group_paths, slot % group_paths);
     static_cast<Scalar*>(batch.losses)[blockIdx.y * gridDim.x * group_paths + own_thread()] =
-        batch.view.slice_loss<Scalar>(blockIdx.y, moves);
+        IsPlain ? view.slice_loss<Scalar>(blockIdx.y, moves)
+                : view.legs_loss<Scalar>(view.slice_start(blockIdx.y),
+                                         view.slice_start(blockIdx.y + 1), true, moves);
 }
 
 template <class Scalar>
@@ -112,7 +125,7 @@ __global__ void list_tails(const __grid_constant__ ScenarioBatch batch,
 }
 
 // A thread for each contract and stripe of the listed scenarios; a row of blocks for each zone.
-template <class Scalar>
+template <class Scalar, bool IsPlain>
 __global__ void add_shares(const __grid_constant__ ScenarioBatch batch, TailLists lists,
                            unsigned stripes) {
     const RiskView& view = batch.view;
@@ -124,7 +137,10 @@ __global__ void add_shares(const __grid_constant__ ScenarioBatch batch, TailList
     for (std::int64_t i = stripe; stripe < stripes && i < lists.lengths[zone]; i += stripes) {
         const unsigned slot = lists.slots[zone * batch.scenarios + i];
         const Rows<Scalar> moves(batch.moves, view.rows, slot / group_paths, slot % group_paths);
-        sum += in_share_steps(view.contract_loss<Scalar>(contract, moves));
+        sum += in_share_steps(IsPlain ? view.contract_loss<Scalar>(contract, moves)
+                                      : view.legs_loss<Scalar>(view.contracts[contract],
+                                                               view.contracts[contract + 1], false,
+                                                               moves));
     }
     if (sum != 0) atomicAdd(as_counter(lists.sums + std::size_t{contract} * gridDim.y + zone), sum);
 }
@@ -136,11 +152,15 @@ void revalue(const ScenarioBatch& batch, cudaStream_t stream) {
                                ? batch.view.band_count
                                : (batch.view.rows + band_size - 1) / band_size;
     move_underlyings<Scalar><<<dim3(groups, bands), group_paths, 0, stream>>>(batch);
-    if (batch.screen.loss_bounds != nullptr) {
+    if (batch.screen.is_on()) {
         OPTMC_CUDA(cudaMemsetAsync(batch.screen.count, 0, sizeof(unsigned), stream));
-        screen_scenarios<<<groups, group_paths, 0, stream>>>(batch);
+        const auto screen =
+            batch.screen.loss_bounds != nullptr ? screen_scenarios : screen_by_known_losses<Scalar>;
+        screen<<<groups, group_paths, 0, stream>>>(batch);
     }
-    revalue_slices<Scalar><<<dim3(groups, batch.view.slices), group_paths, 0, stream>>>(batch);
+    const auto kernel =
+        batch.view.is_plain ? revalue_slices<Scalar, true> : revalue_slices<Scalar, false>;
+    kernel<<<dim3(groups, batch.view.slices), group_paths, 0, stream>>>(batch);
     if (batch.view.slices > 1) add_slices<Scalar><<<groups, group_paths, 0, stream>>>(batch);
     check(cudaGetLastError(), "the launch of a book's revaluation");
 }
@@ -155,7 +175,9 @@ void share(const ScenarioBatch& batch, const Cuts& cuts, const TailLists& lists,
         const unsigned stripes =
             std::clamp(2 * threads_that_fill_a_gpu / contracts, 1U, most_stripes);
         const dim3 grid((contracts * stripes + group_paths - 1) / group_paths, cuts.zones());
-        add_shares<Scalar><<<grid, group_paths, 0, stream>>>(batch, lists, stripes);
+        const auto kernel =
+            batch.view.is_plain ? add_shares<Scalar, true> : add_shares<Scalar, false>;
+        kernel<<<grid, group_paths, 0, stream>>>(batch, lists, stripes);
     }
     check(cudaGetLastError(), "the launch of a book's shares");
 }

@@ -44,6 +44,7 @@ struct Outline {
     std::optional<std::uint64_t> paths{};  // set if the problem decides this, not the settings
     bool independent_paths = true;
     bool has_second_pass = false;  // a pass over the same paths, once the tails are known
+    bool items_share_waves = true;
 };
 
 // The interface between the driver and a kind of job. Several threads may call it at once.

@@ -1,5 +1,8 @@
-// The problem behind Engine::risk: one item, whose outcome is a whole book's loss in a scenario.
+// The problem behind Engine::risk. Its first item's outcome is the whole book's loss in a scenario,
+// and each further one's is that of a group.
 #pragma once
+
+#include <deque>
 
 #include "engine/problems/job.hpp"
 #include "optmc/risk.hpp"
@@ -7,18 +10,20 @@
 
 namespace optmc {
 
+// Throws InputError for a setting that serves only a price, and for a request that is out of range.
+void validate_risk(std::size_t entries, const RiskRequest& request, const Settings& settings);
+
 class RiskProblem final : public Problem {
 public:
-    // Throws InputError. The request must outlive the problem.
-    RiskProblem(std::span<const BookEntry> book, const RiskRequest& request,
-                const Settings& settings, Arithmetic arithmetic);
+    // The plan must be ready, and the request must outlive the problem.
+    RiskProblem(RiskPlan plan, const RiskRequest& request);
 
-    [[nodiscard]] const RiskPlan& plan() const { return plan_; }
+    [[nodiscard]] const RiskPlan& plan() const { return plans_[0]; }
     [[nodiscard]] const RiskRequest& request() const { return request_; }
 
     [[nodiscard]] Identity identity() const override;
     [[nodiscard]] Shape shape(std::size_t item) const override;
-    [[nodiscard]] Prepared prepare(std::size_t /*item*/) const override { return prepared_; }
+    [[nodiscard]] Prepared prepare(std::size_t item) const override { return prepared_[item]; }
     [[nodiscard]] double path_cost(const Shape& shape, std::uint64_t count,
                                    double drawing) const override;
     [[nodiscard]] double deviation(std::size_t item) const override;
@@ -27,11 +32,10 @@ public:
                                const Attribution& second_pass) const override;
 
 private:
-    RiskProblem(RiskPlan plan, const RiskRequest& request);
-
-    RiskPlan plan_;
+    std::deque<RiskPlan> plans_;  // by item
     const RiskRequest& request_;
-    Prepared prepared_;
+    std::vector<Prepared> prepared_;
+    double revaluation_cost_ = 0;
 };
 
 }  // namespace optmc

@@ -65,11 +65,13 @@ Shape checked_shape(const Shape& shape, const Settings& settings) {
 
 TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& market,
                              const Settings& settings, const cpu::Stages& stages,
-                             Arithmetic arithmetic, cpu::Threads threads, ProgramSource programs)
+                             Arithmetic arithmetic, cpu::Threads threads, ProgramSource programs,
+                             std::span<const MarketIndex> own_markets)
     : Problem({.items = trades.size(), .arithmetic = arithmetic}),
       trades_(trades),
       market_(market),
       index_(market),
+      own_markets_(own_markets),
       settings_(settings),
       stages_(stages),
       estimation_(estimation_of(settings, arithmetic)),
@@ -90,14 +92,15 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
                        fmt::format("at most {}, as each pair has a correlation",
                                    max_underlyings_with_greeks));
             }
-            if (std::optional<FlatEquivalent> flat = as_position(trades[item], index_)) {
+            if (std::optional<FlatEquivalent> flat = as_position(trades[item], market_of(item))) {
                 places_[item] = item;
                 positions_[item] = flat->position;
                 beyond_[item] = std::move(flat->beyond);
                 shape = checked_shape(shape_of(flat->position, estimation_), settings);
                 return;
             }
-            auto resolved = std::make_unique<const ResolvedTrade>(resolve(trades[item], index_));
+            auto resolved =
+                std::make_unique<const ResolvedTrade>(resolve(trades[item], market_of(item)));
             shape = checked_shape(shape_of(*resolved, estimation_), settings);
             if ((kept_cells += shape.cells + 4 * shape.steps + 256) <= most_kept_cells)
                 resolved_[item] = std::move(resolved);
@@ -118,7 +121,8 @@ TradesProblem::TradesProblem(std::span<const Trade> trades, const MarketData& ma
 void TradesProblem::find_formulas(cpu::Threads threads) {
     formulas_.resize(trades_.size());
     threads.for_each(trades_.size(), [&](std::size_t item) {
-        std::optional<FormulaFigures> found = formula_of(trades_[item], index_, settings_.greeks);
+        std::optional<FormulaFigures> found =
+            formula_of(trades_[item], market_of(item), settings_.greeks);
         if (found && (found->greeks || !settings_.greeks)) formulas_[item] = std::move(found);
     });
 }
@@ -214,7 +218,7 @@ Prepared TradesProblem::prepare(std::size_t item, const Training& training) cons
 }
 
 ResolvedTrade TradesProblem::resolved(std::size_t item) const {
-    return resolved_[item] ? *resolved_[item] : resolve(trades_[item], index_);
+    return resolved_[item] ? *resolved_[item] : resolve(trades_[item], market_of(item));
 }
 
 // Bumped Greeks take more walks.
@@ -266,10 +270,11 @@ void TradesProblem::annotate(std::size_t item, const Evidence& evidence, Valuati
     const std::optional<std::size_t> place = places_[item];
     if (!place) {
         const bool may_have_formula = trades_[item].position.exercise != Exercise::european;
-        return complete_trade(
-            evidence,
-            may_have_formula ? formula_of(trades_[item], index_, settings_.greeks) : std::nullopt,
-            result);
+        return complete_trade(evidence,
+                              may_have_formula
+                                  ? formula_of(trades_[item], market_of(item), settings_.greeks)
+                                  : std::nullopt,
+                              result);
     }
     plain().annotate(*place, evidence, result);
     complete_flat_trade(beyond_[item], result);

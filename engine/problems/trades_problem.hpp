@@ -17,10 +17,11 @@ namespace optmc {
 class TradesProblem final : public Problem {
 public:
     // Throws InputError for the first bad trade. The trades, the market and the settings must
-    // outlive the problem.
+    // outlive the problem. With `own_markets`, each trade has its own in place of the market.
     TradesProblem(std::span<const Trade> trades, const MarketData& market, const Settings& settings,
                   const cpu::Stages& stages, Arithmetic arithmetic = newest_arithmetic,
-                  cpu::Threads threads = {}, ProgramSource programs = cached_programs());
+                  cpu::Threads threads = {}, ProgramSource programs = cached_programs(),
+                  std::span<const MarketIndex> own_markets = {});
 
     [[nodiscard]] Identity identity() const override;
     [[nodiscard]] Shape shape(std::size_t item) const override { return shapes_[item]; }
@@ -46,6 +47,9 @@ public:
 
 private:
     [[nodiscard]] const PositionsProblem& plain() const { return plain_.value(); }
+    [[nodiscard]] const MarketIndex& market_of(std::size_t item) const {
+        return own_markets_.empty() ? index_ : own_markets_[item];
+    }
     [[nodiscard]] Prepared prepare(std::size_t item, const Training& training) const;
     void find_formulas(cpu::Threads threads);
     [[nodiscard]] const FormulaFigures* formula(std::size_t item) const;
@@ -53,6 +57,7 @@ private:
     std::span<const Trade> trades_;
     const MarketData& market_;
     MarketIndex index_;
+    std::span<const MarketIndex> own_markets_;
     const Settings& settings_;
     const cpu::Stages& stages_;
     Estimation estimation_;

@@ -98,6 +98,7 @@ std::uint64_t full_digest_of(const RiskResult& result, const RiskPlan& plan) {
     }
     for (const Scenario& scenario : result.worst) {
         hash.add(scenario.number, scenario.loss, scenario.moves);
+        if (!scenario.vol_moves.empty()) hash.add(scenario.vol_moves);
     }
     return hash.value();
 }

@@ -65,11 +65,11 @@ struct Curves {
 std::vector<LossBound> loss_bounds_of(const RiskPlan& plan, const cpu::Stages& stages,
                                       cpu::Threads threads) {
     const RiskView view = plan.view();
-    std::vector<LossBound> loss_bounds(plan.moves.rows());
+    std::vector<LossBound> loss_bounds(plan.moves().rows());
     cpu::AlignedVector<double> moves(loss_bounds.size() * group_paths);
     for (std::size_t u = 0; u < loss_bounds.size(); ++u) {
-        const double half = std::max(reach * plan.moves.row(u).deviation, 1e-6);
-        loss_bounds[u].first_move = plan.moves.row(u).mean - half;
+        const double half = std::max(reach * plan.moves().row(u).deviation, 1e-6);
+        loss_bounds[u].first_move = plan.moves().row(u).mean - half;
         loss_bounds[u].cells_per_move = LossBound::cells / (2 * half);
         for (int i = 0; i < group_paths; ++i) {
             moves[u * group_paths + i] = loss_bounds[u].first_move + i * half / LossBound::cells;

@@ -1,7 +1,5 @@
 #include "engine/risk/run_risk.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,6 +7,7 @@
 #include "engine/results/digests.hpp"
 #include "engine/results/warnings.hpp"
 #include "engine/risk/second_pass.hpp"
+#include "engine/risk/warnings.hpp"
 #include "engine/run/exchange.hpp"
 #include "optmc/errors.hpp"
 
@@ -19,8 +18,20 @@ void add_values(const RiskPlan& plan, RiskResult& result) {
     result.position_values.reserve(plan.entries.size());
     for (const RiskPlan::Entry& entry : plan.entries) {
         result.position_values.push_back(entry.size * plan.first_leg(entry.contract).today + 0.0);
+        const TabledContract* const tabled = plan.tabled_as(entry.contract);
+        result.revaluations.push_back(tabled != nullptr ? tabled->revaluation
+                                                        : Revaluation::formula);
     }
     for (const Leg& leg : plan.legs) result.value += leg.size * leg.today * plan.unit;
+}
+
+// Adds an equal part of an amount to each of a contract's underlyings.
+void share_among_underlyings(const RiskPlan& plan, std::uint32_t contract, double amount,
+                             std::vector<double>& by_underlying) {
+    const std::span<const int> rows = plan.spot_rows(contract);
+    for (const int row : rows)
+        by_underlying[plan.factors().underlying_in(row)] +=
+            amount / static_cast<double>(rows.size());
 }
 
 void add_contributions(const RiskPlan& plan, Precision precision, const std::vector<double>& means,
@@ -29,12 +40,12 @@ void add_contributions(const RiskPlan& plan, Precision precision, const std::vec
     for (const RiskPlan::Entry& entry : plan.entries) {
         tail.contributions.push_back(entry.size * means[entry.contract] + 0.0);
     }
-    tail.underlying_contributions.resize(plan.names.size());
+    tail.underlying_contributions.resize(plan.factors().underlyings.size());
     double total = 0;
-    for (std::size_t contract = 0; contract < means.size(); ++contract) {
+    for (std::uint32_t contract = 0; contract < means.size(); ++contract) {
         const Leg& leg = plan.first_leg(contract);
         const double share = leg.size * means[contract] * plan.unit;
-        tail.underlying_contributions[plan.moves.row(leg.row).name] += share;
+        share_among_underlyings(plan, contract, share, tail.underlying_contributions);
         total += share;
     }
     const double rounding = precision == Precision::float32 ? 0x1p-16 : 0x1p-30;
@@ -44,60 +55,58 @@ void add_contributions(const RiskPlan& plan, Precision precision, const std::vec
     }
 }
 
-std::optional<Diagnostic> still_underlyings(const RiskPlan& plan) {
-    const auto is_still = [](const Moves::Row& one) { return one.deviation == 0; };
-    const auto first = std::ranges::find_if(plan.moves.underlyings, is_still);
-    if (first == plan.moves.underlyings.end()) return std::nullopt;
-    return Diagnostic{
-        .code = "zero-vol",
-        .message = fmt::format(
-            "the moves of {} underlying(s), such as '{}', have a vol of 0: check "
-            "that 0 does not stand for a missing value",
-            std::ranges::count_if(plan.moves.underlyings, is_still), plan.names[first->name])};
+// What an exchange rate adds to a contract's loss is its pair's doing.
+std::vector<double> losses_by_underlying(const RiskPlan& plan, const std::vector<double>& moves) {
+    std::vector<double> losses(plan.factors().underlyings.size());
+    for (std::uint32_t contract = 0; contract + 1 < plan.contracts.size(); ++contract) {
+        const Leg& leg = plan.first_leg(contract);
+        const double loss = plan.contract_loss(contract, moves);
+        double by_pair = 0;
+        if (leg.pair_row >= 0) {
+            by_pair = (leg.today - loss) * (exp2(-leg.pair_sign * moves[leg.pair_row]) - 1);
+            losses[plan.factors().underlying_in(leg.pair_row)] += leg.size * plan.unit * by_pair;
+        }
+        share_among_underlyings(plan, contract, leg.size * plan.unit * (loss - by_pair), losses);
+    }
+    return losses;
 }
 
-std::optional<Diagnostic> rounded_expiries(const RiskPlan& plan) {
-    if (plan.expiry_grain == 0) return std::nullopt;
-    return Diagnostic{
-        .code = "assumed",
-        .field = "maturity",
-        .message = fmt::format("the options that expire within the horizon have too many different "
-                               "expiries, so each settles up to {:.2g} trading days late",
-                               plan.expiry_grain * plan.horizon_days)};
-}
-
-Scenario describe(const cpu::Stages& stages, const Task& task, const RankedScenario& ranked) {
-    const RiskPlan& plan = task.plan();
+Scenario describe(const RiskPlan& plan, const RankedScenario& ranked,
+                  const std::vector<double>& moves) {
     Scenario scenario{.number = ranked.number,
                       .loss = ranked.loss * plan.unit + 0.0,
-                      .moves = std::vector<double>(plan.names.size())};
-    const std::vector<double> moves = cpu::moves_in_scenario(stages, task, ranked.number);
-    for (std::size_t i = 0; i < plan.names.size(); ++i) {
-        scenario.moves[plan.moves.underlyings[i].name] = exp2(moves[i]) - 1;
+                      .losses = losses_by_underlying(plan, moves)};
+    const std::vector<UnderlyingRows>& all = plan.factors().rows;
+    const bool vols_move =
+        std::ranges::any_of(all, [](const UnderlyingRows& rows) { return rows.vol >= 0; });
+    for (const UnderlyingRows& rows : all) {
+        scenario.moves.push_back(exp2(moves[rows.spot]) - 1);
+        if (vols_move) scenario.vol_moves.push_back(rows.vol < 0 ? 0 : exp2(moves[rows.vol]) - 1);
     }
     return scenario;
 }
 
 RiskResult first_pass_result(const RiskPlan& plan, const BatchResult& first_pass) {
     const Valuation& losses = first_pass.positions[0];
-    RiskResult result{.underlyings = plan.names,
+    RiskResult result{.underlyings = plan.factors().underlyings,
                       .paths = losses.paths,
                       .loss = losses.payoff,
                       .digest = losses.digest,
                       .run = first_pass.run};
     add_warnings(result, losses.diagnostics);
     add_warnings(result, first_pass.diagnostics);
-    add_warning(result, still_underlyings(plan));
-    add_warning(result, rounded_expiries(plan));
+    add_warnings(result, warnings_of(plan));
     add_values(plan, result);
     for (const Tail& tail : losses.tails) result.tails.push_back({tail});
+    for (const Valuation& group : std::span{first_pass.positions}.subspan(1))
+        result.group_tails.push_back(group.complete ? group.tails : std::vector<Tail>{});
     return result;
 }
 
 }  // namespace
 
 RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& checkpoint,
-                    Ranks& ranks, DeviceGroup& devices) {
+                    Ranks& ranks, DeviceGroup& devices, std::vector<ScenarioMoves>& worst) {
     Driver driver(job, checkpoint, ranks, devices);
     std::optional<Attribution> attribution;
     if (driver.simulate()) {
@@ -121,7 +130,9 @@ RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& chec
         }
         const Task task = driver.task_for(0);
         for (const RankedScenario& ranked : attribution->worst) {
-            result.worst.push_back(describe(*devices.setup().stages, task, ranked));
+            worst.push_back({ranked.number,
+                             cpu::moves_in_scenario(*devices.setup().stages, task, ranked.number)});
+            result.worst.push_back(describe(plan, ranked, worst.back().moves));
         }
     } else {
         add_warning(

@@ -44,8 +44,8 @@ bool SecondPass::bounds_would_pay() const {
                static_cast<double>(problem_.request().worst);
     };
     return !streams_ && std::ranges::any_of(job_.levels, holds_the_worst) &&
-           task_.precision == Precision::float64 && !plan.is_historical() &&
-           job_.paths >= 8 * group_paths && plan.legs.size() >= 4 * plan.moves.rows();
+           task_.precision == Precision::float64 && plan.is_plain && !plan.is_historical() &&
+           job_.paths >= 8 * group_paths && plan.legs.size() >= 4 * plan.moves().rows();
 }
 
 double SecondPass::chunk_cost() const {

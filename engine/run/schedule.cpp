@@ -112,8 +112,8 @@ void Schedule::begin_wave(double budget) {
     const double chunk_cost =
         job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1) + job_.training_cost(shape);
     const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);
-    const double size = std::min(
-        {std::max(budget / each, fewest), static_cast<double>(most_members), most_kept / kept});
+    const double most = job_.problem.outline().items_share_waves ? most_members : 1;
+    const double size = std::min({std::max(budget / each, fewest), most, most_kept / kept});
 
     std::vector<std::uint32_t> members;
     do {

@@ -13,13 +13,14 @@
 #include "optmc/result.hpp"
 #include "optmc/risk.hpp"
 #include "optmc/settings.hpp"
+#include "optmc/stress.hpp"
 #include "optmc/trade.hpp"
 
 namespace optmc {
 
 // Keeps its threads, GPU contexts and buffers from call to call. Calls from several threads take
-// turns. With several ranks the constructor, price, batch and risk are collective: every rank
-// passes the same job, and every rank gets the same numbers or the same error.
+// turns. With several ranks the constructor, price, batch, risk and stress are collective: every
+// rank passes the same job, and every rank gets the same numbers or the same error.
 //
 // A forked child may use an Engine of one rank if no call was running at the fork. It cannot use
 // a GPU if the parent had started CUDA: `automatic` then takes the CPU, and `cuda` is an error.
@@ -49,6 +50,11 @@ public:
     // curand_mt19937.
     OPTMC_API RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
                               const Settings& settings = {});
+
+    // Revalues the book today in each scenario: by formula wherever there is one, and else on the
+    // same paths in each. It throws RunError if it is stopped, as it has no partial result.
+    OPTMC_API StressResult stress(std::span<const BookEntry> book, const StressRequest& request,
+                                  const Settings& settings = {});
 
     // The discounted payoffs of the job's first `count` paths, for histograms and checks. They are
     // computed on this rank's CPU; for curand_mt19937, which no CPU has, they are mt19937's.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "optmc/position.hpp"
+#include "optmc/risk.hpp"
 #include "optmc/settings.hpp"
 #include "optmc/trade.hpp"
 
@@ -50,6 +51,9 @@ inline constexpr std::array<std::string_view, 3> names<Backend>{"auto", "cpu", "
 template <>
 inline constexpr std::array<std::string_view, 5> names<Isa>{"auto", "scalar", "avx2", "avx512",
                                                             "neon"};
+template <>
+inline constexpr std::array<std::string_view, 3> names<Revaluation>{"formula", "table",
+                                                                    "simulation"};
 
 template <class Choice>
 constexpr std::string_view name_of(Choice choice) {

@@ -84,6 +84,7 @@ OPTMC_API optmc_status optmc_set_progress(optmc_job* job, optmc_progress_callbac
 OPTMC_API optmc_status optmc_price(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_batch(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_risk(optmc_engine* engine, optmc_job* job);
+OPTMC_API optmc_status optmc_stress(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_implied(optmc_engine* engine, optmc_job* job);
 OPTMC_API optmc_status optmc_calibrate(optmc_engine* engine, optmc_job* job);
 

@@ -30,7 +30,6 @@ struct BookOptions {
     std::string currency{};
     std::optional<std::string> report_currency{};
     std::filesystem::path folder{};  // the book's, from which its contracts' paths start
-    bool takes_trades = true;        // if not, a row that is a trade is a bad row
     bool has_curves = false;         // which give the currencies a use
     bool needs_vols = true;          // if not, a row's vol is not read, and it gets stand_in_vol
     unsigned threads = 1;            // for reading the rows

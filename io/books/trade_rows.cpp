@@ -9,7 +9,6 @@
 #include "io/books/unread_columns.hpp"
 #include "io/text/text.hpp"
 #include "io/trades/details.hpp"
-#include "pricing/risk/legs.hpp"
 
 namespace optmc::io {
 namespace {
@@ -62,30 +61,6 @@ void drop_general_terms(const RowTrade* row, Terms& terms, const Provenance& pro
 }
 
 // `risk` revalues positions by formula.
-void refuse_lists_for_revaluing(const RowTrade& row, std::optional<LinearType> linear_type) {
-    if (linear_type) {
-        refuse(Field::type,
-               fmt::format("a {} cannot be revalued over a horizon: price the row with "
-                           "batch, or hold its underlying as stock",
-                           name_of(*linear_type)));
-    }
-    const auto listed = std::ranges::find_if(
-        listed_fields, [&](Field field) { return row.terms.find(field) != nullptr; });
-    if (row.contract == nullptr && listed == listed_fields.end()) return;
-    refuse(row.contract != nullptr ? Field::payoff : *listed,
-           "a contract, a list of dates, substeps or several underlyings cannot be revalued, "
-           "having no closed form: price the row with batch");
-}
-
-[[noreturn]] void refuse_details_for_revaluing(const TradeTerms& terms) {
-    const auto detail = std::ranges::find_if(detail_fields, [&](Field field) {
-        return terms.detail(field) != nullptr && is_something(terms.detail(field)->text);
-    });
-    refuse(detail == detail_fields.end() ? Field::monitoring : *detail,
-           "a trade with a start, a frequency, a past or a rebate cannot be revalued over a "
-           "horizon: price the row with batch");
-}
-
 }  // namespace
 
 TradeRows::TradeRows(const TradeColumns& columns, const Market& market, const BookOptions& options)
@@ -221,7 +196,6 @@ std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
     settle_payoff(given != nullptr ? given->contract : nullptr, terms, provenance, *market_);
     drop_general_terms(given, terms, provenance);
     const bool is_european = exercise_of(terms) == Exercise::european;
-    if (!is_european && !options_->takes_trades) require_european_for_risk(exercise_of(terms));
     if (given == nullptr && is_european &&
         terms.get<Monitoring>(Field::monitoring) <= Monitoring::discrete)
         return std::nullopt;
@@ -245,11 +219,9 @@ std::optional<Holding> TradeRows::finish(RowTrade* given, Terms& terms,
     if (row.contract == nullptr && row.terms.lists.empty() && !row.terms.monitored &&
         !linear_type && !use.any() && is_european)
         return std::nullopt;
-    if (!options_->takes_trades) refuse_lists_for_revaluing(row, linear_type);
     TradeHolding made = to_trade({terms, provenance.own, row.terms, row.assets, *market_, use,
                                   provenance.underlying, linear_type});
     if (is_plain(*made.holding.trade)) made.holding.trade = nullptr;
-    if (!options_->takes_trades && made.holding.trade) refuse_details_for_revaluing(row.terms);
     provenance.usable = made.usable;
     provenance.assets = row.assets ? &*row.assets : nullptr;
     provenance.trade_flags = row.flags_used;

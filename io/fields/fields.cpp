@@ -50,6 +50,10 @@ constexpr Domain pair_correlation{Kind::annual, "NUMBER",
                                   "a correlation from -1 to 1, such as 0.5 or 50%", -1, 1};
 constexpr Domain training_count{Kind::count, "N", "a whole number from 1,024, such as 2e5 or 200k",
                                 least_training_paths, static_cast<double>(max_paths)};
+constexpr Domain table_count{Kind::count, "N",
+                             "a whole number from 1,024 to 1e9, such as 1e5 or 100k", 1024, 1e9};
+constexpr Domain shock_list{Kind::list, "LIST",
+                            "changes with commas between them, such as -0.1,0,10%"};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid_blocks = count("a whole number from 1 to 2,147,483,647", max_int);
 
@@ -143,9 +147,12 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      count("a whole number of trading days from 1 to 2,520", 2'520), "1",
      "trading days to the horizon, at 252 a year"},
     {Field::factors, "factors", Group::risk, file_name, "",
-     "each underlying's vol, drift and correlations"},
+     "each underlying's vol, drift and correlations; a row ACME.vol moves ACME's implied vols"},
     {Field::history, "history", Group::risk, file_name, "",
      "or closing prices by date, with a column or with rows for each underlying"},
+    {Field::vol_history, "vol_history", Group::risk, file_name, "",
+     "beside a history, implied vols by date: every vol of an underlying moves by its column's "
+     "ratio (default: vols stay)"},
     {Field::gaps, "gaps", Group::risk, choice(names<Gaps>), "drop",
      "what to do with a date on which some price is missing"},
     {Field::window, "window", Group::risk,
@@ -153,11 +160,24 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
      "use only this many of the history's latest daily moves (default: all)"},
     {Field::factor_vol, "factor_vol", Group::risk, domains::vol, "",
      "or, for a book on one underlying, the vol of its moves"},
-    {Field::scenarios, "scenarios", Group::risk, file_name, "",
-     "write every scenario's loss here, as CSV"},
+    {Field::table_paths, "table_paths", Group::risk, table_count, "",
+     "the paths behind each simulated value of a table (default: 4,096 to 131,072, as the book allows)"},
+    {Field::scenarios, "scenarios", Group::risk, file_or_switch, "",
+     "write every scenario's loss here, as CSV; true adds them to the result as losses"},
+
+    {Field::spot_shocks, "spot_shocks", Group::stress, shock_list, "0",
+     "relative changes of every spot, such as -20%,0,20%"},
+    {Field::vol_shocks, "vol_shocks", Group::stress, shock_list, "0",
+     "amounts added to every vol, such as -5%,0,10%"},
+    {Field::rate_shocks, "rate_shocks", Group::stress, shock_list, "0",
+     "amounts added to each position's rate or curve, such as 0,1% or 0,100bp"},
+    {Field::shocks, "shocks", Group::stress, file_name, "",
+     "or named scenarios, with the columns scenario, underlying (or *), spot, vol and rate"},
 
     {Field::report, "report", Group::report, file_name, "",
      "also write an HTML page with charts, which needs no network"},
+    {Field::title, "title", Group::report, any_text, "",
+     "the page's title (default: the book's name)"},
     {Field::sensitivities, "sensitivities", Group::report, file_or_switch, "",
      "add the derivative of each price by every number of its market and its model, and write "
      "them here as CSV; true adds them with no file"},

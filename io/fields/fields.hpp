@@ -96,12 +96,20 @@ enum class Field {
     horizon_days,
     factors,
     history,
+    vol_history,
     gaps,
     window,
     factor_vol,
+    table_paths,
     scenarios,
+    // Group::stress
+    spot_shocks,
+    vol_shocks,
+    rate_shocks,
+    shocks,
     // Group::report
     report,
+    title,
     sensitivities,
     // Group::simulation
     paths,
@@ -153,6 +161,7 @@ enum class Group {
     units,
     books,
     risk,
+    stress,
     report,
     simulation,  // the settings that change the numbers
     exercise,    // those of them that only `price` and `batch` have

@@ -150,7 +150,7 @@ Settings read_settings(const Inputs& inputs) {
 }
 
 std::optional<bool> switch_for_file(const Inputs& inputs, Field field) {
-    if (field != Field::sensitivities) return std::nullopt;
+    if (field != Field::sensitivities && field != Field::scenarios) return std::nullopt;
     return parse_toggle(inputs.text(field).value_or(""));
 }
 
@@ -171,7 +171,8 @@ std::optional<std::string> sheet_for_table(Field table, const Inputs& inputs) {
     };
     const bool others_are =
         !is_workbook(Field::book) &&
-        std::ranges::any_of(fields_in(std::array{Group::market, Group::risk}), is_workbook);
+        std::ranges::any_of(fields_in(std::array{Group::market, Group::risk, Group::stress}),
+                            is_workbook);
     const bool is_meant =
         others_are ? is_workbook(table) : table == Field::book || !inputs.has(Field::book);
     return is_meant ? inputs.text(Field::sheet) : std::nullopt;

@@ -61,6 +61,13 @@ public:
             [spelling](const PartRow& row) { return error_cell(row.errors, spelling); });
     }
 
+    void add_revaluations(const RiskResult& result) {
+        add("revaluation", ResultColumn::Type::text, [&result](const PartRow& row) {
+            return row.part.entry ? Cell{std::string{name_of(result.revaluations[*row.part.entry])}}
+                                  : Cell{};
+        });
+    }
+
     void add_first_only(std::string header, ResultColumn::Type type, Cell cell) {
         table_.add_first_only(std::move(header), type, std::move(cell));
     }
@@ -86,6 +93,7 @@ ResultTable risk_by_position(const RiskOutcome& outcome, Spelling spelling) {
                     [i](const PartRow& row) { return row.es(i); });
     }
     columns.add_errors(spelling);
+    columns.add_revaluations(outcome.result);
     return columns.finish(outcome.book);
 }
 
@@ -122,6 +130,8 @@ ResultTable risk_by_part(const RiskOutcome& outcome, const std::vector<std::stri
     columns.add_errors(spelling);
     columns.add_first_only("full_digest", text, if_simulated(format_digest(result.full_digest)));
     columns.add_first_only("unread_columns", text, list_cell(outcome.book.unread_columns));
+    columns.add_revaluations(result);
+    columns.add_first_only("table_error", number, cell_of(result.table_error));
     return columns.finish(outcome.book);
 }
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <string_view>
 
+#include "pricing/risk/exposure.hpp"
+
 namespace optmc::io {
 
 std::optional<Window> window_of(const RiskJob& job, std::uint64_t scenario) {
@@ -19,10 +21,12 @@ void RiskPart::add(const RiskPart& other) {
 
 RiskOutcome::RiskOutcome(const Book& rows, const RiskJob& asked, const Settings& used,
                          const RiskResult& found)
-    : book(rows), job(asked), settings(used), result(found), groups(book) {
-    for (std::size_t row = 0; row < book.entries.size(); ++row) {
-        if (book.entries[row].kind != Entry::Kind::bad) rows_.push_back(row);
-    }
+    : book(rows),
+      job(asked),
+      settings(used),
+      result(found),
+      groups(book),
+      rows_(good_rows_of(book)) {
     const auto* const moves = std::get_if<Factors>(&job.request.moves);
     if (moves == nullptr) return;
     std::map<std::string_view, std::size_t> by_name;
@@ -30,11 +34,14 @@ RiskOutcome::RiskOutcome(const Book& rows, const RiskJob& asked, const Settings&
         by_name.emplace(moves->factors[i].underlying, i);
     }
     for (const std::string& name : result.underlyings) factors_in_use_.push_back(by_name.at(name));
+    for (const std::string& name : job.moving_vols)
+        factors_in_use_.push_back(by_name.at(vol_factor_of(name)));
 }
 
 RiskPart RiskOutcome::position(std::size_t entry) const {
     RiskPart part{job.entries[entry].id, job.entries[entry].underlying,
                   result.position_values[entry]};
+    part.entry = entry;
     for (std::size_t tail = 0; has_contributions() && tail < result.tails.size(); ++tail) {
         part.es.push_back(result.tails[tail].contributions[entry]);
     }
@@ -44,7 +51,9 @@ RiskPart RiskOutcome::position(std::size_t entry) const {
 std::vector<RiskPart> RiskOutcome::underlyings() const {
     std::map<std::string_view, double> values;
     for (std::size_t entry = 0; entry < job.entries.size(); ++entry) {
-        values[job.entries[entry].underlying] += result.position_values[entry];
+        const std::span<const std::string> names = underlyings_of(job.entries[entry]);
+        for (const std::string& name : names)
+            values[name] += result.position_values[entry] / static_cast<double>(names.size());
     }
     std::vector<RiskPart> parts;
     for (std::size_t i = 0; i < result.underlyings.size(); ++i) {
@@ -65,6 +74,8 @@ std::vector<RiskPart> RiskOutcome::by_group() const {
         parts[group].add(position(entry));
     }
     std::erase_if(parts, [](const RiskPart& part) { return part.name.empty(); });
+    for (std::size_t i = 0; i < result.group_tails.size(); ++i)
+        parts[i].own_tails = result.group_tails[i];
     return parts;
 }
 

@@ -25,6 +25,8 @@ struct RiskPart {
     double value = 0;
     std::size_t group = 0;     // a group's number
     std::vector<double> es{};  // its contribution to each tail; empty if the run was stopped
+    std::optional<std::size_t> entry{};  // a position's index into RiskJob::entries
+    std::vector<Tail> own_tails{};       // a group's, by itself
 
     void add(const RiskPart& other);
 };
@@ -65,8 +67,8 @@ public:
     // The row of the book that gave one of RiskJob::entries.
     [[nodiscard]] std::size_t row_of(std::size_t entry) const { return rows_[entry]; }
 
-    // For each of RiskResult::underlyings, its index in Factors::factors. Empty for a history that
-    // is replayed.
+    // For each of RiskResult::underlyings and then each moving vol, its index in Factors::factors.
+    // Empty for a history that is replayed.
     [[nodiscard]] const std::vector<std::size_t>& factors_in_use() const { return factors_in_use_; }
 
 private:
@@ -77,9 +79,10 @@ private:
 // In what follows, `warnings` are the readers' and then the engine's, and the tables refer to their
 // arguments.
 
-// The whole result of `risk`.
+// The whole result of `risk`, with every scenario's loss if those are given.
 void write_risk(TreeWriter& out, const RiskOutcome& outcome,
-                const std::vector<std::string>& warnings, Spelling spelling);
+                const std::vector<std::string>& warnings, Spelling spelling,
+                const std::optional<std::vector<double>>& losses = {});
 
 // For C and Python: the value and the contributions of each of the book's rows.
 ResultTable risk_by_position(const RiskOutcome& outcome, Spelling spelling);

@@ -33,6 +33,9 @@ void write_risk_groups(TreeWriter& out, const RiskOutcome& outcome) {
             tail.field("confidence", outcome.result.tails[j].confidence);
             tail.field("es", parts[i].es[j]);
         });
+        item.key("tails").objects(parts[i].own_tails.size(), [&](TreeWriter& tail, std::size_t j) {
+            write_tail(tail, parts[i].own_tails[j]);
+        });
     });
 }
 
@@ -43,11 +46,15 @@ void write_scenario(TreeWriter& out, const RiskOutcome& outcome, const Scenario&
         out.field("start", format_date(window->start));
         out.field("end", format_date(window->end));
     }
-    out.key("moves").object(Layout::one_line, [&] {
-        for (std::size_t i = 0; i < scenario.moves.size(); ++i) {
-            out.field(outcome.result.underlyings[i], scenario.moves[i]);
-        }
-    });
+    const auto by_underlying = [&](std::string_view key, const std::vector<double>& figures) {
+        out.key(key).object(Layout::one_line, [&] {
+            for (std::size_t i = 0; i < figures.size(); ++i)
+                out.field(outcome.result.underlyings[i], figures[i]);
+        });
+    };
+    by_underlying("moves", scenario.moves);
+    by_underlying("vol_moves", scenario.vol_moves);
+    by_underlying("losses", scenario.losses);
 }
 
 void write_factors(TreeWriter& out, const Factors& moves, const std::vector<std::size_t>& used) {
@@ -96,13 +103,18 @@ void write_risk_input(TreeWriter& out, const RiskOutcome& outcome) {
         out.field("history_column", column);
         out.field("gaps", name_of(gaps));
         out.field("window", window);
+        out.field("vol_history", unless_empty(job.vol_history_name));
     }
+    out.field("moving_vols", job.moving_vols);
+    out.field("table_paths", job.request.table_paths);
+    out.field("report_currency", unless_empty(outcome.book.report_currency));
 }
 
 }  // namespace
 
 void write_risk(TreeWriter& out, const RiskOutcome& outcome,
-                const std::vector<std::string>& warnings, Spelling spelling) {
+                const std::vector<std::string>& warnings, Spelling spelling,
+                const std::optional<std::vector<double>>& losses) {
     const RiskJob& job = outcome.job;
     const RiskResult& result = outcome.result;
     out.object(Layout::lines, [&] {
@@ -128,10 +140,13 @@ void write_risk(TreeWriter& out, const RiskOutcome& outcome,
         out.key("positions").objects(job.entries.size(), [&](TreeWriter& item, std::size_t i) {
             item.field("id", job.entries[i].id);
             item.field("underlying", unless_empty(job.entries[i].underlying));
-            item.field("line", std::uint64_t{job.lines[i]});
+            item.field("line", std::uint64_t{outcome.book.entries[outcome.row_of(i)].line});
             item.field("position_value", result.position_values[i]);
+            item.field("revaluation", name_of(result.revaluations[i]));
             write_kept_cells(item, outcome.book, outcome.row_of(i));
         });
+        out.field("table_error", result.table_error);
+        if (losses) out.field("losses", *losses);
         if (!outcome.book.kept.by.empty()) write_risk_groups(out, outcome);
         write_errors(out, outcome.book.errors, spelling);
         write_digests(out, result.paths, result.digest, result.full_digest);

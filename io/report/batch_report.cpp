@@ -151,7 +151,7 @@ NamedText total_card(std::string name, const BoundedSum& sum) {
 
 std::string batch_report(const ReportContext& context, const PricedBook& priced) {
     const Total& total = priced.total();
-    Page page{"batch", priced.book.name, "Each position priced by itself"};
+    Page page{"batch", context.title_or(priced.book.name), "Each position priced by itself"};
     if (!std::ranges::all_of(priced.result.positions, &Valuation::complete)) {
         page.add_alert("Partial result: some positions were cut short, or not reached.");
     }

@@ -22,9 +22,8 @@ std::string scaled(double value, std::optional<double> error, double scale) {
 }
 
 // "call 100", "up-out call 100/120, heston".
-std::string type_cell(const PositionRow& at) {
-    const Position& position = at.position;
-    std::string text = kind_of(position, at.trade);
+std::string type_cell(const Position& position, const Trade* trade) {
+    std::string text = kind_of(position, trade);
     if (!std::isnan(position.strike)) text += fmt::format(" {}", position.strike);
     if (!std::isnan(position.barrier)) text += fmt::format("/{}", position.barrier);
     return is_lognormal(position.model) ? text
@@ -55,7 +54,7 @@ void add_position_cells(TextRow& row, const PricedBook& priced, std::size_t entr
         row.emplace_back("skipped");
         return;
     }
-    row.push_back(kind == Entry::Kind::stock ? "stock" : type_cell(at));
+    row.push_back(kind == Entry::Kind::stock ? "stock" : type_cell(position, at.trade));
     row.push_back(fmt::to_string(position.quantity));
     if (!has_figures(valuation)) {
         row.emplace_back("not reached");
@@ -178,6 +177,34 @@ TextTable total_table(const PricedBook& priced, std::string_view heading,
         }
     }
     return table;
+}
+
+std::string terms_of_row(const Book& book, std::size_t row) {
+    const Holding held = book.holding(row);
+    const Position& position = held.position;
+    const bool is_stock = book.entries[row].kind == Entry::Kind::stock;
+    const bool has_list = held.trade && !held.trade->underlyings.empty();
+    const double size = std::abs(position.quantity);
+    std::string text = fmt::format("{} {} {}", position.quantity < 0 ? "short" : "long",
+                                   size == std::floor(size) && size < 1e15
+                                       ? with_commas(static_cast<std::uint64_t>(size))
+                                       : significant(size, 6),
+                                   is_stock ? "stock" : type_cell(position, held.trade.get()));
+    if (position.multiplier != 1) text += fmt::format(" (x {})", position.multiplier);
+    if (has_list || !held.underlying.empty())
+        text += fmt::format(" {} {}", is_stock ? "of" : "on",
+                            has_list ? underlyings_text(*held.trade) : held.underlying);
+    if (is_stock) return text;
+    return held.dates ? text + ", to " + format_date(held.dates->expiry)
+                      : fmt::format("{}, {} years", text, significant(position.maturity, 3));
+}
+
+std::string currency_of(const Book& book) {
+    if (!book.report_currency.empty()) return book.report_currency;
+    const auto is_other = [&](const Entry& entry) {
+        return entry.currency != book.entries[0].currency;
+    };
+    return std::ranges::any_of(book.entries, is_other) ? "" : std::string{book.currency(0)};
 }
 
 }  // namespace optmc::io

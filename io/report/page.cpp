@@ -39,9 +39,10 @@ section p { margin-top: 10px; font-size: 12.5px; }
 dl, dd { margin: 0; }
 dt, dd small, th { color: var(--soft); font-size: 12.5px; font-weight: 500; }
 .figures { display: flex; flex-wrap: wrap; gap: 14px; }
-.figures div { flex: 1 1 170px; }
-.figures dd { font-size: 24px; font-weight: 650; }
-.figures small { display: block; }
+.figures div { flex: 1 1 150px; min-width: min-content; padding: 14px; }
+.figures dd { font-size: 24px; font-weight: 650; white-space: nowrap; }
+.figures dt { white-space: nowrap; }
+.figures small { display: block; font-size: 12px; }
 .terms { display: grid; grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
   gap: 8px 18px; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
@@ -49,7 +50,10 @@ th, td { padding: 5px 0 5px 14px; text-align: right; white-space: nowrap; }
 td { border-top: 1px solid var(--rule); }
 tr > :first-child { padding-left: 0; }
 .label { text-align: left; max-width: 340px; overflow: hidden; text-overflow: ellipsis; }
-td.bar { width: 26%; min-width: 80px; }
+.prose { text-align: left; white-space: normal; overflow-wrap: normal; min-width: 200px; }
+.prose span { display: inline-block; }
+td.bar { width: 16%; min-width: 80px; }
+.heat td, .heat th { padding: 7px 12px; }
 ul { margin: 0; padding-left: 18px; }
 pre { margin: 0; font: 12.5px/1.5 ui-monospace, Menlo, Consolas, monospace; tab-size: 4;
   max-height: 640px; overflow: auto; }
@@ -89,6 +93,29 @@ std::string bar_cell(double value, double lowest, double highest, bool is_loss) 
         R"(x="{:.1f}%" width="{:.1f}%" height="12" rx="2"/></svg></td>)",
         (value < 0) == is_loss ? "body" : "tail", place(std::min(value, 0.0)),
         std::abs(place(value) - place(0)));
+}
+
+// Prose breaks only after a comma or a semicolon, so that no figure or date is split.
+std::string cell_markup(std::string_view text, TextTable::Content content) {
+    if (content != TextTable::Content::prose) return escape_html(text);
+    std::string markup;
+    while (!text.empty()) {
+        const std::size_t end = std::min({text.find(", "), text.find("; "), text.size() - 1}) + 1;
+        markup += fmt::format("<span>{}</span>{}", escape_html(text.substr(0, end)),
+                              end < text.size() ? " " : "");
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return markup;
+}
+
+std::string cell_attributes(const TextTable& table, std::size_t row, std::size_t column,
+                            double hottest) {
+    if (table.content(column) == TextTable::Content::prose) return R"( class="prose")";
+    if (table.content(column) != TextTable::Content::figure) return R"( class="label")";
+    if (!(hottest > 0) || row == 0 || column == 0) return "";
+    const double loss = table.heat[row - 1][column - 1];
+    return fmt::format(R"css( style="background: rgba({}, {:.2f})")css",
+                       loss > 0 ? "214, 72, 48" : "56, 124, 214", 0.65 * std::abs(loss) / hottest);
 }
 
 std::string definitions(std::string_view style, std::span<const NamedText> terms) {
@@ -190,14 +217,19 @@ void Page::add_table(Width width, std::string_view heading, const TextTable& tab
     if (rows.size() < 2) return;
     const double lowest = bars.empty() ? 0 : std::min(std::ranges::min(bars), 0.0);
     const double highest = bars.empty() ? 0 : std::max(std::ranges::max(bars), 0.0);
-    std::string markup = "<table>\n";
+    double hottest = 0;
+    for (const std::vector<double>& losses : table.heat) {
+        for (const double loss : losses) hottest = std::max(hottest, std::abs(loss));
+    }
+    std::string markup = table.heat.empty() ? "<table>\n" : "<table class=\"heat\">\n";
     for (std::size_t row = 0; row < rows.size(); ++row) {
         markup += "<tr>";
         for (std::size_t column = 0; column < rows[0].size(); ++column) {
-            const bool is_figure = table.content(column) == TextTable::Content::figure;
             markup += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
-                                  is_figure ? "" : " class=\"label\"",
-                                  column < rows[row].size() ? escape_html(rows[row][column]) : "");
+                                  cell_attributes(table, row, column, hottest),
+                                  column < rows[row].size()
+                                      ? cell_markup(rows[row][column], table.content(column))
+                                      : "");
         }
         if (!bars.empty()) {
             markup += row == 0 ? "<th></th>"

@@ -140,7 +140,7 @@ std::string price_report(const ReportContext& context, const PricedPosition& pri
     const Result& result = priced.result;
     const PriceHeading heading = price_heading(priced);
     const bool is_formula = is_formula_alone(result);
-    Page page{"price", heading.title,
+    Page page{"price", context.title_or(heading.title),
               fmt::format("{}; {}; {}", heading.terms, heading.model,
                           is_formula ? "by formula, with no paths and no tails"
                                      : counted(result.paths, "path"))};

@@ -18,6 +18,10 @@ struct ReportContext {
     const Inputs& inputs;
     std::span<const std::string> warnings;
     Spelling spelling;
+
+    [[nodiscard]] std::string title_or(std::string usual) const {
+        return inputs.text(Field::title).value_or(std::move(usual));
+    }
 };
 
 // `first_payoffs` come from Engine::trade_payoffs.

@@ -75,34 +75,47 @@ std::string risk_report(const ReportContext& context, const RiskOutcome& outcome
                         std::span<const double> first_losses) {
     using enum Page::Width;
     const RiskResult& result = outcome.result;
-    Page page{"risk", outcome.book.name,
-              fmt::format("{}: {}", describe_moves(outcome), counted(result.paths, "scenario"))};
+    const std::string currency = currency_of(outcome.book);
+    Page page{"risk", context.title_or(outcome.book.name),
+              fmt::format("{}. {}: {}.{}", describe_book(outcome), describe_moves(outcome),
+                          counted(result.paths, "scenario"),
+                          date_and_currency(context.inputs, outcome.book))};
     if (!result.complete) page.add_alert("Partial result: the run was stopped.");
     add_bad_rows(page, outcome.book, context.spelling);
-    std::vector<NamedText> cards{{"Value today", money(result.value), describe_book(outcome)}};
+    std::vector<NamedText> cards{{currency.empty() ? "Value today" : "Value today, " + currency,
+                                  value_text(outcome, result.value),
+                                  counted(outcome.job.entries.size(), "position")}};
     const Tails figures = risk_tails(outcome);
     add_tail_figures(figures, cards);
     page.add_key_figures(cards);
     add_warnings(page, context.warnings);
-    page.add_panel(full, "Limits", html_list(figures.notes));
+    page.add_panel(full, "Assumptions", html_list(risk_assumptions(outcome)));
     if (!first_losses.empty()) {
         const std::vector<Tail> tails(result.tails.begin(), result.tails.end());
         add_risk_charts(page, outcome, tails, first_losses);
     }
 
     const std::string measure = outcome.has_contributions() ? "Expected shortfall" : "Value";
-    TextTable by_position = contributions_by_position(outcome, most_risk_rows);
+    TextTable by_position = contributions_by_position(outcome, most_risk_rows, true);
     if (outcome.has_contributions()) {
         by_position.notes.emplace_back(
             "Each one's mean loss in the book's tail. They add up, and a hedge's is negative.");
     }
-    page.add_table(half, measure + " by position", by_position);
-    page.add_table(half, "The largest losses", worst_scenario_table(outcome, most_risk_rows));
-    page.add_table(half, measure + " by underlying",
+    TextTable by_group = contributions_by_group(outcome, most_risk_rows);
+    if (!result.group_tails.empty())
+        by_group.notes.emplace_back(
+            "A group's own VaR is that of its positions alone, in the same scenarios. These do not "
+            "add up.");
+    TextTable worst = worst_scenario_table(outcome, most_risk_rows, true);
+    worst.contents.back() = TextTable::Content::prose;
+    worst.notes.emplace_back(
+        "Each move is followed by the loss that it causes, time decay included.");
+    page.add_table(full, measure + " by " + outcome.groups.heading(), by_group);
+    page.add_table(full, measure + " by position", by_position);
+    page.add_table(full, "The largest losses", worst);
+    page.add_table(full, measure + " by underlying",
                    contributions_by_underlying(outcome, most_risk_rows));
-    page.add_table(half, measure + " by " + outcome.groups.heading(),
-                   contributions_by_group(outcome, most_risk_rows));
-    page.add_table(half, "Factors", factor_table(outcome, most_risk_rows));
+    page.add_table(full, "Factors", factor_table(outcome, most_risk_rows));
     add_unread_columns(page, outcome.book);
     add_inputs(page, context.inputs, risk_fields(context.inputs, outcome.job));
     add_run(page, result.run, digests_of(result));

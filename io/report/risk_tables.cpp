@@ -1,8 +1,9 @@
 // The figures of `risk`, for people.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "io/report/tables.hpp"
@@ -63,8 +64,11 @@ TextTable contribution_table(const RiskOutcome& outcome, std::string_view noun,
                                                   : "share at " + as_percent(tails[0].confidence));
     }
     for (const RiskPart& part : parts) {
-        TextRow& row =
-            table.rows.emplace_back(TextRow{name_or_unnamed(part.name), money(part.value)});
+        const bool is_exact =
+            part.entry && outcome.result.revaluations[*part.entry] == Revaluation::formula;
+        TextRow& row = table.rows.emplace_back(
+            TextRow{name_or_unnamed(part.name),
+                    is_exact ? money(part.value) : value_text(outcome, part.value)});
         for (std::size_t tail = 0; tail < tails.size(); ++tail) {
             row.push_back(rounding_of(outcome)(part.es[tail], tails[tail].es_std_error));
         }
@@ -82,20 +86,66 @@ std::string scenario_name(const RiskJob& job, const Scenario& scenario) {
            format_date(window->end);
 }
 
-// "ACME -4.1%, BRIX +2.0%".
-std::string largest_moves(const RiskResult& result, const Scenario& scenario) {
-    std::vector<std::size_t> largest = largest_in_size(scenario.moves, 3);
-    std::ranges::sort(largest);
+// "ACME -4.1% (vol +12%): 8,200; BRIX +2.0%: 1,150". Those that cause the largest losses come
+// first.
+std::string costliest_moves(const RiskResult& result, const Scenario& scenario, bool with_losses) {
+    const std::size_t most = with_losses || scenario.vol_moves.empty() ? 3 : 2;
+    std::vector<std::size_t> order(scenario.losses.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](std::size_t i) { return scenario.losses[i]; });
+    order.resize(std::min(order.size(), most));
     std::string text;
-    for (const std::size_t i : largest) {
+    for (const std::size_t i : order) {
+        if (!text.empty() && scenario.losses[i] <= 0) break;
         const std::string& name = result.underlyings[i];
-        text += fmt::format("{}{}{}{:+.1f}%", text.empty() ? "" : ", ", name,
+        text += fmt::format("{}{}{}{:+.1f}%", text.empty() ? "" : "; ", name,
                             name.empty() ? "" : " ", 100 * scenario.moves[i]);
+        if (!scenario.vol_moves.empty() && scenario.vol_moves[i] != 0)
+            text += fmt::format(" (vol {:+.0f}%)", 100 * scenario.vol_moves[i]);
+        if (result.underlyings.size() > 1 && with_losses)
+            text += ": " + money(scenario.losses[i], std::abs(scenario.loss) / 100);
     }
     return text;
 }
 
+std::string vol_assumption(const RiskOutcome& outcome) {
+    const std::size_t moving = outcome.job.moving_vols.size();
+    if (moving == 0) {
+        return "Only spots move. Vols, rates and dividends stay as they are today, so the risk "
+               "that they "
+               "change is left out.";
+    }
+    return fmt::format(
+        "Spots move, and so do the implied vols of {}. Rates, dividends and correlations "
+        "stay as they are today, so the risk that they change is left out.",
+        moving <= 8 ? fmt::to_string(fmt::join(outcome.job.moving_vols, ", "))
+                    : counted(moving, "underlying"));
+}
+
+// Nothing if every position has a formula.
+std::optional<std::string> table_note(const RiskResult& result) {
+    const auto count = [&](Revaluation way) {
+        return static_cast<std::uint64_t>(std::ranges::count(result.revaluations, way));
+    };
+    if (count(Revaluation::formula) == result.revaluations.size()) return std::nullopt;
+    std::string note = fmt::format("Revalued by formula: {}. By table: {}. By simulation: {}.",
+                                   with_commas(count(Revaluation::formula)),
+                                   with_commas(count(Revaluation::table)),
+                                   with_commas(count(Revaluation::simulation)));
+    if (!result.table_error) return note;
+    return note + fmt::format(
+                      " In the worst scenarios a full revaluation differs by up to {}, which the "
+                      "error bars leave out.",
+                      money(*result.table_error, *result.table_error));
+}
+
 }  // namespace
+
+std::string value_text(const RiskOutcome& outcome, double value) {
+    const double error = outcome.result.table_error.value_or(0);
+    return error >= 1 ? money(value, error) : money(value);
+}
 
 std::string describe_book(const RiskOutcome& outcome) {
     return fmt::format("{} on {}", counted(outcome.job.entries.size(), "position"),
@@ -130,10 +180,34 @@ Tails risk_tails(const RiskOutcome& outcome) {
                 : "VaR and ES are exact for these days. The error bars say how far other days "
                   "like them could differ.");
     }
-    tails.notes.emplace_back(
-        "Only spots move. Vols, rates and dividends stay as they are today, so the risk that they "
-        "change is left out.");
+    tails.notes.push_back(vol_assumption(outcome));
+    if (const auto note = table_note(outcome.result)) tails.notes.push_back(*note);
     return tails;
+}
+
+std::vector<std::string> risk_assumptions(const RiskOutcome& outcome) {
+    const RiskJob& job = outcome.job;
+    std::vector<std::string> all{
+        fmt::format("The book is held unchanged for {}. The loss is its value today less its value "
+                    "then, with "
+                    "what it is paid on the way.",
+                    counted(job.request.horizon_days, "trading day")),
+        job.is_historical()
+            ? "Each scenario repeats a move of the past, so the figures know of no other crisis."
+            : "The moves are lognormal, with fixed vols and correlations: no jumps, and no fat "
+              "tails."};
+    std::ranges::copy(risk_tails(outcome).notes, std::back_inserter(all));
+    if (!job.moving_vols.empty())
+        all.emplace_back(
+            "All the vols of an underlying move by one ratio, whatever their strike and expiry.");
+    all.emplace_back(
+        "Each vol stays with its strike as the spot moves, and each forward rate with its date.");
+    const bool converts = std::ranges::any_of(
+        job.entries, [](const BookEntry& entry) { return !entry.conversion.pair.empty(); });
+    if (converts)
+        all.push_back(fmt::format("Values are in {}, at exchange rates that move in each scenario.",
+                                  outcome.book.report_currency));
+    return all;
 }
 
 TextTable statistics_table(const RiskOutcome& outcome) {
@@ -149,14 +223,15 @@ TextTable statistics_table(const RiskOutcome& outcome) {
                 "The loss is today's value less that at the horizon. A negative loss is a gain."}};
 }
 
-TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows) {
+TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows,
+                               bool with_losses) {
     using enum TextTable::Content;
     const std::span<const Scenario> worst = outcome.result.worst;
-    TextTable table{.rows = {{"Worst scenarios", "loss", "largest moves"}},
+    TextTable table{.rows = {{"Worst scenarios", "loss", "costliest moves"}},
                     .contents = {words, figure, name}};
     for (const Scenario& scenario : worst.first(std::min(worst.size(), most_rows))) {
         table.rows.push_back({scenario_name(outcome.job, scenario), money(scenario.loss),
-                              largest_moves(outcome.result, scenario)});
+                              costliest_moves(outcome.result, scenario, with_losses)});
     }
     const auto expires_early = [&](const BookEntry& entry) {
         const auto* option = std::get_if<Position>(&entry.terms);
@@ -171,13 +246,26 @@ TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows
     return table;
 }
 
-TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most_rows) {
+TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most_rows,
+                                    bool with_terms) {
     const RiskResult& result = outcome.result;
     const auto& weights =
         outcome.has_contributions() ? result.tails[0].contributions : result.position_values;
     const auto part_at = [&](std::size_t entry) { return outcome.position(entry); };
-    return contribution_table(outcome, "position",
-                              main_parts(weights, most_rows, "position", part_at));
+    const std::vector<RiskPart> parts = main_parts(weights, most_rows, "position", part_at);
+    TextTable table = contribution_table(outcome, "position", parts);
+    if (!with_terms) return table;
+    table.contents = {TextTable::Content::name, TextTable::Content::prose,
+                      TextTable::Content::words};
+    table.rows[0].insert(table.rows[0].begin() + 1, {"terms", "revalued by"});
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const std::optional<std::size_t> entry = parts[i].entry;
+        TextRow& row = table.rows[i + 1];
+        row.insert(row.begin() + 1,
+                   {entry ? terms_of_row(outcome.book, outcome.row_of(*entry)) : "",
+                    entry ? std::string{name_of(result.revaluations[*entry])} : ""});
+    }
+    return table;
 }
 
 TextTable contributions_by_underlying(const RiskOutcome& outcome, std::size_t most_rows) {
@@ -186,19 +274,28 @@ TextTable contributions_by_underlying(const RiskOutcome& outcome, std::size_t mo
 }
 
 TextTable contributions_by_group(const RiskOutcome& outcome, std::size_t most_rows) {
-    return contribution_table(outcome, outcome.groups.heading(),
-                              main_parts(outcome.by_group(), most_rows, "group"));
+    const std::vector<RiskPart> parts = main_parts(outcome.by_group(), most_rows, "group");
+    TextTable table = contribution_table(outcome, outcome.groups.heading(), parts);
+    for (std::size_t tail = 0;
+         !outcome.result.group_tails.empty() && tail < outcome.result.tails.size(); ++tail) {
+        table.rows[0].push_back("own VaR " + as_percent(outcome.result.tails[tail].confidence));
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            const std::vector<Tail>& own = parts[i].own_tails;
+            table.rows[i + 1].push_back(
+                own.empty() ? "-" : tail_figures(own[tail], rounding_of(outcome)).var.value);
+        }
+    }
+    return table;
 }
 
 TextTable factor_table(const RiskOutcome& outcome, std::size_t most_rows) {
-    constexpr std::size_t largest_matrix = 8;
+    constexpr std::size_t largest_matrix = 10;
     const auto* const moves = std::get_if<Factors>(&outcome.job.request.moves);
     if (moves == nullptr) return {};
     const std::span<const std::size_t> used = outcome.factors_in_use();
     const bool with_matrix = used.size() > 1 && used.size() <= largest_matrix;
     const auto percent = [](double value) { return significant(100 * value, 3) + "%"; };
-    TextTable table{.rows = {{"underlying", "vol", "drift"}},
-                    .contents = {TextTable::Content::name}};
+    TextTable table{.rows = {{"factor", "vol", "drift"}}, .contents = {TextTable::Content::name}};
     for (const std::size_t i : used.first(std::min(used.size(), most_rows))) {
         const auto& [name, vol, drift] = moves->factors[i];
         table.rows.push_back({name_or_unnamed(name), percent(vol), percent(drift)});
@@ -210,7 +307,7 @@ TextTable factor_table(const RiskOutcome& outcome, std::size_t most_rows) {
         }
     }
     if (used.size() > most_rows) {
-        table.rows.push_back({counted(used.size() - most_rows, "other underlying")});
+        table.rows.push_back({counted(used.size() - most_rows, "other factor")});
     }
     return table;
 }

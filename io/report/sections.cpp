@@ -93,11 +93,19 @@ void add_contract(Page& page, const Trade& trade) {
     }
 }
 
+std::string date_and_currency(const Inputs& inputs, const Book& book) {
+    std::optional<Date> today = inputs.get<Date>(Field::valuation_date);
+    if (!today && book.market) today = book.market->today;
+    const std::string currency = currency_of(book);
+    return (today ? fmt::format(" Valued on {}.", format_date(*today)) : "") +
+           (currency.empty() ? "" : fmt::format(" Amounts are in {}.", currency));
+}
+
 void add_inputs(Page& page, const Inputs& inputs, std::span<const Field> in_force) {
     using enum Group;
     std::vector<NamedText> terms;
-    for (const Field field :
-         fields_in(std::array{position, trade, market, units, books, risk, simulation, exercise})) {
+    for (const Field field : fields_in(std::array{position, trade, market, units, books, risk,
+                                                  stress, simulation, exercise})) {
         const FieldInfo& about = info(field);
         const auto text = inputs.text(field);
         if (field == Field::contract && text && text->find('\n') != std::string::npos) continue;

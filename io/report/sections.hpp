@@ -23,6 +23,9 @@ NamedText key_figure(std::string name, const Figure& figure);
 
 void add_tail_figures(const Tails& tails, std::vector<NamedText>& figures);
 
+// " Valued on 2027-01-15. Amounts are in USD.", or as much of that as is known.
+std::string date_and_currency(const Inputs& inputs, const Book& book);
+
 // "all 1,000 paths", "the first 65,536 paths".
 std::string share_of_run(std::size_t shown, std::uint64_t all, std::string_view noun);
 

@@ -103,10 +103,19 @@ TextTable total_table(const PricedBook& priced, std::string_view heading,
 TextTable cash_greek_table(const PricedBook& priced, std::string_view heading,
                            std::span<const Total> totals);
 
+// "short 2,000 x american put 115 on ACME, to 2027-06-18".
+std::string terms_of_row(const Book& book, std::size_t row);
+
+// That of every figure, or nothing if it is not known.
+std::string currency_of(const Book& book);
+
 // "value", or "value in USD".
 std::string in_report_currency(std::string_view heading, const PricedBook& priced);
 
 // risk
+
+// A value today, with no more digits than the book's tables support.
+std::string value_text(const RiskOutcome& outcome, double value);
 
 // "9 positions on 4 underlyings".
 std::string describe_book(const RiskOutcome& outcome);
@@ -117,10 +126,12 @@ std::string describe_moves(const RiskOutcome& outcome);
 // Its notes say what the figures leave out.
 Tails risk_tails(const RiskOutcome& outcome);
 TextTable statistics_table(const RiskOutcome& outcome);
-TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows);
+std::vector<std::string> risk_assumptions(const RiskOutcome& outcome);  // those notes, and more
+TextTable worst_scenario_table(const RiskOutcome& outcome, std::size_t most_rows, bool with_losses);
 
 // The largest contributors to the first tail, and then the rest as one row.
-TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most_rows);
+TextTable contributions_by_position(const RiskOutcome& outcome, std::size_t most_rows,
+                                    bool with_terms = false);
 TextTable contributions_by_underlying(const RiskOutcome& outcome, std::size_t most_rows);
 TextTable contributions_by_group(const RiskOutcome& outcome, std::size_t most_rows);
 

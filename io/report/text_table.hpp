@@ -17,6 +17,7 @@ struct TextTable {
         figure,  // aligned right
         words,   // aligned left
         name,    // aligned left, and cut short if it is long
+        prose,   // the same, but a page breaks it into lines
     };
 
     std::vector<TextRow> rows{};  // the first has the headings; the others may be shorter
@@ -26,6 +27,10 @@ struct TextTable {
     // If not empty, a value for each row below the headings, for a printer that can draw bars.
     std::vector<double> bars{};
     bool bars_are_losses = false;
+
+    // If not empty, a loss for each cell after the first of those rows, for a printer that can
+    // shade them.
+    std::vector<std::vector<double>> heat{};
 
     [[nodiscard]] Content content(std::size_t column) const {
         return column < contents.size() ? contents[column] : Content::figure;

@@ -117,6 +117,44 @@ std::vector<double> read_annual_column(const Table& table, const Grid& grid, std
     return values;
 }
 
+// The rows of the book's underlyings and then of their vols, with the names that the engine
+// expects.
+std::pair<std::vector<std::size_t>, std::vector<std::string>> rows_in_use(
+    const Table& table, const std::vector<std::string>& names, const MovesOptions& options,
+    Diagnostics& diagnostics) {
+    const auto is_of_vols = [&](const std::string& name) {
+        return name.size() > vol_suffix.size() && name[name.size() - vol_suffix.size()] == '.' &&
+               key_of(name).ends_with(key_of(vol_suffix)) &&
+               std::ranges::count(options.underlyings, name) == 0;
+    };
+    std::vector<std::string> of_spots = names;
+    std::ranges::replace_if(of_spots, is_of_vols, "");
+    std::vector<std::size_t> rows =
+        find_underlyings(table, options.underlyings, of_spots, diagnostics);
+    std::vector<std::string> engine_names(options.underlyings.begin(), options.underlyings.end());
+
+    std::vector<std::string> wanted;
+    wanted.reserve(names.size());
+    for (const std::string& name : of_spots)
+        wanted.push_back(name.empty() ? "" : vol_factor_of(name));
+    std::vector<std::string> others = names;
+    for (const std::size_t row : rows) others[row].clear();
+    const Matches vols = match_names(wanted, others);
+    for (std::size_t i = 0; i < options.underlyings.size(); ++i) {
+        if (const auto row = vols[rows[i]]) {
+            rows.push_back(*row);
+            engine_names.push_back(vol_factor_of(options.underlyings[i]));
+        }
+    }
+    for (std::size_t row = 0; row < names.size(); ++row) {
+        if (!of_spots[row].empty() || std::ranges::count(vols, row) > 0) continue;
+        diagnostics.warn(codes::unused, {table.name, table.line(row), "underlying"},
+                         fmt::format("{} moves no vols, as no row has the name before its {}",
+                                     in_quotes(names[row]), vol_suffix));
+    }
+    return {rows, engine_names};
+}
+
 }  // namespace
 
 Factors read_factors(const Table& table, const MovesOptions& options, Diagnostics& diagnostics) {
@@ -131,7 +169,7 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
     const FactorColumns columns = find_factor_columns(table, name_column, names, diagnostics);
     const std::size_t last = std::ranges::max(columns.numeric());
     refuse_faulty_matrix_rows(table, columns.correlations, last == columns.drift ? last : last + 1);
-    const auto used = find_underlyings(table, options.underlyings, names, diagnostics);
+    const auto [used, engine_names] = rows_in_use(table, names, options, diagnostics);
 
     const Grid grid{table, {table, options.conventions, {name_column}}, columns.numeric()};
     const auto vols = read_annual_column(table, grid.reading("vol"), columns.vol, Field::vol,
@@ -145,7 +183,7 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
         read.factors.push_back({names[row], vols[row], drifts[row]});
     }
     for (std::size_t i = 0; i < used.size(); ++i) {
-        read.factors[used[i]].underlying = options.underlyings[i];
+        read.factors[used[i]].underlying = engine_names[i];
     }
     const auto has_column = [](auto column) { return column.has_value(); };
     if (used.size() == 1 && std::ranges::none_of(columns.correlations, has_column)) {

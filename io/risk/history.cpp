@@ -7,6 +7,7 @@
 #include "io/risk/history_doubts.hpp"
 #include "io/risk/lookalikes.hpp"
 #include "io/risk/moves.hpp"
+#include "io/risk/vol_history.hpp"
 #include "io/tables/read_lines.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/numbers.hpp"
@@ -127,9 +128,19 @@ std::vector<double> closes_on(const DatedValues& values, std::span<const std::si
     return closes;
 }
 
+void keep_first_names(DatedValues& values, std::size_t count) {
+    std::vector<DatedValues::Cell> cells;
+    for (std::size_t day = 0; day < values.dates.size(); ++day)
+        cells.insert(cells.end(), &values.at(day, 0), &values.at(day, 0) + count);
+    values.cells = std::move(cells);
+    values.names.resize(count);
+    values.labels.resize(count);
+}
+
 }  // namespace
 
-DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics& diagnostics) {
+DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics& diagnostics,
+                          std::optional<Table> vols) {
     const auto& [column, gaps, window] = options.history;
     DatedValues values = read_dated_values(std::move(table),
                                            {.names = options.underlyings,
@@ -139,6 +150,8 @@ DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics&
                                             .allowed = allowed_close},
                                            diagnostics);
     refuse_returns(values);
+    const std::size_t prices = values.labels.size();
+    if (vols) add_vol_history(std::move(*vols), options, values, diagnostics);
     std::vector<Gap> filled =
         gaps == Gaps::previous ? fill_from_previous(values) : std::vector<Gap>{};
     std::vector<std::size_t> days;
@@ -159,17 +172,23 @@ DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics&
     }
     DatedHistory history;
     history.prices.underlyings.assign(options.underlyings.begin(), options.underlyings.end());
-    history.labels = values.labels;
+    history.prices.underlyings.insert(history.prices.underlyings.end(),
+                                      values.names.begin() + static_cast<std::ptrdiff_t>(prices),
+                                      values.names.end());
     history.prices.closes = closes_on(values, days);
     for (const std::size_t day : days) history.dates.push_back(values.dates[day]);
+    keep_first_names(values, prices);
+    history.labels = values.labels;
     warn_of_filled_weekends(values, {std::ranges::lower_bound(weekends, first), weekends.end()},
                             diagnostics);
     warn_of_doubts(values, days, diagnostics);
     return history;
 }
 
-DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics) {
-    return read_history(read_lines(std::move(source), diagnostics), options, diagnostics);
+DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics,
+                          std::optional<Table> vols) {
+    return read_history(read_lines(std::move(source), diagnostics), options, diagnostics,
+                        std::move(vols));
 }
 
 }  // namespace optmc::io

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
+#include <set>
 #include <utility>
 
+#include "io/tables/read_lines.hpp"
 #include "io/text/figures.hpp"
 #include "io/text/text.hpp"
+#include "pricing/risk/legs.hpp"
 
 namespace optmc::io {
 namespace {
@@ -48,7 +50,9 @@ bool replays_history(const Inputs& inputs) {
 }
 
 HistorySettings history_settings(const Inputs& inputs, Field source) {
-    for (const Field field : {Field::history_column, Field::gaps, Field::window}) {
+    for (const Field field :
+         {Field::history_column, Field::gaps, Field::window, Field::vol_history}) {
+        if (field == Field::history_column && inputs.has(Field::fixings)) continue;
         if (const auto text = inputs.text(field); text && source != Field::history) {
             refuse(codes::unused, field,
                    message("{} would not be used: it applies to {}, and the moves come from {}",
@@ -69,61 +73,6 @@ HistorySettings history_settings(const Inputs& inputs, Field source) {
                            replayed ? "a move over the horizon" : "an estimate", least));
     }
     return settings;
-}
-
-void require_revaluable(const Book& book, const Entry& entry, bool book_has_names,
-                        std::uint32_t horizon_days) {
-    if (book_has_names && book.underlyings[entry.underlying].empty()) {
-        refuse(codes::missing, Field::underlying, "missing: name it, as the other rows do");
-    }
-    if (entry.kind == Entry::Kind::option) {
-        validate_for_risk(book.options[entry.index], horizon_days);
-    }
-}
-
-void add_entries(const Book& book, RiskJob& job) {
-    for (std::size_t row = 0; row < book.entries.size(); ++row) {
-        const Entry& entry = book.entries[row];
-        if (entry.kind == Entry::Kind::bad) continue;
-        const Position position = book.position(row);
-        BookEntry& added = job.entries.emplace_back();
-        added.id = is_missing(book.id(row)) ? fmt::format("line {}", entry.line)
-                                            : std::string{book.id(row)};
-        added.underlying = book.underlyings[entry.underlying];
-        added.terms = position;
-        if (entry.kind == Entry::Kind::stock) {
-            added.terms = optmc::Stock{position.spot, position.quantity, position.multiplier};
-        }
-        job.lines.push_back(entry.line);
-    }
-    if (job.entries.empty()) {
-        throw input_error(codes::missing, {},
-                          fmt::format("{} has no row that can be revalued", book.name));
-    }
-}
-
-// Returns the underlyings, sorted by name. One with two spots is refused here rather than in the
-// engine, so that the error can give the lines.
-std::vector<std::string> underlyings_of(const Book& book, const RiskJob& job) {
-    const auto spot_of = [&](std::size_t entry) {
-        return std::visit([](const auto& terms) { return terms.spot; }, job.entries[entry].terms);
-    };
-    std::map<std::string_view, std::size_t> first_entries;
-    for (std::size_t entry = 0; entry < job.entries.size(); ++entry) {
-        const auto [name, first] =
-            *first_entries.emplace(job.entries[entry].underlying, entry).first;
-        if (spot_of(entry) != spot_of(first)) {
-            throw input_error(codes::conflict, {book.name, job.lines[entry], "spot"},
-                              fmt::format("{} has two spots, {} here and {} on line {}: give it "
-                                          "one, or give each its own name in an underlying column",
-                                          name.empty() ? "the underlying" : in_quotes(name),
-                                          spot_of(entry), spot_of(first), job.lines[first]));
-        }
-    }
-    std::vector<std::string> names;
-    names.reserve(first_entries.size());
-    for (const auto& [name, first] : first_entries) names.emplace_back(name);
-    return names;
 }
 
 Factors read_factor_vol(const Inputs& inputs, const MovesOptions& options,
@@ -180,11 +129,51 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
         diagnostics.warn(codes::unused, {.field = "premium"},
                          "premium is not used: a loss is counted from today's value");
     }
-    if (std::ranges::any_of(book.options,
-                            [](const Position& option) { return option.steps > 1U; })) {
-        diagnostics.warn(codes::unused, {.field = "steps"},
-                         "steps is not used: positions are revalued in closed form");
+    if (std::ranges::any_of(book.options, [](const Position& option) {
+            return option.steps > 1U && has_legs(option);
+        })) {
+        diagnostics.warn(
+            codes::unused, {.field = "steps"},
+            "steps is not used by a European vanilla or digital, which is revalued in closed form");
     }
+}
+
+Source source_of(const Inputs& inputs, Field table) {
+    Source source = load_source(read_file_name(inputs, table).value_or(""));
+    source.table = info(table).name;
+    source.sheet = sheet_for_table(table, inputs);
+    return source;
+}
+
+void add_groups(const Book& book, RiskJob& job, Diagnostics& diagnostics) {
+    job.request.groups = groups_of(book);
+    if (job.request.groups.empty() || std::ranges::max(job.request.groups) < max_risk_groups)
+        return;
+    job.request.groups.clear();
+    diagnostics.warn(codes::over_limit, {.field = info(Field::by).name},
+                     fmt::format("there are over {} groups, so none has a VaR of its own: each "
+                                 "takes a pass over the scenarios",
+                                 max_risk_groups));
+}
+
+// If some vols move, those that stay may be a slip.
+void find_moving_vols(const BookUnderlyings& underlyings, RiskJob& job, Diagnostics& diagnostics) {
+    std::set<std::string_view> given;
+    if (const auto* const history = std::get_if<History>(&job.request.moves)) {
+        given.insert(history->underlyings.begin(), history->underlyings.end());
+    } else {
+        for (const Factor& factor : std::get<Factors>(job.request.moves).factors)
+            given.insert(factor.underlying);
+    }
+    for (const std::string& name : underlyings.all) given.erase(name);
+    std::vector<std::string> staying;
+    for (const std::string& name : underlyings.with_options)
+        (given.contains(vol_factor_of(name)) ? job.moving_vols : staying).push_back(name);
+    if (job.moving_vols.empty() || staying.empty()) return;
+    diagnostics.warn(
+        codes::assumed, {job.vol_history_name.empty() ? job.source_name : job.vol_history_name},
+        fmt::format("nothing moves the vols of {}, so they stay, and their risk is left out",
+                    quoted_list(staying)));
 }
 
 }  // namespace
@@ -209,26 +198,6 @@ void check_risk_inputs(const Inputs& inputs, MovesTables tables) {
     }
 }
 
-Book book_for_risk(Book book, const Inputs& inputs) {
-    const std::uint32_t horizon_days = horizon_of(inputs);
-    const bool has_names = std::ranges::any_of(book.entries, [&](const Entry& entry) {
-        return !book.underlyings[entry.underlying].empty();
-    });
-    book.refuse_rows([&](std::size_t row) -> std::optional<Diagnostic> {
-        try {
-            require_revaluable(book, book.entries[row], has_names, horizon_days);
-            return std::nullopt;
-        } catch (const InputError& error) {
-            Diagnostic fault = error.diagnostic();
-            const std::string_view id = book.id(row);
-            fault.message = message("{}{}: {}", id.empty() ? "" : in_quotes(id) + ": ", fault.field,
-                                    fault.message);
-            return fault;
-        }
-    });
-    return book;
-}
-
 RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagnostics,
                       MovesTables tables) {
     check_risk_inputs(inputs, tables);
@@ -236,10 +205,15 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
     job.request.horizon_days = horizon_of(inputs);
     job.history = history_settings(inputs, job.source);
     revise_unused(book, job.source, diagnostics);
-    add_entries(book, job);
-    const std::vector<std::string> underlyings = underlyings_of(book, job);
+    job.entries = entries_of(book, diagnostics);
+    if (book.market) job.request.market = *book.market;
+    job.request.table_paths = inputs.get<std::uint64_t>(Field::table_paths);
+    add_groups(book, job, diagnostics);
+    require_one_spot_each(book, job.entries);
+    const BookUnderlyings underlyings = underlyings_in(job.entries);
     const MovesOptions options{
-        .underlyings = underlyings,
+        .underlyings = underlyings.all,
+        .with_options = underlyings.with_options,
         // The flags describe the book. These files often come from another system, so their own
         // spelling takes precedence.
         .conventions = {.decimal = inputs.get<DecimalMark>(Field::decimal),
@@ -254,9 +228,7 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
             job.source_name = table->name;
             return read(*table);
         }
-        Source source = load_source(read_file_name(inputs, job.source).value_or(""));
-        source.table = info(job.source).name;
-        source.sheet = sheet_for_table(job.source, inputs);
+        Source source = source_of(inputs, job.source);
         job.source_name = source.name;
         return read(std::move(source));
     };
@@ -267,11 +239,19 @@ RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagn
             return read_factors(std::forward<decltype(from)>(from), options, diagnostics);
         });
     } else {
+        std::optional<Table> vols;
+        if (tables.vol_history != nullptr) {
+            vols = *tables.vol_history;
+        } else if (inputs.has(Field::vol_history)) {
+            vols = read_lines(source_of(inputs, Field::vol_history), diagnostics);
+        }
+        if (vols) job.vol_history_name = vols->name;
         DatedHistory history = table_or_file(tables.history, [&](auto&& from) {
-            return read_history(std::forward<decltype(from)>(from), options, diagnostics);
+            return read_history(std::forward<decltype(from)>(from), options, diagnostics, vols);
         });
         use_history(std::move(history), replays_history(inputs), job, diagnostics);
     }
+    find_moving_vols(underlyings, job, diagnostics);
     return job;
 }
 

@@ -1,6 +1,6 @@
 // Builds what Engine::risk takes, from a book and the flags:
 //
-//     book = book_for_risk(read_book(...), inputs);   // report book.errors, unless keep_going
+//     book = book_for_revaluing(read_book(...), true);  // report book.errors, unless keep_going
 //     job = read_risk_job(book, inputs, diagnostics);
 //     result = engine.risk(job.entries, job.request, settings);
 #pragma once
@@ -11,6 +11,7 @@
 
 #include "io/books/book.hpp"
 #include "io/fields/inputs.hpp"
+#include "io/risk/entries.hpp"
 #include "io/risk/moves.hpp"
 #include "io/tables/table.hpp"
 #include "io/text/dates.hpp"
@@ -24,6 +25,7 @@ namespace optmc::io {
 struct MovesTables {
     const Table* factors = nullptr;
     const Table* history = nullptr;
+    const Table* vol_history = nullptr;
 };
 
 struct RiskJob {
@@ -31,12 +33,13 @@ struct RiskJob {
     std::vector<BookEntry> entries{};
     RiskRequest request{};
 
-    std::vector<std::size_t> lines{};           // each entry's line in the book
     Field source = Field::factors;              // or history, or factor_vol
     std::string source_name{};                  // the name of the file of moves
     std::vector<Date> dates{};                  // the date of each day of a history
     std::vector<std::string> history_labels{};  // the history's columns that were read
     HistorySettings history{};
+    std::string vol_history_name{};
+    std::vector<std::string> moving_vols{};  // the underlyings whose vols move
 
     [[nodiscard]] bool is_historical() const {
         return std::holds_alternative<History>(request.moves);
@@ -47,12 +50,8 @@ struct RiskJob {
 // that was given. read_risk_job checks this too, but this can be called before any file is read.
 void check_risk_inputs(const Inputs& inputs, MovesTables tables = {});
 
-// Turns into bad rows the positions that cannot be revalued, and those that name no underlying when
-// others do.
-Book book_for_risk(Book book, const Inputs& inputs);
-
-// `book` must come from book_for_risk. `diagnostics` holds what reading the book reported, and this
-// corrects it and adds to it.
+// `book` must come from book_for_revaluing. `diagnostics` holds what reading the book reported, and
+// this corrects it and adds to it.
 RiskJob read_risk_job(const Book& book, const Inputs& inputs, Diagnostics& diagnostics,
                       MovesTables tables = {});
 

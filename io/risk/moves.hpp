@@ -16,6 +16,10 @@
 
 namespace optmc::io {
 
+inline std::string vol_factor_of(std::string underlying) {
+    return underlying.append(vol_suffix);
+}
+
 struct HistorySettings {
     std::optional<std::string> column{};    // the label of the prices, if it is not a usual one
     Gaps gaps = Gaps::refuse;               // a job passes the field's default, which is to drop
@@ -27,6 +31,7 @@ struct MovesOptions {
     // does. If the book names none, this is one empty name, which matches the file's only
     // underlying.
     std::span<const std::string> underlyings{};
+    std::span<const std::string> with_options{};  // those of them whose vols may move
     StatedConventions conventions{};
     std::optional<Unit> vol_unit{};
     std::optional<Unit> rate_unit{};  // applies to the drifts
@@ -40,13 +45,15 @@ Factors read_factors(const Table& table, const MovesOptions& options, Diagnostic
 Factors read_factors(Source source, const MovesOptions& options, Diagnostics& diagnostics);
 
 struct DatedHistory {
-    History prices;                   // only for the book's underlyings
+    History prices;                   // only for the book's underlyings, and then for their vols
     std::vector<Date> dates;          // the date of each day in `prices`
     std::vector<std::string> labels;  // what the file calls each underlying's prices
 };
 
-// The table may have any shape that read_dated_values takes.
-DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics& diagnostics);
-DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics);
+// The table may have any shape that read_dated_values takes, and so may that of the implied vols.
+DatedHistory read_history(Table table, const MovesOptions& options, Diagnostics& diagnostics,
+                          std::optional<Table> vols = {});
+DatedHistory read_history(Source source, const MovesOptions& options, Diagnostics& diagnostics,
+                          std::optional<Table> vols = {});
 
 }  // namespace optmc::io

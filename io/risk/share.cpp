@@ -1,6 +1,5 @@
 // Copies a risk job from rank 0 to the other ranks.
 #include <cstdint>
-#include <type_traits>
 
 #include "engine/serial/bytes.hpp"
 #include "io/risk/job.hpp"
@@ -16,14 +15,9 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
         transfer(archive, size);
         list.resize(size);
     };
-    transfer_size(job.entries);
-    for (BookEntry& entry : job.entries) {
-        static_assert(std::is_trivially_copyable_v<decltype(entry.terms)>);
-        transfer(archive, entry.id, entry.underlying);
-        archive.raw(&entry.terms, sizeof entry.terms);
-    }
     bool historical = job.is_historical();
-    transfer(archive, historical, job.request.horizon_days, job.request.worst);
+    transfer(archive, historical, job.request.horizon_days, job.request.worst,
+             job.request.table_paths, job.request.groups);
     if (historical && !job.is_historical()) job.request.moves = History{};
     if (auto* const history = std::get_if<History>(&job.request.moves)) {
         transfer(archive, history->underlyings, history->closes);
@@ -41,6 +35,7 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
 
 void share(Ranks& ranks, RiskJob& job) {
     if (ranks.size() == 1) return;
+    share(ranks, job.entries, job.request.market);
     ByteWriter writer;
     transfer_risk_job(writer, job);
     ranks.broadcast(writer.bytes);

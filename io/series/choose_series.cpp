@@ -48,6 +48,15 @@ int merit_as_price(const Series& series) {
     }
 }
 
+// Among prices "Vol" is the volume.
+bool is_called_vol(const Series& series) {
+    constexpr std::string_view keys =
+        "vol iv ivol impliedvol impliedvolatility volatility atmvol atmiv";
+    const auto is_vol = [&](const std::string& label) { return is_among(key_of(label), keys); };
+    return is_vol(series.labels.measure_key) || is_vol(series.title) ||
+           std::ranges::any_of(series.labels.names, is_vol);
+}
+
 class SeriesChooser {
 public:
     SeriesChooser(const Table& table, std::span<const Series> all,
@@ -99,6 +108,9 @@ public:
     // A download for one underlying has a column such as "Close", and not its name.
     [[nodiscard]] Candidates nameless() const {
         return those([&](const Series& series) {
+            if (use_ == SeriesUse::vols && all_.size() == 1 && is_called_vol(series) &&
+                series.labels.names.size() + (series.labels.measure ? 1 : 0) <= 1)
+                return true;
             return series.labels.names.empty() &&
                    (series.labels.is_price() || series.labels.is_chosen);
         });
@@ -200,6 +212,7 @@ private:
     [[nodiscard]] int merit(const Series& series) const {
         if (!*chosen_ && use_ == SeriesUse::fixings && series.labels.measure == Measure::adjusted)
             return 2;
+        if (use_ == SeriesUse::vols && is_called_vol(series)) return 12;
         if (!*chosen_) return merit_as_price(series);
         return series.labels.is_chosen ? 2 + merit_as_price(series) : 0;
     }
@@ -308,7 +321,10 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     Readings guessed;
     for (const std::string& name : wanted) {
         const auto [found, is_nameless, is_guess] =
-            match_of(chooser, name, wanted.size() == 1, use);
+            match_of(chooser, name,
+                     wanted.size() == 1 ||
+                         (use == SeriesUse::vols && wanted.size() == 2 && name == wanted[0]),
+                     use);
         if (found.empty()) {
             absent.push_back(name);
             continue;
@@ -324,7 +340,9 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
         if (series.title != name) (is_guess ? guessed : respelt).add(series.title, name);
     }
     const bool may_lack_some =
-        use == SeriesUse::fixings && (!picked.empty() || chooser.offers_names());
+        use != SeriesUse::history &&
+        (!picked.empty() || (use == SeriesUse::fixings && chooser.offers_names()));
+    if (use == SeriesUse::vols && picked.empty()) absent.resize((absent.size() + 1) / 2);
     if (!absent.empty() && !may_lack_some) chooser.refuse_absent(absent);
     if (!chosen && use == SeriesUse::history) warn_of_rivals(table, all, picked, diagnostics);
     if (!respelt.ours.empty()) {

@@ -25,8 +25,9 @@ struct Series {
 };
 
 // A history needs every name, and is best adjusted for splits and dividends. Fixings need only some
-// names, and are the prices as they closed.
-enum class SeriesUse { history, fixings };
+// names, and are the prices as they closed. Implied vols need one name at least; each is asked for
+// in two spellings, of which the second is its factor's.
+enum class SeriesUse { history, fixings, vols };
 
 std::vector<Series> list_series(const Table& table, const DatedRows& found,
                                 std::span<const DatedColumn> columns, const LabelReader& reader);

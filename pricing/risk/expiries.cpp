@@ -102,7 +102,7 @@ ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries,
         const Moves::Row& whole = moves.underlyings[underlying];
         const double mean = whole.mean * share;
         const double deviation = whole.deviation * sqrt(share);
-        moves.expiries.push_back({whole.name, mean, deviation, mean + 8 * deviation});
+        moves.later_rows.push_back({whole.name, mean, deviation, mean + 8 * deviation});
     }
     return found;
 }
@@ -122,7 +122,7 @@ ExpiryRows add_expiries(Moves& moves, std::span<const Expiry> expiries, const Hi
         for (double& move : past) move *= std::numbers::log2e;
         row.deviation *= sqrt(share);
         row.highest = std::ranges::max(past);
-        moves.expiries.push_back(row);
+        moves.later_rows.push_back(row);
         moves.history.insert(moves.history.end(), past.begin(), past.end());
     }
     return found;

@@ -2,6 +2,7 @@
 // contracts are one leg; under Merton's model there is one for each number of jumps.
 #pragma once
 
+#include <cstdint>
 #include <numbers>
 
 #include "rng/math/normal.hpp"
@@ -20,6 +21,10 @@ struct alignas(16) Leg {
         linear,             // d
         intrinsic,          // max(d, 0)
         intrinsic_digital,  // cash where d > 0
+        listed,             // move, which in this row is the value itself
+        table,              // these three are not formulas: see value_table.hpp and proxy.hpp
+        barrier_table,
+        proxy,
     };
 
     Kind kind = linear;
@@ -31,6 +36,14 @@ struct alignas(16) Leg {
     double cash = 0;
     double today = 0;  // the loss is this less the leg's value at the horizon
     double size = 0;   // the net quantity held
+
+    // The rest serve only a book that is not plain (see RiskView). A row of -1 does not move.
+    int vol_row = -1;
+    int pair_row = -1;        // of the exchange rate by which its value is converted,
+    int pair_sign = 1;        // which grows by 2^(pair_sign * that move)
+    std::uint32_t first = 0;  // where its table or its proxy begins in RiskView::tables
+    double leverage = 1;      // the spot, over the spot less its cash dividends
+    double jump_share = 0;    // the share of its variance that comes from jumps, and does not move
 
     // Below this total vol, an option's time value is less than this share of its strike.
     static constexpr double least_vol = 1e-14;
@@ -53,9 +66,8 @@ struct alignas(16) Leg {
 
     // The two densities are in the ratio of the two amounts, so one exponential serves both.
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real black_value(const Real& move, const Real& growth) const {
-        const Real d2 = fma(all<Real>(slope), move, all<Real>(intercept));
-        const Real d1 = d2 + all<Real>(gap);
+    [[nodiscard]] OPTMC_KERNEL Real black_value(const Real& d1, const Real& d2,
+                                                const Real& growth) const {
         const Real t2 = normal_distance(d2);
         const auto [above1, below1] = mills_ratio(normal_distance(d1));
         const auto [above2, below2] = mills_ratio(t2);
@@ -66,11 +78,9 @@ struct alignas(16) Leg {
         return fma(all<Real>(cash) * bell(t2), tails / (below1 * below2), certain);
     }
 
+    // For any formula but Black's. `width` is the factor by which the total vol has grown.
     template <Lanes Real>
-    [[nodiscard]] OPTMC_KERNEL Real value(const Real& move, const Real& growth) const {
-        if (kind == black) return black_value(move, growth);
-        const Real d =
-            fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(intercept));
+    [[nodiscard]] OPTMC_KERNEL Real other_value(const Real& d, const Real& width) const {
         if (kind == linear) return d;
         if (kind == intrinsic) return max(d, Real{0});
         if (kind == intrinsic_digital) return select(d > Real{0}, all<Real>(cash), Real{0});
@@ -78,7 +88,41 @@ struct alignas(16) Leg {
         if (kind != normal) return all<Real>(cash) * odds;
         const Real density =
             bell(normal_distance(d)) * all<Real>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
-        return all<Real>(cash) * fma(d, odds, density);
+        return all<Real>(cash) * width * fma(d, odds, density);
+    }
+
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real value(const Real& move, const Real& growth) const {
+        if (kind == black) {
+            const Real d2 = fma(all<Real>(slope), move, all<Real>(intercept));
+            return black_value(d2 + all<Real>(gap), d2, growth);
+        }
+        return other_value(
+            fma(all<Real>(slope), kind == black_digital ? move : growth, all<Real>(intercept)),
+            Real{1});
+    }
+
+    // The same with dividends, and a vol that is multiplied by `ratio`.
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real value(Real move, Real growth, Real ratio,
+                                          Real per_ratio) const {
+        if (leverage != 1) {
+            growth = max(fma(growth - 1, all<Real>(leverage), Real{1}), all<Real>(1e-6));
+            move = ln(growth) * all<Real>(std::numbers::log2e);
+        }
+        if (jump_share != 0) {
+            ratio = sqrt(fma(ratio * ratio, all<Real>(1 - jump_share), all<Real>(jump_share)));
+            per_ratio = Real{1} / ratio;
+        }
+        const Real half = all<Real>(gap / 2);
+        if (kind == black) {
+            const Real middle =
+                fma(all<Real>(slope), move, all<Real>(intercept + gap / 2)) * per_ratio;
+            return black_value(fma(half, ratio, middle), fma(-half, ratio, middle), growth);
+        }
+        const Real middle = fma(all<Real>(slope), kind == black_digital ? move : growth,
+                                all<Real>(intercept + gap / 2));
+        return other_value(kind < linear ? fma(-half, ratio, middle * per_ratio) : middle, ratio);
     }
 
     [[nodiscard]] double value_now() const { return value(0.0, 1.0); }

@@ -72,6 +72,7 @@ std::vector<Leg> merton_legs(const Position& position, Exchange terms) {
     std::vector<Leg> legs;
     for (int n = 0;; ++n) {
         if (std::max(cash_weight, asset_weight) > negligible_weight) {
+            const double of_jumps = n * position.jump_vol * position.jump_vol;
             legs.push_back(lognormal_leg(
                 position,
                 {.sign = terms.sign,
@@ -79,7 +80,8 @@ std::vector<Leg> merton_legs(const Position& position, Exchange terms) {
                  .cash = terms.cash * cash_weight,
                  .one = terms.one * cash_weight,
                  .log_moneyness = terms.log_moneyness + n * growth + (cash_jumps - asset_jumps),
-                 .total_vol = sqrt(variance + n * position.jump_vol * position.jump_vol)}));
+                 .total_vol = sqrt(variance + of_jumps)}));
+            if (of_jumps > 0) legs.back().jump_share = of_jumps / (variance + of_jumps);
         } else if (n > std::max(cash_jumps, asset_jumps)) {
             return legs;
         }
@@ -119,28 +121,27 @@ double largest_amount(const Position& position, double growth) {
                      position.model == Model::bachelier ? terms.total_vol * discount : 0});
 }
 
-void require_european_for_risk(Exercise exercise) {
-    if (exercise == Exercise::european) return;
-    throw InputError(
-        "exercise", fmt::format("{} cannot be revalued over a horizon, as risk takes only european "
-                                "exercise: price the position with batch",
-                                name_of(exercise)));
+bool has_legs(const Position& position) {
+    return position.exercise == Exercise::european && position.payoff <= Payoff::digital &&
+           position.model != Model::heston && position.model != Model::local_vol;
 }
 
 void validate_for_risk(const Position& position, std::uint32_t /*horizon_days*/) {
-    require_european_for_risk(position.exercise);
+    if (has_legs(position)) return validate_legs(position);
     validate(position);
-    if (position.payoff != Payoff::vanilla && position.payoff != Payoff::digital) {
-        throw InputError("payoff",
-                         fmt::format("{} has no closed form in the horizon's spot alone, as the "
-                                     "way there matters too: risk takes vanilla and digital",
-                                     name_of(position.payoff)));
-    }
-    if (position.model == Model::heston) {
-        throw InputError("model",
-                         "heston has no closed form to revalue by, only an integral: risk takes "
-                         "black-scholes, garman-kohlhagen, black76, bachelier and merton");
-    }
+    const auto refuse_field = [](const char* field, std::string_view name) {
+        throw InputError(field, fmt::format("{} has no closed form in the horizon's spot and vol "
+                                            "alone, so risk revalues it by a table",
+                                            name));
+    };
+    if (position.exercise != Exercise::european)
+        refuse_field("exercise", name_of(position.exercise));
+    if (position.payoff > Payoff::digital) refuse_field("payoff", name_of(position.payoff));
+    refuse_field("model", name_of(position.model));
+}
+
+void validate_legs(const Position& position) {
+    validate(position);
     require(position.spot >= 1e-100 && position.spot <= 1e100, "spot", position.spot,
             "a spot from 1e-100 to 1e100, as the moves of risk are lognormal");
     require(position.model == Model::bachelier || position.strike == 0 ||

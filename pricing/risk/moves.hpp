@@ -19,18 +19,19 @@ struct Moves {
     };
 
     std::vector<Row> underlyings;  // to the horizon, in the order in which they are simulated
-    std::vector<Row> expiries;     // the rows after those; see expiries.hpp
-    int normals = 0;               // per scenario; 0 when replaying a history
-    std::vector<Band> bands;       // these four are as in RiskView
+    // The moves to earlier expiries (expiries.hpp), and then the values of listed legs.
+    std::vector<Row> later_rows;
+    int normals = 0;          // per scenario; 0 when replaying a history
+    std::vector<Band> bands;  // these four are as in RiskView
     std::vector<double> weights;
     std::vector<BridgeStep> bridge;
     std::vector<double> history;
     std::uint64_t scenarios = 0;  // set only when replaying a history
 
-    [[nodiscard]] std::size_t rows() const { return underlyings.size() + expiries.size(); }
+    [[nodiscard]] std::size_t rows() const { return underlyings.size() + later_rows.size(); }
     [[nodiscard]] const Row& row(std::size_t index) const {
         const std::size_t count = underlyings.size();
-        return index < count ? underlyings[index] : expiries[index - count];
+        return index < count ? underlyings[index] : later_rows[index - count];
     }
 
     // The multiplications that turn one scenario's normals into its moves.

@@ -6,6 +6,8 @@
 
 #include "pricing/market/band.hpp"
 #include "pricing/risk/leg.hpp"
+#include "pricing/risk/proxy.hpp"
+#include "pricing/risk/value_table.hpp"
 
 namespace optmc {
 
@@ -29,7 +31,7 @@ struct BridgeStep {
 };
 
 // A view of a RiskPlan's arrays, in the memory of the host or of a GPU. A scenario's moves are in
-// rows: one for each underlying, to the horizon, and then one for each of its earlier expiries.
+// rows: one for each factor, to the horizon, and then those of Moves::later_rows.
 struct RiskView {
     const Leg* legs;                 // grouped by row
     const std::uint32_t* contracts;  // each contract's first leg, and then leg_count
@@ -44,6 +46,9 @@ struct RiskView {
     int rows;
     int band_count;  // 0 when replaying a history
     int slices;      // the legs are summed in this many runs, whose totals are then added in order
+    const double* tables;
+    // Whether every leg is a formula of its spot alone. Such a book has shorter loops.
+    bool is_plain;
 
     // Returns a draw of one band's moves to the horizon. normal(j) gives the scenarios' normal j.
     template <Lanes Real, class Normal>
@@ -81,11 +86,59 @@ struct RiskView {
         return scenario < scenarios ? history[row * scenarios + scenario] : 0;
     }
 
-    // Returns the loss of one slice of the legs. move_of(r) gives the moves in row r.
+    // Returns the first leg of a slice.
+    [[nodiscard]] OPTMC_KERNEL std::uint32_t slice_start(std::uint64_t slice) const {
+        return static_cast<std::uint32_t>(leg_count * slice / slices);
+    }
+
+    // Returns the loss of some legs of any book: on the quantities held, or else on 1 of each.
+    template <Lanes Real, class MoveOf>
+    [[nodiscard]] OPTMC_KERNEL Real legs_loss(std::uint32_t first, std::uint32_t last, bool as_held,
+                                              MoveOf move_of) const {
+        const Leg* leg = legs + first;
+        const Leg* const end = legs + last;
+        Real loss{0};
+        while (leg < end) {
+            const Leg& run = *leg;
+            const Real move = move_of(run.row);
+            const Real growth = exp2(move);
+            const Real vol_move = run.vol_row < 0 ? Real{0} : move_of(run.vol_row);
+            const Real ratio = exp2(vol_move);
+            const Real per_ratio = Real{1} / ratio;
+            const Real exchange =
+                run.pair_row < 0 ? Real{1} : exp2(move_of(run.pair_row) * all<Real>(run.pair_sign));
+            for (; leg < end && leg->row == run.row && leg->vol_row == run.vol_row &&
+                   leg->pair_row == run.pair_row && leg->pair_sign == run.pair_sign;
+                 ++leg) {
+                const Real value = leg->kind < Leg::listed
+                                       ? leg->value(move, growth, ratio, per_ratio)
+                                       : stored_value(*leg, move, growth, vol_move, move_of);
+                loss = fma(all<Real>(as_held ? leg->size : 1),
+                           fma(-exchange, value, all<Real>(leg->today)), loss);
+            }
+        }
+        return loss;
+    }
+
+    template <Lanes Real, class MoveOf>
+    [[nodiscard]] OPTMC_KERNEL Real stored_value(const Leg& leg, const Real& move,
+                                                 const Real& growth, const Real& vol_move,
+                                                 MoveOf move_of) const {
+        const double* const numbers = tables + leg.first;
+        if (leg.kind == Leg::listed) return move;
+        if (leg.kind == Leg::proxy) return Proxy{numbers}.at<Real>(move_of);
+        if (leg.kind == Leg::table) return ValueTable{numbers}.at_each(growth, vol_move);
+        const ValueTable touched{numbers + static_cast<int>(numbers[BarrierTables::touched])};
+        return select(BarrierTables{numbers}.is_touched(move, move_of),
+                      touched.at_each(growth, vol_move),
+                      ValueTable{numbers + BarrierTables::head_size}.at_each(growth, vol_move));
+    }
+
+    // Returns the loss of one slice of a plain book's legs. move_of(r) gives the moves in row r.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real slice_loss(std::uint64_t slice, MoveOf move_of) const {
-        const Leg* leg = legs + leg_count * slice / slices;
-        const Leg* const end = legs + leg_count * (slice + 1) / slices;
+        const Leg* leg = legs + slice_start(slice);
+        const Leg* const end = legs + slice_start(slice + 1);
         Real loss{0};
         while (leg < end) {
             const int row = leg->row;
@@ -99,7 +152,7 @@ struct RiskView {
         return loss;
     }
 
-    // Returns the loss on a quantity of 1 of a contract, in the contract's own unit.
+    // Returns the loss on a quantity of 1 of a plain book's contract, in the contract's own unit.
     template <Lanes Real, class MoveOf>
     [[nodiscard]] OPTMC_KERNEL Real contract_loss(std::uint32_t contract, MoveOf move_of) const {
         const Real move = move_of(legs[contracts[contract]].row);

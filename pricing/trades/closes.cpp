@@ -11,6 +11,7 @@ Closes::Closes(const Trade& trade, const MarketIndex& market, std::vector<const 
     : trade_(trade), market_(market), rows_(std::move(rows)) {}
 
 int Closes::day_of(double time) const {
+    if (const Elapsed* const elapsed = market_.elapsed()) time += elapsed->years;
     return static_cast<int>(std::round(time * trade_.market_years * 365));
 }
 
@@ -35,9 +36,13 @@ const std::map<int, double>& Closes::by_day(std::size_t asset) const {
 }
 
 std::optional<double> Closes::find(std::size_t asset, double time) const {
+    const Elapsed* const elapsed = market_.elapsed();
+    if (elapsed != nullptr && elapsed->holds(time))
+        return elapsed->closes[asset][elapsed->day_of(time)];
     const std::map<int, double>& closes = by_day(asset);
-    const auto found = closes.find(day_of(time));
-    return found == closes.end() ? std::nullopt : std::optional{found->second};
+    if (const auto found = closes.find(day_of(time)); found != closes.end()) return found->second;
+    if (elapsed == nullptr || time < -elapsed->years - same_time) return std::nullopt;
+    return elapsed->closes[asset][0];
 }
 
 double Closes::on(std::size_t asset, double time, std::string_view or_else) const {
@@ -61,7 +66,15 @@ std::vector<double> Closes::between(std::size_t asset, double from, double to) c
     return prices;
 }
 
+std::span<const double> Closes::elapsed_between(std::size_t asset, double from, double to) const {
+    const Elapsed* const elapsed = market_.elapsed();
+    if (elapsed == nullptr || to < std::max(from, -elapsed->years) - same_time) return {};
+    const std::size_t first = elapsed->day_of(from);
+    return std::span{elapsed->closes[asset]}.subspan(first, elapsed->day_of(to) + 1 - first);
+}
+
 std::optional<Diagnostic> Closes::gap_since(std::size_t asset, double time) const {
+    if (market_.elapsed() != nullptr) return std::nullopt;
     constexpr int week = 7;
     const std::map<int, double>& closes = by_day(asset);
     int day = day_of(time);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "pricing/trades/market_index.hpp"
@@ -21,8 +22,12 @@ public:
     // `or_else` completes the message for a close that is missing: "add it, or give ...".
     [[nodiscard]] double on(std::size_t asset, double time, std::string_view or_else) const;
 
-    // Those after `from` and up to `to`.
+    // The fixings after `from` and up to `to`.
     [[nodiscard]] std::vector<double> between(std::size_t asset, double from, double to) const;
+
+    // The closes from one time to another, both included, that lie in any time that has elapsed.
+    [[nodiscard]] std::span<const double> elapsed_between(std::size_t asset, double from,
+                                                          double to) const;
 
     // Warns if more than a week passes without a close, from that time to today.
     [[nodiscard]] std::optional<Diagnostic> gap_since(std::size_t asset, double time) const;

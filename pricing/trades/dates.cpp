@@ -24,7 +24,7 @@ constexpr double rebate_steps = 64;
 constexpr double escrow_steps_a_year = 52;
 
 const std::vector<double>& checked_schedule(std::string_view name, const std::vector<double>& times,
-                                            const Trade& trade) {
+                                            const Trade& trade, double elapsed) {
     if (times.empty() || times.size() > max_steps)
         refuse(name, fmt::format("a list of {} dates", times.size()), "1 to 100000 of them");
     const double maturity = trade.position.maturity;
@@ -38,7 +38,7 @@ const std::vector<double>& checked_schedule(std::string_view name, const std::ve
         if (time < start + (start > same_time ? same_time : -same_time))
             refuse_time(
                 fmt::format("dates after the start, which is {:.6g} years from today", start));
-        if (time < -same_time && has_summary(trade))
+        if (time < -elapsed - same_time && has_summary(trade))
             refuse_time("only the dates to come, as the trade states its past in place of fixings");
         if (time > maturity + same_time)
             refuse_time(
@@ -59,7 +59,7 @@ std::vector<double> given_dates(const Trade& trade, const ResolvedTrade& resolve
     if (!trade.dates.empty()) {
         if (position.steps)
             refuse("steps", fmt::format("{} beside dates", *position.steps), "one of the two");
-        return checked_schedule("dates", trade.dates, trade);
+        return checked_schedule("dates", trade.dates, trade, resolved.elapsed);
     }
     const bool needs_them = reads_own_dates(resolved) || position.exercise == Exercise::bermudan ||
                             (trade.contract && resolved.contract.uses_dates());
@@ -67,8 +67,8 @@ std::vector<double> given_dates(const Trade& trade, const ResolvedTrade& resolve
         refuse_missing("steps", "the number of dates, from 1 to 100000, or else a list of dates");
     }
     std::vector<double> dates;
-    add_equal_dates(has_summary(trade) ? 0 : trade.start.value_or(0), position.maturity,
-                    position.steps.value_or(1), dates);
+    add_equal_dates(has_summary(trade) ? 0 - resolved.elapsed : trade.start.value_or(0),
+                    position.maturity, position.steps.value_or(1), dates);
     return dates;
 }
 
@@ -102,7 +102,10 @@ std::vector<double> dates_of(const Trade& trade, ResolvedTrade& resolved, std::v
     }
     // These stand for the dates of `average_so_far`, and only their number matters.
     std::vector<double> done;
-    if (trade.fixings_done > 0U) add_equal_dates(-2, -1, trade.fixings_done.value_or(0), done);
+    if (trade.fixings_done > 0U) {
+        add_equal_dates(-2 - resolved.elapsed, -1 - resolved.elapsed,
+                        trade.fixings_done.value_or(0), done);
+    }
     dates.insert(dates.begin(), done.begin(), done.end());
     return dates;
 }
@@ -194,7 +197,7 @@ void resolve_dates(const Trade& trade, ResolvedTrade& resolved) {
                                                   resolved.contract.name()));
         }
         names.push_back(term.name);
-        schedules.push_back(checked_schedule(term.name, given->second, trade));
+        schedules.push_back(checked_schedule(term.name, given->second, trade, resolved.elapsed));
     }
     if (names.size() > most_schedules)
         refuse("contract", fmt::format("one with {} schedules", names.size() - 5), "at most 59");

@@ -18,10 +18,7 @@ american::ExerciseTimes exercise_times_of(const Trade& trade) {
     const double start = trade.start.value_or(0);
     if (trade.position.exercise == Exercise::american)
         return {.open_from = start * trade.market_years};
-    std::vector<double> dates = trade.dates;
-    const std::uint32_t steps = trade.position.steps.value_or(1);
-    for (std::uint32_t i = 1; i < steps; ++i)
-        dates.push_back(start + (trade.position.maturity - start) * i / steps);
+    std::vector<double> dates = bermudan_dates_of(trade);
     for (double& date : dates) date *= trade.market_years;
     return {.dates = std::move(dates)};
 }
@@ -66,6 +63,15 @@ std::optional<FormulaFigures> early_formula_of(const Trade& trade, const MarketI
 }
 
 }  // namespace
+
+std::vector<double> bermudan_dates_of(const Trade& trade) {
+    const double start = trade.start.value_or(0);
+    std::vector<double> dates = trade.dates;
+    const std::uint32_t steps = trade.position.steps.value_or(1);
+    for (std::uint32_t i = 1; i < steps; ++i)
+        dates.push_back(start + (trade.position.maturity - start) * i / steps);
+    return dates;
+}
 
 std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
                                          bool with_greeks, const AssetMove& move) {

@@ -16,6 +16,9 @@ struct FormulaFigures {
     std::vector<Diagnostic> warnings{};   // about the market that it was given
 };
 
+// In the trade's years. They may leave out the expiry.
+std::vector<double> bermudan_dates_of(const Trade& trade);
+
 // The figures of a valid trade that a result reports as `closed_form`. They are finite.
 std::optional<FormulaFigures> formula_of(const Trade& trade, const MarketIndex& market,
                                          bool with_greeks, const AssetMove& move = {});

@@ -42,7 +42,8 @@ NamedMatrix matrix_of(const Correlations& given) {
 
 }  // namespace
 
-MarketIndex::MarketIndex(const MarketData& market) : market_(market) {
+MarketIndex::MarketIndex(const MarketData& market, const Elapsed* elapsed)
+    : market_(market), elapsed_(elapsed) {
     for (const Underlying& underlying : market.underlyings) {
         if (underlyings_.emplace(underlying.name, &underlying).second) continue;
         refuse("market", fmt::format("the underlying '{}' twice", underlying.name),

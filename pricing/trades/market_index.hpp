@@ -10,14 +10,18 @@
 #include "pricing/market/correlation.hpp"
 #include "pricing/market/rates.hpp"
 #include "pricing/position/field.hpp"
+#include "pricing/trades/elapsed.hpp"
 
 namespace optmc {
 
 // Every function throws InputError.
 class MarketIndex {
 public:
-    // Checks what concerns the market as a whole. The market must outlive the index.
-    explicit MarketIndex(const MarketData& market);
+    // Checks what concerns the market as a whole. The arguments must outlive the index.
+    explicit MarketIndex(const MarketData& market, const Elapsed* elapsed = nullptr);
+
+    // Null unless this is one trade's market on a later day.
+    [[nodiscard]] const Elapsed* elapsed() const { return elapsed_; }
 
     // `field` is the one that gave the name.
     [[nodiscard]] const Underlying& underlying(const std::string& name, const char* field) const;
@@ -34,6 +38,7 @@ public:
 
 private:
     const MarketData& market_;
+    const Elapsed* elapsed_;
     std::map<std::string_view, const Underlying*> underlyings_;
     std::map<std::string_view, Rates> curves_;
 };

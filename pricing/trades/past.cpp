@@ -38,7 +38,8 @@ public:
           dates_(std::move(dates)),
           assets_(resolved.assets.size()),
           watched_to_(began_earlier(trade) || dates_.empty() ? trade.start.value_or(0)
-                                                             : dates_[0].time) {
+                                                             : dates_[0].time),
+          elapsed_watched_to_(trade.start.value_or(-resolved.elapsed)) {
         for (TradeBlock& block : resolved.blocks) {
             if (!block.reads_low && !block.reads_high) continue;
             block.past_low.assign(assets_, beyond_all_prices);
@@ -97,7 +98,8 @@ public:
 
 private:
     [[nodiscard]] double close(std::size_t asset, double time) const {
-        if (time < -same_time && trade_.average_so_far) return *trade_.average_so_far;
+        if (time < -resolved_.elapsed - same_time && trade_.average_so_far)
+            return *trade_.average_so_far;
         if (time >= -same_time)
             return closes_.find(asset, 0).value_or(resolved_.assets[asset].spot);
         return closes_.on(asset, time, summary_for(resolved_));
@@ -127,11 +129,14 @@ private:
     }
 
     void watch_until(double time) {
-        if (!resolved_.is_continuous || !watches_closes()) return;
+        if (!resolved_.is_continuous) return;
         for (std::size_t asset = 0; asset < assets_; ++asset) {
+            for (const double price : closes_.elapsed_between(asset, elapsed_watched_to_, time))
+                see(asset, price);
+            if (!watches_closes()) continue;
             for (const double price : closes_.between(asset, watched_to_, time)) see(asset, price);
         }
-        watched_to_ = time;
+        watched_to_ = elapsed_watched_to_ = time;
     }
 
     void watch_date(const TimelineDate& date) {
@@ -142,8 +147,9 @@ private:
     }
 
     // The block is recorded on the first date even if it is not due, and any prices then serve.
-    void run_block(ContractTracer& tracer, std::size_t index, const TimelineDate& date,
-                   bool is_due) {
+    // Returns what it pays.
+    Traced run_block(ContractTracer& tracer, std::size_t index, const TimelineDate& date,
+                     bool is_due) {
         TradeBlock& block = resolved_.blocks[index];
         std::vector<double> prices = resolved_.inputs.initial;
         const bool has_extremes = is_due && !block.past_low.empty();
@@ -157,12 +163,13 @@ private:
         const auto extreme = [&](const std::vector<double>& past) {
             return each_of(has_extremes && std::isfinite(past[0]) ? past : prices);
         };
-        tracer.run(index, {.spot = each_of(prices),
-                           .low = extreme(block.past_low),
-                           .high = extreme(block.past_high),
-                           .time = date.time,
-                           .count = is_due ? ++block.past_runs : 0});
+        const BlockResult result = tracer.run(index, {.spot = each_of(prices),
+                                                      .low = extreme(block.past_low),
+                                                      .high = extreme(block.past_high),
+                                                      .time = date.time,
+                                                      .count = is_due ? ++block.past_runs : 0});
         if (has_extremes) block.past_low = block.past_high = prices;
+        return result.paid;
     }
 
     void run_blocks() {
@@ -172,17 +179,25 @@ private:
         };
         ContractTracer tracer(resolved_.contract, resolved_.inputs, recorder,
                               {initial, initial, initial});
+        const Variable paid(recorder, 0.0);
         recorder.repeat(dates_.size(), [&](std::size_t row) {
             const TimelineDate& date = dates_[row];
+            const double counts = date.time > -resolved_.elapsed + same_time ? 1 : 0;
             watch_date(date);
             for (std::size_t index = 0; index < resolved_.blocks.size(); ++index) {
                 const bool is_due = (date.due & resolved_.blocks[index].when) != 0;
-                recorder.when(is_due, [&] { run_block(tracer, index, date, is_due); });
+                recorder.when(is_due, [&] {
+                    paid.set(paid.get() +
+                             run_block(tracer, index, date, is_due) * Traced::constant(counts));
+                });
             }
             return 1;
         });
         const int channels = tracer.accumulate_progress();
-        std::vector<double> progress = evaluate(path_program(recorder.finish()), channels, {});
+        recorder.accumulate(channels, paid.get());
+        std::vector<double> progress = evaluate(path_program(recorder.finish()), channels + 1, {});
+        resolved_.paid_meanwhile = progress.back();
+        progress.pop_back();
         if (progress.back() > 0) {
             throw InputError(fault_at(resolved_.contract, static_cast<int>(progress.back()) - 1,
                                       "on the past fixings"));
@@ -196,7 +211,8 @@ private:
     ResolvedTrade& resolved_;
     Timeline dates_;
     std::size_t assets_;
-    double watched_to_;  // the closes up to this time are among the extremes
+    double watched_to_;          // the closes up to this time are among the extremes
+    double elapsed_watched_to_;  // the same for those of the time that has elapsed
 };
 
 }  // namespace

@@ -177,6 +177,7 @@ ResolvedTrade resolve(const Trade& trade, const MarketIndex& market) {
                            .underlyings = trade.underlyings,
                            .market_years = trade.market_years};
     if (trade.contract) resolved.position.payoff = Payoff::contract;
+    if (market.elapsed() != nullptr) resolved.elapsed = market.elapsed()->years;
     check_members(trade);
     if (trade.start > same_time && reads_initial(resolved.contract))
         resolved.contract = resolved.contract.starting_later();

@@ -50,6 +50,8 @@ struct ResolvedTrade {
     double rebate_lead = 0;
     bool watches_today = true;  // whether today's spot is among `low` and `high`
     bool has_ended = false;     // whether it was stopped or knocked out in the past
+    double elapsed = 0;         // as Elapsed::years
+    double paid_meanwhile = 0;  // by the contract, in that time
     std::vector<Diagnostic> warnings{};
     bool is_continuous = false;  // whether it watches `low` or `high` between the dates
     bool has_cliffs = false;

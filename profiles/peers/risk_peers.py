@@ -5,7 +5,8 @@ Prints one JSON line for each of two variants:
 
 plain   the Black-Scholes formula on a matrix of scenarios by positions, a block at a time
 tuned   with every constant folded and the sums as matrix products, so that a revaluation is two
-        multiply-adds and two erf; it needs the same number of positions on each underlying
+        multiply-adds and two erf; it needs the same number of positions on each underlying. If vols
+        move, erf's arguments are one more matrix product
 
 Both keep every scenario's moves, and so revalue only the tail's again for the contributions.
 """
@@ -36,6 +37,8 @@ class Library:
     exp: Callable[[Array], Array]
     ndtr: Callable[[Array], Array]
     erf_of_line: Callable[[Array, Array, Array], Array]  # erf(a + b x)
+    erf: Callable[[Array], Array]  # in place
+    side_by_side: Callable[[list[Array]], Array]  # along the second axis
     join: Callable[[list[Array]], Array]
     largest: Callable[[Array, int], Array]  # their places, in any order
     block: int  # scenarios at a time
@@ -57,6 +60,8 @@ def numpy_library() -> Library:
         exp=np.exp,
         ndtr=special.ndtr,
         erf_of_line=erf_of_line,
+        erf=lambda x: special.erf(x, out=x),
+        side_by_side=np.hstack,
         join=np.concatenate,
         largest=lambda values, count: np.argpartition(values, -count)[-count:],
         block=32,
@@ -75,6 +80,8 @@ def torch_library() -> Library:
         exp=torch.exp,
         ndtr=torch.special.ndtr,
         erf_of_line=lambda a, b, x: torch.addcmul(a, b, x).erf_(),
+        erf=lambda x: x.erf_(),
+        side_by_side=torch.hstack,
         join=torch.cat,
         largest=lambda values, count: values.topk(count, sorted=False).indices,
         block=8192,
@@ -88,7 +95,10 @@ def read_columns(path: Path) -> dict[str, list[str]]:
 
 
 class Book:
-    """The options as they will be in `years`. Moves are log returns, a row for each scenario."""
+    """The options as they will be in `years`.
+
+    Moves are log returns, a row for each scenario: those of the spots, and then those of any vols.
+    """
 
     def __init__(self, library: Library, path: Path, names: list[str], years: float) -> None:
         columns = read_columns(path)
@@ -122,21 +132,39 @@ class Book:
         self.weights = library.array(weights)
         self.halves = library.array(weights.sum(axis=2, keepdims=True))
 
+        # With a vol times g, d is (middle + slope x) / g + half g for d1, and - half g for d2.
+        middle, half = (first + second) / 2, (first - second) / 2
+        parts = [np.hstack([middle, middle]), np.hstack([slopes, slopes]), np.hstack([half, -half])]
+        self.by_vol = library.array(np.stack(parts, axis=2) / math.sqrt(2))
+        self.count = len(names)
+
     def position_values(self, moves: Array) -> Array:
         ndtr = self.library.ndtr
         shift = moves[:, self.underlying] * self.slope
         growth = self.library.exp(moves)[:, self.underlying]
-        return self.shares * growth * ndtr(self.d1 + shift) - self.cash * ndtr(self.d2 + shift)
+        d1, d2 = self.d1 + shift, self.d2 + shift
+        if moves.shape[1] > self.count:
+            ratio = self.library.exp(moves)[:, self.count + self.underlying]
+            middle, half = (d1 + d2) / (2 * ratio), (self.d1 - self.d2) / 2 * ratio
+            d1, d2 = middle + half, middle - half
+        return self.shares * growth * ndtr(d1) - self.cash * ndtr(d2)
 
     def plain(self, moves: Array) -> Array:
         return self.position_values(moves).sum(1)
 
     def tuned(self, moves: Array) -> Array:
-        x = moves.T.reshape(-1).reshape(-1, 1, len(moves))  # a copy, with scenarios side by side
-        legs = (
-            self.weights @ self.library.erf_of_line(self.intercepts, self.slopes, x) + self.halves
-        )
-        return (legs[:, 0] * self.library.exp(x[:, 0]) - legs[:, 1]).sum(0)
+        library = self.library
+        every = moves.T.reshape(-1).reshape(
+            -1, 1, len(moves)
+        )  # a copy, with scenarios side by side
+        x = every[: self.count]
+        if len(every) > self.count:
+            ratio = library.exp(every[self.count :])
+            odds = library.erf(self.by_vol @ library.side_by_side([1 / ratio, x / ratio, ratio]))
+        else:
+            odds = library.erf_of_line(self.intercepts, self.slopes, x)
+        legs = self.weights @ odds + self.halves
+        return (legs[:, 0] * library.exp(x[:, 0]) - legs[:, 1]).sum(0)
 
 
 def main(name: str, book_file: Path, factor_file: Path, result_file: Path) -> None:
@@ -147,14 +175,17 @@ def main(name: str, book_file: Path, factor_file: Path, result_file: Path) -> No
 
     columns = read_columns(factor_file)
     names = columns["underlying"]
-    vol, drift = (np.array(columns[key], dtype=float) for key in ("vol", "drift"))
+    spots = [name for name in names if not name.endswith(".vol")]
+    vol = np.array([float(cell.removesuffix("%")) / 100 for cell in columns["vol"]])
+    drift = np.array(columns["drift"], dtype=float)
     root = np.linalg.cholesky(np.array([columns[key] for key in names], dtype=float))
     loadings = library.array(root.T * vol * math.sqrt(years))
     mean = library.array((drift - vol**2 / 2) * years)
-    book = Book(library, book_file, names, years)
+    book = Book(library, book_file, spots, years)
     still = library.array(np.zeros((1, len(names))))
-    today = Book(library, book_file, names, 0).position_values(still)[0]
-    worst = library.array(np.log1p([[theirs["worst"][0]["moves"][key] for key in names]]))
+    today = Book(library, book_file, spots, 0).position_values(still)[0]
+    moved = theirs["worst"][0]
+    worst = library.array(np.log1p([[*moved["moves"].values(), *moved["vol_moves"].values()]]))
 
     def blocks(moves: Array) -> list[Array]:
         return [moves[at : at + library.block] for at in range(0, len(moves), library.block)]

@@ -22,3 +22,12 @@ def devices():
 def skip_without_gpu(request, devices):
     if request.node.get_closest_marker("gpu") and not devices["gpus"]:
         pytest.skip("no GPU: " + devices["why_no_gpu"])
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write

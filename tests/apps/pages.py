@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 
 PASSIVE_TAGS = re.compile(
-    "html|head|meta|title|style|body|main|header|section|h1|h2|p|small|dl|div|dt|dd|ul|li|"
+    "html|head|meta|title|style|body|main|header|section|h1|h2|p|small|span|dl|div|dt|dd|ul|li|"
     "pre|table|tr|th|td|svg|g|line|rect|text|circle|polygon|polyline"
 )
 

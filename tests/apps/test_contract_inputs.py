@@ -204,11 +204,7 @@ def test_keep_going_survives_contracts_that_fail_on_some_paths(folder, ranks):
     assert result["positions"][-1]["full_digest"] == alone["full_digest"]
 
 
-def test_risk_refuses_a_row_that_is_a_trade(folder):
+def test_risk_needs_a_factor_for_each_underlying_of_a_list(folder):
     book = "underlying,underlyings,payoff\nS01,,vanilla\n,S01;S02,basket\n"
-    job = words(
-        "risk", "-", market=folder, factor_vol=0.2, type="call", strike=100, keep_going=True
-    )
-    [error] = result_of(run(job, input=book), 3)["errors"]
-    assert error["line"] == 3
-    assert "price the row with batch" in error["message"]
+    job = words("risk", "-", market=folder, factor_vol=0.2, type="call", strike=100, quiet=True)
+    assert "this one is on 'S01', 'S02'" in error_of(run(job, input=book))

@@ -84,12 +84,12 @@ def test_a_row_that_cannot_have_its_exercise_is_a_bad_row(tmp_path):
     assert has_warning(result, "--upper-bound is used by no position")
 
 
-def test_risk_refuses_early_exercise_and_the_method_of_prices(tmp_path):
+def test_risk_takes_an_american_by_a_table_and_refuses_the_method_of_prices(tmp_path):
     tables = {"book": "type,strike,exercise\nput,40,E\nput,40,A\n"}
-    fields = FLAT | {"factor_vol": 0.2, "keep_going": True}
-    [error] = result_of(launch(tmp_path, "risk", tables, **fields), 3)["errors"]
-    assert (error["line"], error["field"]) == (3, "exercise")
-    assert "price the position with batch" in error["message"]
+    fields = FLAT | {"factor_vol": 0.2, "paths": 1000}
+    european, american = result_of(launch(tmp_path, "risk", tables, **fields))["positions"]
+    assert (european["revaluation"], american["revaluation"]) == ("formula", "table")
+    assert american["position_value"] > 1.1 * european["position_value"]
     refused = launch(tmp_path, "risk", tables, **fields, method="formula")
     assert "use monte-carlo or historical" in error_of(refused)
 

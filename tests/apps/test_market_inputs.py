@@ -124,7 +124,7 @@ def test_values_are_converted_at_the_spot_of_either_pair(tmp_path):
     )
 
 
-def test_forwards_and_futures_need_no_vol_and_risk_refuses_them(tmp_path):
+def test_forwards_and_futures_need_no_vol(tmp_path):
     terms = {
         "underlying": "ACME",
         "spot": 100,
@@ -139,9 +139,6 @@ def test_forwards_and_futures_need_no_vol_and_risk_refuses_them(tmp_path):
     assert result["by_id"]["Forward"]["price"] == pytest.approx(
         8.985001 * math.exp(-0.06), abs=1e-6
     )
-    done = launch(tmp_path, "risk", {}, "book.csv", factor_vol=0.2, valuation_date=None)
-    assert done.returncode == 2
-    assert "a forward cannot be revalued" in done.stderr
 
 
 def test_another_day_count_leaves_the_markets_dates_where_they_are(tmp_path):

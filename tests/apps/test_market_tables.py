@@ -102,10 +102,9 @@ def test_a_folder_and_a_workbook_hold_the_tables_and_the_workbook_holds_the_book
         launch(tmp_path, "price", {}, market=".", output="vols.csv", **trade)
     )
     assert (tmp_path / "vols.csv").read_text() == VOLS
-    refusal = error_of(
-        launch(tmp_path, "risk", {}, "desk.xlsx", market="desk.xlsx", factor_vol=0.2)
-    )
-    assert "desk.xlsx[Curves]" in refusal
+    few = {"factor_vol": 0.2, "paths": 100, "table_paths": 1024}
+    moved = result_of(launch(tmp_path, "risk", {}, "desk.xlsx", market="desk.xlsx", **few))
+    assert moved["value"] == pytest.approx(clean["price"], abs=4 * clean["std_error"])
 
 
 def discounts(folder, curves, times, **fields):

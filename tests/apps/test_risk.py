@@ -40,15 +40,6 @@ def rows_of(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(name, text):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write
-
-
 def stocks(*names):
     return "underlying,type,spot,quantity\n" + "".join(
         f"{name},stock,100,10000\n" for name in names
@@ -253,19 +244,19 @@ def test_no_output_replaces_an_input(file, field):
     assert factors.read_text() == FACTORS.read_text()
 
 
-def test_a_row_with_no_closed_form_is_refused_by_name_or_skipped(file):
-    book = file("book.csv", "id,type,payoff,steps\nplain,call,,\naverage,call,asian,12\n")
+def test_a_row_that_cannot_be_moved_is_refused_by_name_or_skipped(file):
+    book = file("book.csv", "id,type,model,spot\nplain,call,,\nspread,call,bachelier,-3\n")
     terms = {"spot": 100, "strike": 100, "maturity": 1, "rate": 0.05, "vol": 0.2}
     changes = terms | {"factors": None, "factor_vol": 0.2}
     done = run(words(book, **changes))
     assert (done.returncode, done.stdout) == (2, "")
-    assert re.search(r"line 3: 'average'.*asian", done.stderr)
+    assert re.search(r"line 3: 'spread'.*spot.*lognormal", done.stderr)
     result = risk(book, code=3, keep_going=True, **changes)
     assert not result["complete"]
     assert result["value"] == pytest.approx(10.450583572, abs=1e-9)
     assert [error["line"] for error in result["errors"]] == [3]
     rows = rows_of(run(words(book, keep_going=True, format="csv", **changes)).stdout)
-    assert [(row["id"], bool(row["error"])) for row in rows[2:]] == [("plain", 0), ("average", 1)]
+    assert [(row["id"], bool(row["error"])) for row in rows[2:]] == [("plain", 0), ("spread", 1)]
 
 
 def test_the_csv_has_the_numbers_of_the_json():

@@ -5,6 +5,7 @@
 
 #include "engine/checkpoint/identity.hpp"
 #include "engine/problems/positions_problem.hpp"
+#include "pricing/risk/legs.hpp"
 #include "pricing/risk/plan.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/exotics.hpp"
@@ -100,7 +101,7 @@ TEST_CASE("a change to any field makes another job of a checkpoint") {
 }
 
 TEST_CASE("two positions are netted only if they differ in no term of the contract") {
-    const std::set<std::string_view> not_terms{"steps", "quantity", "multiplier", "premium"};
+    const std::set<std::string_view> not_terms{"quantity", "multiplier", "premium"};
     int apart = 0;
     for_each_field([&](const Position& position, const PositionField& field) {
         const std::vector<BookEntry> book{{"", "A", position}, {"", "A", nudged(position, field)}};
@@ -110,7 +111,9 @@ TEST_CASE("two positions are netted only if they differ in no term of the contra
         } catch (const InputError&) {
             return;  // risk does not take this pair
         }
-        CHECK(contracts == (not_terms.contains(field.name) ? 1 : 2));
+        const bool is_term =
+            field.name == "steps" ? !has_legs(position) : !not_terms.contains(field.name);
+        CHECK(contracts == (is_term ? 2 : 1));
         apart += contracts == 2 ? 1 : 0;
     });
     CHECK(apart > 50);

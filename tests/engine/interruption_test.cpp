@@ -17,7 +17,7 @@ TEST_CASE("a chunk of scenarios can be left after any group, and has the same su
     const RiskRequest request{.moves = Factors{{{"A", 0.2}}}};
     for (const Precision precision : {Precision::float64, Precision::float32}) {
         const Settings settings{.precision = precision};
-        const RiskProblem problem(book, request, settings, newest_arithmetic);
+        const RiskProblem problem(RiskPlan(book, request), request);
         const Job job(problem, settings);
         PreparedMemory memory;
         PreparedWave wave(job, {}, memory);

@@ -33,7 +33,7 @@ Factors alike_factors(std::size_t count, double correlation) {
     return factors;
 }
 
-// Of every kind that risk takes, some expiring within ten days.
+// Of every kind that has a formula, some expiring within ten days.
 std::vector<BookEntry> mixed_book(std::size_t size, std::size_t underlyings) {
     std::mt19937_64 random(5);
     std::uniform_real_distribution<double> near_one(0.7, 1.3);
@@ -190,7 +190,7 @@ TEST_CASE("a loss bound is never below its underlying's loss, and is close to it
             std::vector<double> slacks;
             std::vector<double> losses;
             for (int i = 0; i < 200; ++i) {
-                const double move = normal(random) * plan.moves.underlyings[0].deviation;
+                const double move = normal(random) * plan.moves().underlyings[0].deviation;
                 double& loss = losses.emplace_back();
                 for (const BookEntry& entry : book)
                     loss += loss_of(entry, {.moves = {std::exp2(move) - 1}}, days / 252.0);
@@ -262,12 +262,10 @@ TEST_CASE("moves have their correlation, which may be singular but not impossibl
         refusal(spread, with(twins, &Factors::correlations, std::vector{1.0, 0.5, 0.6, 1.0})),
         "other way round"));
     CHECK(mentions(refusal({spread[0], {"", "A", Stock{.spot = 99}}}, twins), "'A' has two spots"));
-    CHECK(mentions(refusal({{"x7", "A", exotic(Model::black76, Payoff::asian)}}, twins), "'x7'"));
-    CHECK(
-        mentions(refusal({{"x8", "A", exotic(Model::heston, Payoff::vanilla)}}, twins), "heston"));
-    Position american = exotic(Model::black_scholes, Payoff::vanilla);
-    american.exercise = Exercise::american;
-    CHECK(mentions(refusal({{"x9", "A", american}}, twins), "american cannot be revalued"));
+    Position asian = exotic(Model::black76, Payoff::asian);
+    CHECK(mentions(message_of<InputError>([&] { validate_for_risk(asian, 1); }), "by a table"));
+    asian.steps.reset();
+    CHECK(mentions(refusal({{"x7", "A", asian}}, twins), "'x7'"));
 }
 
 TEST_CASE("a history is replayed over overlapping windows, or gives its sample moments") {

@@ -5,12 +5,13 @@
 >>> round(result.price, 1)
 10.4
 
-`price` takes one position or arrays of them, `batch` prices a book, and `risk` gives the loss of a
-whole book. `paths` gives the simulated prices themselves. `closed_form` and `implied_vol` are
-formulas over arrays, `implied` gives a book's implied vols, and `calibrate` fits a model to quotes.
+`price` takes one position or arrays of them, and `batch` prices a book. `risk` gives a whole book's
+loss over a horizon, and `stress` its loss under shocks. `paths` gives the simulated prices
+themselves. `closed_form` and `implied_vol` are formulas over arrays, `implied` gives a book's
+implied vols, and `calibrate` fits a model to quotes.
 """
 
-from ._calls import batch, calibrate, closed_form, implied, implied_vol, paths, price, risk
+from ._calls import batch, calibrate, closed_form, implied, implied_vol, paths, price, risk, stress
 from ._core import version as _version
 from ._errors import InputError, OptmcWarning, RunError
 from ._results import (
@@ -21,6 +22,7 @@ from ._results import (
     PriceResult,
     Progress,
     RiskResult,
+    StressResult,
 )
 
 __version__: str = _version
@@ -35,6 +37,7 @@ __all__ = [
     "Progress",
     "RiskResult",
     "RunError",
+    "StressResult",
     "batch",
     "calibrate",
     "closed_form",
@@ -43,6 +46,7 @@ __all__ = [
     "paths",
     "price",
     "risk",
+    "stress",
 ]
 
 for _name in __all__:  # tracebacks then hold no private name

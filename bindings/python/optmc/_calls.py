@@ -18,6 +18,7 @@ from ._results import (
     PriceResult,
     Progress,
     RiskResult,
+    StressResult,
 )
 from ._tables import Table, index_of
 
@@ -90,10 +91,23 @@ def risk(book: Table, **keywords: Any) -> RiskResult:
     """The distribution of a whole book's loss over a horizon, with each position's share.
 
     The moves come from `factors`, `history` or `factor_vol`, and the book is read as by `batch`.
+    Vols move by factors such as "ACME.vol", or by `vol_history`. With `scenarios=True` the result's
+    `losses` is an array of every scenario's loss.
     Raises InputError, a ValueError, for bad input, and RunError if the run fails.
     """
     job, _ = finished("risk", {"book": book, **keywords})
     return RiskResult(job, index_of(book))
+
+
+def stress(book: Table, **keywords: Any) -> StressResult:
+    """A whole book's loss today, under shocks to its spots, vols and rates.
+
+    The scenarios are every combination of `spot_shocks`, `vol_shocks` and `rate_shocks`, or the
+    named ones of `shocks`. The book is read as by `batch`. Raises InputError, a ValueError, for bad
+    input, and RunError if the run fails or is stopped.
+    """
+    job, _ = finished("stress", {"book": book, **keywords})
+    return StressResult(job, None)
 
 
 def paths(**keywords: Any) -> Any:
@@ -164,6 +178,7 @@ document(paths, "Any")
 document(price, "PriceResult | PriceArrays")
 document(batch, "BatchResult")
 document(risk, "RiskResult")
+document(stress, "StressResult")
 document(closed_form, "Any")
 document(implied_vol, "Any")
 document(implied, "ImpliedResult")

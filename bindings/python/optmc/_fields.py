@@ -47,12 +47,13 @@ OWN_HELP = {
     "holidays": "a file, a table or a list of the dates that a frequency's schedule avoids",
     "by": "add totals by these columns of the book, as in ['desk', 'underlying']",
     "keep_going": "skip bad rows, and price the rest",
+    "scenarios": "True keeps every scenario's loss, as `losses`; a path writes them there as CSV",
     "sensitivities": "True adds the derivative of each price by every number of its market and "
     "its model; a path also writes them there as CSV",
 }
 
 BROADCASTING = ("price", "closed_form", "implied_vol")
-SIMULATING = ("price", "batch", "risk")
+SIMULATING = ("price", "batch", "risk", "stress")
 
 EXTRAS = [
     (

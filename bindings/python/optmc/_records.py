@@ -219,6 +219,31 @@ class Scenario(Record):
     scenario: int
     loss: float
     moves: dict[str, float]
+    vol_moves: dict[str, float]
+    losses: dict[str, float]
+    """The part of the loss that each underlying causes."""
+
+
+class RiskPosition(Holding):
+    revaluation: str
+
+
+class RiskGroup(Record):
+    keys: dict[str, str]  # type: ignore[assignment]
+    value: float
+    contributions: list[Record]
+    tails: list[Tail]
+    """Those of the group by itself."""
+
+
+class StressScenario(Record):
+    name: str
+    spot: float | None
+    vol: float | None
+    rate: float | None
+    loss: float
+    std_error: float
+    shocks: list[Record]
 
 
 class RiskFigures:
@@ -227,7 +252,8 @@ class RiskFigures:
     loss: Statistics
     tails: list[RiskTail]
     worst: list[Scenario]
-    positions: list[Holding]
+    positions: list[RiskPosition]
+    table_error: float | None
     digest: str | None
     full_digest: str | None
 

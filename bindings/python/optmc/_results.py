@@ -1,6 +1,7 @@
 """Results, whose attributes are the keys of the program's JSON, read when first wanted."""
 
 import copy
+import functools
 import inspect
 import math
 from collections.abc import Iterator, Mapping
@@ -20,8 +21,10 @@ from ._records import (
     ImpliedRow,
     Record,
     RiskFigures,
+    RiskGroup,
     Run,
     Sensitivity,
+    StressScenario,
     Total,
     wrapped,
 )
@@ -310,16 +313,31 @@ class RiskResult(Result, RiskFigures):
     """The result of `risk`. A loss is the book's value today less its value at the horizon."""
 
     input: Record
-    groups: list[Group] | None
+    groups: list[RiskGroup] | None
     errors: list[BadRow]
     unread_columns: list[str]
     unread_market_columns: list[str]
+
+    @functools.cached_property
+    def losses(self) -> Any:
+        """Each scenario's loss, as a NumPy array, if the call had `scenarios=True`; else None."""
+        import numpy as np
+
+        try:
+            return np.array(self._job.find("losses"))
+        except KeyError:
+            return None
 
     def _summary(self) -> Iterator[tuple[str, str]]:
         yield "value", f"{self.value:,.2f}"
         yield "horizon_days", f"{self.input['horizon_days']} ({self.input['method']})"
         yield from tail_rows(self, exact=self.input["method"] == "historical")
-        yield "moves", "spots only; vols, rates and dividends stay as they are today"
+        if vols := len(self.input["moving_vols"]):
+            yield "moves", f"spots, and the vols of {vols}; rates and dividends stay as they are"
+        else:
+            yield "moves", "spots only; vols, rates and dividends stay as they are today"
+        if self.table_error:
+            yield "table_error", in_full(self.table_error)
         yield "paths", run_row(f"{self.paths:,}", self.run)
         yield "digest", str(self.digest)
         yield from unread_row(self.unread_columns)
@@ -332,6 +350,28 @@ class RiskResult(Result, RiskFigures):
         header = next(header for header, _, _ in columns if header.startswith("es_"))
         label = f"Contribution to the {header.removeprefix('es_')}% expected shortfall"
         return _plots.bars(ax, columns, header, label)
+
+
+class StressResult(Result):
+    """The result of `stress`. `to_frame()` has a row for each scenario."""
+
+    value: float
+    std_error: float
+    paths: int
+    scenarios: list[StressScenario]
+    positions: list[Record]
+    input: Record
+    groups: list[Record] | None
+    errors: list[BadRow]
+    unread_columns: list[str]
+    unread_market_columns: list[str]
+
+    def _summary(self) -> Iterator[tuple[str, str]]:
+        worst = max(self.scenarios, key=lambda scenario: scenario.loss)
+        yield "value", with_error(self.value, self.std_error)
+        yield "scenarios", f"{len(self.scenarios):,}"
+        yield "worst", f"{with_error(worst.loss, worst.std_error)} ({worst.name})"
+        yield from unread_row(self.unread_columns)
 
 
 class ImpliedResult(Result):

@@ -42,6 +42,8 @@ INDEX_HEADERS = {
     "correlations": "underlying",
     "factors": "underlying",
     "history": "date",
+    "vol_history": "date",
+    "shocks": "scenario",
     "fixings": "date",
     "holidays": "date",
 }
@@ -49,7 +51,8 @@ INDEX_HEADERS = {
 # The market's tables by time, whose index may be dates, tenors or years; and a Series's values.
 TIMED = {"curves": "rate", "dividends": "amount", "vols": "vol"}
 
-DATED = {"history", "fixings"}  # tables of values by date and name, which may have many shapes
+# The tables of values by date and name, which may have many shapes.
+DATED = {"history", "vol_history", "fixings"}
 
 LARGEST_EXACT = 2**53  # a float holds every whole number up to this size
 

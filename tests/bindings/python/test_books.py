@@ -180,6 +180,31 @@ def test_no_python_runs_for_each_row():
     assert lines_run(100) + 1000 > lines_run(10_000)
 
 
+def test_risk_keeps_its_losses_and_takes_vols_from_a_frame():
+    days = pd.bdate_range("2026-03-02", periods=6)
+    history = pd.DataFrame({"A": [100, 101, 99, 100, 103, 102]}, days)
+    vols = pd.DataFrame({"A": [20, 22, 21, 25, 24, 20]}, days)
+    terms = {"type": "call", "strike": 100, "rate": 0.05}
+    book = {"underlying": ["A"], "spot": [100], "vol": [0.3], "maturity": [1]}
+    moves = {"history": history, "vol_history": vols, "method": "historical", "confidence": []}
+    result = optmc.risk(book, **terms, **moves, scenarios=True)
+    spots, ratios = (np.array(one.A[1:]) / np.array(one.A[:-1]) for one in (history, vols))
+    later = optmc.closed_form(spot=100 * spots, vol=0.3 * ratios, maturity=251 / 252, **terms)
+    assert result.losses == pytest.approx(result.value - later)
+    assert pickle.loads(pickle.dumps(result)).losses.shape == (5,)
+    assert optmc.risk(book, **terms, **moves).losses is None
+
+
+def test_stress_takes_lists_and_frames_of_shocks():
+    book = {"underlying": ["A", "B"], "type": ["stock"] * 2, "spot": [100, 50]}
+    grid = optmc.stress(book, spot_shocks=[-0.2, 0.1])
+    assert [one.loss for one in grid.scenarios] == pytest.approx([30, -15])
+    assert list(grid.to_frame().spot) == [-0.2, 0.1]
+    assert "30 (spot -20%" in repr(grid)
+    shocks = pd.DataFrame({"scenario": ["x", "x"], "underlying": ["*", "B"], "spot": [-0.1, -0.5]})
+    assert optmc.stress(book, shocks=shocks).scenarios[0].loss == pytest.approx(35)
+
+
 def test_risk_gives_the_programs_json_and_files(program, tmp_path):
     files = {"book": tmp_path / "book.csv", "factors": tmp_path / "factors.csv"}
     BOOK.to_csv(files["book"], index=False)
