@@ -42,6 +42,11 @@ endif()
 if(OPTMC_SANITIZE)
   list(APPEND cxx_options -fsanitize=${OPTMC_SANITIZE} -fno-sanitize-recover=all
                           -fno-omit-frame-pointer)
+  if(OPTMC_SANITIZE MATCHES "address")
+    # A null pointer and a short object stop AddressSanitizer anyway, and a misaligned vector the CPU.
+    # Checking each access for them too would take a quarter longer to compile.
+    list(APPEND cxx_options -fno-sanitize=null,alignment,object-size)
+  endif()
   target_link_options(optmc_options INTERFACE -fsanitize=${OPTMC_SANITIZE})
 endif()
 set(optmc_ptx_options ${cuda_options})

@@ -19,9 +19,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-# The analyzer's deep mode would take half an hour on two cores. Shadowing is left to g++.
+# The analyzer's deep mode would take half an hour on two cores. Shadowing is left to g++. A
+# template is read where it is used, which spares most of those in the system's headers.
 CLANG_FLAGS = (
-    "-Wno-unknown-warning-option -Wno-shadow "
+    "-Wno-unknown-warning-option -Wno-shadow -fdelayed-template-parsing "
     "-Xclang -analyzer-config -Xclang mode=shallow,max-nodes=10000"
 )
 # A macro makes readability-duplicate-include forget what has been included.

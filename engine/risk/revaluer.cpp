@@ -139,7 +139,7 @@ void Revaluer::simulate(std::vector<Waiting>& waiting, Settings settings,
             first, std::ranges::upper_bound(waiting, first->effort, {}, &Waiting::effort));
         const auto [paths, training_paths, fits_sobol] = first->effort;
         settings.paths = paths;
-        settings.training_paths = training_paths > 0 ? std::optional{training_paths} : std::nullopt;
+        settings.training_paths = training_paths;
         settings.generator =
             preferred == Generator::sobol && !fits_sobol ? Generator::mt19937 : preferred;
         std::vector<Trade> trades;

@@ -31,7 +31,7 @@ public:
         MarketChange change{};
         bool by_formula = false;  // wherever it has one
         std::uint64_t paths = 0;
-        std::uint64_t training_paths = 0;  // 0 for the usual rule
+        std::uint64_t training_paths = 0;
     };
 
     // It takes the hardware and `on_progress` from the settings, which must outlive it.

@@ -55,27 +55,39 @@ void add_contributions(const RiskPlan& plan, Precision precision, const std::vec
     }
 }
 
-// What an exchange rate adds to a contract's loss is its pair's doing.
-std::vector<double> losses_by_underlying(const RiskPlan& plan, const std::vector<double>& moves) {
-    std::vector<double> losses(plan.factors().underlyings.size());
-    for (std::uint32_t contract = 0; contract + 1 < plan.contracts.size(); ++contract) {
-        const Leg& leg = plan.first_leg(contract);
-        const double loss = plan.contract_loss(contract, moves);
-        double by_pair = 0;
-        if (leg.pair_row >= 0) {
-            by_pair = (leg.today - loss) * (exp2(-leg.pair_sign * moves[leg.pair_row]) - 1);
-            losses[plan.factors().underlying_in(leg.pair_row)] += leg.size * plan.unit * by_pair;
-        }
-        share_among_underlyings(plan, contract, leg.size * plan.unit * (loss - by_pair), losses);
+// Gives at most a group of scenarios their losses by underlying. What an exchange rate adds to a
+// contract's loss is its pair's doing.
+void add_losses(const cpu::Stages& stages, const RiskPlan& plan,
+                std::span<const ScenarioMoves> moved, std::span<Scenario> scenarios) {
+    const RiskView view = plan.view();
+    cpu::AlignedVector<double> moves(plan.moves().rows() * group_paths);
+    for (std::size_t i = 0; i < moved.size(); ++i) {
+        for (int row = 0; row < view.rows; ++row)
+            moves[row * group_paths + i] = moved[i].moves[row];
+        scenarios[i].losses.resize(plan.factors().underlyings.size());
     }
-    return losses;
+    alignas(64) std::array<double, group_paths> losses{};
+    for (std::uint32_t contract = 0; contract < view.contract_count; ++contract) {
+        stages.doubles.contract_losses(view, contract, moves.data(), static_cast<int>(moved.size()),
+                                       losses.data());
+        const Leg& leg = plan.first_leg(contract);
+        for (std::size_t i = 0; i < moved.size(); ++i) {
+            double by_pair = 0;
+            if (leg.pair_row >= 0) {
+                by_pair = (leg.today - losses[i]) *
+                          (exp2(-leg.pair_sign * moved[i].moves[leg.pair_row]) - 1);
+                scenarios[i].losses[plan.factors().underlying_in(leg.pair_row)] +=
+                    leg.size * plan.unit * by_pair;
+            }
+            share_among_underlyings(plan, contract, leg.size * plan.unit * (losses[i] - by_pair),
+                                    scenarios[i].losses);
+        }
+    }
 }
 
 Scenario describe(const RiskPlan& plan, const RankedScenario& ranked,
                   const std::vector<double>& moves) {
-    Scenario scenario{.number = ranked.number,
-                      .loss = ranked.loss * plan.unit + 0.0,
-                      .losses = losses_by_underlying(plan, moves)};
+    Scenario scenario{.number = ranked.number, .loss = ranked.loss * plan.unit + 0.0};
     const std::vector<UnderlyingRows>& all = plan.factors().rows;
     const bool vols_move =
         std::ranges::any_of(all, [](const UnderlyingRows& rows) { return rows.vol >= 0; });
@@ -133,6 +145,11 @@ RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& chec
             worst.push_back({ranked.number,
                              cpu::moves_in_scenario(*devices.setup().stages, task, ranked.number)});
             result.worst.push_back(describe(plan, ranked, worst.back().moves));
+        }
+        for (std::size_t first = 0; first < worst.size(); first += group_paths) {
+            const std::size_t count = std::min<std::size_t>(worst.size() - first, group_paths);
+            add_losses(*devices.setup().stages, plan, std::span{worst}.subspan(first, count),
+                       std::span{result.worst}.subspan(first, count));
         }
     } else {
         add_warning(

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t batches = 32;
 constexpr std::uint64_t fewest_stress_paths = batches * 128;
+constexpr std::uint64_t fewest_training_paths = 4096;       // each batch fits a policy of its own
 constexpr double most_losses = 2e8;                         // positions times scenarios
 constexpr std::uint64_t seed_step = 0x9e37'79b9'7f4a'7c15;  // so that near seeds share no batch
 
@@ -177,7 +178,8 @@ private:
                                          : shocks_[k - 1].change_of(book_[entry]),
                         .by_formula = !batch,
                         .paths = batch ? batch_paths() : batch_paths() * batches,
-                        .training_paths = settings_.training_paths.value_or(0)};
+                        .training_paths = settings_.training_paths.value_or(
+                            std::max(batch_paths() / 2, fewest_training_paths))};
             };
             const std::vector<Revalued> values =
                 revaluer.values(some.size() * each, wanted, settings_.generator,

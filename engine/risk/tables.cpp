@@ -158,7 +158,7 @@ double RiskTables::error_in(const RiskPlan& plan, std::span<const ScenarioMoves>
         const TabledContract& own = plan.tabled[index / scenarios.size()];
         const auto& [number, moves] = scenarios[index % scenarios.size()];
         MarketChange change =
-            plan.is_historical() ? changes->replayed(own, number) : changes->of(own, moves);
+            plan.is_historical() ? changes->replayed(own, number) : ScenarioChanges::of(own, moves);
         if (const Leg& leg = plan.first_leg(own.contract); leg.kind == Leg::barrier_table) {
             change.touches_barrier = BarrierTables{&plan.tables()[leg.first]}.is_touched(
                 moves[leg.row], [all = moves.data()](int row) { return all[row]; });

@@ -81,14 +81,16 @@ std::optional<Diagnostic> large_table_error(const RiskResult& result) {
     for (const RiskTail& tail : result.tails) size = std::min(size, std::abs(tail.es));
     const double error = result.table_error.value_or(0);
     if (error <= most_table_error * size) return std::nullopt;
-    return Diagnostic{
-        .code = "table-error",
-        .field = "table_paths",
-        .message = fmt::format(
-            "in the worst scenarios the loss differs from a full revaluation's by up "
-            "to {:.4g}, beside a tail loss of {:.4g}, and the error bars leave that out: "
-            "more table_paths or a shorter horizon may lessen it",
-            error, size)};
+    const auto amount = [](double value) {
+        return value < 1000 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+    };
+    return Diagnostic{.code = "table-error",
+                      .field = "table_paths",
+                      .message = fmt::format(
+                          "in the worst scenarios the loss differs from a full revaluation's by up "
+                          "to {}, beside a tail loss of {}, and the error bars leave that out: "
+                          "more table_paths or a shorter horizon may lessen it",
+                          amount(error), amount(size))};
 }
 
 }  // namespace optmc

@@ -147,6 +147,18 @@ std::pair<std::vector<std::size_t>, std::vector<std::string>> rows_in_use(
         }
     }
     for (std::size_t row = 0; row < names.size(); ++row) {
+        const auto is_slip_for = [&](const std::string& underlying) {
+            const std::string key = key_of(names[row]);
+            return key.starts_with(key_of(underlying)) &&
+                   is_among(key.substr(key_of(underlying).size()),
+                            "iv ivol vols volatility impliedvol");
+        };
+        if (const auto meant = std::ranges::find_if(options.with_options, is_slip_for);
+            meant != options.with_options.end() && !others[row].empty()) {
+            diagnostics.warn(codes::unused, {table.name, table.line(row), "underlying"},
+                             fmt::format("{} moves no vols: if it should, name it {}",
+                                         in_quotes(names[row]), in_quotes(vol_factor_of(*meant))));
+        }
         if (!of_spots[row].empty() || std::ranges::count(vols, row) > 0) continue;
         diagnostics.warn(codes::unused, {table.name, table.line(row), "underlying"},
                          fmt::format("{} moves no vols, as no row has the name before its {}",

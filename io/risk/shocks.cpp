@@ -8,6 +8,7 @@
 
 #include "engine/serial/bytes.hpp"
 #include "io/fields/lists.hpp"
+#include "io/infer/column_values.hpp"
 #include "io/infer/headers.hpp"
 #include "io/risk/factor_names.hpp"
 #include "io/tables/grid.hpp"
@@ -121,7 +122,15 @@ Shock read_shock(const Table& table, const Grid& grid, std::size_t row,
                           : unit_of_header(header) == HeaderUnit::percent ? -2
                                                                           : 0;
         const Grid numbers = grid.reading(kind.name);
+        const std::string text{trim(table.cell(row, found->second).text)};
+        if (text.ends_with("bp") && is_number(text.substr(0, text.size() - 2))) {
+            shock.*kind.member =
+                parse_numbers(kind.name, {text.substr(0, text.size() - 2)})[0] / 1e4;
+            continue;
+        }
         const auto number = numbers.number(row, found->second, kind.allowed, shift);
+        if (!number && !text.empty() && text != "-")
+            numbers.refuse_value(row, found->second, kind.allowed);
         if (!number) continue;
         if (number->currency || !is_allowed(kind, number->value, number->percent || shift != 0))
             numbers.refuse_value(row, found->second, kind.allowed);

@@ -48,13 +48,19 @@ int merit_as_price(const Series& series) {
     }
 }
 
-// Among prices "Vol" is the volume.
-bool is_called_vol(const Series& series) {
-    constexpr std::string_view keys =
-        "vol iv ivol impliedvol impliedvolatility volatility atmvol atmiv";
-    const auto is_vol = [&](const std::string& label) { return is_among(key_of(label), keys); };
-    return is_vol(series.labels.measure_key) || is_vol(series.title) ||
-           std::ranges::any_of(series.labels.names, is_vol);
+// Gives 0 unless a word of the title says that these are vols. Beside "IV", "Vol" is the volume.
+int merit_as_vol(const Series& series) {
+    std::string title = series.title;
+    std::ranges::replace_if(
+        title, [](char c) { return !is_letter(c); }, ' ');
+    int merit = 0;
+    for (const std::string_view word : split(title, ' ')) {
+        const std::string key = key_of(word);
+        if (is_among(key, "iv ivol atmiv implied impliedvol impliedvolatility")) merit = 14;
+        if (is_among(key, "volatility sigma atmvol")) merit = std::max(merit, 13);
+        if (key == "vol") merit = std::max(merit, 12);
+    }
+    return merit;
 }
 
 class SeriesChooser {
@@ -108,9 +114,9 @@ public:
     // A download for one underlying has a column such as "Close", and not its name.
     [[nodiscard]] Candidates nameless() const {
         return those([&](const Series& series) {
-            if (use_ == SeriesUse::vols && all_.size() == 1 && is_called_vol(series) &&
-                series.labels.names.size() + (series.labels.measure ? 1 : 0) <= 1)
-                return true;
+            const bool is_one_word = std::ranges::all_of(
+                series.title, [](char c) { return is_letter(c) || is_digit(c); });
+            if (use_ == SeriesUse::vols && is_one_word && merit_as_vol(series) > 0) return true;
             return series.labels.names.empty() &&
                    (series.labels.is_price() || series.labels.is_chosen);
         });
@@ -212,7 +218,7 @@ private:
     [[nodiscard]] int merit(const Series& series) const {
         if (!*chosen_ && use_ == SeriesUse::fixings && series.labels.measure == Measure::adjusted)
             return 2;
-        if (use_ == SeriesUse::vols && is_called_vol(series)) return 12;
+        if (use_ == SeriesUse::vols && merit_as_vol(series) > 0) return merit_as_vol(series);
         if (!*chosen_) return merit_as_price(series);
         return series.labels.is_chosen ? 2 + merit_as_price(series) : 0;
     }
@@ -320,11 +326,11 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     Readings respelt;
     Readings guessed;
     for (const std::string& name : wanted) {
-        const auto [found, is_nameless, is_guess] =
-            match_of(chooser, name,
-                     wanted.size() == 1 ||
-                         (use == SeriesUse::vols && wanted.size() == 2 && name == wanted[0]),
-                     use);
+        const auto [found, is_nameless, is_guess] = match_of(
+            chooser, name,
+            wanted.size() == 1 ||
+                (use == SeriesUse::vols && wanted.size() == vol_spellings && name == wanted[0]),
+            use);
         if (found.empty()) {
             absent.push_back(name);
             continue;
@@ -342,10 +348,11 @@ std::vector<Series> choose_series(const Table& table, std::span<const Series> al
     const bool may_lack_some =
         use != SeriesUse::history &&
         (!picked.empty() || (use == SeriesUse::fixings && chooser.offers_names()));
-    if (use == SeriesUse::vols && picked.empty()) absent.resize((absent.size() + 1) / 2);
+    if (use == SeriesUse::vols && picked.empty())
+        absent.resize(std::max<std::size_t>(absent.size() / vol_spellings, 1));
     if (!absent.empty() && !may_lack_some) chooser.refuse_absent(absent);
     if (!chosen && use == SeriesUse::history) warn_of_rivals(table, all, picked, diagnostics);
-    if (!respelt.ours.empty()) {
+    if (!respelt.ours.empty() && use != SeriesUse::vols) {
         diagnostics.note(codes::read_as, table.about("underlying"), respelt.words());
     }
     if (!guessed.ours.empty()) {

@@ -25,9 +25,11 @@ struct Series {
 };
 
 // A history needs every name, and is best adjusted for splits and dividends. Fixings need only some
-// names, and are the prices as they closed. Implied vols need one name at least; each is asked for
-// in two spellings, of which the second is its factor's.
+// names, and are the prices as they closed. Implied vols need one name at least.
 enum class SeriesUse { history, fixings, vols };
+
+// For vols, all the names are wanted as they are, and then again with each of some endings.
+inline constexpr std::size_t vol_spellings = 3;
 
 std::vector<Series> list_series(const Table& table, const DatedRows& found,
                                 std::span<const DatedColumn> columns, const LabelReader& reader);

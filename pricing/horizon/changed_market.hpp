@@ -19,7 +19,11 @@ struct ChangedTrade {
     bool is_over = false;        // it is then worth `paid` alone
     bool has_least_vol = false;  // whether a shift would have taken some vol below the least
 
-    [[nodiscard]] MarketIndex index() const { return MarketIndex(market, &elapsed); }
+    // A trade that expires on the day of a shock settles at the shocked spot.
+    [[nodiscard]] MarketIndex index() const {
+        const bool settles_at_once = elapsed.years == 0 && trade.position.maturity <= same_time;
+        return MarketIndex(market, settles_at_once ? nullptr : &elapsed);
+    }
 };
 
 // Makes the market of `changed` from today's `assets`, and changes the market's terms in its trade.

@@ -19,9 +19,47 @@ constexpr double never = std::numeric_limits<double>::infinity();
 // Even a change at once leaves today's spot among the extremes, so it takes these 3 seconds.
 constexpr double a_moment = 1e-7;
 
+constexpr double longest_daily_gap = 4.5 / 365;  // a weekend and a holiday
+
 bool has_barrier_at(Position position, double price) {
     position.spot = price;
     return Barrier::is_hit_today(position);
+}
+
+// A knock-out is then worth its rebate, and a knock-in is a vanilla.
+void knock(ChangedTrade& changed) {
+    Trade& trade = changed.trade;
+    Position& position = trade.position;
+    if (!Barrier::knocks_in(position)) {
+        changed.is_over = true;
+        changed.paid = trade.rebate;
+        return;
+    }
+    position.payoff = Payoff::vanilla;
+    position.barrier = required;
+    position.barrier_type.reset();
+    position.monitoring.reset();
+    trade.rebate = 0;
+    trade.knocked.reset();
+    trade.extreme.clear();
+}
+
+Correlations correlations_of(const ResolvedTrade& trade) {
+    if (!trade.factor) return {};
+    Correlations own{.underlyings = trade.underlyings};
+    for (std::size_t i = 0; i < trade.assets.size(); ++i) {
+        for (std::size_t j = 0; j < trade.assets.size(); ++j) {
+            const double value = correlation_of(*trade.factor, std::min(i, j), std::max(i, j));
+            own.values.push_back(i == j ? 1 : std::clamp(value, -1.0, 1.0));
+        }
+    }
+    return own;
+}
+
+double first_date_of(const Timeline& timeline, Schedules schedules) {
+    const auto first = std::ranges::find_if(
+        timeline, [&](const TimelineDate& date) { return (date.due & schedules) != 0; });
+    return first == timeline.end() ? never : first->time;
 }
 
 }  // namespace
@@ -44,23 +82,19 @@ void HeldTrade::study(const MarketIndex& market) {
     const ResolvedTrade resolved = resolve(trade_, market);
     for (std::size_t i = 0; i < resolved.assets.size(); ++i)
         assets_.push_back(asset_market(stand_in_for(trade_), trade_, market, i));
-    if (resolved.factor) {
-        correlations_.underlyings = trade_.underlyings;
-        for (std::size_t i = 0; i < assets_.size(); ++i) {
-            for (std::size_t j = 0; j < assets_.size(); ++j) {
-                correlations_.values.push_back(
-                    i == j ? 1
-                           : std::clamp(
-                                 correlation_of(*resolved.factor, std::min(i, j), std::max(i, j)),
-                                 -1.0, 1.0));
-            }
-        }
-    }
+    correlations_ = correlations_of(resolved);
     draws_ = steps_in(resolved.timeline) * resolved.asset_count() * resolved.asset_normals();
     warnings_ = resolved.warnings;
     is_continuous_ = resolved.is_continuous;
     reads_extremes_ = resolved.reads_extremes();
     has_ended_ = resolved.has_ended;
+    fix_past(resolved);
+    find_first_dates(resolved);
+    if (is_running_barrier()) study_barrier(resolved);
+}
+
+// Spells out what would otherwise be counted from a later day, or taken from its spots.
+void HeldTrade::fix_past(const ResolvedTrade& resolved) {
     const auto has_past = [](const TradeBlock& block) { return block.past_runs > 0; };
     is_seasoned_ = has_summary(trade_) || trade_.start.value_or(0) < -same_time ||
                    (!trade_.dates.empty() && trade_.dates[0] < -same_time) ||
@@ -68,37 +102,41 @@ void HeldTrade::study(const MarketIndex& market) {
 
     const Position& position = trade_.position;
     if (is_seasoned_ && position.steps && !trade_.start && !has_summary(trade_)) {
-        trade_.dates = bermudan_dates_of(trade_);  // as `steps` would count them from the later day
+        trade_.dates = bermudan_dates_of(trade_);
         trade_.dates.push_back(position.maturity);
         trade_.position.steps.reset();
     }
-    const bool is_contract_text = trade_.contract || is_contract(position.payoff);
-    if (is_contract_text && resolved.lead_in == 0 &&
-        (!is_seasoned_ || reads_initial(resolved.contract)) && !(trade_.start > same_time))
+    const bool is_text = trade_.contract || is_contract(position.payoff);
+    if (is_text && trade_.start.value_or(0) <= same_time &&
+        (!is_seasoned_ || reads_initial(resolved.contract)))
         trade_.initial = resolved.inputs.initial;
+}
 
+// An American's offer stands at the horizon too, and exercise_value allows for a Bermudan
+// vanilla's.
+void HeldTrade::find_first_dates(const ResolvedTrade& resolved) {
+    const bool has_lost_offers = resolved.position.exercise == Exercise::bermudan &&
+                                 resolved.position.payoff != Payoff::vanilla;
     Schedules seen = on_start | (reads_extremes_ ? on_dates : 0);
-    Schedules offered = 0;
+    Schedules offered = has_lost_offers ? on_exercise : 0;
     for (const TradeBlock& block : resolved.blocks) {
         seen |= block.when;
         if (block.exercises + block.redeems > 0) offered |= block.when;
     }
-    if (is_contract_text || position.payoff != Payoff::vanilla) offered |= on_exercise;
+    first_date_ = first_date_of(resolved.timeline, seen);
+    first_offer_ = first_date_of(resolved.timeline, offered);
     for (const TimelineDate& date : resolved.timeline) {
-        if ((date.due & seen) != 0) first_date_ = std::min(first_date_, date.time);
-        if ((date.due & offered) != 0) first_offer_ = std::min(first_offer_, date.time);
+        if (date.time - (close_dates_.empty() ? 0 : close_dates_.back()) > longest_daily_gap) break;
+        if ((date.due & seen) != 0) close_dates_.push_back(date.time);
     }
-    if (position.exercise == Exercise::american)
-        first_offer_ = never;  // it is offered at the end too
+}
 
-    if (!is_running_barrier()) return;
+void HeldTrade::study_barrier(const ResolvedTrade& resolved) {
+    const Position& position = trade_.position;
     const TradeBlock& block = resolved.blocks[0];
     is_knocked_ =
         !block.past_low.empty() &&
         has_barrier_at(position, Barrier::is_up(position) ? block.past_high[0] : block.past_low[0]);
-    for (const TimelineDate& date : resolved.timeline) {
-        if (!is_continuous_ && (date.due & on_dates) != 0) barrier_dates_.push_back(date.time);
-    }
 
     // All that a barrier keeps of its past is whether it was hit. Without a past it has a formula.
     if (!is_continuous_ || position.exercise == Exercise::bermudan) return;
@@ -163,30 +201,13 @@ void HeldTrade::shift_times(double years, Trade& trade) const {
     }
 }
 
-// A knock-out is then worth its rebate, and a knock-in is a vanilla.
-void HeldTrade::knock(ChangedTrade& changed) const {
-    Trade& trade = changed.trade;
-    Position& position = trade.position;
-    if (!Barrier::knocks_in(position)) {
-        changed.is_over = true;
-        changed.paid = trade.rebate;
-        return;
-    }
-    position.payoff = Payoff::vanilla;
-    position.barrier = required;
-    position.barrier_type.reset();
-    position.monitoring.reset();
-    trade.rebate = 0;
-    trade.knocked.reset();
-    trade.extreme.clear();
-}
-
 ChangedTrade HeldTrade::after(const MarketChange& change) const {
     ChangedTrade changed{.trade = trade_, .is_over = has_ended_};
     if (has_ended_) return changed;
     const bool is_barrier = trade_.position.payoff == Payoff::barrier;
     change_market(assets_, change, changed);
     changed.market.correlations = correlations_;
+    std::ranges::copy(daily_dates(change.years), std::back_inserter(changed.elapsed.daily_dates));
     const bool is_moved =
         changed.elapsed.closes[0].back() != assets_[0].flat.spot || assets_.size() > 1;
     if (change.years == 0 && is_moved && reads_extremes_ && !is_barrier &&
@@ -231,25 +252,27 @@ std::optional<double> HeldTrade::barrier_growth() const {
     return position.barrier / spot;
 }
 
+// Its dates in so many years, if they are about daily throughout.
+std::span<const double> HeldTrade::daily_dates(double years) const {
+    const std::span<const double> within(close_dates_.begin(),
+                                         std::ranges::upper_bound(close_dates_, years + same_time));
+    const bool are_daily = within.size() >= 2 && years - within.back() <= longest_daily_gap &&
+                           static_cast<double>(within.size()) >= 0.6 * years * trading_days_a_year;
+    return are_daily ? within : std::span<const double>{};
+}
+
 std::optional<double> HeldTrade::watching_gap(double years) const {
-    constexpr double longest_gap = 4.5 / 365;  // a weekend and a holiday or two
     if (!barrier_growth() || years == 0) return std::nullopt;
     if (is_continuous_) return 0;
-    double looks = 0;
-    double before = 0;
-    for (const double date : barrier_dates_) {
-        if (date > years + same_time || date - before > longest_gap) break;
-        before = date;
-        ++looks;
-    }
-    return looks >= 2 && years - before <= longest_gap ? std::optional{years / looks}
-                                                       : std::nullopt;
+    const auto looks = static_cast<double>(daily_dates(years).size());
+    return looks > 0 ? std::optional{years / looks} : std::nullopt;
 }
 
 bool HeldTrade::depends_on_way(double years) const {
     if (has_ended_ || years == 0 || (is_running_barrier() && !barrier_growth())) return false;
     if (is_continuous_) return trade_.start.value_or(0) < years;
-    return first_date_ < years && trading_day_of(first_date_) < trading_day_of(years);
+    return !daily_dates(years).empty() ||
+           (first_date_ < years && trading_day_of(first_date_) < trading_day_of(years));
 }
 
 bool HeldTrade::has_offers_within(double years) const {

@@ -9,6 +9,8 @@
 
 namespace optmc {
 
+struct ResolvedTrade;
+
 inline constexpr double expiry_slack = 1e-5;  // a maturity typed to six digits may mean the horizon
 
 class HeldTrade {
@@ -56,15 +58,19 @@ public:
 
 private:
     void study(const MarketIndex& market);
+    void fix_past(const ResolvedTrade& resolved);
+    void find_first_dates(const ResolvedTrade& resolved);
+    void study_barrier(const ResolvedTrade& resolved);
     [[nodiscard]] bool is_running_barrier() const;
+    [[nodiscard]] std::span<const double> daily_dates(double years) const;
     void shift_times(double years, Trade& trade) const;
-    void knock(ChangedTrade& changed) const;
 
     Trade trade_;
     std::vector<AssetMarket> assets_;
     Correlations correlations_;
     std::vector<Diagnostic> warnings_;
-    std::vector<double> barrier_dates_;  // of those to come, if it is watched on dates
+    std::vector<double>
+        close_dates_;  // those to come on which it reads a price, while they are about daily
     std::int64_t draws_ = 1;
     double first_date_ = 0;  // of those to come on which it reads a price, or pays
     double first_offer_ = 0;

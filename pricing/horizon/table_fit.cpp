@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "rng/math/exp.hpp"
 #include "rng/math/sincos.hpp"
@@ -137,10 +138,13 @@ std::vector<double> TableFit::numbers(double offset, double unit) const {
     std::vector<double> ends = ends_;
     ends.push_back(nodes_.begin()->first);
     std::ranges::sort(ends);
+    const bool is_never_negative = std::ranges::all_of(
+        nodes_, [](const auto& node) { return std::ranges::min(node.second) >= 0; });
     const auto [low, high] = range_.vol_moves;
     std::vector<double> numbers{static_cast<double>(ends_.size()),
                                 static_cast<double>(places_.size()), middle_of(low, high),
-                                high > low ? 2 / (high - low) : 0};
+                                high > low ? 2 / (high - low) : 0,
+                                is_never_negative ? 0 : -std::numeric_limits<double>::infinity()};
     numbers.insert(numbers.end(), ends.begin(), ends.end());
     for (auto [growth, values] : nodes_) {
         for (double& value : values) value = (value + offset) / unit;

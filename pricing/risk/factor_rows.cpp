@@ -82,6 +82,7 @@ FactorRows::FactorRows(std::span<const BookEntry> book, std::span<const Exposure
                            : moves_from(with_normals(*simulated, ways, days / trading_days_a_year),
                                         factors, days);
 
+    for (const std::string& factor : factors) underlying_of_factor_.push_back(index_of(factor));
     std::map<std::string_view, int> row_of;
     for (const Moves::Row& row : moves.underlyings)
         row_of.emplace(factors[row.name], row_of.size());

@@ -31,8 +31,11 @@ struct FactorRows {
 
     // For the row of a spot, at the horizon or at an expiry.
     [[nodiscard]] std::size_t underlying_in(int row) const {
-        return index_of(factors[moves.row(row).name]);
+        return underlying_of_factor_[moves.row(row).name];
     }
+
+private:
+    std::vector<std::size_t> underlying_of_factor_;
 };
 
 }  // namespace optmc

@@ -42,8 +42,7 @@ std::span<const double> ScenarioChanges::past_moves(int row) const {
     return std::span{moves.history}.subspan(row * moves.scenarios, moves.scenarios);
 }
 
-MarketChange ScenarioChanges::of(const TabledContract& contract,
-                                 std::span<const double> moves) const {
+MarketChange ScenarioChanges::of(const TabledContract& contract, std::span<const double> moves) {
     MarketChange change = contract.trade->unmoved(contract.years);
     for (std::size_t i = 0; contract.years > 0 && i < change.assets.size(); ++i) {
         change.assets[i].growth = exp2(moves[contract.spot_rows[i]]);

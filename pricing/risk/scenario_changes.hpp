@@ -19,8 +19,7 @@ public:
     [[nodiscard]] const RiskPlan& plan() const { return plan_; }
 
     // From a move in each row. A scenario of a history also has each day's close.
-    [[nodiscard]] MarketChange of(const TabledContract& contract,
-                                  std::span<const double> moves) const;
+    static MarketChange of(const TabledContract& contract, std::span<const double> moves);
     [[nodiscard]] MarketChange replayed(const TabledContract& contract,
                                         std::uint64_t scenario) const;
 

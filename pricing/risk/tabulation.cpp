@@ -72,7 +72,7 @@ MarketChange Tabulation::change(std::size_t index) const {
     if (kind_ == Leg::proxy) {
         std::vector<double> moves(scenarios_.plan().moves().rows());
         for (std::size_t i = 0; i < rows_.size(); ++i) moves[rows_[i]] = points_[index][i];
-        return scenarios_.of(contract_, moves);
+        return ScenarioChanges::of(contract_, moves);
     }
     const std::size_t untouched = tables_[0].wanted().size();
     const TablePoint point =

@@ -9,10 +9,10 @@ namespace optmc {
 
 // The value is a parabola in the growth over each cell, through its ends and its middle, and a
 // straight line beyond them all. At each of those nodes it is a polynomial in the vol's move, which
-// is held to the range of the table.
+// is held to the range of the table. It is never below `least`.
 struct ValueTable {
     // The cells' ends follow these numbers, and then each node's coefficients, the highest first.
-    enum Head : int { cells, terms, middle_vol_move, per_vol_move, head_size };
+    enum Head : int { cells, terms, middle_vol_move, per_vol_move, least, head_size };
 
     const double* numbers;
 
@@ -37,7 +37,8 @@ struct ValueTable {
         }
         const double t = (2 * growth - ends[cell] - ends[cell + 1]) / (ends[cell + 1] - ends[cell]);
         const double bend = (low + high) / 2 - middle;
-        return fma(fma(bend, min(max(t, -1.0), 1.0), (high - low) / 2), t, middle);
+        return max(fma(fma(bend, min(max(t, -1.0), 1.0), (high - low) / 2), t, middle),
+                   numbers[least]);
     }
 
     template <Lanes Real>

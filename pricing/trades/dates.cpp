@@ -78,7 +78,7 @@ void add_rebate_dates(const Trade& trade, ResolvedTrade& resolved, std::vector<d
     const double from = std::max(trade.start.value_or(0), 0.0);
     Position today = trade.position;
     today.spot = resolved.assets[0].spot;
-    const bool is_hit = from == 0 && Barrier::is_hit_today(today);
+    const bool is_hit = from == 0 && resolved.barrier_sees_spot() && Barrier::is_hit_today(today);
     if (resolved.is_continuous && !is_hit) {
         const double least = std::ceil(rebate_steps * std::max(maturity - from, 1.0));
         const auto count =

@@ -170,7 +170,7 @@ std::vector<double> exercise_dates(const Trade& trade, std::span<const double> o
     today.spot = resolved.assets[0].spot;
     const double start = trade.start.value_or(0);
     if (position.payoff == Payoff::barrier && start <= 0 && !Barrier::knocks_in(position) &&
-        Barrier::is_hit_today(today)) {
+        resolved.barrier_sees_spot() && Barrier::is_hit_today(today)) {
         return {};
     }
 

@@ -57,7 +57,10 @@ public:
     void check_barrier() {
         Position today = trade_.position;
         today.spot = resolved_.assets[0].spot;
-        const double until = Barrier::is_hit_today(today) ? -1 / 365.0 / trade_.market_years : 0;
+        resolved_.watches_today = resolved_.barrier_sees_spot();
+        const double until = resolved_.watches_today && Barrier::is_hit_today(today)
+                                 ? -1 / 365.0 / trade_.market_years
+                                 : 0;
         if (resolved_.is_continuous) watch_start();
         for (const TimelineDate& date : dates_) {
             if (date.time <= until + same_time) watch_date(date);
@@ -166,7 +169,7 @@ private:
         const BlockResult result = tracer.run(index, {.spot = each_of(prices),
                                                       .low = extreme(block.past_low),
                                                       .high = extreme(block.past_high),
-                                                      .time = date.time,
+                                                      .time = date.time + resolved_.elapsed,
                                                       .count = is_due ? ++block.past_runs : 0});
         if (has_extremes) block.past_low = block.past_high = prices;
         return result.paid;

@@ -105,7 +105,7 @@ void try_blocks(ResolvedTrade& trade) {
                 tracer.run(i, {.spot = noting(block.reads_spot),
                                .low = noting(block.reads_low),
                                .high = noting(block.reads_high),
-                               .time = date.time,
+                               .time = date.time + trade.elapsed,
                                .count = is_due ? counts[i] += runs[row].count : 0,
                                .repeats = runs[row].count,
                                .initial = at_start});

@@ -68,6 +68,8 @@ struct ResolvedTrade {
         return any_block(&TradeBlock::reads_low) || any_block(&TradeBlock::reads_high);
     }
     [[nodiscard]] Schedules schedules_with(bool TradeBlock::*flag) const;
+    // Whether today's spot can hit a barrier. One on dates does not look at a horizon between them.
+    [[nodiscard]] bool barrier_sees_spot() const { return is_continuous || elapsed == 0; }
     [[nodiscard]] bool is_on_flat_market() const { return forwards.empty(); }
     [[nodiscard]] bool has_escrow() const;
     [[nodiscard]] bool has_drops() const;

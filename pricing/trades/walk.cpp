@@ -200,7 +200,7 @@ private:
         Observation seen{.spot = block.reads_spot ? present_prices() : initial_,
                          .low = block.reads_low ? extreme(index, -1) : initial_,
                          .high = block.reads_high ? extreme(index, 1) : initial_,
-                         .time = time + market_.earlier,
+                         .time = time + market_.earlier + trade_.elapsed,
                          .count = count,
                          .repeats = repeats,
                          .initial = initial_,

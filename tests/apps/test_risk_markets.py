@@ -173,7 +173,9 @@ def test_a_vol_history_may_have_any_layout_and_unit(file):
         for day, vol in zip(PAST.dates, PAST.vols[name], strict=True)
     )
     suffixed = PAST.text({f"{name}.vol": 100 * vols for name, vols in PAST.vols.items()})
-    for text in (long, long.replace(",iv\n", ",vol\n"), suffixed):
+    beside_prices = PAST.text(PAST.closes | {f"{name}_iv": v for name, v in PAST.vols.items()})
+    beside_volume = long.replace("%\n", "%,77,900\n").replace(",iv\n", ",iv,close,vol\n")
+    for text in (long, long.replace(",iv\n", ",vol\n"), suffixed, beside_prices, beside_volume):
         found = risk(book, **fields | {"vol_history": file("other.csv", text)})
         assert found["losses"] == pytest.approx(expected, abs=1e-7)
         assert found["warnings"] == []
@@ -194,6 +196,7 @@ def test_what_is_missing_or_wrong_in_a_vol_history_is_named(file):
     assert "'AAA'" in refusal(
         book, **with_vols(PAST.text({"XXX": PAST.vols["AAA"], "YYY": PAST.vols["AAA"]}))
     )
+    assert "'AAA' moves as the prices do" in refusal(book, **with_vols(PAST.text(PAST.closes)))
     mixed = PAST.vols | {"BBB": PAST.vols["BBB"] * np.where(np.arange(260) < 9, 1, 100)}
     assert "line 11: column 'BBB'" in refusal(book, **with_vols(PAST.text(mixed)))
     assert "applies to --history" in refusal(

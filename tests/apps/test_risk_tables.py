@@ -156,6 +156,38 @@ def test_an_asian_and_lookbacks_that_expire_within_the_horizon_settle(risk, file
     assert result["value"] - np.array(result["losses"]) == pytest.approx(paid)
 
 
+def test_daily_dates_take_every_close_across_weekends(risk, file):
+    terms = {"type": "call", "payoff": "asian", "strike": 90, "frequency": "daily"}
+    terms |= {"valuation_date": "2027-01-15", "expiry": "2027-01-29", "table_paths": 1024}
+    result = risk("underlying\nAAA\n", horizon_days=10, **terms, **PAST.flags(file))
+    paid = np.maximum(100 * PAST.way("AAA", 10).mean(1) - 90, 0)
+    assert result["value"] - np.array(result["losses"]) == pytest.approx(paid)
+
+
+@pytest.mark.parametrize("rebate", [None, 1e-9])
+def test_a_barrier_on_dates_does_not_look_at_the_horizon(risk, file, rebate):
+    terms = {"type": "call", "payoff": "barrier", "monitoring": "discrete", "strike": 100}
+    terms |= {"barrier_type": "down-out", "barrier": 99, "maturity": 1, "steps": 1}
+    result = risk("underlying\nAAA\n", rebate=rebate, table_paths=8192, **terms, **PAST.flags(file))
+    spots, vols = 100 * PAST.growth("AAA", 1), 0.25 * PAST.vol_ratio("AAA", 1)
+    later = european(1, spots, 100, 251 / 252, RATE, vols)
+    assert_tail_within(0.005, result, european(1, 100, 100, 1, RATE, 0.25) - later)
+
+
+def test_a_contracts_time_counts_from_the_real_today(risk, file):
+    file("clock.contract", "on dates:\n    pay time\n")
+    book = "underlying,contract,maturity,dates\nAAA,clock.contract,1,0.01;0.5;1\n"
+    result = risk(book, rate=0, horizon_days=10, factor_vol=0.2, paths=100, table_paths=1024)
+    assert result["value"] == pytest.approx(1.51)
+    assert result["losses"] == pytest.approx(np.zeros(100), abs=1e-9)
+
+
+def test_a_bought_option_never_loses_more_than_its_value(risk, file):
+    terms = {"type": "put", "exercise": "american", "strike": 100, "maturity": 2, "paths": 20_000}
+    result = risk("underlying\nAAA\n", factors=file("f.csv", FACTORS), horizon_days=252, **terms)
+    assert 0.99 * result["value"] < result["loss"]["max"] <= result["value"]
+
+
 def test_a_straight_way_is_warned_of(risk):
     terms = {"type": "call", "payoff": "asian", "strike": 100, "maturity": 0.1, "steps": 5}
     fields = terms | {"factor_vol": 0.2, "paths": 1000, "table_paths": 1024}

@@ -87,7 +87,7 @@ def test_a_simulated_loss_has_the_error_of_a_difference_on_common_paths(words, f
 
 
 def test_a_named_underlying_overrides_the_star_and_only_a_name_moves_an_exchange_rate(words, file):
-    shocks = "Scenario,Underlying,Spot (%),Vol\nfall,*,-10,5%\nfall,bbb,-30,\n"
+    shocks = "Scenario,Underlying,Spot (%),Vol\nfall,*,-10,500bp\nfall,bbb,-30,\n"
     shocks += "euro,EURUSD,-25,\neuro,ZZZ,1,\n"
     fields = {"shocks": file("shocks.csv", shocks), "report_currency": "USD"}
     result = result_of(run(words(HEAD + CALL + KNOCK_OUT, **fields)))
@@ -110,6 +110,14 @@ def test_a_new_lookback_keeps_todays_spot_as_its_low(words):
     assert (up["loss"], down["loss"]) == pytest.approx((-20, 0), abs=0.02)
 
 
+def test_a_seasoned_trade_that_expires_today_settles_at_the_shocked_spot(words):
+    book = "underlying,type,payoff,strike,maturity,steps,fixings_done,average_so_far\n"
+    result = result_of(
+        run(words(book + "AAA,call,asian,90,0,1,4,100\n", spot_shocks="-20%", paths=4096))
+    )
+    assert result["scenarios"][0]["loss"] == pytest.approx(20 / 5)
+
+
 def test_a_vol_stops_above_0_with_a_warning(words):
     result = result_of(run(words(HEAD + CALL, vol_shocks="-40%")))
     assert result["scenarios"][0]["loss"] == pytest.approx(call_value())
@@ -127,6 +135,7 @@ def test_a_vol_stops_above_0_with_a_warning(words):
         ({"vol_shocks": "5%"}, "scenario,spot\na,1%\n", "cannot be given with --shocks"),
         ({}, "scenario,spot\na,10\n", "line 2: column 'spot': '10' is not allowed"),
         ({}, "scenario,spot\na,1%\na,2%\n", "line 3: 'a' has a second row for '*'"),
+        ({}, "scenario,spot\na,N/A\n", "'N/A' is not allowed"),
         ({}, "scenario,underlying\na,AAA\n", "one or more of spot, vol and rate"),
     ],
 )
