@@ -64,7 +64,9 @@ void GpuRisk::revalue(const Task& task, cudaStream_t stream,
     const std::size_t row_bytes = chunk_bytes_of(task);
     const std::uint64_t stride = std::min(
         {task.chunks.size(), most_batch_scenarios / layout.chunk_paths(),
-         most_batch_bytes / (row_bytes * std::max({view.rows, view.slices, layout.draws}))});
+         std::max<std::size_t>(
+             most_batch_bytes / (row_bytes * std::max({view.rows, view.slices, layout.draws})),
+             1)});
     ScenarioBatch batch{
         .view = view,
         .draws = layout.draws,

@@ -1,5 +1,6 @@
 #include "engine/problems/job.hpp"
 
+#include "optmc/errors.hpp"
 #include "pricing/exercise/policy.hpp"
 #include "rng/sobol.hpp"
 
@@ -20,6 +21,20 @@ Estimation estimation_of(const Settings& settings, Arithmetic arithmetic) {
             .arithmetic = arithmetic,
             .single_precision = settings.precision == Precision::float32,
             .can_draw_again = settings.generator != Generator::curand_mt19937};
+}
+
+void refuse_settings_of_prices(const Settings& settings, std::string_view command) {
+    for (const auto& [is_asked, field] : {std::pair{settings.greeks, "greeks"},
+                                          {settings.sensitivities, "sensitivities"},
+                                          {settings.antithetic, "antithetic"},
+                                          {settings.control_variate, "control_variate"},
+                                          {settings.target_error.has_value(), "target_error"}}) {
+        if (!is_asked) continue;
+        throw InputError({.code = "unused",
+                          .field = field,
+                          .message = std::string{command} +
+                                     " has no use for it, as it serves a price: leave it out"});
+    }
 }
 
 Job::Job(const Problem& what, const Settings& how)

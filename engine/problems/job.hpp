@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "engine/problems/problem.hpp"
@@ -19,6 +20,9 @@ struct BracketPolicy {
 inline constexpr double reverse_cost = 3.5;  // of a path in a reverse pass, in priced paths
 
 Estimation estimation_of(const Settings& settings, Arithmetic arithmetic);
+
+// Throws InputError for a setting that serves only a price. `command` is "risk" or "stress".
+void refuse_settings_of_prices(const Settings& settings, std::string_view command);
 
 struct Job {
     Job(const Problem& what, const Settings& how);

@@ -46,17 +46,7 @@ Outline outline_of(const RiskPlan& plan, const RiskRequest& request) {
 }  // namespace
 
 void validate_risk(std::size_t entries, const RiskRequest& request, const Settings& settings) {
-    const auto refuse_if = [](bool asked, const char* field) {
-        if (!asked) return;
-        throw InputError({.code = "unused",
-                          .field = field,
-                          .message = "risk has no use for it, as it serves a price: leave it out"});
-    };
-    refuse_if(settings.greeks, "greeks");
-    refuse_if(settings.sensitivities, "sensitivities");
-    refuse_if(settings.antithetic, "antithetic");
-    refuse_if(settings.control_variate, "control_variate");
-    refuse_if(settings.target_error.has_value(), "target_error");
+    refuse_settings_of_prices(settings, "risk");
     require(settings.generator == Generator::mt19937 || settings.generator == Generator::philox,
             "generator", fmt::format("{} for risk", name_of(settings.generator)),
             "mt19937 or philox");

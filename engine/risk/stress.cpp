@@ -6,6 +6,7 @@
 #include <memory>
 #include <numeric>
 
+#include "engine/problems/job.hpp"
 #include "engine/results/warnings.hpp"
 #include "pricing/require.hpp"
 #include "pricing/risk/exposure.hpp"
@@ -40,20 +41,10 @@ struct BatchSums {
 
 void validate_stress(std::span<const BookEntry> book, const StressRequest& request,
                      const Settings& settings) {
-    const auto refuse_if = [](bool asked, const char* field) {
-        if (asked)
-            throw InputError({.code = "unused",
-                              .field = field,
-                              .message = "stress has no use for it: leave it out"});
-    };
-    refuse_if(settings.greeks, "greeks");
-    refuse_if(settings.sensitivities, "sensitivities");
-    refuse_if(settings.antithetic, "antithetic");
-    refuse_if(settings.control_variate, "control_variate");
-    refuse_if(settings.target_error.has_value(), "target_error");
-    refuse_if(settings.upper_bound, "upper_bound");
-    refuse_if(!settings.checkpoint.empty(), "checkpoint");
-    refuse_if(settings.time_limit.has_value(), "time_limit");
+    refuse_settings_of_prices(settings, "stress");
+    require(!settings.upper_bound, "upper_bound", "a dual bound for stress", "batch");
+    require(settings.checkpoint.empty(), "checkpoint", "a checkpoint for stress", "none");
+    require(!settings.time_limit, "time_limit", "a time limit for stress", "none");
     require(settings.precision == Precision::float64, "precision", "single for stress", "double");
     require(settings.generator != Generator::curand_mt19937, "generator",
             "curand-mt19937 for stress", "mt19937, philox or sobol");

@@ -139,6 +139,22 @@ Shock read_shock(const Table& table, const Grid& grid, std::size_t row,
     return shock;
 }
 
+// Such names are probably one scenario, whose rows would be taken apart. A sign is no such slip.
+void warn_of_like_names(const Table& table, std::span<const StressScenario> scenarios,
+                        Diagnostics& diagnostics) {
+    std::map<std::string, std::string_view> by_key;
+    for (const StressScenario& scenario : scenarios) {
+        if (scenario.name.find_first_of("+-0123456789") != std::string::npos) continue;
+        const std::string key = key_of(scenario.name);
+        const auto [first, is_new] = by_key.emplace(key, scenario.name);
+        if (is_new || key.empty()) continue;
+        diagnostics.warn(
+            codes::repeated, table.about("scenario"),
+            fmt::format("{} and {} are read as two scenarios: spell them alike if they are one",
+                        in_quotes(first->second), in_quotes(scenario.name)));
+    }
+}
+
 }  // namespace
 
 std::string shock_text(double shock) {
@@ -234,6 +250,7 @@ std::vector<StressScenario> read_shocks(const Table& table,
         }
         scenario->shocks.push_back(std::move(shock));
     }
+    warn_of_like_names(table, scenarios, diagnostics);
     diagnostics.warn_at(others, codes::unused, table.about("underlying"),
                         "the book has no such underlying, so its shock is not used");
     return scenarios;

@@ -118,6 +118,13 @@ def test_a_seasoned_trade_that_expires_today_settles_at_the_shocked_spot(words):
     assert result["scenarios"][0]["loss"] == pytest.approx(20 / 5)
 
 
+def test_scenarios_whose_names_differ_only_in_case_are_warned_of(words, file):
+    shocks = file("shocks.csv", "scenario,spot\nCrash,-9%\nCRASH,-8%\nmove -5%,-5%\nmove 5%,5%\n")
+    result = result_of(run(words("underlying,type\nAAA,stock\n", rate=None, shocks=shocks)))
+    [warning] = [text for text in result["warnings"] if "two scenarios" in text]
+    assert "'Crash' and 'CRASH' are read as two scenarios" in warning
+
+
 def test_a_vol_stops_above_0_with_a_warning(words):
     result = result_of(run(words(HEAD + CALL, vol_shocks="-40%")))
     assert result["scenarios"][0]["loss"] == pytest.approx(call_value())
