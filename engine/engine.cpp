@@ -12,7 +12,6 @@
 #include "engine/results/warnings.hpp"
 #include "engine/risk/run_risk.hpp"
 #include "engine/risk/stress.hpp"
-#include "engine/risk/warnings.hpp"
 #include "engine/run/driver.hpp"
 #include "engine/run/exchange.hpp"
 #include "engine/run/out_of_memory.hpp"
@@ -121,8 +120,17 @@ public:
 
     RiskResult risk(std::span<const BookEntry> book, const RiskRequest& request,
                     const Settings& settings) {
-        return needing_memory([&] { return risk_with_tables(book, request, settings); },
-                              [&] { return need_of_risk(book.size(), request); });
+        const std::lock_guard lock(mutex_);
+        const DefaultFloatMode mode;
+        const auto steps = [&] {
+            Revaluer revaluer = revaluer_for(settings);
+            RiskRun risk(book, request, settings, revaluer);
+            auto result = run<RiskResult>(settings, std::bind_front(&RiskRun::prepare, &risk),
+                                          std::bind_front(&RiskRun::play, &risk));
+            risk.check_tables(result);
+            return result;
+        };
+        return needing_memory(steps, [&] { return need_of_risk(book.size(), request); });
     }
 
     StressResult stress(std::span<const BookEntry> book, const StressRequest& request,
@@ -203,39 +211,6 @@ private:
                        const Settings& own) { return price(trades, {}, own, markets); }};
     }
 
-    RiskResult risk_with_tables(std::span<const BookEntry> book, const RiskRequest& request,
-                                const Settings& settings) {
-        const std::lock_guard lock(mutex_);
-        const DefaultFloatMode mode;
-        Revaluer revaluer = revaluer_for(settings);
-        RiskTables tables(request, revaluer);
-        double table_seconds = 0;
-        std::optional<RiskProblem> problem;
-        const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            std::optional<RiskPlan> plan;
-            all_or_none(*ranks_, [&] {
-                validate_risk(book.size(), request, settings);
-                plan.emplace(book, request, arithmetic,
-                             std::bind_front(&cpu::Threads::for_each_slow, revaluer.threads()));
-            });
-            const Stopwatch filling;
-            tables.fill(plan.value());
-            table_seconds = filling.seconds();
-            return made(problem, [&] { problem.emplace(std::move(*plan), request); });
-        };
-        std::vector<ScenarioMoves> worst;
-        auto result = run<RiskResult>(settings, make, [&](auto&... parts) {
-            return run_risk(problem.value(), parts..., worst);
-        });
-
-        const Stopwatch checking;
-        if (!worst.empty()) result.table_error = tables.error_in(problem.value().plan(), worst);
-        add_warning(result, large_table_error(result));
-        result.run.seconds += table_seconds + checking.seconds();
-        broadcast(*ranks_, result.run.seconds);
-        return result;
-    }
-
     // Opens the checkpoint, makes the problem under its arithmetic, and runs the job on devices.
     // `make_problem` is collective, and may run other jobs.
     template <class Outcome, class MakeProblem, class Drive>
@@ -266,7 +241,7 @@ private:
         return result;
     }
 
-    std::recursive_mutex mutex_;
+    std::recursive_mutex mutex_;  // risk and stress hold it while they price
     std::shared_ptr<Ranks> ranks_;
     Hardware hardware_;
     ProgramSource programs_ = cached_programs();

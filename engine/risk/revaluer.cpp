@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "optmc/errors.hpp"
+#include "engine/run/exchange.hpp"
 #include "pricing/trades/formula.hpp"
 #include "rng/sobol.hpp"
 
@@ -17,11 +17,6 @@ constexpr std::size_t most_at_once = 1 << 14;
 constexpr std::size_t most_surfaces_at_once = 512;  // each has a fit of its own
 constexpr double work_of_formula = 2000;
 constexpr double seconds_between_reports = 0.2;
-
-[[noreturn]] void throw_stopped() {
-    throw RunError(
-        "the run was stopped before the book's trades had been revalued, so it has no figures");
-}
 
 [[noreturn]] void rethrow_for_change(const InputError& error, const Revaluer::Wanted& wanted) {
     const AssetChange& first = wanted.change.assets[0];
@@ -41,6 +36,7 @@ struct Revaluer::Waiting {
     std::optional<double> least{};                            // what exercise on the way would give
     std::tuple<std::uint64_t, std::uint64_t, bool> effort{};  // paths, training paths, fits Sobol
     double work = 0;
+    const HeldTrade* warned_of = nullptr;
 };
 
 Revaluer::Revaluer(const Settings& settings, Ranks& ranks, cpu::Threads threads,
@@ -52,13 +48,33 @@ double Revaluer::work_of(const HeldTrade& trade, bool by_formula, std::uint64_t 
                       : static_cast<double>(trade.draws()) * static_cast<double>(paths);
 }
 
+void Revaluer::expect(double work) {
+    expected_work_ = work;
+    work_done_ = 0;
+    clock_ = {};
+    reported_at_ = -seconds_between_reports;
+}
+
+std::vector<Diagnostic> Revaluer::warnings() const {
+    std::vector<Diagnostic> all = of_trades_.warnings();
+    all.insert(all.end(), of_runs_.begin(), of_runs_.end());
+    return all;
+}
+
+void Revaluer::keep_warnings(const HeldTrade& trade, const Valuation& priced) {
+    const std::string& id = trade.trade().id;
+    for (const Diagnostic& warning : priced.diagnostics) {
+        if (std::ranges::count(trade.warnings(), warning.code, &Diagnostic::code) == 0)
+            of_trades_.add(warning, id, fmt::format("in a simulation of position '{}' today", id));
+    }
+}
+
 bool Revaluer::goes_on(const Progress& of_simulation) {
     const double now = clock_.seconds();
-    if (!settings_.on_progress || !expected_work_ || now < reported_at_ + seconds_between_reports)
-        return true;
+    if (!settings_.on_progress || now < reported_at_ + seconds_between_reports) return true;
     reported_at_ = now;
     const double done =
-        std::min((work_done_ + work_in_hand_ * of_simulation.share_done) / *expected_work_, 0.999);
+        std::min((work_done_ + work_in_hand_ * of_simulation.share_done) / expected_work_, 0.999);
     return settings_.on_progress({.share_done = done,
                                   .seconds = now,
                                   .paths_per_second = of_simulation.paths_per_second,
@@ -89,15 +105,18 @@ std::vector<Revalued> Revaluer::values(std::size_t count,
                 std::make_unique<const ChangedTrade>(std::move(changed)),
                 least,
                 {own.paths, own.training_paths, 2 * own.trade->draws() <= sobol_max_dimensions},
-                work_of(*own.trade, false, own.paths)};
+                work_of(*own.trade, false, own.paths),
+                own.keeps_warnings ? own.trade : nullptr};
         } catch (const InputError& error) {
             rethrow_for_change(error, own);
         }
     };
     for (std::size_t first = 0; first < count;) {
         std::vector<Waiting> waiting;
+        bool stops = false;
+        all_or_none(ranks_, [&] { stops = !goes_on(); });
+        if (on_any_rank(ranks_, stops)) throw RevaluationStopped();
         all_or_none(ranks_, [&] {
-            if (!goes_on()) throw_stopped();
             const auto has_surface = [](const Waiting& one) {
                 return std::ranges::any_of(
                     one.changed->market.underlyings,
@@ -152,13 +171,18 @@ void Revaluer::simulate(std::vector<Waiting>& waiting, Settings settings,
             }
         });
         const BatchResult result = price_(trades, markets, settings);
-        if (result.run.ending != Ending::finished) throw_stopped();
+        if (result.run.ending != Ending::finished) throw RevaluationStopped();
         last_run_ = result.run;
+        for (const Diagnostic& warning : result.diagnostics) {
+            if (std::ranges::count(of_runs_, warning.code, &Diagnostic::code) == 0)
+                of_runs_.push_back(warning);
+        }
         work_done_ += std::exchange(work_in_hand_, 0);
         for (const Valuation& priced : result.positions) {
             Revalued& found = values[first->index];
             found.value += std::max(priced.price, first->least.value_or(priced.price));
             found.std_error = priced.std_error.value_or(0);
+            if (first->warned_of != nullptr) keep_warnings(*first->warned_of, priced);
             ++first;
         }
     }

@@ -7,9 +7,11 @@
 
 #include "engine/cpu/thread_pool.hpp"
 #include "engine/run/stopwatch.hpp"
+#include "optmc/errors.hpp"
 #include "optmc/ranks.hpp"
 #include "optmc/result.hpp"
 #include "pricing/horizon/held_trade.hpp"
+#include "pricing/risk/warning_pool.hpp"
 
 namespace optmc {
 
@@ -23,6 +25,14 @@ struct Revalued {
     bool has_least_vol = false;  // as in ChangedTrade
 };
 
+class RevaluationStopped : public RunError {
+public:
+    RevaluationStopped()
+        : RunError(
+              "the run was stopped before the book's trades had been revalued, so it has no "
+              "figures") {}
+};
+
 // Every function is collective, and gives each rank the same numbers.
 class Revaluer {
 public:
@@ -32,13 +42,14 @@ public:
         bool by_formula = false;  // wherever it has one
         std::uint64_t paths = 0;
         std::uint64_t training_paths = 0;
+        bool keeps_warnings = false;  // for one value of each trade: today's
     };
 
     // It takes the hardware and `on_progress` from the settings, which must outlive it.
     Revaluer(const Settings& settings, Ranks& ranks, cpu::Threads threads, PriceOnMarkets price);
 
     // The simulations of one call share their random numbers. A trade with too many for Sobol's
-    // points takes the Mersenne Twister. Throws InputError, or RunError if it is told to stop.
+    // points takes the Mersenne Twister. Throws InputError, or RevaluationStopped.
     std::vector<Revalued> values(std::size_t count,
                                  const std::function<Wanted(std::size_t)>& wanted,
                                  Generator generator, std::uint64_t seed);
@@ -46,9 +57,11 @@ public:
     // The rough cost of one value, in the normals of a simulation.
     static double work_of(const HeldTrade& trade, bool by_formula, std::uint64_t paths);
 
-    // Says how much work its progress is a share of. With none, it reports nothing and cannot be
-    // stopped.
-    void expect(std::optional<double> work) { expected_work_ = work; }
+    // Begins its progress again, as a share of this much work.
+    void expect(double work);
+
+    // Those of the simulations, but for what each trade has warned of itself.
+    [[nodiscard]] std::vector<Diagnostic> warnings() const;
 
     [[nodiscard]] Ranks& ranks() const { return ranks_; }
     [[nodiscard]] const cpu::Threads& threads() const { return threads_; }
@@ -58,18 +71,21 @@ private:
     struct Waiting;
 
     void simulate(std::vector<Waiting>& waiting, Settings settings, std::vector<Revalued>& values);
+    void keep_warnings(const HeldTrade& trade, const Valuation& priced);
     bool goes_on(const Progress& of_simulation = {});
 
     const Settings& settings_;
     Ranks& ranks_;
     cpu::Threads threads_;
     PriceOnMarkets price_;
-    std::optional<double> expected_work_;
+    double expected_work_ = 1;
     double work_done_ = 0;
     double work_in_hand_ = 0;  // of the simulation that is running
     Stopwatch clock_;
     double reported_at_ = 0;
     std::optional<RunInfo> last_run_;
+    std::vector<Diagnostic> of_runs_;
+    WarningPool of_trades_;
 };
 
 }  // namespace optmc

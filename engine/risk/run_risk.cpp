@@ -117,8 +117,23 @@ RiskResult first_pass_result(const RiskPlan& plan, const BatchResult& first_pass
 
 }  // namespace
 
-RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& checkpoint,
-                    Ranks& ranks, DeviceGroup& devices, std::vector<ScenarioMoves>& worst) {
+const Problem& RiskRun::prepare(Arithmetic arithmetic) {
+    std::optional<RiskPlan> plan;
+    all_or_none(revaluer_.ranks(), [&] {
+        validate_risk(book_.size(), request_, settings_);
+        plan.emplace(book_, request_, arithmetic,
+                     std::bind_front(&cpu::Threads::for_each_slow, revaluer_.threads()));
+    });
+    const Stopwatch filling;
+    tables_.fill(plan.value());
+    table_seconds_ = filling.seconds();
+    all_or_none(revaluer_.ranks(), [&] { problem_.emplace(std::move(*plan), request_); });
+    return problem_.value();
+}
+
+RiskResult RiskRun::play(const Job& job, Checkpoint& checkpoint, Ranks& ranks,
+                         DeviceGroup& devices) {
+    const RiskProblem& problem = problem_.value();
     Driver driver(job, checkpoint, ranks, devices);
     std::optional<Attribution> attribution;
     if (driver.simulate()) {
@@ -142,13 +157,13 @@ RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& chec
         }
         const Task task = driver.task_for(0);
         for (const RankedScenario& ranked : attribution->worst) {
-            worst.push_back({ranked.number,
-                             cpu::moves_in_scenario(*devices.setup().stages, task, ranked.number)});
-            result.worst.push_back(describe(plan, ranked, worst.back().moves));
+            worst_.push_back({ranked.number, cpu::moves_in_scenario(*devices.setup().stages, task,
+                                                                    ranked.number)});
+            result.worst.push_back(describe(plan, ranked, worst_.back().moves));
         }
-        for (std::size_t first = 0; first < worst.size(); first += group_paths) {
-            const std::size_t count = std::min<std::size_t>(worst.size() - first, group_paths);
-            add_losses(*devices.setup().stages, plan, std::span{worst}.subspan(first, count),
+        for (std::size_t first = 0; first < worst_.size(); first += group_paths) {
+            const std::size_t count = std::min<std::size_t>(worst_.size() - first, group_paths);
+            add_losses(*devices.setup().stages, plan, std::span{worst_}.subspan(first, count),
                        std::span{result.worst}.subspan(first, count));
         }
     } else {
@@ -160,6 +175,23 @@ RiskResult run_risk(const RiskProblem& problem, const Job& job, Checkpoint& chec
     }
     result.full_digest = full_digest_of(result, plan);
     return result;
+}
+
+void RiskRun::check_tables(RiskResult& result) {
+    const Stopwatch checking;
+    if (!worst_.empty()) result.table_error = tables_.error_in(problem_.value().plan(), worst_);
+    if (!worst_.empty() && !result.table_error) {
+        add_warning(result, Diagnostic{.code = "table-error",
+                                       .message = "the run was stopped before its tables had been "
+                                                  "checked, so their error is unknown"});
+    }
+    add_warning(result, large_table_error(result));
+    for (const Diagnostic& warning : revaluer_.warnings()) {
+        if (std::ranges::count(result.warnings, warning.message.text) == 0)
+            add_warning(result, warning);
+    }
+    result.run.seconds += table_seconds_ + checking.seconds();
+    broadcast(revaluer_.ranks(), result.run.seconds);
 }
 
 }  // namespace optmc

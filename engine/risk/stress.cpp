@@ -105,15 +105,16 @@ public:
         for (const std::size_t i : exact) work += Revaluer::work_of(*trades_[i], true, 0);
         for (const std::size_t i : simulated)
             work += Revaluer::work_of(*trades_[i], false, batches * batch_paths());
-        revaluer.expect(work * static_cast<double>(shocks_.size() + 1));
+        revaluer.expect(work * static_cast<double>(shocks_.size() + 2));
         revalue(revaluer, exact, std::nullopt);
+        find_warnings(revaluer, simulated);
         for (std::size_t batch = 0; !simulated.empty() && batch < batches; ++batch) {
             revalue(revaluer, simulated, batch);
             result_.paths += batch_paths();
         }
     }
 
-    StressResult finish() {
+    StressResult finish(const Revaluer& revaluer) {
         result_.value = value_.figure();
         for (std::size_t k = 0; k < losses_.size(); ++k) {
             result_.scenarios[k].loss = losses_[k].figure();
@@ -121,6 +122,7 @@ public:
                 result_.scenarios[k].group_losses.push_back(group.figure());
         }
         add_warnings(result_, warnings_of(book_, [&](std::size_t i) { return trades_[i].get(); }));
+        add_warnings(result_, revaluer.warnings());
         add_warning(result_, least_vol_);
         return std::move(result_);
     }
@@ -136,6 +138,24 @@ private:
 
     [[nodiscard]] std::uint64_t batch_paths() const {
         return (settings_.paths.value_or(default_paths) + batches - 1) / batches;
+    }
+
+    [[nodiscard]] std::uint64_t training_paths() const {
+        return settings_.training_paths.value_or(
+            std::max(batch_paths() / 2, fewest_training_paths));
+    }
+
+    // One batch would warn of too few paths where all of them together have enough.
+    void find_warnings(Revaluer& revaluer, std::span<const std::size_t> entries) const {
+        const auto today = [&](std::size_t index) -> Revaluer::Wanted {
+            const HeldTrade& trade = *trades_[entries[index]];
+            return {.trade = &trade,
+                    .change = trade.unmoved(0),
+                    .paths = batch_paths() * batches,
+                    .training_paths = training_paths(),
+                    .keeps_warnings = true};
+        };
+        revaluer.values(entries.size(), today, settings_.generator, settings_.seed);
     }
 
     // value_in(0) is a unit's value today, and value_in(k) that in scenario k - 1.
@@ -169,8 +189,7 @@ private:
                                          : shocks_[k - 1].change_of(book_[entry]),
                         .by_formula = !batch,
                         .paths = batch ? batch_paths() : batch_paths() * batches,
-                        .training_paths = settings_.training_paths.value_or(
-                            std::max(batch_paths() / 2, fewest_training_paths))};
+                        .training_paths = training_paths()};
             };
             const std::vector<Revalued> values =
                 revaluer.values(some.size() * each, wanted, settings_.generator,
@@ -215,7 +234,7 @@ StressResult run_stress(std::span<const BookEntry> book, const StressRequest& re
         stress.emplace(book, request, settings, revaluer.threads());
     });
     stress.value().run(revaluer);
-    return stress.value().finish();
+    return stress.value().finish(revaluer);
 }
 
 }  // namespace optmc

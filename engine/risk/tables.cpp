@@ -45,8 +45,11 @@ std::vector<RiskTables::Anchor> RiskTables::anchors(const RiskPlan& plan, std::u
                                                     std::uint64_t seed) {
     const auto one = [&](std::size_t index) {
         const TabledContract& own = plan.tabled[index / 3];
-        return wanted(plan, index / 3, own.trade->unmoved(index % 3 == 0 ? 0 : own.years),
-                      index % 3 < 2 ? anchor_paths : more_paths);
+        Revaluer::Wanted value =
+            wanted(plan, index / 3, own.trade->unmoved(index % 3 == 0 ? 0 : own.years),
+                   index % 3 < 2 ? anchor_paths : more_paths);
+        value.keeps_warnings = index % 3 == 0 && seed == table_seed;
+        return value;
     };
     const std::vector<Revalued> values =
         revaluer_.values(3 * plan.tabled.size(), one, Generator::sobol, seed);
@@ -149,9 +152,27 @@ void RiskTables::fill(RiskPlan& plan) {
     all_or_none(revaluer_.ranks(), [&] { plan.store(stored); });
 }
 
-double RiskTables::error_in(const RiskPlan& plan, std::span<const ScenarioMoves> scenarios) {
+std::optional<double> RiskTables::error_in(const RiskPlan& plan,
+                                           std::span<const ScenarioMoves> scenarios) {
     if (plan.tabled.empty()) return 0;
-    revaluer_.expect(std::nullopt);
+    double work = 1;
+    for (std::size_t i = 0; i < efforts_.size(); ++i) {
+        const auto [by_formula, paths] = efforts_[i];
+        const std::uint64_t values =
+            by_formula ? scenarios.size()
+                       : 2 * anchor_paths + (scenarios.size() + 1) * checking_paths;
+        work += Revaluer::work_of(*plan.tabled[i].trade, by_formula, paths) *
+                static_cast<double>(values);
+    }
+    revaluer_.expect(work);
+    try {
+        return largest_error(plan, scenarios);
+    } catch (const RevaluationStopped&) {
+        return std::nullopt;
+    }
+}
+
+double RiskTables::largest_error(const RiskPlan& plan, std::span<const ScenarioMoves> scenarios) {
     std::optional<ScenarioChanges> changes;
     all_or_none(revaluer_.ranks(), [&] { changes.emplace(plan, request_); });
     const auto one = [&](std::size_t index) {

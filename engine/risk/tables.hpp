@@ -1,6 +1,7 @@
 // Builds the values that stand in for the formulas of a plan's tabled contracts, and checks them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,12 +21,13 @@ public:
     RiskTables(const RiskRequest& request, Revaluer& revaluer)
         : request_(request), revaluer_(revaluer) {}
 
-    // Makes the plan ready. Throws InputError, or RunError if it is stopped.
+    // Makes the plan ready. Throws InputError or RevaluationStopped.
     void fill(RiskPlan& plan);
 
     // The largest error that the values make in the loss of one of these scenarios, in money. The
     // full revaluation has other paths, and more, so this takes in the noise of a simulation too.
-    double error_in(const RiskPlan& plan, std::span<const ScenarioMoves> scenarios);
+    // It gives nothing if it is stopped.
+    std::optional<double> error_in(const RiskPlan& plan, std::span<const ScenarioMoves> scenarios);
 
 private:
     // How a contract's values are found.
@@ -46,6 +48,7 @@ private:
     void complete(const RiskPlan& plan, std::size_t first, std::span<Tabulation> some);
     void for_each_on_ranks(std::size_t items, const std::function<void(std::size_t)>& work);
     std::vector<Anchor> anchors(const RiskPlan& plan, std::uint64_t more_paths, std::uint64_t seed);
+    double largest_error(const RiskPlan& plan, std::span<const ScenarioMoves> scenarios);
 
     const RiskRequest& request_;
     Revaluer& revaluer_;

@@ -58,6 +58,13 @@ void reduce(Ranks& ranks, Tallies& tallies) {
     }
 }
 
+bool on_any_rank(Ranks& ranks, bool is_true) {
+    std::int64_t count = is_true ? 1 : 0;
+    ranks.reduce_sum({&count, 1});
+    broadcast(ranks, count);
+    return count > 0;
+}
+
 RankSeconds reduce_seconds(Ranks& ranks, double seconds) {
     RankSeconds all{.min = seconds, .max = seconds};
     auto nanoseconds = static_cast<std::int64_t>(seconds * 1e9);

@@ -19,6 +19,22 @@ void broadcast(Ranks& ranks, Values&... values) {
     if (ranks.rank() != 0) from_bytes(bytes, values...);
 }
 
+// The same for what transfer_all(archive) writes on rank 0, and reads on the others.
+template <class TransferAll>
+void broadcast_by(Ranks& ranks, TransferAll transfer_all) {
+    if (ranks.size() == 1) return;
+    ByteWriter writer;
+    if (ranks.rank() == 0) transfer_all(writer);
+    ranks.broadcast(writer.bytes);
+    all_or_none(ranks, [&] {
+        ByteReader reader{writer.bytes};
+        if (ranks.rank() != 0) transfer_all(reader);
+    });
+}
+
+// Tells every rank whether it is true on any.
+bool on_any_rank(Ranks& ranks, bool is_true);
+
 // Returns every rank's value on rank 0, and an empty vector on the others.
 template <class Value>
 std::vector<Value> gather(Ranks& ranks, const Value& value) {

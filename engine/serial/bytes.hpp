@@ -113,6 +113,14 @@ void transfer(Archive& archive, Values&... values) {
     (fields(archive, values), ...);
 }
 
+// For a list whose items the caller then transfers.
+template <class Archive, class Item>
+void transfer_count(Archive& archive, std::vector<Item>& items) {
+    std::uint64_t count = items.size();
+    transfer(archive, count);
+    items.resize(count);
+}
+
 template <class... Values>
 std::string to_bytes(const Values&... values) {
     ByteWriter writer;

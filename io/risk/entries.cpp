@@ -7,7 +7,7 @@
 #include <set>
 #include <type_traits>
 
-#include "engine/serial/bytes.hpp"
+#include "engine/run/exchange.hpp"
 #include "io/output/kept_columns.hpp"
 #include "io/text/text.hpp"
 #include "io/trades/share.hpp"
@@ -166,10 +166,8 @@ void share(Ranks& ranks, std::vector<BookEntry>& entries, MarketData& market) {
         if (entry.trade) trades.push_back(*entry.trade);
     }
     share(ranks, trades, market);
-    const auto transfer_entries = [&](auto& archive) {
-        std::uint64_t count = entries.size();
-        transfer(archive, count);
-        entries.resize(count);
+    broadcast_by(ranks, [&](auto& archive) {
+        transfer_count(archive, entries);
         for (auto trade = trades.begin(); BookEntry & entry : entries) {
             static_assert(std::is_trivially_copyable_v<decltype(entry.terms)>);
             bool has_trade = entry.trade != nullptr;
@@ -179,13 +177,7 @@ void share(Ranks& ranks, std::vector<BookEntry>& entries, MarketData& market) {
             if (has_trade && !entry.trade)
                 entry.trade = std::make_shared<const Trade>(std::move(*trade++));
         }
-    };
-    ByteWriter writer;
-    transfer_entries(writer);
-    ranks.broadcast(writer.bytes);
-    if (ranks.rank() == 0) return;
-    ByteReader reader{writer.bytes};
-    transfer_entries(reader);
+    });
 }
 
 }  // namespace optmc::io

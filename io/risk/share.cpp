@@ -1,7 +1,5 @@
 // Copies a risk job from rank 0 to the other ranks.
-#include <cstdint>
-
-#include "engine/serial/bytes.hpp"
+#include "engine/run/exchange.hpp"
 #include "io/risk/job.hpp"
 
 namespace optmc::io {
@@ -10,11 +8,6 @@ namespace {
 // Writes or reads the job, depending on the archive; see engine/serial/bytes.hpp.
 template <class Archive>
 void transfer_risk_job(Archive& archive, RiskJob& job) {
-    const auto transfer_size = [&](auto& list) {
-        std::uint64_t size = list.size();
-        transfer(archive, size);
-        list.resize(size);
-    };
     bool historical = job.is_historical();
     transfer(archive, historical, job.request.horizon_days, job.request.worst,
              job.request.table_paths, job.request.groups);
@@ -24,7 +17,7 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
         return;
     }
     auto& moves = std::get<Factors>(job.request.moves);
-    transfer_size(moves.factors);
+    transfer_count(archive, moves.factors);
     for (Factor& factor : moves.factors) {
         transfer(archive, factor.underlying, factor.vol, factor.drift);
     }
@@ -36,13 +29,7 @@ void transfer_risk_job(Archive& archive, RiskJob& job) {
 void share(Ranks& ranks, RiskJob& job) {
     if (ranks.size() == 1) return;
     share(ranks, job.entries, job.request.market);
-    ByteWriter writer;
-    transfer_risk_job(writer, job);
-    ranks.broadcast(writer.bytes);
-    if (ranks.rank() != 0) {
-        ByteReader reader{writer.bytes};
-        transfer_risk_job(reader, job);
-    }
+    broadcast_by(ranks, [&](auto& archive) { transfer_risk_job(archive, job); });
 }
 
 }  // namespace optmc::io

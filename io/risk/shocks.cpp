@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "engine/serial/bytes.hpp"
+#include "engine/run/exchange.hpp"
 #include "io/fields/lists.hpp"
 #include "io/infer/column_values.hpp"
 #include "io/infer/headers.hpp"
@@ -257,28 +257,16 @@ std::vector<StressScenario> read_shocks(const Table& table,
 }
 
 void share_shocks(Ranks& ranks, StressRequest& request) {
-    if (ranks.size() == 1) return;
-    const auto transfer_shocks = [&](auto& archive) {
-        const auto transfer_size = [&](auto& list) {
-            std::uint64_t size = list.size();
-            transfer(archive, size);
-            list.resize(size);
-        };
+    broadcast_by(ranks, [&](auto& archive) {
         transfer(archive, request.groups);
-        transfer_size(request.scenarios);
+        transfer_count(archive, request.scenarios);
         for (auto& [name, shocks] : request.scenarios) {
             transfer(archive, name);
-            transfer_size(shocks);
+            transfer_count(archive, shocks);
             for (auto& [underlying, spot, vol, rate] : shocks)
                 transfer(archive, underlying, spot, vol, rate);
         }
-    };
-    ByteWriter writer;
-    transfer_shocks(writer);
-    ranks.broadcast(writer.bytes);
-    if (ranks.rank() == 0) return;
-    ByteReader reader{writer.bytes};
-    transfer_shocks(reader);
+    });
 }
 
 }  // namespace optmc::io

@@ -5,17 +5,11 @@
 #include <map>
 #include <type_traits>
 
+#include "engine/run/exchange.hpp"
 #include "engine/serial/market_records.hpp"
 
 namespace optmc::io {
 namespace {
-
-template <class Archive, class Item>
-void transfer_count(Archive& archive, std::vector<Item>& items) {
-    std::uint64_t count = items.size();
-    transfer(archive, count);
-    items.resize(count);
-}
 
 template <class Archive>
 void transfer_market(Archive& archive, MarketData& market) {
@@ -38,7 +32,7 @@ void transfer_lists(Archive& archive, Trade& trade) {
 }
 
 // Contracts are numbered from 1, and a contract's name and text follow the first use of its number.
-void write_trades(ByteWriter& writer, std::vector<Trade>& trades) {
+void transfer_trades(ByteWriter& writer, std::vector<Trade>& trades) {
     std::map<const std::string*, std::uint64_t> numbers{{nullptr, 0}};
     transfer_count(writer, trades);
     for (Trade& trade : trades) {
@@ -51,7 +45,7 @@ void write_trades(ByteWriter& writer, std::vector<Trade>& trades) {
     }
 }
 
-void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
+void transfer_trades(ByteReader& reader, std::vector<Trade>& trades) {
     std::vector<std::optional<Contract>> contracts(1);
     trades.clear();
     transfer_count(reader, trades);
@@ -77,17 +71,10 @@ void read_trades(ByteReader& reader, std::vector<Trade>& trades) {
 }  // namespace
 
 void share(Ranks& ranks, std::vector<Trade>& trades, MarketData& market) {
-    if (ranks.size() == 1) return;
-    ByteWriter writer;
-    transfer_market(writer, market);
-    write_trades(writer, trades);
-    ranks.broadcast(writer.bytes);
-    all_or_none(ranks, [&] {
-        if (ranks.rank() == 0) return;
-        ByteReader reader{writer.bytes};
-        market = {};
-        transfer_market(reader, market);
-        read_trades(reader, trades);
+    if (ranks.rank() != 0) market = {};
+    broadcast_by(ranks, [&](auto& archive) {
+        transfer_market(archive, market);
+        transfer_trades(archive, trades);
     });
 }
 

@@ -6,6 +6,7 @@
 
 #include "pricing/require.hpp"
 #include "pricing/risk/legs.hpp"
+#include "pricing/risk/warning_pool.hpp"
 #include "pricing/trades/flat.hpp"
 
 namespace optmc {
@@ -142,27 +143,14 @@ std::vector<Exposure> exposures_of(std::span<const BookEntry> book, const Market
 
 std::vector<Diagnostic> warnings_of(std::span<const BookEntry> book,
                                     const std::function<const HeldTrade*(std::size_t)>& trade_at) {
-    std::vector<Diagnostic> firsts;
-    std::vector<std::size_t> others;
+    WarningPool pool;
     for (std::size_t i = 0; i < book.size(); ++i) {
         const HeldTrade* const trade = trade_at(i);
         if (trade == nullptr) continue;
-        for (const Diagnostic& warning : trade->warnings()) {
-            const auto known = std::ranges::find(firsts, warning.code, &Diagnostic::code);
-            if (known != firsts.end()) {
-                ++others[known - firsts.begin()];
-                continue;
-            }
-            firsts.push_back(warning);
-            firsts.back().id = book[i].id;
-            firsts.back().message.text += fmt::format(" ({}", label_of(book, i));
-            others.push_back(0);
-        }
+        for (const Diagnostic& warning : trade->warnings())
+            pool.add(warning, book[i].id, label_of(book, i));
     }
-    for (std::size_t i = 0; i < firsts.size(); ++i)
-        firsts[i].message.text +=
-            others[i] == 0 ? ")" : fmt::format(", and {} more of this kind)", others[i]);
-    return firsts;
+    return pool.warnings();
 }
 
 }  // namespace optmc

@@ -200,6 +200,20 @@ def test_a_straight_way_is_warned_of(risk):
     assert not warns(2)
 
 
+def test_what_batch_warns_of_in_a_simulation_risk_and_stress_do_too(file):
+    book = file("book.csv", "id,underlying,maturity\nT1,AAA,1\nT2,AAA,0.5\n")
+    terms = NOTE | {"coupon": 2, "steps": 2, "rate": RATE, "market": file("market.csv", MARKET)}
+    for command, own in [
+        ("risk", {"factor_vol": 0.2, "table_paths": 1024}),
+        ("stress", {"spot_shocks": "-5%,5%"}),
+    ]:
+        result = result_of(
+            run([command, str(book), *flags(**terms | own, paths=4096, format="json")])
+        )
+        [warning] = [text for text in result["warnings"] if "coupon is 2, which is 200%" in text]
+        assert warning.endswith("' today, and 1 more of this kind)")
+
+
 MIXED = "id,underlying,underlyings,payoff,type,exercise,strike,maturity,steps,quantity\n"
 ROWS = [
     "a,AAA,,vanilla,put,american,100,1,,7",

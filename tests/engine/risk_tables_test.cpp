@@ -142,6 +142,30 @@ TEST_CASE("a book of every kind has the same bits on any instruction set, and is
     CHECK(single.tails[0].es == near(expected.tails[0].es, 1e-3 * expected.tails[0].es));
 }
 
+TEST_CASE("a stop during the check of the tables keeps the figures, and says what is unknown") {
+    const MarketData market = market_of(3, 0.5);
+    const std::array book{entry_of(
+        {.position =
+             {.strike = 100, .maturity = 0.25, .rate = 0, .payoff = Payoff::asian, .steps = 2},
+         .underlyings = {"1"}})};
+    bool has_losses = false;
+    const RiskRequest request{
+        .moves = factors_of(market, 0),
+        .on_scenarios = [&](std::uint64_t /*first*/,
+                            std::span<const double> /*losses*/) { has_losses = true; },
+        .market = market,
+        .table_paths = 1024};
+    const RiskResult stopped = engine().risk(
+        book, request, tested({.paths = 1000, .on_progress = [&](const Progress& /*now*/) {
+                                   return !has_losses;
+                               }}));
+    const RiskResult whole = engine().risk(book, request, tested({.paths = 1000}));
+    CHECK(stopped.full_digest == whole.full_digest);
+    CHECK(whole.table_error.has_value());
+    CHECK_FALSE(stopped.table_error.has_value());
+    CHECK(std::ranges::count(stopped.diagnostics, "table-error", &Diagnostic::code) == 1);
+}
+
 TEST_SUITE("gpu") {
     TEST_CASE("a large book with tables has the CPU's bits on one GPU or two, job after job") {
         const MarketData market = market_of(3, 0.5);
