@@ -7,7 +7,7 @@ if(OPTMC_HAS_MPI)
   optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_absent.cpp)
   target_link_libraries(optmc_apps PRIVATE optmc_mpi MPI::MPI_CXX)
 else()
-  optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_runtime.cpp)
+  optmc_add_unit(optmc_apps . commands EXCEPT main.cpp mpi_runtime.cpp host_watch.cpp)
 endif()
 
 add_executable(optmc main.cpp)

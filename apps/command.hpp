@@ -9,6 +9,7 @@
 
 #include "apps/console.hpp"
 #include "commands/job.hpp"
+#include "engine/run/exchange.hpp"
 #include "io/fields/fields.hpp"
 #include "io/fields/inputs.hpp"
 #include "optmc/ranks.hpp"
@@ -23,9 +24,7 @@ struct Invocation {
     std::shared_ptr<Ranks> ranks;
     double mpi_startup_seconds = 0;
 
-    void on_first_rank(const std::function<void()>& step) const {
-        commands::on_first_rank(*ranks, step);
-    }
+    void on_first_rank(const std::function<void()>& step) const { on_rank_0(*ranks, step); }
 };
 
 struct Command {

@@ -1,4 +1,4 @@
-// Finds out whether a launcher started this process.
+// Finds out whether a launcher started this process, and which.
 //
 // The environment alone cannot say. A step's variables are inherited by its shell, by the steps
 // that the shell starts, and by the batch jobs that it submits, and SLURM overwrites only some.
@@ -9,10 +9,13 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <sstream>
+#include <thread>
 
 #include "io/text/numbers.hpp"
 
@@ -94,12 +97,15 @@ Launch slurm_step(int tasks, bool has_pmi) {
 Launch find_launch() {
     // srun comes last, as the others' processes inherit its variables inside a SLURM job.
     if (const auto tasks = variable("OMPI_COMM_WORLD_SIZE")) {
+        const bool direct = variable_text("OMPI_COMMAND") == program_invocation_short_name &&
+                            variable("OMPI_NUM_APP_CTX") == 1;
+        const bool is_child = direct && !variable_text("OMPI_MCA_orte_local_daemon_uri").empty();
         return {.launcher = "mpirun",
                 .tasks = tasks,
                 .task = variable("OMPI_COMM_WORLD_RANK").value_or(0),
                 .joinable = true,
-                .direct = variable_text("OMPI_COMMAND") == program_invocation_short_name &&
-                          variable("OMPI_NUM_APP_CTX") == 1};
+                .direct = direct,
+                .daemon = is_child ? std::optional{::getppid()} : std::nullopt};
     }
     const auto pmix_rank = pmix_is_of_another_step() ? std::nullopt : variable("PMIX_RANK");
     const auto pmi_rank = pmix_rank ? pmix_rank : variable("PMI_RANK");
@@ -125,6 +131,14 @@ bool mark_as_joined(const Launch& launch) {
     const int file = ::open(mark.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file >= 0) ::close(file);
     return file < 0 && errno == EEXIST;
+}
+
+// On SIGTERM it would wait just the same.
+bool kill_daemon(const Launch& launch) {
+    if (!launch.daemon) return false;
+    constexpr std::chrono::milliseconds to_pass_on_output{500};
+    std::this_thread::sleep_for(to_pass_on_output);
+    return *launch.daemon == ::getppid() && ::kill(*launch.daemon, SIGKILL) == 0;
 }
 
 }  // namespace optmc::apps

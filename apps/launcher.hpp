@@ -15,6 +15,7 @@ struct Launch {
     // True if every task is known to be optmc itself, and not a script that may run it on some
     // tasks only, or several times.
     bool direct = false;
+    std::optional<int> daemon{};  // the parent process, if that is Open MPI 4's mpirun or orted
 
     // True if task 0 can be relied on to print what this task would.
     [[nodiscard]] bool is_echo() const { return direct && task != 0; }
@@ -25,5 +26,9 @@ Launch find_launch();
 // Leaves a mark in the launcher's own temporary folder, if it has one. Returns true if an earlier
 // process of this task had left it.
 bool mark_as_joined(const Launch& launch);
+
+// After MPI_Abort, Open MPI's daemons wait for a silent host until TCP gives up. This kills the
+// launch's, if it has one, and returns true. The host's other tasks then end by themselves.
+bool kill_daemon(const Launch& launch);
 
 }  // namespace optmc::apps

@@ -7,12 +7,8 @@ std::string version() {
     return {};
 }
 
-std::shared_ptr<Ranks> start() {
-    return std::make_shared<SingleRank>();
+std::unique_ptr<Runtime> start(const Launch& /*launch*/, double /*host_timeout*/) {
+    return nullptr;
 }
-
-void finish() {}
-
-void abort(int /*exit_code*/) {}
 
 }  // namespace optmc::apps::mpi

@@ -1,14 +1,54 @@
-// The start and end of MPI: the program's only calls to it.
+// The start and end of MPI.
 #include "apps/mpi_runtime.hpp"
 
 #include <mpi.h>
 
 #include <array>
+#include <optional>
 
+#include "apps/host_watch.hpp"
 #include "optmc/errors.hpp"
 #include "optmc/mpi.hpp"
 
 namespace optmc::apps::mpi {
+namespace {
+
+class Started final : public Runtime {
+public:
+    Started(const Launch& launch, double host_timeout) {
+        int provided = MPI_THREAD_SINGLE;
+        if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS) {
+            throw RunError("MPI could not be started");
+        }
+        if (provided < MPI_THREAD_FUNNELED) {
+            finish();
+            throw RunError(version() + " does not allow threads (MPI_THREAD_FUNNELED)");
+        }
+        if (provided == MPI_THREAD_MULTIPLE) watch_.emplace(launch, host_timeout);
+    }
+    ~Started() override { finish(); }
+
+    [[nodiscard]] std::shared_ptr<Ranks> ranks() const override {
+        return mpi_ranks(MPI_COMM_WORLD);
+    }
+    void set_host_timeout(double seconds) override {
+        if (watch_) watch_->set_timeout(seconds);
+    }
+    void abort(int exit_code) const override { MPI_Abort(MPI_COMM_WORLD, exit_code); }
+
+private:
+    void finish() {
+        // A launcher kills every rank once one exits with a failure, so wait until rank 0 has
+        // printed.
+        MPI_Barrier(MPI_COMM_WORLD);
+        watch_.reset();
+        MPI_Finalize();
+    }
+
+    std::optional<HostWatch> watch_;
+};
+
+}  // namespace
 
 std::string version() {
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
@@ -18,26 +58,8 @@ std::string version() {
     return full.substr(0, full.find_first_of(",\n"));
 }
 
-std::shared_ptr<Ranks> start() {
-    int provided = MPI_THREAD_SINGLE;
-    if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) {
-        throw RunError("MPI could not be started");
-    }
-    if (provided < MPI_THREAD_FUNNELED) {
-        finish();
-        throw RunError(version() + " does not allow threads (MPI_THREAD_FUNNELED)");
-    }
-    return mpi_ranks(MPI_COMM_WORLD);
-}
-
-void finish() {
-    // A launcher kills every rank once one exits with a failure, so wait until rank 0 has printed.
-    MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Finalize();
-}
-
-void abort(int exit_code) {
-    MPI_Abort(MPI_COMM_WORLD, exit_code);
+std::unique_ptr<Runtime> start(const Launch& launch, double host_timeout) {
+    return std::make_unique<Started>(launch, host_timeout);
 }
 
 }  // namespace optmc::apps::mpi

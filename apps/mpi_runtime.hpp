@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "apps/launcher.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps::mpi {
@@ -11,9 +12,21 @@ namespace optmc::apps::mpi {
 // "Open MPI v4.1.4"; empty in a build without MPI. Does not start MPI.
 std::string version();
 
-// The ranks must be destroyed before `finish`.
-std::shared_ptr<Ranks> start();
-void finish();
-void abort(int exit_code);
+// MPI runs for as long as this lives. Making and destroying it are collective.
+class Runtime {
+public:
+    Runtime() = default;
+    Runtime(const Runtime&) = delete;
+    Runtime& operator=(const Runtime&) = delete;
+    virtual ~Runtime() = default;
+
+    // They must be destroyed first.
+    [[nodiscard]] virtual std::shared_ptr<Ranks> ranks() const = 0;
+    virtual void set_host_timeout(double seconds) = 0;
+    virtual void abort(int exit_code) const = 0;
+};
+
+// Gives null in a build without MPI.
+std::unique_ptr<Runtime> start(const Launch& launch, double host_timeout);
 
 }  // namespace optmc::apps::mpi

@@ -118,6 +118,7 @@ ExitCode run_command(const Command& command, std::span<const std::string> words,
         all_or_none(ranks, [&] {
             refuse_late_mpi_off(inputs, ranks);
             console.set_verbosity(verbosity_of(inputs));
+            world.set_host_timeout(inputs.get_or_default<double>(Field::host_timeout));
         });
         require_same(ranks, job_of(command, inputs));
         return needing_memory([&] { return command.run(invocation); },

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "apps/console.hpp"
-#include "apps/mpi_runtime.hpp"
 #include "engine/run/stopwatch.hpp"
+#include "io/fields/inputs.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc::apps {
@@ -37,25 +37,22 @@ World::World(const Launch& launch) : ranks_(std::make_shared<SingleRank>()) {
             "by itself, or give --mpi off");
     }
     const Stopwatch stopwatch;
-    ranks_ = mpi::start();
-    started_ = true;
+    runtime_ = mpi::start(launch, io::Inputs{}.get_or_default<double>(io::Field::host_timeout));
+    ranks_ = runtime_->ranks();
     startup_seconds_ = stopwatch.seconds();
     if (several && ranks_->size() == 1) {
-        ranks_.reset();
-        mpi::finish();
         refuse_copies(launch, fmt::format("{} could not join them; use its own mpirun, or srun "
                                           "--mpi=pmix",
                                           mpi::version()));
     }
 }
 
-World::~World() {
-    ranks_.reset();
-    if (started_) mpi::finish();
+void World::set_host_timeout(double seconds) const {
+    if (runtime_) runtime_->set_host_timeout(seconds);
 }
 
 void World::abort_others(int exit_code) const {
-    if (ranks_->size() > 1) mpi::abort(exit_code);
+    if (ranks_->size() > 1) runtime_->abort(exit_code);
 }
 
 }  // namespace optmc::apps

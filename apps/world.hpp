@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "apps/launcher.hpp"
+#include "apps/mpi_runtime.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps {
@@ -14,19 +15,18 @@ public:
     // Throws InputError if there are several tasks and they cannot be joined, since each would
     // otherwise run the whole job.
     explicit World(const Launch& launch);
-    World(const World&) = delete;
-    World& operator=(const World&) = delete;
-    ~World();
 
     [[nodiscard]] const std::shared_ptr<Ranks>& ranks() const { return ranks_; }
     [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
+
+    void set_host_timeout(double seconds) const;
 
     // Ends the other ranks after a failure that they do not know of, so that none waits.
     void abort_others(int exit_code) const;
 
 private:
+    std::unique_ptr<mpi::Runtime> runtime_;
     std::shared_ptr<Ranks> ranks_;
-    bool started_ = false;
     double startup_seconds_ = 0;
 };
 

@@ -5,17 +5,12 @@
 #include <utility>
 
 #include "commands/output_checks.hpp"
+#include "engine/run/exchange.hpp"
 #include "io/books/audit.hpp"
 #include "io/output/results.hpp"
 #include "io/text/fault_group.hpp"
 
 namespace optmc::commands {
-
-void on_first_rank(Ranks& ranks, const std::function<void()>& step) {
-    all_or_none(ranks, [&] {
-        if (ranks.rank() == 0) step();
-    });
-}
 
 void Job::read(const Request& request, Ranks& ranks) {
     all_or_none(ranks, [&] {
@@ -30,7 +25,7 @@ void Job::read(const Request& request, Ranks& ranks) {
         refuse_shared_file(io::Field::checkpoint, request, caller_);
     });
     if (caller_ == Caller::library) return all_or_none(ranks, [&] { read_tables(request); });
-    on_first_rank(ranks, [&] { read_tables(request); });
+    on_rank_0(ranks, [&] { read_tables(request); });
     share(ranks);
 }
 
@@ -54,7 +49,7 @@ void Job::run(Engine& engine, Ranks& ranks, OnProgress on_progress, double start
 }
 
 void Job::write_files(Ranks& ranks) {
-    on_first_rank(ranks, [&] {
+    on_rank_0(ranks, [&] {
         finish_own_files();
         if (sensitivity_file_) {
             sensitivity_file_->stream([&](const io::Sink& sink) {

@@ -20,9 +20,6 @@ namespace optmc::commands {
 
 using OnProgress = std::function<bool(const Progress&)>;
 
-// Collective. Only rank 0 takes the step; if it throws, every rank does.
-void on_first_rank(Ranks& ranks, const std::function<void()>& step);
-
 // A caller takes three steps, each once: read, run and write_files. All three are collective, and
 // they throw on every rank or on none. Between them the caller can show what has happened so far.
 class Job {

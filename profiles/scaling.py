@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """Strong and weak scaling over threads, ranks and GPUs, and time against the number of paths.
 
+The job is the headline one, or any command of optmc after --, such as `-- batch book.csv`.
 Writes scaling.csv, fit.csv, sizes.csv, scaling.png and sizes.png.
 """
 
 import argparse
+import hashlib
+import json
 import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,11 +16,24 @@ from functools import cache, partial
 from itertools import groupby
 
 import scaling_report as report
-from harness import Json, Optmc, StepError, count, median_run, mpirun, note, parser_for, run_script
-from scaling_model import Point, Size, efficiency, speed_up
+from harness import (
+    Json,
+    Optmc,
+    StepError,
+    count,
+    flags,
+    median_run,
+    mpirun,
+    note,
+    parser_for,
+    run,
+    run_script,
+)
+from scaling_model import Point, Size, efficiency, serial_fraction, speed_up
 from tables import read_csv, scientific, write_csv
 
 STUDIES = ["threads", "ranks", "gpus", "sizes"]
+COMMANDS = ["price", "batch", "risk", "stress"]
 SIZES = [10**exponent for exponent in range(3, 11)]
 
 
@@ -26,38 +42,68 @@ def doublings(most: int) -> list[int]:
 
 
 def scale(
-    series: str, counts: Sequence[int], paths: int, measure: Callable[[int, int], Point]
+    series: str,
+    counts: Sequence[int],
+    paths: int | None,
+    measure: Callable[[int, int | None], Point],
 ) -> Iterator[Point]:
-    """The weak series ends at the strong one's last job."""
+    """The weak series ends at the strong one's last job. With no paths to set there is none."""
     for workers in counts:
         note(f"timing {series}: {workers}")
-        for study, size in (("strong", paths), ("weak", paths * workers // counts[-1])):
-            yield replace(measure(workers, max(size, 1)), study=study, series=series)
+        yield replace(measure(workers, paths), study="strong", series=series)
+        if paths:
+            size = max(paths * workers // counts[-1], 1)
+            yield replace(measure(workers, size), study="weak", series=series)
+
+
+def digest_of(result: Json) -> str:
+    """The result's own, or one of all its figures."""
+    figures = json.dumps({key: result[key] for key in result if key not in ("run", "warnings")})
+    return str(result.get("digest") or hashlib.sha256(figures.encode()).hexdigest()[:16])
 
 
 @dataclass(frozen=True)
 class Timer:
     optmc: Optmc
     budget: float
+    job: Sequence[str]  # empty for the headline job
 
     def point(self, workers: int, found: Json, seconds: float, ranks: Sequence[float]) -> Point:
         low, mean, high = ranks
-        paths, digest = found["paths"], found["digest"]
-        return Point("", "", workers, paths, seconds, low, mean, high, digest, self.optmc.machine)
+        paths = max(one.get("paths") or 1 for one in [found, *found.get("positions", [])])
+        return Point(
+            "", "", workers, paths, seconds, low, mean, high, digest_of(found), self.optmc.machine
+        )
 
-    def on_cpu(self, launcher: Sequence[str], ranks: int, threads: int, paths: int) -> Point:
+    def by_process(self, start: Sequence[str], ranks: int, workers: int, settings: Json) -> Point:
+        settings = {name: value for name, value in settings.items() if value is not None}
+        words = self.optmc.command("price", **settings)
+        if self.job:
+            words = [str(self.optmc.path), *self.job, *flags(format="json", **settings)]
+
+        def seconds(result: Json) -> float:
+            return float(result["run"]["seconds"] - result["run"]["compile_seconds"])
+
+        found = median_run(lambda: json.loads(run([*start, *words])), seconds, self.budget)
+        if found["run"]["ranks"] != ranks:
+            raise StepError(f"{shlex.join(start)} gave {found['run']['ranks']} ranks")
+        spread = [found["run"]["rank_seconds"][name] for name in ("min", "mean", "max")]
+        return self.point(workers, found, seconds(found), spread)
+
+    def on_cpu(self, launcher: Sequence[str], ranks: int, threads: int, paths: int | None) -> Point:
         start = [*launcher, str(ranks)] if ranks > 1 else []
-        measure = partial(self.optmc.price, start, paths=paths, backend="cpu", threads=threads)
-        found = median_run(measure, lambda result: result["run"]["seconds"], self.budget)
-        run = found["run"]
-        if run["ranks"] != ranks:
-            raise StepError(f"{shlex.join(start)} gave {run['ranks']} ranks")
-        spread = [run["rank_seconds"][name] for name in ("min", "mean", "max")]
-        return self.point(ranks * threads, found, run["seconds"], spread)
+        settings = {"paths": paths, "backend": "cpu", "threads": threads}
+        return self.by_process(start, ranks, ranks * threads, settings)
 
-    def on_gpus(self, numbers: Sequence[int], workers: int, paths: int) -> Point:
-        gpus = ",".join(map(str, numbers[:workers]))
-        [row] = self.optmc.bench(paths=paths, backend="cuda", gpus=gpus)
+    def on_gpus(self, numbers: Sequence[int], workers: int, paths: int | None) -> Point:
+        settings = {
+            "paths": paths,
+            "backend": "cuda",
+            "gpus": ",".join(map(str, numbers[:workers])),
+        }
+        if self.job:
+            return self.by_process((), 1, workers, settings)
+        [row] = self.optmc.bench(**settings)
         spread = [row[f"rank_{name}_seconds"] for name in ("min", "mean", "max")]
         return self.point(workers, row, row["warm_median_seconds"], spread)
 
@@ -98,7 +144,7 @@ def scaling_points(timer: Timer, options: argparse.Namespace) -> Iterator[Point]
             launcher = shlex.split(options.launcher) if options.launcher else mpirun()
 
             @cache
-            def on_ranks(ranks: int, paths: int) -> Point:
+            def on_ranks(ranks: int, paths: int | None) -> Point:
                 return (
                     timer.on_cpu(launcher, ranks, 1, paths) if ranks > 1 else on_threads(1, paths)
                 )
@@ -131,8 +177,20 @@ def size_points(timer: Timer, longest: float) -> Iterator[Size]:
         yield from sizes
 
 
+def warn_of_crowding(options: argparse.Namespace, cores: int) -> None:
+    """A launcher of the user's may reach other machines."""
+    asked = {"threads": options.threads, "ranks": None if options.launcher else options.ranks}
+    for series, counts in asked.items():
+        if series in options.only and counts and counts[-1] > cores:
+            print(
+                f"Warning: {counts[-1]} {series} are more than the {cores} cores here, so they "
+                "take turns: the efficiency, the serial fraction and the fit then measure that"
+            )
+
+
 def measure(options: argparse.Namespace) -> None:
-    timer = Timer(Optmc.at(options.optmc), options.seconds_per_point)
+    timer = Timer(Optmc.at(options.optmc), options.seconds_per_point, options.job)
+    warn_of_crowding(options, timer.optmc.cpu["cores"])
     if not timer.optmc.gpus:
         print(f"Not measured: GPUs: {timer.optmc.why_no_gpu}")
     for name in ("scaling.csv", "fit.csv", "sizes.csv", "scaling.png", "sizes.png"):
@@ -140,10 +198,8 @@ def measure(options: argparse.Namespace) -> None:
     points: list[Point] = []
     for point in scaling_points(timer, options):
         points.append(point)
-        rows = [
-            asdict(p) | {"speed_up": speed_up(p, points), "efficiency": efficiency(p, points)}
-            for p in points
-        ]
+        figures = (speed_up, efficiency, serial_fraction)
+        rows = [asdict(p) | {one.__name__: one(p, points) for one in figures} for p in points]
         write_csv(options.out / "scaling.csv", rows)
     if "sizes" in options.only:
         sizes = size_points(timer, options.longest)
@@ -163,10 +219,9 @@ def study_list(text: str) -> list[str]:
 def main() -> None:
     parser = parser_for("scaling", __doc__)
     add = parser.add_argument
-    add(
-        "--paths", type=count, default=4 * 10**9, metavar="N", help="strong scaling's; default: 4e9"
-    )
-    add("--only", type=study_list, default=STUDIES, help=f"of {','.join(STUDIES)}")
+    add("job", nargs="*", metavar="WORD", help="a command and its flags, but for those of hardware")
+    add("--paths", type=count, metavar="N", help="strong scaling's; default: 4e9, or the job's own")
+    add("--only", type=study_list, help=f"of {','.join(STUDIES)}")
     for name in ("--threads", "--ranks"):
         add(
             name, type=worker_counts, metavar="LIST", help="default: 1, 2, 4 and so on to the cores"
@@ -176,6 +231,12 @@ def main() -> None:
     add("--longest", type=float, default=3, metavar="S", help="skip slower sizes; default: 3")
     add("--redraw", action="store_true", help="only report again from the CSV files in --out")
     options = parser.parse_args()
+    if options.job and options.job[0] not in COMMANDS:
+        parser.error(f"{options.job[0]} is not one of {', '.join(COMMANDS)}")
+    if options.job and "sizes" in (options.only or []):
+        parser.error("sizes times only the headline job: leave it out of --only")
+    options.only = options.only or (STUDIES[:-1] if options.job else STUDIES)
+    options.paths = options.paths or (None if options.job else 4 * 10**9)
 
     if not options.redraw:
         measure(options)

@@ -55,6 +55,9 @@ class Fit:
     def seconds(self, paths: int, workers: int) -> float:
         return self.sigma(paths) + self.phi(paths) / workers + self.kappa(workers)
 
+    def serial_fraction(self, paths: int) -> float:
+        return self.sigma(paths) / (self.sigma(paths) + self.phi(paths))
+
     def worst_error(self, points: Sequence[Point]) -> float:
         return max(abs(self.seconds(p.paths, p.workers) / p.seconds - 1) for p in points)
 
@@ -68,6 +71,13 @@ def speed_up(point: Point, points: Sequence[Point]) -> float:
 
 def efficiency(point: Point, points: Sequence[Point]) -> float:
     return speed_up(point, points) / point.workers
+
+
+def serial_fraction(point: Point, points: Sequence[Point]) -> float | None:
+    """Karp and Flatt's: the share of serial work with which Amdahl's law gives this speed-up."""
+    if point.study != "strong" or point.workers == 1:
+        return None
+    return (1 / efficiency(point, points) - 1) / (point.workers - 1)
 
 
 def fit(points: Sequence[Point]) -> Fit | None:

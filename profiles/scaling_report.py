@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from charts import BLUE, GREEN, GREY, ORANGE, PURPLE, chart
-from scaling_model import Point, Size, crossover, efficiency, fit, speed_up
+from scaling_model import Point, Size, crossover, efficiency, fit, serial_fraction, speed_up
 from tables import duration, scientific, table
 
 GPU = "GPU"
 SHARING = "sharing one GPU"
+POOR_FIT = 0.05
 COLOURS = [BLUE, ORANGE, GREEN, PURPLE]
 Row = TypeVar("Row", Point, Size)
 
@@ -38,6 +39,7 @@ def fit_rows(points: Sequence[Point]) -> list[dict[str, Any]]:
                     "sigma_seconds": fitted.sigma(paths),
                     "phi_seconds": fitted.phi(paths),
                     "kappa_seconds": fitted.kappa(workers),
+                    "serial_fraction": fitted.serial_fraction(paths),
                     "worst_error": fitted.worst_error(own),
                     **asdict(fitted),
                 }
@@ -51,29 +53,39 @@ def scaling_summary(points: Sequence[Point]) -> str:
     rows = []
     for p in strong:
         twin = weak.get((p.series, p.workers))
+        serial = serial_fraction(p, points)
         spread = (p.rank_min_seconds, p.rank_mean_seconds, p.rank_max_seconds)
         rows.append(
             [
                 *(p.series, p.workers, duration(p.seconds), f"{speed_up(p, points):.2f}"),
                 f"{efficiency(p, points):.1%}",
+                "" if serial is None else f"{serial:.2%}",
                 *map(duration, spread),
                 f"{efficiency(twin, points):.1%}" if twin else "",
             ]
         )
     header = [f"{scientific(strong[0].paths)} paths", "p", "time", "speed-up", "efficiency"]
-    timings = table([*header, "rank min", "mean", "max", "weak eff."], rows)
+    timings = table([*header, "serial", "rank min", "mean", "max", "weak eff."], rows)
     fits = [
         [
             *(row["series"], row["workers"]),
             *(duration(row[f"{part}_seconds"]) for part in ("sigma", "phi", "kappa")),
+            f"{row['serial_fraction']:.2%}",
             f"{row['worst_error']:.1%}",
         ]
         for row in fit_rows(points)
     ]
     if not fits:
-        return f"{timings}\n\nNo fit: it needs three or more counts of workers."
-    header = ["fit", "p", "sigma(n)", "phi(n)", "kappa(p)", "worst error"]
-    return f"{timings}\n\n{table(header, fits)}"
+        return f"{timings}\n\nNo fit: it needs a weak series, and three or more counts of workers."
+    header = ["fit", "p", "sigma(n)", "phi(n)", "kappa(p)", "serial", "worst error"]
+    warnings = [
+        f"\nWarning: the fit of {row['series']} is poor, as it misses a point by "
+        f"{row['worst_error']:.0%}: do not trust its parts. Workers may share cores or memory, or "
+        "the runs may be too short"
+        for row in fit_rows(points)
+        if row["worst_error"] > POOR_FIT
+    ]
+    return f"{timings}\n\n{table(header, fits)}{''.join(warnings)}"
 
 
 def seconds_by_paths(sizes: Sequence[Size], state: str) -> dict[int, float]:

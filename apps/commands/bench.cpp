@@ -14,7 +14,9 @@
 #include "apps/commands/bench_sweep.hpp"
 #include "apps/output.hpp"
 #include "engine/run/stopwatch.hpp"
+#include "io/text/figures.hpp"
 #include "optmc/engine.hpp"
+#include "optmc/machine.hpp"
 
 namespace optmc::apps {
 namespace {
@@ -43,6 +45,19 @@ Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ran
         warm.push_back(timed(*ranks, price));
     }
     return timing_of(job, std::move(cold), std::move(warm));
+}
+
+// Collective. A list of backends may then serve on any machine. With cuda alone it is an error.
+void skip_absent_gpu(std::vector<BenchJob>& jobs, Ranks& ranks, Console& console) {
+    const auto needs_gpu = [](const BenchJob& job) {
+        return job.settings.backend == Backend::cuda;
+    };
+    if (std::ranges::none_of(jobs, needs_gpu) || std::ranges::all_of(jobs, needs_gpu)) return;
+    const GpuList found = find_gpus();
+    if (!on_any_rank(ranks, found.gpus.empty())) return;
+    console.warning(fmt::format("--backend: skipped {} on cuda: {}",
+                                io::counted(std::erase_if(jobs, needs_gpu), "job"),
+                                found.gpus.empty() ? found.why_none : "another rank has no GPU"));
 }
 
 // Only the engine can refuse a hardware setting, and the user should hear of that early. So each
@@ -75,6 +90,8 @@ ExitCode run_bench(const Invocation& invocation) {
     for (const Diagnostic& warning : diagnostics.warnings) {
         console.warning(io::worded(warning, io::Spelling::flags));
     }
+
+    skip_absent_gpu(jobs, *invocation.ranks, console);
 
     std::vector<Timing> timings(jobs.size());
     std::size_t started = 0;

@@ -10,9 +10,10 @@
 
 namespace optmc {
 
-Checkpoint::Checkpoint(const Settings& settings, Ranks& ranks) : settings_(settings) {
-    all_or_none(ranks, [&] {
-        if (ranks.rank() == 0 && !settings.checkpoint.empty()) open();
+Checkpoint::Checkpoint(const Settings& settings, Ranks& ranks)
+    : settings_(settings), saves_early_(ranks.size() > 1) {
+    on_rank_0(ranks, [&] {
+        if (!settings.checkpoint.empty()) open();
     });
     broadcast(ranks, arithmetic_);
 }
@@ -114,7 +115,10 @@ void Checkpoint::save(const RunState& state) {
 }
 
 void Checkpoint::save_when_due(const RunState& state) {
-    if (since_saved_.seconds() >= settings_.checkpoint_every) save(state);
+    const double waited = since_saved_.seconds();
+    if (waited >= settings_.checkpoint_every ||
+        (saves_early_ && 2 * waited >= since_opened_.seconds()))
+        save(state);
 }
 
 bool Checkpoint::save_last(const RunState& state) {

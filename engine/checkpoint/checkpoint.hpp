@@ -29,7 +29,9 @@ public:
 
     void advanced() { unsaved_ = true; }
 
-    // Throws RunError if it cannot write, as a long run must not go on unprotected.
+    // Throws RunError if it cannot write, as a long run must not go on unprotected. A lost rank
+    // leaves no chance of a last save, so several ranks also save whenever the run's age has
+    // doubled.
     void save_when_due(const RunState& state);
 
     // The final save. The run has figures to deliver, so a failure only warns and returns false.
@@ -46,10 +48,12 @@ private:
     void save(const RunState& state);
 
     const Settings& settings_;
+    bool saves_early_;
     Arithmetic arithmetic_ = newest_arithmetic;
     std::optional<CheckpointFiles> files_;
     std::optional<std::string> saved_;  // the file's bytes, until they are loaded
     Identity identity_;
+    Stopwatch since_opened_;
     Stopwatch since_saved_;
     bool resumed_ = false;
     bool unsaved_ = true;

@@ -162,12 +162,12 @@ double DualPass::play_round(LoadBalance* balance, double seconds) {
     const Stopwatch stopwatch;
     const double compiled_before = devices_.log().compiling.seconds;
     double worked = 0;
-    all_or_none(ranks_, [&] {
+    const std::vector<double> times = gather_from(ranks_, [&] {
         own = gaps_on({bounds[ranks_.rank()], bounds[ranks_.rank() + 1]});
         worked = stopwatch.seconds() - (devices_.log().compiling.seconds - compiled_before);
+        return worked;
     });
     const std::vector<std::vector<double>> found = gather(ranks_, own);
-    const std::vector<double> times = gather(ranks_, worked);
     for (std::size_t rank = 0; balance != nullptr && rank < found.size(); ++rank) {
         gaps_.insert(gaps_.end(), found[rank].begin(), found[rank].end());
         balance->record(rank, current.outer_cost * static_cast<double>(found[rank].size()),

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <iterator>
 
+#include "engine/serial/bytes.hpp"
 #include "optmc/errors.hpp"
 #include "optmc/mpi.hpp"
 
@@ -52,24 +54,20 @@ public:
     void reduce_min(std::span<double> values) override { reduce(values, MPI_DOUBLE, MPI_MIN); }
     void reduce_max(std::span<double> values) override { reduce(values, MPI_DOUBLE, MPI_MAX); }
 
+    // MPI_Gatherv has every rank send to rank 0. Here each passes on those of the ranks after it.
     std::vector<std::string> gather(const std::string& bytes) override {
-        const std::uint64_t own_size = bytes.size();
-        std::vector<std::uint64_t> sizes(rank_ == 0 ? size_ : 0);
-        check(
-            MPI_Gather(&own_size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, communicator_),
-            "MPI_Gather");
-        if (rank_ != 0) {
-            in_pieces(bytes, [&](const char* piece, int count) {
-                check(MPI_Send(piece, count, MPI_BYTE, 0, 0, communicator_), "MPI_Send");
-            });
-            return {};
-        }
         std::vector<std::string> gathered{bytes};
-        for (int from = 1; from < size_; ++from) {
-            in_pieces(gathered.emplace_back(sizes[from], '\0'), [&](char* piece, int count) {
-                check(MPI_Recv(piece, count, MPI_BYTE, from, 0, communicator_, MPI_STATUS_IGNORE),
-                      "MPI_Recv");
-            });
+        for (int step = 1; step < size_; step *= fan_in) {
+            if (const int behind = rank_ % (step * fan_in); behind != 0) {
+                send(to_bytes(gathered), rank_ - behind);
+                return {};
+            }
+            for (int from = rank_ + step; from < std::min(size_, rank_ + step * fan_in);
+                 from += step) {
+                std::vector<std::string> theirs;
+                from_bytes(receive(from), theirs);
+                std::ranges::move(theirs, std::back_inserter(gathered));
+            }
         }
         return gathered;
     }
@@ -84,6 +82,28 @@ public:
     }
 
 private:
+    static constexpr int fan_in = 8;
+
+    void send(const std::string& bytes, int to) {
+        const std::uint64_t size = bytes.size();
+        check(MPI_Send(&size, 1, MPI_UINT64_T, to, 0, communicator_), "MPI_Send");
+        in_pieces(bytes, [&](const char* piece, int count) {
+            check(MPI_Send(piece, count, MPI_BYTE, to, 0, communicator_), "MPI_Send");
+        });
+    }
+
+    std::string receive(int from) {
+        std::uint64_t size = 0;
+        check(MPI_Recv(&size, 1, MPI_UINT64_T, from, 0, communicator_, MPI_STATUS_IGNORE),
+              "MPI_Recv");
+        std::string bytes(size, '\0');
+        in_pieces(bytes, [&](char* piece, int count) {
+            check(MPI_Recv(piece, count, MPI_BYTE, from, 0, communicator_, MPI_STATUS_IGNORE),
+                  "MPI_Recv");
+        });
+        return bytes;
+    }
+
     template <class T>
     void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
         in_pieces(values, [&](T* piece, int count) {

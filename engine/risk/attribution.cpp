@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "engine/run/exchange.hpp"
 #include "optmc/errors.hpp"
 
 namespace optmc {
@@ -65,6 +67,16 @@ void Attribution::add(const Task& task, const Delivery& delivery) {
         least = bar();
     }
     keep_the_worst();
+}
+
+void Attribution::reduce(Ranks& ranks) {
+    if (ranks.size() == 1) return;
+    auto all_chunks = static_cast<std::int64_t>(chunks);
+    ranks.reduce_sum({&all_chunks, 1});
+    chunks = static_cast<std::uint64_t>(all_chunks);
+    for (std::vector<std::int64_t>* sums : {&counts, &high, &low}) ranks.reduce_sum(*sums);
+    for (const std::vector<RankedScenario>& some : gather(ranks, std::exchange(worst, {})))
+        worst.insert(worst.end(), some.begin(), some.end());
 }
 
 void Attribution::add(const Attribution& other) {

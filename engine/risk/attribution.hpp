@@ -8,6 +8,7 @@
 
 #include "engine/devices/task.hpp"
 #include "engine/problems/risk_problem.hpp"
+#include "optmc/ranks.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc {
@@ -35,6 +36,9 @@ struct Attribution {
     // Adds what a device delivered for the task's chunks.
     void add(const Task& task, const Delivery& delivery);
     void add(const Attribution& other);
+
+    // Collective. Leaves the total of all ranks' on rank 0, for `add` to take.
+    void reduce(Ranks& ranks);
 
     // Returns each contract's mean loss in the tail of one quantile, in the contract's own unit.
     // Ties at the quantile share equally the weight that the scenarios above it leave over.

@@ -68,7 +68,7 @@ double SecondPass::play_round(LoadBalance* balance, double seconds) {
     Attribution own = Attribution::empty(problem_, task_.cuts);
     std::vector<double> losses;
     double worked = 0;
-    all_or_none(ranks_, [&] {
+    const std::vector<double> times = gather_from(ranks_, [&] {
         const Stopwatch stopwatch;
         devices_.attribute(task_, [&](const Task& part, const Delivery& delivery) {
             own.add(part, delivery);
@@ -77,16 +77,16 @@ double SecondPass::play_round(LoadBalance* balance, double seconds) {
                 losses.push_back(loss * problem_.plan().unit + 0.0);
         });
         worked = stopwatch.seconds();
+        return worked;
     });
 
-    const std::vector<Attribution> found = gather(ranks_, own);
+    own.reduce(ranks_);
     const std::vector<std::vector<double>> streamed = gather(ranks_, losses);
-    const std::vector<double> times = gather(ranks_, worked);
-    all_or_none(ranks_, [&] {
-        for (std::size_t rank = 0; balance != nullptr && rank < found.size(); ++rank) {
-            attribution_->add(found[rank]);
-            balance->record(rank, chunk_cost() * static_cast<double>(found[rank].chunks),
-                            times[rank]);
+    on_rank_0(ranks_, [&] {
+        attribution_->add(own);
+        for (std::size_t rank = 0; rank < times.size(); ++rank) {
+            const auto chunks = static_cast<double>(bounds[rank + 1] - bounds[rank]);
+            balance->record(rank, chunk_cost() * chunks, times[rank]);
             if (streamed[rank].empty()) continue;
             problem_.request().on_scenarios(task_.layout.paths_before(bounds[rank]),
                                             streamed[rank]);

@@ -28,6 +28,8 @@ namespace {
 
 constexpr double round_seconds = 0.2;
 constexpr double shortest_round = 0.01;
+constexpr double longest_round = 3;
+constexpr double trips_in_round = 60;    // a round makes three, which then take 5% of it
 constexpr double slow_chunk_cost = 3e7;  // about a tenth of a second
 constexpr std::size_t most_retries_told = 10;
 
@@ -66,7 +68,7 @@ bool Driver::simulate(const std::function<void()>& meanwhile) {
     const std::vector<std::uint64_t> widths = gather(ranks_, setup.width);
     LoadBalance first_guess(gather(ranks_, setup.speed), std::reduce(widths.begin(), widths.end()),
                             job_.settings.generator == Generator::curand_mt19937);
-    on_rank_0([&] {
+    on_rank_0(ranks_, [&] {
         RunState saved = checkpoint_.load(job_, setup.gpus.empty() ? Backend::cpu : Backend::cuda);
         const bool has_lone_gpu = ranks_.size() == 1 && setup.gpus.size() == 1 && !setup.verify;
         coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), has_lone_gpu,
@@ -85,7 +87,7 @@ bool Driver::play(Pass& pass, double cost) {
         busy_seconds_ += pass.play_round(coordinator_ ? &balance() : nullptr, next_round_seconds());
         finished_ = pass.finished();
         later_done_ = before + cost * pass.share_done();
-        on_rank_0([&] { note_advance(); });
+        on_rank_0(ranks_, [&] { note_advance(); });
     });
     return finished_;
 }
@@ -99,12 +101,6 @@ Task Driver::task_for(std::uint32_t item) {
 
 const Prepared& Driver::prepared(std::uint32_t item) {
     return wave_.of_item(item);
-}
-
-void Driver::on_rank_0(const std::function<void()>& step) {
-    all_or_none(ranks_, [&] {
-        if (ranks_.rank() == 0) step();
-    });
 }
 
 // Runs rounds until one sets finished_, or the run is stopped.
@@ -146,14 +142,16 @@ double Driver::seconds_to_limit() const {
 
 double Driver::next_round_seconds() const {
     const Settings& settings = job_.settings;
-    double seconds = std::min(round_seconds, seconds_to_limit());
+    double seconds = std::min(
+        std::clamp(trips_in_round * trip_seconds_.value_or(0), round_seconds, longest_round),
+        seconds_to_limit());
     if (!settings.checkpoint.empty()) seconds = std::min(seconds, settings.checkpoint_every);
     return std::max(seconds, shortest_round);
 }
 
 void Driver::play_round(const std::function<void()>& meanwhile) {
     Order order;
-    on_rank_0([&] {
+    on_rank_0(ranks_, [&] {
         Phases& phases = devices_.log().phases;
         const double before = phases.simulation;
         const Timed timed("selection", phases.selection);
@@ -165,27 +163,26 @@ void Driver::play_round(const std::function<void()>& meanwhile) {
     Tallies* tallies = nullptr;
     double seconds = 0;
     double with_waiting = 0;
-    const double compiled_before = devices_.log().compiling.seconds;
+    std::vector<double> seconds_by_rank;
     {
         const Timed round("round", with_waiting);
-        all_or_none(ranks_, [&] {
+        seconds_by_rank = gather_from(ranks_, [&] {
+            const double compiled_before = devices_.log().compiling.seconds;
             const Stopwatch own;
             tallies = &simulate_share(order, meanwhile);
             seconds = own.seconds();
+            // Compiling says nothing of a rank's speed.
+            return seconds - (devices_.log().compiling.seconds - compiled_before);
         });
     }
     busy_seconds_ += seconds;
-    // Compiling says nothing of a rank's speed.
-    const double working = seconds - (devices_.log().compiling.seconds - compiled_before);
-    std::vector<double> seconds_by_rank{working};
     if (ranks_.size() > 1) {
         devices_.log().phases.communication += with_waiting - seconds;
         const Timed timed("communication", devices_.log().phases.communication);
         reduce(ranks_, *tallies);
-        seconds_by_rank = gather(ranks_, working);
     }
 
-    on_rank_0([&] { absorb(order, *tallies, seconds_by_rank); });
+    on_rank_0(ranks_, [&] { absorb(order, *tallies, seconds_by_rank); });
     broadcast(ranks_, finished_);
 }
 
@@ -257,13 +254,14 @@ Progress Driver::progress() {
 bool Driver::agreed_to_stop() {
     Progress now;
     if (coordinator_) now = progress();
+    const Stopwatch trip;
     broadcast(ranks_, now);
     reported_ = now;
-    bool go_on = true;
-    all_or_none(ranks_, [&] {
-        if (job_.settings.on_progress) go_on = job_.settings.on_progress(now);
+    const std::vector<double> votes = gather_from(ranks_, [&] {
+        return !job_.settings.on_progress || job_.settings.on_progress(now) ? 1.0 : 0.0;
     });
-    const std::vector<std::uint8_t> votes = gather<std::uint8_t>(ranks_, go_on ? 1 : 0);
+    if (ranks_.size() > 1)
+        trip_seconds_ = std::min(trip_seconds_.value_or(infinity), trip.seconds());
     if (ending_ == Ending::finished && coordinator_) {
         if (std::ranges::count(votes, 0) > 0) ending_ = Ending::cancelled;
         if (seconds_to_limit() <= 0) ending_ = Ending::time_limit;
@@ -282,7 +280,7 @@ BatchResult Driver::conclude() {
                 warnings.push_back({.code = "retry", .message = retry});
         }
     }
-    on_rank_0([&] {
+    on_rank_0(ranks_, [&] {
         run.unsaved = !checkpoint_.save_last(schedule().state());
         std::ranges::copy(checkpoint_.warnings(), std::back_inserter(warnings));
         run.resumed_paths = checkpoint_.resumed() ? coordinator_.value().at_start.paths : 0;

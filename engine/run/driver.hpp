@@ -72,7 +72,6 @@ private:
     Schedule& schedule() { return coordinator_.value().schedule; }
     LoadBalance& balance() { return coordinator_.value().balance; }
 
-    void on_rank_0(const std::function<void()>& step);
     void play_rounds(const std::function<void()>& play_one);
     void allow_interruption(Task& task);
     bool stops_within_round();
@@ -96,6 +95,7 @@ private:
     Progress reported_;  // after the last round
     Interruption interruption_{[this] { return stops_within_round(); }};
     double busy_seconds_ = 0;
+    std::optional<double> trip_seconds_;  // the quickest from rank 0 to all the others and back
     double later_cost_ = 0;
     double later_done_ = 0;  // of that cost
     bool finished_ = false;

@@ -36,6 +36,43 @@ void fields(Archive& archive, Failure& failure) {
     transfer(archive, failure.happened, failure.bad_input, failure.fault, failure.short_of_memory);
 }
 
+Failure failure_of(const std::function<void()>& step, int rank) {
+    try {
+        step();
+    } catch (const InputError& error) {
+        return {.happened = true, .bad_input = true, .fault = error.diagnostic()};
+    } catch (const std::exception& error) {
+        return {.happened = true,
+                .fault = {.message = error.what()},
+                .short_of_memory = typeid(error) == typeid(std::bad_alloc) ? rank : -1};
+    }
+    return {};
+}
+
+// Collective.
+void throw_rank_0s(Ranks& ranks, Failure failure) {
+    broadcast(ranks, failure);
+    if (failure.bad_input) throw InputError(failure.fault);
+    if (failure.short_of_memory >= 0) throw RankOutOfMemory(failure.short_of_memory);
+    if (failure.happened) throw RunError(failure.fault.message.text);
+}
+
+// A rank sends only the tails in which it has scores, so that more ranks add few bytes.
+void gather_scores(Ranks& ranks, std::vector<std::vector<double>>& kept) {
+    ByteWriter writer;
+    for (std::uint32_t tail = 0; ranks.rank() != 0 && tail < kept.size(); ++tail) {
+        if (!kept[tail].empty()) writer.write(tail, kept[tail]);
+    }
+    std::uint32_t tail = 0;
+    std::vector<double> scores;
+    for (const std::string& bytes : ranks.gather(writer.bytes)) {
+        for (ByteReader reader{bytes}; !reader.at_end();) {
+            transfer(reader, tail, scores);
+            kept.at(tail).insert(kept[tail].end(), scores.begin(), scores.end());
+        }
+    }
+}
+
 }  // namespace
 
 void reduce(Ranks& ranks, Tallies& tallies) {
@@ -48,14 +85,7 @@ void reduce(Ranks& ranks, Tallies& tallies) {
     reduce_as_integers(ranks, tallies.tails);
     ranks.reduce_min(tallies.min);
     ranks.reduce_max(tallies.max);
-
-    const auto kept_by_rank = gather(ranks, tallies.kept);
-    for (std::size_t rank = 1; rank < kept_by_rank.size(); ++rank) {
-        for (std::size_t i = 0; i < tallies.kept.size(); ++i) {
-            const std::vector<double>& scores = kept_by_rank[rank][i];
-            tallies.kept[i].insert(tallies.kept[i].end(), scores.begin(), scores.end());
-        }
-    }
+    gather_scores(ranks, tallies.kept);
 }
 
 bool on_any_rank(Ranks& ranks, bool is_true) {
@@ -75,28 +105,36 @@ RankSeconds reduce_seconds(Ranks& ranks, double seconds) {
     return all;
 }
 
+void on_rank_0(Ranks& ranks, const std::function<void()>& step) {
+    if (ranks.size() == 1) return step();
+    throw_rank_0s(ranks, ranks.rank() == 0 ? failure_of(step, 0) : Failure{});
+}
+
+std::vector<double> gather_from(Ranks& ranks, const std::function<double()>& step) {
+    if (ranks.size() == 1) return {step()};
+    double value = 0;
+    std::optional<Failure> failure = failure_of([&] { value = step(); }, ranks.rank());
+    if (!failure->happened) failure.reset();
+
+    std::vector<double> values;
+    Failure first;
+    for (const std::string& bytes : ranks.gather(to_bytes(value, failure))) {
+        const std::size_t rank = values.size();
+        from_bytes(bytes, values.emplace_back(), failure);
+        if (!failure || first.happened) continue;
+        first = *failure;
+        if (rank > 0) first.fault.message.text += fmt::format(" (on rank {})", rank);
+    }
+    throw_rank_0s(ranks, first);
+    return values;
+}
+
 void all_or_none(Ranks& ranks, const std::function<void()>& step) {
     if (ranks.size() == 1) return step();
-    Failure failure;
-    try {
+    gather_from(ranks, [&] {
         step();
-    } catch (const InputError& error) {
-        failure = {.happened = true, .bad_input = true, .fault = error.diagnostic()};
-    } catch (const std::exception& error) {
-        failure = {.happened = true, .fault = {.message = error.what()}};
-        if (typeid(error) == typeid(std::bad_alloc)) failure.short_of_memory = ranks.rank();
-    }
-
-    const std::vector<Failure> failures = gather(ranks, failure);
-    const auto first = std::ranges::find_if(failures, &Failure::happened);
-    if (first != failures.end() && first != failures.begin()) {
-        failure = *first;
-        failure.fault.message.text += fmt::format(" (on rank {})", first - failures.begin());
-    }
-    broadcast(ranks, failure);
-    if (failure.bad_input) throw InputError(failure.fault);
-    if (failure.short_of_memory >= 0) throw RankOutOfMemory(failure.short_of_memory);
-    if (failure.happened) throw RunError(failure.fault.message.text);
+        return 0.0;
+    });
 }
 
 }  // namespace optmc

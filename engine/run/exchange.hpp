@@ -1,6 +1,7 @@
 // What ranks send each other: counts, sums and a bracket's few scores, never paths.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/serial/bytes.hpp"
@@ -45,6 +46,12 @@ std::vector<Value> gather(Ranks& ranks, const Value& value) {
     }
     return values;
 }
+
+// Like all_or_none, for a step of rank 0's alone. Rank 0 waits for no other.
+void on_rank_0(Ranks& ranks, const std::function<void()>& step);
+
+// Like all_or_none and then a gather of what the step returned, in one trip to rank 0 and back.
+std::vector<double> gather_from(Ranks& ranks, const std::function<double()>& step);
 
 // Leaves the total of all ranks' tallies on rank 0. The sums are integers, so this is exact.
 void reduce(Ranks& ranks, Tallies& tallies);

@@ -94,8 +94,8 @@ void ReversePass::take_formulas() {
     while (!finished() && next_ < first + most && pending_[next_].paths == 0) ++next_;
     RunState* const state = driver_.state();
     const TradesProblem& problem = *job_.problem.trades();
-    all_or_none(ranks_, [&] {
-        threads.for_each_slow(state != nullptr ? next_ - first : 0, [&](std::size_t i) {
+    on_rank_0(ranks_, [&] {
+        threads.for_each_slow(next_ - first, [&](std::size_t i) {
             const std::uint32_t item = pending_[first + i].item;
             Valuation& result = state->results[item];
             if (auto found = sensitivities_by_formula(problem.trade(item), problem.market())) {
@@ -139,13 +139,13 @@ double ReversePass::run_some_chunks(LoadBalance* balance, double seconds) {
     const Stopwatch stopwatch;
     const double compiled_before = devices_.log().compiling.seconds;
     double worked = 0;
-    all_or_none(ranks_, [&] {
+    const std::vector<double> times = gather_from(ranks_, [&] {
         const Range chunks{bounds[ranks_.rank()], bounds[ranks_.rank() + 1]};
         current_->run(devices_, chunks, state_.sums, !goes_on);
         worked = stopwatch.seconds() - (devices_.log().compiling.seconds - compiled_before);
+        return worked;
     });
     ranks_.reduce_sum(state_.sums);
-    const std::vector<double> times = gather(ranks_, worked);
     for (std::size_t rank = 0; balance != nullptr && rank < times.size(); ++rank) {
         const auto chunks = static_cast<double>(bounds[rank + 1] - bounds[rank]);
         balance->record(rank, current_->chunk_cost() * chunks, times[rank]);
@@ -158,8 +158,7 @@ double ReversePass::run_some_chunks(LoadBalance* balance, double seconds) {
 void ReversePass::end_item() {
     RunState* const state = driver_.state();
     bool again = false;
-    all_or_none(ranks_, [&] {
-        if (state == nullptr) return;
+    on_rank_0(ranks_, [&] {
         Valuation& result = state->results[state_.item];
         if (std::optional<Diagnostic> refusal = current_->refusal()) {
             add_warning(result, std::move(refusal));

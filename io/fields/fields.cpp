@@ -54,6 +54,7 @@ constexpr Domain table_count{Kind::count, "N",
                              "a whole number from 1,024 to 1e9, such as 1e5 or 100k", 1024, 1e9};
 constexpr Domain shock_list{Kind::list, "LIST",
                             "changes with commas between them, such as -0.1,0,10%"};
+constexpr Domain silence{Kind::number, "SECONDS", "a number from 1", 1};
 constexpr Domain block_threads = count("a multiple of 32 from 32 to 1,024", 1024);
 constexpr Domain grid_blocks = count("a whole number from 1 to 2,147,483,647", max_int);
 
@@ -239,6 +240,8 @@ constexpr std::array<FieldInfo, field_count - position_fields.size()> setting_ro
 
     {Field::mpi, "mpi", Group::program, choice(names<MpiUse>), "auto",
      "off never joins a launcher's ranks; OPTMC_MPI sets the default"},
+    {Field::host_timeout, "host_timeout", Group::program, silence, "30",
+     "end the job if one of its hosts is silent for this long"},
     {Field::format, "format", Group::program, choice(names<Format>), "table",
      "of the result"},
     {Field::output, "output", Group::program, file_name, "",

@@ -141,6 +141,7 @@ enum class Field {
     repeats,
     // Group::program
     mpi,
+    host_timeout,
     format,
     output,
     config,

@@ -61,6 +61,14 @@ def test_bench_sweeps_hardware_to_one_digest(devices):
         assert row["paths_per_second"] == 50_000 / row["warm_median_seconds"]
 
 
+def test_bench_skips_a_backend_that_is_absent_unless_it_is_the_only_one():
+    words, no_gpu = ["bench", "--paths", "1000", "--format", "json"], {"CUDA_VISIBLE_DEVICES": ""}
+    done = run([*words, "--backend", "cuda,cpu"], env=no_gpu)
+    assert [row["backend"] for row in result_of(done)["results"]] == ["cpu"]
+    assert "warning: --backend: skipped 1 job on cuda: " in done.stderr
+    assert run([*words, "--backend", "cuda"], env=no_gpu).returncode != 0
+
+
 def test_bench_takes_another_position():
     [row] = bench(paths=1000, type="put", days=73, confidence="0.9,0.99")["results"]
     same = price(type="put", maturity=0.2, quantity=-1, confidence="0.9,0.99")

@@ -12,7 +12,7 @@ HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 # A library's headers, and the only files that may include them.
 CONFINED = {
     r"<(cuda|curand|cub/|nvtx)": r"engine/cuda/",
-    r"<mpi\.h>": r"engine/mpi/|apps/mpi_runtime\.cpp|include/optmc/mpi\.hpp",
+    r"<mpi\.h>": r"engine/mpi/|apps/(mpi_runtime|host_watch)\.|include/optmc/mpi\.hpp",
     r"<nanobind/|<Python\.h>": r"bindings/python/",
     r"<(thread|fstream|iostream)>": r"(?!pricing/|rng/)",
     # Copies of a surface share its fits, and a user's threads may each hold one.

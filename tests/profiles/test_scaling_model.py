@@ -1,15 +1,17 @@
 """The scaling study's arithmetic, on timings made from known laws."""
 
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-from harness import PROFILES, StepError, run
+from harness import PROFILES, ROOT, StepError, run
 from scaling import doublings, scale
-from scaling_model import Point, Size, crossover, efficiency, fit, speed_up
-from tables import write_csv
+from scaling_model import Point, Size, crossover, efficiency, fit, serial_fraction, speed_up
+from scaling_report import scaling_summary
+from tables import read_csv, write_csv
 
 PATHS = 4_000_000_000
 SIZES = [10**exponent for exponent in range(3, 11)]
@@ -38,6 +40,8 @@ def test_speed_up_follows_amdahls_law_and_its_weak_counterpart() -> None:
     assert speed_up(strong, points) == pytest.approx(6.4)
     assert efficiency(strong, points) == pytest.approx(0.4)
     assert efficiency(weak, points) == pytest.approx(0.25 / 0.625)
+    assert serial_fraction(strong, points) == pytest.approx(0.1)
+    assert fit(points).serial_fraction(PATHS) == pytest.approx(0.1)
 
 
 def test_the_fit_recovers_each_part() -> None:
@@ -53,6 +57,11 @@ def test_better_than_ideal_scaling_gives_no_negative_part() -> None:
     assert fitted is not None
     assert min(asdict(fitted).values()) >= 0
     assert 0.01 < fitted.worst_error(points) < 0.1
+
+
+def test_only_a_poor_fit_is_warned_of() -> None:
+    assert "Warning" not in scaling_summary(study(lambda n, p: 0.01 + 2e-9 * n / p))
+    assert "the fit of threads is poor" in scaling_summary(study(lambda n, p: 2e-9 * n / min(p, 8)))
 
 
 @pytest.mark.parametrize("most", [1, 2])
@@ -89,3 +98,17 @@ def test_differing_digests_fail_the_study(tmp_path: Path) -> None:
     write_csv(tmp_path / "scaling.csv", rows)
     with pytest.raises(StepError, match="different digests"):
         run([sys.executable, PROFILES / "scaling.py", "--redraw", "--out", tmp_path])
+
+
+@pytest.mark.parametrize("paths", [[], ["--paths", "1e4"]])
+def test_a_users_job_is_studied_and_too_many_workers_are_warned_of(tmp_path, paths) -> None:
+    threads = len(os.sched_getaffinity(0)) + 1
+    script = [sys.executable, PROFILES / "scaling.py", "--optmc", os.environ["OPTMC"], *paths]
+    script += f"--only threads --threads {threads} --seconds-per-point 0 --out {tmp_path}".split()
+    job = "batch book.csv --market market.csv --valuation-date 2027-01-15 --rate 4%"
+    printed = run([*script, "--", *job.split()], cwd=ROOT / "examples")
+    assert f"Warning: {threads} threads are more than the" in printed
+    points = read_csv(tmp_path / "scaling.csv", Point)
+    strong = [(p.workers, p.paths) for p in points if p.study == "strong"]
+    assert strong == [(workers, 10**4 if paths else 10**6) for workers in (1, threads)]
+    assert len(points) == (4 if paths else 2)
