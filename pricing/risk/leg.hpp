@@ -44,6 +44,7 @@ struct alignas(16) Leg {
     std::uint32_t first = 0;  // where its table or its proxy begins in RiskView::tables
     double leverage = 1;      // the spot, over the spot less its cash dividends
     double jump_share = 0;    // the share of its variance that comes from jumps, and does not move
+    int simple_run = 0;       // how many legs from this one on are simple, and have its rows
 
     // Below this total vol, an option's time value is less than this share of its strike.
     static constexpr double least_vol = 1e-14;
@@ -75,7 +76,7 @@ struct alignas(16) Leg {
             fma(times_sign_of(above2, d2), below1, -times_sign_of(above1, d1) * below2);
         const Real certain = select(d1 >= Real{0}, all<Real>(asset) * growth, Real{0}) -
                              select(d2 >= Real{0}, all<Real>(cash), Real{0});
-        return fma(all<Real>(cash) * bell(t2), tails / (below1 * below2), certain);
+        return fma(all<Real>(cash) * bell(t2), moderate_quotient(tails, below1 * below2), certain);
     }
 
     // For any formula but Black's. `width` is the factor by which the total vol has grown.
@@ -102,7 +103,27 @@ struct alignas(16) Leg {
             Real{1});
     }
 
-    // The same with dividends, and a vol that is multiplied by `ratio`.
+    [[nodiscard]] bool is_simple() const {
+        return kind == black && leverage == 1 && jump_share == 0;
+    }
+
+    [[nodiscard]] OPTMC_KERNEL bool has_rows_of(const Leg& other) const {
+        return row == other.row && vol_row == other.vol_row && pair_row == other.pair_row &&
+               pair_sign == other.pair_sign;
+    }
+
+    // Black's formula with a vol that is multiplied by twice `half_ratio`.
+    template <Lanes Real>
+    [[nodiscard]] OPTMC_KERNEL Real simple_value(const Real& move, const Real& growth,
+                                                 const Real& half_ratio,
+                                                 const Real& per_ratio) const {
+        const Real middle =
+            fma(all<Real>(slope), move, all<Real>(fma(gap, 0.5, intercept))) * per_ratio;
+        return black_value(fma(all<Real>(gap), half_ratio, middle),
+                           fma(all<Real>(-gap), half_ratio, middle), growth);
+    }
+
+    // Any formula with dividends, and a vol that is multiplied by `ratio`.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real value(Real move, Real growth, Real ratio,
                                           Real per_ratio) const {
@@ -115,11 +136,7 @@ struct alignas(16) Leg {
             per_ratio = Real{1} / ratio;
         }
         const Real half = all<Real>(gap / 2);
-        if (kind == black) {
-            const Real middle =
-                fma(all<Real>(slope), move, all<Real>(intercept + gap / 2)) * per_ratio;
-            return black_value(fma(half, ratio, middle), fma(-half, ratio, middle), growth);
-        }
+        if (kind == black) return simple_value(move, growth, ratio * Real{0.5}, per_ratio);
         const Real middle = fma(all<Real>(slope), kind == black_digital ? move : growth,
                                 all<Real>(intercept + gap / 2));
         return other_value(kind < linear ? fma(-half, ratio, middle * per_ratio) : middle, ratio);

@@ -207,7 +207,7 @@ RiskPlan::RiskPlan(std::span<const BookEntry> book, const RiskRequest& request, 
     Builder builder(*this, book, exposures);
     builder.choose_rows(request);
     builder.add_contracts();
-    if (tabled.empty()) choose_unit();
+    if (tabled.empty()) finish();
 }
 
 RiskPlan::RiskPlan(const RiskPlan& whole, std::span<const std::uint32_t> some)
@@ -226,7 +226,7 @@ RiskPlan::RiskPlan(const RiskPlan& whole, std::span<const std::uint32_t> some)
             legs.emplace_back(whole.legs[i]).size = net;
     }
     contracts.push_back(static_cast<std::uint32_t>(legs.size()));
-    choose_unit();
+    finish();
 }
 
 void RiskPlan::store(std::span<const StoredValues> values) {
@@ -260,14 +260,19 @@ void RiskPlan::store(std::span<const StoredValues> values) {
     for (Entry& entry : entries) {
         if (const TabledContract* const own = tabled_as(entry.contract)) entry.size *= own->unit;
     }
-    choose_unit();
+    finish();
 }
 
-void RiskPlan::choose_unit() {
+void RiskPlan::finish() {
     double gross = 0;
     for (std::size_t i = 0; i + 1 < contracts.size(); ++i) gross += std::abs(first_leg(i).size);
     unit = power_of_two_above(gross);
     for (Leg& leg : legs) leg.size /= unit;
+    for (auto leg = legs.rbegin(); leg != legs.rend(); ++leg) {
+        const int later =
+            leg != legs.rbegin() && leg->has_rows_of(leg[-1]) ? leg[-1].simple_run : 0;
+        leg->simple_run = leg->is_simple() ? 1 + later : 0;
+    }
     is_plain = std::ranges::all_of(legs, [](const Leg& leg) {
         return leg.kind < Leg::listed && leg.vol_row < 0 && leg.pair_row < 0 && leg.leverage == 1;
     });

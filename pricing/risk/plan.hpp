@@ -78,7 +78,7 @@ struct RiskPlan {
 private:
     class Builder;
 
-    void choose_unit();
+    void finish();  // once every leg is known
 
     std::shared_ptr<Shared> shared_;
 };

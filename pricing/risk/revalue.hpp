@@ -107,14 +107,25 @@ struct RiskView {
             const Real per_ratio = Real{1} / ratio;
             const Real exchange =
                 run.pair_row < 0 ? Real{1} : exp2(move_of(run.pair_row) * all<Real>(run.pair_sign));
-            for (; leg < end && leg->row == run.row && leg->vol_row == run.vol_row &&
-                   leg->pair_row == run.pair_row && leg->pair_sign == run.pair_sign;
-                 ++leg) {
-                const Real value = leg->kind < Leg::listed
-                                       ? leg->value(move, growth, ratio, per_ratio)
-                                       : stored_value(*leg, move, growth, vol_move, move_of);
+            const auto add = [&](const Real& value) OPTMC_LAMBDA {
                 loss = fma(all<Real>(as_held ? leg->size : 1),
                            fma(-exchange, value, all<Real>(leg->today)), loss);
+                ++leg;
+            };
+            while (leg < end && leg->has_rows_of(run)) {
+#ifdef __CUDA_ARCH__
+                // A loop that tests nothing lets a GPU overlap its turns.
+                if (const int count = min(leg->simple_run, static_cast<int>(end - leg));
+                    count > 0) {
+                    const Real half_ratio = ratio * Real{0.5};
+#pragma unroll 2
+                    for (int i = 0; i < count; ++i)
+                        add(leg->simple_value(move, growth, half_ratio, per_ratio));
+                    continue;
+                }
+#endif
+                add(leg->kind < Leg::listed ? leg->value(move, growth, ratio, per_ratio)
+                                            : stored_value(*leg, move, growth, vol_move, move_of));
             }
         }
         return loss;

@@ -32,6 +32,15 @@ OPTMC_KERNEL Pair<Real> mills_ratio(const Real& t) {
             polynomial(t, coefficients<Real>().mills_below)};
 }
 
+// a / b, where b is of moderate size and a is too, or +0.
+template <Lanes Real>
+OPTMC_KERNEL Real moderate_quotient(const Real& a, const Real& b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (is_double<Real>) return gpu::divide_any(a, b);
+#endif
+    return a / b;
+}
+
 // P(Z > z), within 4e-15, and within 1e-8 of its size up to z = 36 (in single, 1e-6 and no more).
 // Of a normal draw this is a uniform one, never 0.
 template <Lanes Real>
