@@ -47,13 +47,18 @@ def count(text: str) -> int:
     return int(value)
 
 
-def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
+def parser_for(
+    name: str, description: str | None, runs_optmc: bool = True
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("--optmc", type=Path, metavar="PATH", help="a ready binary; else it builds")
+    if runs_optmc:
+        parser.add_argument(
+            "--optmc", type=Path, metavar="PATH", help="a ready binary; else it builds"
+        )
     parser.add_argument(
         "--out",
         type=Path,

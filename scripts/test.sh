@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 preset=${1:-release}
-install_packages "${build_packages[@]}" doctest-dev librandom123-dev locales
+install_packages "${build_packages[@]}" doctest-dev iproute2 librandom123-dev locales
 # Apart, as these can conflict with gcc-multilib; two tests are then skipped.
 [[ $(uname -m) != x86_64 ]] || install_packages qemu-user g++-aarch64-linux-gnu
 set_up_python

@@ -93,7 +93,7 @@ def test_hosts_give_the_digest_of_one_process(work, count, ranks_a_host, delay_m
 @long
 @pytest.mark.parametrize("delay_ms", [0, 1, 20])
 def test_a_long_job_keeps_its_digest_in_the_longer_rounds_of_a_slow_network(work, delay_ms):
-    words = job(paths="1e10")
+    words = job(paths="2e10")
     with network(2, work.parent, delay_ms) as hosts:
         found = result_of(finish(start(hosts, words)))
     assert found["full_digest"] == result_of(run(words))["full_digest"]
