@@ -91,4 +91,5 @@ if(OPTMC_PROGRAM)
     list(APPEND program_environment "PYTEST_ADDOPTS=-m 'not many_paths'" ASAN_OPTIONS=detect_leaks=0)
   endif()
   optmc_add_pytest(program_tests apps ${program_environment})
+  set_tests_properties(program_tests PROPERTIES COST 100)  # the longest, so it starts first
 endif()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pricing/require.hpp"
 #include "rng/math/exp.hpp"
 #include "rng/math/log.hpp"
 
@@ -83,6 +84,9 @@ void change_asset(const AssetMarket& asset, const AssetChange& change, double ye
         terms.spot = spot;
         if (is_local || trade.linear_type) return;
         if (today.model != Model::heston) {
+            require(today.model != Model::bachelier || today.spot != 0 || change.vol_shift == 0,
+                    "spot", today.spot,
+                    "a spot other than 0, as under bachelier a vol shock is a share of the spot");
             terms.vol =
                 change_vol(today.vol, today.model == Model::bachelier ? std::abs(today.spot) : 1);
         } else if (change.vol_ratio != 1 || change.vol_shift != 0) {

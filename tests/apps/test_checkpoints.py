@@ -51,6 +51,7 @@ def damage(file):
     return bytes(content)
 
 
+@pytest.mark.many_paths
 @pytest.mark.parametrize("rank_counts", [[None], [None, 2, 3]], ids=["threads", "ranks"])
 def test_twenty_kills_at_random_moments_change_no_bit(tmp_path, rank_counts):
     if any(rank_counts):

@@ -125,6 +125,12 @@ def test_scenarios_whose_names_differ_only_in_case_are_warned_of(words, file):
     assert "'Crash' and 'CRASH' are read as two scenarios" in warning
 
 
+def test_a_vol_shock_that_is_a_share_of_a_spot_of_0_is_refused(words):
+    book = "id,type,model,spot,strike,vol,maturity\nspread,call,bachelier,0,1,5,1\n"
+    said = error_of(run(words(book, market=None, vol_shocks="10%", quiet=True)))
+    assert "a vol shock is a share of the spot (position 'spread'" in said
+
+
 def test_a_vol_stops_above_0_with_a_warning(words):
     result = result_of(run(words(HEAD + CALL, vol_shocks="-40%")))
     assert result["scenarios"][0]["loss"] == pytest.approx(call_value())
