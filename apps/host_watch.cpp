@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "apps/command.hpp"
+#include "apps/launcher.hpp"
 #include "engine/cpu/host.hpp"
 #include "engine/run/stopwatch.hpp"
 
@@ -20,8 +21,7 @@ constexpr double seconds_for_rank_0 = 5;
 
 }  // namespace
 
-HostWatch::HostWatch(const Launch& launch, double timeout_seconds)
-    : launch_(launch), timeout_seconds_(timeout_seconds) {
+HostWatch::HostWatch(double timeout_seconds) : timeout_seconds_(timeout_seconds) {
     MPI_Comm_dup(MPI_COMM_WORLD, &ring_);
     MPI_Comm_rank(ring_, &rank_);
     meet_neighbours();
@@ -122,7 +122,7 @@ void HostWatch::end_job(std::string_view cause) const {
                     "--host-timeout allows a longer silence",
                     cause));
     const int code = static_cast<int>(ExitCode::failed);
-    if (!kill_daemon(launch_)) MPI_Abort(MPI_COMM_WORLD, code);
+    if (!kill_open_mpi_parent()) MPI_Abort(MPI_COMM_WORLD, code);
     std::_Exit(code);
 }
 

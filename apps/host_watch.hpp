@@ -1,7 +1,7 @@
 // Ends the job if a host falls silent, as MPI would wait for it for ever.
 //
 // The ranks form a ring. Wherever it passes from one host to another, a thread sends a heartbeat to
-// a thread on the other side. So a rank that is only slow or busy is never taken for lost. One
+// a thread on the other side. So a rank that is only slow or busy is not taken for lost. One
 // that misses the beats tells rank 0, which ends the job.
 #pragma once
 
@@ -14,14 +14,12 @@
 #include <string>
 #include <thread>
 
-#include "apps/launcher.hpp"
-
 namespace optmc::apps {
 
 // Making and destroying it are collective. It needs MPI_THREAD_MULTIPLE.
 class HostWatch {
 public:
-    HostWatch(const Launch& launch, double timeout_seconds);
+    explicit HostWatch(double timeout_seconds);
     HostWatch(const HostWatch&) = delete;
     HostWatch& operator=(const HostWatch&) = delete;
     ~HostWatch();
@@ -39,7 +37,6 @@ private:
     [[noreturn]] void raise_alarm();
     [[noreturn]] void end_job(std::string_view cause) const;
 
-    Launch launch_;
     MPI_Comm ring_ = MPI_COMM_NULL;
     int rank_ = 0;
     int previous_ = MPI_PROC_NULL;  // this rank listens to it, until its farewell

@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <sstream>
@@ -97,15 +98,12 @@ Launch slurm_step(int tasks, bool has_pmi) {
 Launch find_launch() {
     // srun comes last, as the others' processes inherit its variables inside a SLURM job.
     if (const auto tasks = variable("OMPI_COMM_WORLD_SIZE")) {
-        const bool direct = variable_text("OMPI_COMMAND") == program_invocation_short_name &&
-                            variable("OMPI_NUM_APP_CTX") == 1;
-        const bool is_child = direct && !variable_text("OMPI_MCA_orte_local_daemon_uri").empty();
         return {.launcher = "mpirun",
                 .tasks = tasks,
                 .task = variable("OMPI_COMM_WORLD_RANK").value_or(0),
                 .joinable = true,
-                .direct = direct,
-                .daemon = is_child ? std::optional{::getppid()} : std::nullopt};
+                .direct = variable_text("OMPI_COMMAND") == program_invocation_short_name &&
+                          variable("OMPI_NUM_APP_CTX") == 1};
     }
     const auto pmix_rank = pmix_is_of_another_step() ? std::nullopt : variable("PMIX_RANK");
     const auto pmi_rank = pmix_rank ? pmix_rank : variable("PMI_RANK");
@@ -134,11 +132,14 @@ bool mark_as_joined(const Launch& launch) {
 }
 
 // On SIGTERM it would wait just the same.
-bool kill_daemon(const Launch& launch) {
-    if (!launch.daemon) return false;
+bool kill_open_mpi_parent() {
     constexpr std::chrono::milliseconds to_pass_on_output{500};
     std::this_thread::sleep_for(to_pass_on_output);
-    return *launch.daemon == ::getppid() && ::kill(*launch.daemon, SIGKILL) == 0;
+    const pid_t parent = ::getppid();
+    std::error_code hidden;
+    const auto name =
+        std::filesystem::read_symlink(fmt::format("/proc/{}/exe", parent), hidden).filename();
+    return (name == "orterun" || name == "orted") && ::kill(parent, SIGKILL) == 0;
 }
 
 }  // namespace optmc::apps

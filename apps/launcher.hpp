@@ -15,7 +15,6 @@ struct Launch {
     // True if every task is known to be optmc itself, and not a script that may run it on some
     // tasks only, or several times.
     bool direct = false;
-    std::optional<int> daemon{};  // the parent process, if that is Open MPI 4's mpirun or orted
 
     // True if task 0 can be relied on to print what this task would.
     [[nodiscard]] bool is_echo() const { return direct && task != 0; }
@@ -27,8 +26,8 @@ Launch find_launch();
 // process of this task had left it.
 bool mark_as_joined(const Launch& launch);
 
-// After MPI_Abort, Open MPI's daemons wait for a silent host until TCP gives up. This kills the
-// launch's, if it has one, and returns true. The host's other tasks then end by themselves.
-bool kill_daemon(const Launch& launch);
+// After MPI_Abort, Open MPI 4's mpirun and orted wait for a silent host until TCP gives up. If this
+// process's parent is one, this kills it and returns true. The host's other tasks then end too.
+bool kill_open_mpi_parent();
 
 }  // namespace optmc::apps

@@ -7,7 +7,7 @@ std::string version() {
     return {};
 }
 
-std::unique_ptr<Runtime> start(const Launch& /*launch*/, double /*host_timeout*/) {
+std::unique_ptr<Runtime> start(double /*host_timeout*/) {
     return nullptr;
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 class Started final : public Runtime {
 public:
-    Started(const Launch& launch, double host_timeout) {
+    explicit Started(double host_timeout) {
         int provided = MPI_THREAD_SINGLE;
         if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS) {
             throw RunError("MPI could not be started");
@@ -24,7 +24,7 @@ public:
             finish();
             throw RunError(version() + " does not allow threads (MPI_THREAD_FUNNELED)");
         }
-        if (provided == MPI_THREAD_MULTIPLE) watch_.emplace(launch, host_timeout);
+        if (provided == MPI_THREAD_MULTIPLE) watch_.emplace(host_timeout);
     }
     ~Started() override { finish(); }
 
@@ -58,8 +58,8 @@ std::string version() {
     return full.substr(0, full.find_first_of(",\n"));
 }
 
-std::unique_ptr<Runtime> start(const Launch& launch, double host_timeout) {
-    return std::make_unique<Started>(launch, host_timeout);
+std::unique_ptr<Runtime> start(double host_timeout) {
+    return std::make_unique<Started>(host_timeout);
 }
 
 }  // namespace optmc::apps::mpi

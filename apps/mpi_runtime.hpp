@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 
-#include "apps/launcher.hpp"
 #include "optmc/ranks.hpp"
 
 namespace optmc::apps::mpi {
@@ -27,6 +26,6 @@ public:
 };
 
 // Gives null in a build without MPI.
-std::unique_ptr<Runtime> start(const Launch& launch, double host_timeout);
+std::unique_ptr<Runtime> start(double host_timeout);
 
 }  // namespace optmc::apps::mpi

@@ -37,7 +37,7 @@ World::World(const Launch& launch) : ranks_(std::make_shared<SingleRank>()) {
             "by itself, or give --mpi off");
     }
     const Stopwatch stopwatch;
-    runtime_ = mpi::start(launch, io::Inputs{}.get_or_default<double>(io::Field::host_timeout));
+    runtime_ = mpi::start(io::Inputs{}.get_or_default<double>(io::Field::host_timeout));
     ranks_ = runtime_->ranks();
     startup_seconds_ = stopwatch.seconds();
     if (several && ranks_->size() == 1) {

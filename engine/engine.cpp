@@ -145,9 +145,9 @@ public:
                 return fmt::format("{} positions in {} scenarios: use fewer of either", book.size(),
                                    request.scenarios.size());
             });
-        result.run = revaluer.last_run().value_or(RunInfo{.isa = hardware_.isa(settings),
-                                                          .threads = revaluer.threads().count,
-                                                          .ranks = ranks_->size()});
+        result.run = revaluer.runs().value_or(RunInfo{.isa = hardware_.isa(settings),
+                                                      .threads = revaluer.threads().count,
+                                                      .ranks = ranks_->size()});
         result.run.seconds = clock.seconds();
         broadcast(*ranks_, result.run.isa, result.run.threads, result.run.seconds);
         return result;

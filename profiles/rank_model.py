@@ -47,6 +47,8 @@ class Costs:
 
     trees: float  # in a round
     gathers: float
+    job_trees: float  # at a job's start and end
+    job_gathers: float
     round_bytes: float
     bytes_a_rank: float  # in a round
     bytes_a_position: float
@@ -84,13 +86,15 @@ def costs_of(rows: Sequence[Traffic]) -> Costs:
         [(row.tree_bytes + row.gathered_bytes) / row.rounds for row in steady],
         1,
     )
-    option, tails = most["option"], most["book with tails"]
+    option, book, tails = most["option"], most["book"], most["book with tails"]
     scores = tails.gathered_bytes / (1 - 1 / tails.ranks)  # rank 0 sends none to itself
     serial = {job: row.seconds - row.simulating for job, row in alone.items()}
     speed = {job: row.positions * row.paths / row.simulating for job, row in alone.items()}
     return Costs(
         trees=option.trees / option.rounds + 1,  # a tail adds one reduction
         gathers=option.gathers / option.rounds,
+        job_trees=book.trees - book.rounds * option.trees / option.rounds,
+        job_gathers=book.gathers - book.rounds * option.gathers / option.rounds,
         round_bytes=round_bytes,
         bytes_a_rank=bytes_a_rank,
         bytes_a_position=tails.tree_bytes / tails.positions,
@@ -123,8 +127,9 @@ def forecast(
     # Round k has a bracket from k - 1 rounds, so the rounds' scores add up to twice the last's.
     gathered = positions * scores * (1 if rounds_a_wave == 1 else 2)
     senders = (FAN_IN - 1) * math.ceil(math.log(ranks, FAN_IN))
-    hops = costs.trees * math.ceil(math.log2(ranks)) + costs.gathers * 2 * senders
-    messages = rounds * hops * latency
+    trees = costs.job_trees + rounds * costs.trees
+    gathers = costs.job_gathers + rounds * costs.gathers
+    messages = (trees * math.ceil(math.log2(ranks)) + gathers * 2 * senders) * latency
     by_rank = rounds * costs.bytes_a_rank * ranks
     sent = by_rank + rounds * (costs.round_bytes + members * costs.bytes_a_position) + gathered
     sending = 2 * sent / bandwidth

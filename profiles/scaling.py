@@ -59,7 +59,7 @@ def scale(
 def digest_of(result: Json) -> str:
     """The result's own, or one of all its figures."""
     figures = json.dumps({key: result[key] for key in result if key not in ("run", "warnings")})
-    return str(result.get("digest") or hashlib.sha256(figures.encode()).hexdigest()[:16])
+    return str(result.get("full_digest") or hashlib.sha256(figures.encode()).hexdigest()[:16])
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,11 @@ class Timer:
     budget: float
     job: Sequence[str]  # empty for the headline job
 
-    def point(self, workers: int, found: Json, seconds: float, ranks: Sequence[float]) -> Point:
+    def point(
+        self, workers: int, paths: int | None, found: Json, seconds: float, ranks: Sequence[float]
+    ) -> Point:
         low, mean, high = ranks
-        paths = max(one.get("paths") or 1 for one in [found, *found.get("positions", [])])
+        paths = paths or max(one.get("paths") or 1 for one in [found, *found.get("positions", [])])
         return Point(
             "", "", workers, paths, seconds, low, mean, high, digest_of(found), self.optmc.machine
         )
@@ -87,8 +89,12 @@ class Timer:
         found = median_run(lambda: json.loads(run([*start, *words])), seconds, self.budget)
         if found["run"]["ranks"] != ranks:
             raise StepError(f"{shlex.join(start)} gave {found['run']['ranks']} ranks")
+        if found["run"]["resumed_paths"]:
+            raise StepError(
+                "the job resumed from a checkpoint, so its time means nothing: give none"
+            )
         spread = [found["run"]["rank_seconds"][name] for name in ("min", "mean", "max")]
-        return self.point(workers, found, seconds(found), spread)
+        return self.point(workers, settings.get("paths"), found, seconds(found), spread)
 
     def on_cpu(self, launcher: Sequence[str], ranks: int, threads: int, paths: int | None) -> Point:
         start = [*launcher, str(ranks)] if ranks > 1 else []
@@ -105,7 +111,7 @@ class Timer:
             return self.by_process((), 1, workers, settings)
         [row] = self.optmc.bench(**settings)
         spread = [row[f"rank_{name}_seconds"] for name in ("min", "mean", "max")]
-        return self.point(workers, row, row["warm_median_seconds"], spread)
+        return self.point(workers, paths, row, row["warm_median_seconds"], spread)
 
     def process(self, paths: int, settings: Json) -> tuple[float, float]:
         """The seconds of a whole process, and of its simulation alone."""

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <iterator>
 
 #include "engine/serial/bytes.hpp"
@@ -21,10 +20,11 @@ void check(int status, const char* call) {
     throw RunError(fmt::format("{} failed: {}", call, text.data()));
 }
 
-// Sends a long array in pieces, because MPI's counts are ints.
+// Sends a long array in pieces of 2 MiB. MPI's counts are ints, and the program's heartbeats wait
+// behind a piece on its link.
 template <class Values, class Send>
 void in_pieces(Values&& values, Send send) {
-    constexpr std::size_t most = INT_MAX / 16;
+    constexpr std::size_t most = (2 << 20) / sizeof values[0];
     for (std::size_t first = 0; first < values.size(); first += most) {
         send(values.data() + first, static_cast<int>(std::min(most, values.size() - first)));
     }

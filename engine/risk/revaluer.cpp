@@ -28,6 +28,22 @@ constexpr double seconds_between_reports = 0.2;
     throw InputError(std::move(placed));
 }
 
+// The hardware of the later run, with the times and the counts of both.
+RunInfo added(const RunInfo& earlier, RunInfo run) {
+    for (const auto part : {&RankSeconds::min, &RankSeconds::max, &RankSeconds::mean})
+        run.rank_seconds.*part += earlier.rank_seconds.*part;
+    for (const auto part :
+         {&Phases::simulation, &Phases::selection, &Phases::copies, &Phases::communication})
+        run.phases.*part += earlier.phases.*part;
+    if (earlier.phases.gpu_events)
+        run.phases.gpu_events = *earlier.phases.gpu_events + run.phases.gpu_events.value_or(0);
+    run.startup_seconds += earlier.startup_seconds;
+    run.retries += earlier.retries;
+    run.kernels_compiled += earlier.kernels_compiled;
+    run.compile_seconds += earlier.compile_seconds;
+    return run;
+}
+
 }  // namespace
 
 struct Revaluer::Waiting {
@@ -172,7 +188,7 @@ void Revaluer::simulate(std::vector<Waiting>& waiting, Settings settings,
         });
         const BatchResult result = price_(trades, markets, settings);
         if (result.run.ending != Ending::finished) throw RevaluationStopped();
-        last_run_ = result.run;
+        runs_ = runs_ ? added(*runs_, result.run) : result.run;
         for (const Diagnostic& warning : result.diagnostics) {
             if (std::ranges::count(of_runs_, warning.code, &Diagnostic::code) == 0)
                 of_runs_.push_back(warning);

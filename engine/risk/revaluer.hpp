@@ -65,7 +65,7 @@ public:
 
     [[nodiscard]] Ranks& ranks() const { return ranks_; }
     [[nodiscard]] const cpu::Threads& threads() const { return threads_; }
-    [[nodiscard]] const std::optional<RunInfo>& last_run() const { return last_run_; }
+    [[nodiscard]] const std::optional<RunInfo>& runs() const { return runs_; }
 
 private:
     struct Waiting;
@@ -83,7 +83,7 @@ private:
     double work_in_hand_ = 0;  // of the simulation that is running
     Stopwatch clock_;
     double reported_at_ = 0;
-    std::optional<RunInfo> last_run_;
+    std::optional<RunInfo> runs_;  // all the simulations so far, as one
     std::vector<Diagnostic> of_runs_;
     WarningPool of_trades_;
 };

@@ -21,8 +21,8 @@ struct Elapsed {
     double years = 0;  // the trade's
     // By asset: the spot at the beginning, and then the close of each trading day.
     std::vector<std::vector<double>> closes{};
-    // The trade's dates in that time, from its beginning, if they are about daily. They then take
-    // the closes in turn, as weekends would otherwise skip some and repeat others.
+    // The trade's dates in that time, from its beginning, if they are about daily. They are then
+    // spread evenly over the closes, as each weekend would otherwise skip some and repeat others.
     std::vector<double> daily_dates{};
 
     // These take times from the later day.

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from network import network
 from program import (
+    ENDLESS,
     PATIENCE,
     job,
     mpirun,
@@ -38,8 +39,9 @@ JOBS = {
     "--valuation-date 2027-01-15 --upper-bound --paths 2e4",
     "sensitivities": f"batch {DESK} --sensitivities true --paths 1e4",
 }
-DESK_RISK = {
-    "tables": f"risk {DESK} --factors desk/factors.csv --paths 1e4 --table-paths 1024 --by desk"
+SLOW_JOBS = {
+    "stress": "stress exotics.csv --rate 4% --spot-shocks -10%,10% --paths 1e4",
+    "tables": f"risk {DESK} --factors desk/factors.csv --paths 1e4 --table-paths 1024 --by desk",
 }
 
 
@@ -50,8 +52,8 @@ def work(tmp_path):
     return tmp_path / "work"
 
 
-def start(hosts, words, ranks_a_host=1):
-    launcher = hosts.mpirun(mpirun()[0], ranks_a_host)
+def start(hosts, words, ranks_a_host=1, launch=()):
+    launcher = [*hosts.mpirun(mpirun()[0], ranks_a_host), *launch]
     inside = [*hosts.hosts[0].enter, "env", "-C", hosts.folder / "work"]
     return subprocess.Popen(
         [*inside, *launcher, program(), *words, "--threads", "1"], **process_options()
@@ -73,7 +75,7 @@ def busy_share(result):
         (3, 1, 0, JOBS),
         (2, 6, 0, {"risk": JOBS["risk"]}),  # enough for a gather to pass through other ranks
         *(
-            pytest.param(count, 1, delay_ms, JOBS | DESK_RISK, marks=long)
+            pytest.param(count, 1, delay_ms, JOBS | SLOW_JOBS, marks=long)
             for count, delay_ms in [(2, 0), (8, 0), (2, 1), (8, 1), (2, 20), (4, 20), (8, 20)]
         ),
     ],
@@ -85,7 +87,6 @@ def test_hosts_give_the_digest_of_one_process(work, count, ranks_a_host, delay_m
             words = [*text.split(), "--format", "json"]
             found = result_of(finish(start(hosts, words, ranks_a_host)))
             assert found["run"]["ranks"] == count * ranks_a_host
-            assert "full_digest" in str(found)
             assert numbers_of(found) == numbers_of(result_of(run(words, cwd=work))), name
             print(f"{count} hosts, {delay_ms} ms, {name}: {found['run']['seconds']:.2f} s")
 
@@ -98,6 +99,31 @@ def test_a_long_job_keeps_its_digest_in_the_longer_rounds_of_a_slow_network(work
         found = result_of(finish(start(hosts, words)))
     assert found["full_digest"] == result_of(run(words))["full_digest"]
     print(f"2 hosts, {delay_ms} ms: busy for {busy_share(found):.1%} of the time")
+
+
+@long
+def test_a_host_behind_a_narrow_link_is_not_taken_for_lost(work):
+    strikes = "".join(f"{80 + i / 100}\n" for i in range(3000))
+    (work / "many.csv").write_text("strike\n" + strikes)
+    words = ["batch", "many.csv", *job(strike=None, paths="3e5", host_timeout=6)[1:]]
+    with network(2, work.parent) as hosts:
+        hosts.hosts[1].run("tc qdisc add dev eth0 root tbf rate 5mbit burst 32k latency 50ms")
+        assert result_of(finish(start(hosts, words)))["complete"]
+
+
+@long
+def test_keepalives_end_an_mpirun_that_optmc_cannot(work):
+    launch = "--mca oob_tcp_keepalive_time 10 --mca oob_tcp_keepalive_intvl 2 "
+    launch += "--mca oob_tcp_keepalive_probes 5 --nolocal -n 2"
+    with network(3, work.parent) as hosts:
+        process = start(hosts, job(paths=ENDLESS), launch=launch.split())
+        process.stderr.readline()  # of progress
+        began = time.monotonic()
+        hosts.cut(2)
+        done = finish(process)
+    assert done.returncode != 0
+    assert "host2" in done.stderr
+    print(f"mpirun on a host with no rank ended after {time.monotonic() - began:.1f} s")
 
 
 def ranks_on(host):

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import pytest
 from rank_model import Costs, Traffic, costs_of, forecast
 
-COSTS = Costs(21, 3, 600, 50, 700, 25, 1e-5, 4e-9, 4e8, 1e9)
+COSTS = Costs(21, 3, 40, 14, 600, 50, 700, 25, 1e-5, 4e-9, 4e8, 1e9)
 FREE = replace(COSTS, round_bytes=0, bytes_a_position=0, seconds_a_position=0)
 
 
@@ -13,7 +13,7 @@ def traffic_on(ranks):
     scores = round(100 * 25 * 1000 * (1 - 1 / ranks))
     return [
         Traffic("option", ranks, 10, 1, 4 * 10**8, 1, 1, 200, 6000, 30, 500 * ranks),
-        Traffic("book", ranks, 1, 100, 10**6, 0.051, 0.05, 0, 0, 0, 0),
+        Traffic("book", ranks, 1, 100, 10**6, 0.051, 0.05, 60, 0, 17, 0),
         Traffic("book with tails", ranks, 1, 100, 10**6, 0.111, 0.1, 0, 70_000, 0, scores),
     ]
 
@@ -27,8 +27,8 @@ def test_an_options_rounds_each_pay_for_their_messages():
     # A second of work is 5 rounds. On 64 ranks a tree has 6 levels, and a gather 14 senders.
     found = forecast(FREE, 1, 64 * 4 * 10**8, False, 64, latency=1e-4, bandwidth=1e15)
     assert found.rounds == 5
-    assert found.messages == pytest.approx(5 * (21 * 6 + 3 * 2 * 14) * 1e-4)
-    assert found.efficiency == pytest.approx(1 / 1.105)
+    assert found.messages == pytest.approx(((40 + 5 * 21) * 6 + (14 + 5 * 3) * 2 * 14) * 1e-4)
+    assert found.efficiency == pytest.approx(1 / 1.1682)
 
 
 def test_a_book_is_cut_into_waves_whose_scores_fit():

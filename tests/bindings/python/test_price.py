@@ -123,7 +123,7 @@ def test_every_flag_of_the_program_is_a_documented_keyword(program, function):
         terms = {term for one in listed for term in one["required_terms"] + one["optional_terms"]}
         flags = flags - {"term"} | {"terms"} | terms
     keywords = set(inspect.signature(function).parameters) - {"on_progress", "comm", "book"}
-    programs_own = {"format", "output", "config", "quiet", "verbose", "help", "mpi"}
+    programs_own = {"format", "output", "config", "quiet", "verbose", "help", "mpi", "host_timeout"}
     assert keywords == flags - programs_own - {"book"}
     assert all(f"\n    {name}: " in function.__doc__ for name in keywords)
 
