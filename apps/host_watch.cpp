@@ -19,6 +19,16 @@ constexpr std::chrono::duration<double> usual_pause{0.2};
 constexpr std::chrono::duration<double> last_pause{0.001};
 constexpr double seconds_for_rank_0 = 5;
 
+[[noreturn]] void end_job(std::string_view cause) {
+    Console{true}.error(
+        fmt::format("{}, so the job ends: run it again, and it resumes from any checkpoint; "
+                    "--host-timeout allows a longer silence",
+                    cause));
+    const int code = static_cast<int>(ExitCode::failed);
+    if (!kill_open_mpi_parent()) MPI_Abort(MPI_COMM_WORLD, code);
+    std::_Exit(code);
+}
+
 }  // namespace
 
 HostWatch::HostWatch(double timeout_seconds) : timeout_seconds_(timeout_seconds) {
@@ -79,7 +89,7 @@ void HostWatch::send(int to, Signal signal, std::string_view text) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Isend(text.data(), static_cast<int>(text.size()), MPI_CHAR, to, signal, ring_, &request);
     MPI_Request_free(&request);
-}
+}  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): a freed request needs no wait
 
 std::optional<std::string> HostWatch::take(int from, Signal signal) {
     int has_come = 0;
@@ -114,16 +124,6 @@ void HostWatch::raise_alarm() {
         }
     }
     end_job(cause);
-}
-
-void HostWatch::end_job(std::string_view cause) const {
-    Console{true}.error(
-        fmt::format("{}, so the job ends: run it again, and it resumes from any checkpoint; "
-                    "--host-timeout allows a longer silence",
-                    cause));
-    const int code = static_cast<int>(ExitCode::failed);
-    if (!kill_open_mpi_parent()) MPI_Abort(MPI_COMM_WORLD, code);
-    std::_Exit(code);
 }
 
 }  // namespace optmc::apps

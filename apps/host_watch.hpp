@@ -35,7 +35,6 @@ private:
     std::optional<std::string> take(int from, Signal signal);
     bool has_heard();
     [[noreturn]] void raise_alarm();
-    [[noreturn]] void end_job(std::string_view cause) const;
 
     MPI_Comm ring_ = MPI_COMM_NULL;
     int rank_ = 0;

@@ -105,7 +105,7 @@ def test_a_long_job_keeps_its_digest_in_the_longer_rounds_of_a_slow_network(work
 def test_a_host_behind_a_narrow_link_is_not_taken_for_lost(work):
     strikes = "".join(f"{80 + i / 100}\n" for i in range(3000))
     (work / "many.csv").write_text("strike\n" + strikes)
-    words = ["batch", "many.csv", *job(strike=None, paths="3e5", host_timeout=6)[1:]]
+    words = ["batch", "many.csv", *job(strike=None, quantity=-1, paths="3e5", host_timeout=6)[1:]]
     with network(2, work.parent) as hosts:
         hosts.hosts[1].run("tc qdisc add dev eth0 root tbf rate 5mbit burst 32k latency 50ms")
         assert result_of(finish(start(hosts, words)))["complete"]
