@@ -17,9 +17,13 @@ namespace {
 
 // Spins briefly, as sleeping and waking take longer than the gaps between a short job's steps.
 template <class Ready>
-void linger_until(Ready ready) {
+bool linger_until(Ready ready) {
     const Stopwatch waited;
-    while (!ready() && waited.seconds() < 2e-3) std::this_thread::yield();
+    while (!ready()) {
+        if (waited.seconds() > 2e-3) return false;
+        std::this_thread::yield();
+    }
+    return true;
 }
 
 }  // namespace
@@ -51,25 +55,55 @@ ThreadPool::Workers::~Workers() {
 
 void ThreadPool::Workers::run(unsigned count, const std::function<void()>& work) {
     try {
-        while (threads_.size() + 1 < count) {
-            threads_.emplace_back(&Workers::serve, this, threads_.size() + 1, job_.load());
-        }
+        while (threads_.size() + 1 < count) threads_.emplace_back(&Workers::serve, this);
     } catch (const std::system_error& error) {
         throw RunError(fmt::format("could not start {} threads: {}", count, error.what()));
     }
-    std::unique_lock lock(mutex_);
     work_ = &work;
-    wanted_ = count;
-    busy_ = count;
-    ++job_;
+    busy_ = count - 1;
+    std::unique_lock lock(mutex_);
+    seats_ = count - 1;
     lock.unlock();
     posted_.notify_all();
 
     attempt();
+    busy_ -= seats_.exchange(0);
     linger_until([this] { return busy_ == 0; });
     lock.lock();
     done_.wait(lock, [this] { return busy_ == 0; });
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+bool ThreadPool::Workers::take_seat() {
+    unsigned free = seats_;
+    while (free > 0 && !seats_.compare_exchange_weak(free, free - 1)) {
+    }
+    return free > 0;
+}
+
+void ThreadPool::Workers::serve() {
+    const auto is_wanted = [this] { return seats_ > 0 || closing_; };
+    while (!closing_) {
+        if (!linger_until(is_wanted)) {
+            std::unique_lock lock(mutex_);
+            posted_.wait(lock, is_wanted);
+        }
+        if (!take_seat()) continue;
+        attempt();
+        // A seat taken again would only find the work gone.
+        if ((busy_ -= 1 + seats_.exchange(0)) > 0) continue;
+        const std::lock_guard lock(mutex_);
+        done_.notify_one();
+    }
+}
+
+void ThreadPool::Workers::attempt() {
+    try {
+        (*work_)();
+    } catch (...) {
+        const std::lock_guard lock(mutex_);
+        failure_ = std::current_exception();
+    }
 }
 
 void Threads::together(std::uint64_t most, const std::function<void()>& work) const {
@@ -104,30 +138,6 @@ void Threads::for_each_slow(std::size_t items, const std::function<void(std::siz
     for (const std::exception_ptr& failure : failures) {
         if (failure) std::rethrow_exception(failure);
     }
-}
-
-void ThreadPool::Workers::serve(unsigned index, std::uint64_t last_job) {
-    while (true) {
-        linger_until([&] { return job_ != last_job; });
-        std::unique_lock lock(mutex_);
-        posted_.wait(lock, [&] { return closing_ || (job_ != last_job && index < wanted_); });
-        if (closing_) return;
-        last_job = job_;
-        lock.unlock();
-        attempt();
-    }
-}
-
-void ThreadPool::Workers::attempt() {
-    std::exception_ptr failure;
-    try {
-        (*work_)();
-    } catch (...) {
-        failure = std::current_exception();
-    }
-    const std::lock_guard lock(mutex_);
-    if (failure) failure_ = std::move(failure);
-    if (--busy_ == 0) done_.notify_one();
 }
 
 }  // namespace optmc::cpu

@@ -23,8 +23,8 @@ public:
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool();
 
-    // Calls `work` on `count` threads at once, including the caller's, and waits for them all. If
-    // any call throws, this rethrows.
+    // Calls `work` on the caller's thread, and on as many of `count` - 1 others as arrive before
+    // that call returns. It waits for them all, and rethrows if any throws.
     void run(unsigned count, const std::function<void()>& work);
 
 private:
@@ -34,17 +34,18 @@ private:
         void run(unsigned count, const std::function<void()>& work);
 
     private:
-        void serve(unsigned index, std::uint64_t last_job);
+        void serve();
+        bool take_seat();
         void attempt();
 
+        const std::function<void()>* work_ = nullptr;
+        // These two are atomic, as threads that queue for a lock take longer than a short job does.
+        std::atomic<unsigned> seats_ = 0;  // that are still free in the current job
+        std::atomic<unsigned> busy_ = 0;   // its seats that are free or at work
         std::mutex mutex_;
         std::condition_variable posted_;
         std::condition_variable done_;
-        const std::function<void()>* work_ = nullptr;
-        std::atomic<std::uint64_t> job_ = 0;
-        unsigned wanted_ = 0;
-        std::atomic<unsigned> busy_ = 0;
-        bool closing_ = false;
+        std::atomic<bool> closing_ = false;
         std::exception_ptr failure_;
         std::vector<std::thread> threads_;
     };
@@ -60,7 +61,8 @@ struct Threads {
     ThreadPool* pool = nullptr;
     unsigned count = 1;
 
-    // Calls `work` once on each thread, using at most `most` threads and at least one.
+    // Calls `work` on at most `most` threads and at least one. Each call must go on taking items
+    // until none is left.
     void together(std::uint64_t most, const std::function<void()>& work) const;
 
     // Calls work(i) for each i below `items`, on several threads if there are enough items.
