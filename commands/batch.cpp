@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "commands/pieces.hpp"
 #include "engine/results/warnings.hpp"
 #include "io/output/position_warnings.hpp"
 #include "io/text/figures.hpp"
@@ -21,6 +22,15 @@ std::string row_name(std::size_t entry) {
     return fmt::format("row {}", entry + 1);
 }
 
+// Keeps it unless `kept` has one of its method that has figures as it does, or lacks them.
+void keep_if_new(const Valuation& valuation, std::vector<Valuation>& kept) {
+    const auto is_alike = [&](const Valuation& other) {
+        return other.method == valuation.method &&
+               io::has_figures(other) == io::has_figures(valuation);
+    };
+    if (std::ranges::none_of(kept, is_alike)) kept.push_back(valuation);
+}
+
 }  // namespace
 
 std::vector<io::Field> BatchJob::fields() {
@@ -30,13 +40,23 @@ std::vector<io::Field> BatchJob::fields() {
                                     Group::hardware, Group::long_runs});
 }
 
-void BatchJob::read_fields(const Request& request, const Ranks& /*ranks*/) {
+void BatchJob::read_fields(const Request& request, const Ranks& ranks) {
     keeps_going_ = request.inputs().get_or_default<bool>(io::Field::keep_going);
+    wants_only_rows_ = ranks.size() == 1 && !request.inputs().has(io::Field::report) &&
+                       !settings_.sensitivities && settings_.checkpoint.empty() &&
+                       !settings_.time_limit;
+}
+
+// Early exercise adds columns, which only its results decide on.
+bool BatchJob::can_stream() const {
+    return wants_only_rows_ && book_.options.size() > 2 * Pieces::size && trades_.empty() &&
+           !book_.options.any(needs_trade);
 }
 
 void BatchJob::read_tables(const Request& request) {
     book_ = read_book(request);
     refuse_bad_rows(request);
+    readers_warnings_ = warnings().size();
     if (book_.trades.empty()) return;
     market_ = *book_.market;
     trades_.reserve(book_.options.size());
@@ -52,12 +72,13 @@ void BatchJob::share(Ranks& ranks) {
     if (ranks.size() == 1) return;
     io::share(ranks, trades_, market_);
     if (!trades_.empty()) return;
-    std::vector<Position>& options = book_.options;
+    std::vector<Position> options = book_.options.unpacked();
     std::string bytes(reinterpret_cast<const char*>(options.data()),
                       options.size() * sizeof(Position));
     ranks.broadcast(bytes);
     options.resize(bytes.size() / sizeof(Position));
     bytes.copy(reinterpret_cast<char*>(options.data()), bytes.size());
+    if (ranks.rank() != 0) book_.options = io::PackedPositions{options};
 }
 
 // A contract's fault shows only on its paths, and ends the engine's call. Every rank gets it, so
@@ -126,12 +147,24 @@ void BatchJob::refuse_faulty_trade(const InputError& error) {
 }
 
 RunInfo& BatchJob::simulate(Engine& engine) {
-    result_ = trades_.empty() ? engine.batch(book_.options, settings_) : price_trades(engine);
+    sink_ ? price_in_pieces(engine) : price_whole(engine);
+    return result_.run;
+}
+
+void BatchJob::price_whole(Engine& engine) {
+    result_ =
+        trades_.empty() ? engine.batch(book_.options.unpacked(), settings_) : price_trades(engine);
     for (std::size_t i = 0; i < book_.trades.size(); ++i) {
         if (book_.trades[i]) optmc::add_warnings(result_.positions[i], book_.trades[i]->doubts);
     }
+    io::PositionWarnings of_positions{book_};
+    for (std::size_t entry = 0; entry < book_.entries.size(); ++entry) {
+        const io::Entry& at = book_.entries[entry];
+        if (at.kind == io::Entry::Kind::option)
+            of_positions.add(entry, result_.positions[at.index]);
+    }
     add_warnings(result_.diagnostics);
-    add_warnings(io::warnings_by_kind(book_, result_.positions));
+    add_warnings(of_positions.by_kind());
     warn_of_unused_settings(result_.positions);
     if (settings_.sensitivities) {
         io::name_sensitivities(book_, result_.positions);
@@ -139,7 +172,41 @@ RunInfo& BatchJob::simulate(Engine& engine) {
     }
     result_.warnings = warning_texts();
     priced_.emplace(book_, settings_, result_);
-    return result_.run;
+}
+
+// The first row has the readers' warnings, and the last has those that arise later.
+void BatchJob::price_in_pieces(Engine& engine) {
+    diagnostics_.warnings.resize(readers_warnings_);
+    Pieces pieces{book_.options, settings_};
+    io::PositionWarnings of_positions{book_};
+    std::vector<Valuation> one_of_each_kind;
+    for (std::size_t entry = 0; !pieces.finished();) {
+        const std::size_t first_entry = entry;
+        const std::size_t first_option = pieces.options_done();
+        result_.positions.clear();
+        result_ = pieces.next(engine);
+        for (; entry < book_.entries.size(); ++entry) {
+            const io::Entry& at = book_.entries[entry];
+            if (at.kind != io::Entry::Kind::option) continue;
+            if (at.index == pieces.options_done()) break;
+            of_positions.add(entry, result_.positions[at.index - first_option]);
+            keep_if_new(result_.positions[at.index - first_option], one_of_each_kind);
+        }
+        if (first_entry == 0) {
+            result_.warnings = warning_texts();
+            priced_.emplace(book_, settings_, result_);
+        } else {
+            priced_.value().move_on_to(first_option);
+        }
+        if (pieces.finished()) {
+            add_warnings(result_.diagnostics);
+            add_warnings(of_positions.by_kind());
+            warn_of_unused_settings(one_of_each_kind);
+            result_.warnings = io::worded(warnings().subspan(readers_warnings_), spelling());
+        }
+        io::write_csv(table_of_positions(true, first_entry == 0 ? 0 : entry - 1), first_entry,
+                      entry, result_.run.threads, sink_);
+    }
 }
 
 void BatchJob::warn_of_partial_totals() {
@@ -171,16 +238,17 @@ void BatchJob::describe(io::TreeWriter& out) const {
 }
 
 // A release adds columns only at the end, so the CSV's own two come before the later ones.
-io::ResultTable BatchJob::table_of_positions(bool with_book_cells) const {
+io::ResultTable BatchJob::table_of_positions(bool with_book_cells,
+                                             std::size_t row_of_warnings) const {
     const auto row_at = [&book = priced()](std::size_t entry) { return book.row(entry); };
     const bool with_trades = !book_.trades.empty();
     io::ResultTable table{book_.entries.size(),
                           io::position_columns(row_at, settings_, spelling(), with_trades)};
     if (with_book_cells) {
-        table.add_first_only("book_warnings", io::ResultColumn::Type::text,
-                             io::list_cell(result_.warnings));
-        table.add_first_only("unread_columns", io::ResultColumn::Type::text,
-                             io::list_cell(book_.unread_columns));
+        table.add_lone_cell("book_warnings", io::ResultColumn::Type::text,
+                            io::list_cell(result_.warnings), row_of_warnings);
+        table.add_lone_cell("unread_columns", io::ResultColumn::Type::text,
+                            io::list_cell(book_.unread_columns));
     }
     io::add_market_columns(table, row_at, settings_, with_trades);
     io::add_currency_columns(table, priced());

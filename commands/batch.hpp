@@ -23,6 +23,13 @@ public:
     [[nodiscard]] io::ResultTable sensitivities() const override;
     [[nodiscard]] io::ResultTable csv_table() const override;
 
+    // Whether the book is large, and nothing but its CSV needs all of its results at once.
+    [[nodiscard]] bool can_stream() const;
+
+    // If so, this makes `run` write the CSV as it prices, and keep no position's figures. It may
+    // then be run again.
+    void stream_to(const io::Sink& sink) { sink_ = sink; }
+
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
 
 private:
@@ -33,7 +40,11 @@ private:
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
-    [[nodiscard]] io::ResultTable table_of_positions(bool with_book_cells) const;
+    [[nodiscard]] io::ResultTable table_of_positions(bool with_book_cells,
+                                                     std::size_t row_of_warnings = 0) const;
+
+    void price_whole(Engine& engine);
+    void price_in_pieces(Engine& engine);
 
     void warn_of_partial_totals();
 
@@ -45,6 +56,9 @@ private:
     void refuse_faulty_trade(const InputError& error);
 
     bool keeps_going_ = false;
+    bool wants_only_rows_ = false;
+    io::Sink sink_;
+    std::size_t readers_warnings_ = 0;
     // Empty for a book of plain positions. Else there is one for each of its options, on every
     // rank.
     std::vector<Trade> trades_;

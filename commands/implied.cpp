@@ -39,8 +39,7 @@ void ImpliedJob::read_tables(const Request& request) {
     book_ = read_book(request, Vols::not_needed);
     refuse_bad_rows(request);
     const auto has_premium = [](const Position& option) { return option.premium.has_value(); };
-    if (book_.options.empty() || !book_.errors.empty() ||
-        std::ranges::any_of(book_.options, has_premium)) {
+    if (book_.options.empty() || !book_.errors.empty() || book_.options.any(has_premium)) {
         return;
     }
     throw io::input_error(
@@ -57,7 +56,7 @@ RunInfo& ImpliedJob::simulate(Engine& /*engine*/) {
         const io::Entry& row = book_.entries[entry];
         if (row.kind == io::Entry::Kind::bad) return {};
         if (row.kind == io::Entry::Kind::stock) return {{}, "it is not an option"};
-        const Position& option = book_.options[row.index];
+        const Position option = book_.options[row.index];
         if (!option.premium) return {{}, "it has no premium"};
         const Trade* const trade = book_.trade(entry);
         return trade == nullptr ? implied_vol(option, *option.premium)
@@ -144,8 +143,8 @@ io::ResultTable ImpliedJob::positions() const {
 
 io::ResultTable ImpliedJob::csv_table() const {
     io::ResultTable table = positions();
-    table.add_first_only("book_warnings", io::ResultColumn::Type::text,
-                         io::list_cell(warning_texts()));
+    table.add_lone_cell("book_warnings", io::ResultColumn::Type::text,
+                        io::list_cell(warning_texts()));
     return table;
 }
 

@@ -138,14 +138,28 @@ ExitCode run_job(const Invocation& invocation) {
         return reporter(progress);
     };
     const std::size_t bad_rows_read = job.bad_rows().size();
-    job.run(engine, ranks, on_progress, invocation.mpi_startup_seconds);
+    const auto simulate = [&] {
+        job.run(engine, ranks, on_progress, invocation.mpi_startup_seconds);
+    };
+    bool is_streamed = false;
+    if constexpr (std::is_same_v<JobType, commands::BatchJob>) {
+        is_streamed = output.format() == io::Format::csv && job.can_stream();
+        if (is_streamed) {
+            watch.end();
+            output.stream([&](const io::Sink& sink) {
+                job.stream_to(sink);
+                simulate();
+            });
+        }
+    }
+    if (!is_streamed) simulate();
     watch.end();
     const RunInfo& run = job.run_info();
     report_run(run, job.settings(), console);
     if (job.bad_rows().size() > bad_rows_read) show_contract_faults(job, console);
     show_new_warnings(job, console);
 
-    write_result(job, invocation, output);
+    if (!is_streamed) write_result(job, invocation, output);
     job.write_files(ranks);
 
     // A script must not take a stopped run for resumable if it could not be saved.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "engine/results/run_info.hpp"
 #include "engine/run/exchange.hpp"
 #include "pricing/trades/formula.hpp"
 #include "rng/sobol.hpp"
@@ -26,22 +27,6 @@ constexpr double seconds_between_reports = 0.2;
         " (position '{}', revalued with its spot times {:.3g} and its vol times {:.3g})", placed.id,
         first.growth, first.vol_ratio);
     throw InputError(std::move(placed));
-}
-
-// The hardware of the later run, with the times and the counts of both.
-RunInfo added(const RunInfo& earlier, RunInfo run) {
-    for (const auto part : {&RankSeconds::min, &RankSeconds::max, &RankSeconds::mean})
-        run.rank_seconds.*part += earlier.rank_seconds.*part;
-    for (const auto part :
-         {&Phases::simulation, &Phases::selection, &Phases::copies, &Phases::communication})
-        run.phases.*part += earlier.phases.*part;
-    if (earlier.phases.gpu_events)
-        run.phases.gpu_events = *earlier.phases.gpu_events + run.phases.gpu_events.value_or(0);
-    run.startup_seconds += earlier.startup_seconds;
-    run.retries += earlier.retries;
-    run.kernels_compiled += earlier.kernels_compiled;
-    run.compile_seconds += earlier.compile_seconds;
-    return run;
 }
 
 }  // namespace

@@ -83,6 +83,10 @@ struct Settings {
     bool upper_bound = false;                       // adds that policy's dual bound
 
     bool sensitivities = false;  // adds those of docs/sensitivities.md, and changes no other number
+
+    // For a book that is priced in pieces: the calls of this size that are left, this one included.
+    // The automatic backend weighs a GPU's start-up against them all.
+    unsigned pieces_left = 1;
 };
 
 // Throws InputError for the first setting that is out of range or contradicts another.

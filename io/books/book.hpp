@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/books/packed_positions.hpp"
 #include "io/fields/terms.hpp"
 #include "optmc/diagnostic.hpp"
 #include "optmc/position.hpp"
@@ -65,7 +66,7 @@ struct Currency {
 struct Book {
     std::string name{};  // the file's name
     std::vector<Entry> entries{};
-    std::vector<Position> options{};  // validated, and ready for Engine::batch
+    PackedPositions options{};  // validated
     // Empty if no row is a trade. Else one for each of `options`, and null for a plain position.
     std::vector<std::shared_ptr<const DatedTrade>> trades{};
     std::shared_ptr<const MarketData> market{};  // of the trades; null if there are none

@@ -57,7 +57,7 @@ std::string_view resolved_text(Field field, const Book& book, std::size_t entry)
     if (at.kind != Entry::Kind::option) return at.kind == Entry::Kind::stock ? "stock" : "";
     const DatedTrade* const trade = book.trade(entry);
     if (trade != nullptr && trade->linear_type) return name_of(*trade->linear_type);
-    const Position& option = book.options[at.index];
+    const Position option = book.options[at.index];
     if (field == Field::payoff) return name_of(option.payoff);
     const auto contract =
         trade != nullptr && trade->contract ? trade->contract : built_in_of(option.payoff);

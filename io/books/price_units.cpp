@@ -38,45 +38,53 @@ std::string times_the_spot(double ratio) {
                      : fmt::format("about 1/{} of the spot", factor);
 }
 
-void check_scale(const Book& book, Field field, double Position::*level, Diagnostics& diagnostics) {
+void check_scale(const Book& book, Field field, Diagnostics& diagnostics) {
     // A Bachelier price may be near or below 0, and a level of 0 is in no unit. A contract's may be
     // in any, and several underlyings have no one spot.
-    const auto for_each_ratio = [&](const auto& visit) {
+    const auto for_each_level = [&](const auto& visit) {
         for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-            if (book.entries[entry].kind != Entry::Kind::option) continue;
-            const Position& option = book.options[book.entries[entry].index];
-            if (option.model != Model::bachelier && option.*level > 0 && option.spot > 0 &&
-                option.payoff != Payoff::contract) {
-                visit(entry, option, option.*level / option.spot);
+            const Entry& at = book.entries[entry];
+            if (at.kind != Entry::Kind::option) continue;
+            const auto given = [&](Field which) { return book.options.given(at.index, which); };
+            if (given(field) > 0 && given(Field::spot) > 0 &&
+                given(Field::model) != as_number(Model::bachelier) &&
+                given(Field::payoff) != as_number(Payoff::contract)) {
+                visit(entry, given(field), given(Field::spot));
             }
         }
     };
     std::vector<double> nearest(book.underlyings.size(), std::numeric_limits<double>::max());
-    for_each_ratio([&](std::size_t entry, const Position& /*option*/, double ratio) {
+    double farthest = 1;
+    for_each_level([&](std::size_t entry, double level, double spot) {
+        const double ratio = level / spot;
         double& least = nearest[book.entries[entry].underlying];
         least = std::min(least, std::max(ratio, 1 / ratio));
+        farthest = std::max({farthest, ratio, 1 / ratio});
     });
+    if (farthest < far_together) return;
 
     struct Far {
         Occurrences rows;
-        const Position* first = nullptr;
+        double level = 0;  // these two are the first row's
+        double spot = 0;
     };
     std::array<Far, 2> above_and_below;
-    for_each_ratio([&](std::size_t entry, const Position& option, double ratio) {
+    for_each_level([&](std::size_t entry, double level, double spot) {
+        const double ratio = level / spot;
         const Entry& at = book.entries[entry];
         const bool all_far = field == Field::strike && nearest[at.underlying] >= far_together;
         if (!all_far && std::max(ratio, 1 / ratio) < far_alone) return;
         Far& far = above_and_below.at(ratio > 1 ? 0 : 1);
-        if (!far.rows) far.first = &option;
+        if (!far.rows) far = {{}, level, spot};
         far.rows.add(at.line, book.id(entry));
     });
-    for (const auto& [rows, first] : above_and_below) {
-        if (first == nullptr) continue;
+    for (const auto& [rows, level, spot] : above_and_below) {
+        if (!rows) continue;
         diagnostics.warn_at(
             rows, codes::doubtful_unit, {.file = book.name, .field = role_of(field)},
             fmt::format("the {}{} {}, as in {} against {}: check that both are in one unit",
                         role_of(field), rows.count() == 1 ? " is" : "s are",
-                        times_the_spot(first->*level / first->spot), first->*level, first->spot));
+                        times_the_spot(level / spot), level, spot));
     }
 }
 
@@ -85,8 +93,9 @@ void check_zero_strikes(const Book& book, Diagnostics& diagnostics) {
     Occurrences rows;
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         const Entry& at = book.entries[entry];
-        if (at.kind != Entry::Kind::option) continue;
-        const Position& option = book.options[at.index];
+        if (at.kind != Entry::Kind::option || book.options.given(at.index, Field::strike) != 0)
+            continue;
+        const Position option = book.options[at.index];
         if (option.strike == 0 && option.model != Model::bachelier && !is_contract(option.payoff))
             rows.add(at.line, book.id(entry));
     }
@@ -167,8 +176,8 @@ bool warn_of_market_currencies(const Book& book, const Market& market, Diagnosti
 }  // namespace
 
 void check_scales(const Book& book, Diagnostics& diagnostics) {
-    check_scale(book, Field::strike, &Position::strike, diagnostics);
-    check_scale(book, Field::barrier, &Position::barrier, diagnostics);
+    check_scale(book, Field::strike, diagnostics);
+    check_scale(book, Field::barrier, diagnostics);
     check_zero_strikes(book, diagnostics);
 }
 

@@ -64,7 +64,7 @@ struct RowPage {
     std::size_t first_row;
     std::size_t end_row;
     Audit audit;
-    std::vector<Position> options{};
+    PackedPositions options{};
     std::vector<std::shared_ptr<const DatedTrade>> trades{};  // by option, up to the last trade
     std::vector<Stock> stocks{};
     std::vector<Diagnostic> errors{};
@@ -86,7 +86,7 @@ public:
         const Table& table = sheet_->table();
         book_.name = table.name;
         cpu::reserve_huge(book_.entries, table.rows());
-        cpu::reserve_huge(book_.options, table.rows());
+        book_.options.reserve(table.rows());
         for (std::size_t row = 0; row < table.rows(); ++row) add_entry(row);
         const std::vector<std::string> held = held_names();
         check_table_names(held, *market_, diagnostics);
@@ -175,7 +175,7 @@ private:
             book_.trades.resize(book_.options.size());
             std::ranges::move(page.trades, std::back_inserter(book_.trades));
         }
-        book_.options.insert(book_.options.end(), page.options.begin(), page.options.end());
+        book_.options.append(page.options);
         book_.stocks.insert(book_.stocks.end(), page.stocks.begin(), page.stocks.end());
         std::ranges::move(page.errors, std::back_inserter(book_.errors));
         audit_.add(page.audit);

@@ -3,10 +3,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <iterator>
+
 #include "io/books/side_column.hpp"
 #include "io/books/unread_columns.hpp"
 #include "io/infer/occ.hpp"
 #include "io/market/currencies.hpp"
+#include "io/text/in_order.hpp"
 #include "io/text/text.hpp"
 
 namespace optmc::io {
@@ -84,14 +90,25 @@ Sheet::Sheet(const Table& table, const ColumnContext& context, const BookOptions
     const auto date_order = order_by_symbols(table, columns_);
     const auto ids = context.is_market ? std::nullopt : columns_.find(Field::id);
 
+    // Each column's conventions take a pass over all the rows, so a long table's go side by side.
+    std::deque<Diagnostics> found;
+    std::vector<std::future<TermColumn>> made;
     for (const Field field : term_fields) {
-        if (const auto column = columns_.find(field)) {
-            const auto unit = field == Field::vol ? options.vol_unit : options.rate_unit;
-            term_columns_.emplace_back(table, field, *column,
-                                       TermColumn::Known{conventions, unit, date_order, ids},
-                                       diagnostics);
-            terms_.set(index_of(field));
-        }
+        const auto column = columns_.find(field);
+        if (!column) continue;
+        const auto unit = field == Field::vol ? options.vol_unit : options.rate_unit;
+        made.push_back(std::async(
+            launch_for(table.rows(), options.threads),
+            [&, field, column, unit, &own = found.emplace_back()] {
+                return TermColumn{table, field, *column, {conventions, unit, date_order, ids}, own};
+            }));
+        terms_.set(index_of(field));
+    }
+    for (std::size_t i = 0; i < made.size(); ++i) {
+        made[i].wait();
+        std::ranges::move(found[i].notes, std::back_inserter(diagnostics.notes));
+        std::ranges::move(found[i].warnings, std::back_inserter(diagnostics.warnings));
+        term_columns_.push_back(made[i].get());
     }
 }
 

@@ -109,6 +109,7 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
       settings(used),
       result(priced),
       groups(book),
+      options_(book.options.unpacked(0, result.positions.size())),
       stocks_(book.stocks.size()),
       complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
       all_formulas_(!result.positions.empty() &&
@@ -126,6 +127,12 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
         find_terms_of_trades();
     }
     if (settings.sensitivities) sum_sensitivities();
+}
+
+void PricedBook::move_on_to(std::size_t first_option) {
+    first_option_ = first_option;
+    options_ = book.options.unpacked(first_option, result.positions.size());
+    complete_ = complete_ && std::ranges::all_of(result.positions, &Valuation::complete);
 }
 
 void PricedBook::sum_sensitivities() {
@@ -190,8 +197,8 @@ PositionRow PricedBook::row(std::size_t entry) const {
         const DatedTrade* const trade = book.trade(entry);
         return {id,
                 underlying,
-                book.options[at.index],
-                result.positions[at.index],
+                options_[at.index - first_option_],
+                result.positions[at.index - first_option_],
                 days_a_year(at.dates),
                 {},
                 trade,

@@ -48,6 +48,10 @@ public:
     const BatchResult& result;
     const RowGroups groups;
 
+    // For a book that is priced in pieces: `result` now has the options from this one on. Only
+    // `is_complete` and the rows of those options and of other entries may then be used.
+    void move_on_to(std::size_t first_option);
+
     // An option's valuation is the engine's, a stock's is exact, and a bad row's has no figures.
     [[nodiscard]] PositionRow row(std::size_t entry) const;
 
@@ -88,6 +92,8 @@ private:
         Valuation valuation;
     };
 
+    std::size_t first_option_ = 0;
+    std::vector<Position> options_;       // those that `result` has
     std::vector<ValuedPosition> stocks_;  // as in Book::stocks
     ValuedPosition bad_row_;
     std::vector<TermsUsed> used_;  // as in Book::trades

@@ -67,9 +67,10 @@ void append_csv_line(std::string& text, const Columns& columns, const CellIn& ce
 
 }  // namespace
 
-void ResultTable::add_first_only(std::string header, ResultColumn::Type type, Cell cell) {
-    columns.push_back({std::move(header), type, [first = std::move(cell)](std::size_t row) {
-                           return row == 0 ? first : Cell{};
+void ResultTable::add_lone_cell(std::string header, ResultColumn::Type type, Cell cell,
+                                std::size_t row) {
+    columns.push_back({std::move(header), type, [lone = std::move(cell), row](std::size_t asked) {
+                           return asked == row ? lone : Cell{};
                        }});
 }
 
@@ -108,19 +109,24 @@ std::string to_csv(std::span<const Record> records) {
 }
 
 void write_csv(const ResultTable& table, unsigned threads, const Sink& sink) {
+    write_csv(table, 0, table.rows, threads, sink);
+}
+
+void write_csv(const ResultTable& table, std::size_t first, std::size_t end, unsigned threads,
+               const Sink& sink) {
     std::string headers;
     append_csv_line(headers, table.columns,
                     [](const ResultColumn& column) { return Cell{column.header}; });
-    sink(headers);
-    const auto page_text = [&](std::size_t first, std::size_t end) {
+    if (first == 0) sink(headers);
+    const auto page_text = [&](std::size_t from, std::size_t to) {
         std::string text;
-        for (std::size_t row = first; row < end; ++row) {
+        for (std::size_t row = first + from; row < first + to; ++row) {
             append_csv_line(text, table.columns,
                             [&](const ResultColumn& column) { return column.cell(row); });
         }
         return text;
     };
-    render_pages<std::string>(table.rows, threads, page_text, sink);
+    render_pages<std::string>(end - first, threads, page_text, sink);
 }
 
 }  // namespace optmc::io

@@ -57,8 +57,8 @@ struct ResultTable {
     std::size_t rows = 0;
     std::vector<ResultColumn> columns{};
 
-    // Adds a column that is empty below its first row.
-    void add_first_only(std::string header, ResultColumn::Type type, Cell cell);
+    // Adds a column that is empty in every row but one.
+    void add_lone_cell(std::string header, ResultColumn::Type type, Cell cell, std::size_t row = 0);
 };
 
 // "a | b". It is empty for an empty list.
@@ -84,5 +84,9 @@ inline double number_in(const Cell& cell) {
 std::string to_csv(std::span<const Record> records);
 
 void write_csv(const ResultTable& table, unsigned threads, const Sink& sink);
+
+// The rows from `first` up to `end`, with the headers above row 0.
+void write_csv(const ResultTable& table, std::size_t first, std::size_t end, unsigned threads,
+               const Sink& sink);
 
 }  // namespace optmc::io

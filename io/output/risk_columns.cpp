@@ -68,8 +68,8 @@ public:
         });
     }
 
-    void add_first_only(std::string header, ResultColumn::Type type, Cell cell) {
-        table_.add_first_only(std::move(header), type, std::move(cell));
+    void add_lone_cell(std::string header, ResultColumn::Type type, Cell cell) {
+        table_.add_lone_cell(std::move(header), type, std::move(cell));
     }
 
     ResultTable finish(const Book& book) {
@@ -115,23 +115,23 @@ ResultTable risk_by_part(const RiskOutcome& outcome, const std::vector<std::stri
     columns.add("value", number, std::mem_fn(&PartRow::value));
     for (std::size_t i = 0; i < outcome.settings.confidence.size(); ++i) {
         const double confidence = outcome.settings.confidence[i];
-        columns.add_first_only(tail_header("var", confidence), number,
-                               i < result.tails.size() ? result.tails[i].var : Cell{});
+        columns.add_lone_cell(tail_header("var", confidence), number,
+                              i < result.tails.size() ? result.tails[i].var : Cell{});
         columns.add(tail_header("es", confidence), number,
                     [i](const PartRow& row) { return row.es(i); });
     }
-    columns.add_first_only("loss_min", number, if_simulated(result.loss.min));
-    columns.add_first_only("loss_max", number, if_simulated(result.loss.max));
-    columns.add_first_only("loss_mean", number, if_simulated(result.loss.mean));
-    columns.add_first_only("paths", count, result.paths);
-    columns.add_first_only("digest", text, if_simulated(format_digest(result.digest)));
-    columns.add_first_only("complete", flag, outcome.is_complete());
-    columns.add_first_only("warnings", text, list_cell(warnings));
+    columns.add_lone_cell("loss_min", number, if_simulated(result.loss.min));
+    columns.add_lone_cell("loss_max", number, if_simulated(result.loss.max));
+    columns.add_lone_cell("loss_mean", number, if_simulated(result.loss.mean));
+    columns.add_lone_cell("paths", count, result.paths);
+    columns.add_lone_cell("digest", text, if_simulated(format_digest(result.digest)));
+    columns.add_lone_cell("complete", flag, outcome.is_complete());
+    columns.add_lone_cell("warnings", text, list_cell(warnings));
     columns.add_errors(spelling);
-    columns.add_first_only("full_digest", text, if_simulated(format_digest(result.full_digest)));
-    columns.add_first_only("unread_columns", text, list_cell(outcome.book.unread_columns));
+    columns.add_lone_cell("full_digest", text, if_simulated(format_digest(result.full_digest)));
+    columns.add_lone_cell("unread_columns", text, list_cell(outcome.book.unread_columns));
     columns.add_revaluations(result);
-    columns.add_first_only("table_error", number, cell_of(result.table_error));
+    columns.add_lone_cell("table_error", number, cell_of(result.table_error));
     return columns.finish(outcome.book);
 }
 

@@ -123,9 +123,9 @@ ResultTable stress_by_scenario(const StressOutcome& outcome,
         {"loss", number, [&found](std::size_t k) -> Cell { return found[k].loss.value; }});
     table.columns.push_back(
         {"std_error", number, [&found](std::size_t k) -> Cell { return found[k].loss.std_error; }});
-    table.add_first_only("value", number, outcome.result.value.value);
-    table.add_first_only("complete", flag, outcome.book.errors.empty());
-    table.add_first_only("warnings", text, list_cell(warnings));
+    table.add_lone_cell("value", number, outcome.result.value.value);
+    table.add_lone_cell("complete", flag, outcome.book.errors.empty());
+    table.add_lone_cell("warnings", text, list_cell(warnings));
     const std::vector<StressOutcome::Group> groups = outcome.by_group();
     for (std::size_t group = 0; group < groups.size(); ++group) {
         table.columns.push_back({"loss_" + outcome.groups.name(groups[group].number), number,

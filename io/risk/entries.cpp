@@ -24,7 +24,7 @@ void require_revaluable(const Book& book, std::size_t row, bool book_has_names,
     if (book_has_names && book.underlyings[entry.underlying].empty())
         refuse(codes::missing, Field::underlying, "missing: name it, as the other rows do");
     if (!moves_lognormally || entry.kind != Entry::Kind::option) return;
-    const Position& position = book.options[entry.index];
+    const Position position = book.options[entry.index];
     if (book.trade(row) == nullptr && has_legs(position)) return validate_legs(position);
     require(!(position.spot <= 0), "spot", position.spot,
             "a spot above 0, as the moves of risk are lognormal");

@@ -124,14 +124,12 @@ void revise_unused(const Book& book, Field source, Diagnostics& diagnostics) {
     is_used(source == Field::history ? Field::date_order : Field::vol_unit);
     if (source == Field::factors) is_used(Field::rate_unit);
     const auto has_premium = [](const auto& terms) { return terms.premium.has_value(); };
-    if (std::ranges::any_of(book.options, has_premium) ||
-        std::ranges::any_of(book.stocks, has_premium)) {
+    if (book.options.any(has_premium) || std::ranges::any_of(book.stocks, has_premium)) {
         diagnostics.warn(codes::unused, {.field = "premium"},
                          "premium is not used: a loss is counted from today's value");
     }
-    if (std::ranges::any_of(book.options, [](const Position& option) {
-            return option.steps > 1U && has_legs(option);
-        })) {
+    if (book.options.any(
+            [](const Position& option) { return option.steps > 1U && has_legs(option); })) {
         diagnostics.warn(
             codes::unused, {.field = "steps"},
             "steps is not used by a European vanilla or digital, which is revalued in closed form");

@@ -90,8 +90,10 @@ bool CsvScanner::take_quoted() {
 
 void CsvScanner::take_plain() {
     const std::size_t start = at_;
-    while (!ends_cell(at_)) ++at_;
-    cells_.push_back({trim(text_.substr(start, at_ - start))});
+    std::size_t end = start;
+    while (!ends_cell(end)) ++end;
+    at_ = end;
+    cells_.emplace_back().text = trim(text_.substr(start, end - start));
 }
 
 }  // namespace optmc::io

@@ -64,7 +64,7 @@ void RowFinder::take_header(Cells cells) {
         table_->headers.emplace_back(trim(cell.text));
         named_width_ = cell.text.empty() ? named_width_ : table_->headers.size();
     }
-    header_as_typed_ = table_->headers;
+    for (const std::string& header : table_->headers) header_keys_.push_back(key_of(header));
 }
 
 void RowFinder::take_units(Cells cells) {
@@ -79,12 +79,12 @@ void RowFinder::take_units(Cells cells) {
 }
 
 void RowFinder::take_row(Cells cells) {
-    const auto same_header = [](TableCell cell, const std::string& header) {
-        return key_of(cell.text) == key_of(header);
+    const auto same_header = [](TableCell cell, const std::string& key) {
+        return key_of(cell.text) == key;
     };
     if (table_->rows() == 0 && !units_ && std::ranges::all_of(cells, is_unit)) {
         take_units(cells);
-    } else if (std::ranges::equal(cells, header_as_typed_, same_header)) {
+    } else if (std::ranges::equal(cells, header_keys_, same_header)) {
         repeats_.add(line_);
     } else if (is_another_header(cells)) {
         table_->refuse_line(codes::malformed, line_,

@@ -66,7 +66,7 @@ private:
     const KnowsHeader* knows_;
     Table* table_;
     std::size_t line_ = 0;
-    std::vector<std::string> header_as_typed_;
+    std::vector<std::string> header_keys_;
     std::size_t named_width_ = 0;
     Occurrences titles_;
     Occurrences units_;

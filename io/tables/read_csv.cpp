@@ -6,6 +6,7 @@
 #include "io/tables/read_lines.hpp"
 #include "io/tables/read_table.hpp"
 #include "io/tables/row_widths.hpp"
+#include "io/text/text.hpp"
 #include "optmc/settings.hpp"
 
 namespace optmc::io {
@@ -21,8 +22,7 @@ HeaderRow find_header_row(std::string_view text, char separator, const KnowsHead
 
 // Counts the rows before any is stored, which refuses a huge file ten times sooner.
 void refuse_too_many_rows(std::string_view text, HeaderRow header, const Table& table) {
-    const std::size_t lines =
-        std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+    const std::size_t lines = std::max(count_of_rare('\n', text), count_of_rare('\r', text));
     CsvScanner scanner{text, table.separator};
     for (std::size_t rows = 0; lines > max_positions && scanner.next();) {
         rows += scanner.line() > header.line && !is_blank(scanner.cells()) ? 1 : 0;

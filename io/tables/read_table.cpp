@@ -96,7 +96,7 @@ public:
         const std::size_t last_end = block.find_last_of("\r\n");
         line_bytes_ = last_end == std::string_view::npos ? line_bytes_ + block.size()
                                                          : block.size() - last_end - 1;
-        line_feeds_ += std::ranges::count(block, '\n');
+        line_feeds_ += count_of_rare('\n', block);
         if (line_feeds_ > 3 * max_positions) return too_many_rows;
         return line_bytes_ > 4 * max_line_bytes ? "1 MiB a line: use CSV with a row on each line"
                                                 : "";

@@ -31,4 +31,11 @@ using optmc::printable;
 using optmc::same_name;
 using optmc::spell_controls;
 
+// Several times as quick as std::count, for a character as rare as a line's end.
+inline std::size_t count_of_rare(char rare, std::string_view text) {
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = text.find(rare, at)) != std::string_view::npos; ++at) ++count;
+    return count;
+}
+
 }  // namespace optmc::io

@@ -142,7 +142,7 @@ TEST_CASE("an adjusted root is a bad row until the row has its own multiplier") 
         {{Field::multiplier, "100"}});
     CHECK(reading.faults() == "2 multiplier missing; 3 multiplier missing; 4 multiplier missing");
     REQUIRE(reading.book.options.size() == 3);
-    for (const Position& option : reading.book.options) CHECK(option.multiplier == 150);
+    for (const Position& option : reading.book.options.unpacked()) CHECK(option.multiplier == 150);
 }
 
 TEST_CASE("an index's series are not adjusted contracts") {
@@ -150,7 +150,7 @@ TEST_CASE("an index's series are not adjusted contracts") {
         "symbol,underlying\nSPXW  270319C00090000,SPX\nSPXPM 270319C00090000,^SPX\n"
         "SPXW  270319C00090000,SPX Index\n");
     REQUIRE(reading.faults().empty());
-    for (const Position& option : reading.book.options) CHECK(option.multiplier == 100);
+    for (const Position& option : reading.book.options.unpacked()) CHECK(option.multiplier == 100);
 }
 
 }  // namespace

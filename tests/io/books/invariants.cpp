@@ -49,7 +49,8 @@ void check_book(const Book& book) {
     for (const Diagnostic& error : book.errors) {
         require(printable(error.message.text) == error.message.text, "a message is safe to show");
     }
-    std::ranges::for_each(book.options, [](const Position& option) { validate(option); });
+    std::ranges::for_each(book.options.unpacked(),
+                          [](const Position& option) { validate(option); });
 }
 
 }  // namespace

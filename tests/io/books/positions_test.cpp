@@ -57,7 +57,7 @@ TEST_CASE("--decimal describes the book, and leaves a market file its own plain 
 TEST_CASE("expiry beats days and maturity, with a warning past a day's difference") {
     const Reading reading =
         read("expiry,days,maturity\n2027-03-29,74,0.2\n2027-03-29,75,\n,73,0.5\n,,0.2\n");
-    for (const Position& option : reading.book.options) {
+    for (const Position& option : reading.book.options.unpacked()) {
         CHECK(option.maturity == 0.2);
     }
     CHECK(reading.book.options.size() == 4);

@@ -19,7 +19,9 @@ struct Reading {
     Book book;
     Diagnostics diagnostics;
 
-    [[nodiscard]] const Position& option(std::size_t index) const { return book.options.at(index); }
+    [[nodiscard]] Position option(std::size_t index) const {
+        return book.options.unpacked().at(index);
+    }
 
     [[nodiscard]] std::string warnings_with(std::string_view words) const {
         return tags_with(diagnostics, words);
@@ -28,7 +30,7 @@ struct Reading {
     // "european american".
     [[nodiscard]] std::string exercises() const {
         std::string list;
-        for (const Position& position : book.options) {
+        for (const Position& position : book.options.unpacked()) {
             list.append(list.empty() ? "" : " ").append(name_of(position.exercise));
         }
         return list;

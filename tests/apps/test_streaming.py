@@ -1,0 +1,93 @@
+"""optmc batch writes a large book's CSV while it prices it, and it is the CSV of a whole run."""
+
+import csv
+import io
+import signal
+
+import pytest
+from program import ENDLESS, error_of, flags, run, running
+
+PIECE = 32_768
+OPTIONS = 2 * PIECE + 10
+HEADER = "id,type,strike,vol,desk,steps\n"
+WHOLE = {"time_limit": 1e6}  # a time limit keeps a run whole
+
+pytestmark = pytest.mark.many_paths
+
+
+def batch_words(book, **changes):
+    fields = {"spot": 100, "maturity": 1, "rate": 0.05, "paths": 256, "format": "csv"}
+    return ["batch", str(book), *flags(**fields | changes)]
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    """Stocks and bad rows stand at the ends of the pieces, and a few options draw warnings."""
+    lines = [HEADER]
+    for n in range(OPTIONS):
+        if n % PIECE == 0:
+            lines += [f"s{n},stock,,,a,\n", f"b{n},call,-1,0.2,a,\n"]
+        strike = 900 if n % 20_000 == 7 else 90 + n % 17
+        lines.append(f"o{n},call,{strike},0.2,d{n % 3},\n")
+    path = tmp_path_factory.mktemp("large") / "book.csv"
+    path.write_text("".join(lines) + "last,stock,,,a,\n")
+    return path
+
+
+@pytest.fixture(scope="module")
+def streamed(book):
+    return run(batch_words(book, keep_going=True, keep_columns="desk"))
+
+
+def messages_of(done):
+    return [line for line in done.stderr.splitlines() if "warning:" in line or "error:" in line]
+
+
+def test_the_rows_and_the_messages_are_those_of_a_whole_run(book, streamed):
+    whole = run(batch_words(book, keep_going=True, keep_columns="desk", **WHOLE))
+    assert streamed.returncode == whole.returncode == 3
+    assert messages_of(streamed) == messages_of(whole)
+
+    lines, expected = streamed.stdout.splitlines(), whole.stdout.splitlines()
+    assert len(lines) == 1 + OPTIONS + 7
+    assert lines[2:-1] == expected[2:-1]
+    first, last = csv.DictReader([*lines[:2], lines[-1]])
+    whole_first, whole_last = csv.DictReader([*expected[:2], expected[-1]])
+    assert "no path pays" in last["book_warnings"]
+    cells = [row.pop("book_warnings") for row in (first, last)]
+    assert " | ".join(filter(None, cells)) == whole_first.pop("book_warnings")
+    assert not whole_last.pop("book_warnings")
+    assert (first, last) == (whole_first, whole_last)
+
+
+def test_a_streamed_result_survives_a_full_disk(book, streamed):
+    done = run(batch_words(book, keep_going=True, keep_columns="desk", output="/dev/full"))
+    assert done.returncode == 1
+    assert "the result is on standard output instead" in done.stderr
+    assert done.stdout.splitlines() == streamed.stdout.splitlines()
+
+
+def test_rows_come_before_the_run_ends_and_a_signal_leaves_the_rest_empty(tmp_path):
+    path = tmp_path / "book.csv"
+    certain = "".join(f"c{n},call,90,0,a,\n" for n in range(PIECE))
+    path.write_text(HEADER + certain + "".join(f"e{n},call,90,0.2,a,\n" for n in range(PIECE + 1)))
+    with running(batch_words(path, paths=ENDLESS, quiet=True)) as started:
+        text = started.process.stdout.readline() + started.process.stdout.readline()
+        started.process.send_signal(signal.SIGTERM)
+        text += started.process.stdout.read()
+        assert started.finish().returncode == 3
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert [row["complete"] for row in rows] == ["true"] * PIECE + ["false"] * (PIECE + 1)
+    assert (rows[-1]["price"], rows[-1]["paths"]) == ("", "0")
+
+
+def test_a_setting_that_a_late_row_cannot_have_is_refused_before_any_row(tmp_path):
+    path = tmp_path / "book.csv"
+    path.write_text(
+        HEADER
+        + "".join(f"{n},call,90,0.2,a,\n" for n in range(OPTIONS))
+        + "x,call,90,0.2,a,99999\n"
+    )
+    assert f"(at index {OPTIONS})" in error_of(
+        run(batch_words(path, generator="sobol", quiet=True))
+    )
