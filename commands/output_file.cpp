@@ -134,7 +134,9 @@ OutputFile::Writer::~Writer() {
 
 std::error_code OutputFile::Writer::write(std::string_view text) {
     constexpr std::size_t block_size = 1 << 16;
-    if (!error_ && (block_ += text).size() >= block_size) {
+    if (!error_ && block_.empty() && text.size() >= block_size) {
+        error_ = write_all(descriptor_, text);
+    } else if (!error_ && (block_ += text).size() >= block_size) {
         error_ = write_all(descriptor_, block_);
         block_.clear();
     }

@@ -32,7 +32,7 @@ std::vector<Position> distinct_calls(double quantity) {
 
 void report(Engine& engine, std::string_view job, std::span<const Position> book,
             const Settings& settings) {
-    std::vector<double> seconds(settings.backend == Backend::cuda ? 22 : 4);
+    std::vector<double> seconds(settings.backend == Backend::cuda ? 102 : 4);
     RunInfo last;
     for (double& taken : seconds) {
         const auto start = std::chrono::steady_clock::now();
@@ -55,6 +55,9 @@ void report_all(Backend backend) {
     for (const Precision precision : {Precision::float64, Precision::float32}) {
         Settings settings{.paths = 200'000'000, .precision = precision, .backend = backend};
         report(engine, "headline", {&headline, 1}, settings);
+        Position bought = headline;
+        bought.quantity = 1;
+        report(engine, "headline bought", {&bought, 1}, settings);
         settings.greeks = true;
         report(engine, "headline with Greeks", {&headline, 1}, settings);
 

@@ -38,18 +38,22 @@ OPTMC_KERNEL Real radius_uniform(const BitsOf<Real>& low, const BitsOf<Real>& hi
 #endif
 }
 
-// The normals, with j in the top 24 of `bits`. Its own top bit is half a turn, which only changes
-// both signs.
+// The angle over pi, with j in the top 24 of `bits`. It leaves out their own top bit, which is half
+// a turn and so only changes both signs.
 template <Lanes Real>
-OPTMC_KERNEL Pair<Real> from_polar(const Real& radius, const BitsOf<Real>& bits) {
-    Real half_turns;
+OPTMC_KERNEL Real half_turns_of(const BitsOf<Real>& bits) {
     if constexpr (is_double<Real>) {
         constexpr std::uint64_t bits_of_2_to_21 = 0x4140'0000'0000'0000;
-        half_turns = reinterpret<Real>(((bits >> 32) & 0x7fff'ff00U) | bits_of_2_to_21) -
-                     (0x1p21 + 0.5 - 0x1p-24);
+        return reinterpret<Real>(((bits >> 32) & 0x7fff'ff00U) | bits_of_2_to_21) -
+               (0x1p21 + 0.5 - 0x1p-24);
     } else {
-        half_turns = fma(to_float(bits & 0x7fff'ff00U), Real{0x1p-31F}, Real{0x1p-24F - 0.5F});
+        return fma(to_float(bits & 0x7fff'ff00U), Real{0x1p-31F}, Real{0x1p-24F - 0.5F});
     }
+}
+
+template <Lanes Real>
+OPTMC_KERNEL Pair<Real> from_polar(const Real& radius, const BitsOf<Real>& bits) {
+    const Real half_turns = half_turns_of<Real>(bits);
     constexpr auto sign_bit = typename Format<Real>::Word{1} << (8 * sizeof(ScalarOf<Real>) - 1);
     const Real signed_radius =
         reinterpret<Real>(reinterpret<BitsOf<Real>>(radius) ^ (bits & sign_bit));

@@ -11,6 +11,7 @@ cases='the GPU gives*,a small book*,a million paths*,curand-mt19937 on a few*'
 cases+=',each scenario*,a book has the same bits*,a history is*,a random contract in single*'
 cases+=',each trade in a book*,the cash flows are*,a path with no finite*,a contract resumes*'
 cases+=',a book on a real market*,a policy and its dual*,so are those of payoffs*'
+cases+=',chunks that two warps*,a large book on*'
 cases+=',sensitivities have the same bits*,a book of every kind*'
 cd "$root/tests"
 for tool in memcheck racecheck; do

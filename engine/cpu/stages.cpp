@@ -7,11 +7,11 @@
 
 #include <algorithm>
 
+#include "engine/cpu/normal_stages.hpp"
 #include "engine/cpu/pack.hpp"
 #include "engine/cpu/path_stages.hpp"
 #include "engine/cpu/risk_stages.hpp"
 #include "pricing/adjoint/slots.hpp"
-#include "rng/box_muller.hpp"
 #include "rng/mt19937.hpp"
 #include "rng/philox.hpp"
 
@@ -53,48 +53,6 @@ void generator_mt19937(std::uint32_t* state, int count, std::uint32_t* words) {
         store(words + i, mt19937::temper(next));
     }
     memmove(state, state + count, mt19937::state_words * sizeof *state);
-}
-
-// Stores each pair's radius uniform and angle bits where its two normals will go.
-template <class Scalar>
-OPTMC_KERNEL void split_words(const std::uint32_t* words, Scalar* turn) {
-    using Real = Pack<Scalar, 1>;
-    for (int lane = 0; lane < lanes; lane += width_of<Real>) {
-        const auto columns = load_columns<BitsOf<Real>>(words + 4 * lane);
-#pragma GCC unroll 2
-        for (int pair = 0; pair < 2; ++pair) {
-            Scalar* place = turn + 2 * lanes * pair + lane;
-            if constexpr (is_double<Real>) {
-                store(place, radius_uniform<Real>(columns[pair]));
-                store(place + lanes, columns[pair]);
-            } else {
-                store(place, radius_uniform<Real>(columns[2 * pair], columns[2 * pair + 1]));
-                store(place + lanes, columns[2 * pair + 1]);
-            }
-        }
-    }
-}
-
-// This takes three short passes, because a core cannot look far enough ahead to overlap one long
-// dependency chain with the next.
-template <class Scalar>
-void box_muller_normals(const std::uint32_t* words, int turns, Scalar* normals) {
-    using Real = Pack<Scalar>;
-    const int count = turns * group_paths;
-    for (int turn = 0; turn < count; turn += group_paths) split_words(words + turn, normals + turn);
-    for (Scalar* row = normals; row < normals + count; row += 2 * lanes) {
-        for (Scalar* place = row; place < row + lanes; place += width_of<Real>) {
-            store(place, minus_two_log(load<Real>(place)));
-        }
-    }
-    for (Scalar* row = normals; row < normals + count; row += 2 * lanes) {
-        for (Scalar* place = row; place < row + lanes; place += width_of<Real>) {
-            const auto [first, second] =
-                from_polar(sqrt(load<Real>(place)), load<BitsOf<Real>>(place + lanes));
-            store(place, first);
-            store(place + lanes, second);
-        }
-    }
 }
 
 template <class Real, class Scalar>
@@ -148,7 +106,10 @@ Sifted statistics_sift(const Scalar* payoffs, int count, Scalar side, Scalar thr
     }
     const int whole = count - count % lanes;
     Sifted sifted{.min = infinity, .max = -infinity, .candidates = 0};
-    Scalar* end = sift_into<Pack<Scalar, 2>>(first, payoffs, whole, side, threshold, sifted);
+    // Where the side is a constant 1, nothing is multiplied by it.
+    Scalar* end =
+        side > 0 ? sift_into<Pack<Scalar, 2>>(first, payoffs, whole, Scalar{1}, threshold, sifted)
+                 : sift_into<Pack<Scalar, 2>>(first, payoffs, whole, side, threshold, sifted);
     end = sift_into<Scalar>(end, payoffs + whole, count - whole, side, threshold, sifted);
     sifted.candidates = static_cast<int>(end - first);
     if constexpr (!is_double<Scalar>) {

@@ -34,8 +34,9 @@ public:
     struct Shared {};
 
     PhiloxWords() = default;
-    __device__ PhiloxWords(Shared& /*shared*/, std::uint64_t seed, std::uint64_t chunk)
-        : seed_(seed), chunk_(chunk), block_(lane()) {}
+    __device__ PhiloxWords(Shared& /*shared*/, std::uint64_t seed, std::uint64_t chunk,
+                           int turn = 0)
+        : seed_(seed), chunk_(chunk), block_(turn * lanes + lane()) {}
 
     __device__ uint4 next() {
         block_ += lanes;
@@ -53,7 +54,8 @@ private:
 // MT19937 for one warp. Its state is a ring of five turns in shared memory, indexed in quads of
 // four words. The ring's first quads are repeated after its end, so that no read has to wrap.
 class TwisterWords {
-    static constexpr int ring = 5 * lanes;
+    static constexpr int turns = 5;
+    static constexpr int ring = turns * lanes;
     static constexpr int repeated = 8;
     static constexpr int state = mt19937::state_words / 4;
     static constexpr int oldest = ring - state;  // an offset from the quad being written
@@ -64,24 +66,24 @@ public:
     using Shared = std::array<uint4, ring + repeated>;
 
     TwisterWords() = default;
-    __device__ TwisterWords(Shared& shared, std::uint64_t seed, std::uint64_t chunk)
-        : seed_(seed), chunk_(chunk), quads_(__cvta_generic_to_shared(shared.data() + lane())) {
-        restart();
+    __device__ TwisterWords(Shared& shared, std::uint64_t seed, std::uint64_t chunk, int turn = 0)
+        : seed_(seed), chunk_(chunk), quads_(__cvta_generic_to_shared(shared.data())) {
+        place_ = (turn % turns * lanes + lane()) * sizeof(uint4);
+        if (turn == 0) restart();
     }
 
     __device__ void restart() {
         __syncwarp();
-        uint4* const shared = quads() - lane();
+        uint4* const shared = quad_at(0);
         for (int block = lane(); block < state; block += lanes) {
             shared[oldest + block] = philox_block(seed_, chunk_, block);
         }
-        turn_ = 0;
+        place_ = lane() * sizeof(uint4);
     }
 
     __device__ uint4 next() {
-        uint4* const now = quads() + turn_;
-        const uint4* const earlier =
-            quads() + (turn_ < 2 * lanes ? turn_ + 3 * lanes : turn_ - 2 * lanes);
+        uint4* const now = quad_at(place_);
+        const uint4* const earlier = quad_at(turns_on(turns - 2));
         __syncwarp();
         const uint4 old = now[oldest];
         const unsigned after_old = now[oldest + 1].x;
@@ -94,22 +96,28 @@ public:
         const uint4 fresh{twist(old.x, old.y, mid.y), twist(old.y, old.z, mid.z),
                           twist(old.z, old.w, mid.w), twist(old.w, after_old, after_mid)};
         *now = fresh;
-        if (turn_ + lane() < repeated) now[ring] = fresh;
-        turn_ = turn_ == ring - lanes ? 0 : turn_ + lanes;
+        if (place_ < repeated * sizeof(uint4)) now[ring] = fresh;
+        place_ = turns_on(1);
         return {temper(fresh.x), temper(fresh.y), temper(fresh.z), temper(fresh.w)};
     }
 
 private:
-    __device__ uint4* quads() const {
-        return static_cast<uint4*>(__cvta_shared_to_generic(quads_));
+    __device__ uint4* quad_at(unsigned place) const {
+        return static_cast<uint4*>(__cvta_shared_to_generic(quads_ + place));
+    }
+
+    // Of the two unsigned sums, the one that has left the ring is the greater.
+    __device__ unsigned turns_on(int count) const {
+        constexpr int turn = lanes * sizeof(uint4);
+        return ::min(place_ + count * turn, place_ + (count - turns) * turn);
     }
 
     std::uint64_t seed_;
     std::uint64_t chunk_;
-    // The address in shared memory of this lane's first quad. A pointer would lose that fact in a
+    // The ring's address in shared memory. A pointer would lose that fact in a
     // call. In 32 bits, nvcc 13.0 never finishes ptx/library.cu.
     std::size_t quads_;
-    int turn_;  // the first quad of the turn to be written
+    unsigned place_;  // of the quad that this lane writes next, in bytes
 };
 
 template <class Scalar>
@@ -125,8 +133,10 @@ public:
     using Shared = typename Words::Shared;
 
     FreshDraws() = default;
-    __device__ FreshDraws(Shared& shared, const DrawSetup& setup, std::uint64_t chunk)
-        : words_(shared, setup.seed, chunk) {}
+
+    // To begin at a later turn, `shared` must be as the turn before left it.
+    __device__ FreshDraws(Shared& shared, const DrawSetup& setup, std::uint64_t chunk, int turn = 0)
+        : words_(shared, setup.seed, chunk, turn) {}
 
     __device__ Normals<Scalar> next() { return normals_of<Scalar>(words_.next()); }
 

@@ -159,13 +159,15 @@ private:
 
         // For one position a single copy, zeros and all, is quicker than a copy and a fill.
         const std::size_t output_bytes = bytes - host.input_bytes;
-        const bool small = task.subjects.size() == 1;
-        if (small) std::memset(static_cast<void*>(host.receipt), 0, output_bytes);
+        const bool alone = task.subjects.size() == 1;
+        if (alone) std::memset(static_cast<void*>(host.receipt), 0, output_bytes);
+        // An event takes as long as a small copy, so those are timed with the kernel beside them.
+        is_small_ = bytes <= small_block_bytes;
         mark(began);
-        OPTMC_CUDA(cudaMemcpyAsync(device.tables, host.tables, small ? bytes : host.input_bytes,
+        OPTMC_CUDA(cudaMemcpyAsync(device.tables, host.tables, alone ? bytes : host.input_bytes,
                                    cudaMemcpyHostToDevice, stream));
-        if (!small) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
-        mark(uploaded);
+        if (!alone) OPTMC_CUDA(cudaMemsetAsync(device.receipt, 0, output_bytes, stream));
+        if (!is_small_) mark(uploaded);
         const bool narrows = !task.sample_ranks.empty();
         const KeptScores scores = narrows ? all_scores(task) : kept_scores(task);
         simulate(task, host, narrows ? device.with_one_open_tail() : device, scores);
@@ -173,13 +175,18 @@ private:
         if (!task.final_ranks.empty()) {
             const Marker marker("selection");
             if (narrows) launch_narrowing(task, device, scores, kept_scores(task), stream);
-            launch_selection(task, device, kept_scores(task), stream);
+            launch_selection(task, device, kept_scores(task), bins_, stream);
         }
-        mark(selected);
         // The brackets lie just before the output.
         const std::size_t first = host.input_bytes - (narrows ? task.brackets.size_bytes() : 0);
-        OPTMC_CUDA(cudaMemcpyAsync(host_block_.get() + first, device_block_.get() + first,
-                                   bytes - first, cudaMemcpyDeviceToHost, stream));
+        if (is_small_) {
+            launch_download(host_block_.get() + first, device_block_.get() + first, bytes - first,
+                            stream);
+        } else {
+            mark(selected);
+            OPTMC_CUDA(cudaMemcpyAsync(host_block_.get() + first, device_block_.get() + first,
+                                       bytes - first, cudaMemcpyDeviceToHost, stream));
+        }
         mark(downloaded);
     }
 
@@ -198,7 +205,7 @@ private:
             const Work work(task, chunks, normals, device, scores);
             shape_ = task.programmed() != nullptr
                          ? programs_.launch(task, work, host, gpu_, stream_.get())
-                         : launch_simulation(task, work, gpu_, stream_.get());
+                         : launch_simulation(task, work, gpu_, handovers_, stream_.get());
         };
         if (task.revalues()) {
             risk_.revalue(task, stream_.get(), [&](Range chunks, const ScenarioBatch& batch) {
@@ -274,9 +281,10 @@ private:
         delivery.witness = transfer.receipt->witness;
         delivery.shape = shape_;
 
-        const double selection = seconds_between(simulated, selected);
+        const double selection = seconds_between(simulated, is_small_ ? downloaded : selected);
         const double transfers =
-            seconds_between(began, uploaded) + seconds_between(selected, downloaded);
+            is_small_ ? 0
+                      : seconds_between(began, uploaded) + seconds_between(selected, downloaded);
         delivery.phases = {.simulation = std::max(waited - selection - transfers, 0.0),
                            .selection = selection,
                            .copies = transfers + stopwatch_.seconds() - waited,
@@ -312,6 +320,8 @@ private:
     PinnedBuffer host_kept_;
     DeviceBuffer device_block_;
     DeviceBuffer kept_;
+    DeviceBuffer handovers_;
+    DeviceBuffer bins_;
     DeviceBuffer all_;
     DeviceBuffer normals_;
     DeviceBuffer words_;
@@ -324,6 +334,7 @@ private:
     LaunchShape shape_;
     Stopwatch stopwatch_;
     bool in_flight_ = false;
+    bool is_small_ = false;  // whether the task in flight has a small block
 };
 
 }  // namespace

@@ -34,18 +34,40 @@ struct LaneSums {
         sums[channel] += deviation;
         squares[channel] = fma(deviation, deviation, squares[channel]);
     }
+
+    __device__ void pass_to(WarpTally<Scalar>& tally) const {
+        for (int i = 0; i < Channels; ++i) tally.add_channel(i, sums[i], squares[i]);
+    }
 };
+
+// The shuffle shows the compiler that a warp's lanes all take the same branches on it.
+__device__ __forceinline__ unsigned warp_in_block() {
+    return __shfl_sync(whole_warp, threadIdx.x / lanes, 0);
+}
+
+template <class Scalar, class Draws>
+__device__ __forceinline__ WarpShared<Scalar, Draws>& shared_of(unsigned warp) {
+    static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
+    extern __shared__ uint4 block_shared[];
+    return reinterpret_cast<WarpShared<Scalar, Draws>*>(block_shared)[warp];
+}
+
+template <class Scalar>
+__device__ __forceinline__ void finish_item(const Work& work, unsigned position,
+                                            std::uint64_t chunk, WarpTally<Scalar>& tally) {
+    tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
+    if (lane() != 0) return;
+    add_atomically(work.transfer.positions[position].paths, work.layout.paths_in(chunk));
+    add_atomically(work.transfer.receipt->chunk_checksum, chunk - work.task_first_chunk + 1);
+}
 
 // Calls simulate(item, position, paths, draws, tally) for each of this warp's work items. That
 // function must pass the tally each payoff, end its last turn, and then pass it each channel's
 // sums.
 template <class Scalar, class Draws, class Simulate>
 __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulate) {
-    static_assert(sizeof(WarpShared<Scalar, Draws>) <= shared_bytes_per_warp);
-    extern __shared__ uint4 block_shared[];
-    // The shuffle shows the compiler that a warp's lanes all take the same branches below.
-    const unsigned warp = __shfl_sync(whole_warp, threadIdx.x / lanes, 0);
-    auto& shared = reinterpret_cast<WarpShared<Scalar, Draws>*>(block_shared)[warp];
+    const unsigned warp = warp_in_block();
+    auto& shared = shared_of<Scalar, Draws>(warp);
 
     // Neighbouring items go to different blocks, so that a partial last iteration is spread evenly.
     const auto items = static_cast<unsigned>(work.chunks.size()) * work.positions;
@@ -55,16 +77,10 @@ __device__ __forceinline__ void for_each_item(const Work& work, Simulate simulat
         const auto position =
             static_cast<unsigned>(work.members != nullptr ? work.members[member] : member);
         const std::uint64_t chunk = work.chunks.first + item / work.positions;
-        const int paths = work.layout.paths_in(chunk);
         WarpTally<Scalar> tally(shared.tally, work.transfer, work.kept, position);
         Draws draws(shared.draws, work.draws, chunk);
-        simulate(item, position, paths, draws, tally);
-        tally.hand_in(position == work.witness.position && chunk == work.witness.chunk);
-        if (lane() == 0) {
-            add_atomically(work.transfer.positions[position].paths, paths);
-            add_atomically(work.transfer.receipt->chunk_checksum,
-                           chunk - work.task_first_chunk + 1);
-        }
+        simulate(item, position, work.layout.paths_in(chunk), draws, tally);
+        finish_item(work, position, chunk, tally);
     }
 }
 

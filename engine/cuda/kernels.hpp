@@ -24,8 +24,8 @@ cudaError_t load_kernels();
 
 // Launches the fused kernel of any recipe but Programmed, and returns the launch shape that it
 // used.
-LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu,
-                              cudaStream_t stream);
+LaunchShape launch_simulation(const Task& task, Work work, const GpuInfo& gpu,
+                              DeviceBuffer& handovers, cudaStream_t stream);
 
 // The shared memory that each warp of a simulating kernel needs.
 std::size_t warp_shared_bytes(const Task& task, bool stored);
@@ -107,7 +107,12 @@ void launch_narrowing(const Task& task, TransferBlock transfer, KeptScores all, 
                       cudaStream_t stream);
 
 // Selects the scores at the task's final ranks, and writes them to the transfer block's picks.
+// Nothing else may use `bins`.
 void launch_selection(const Task& task, const TransferBlock& transfer, KeptScores kept,
-                      cudaStream_t stream);
+                      DeviceBuffer& bins, cudaStream_t stream);
+
+// Copies a small block to pinned memory, which a kernel does sooner than the GPU's copy engine.
+inline constexpr std::size_t small_block_bytes = 1024 * sizeof(std::uint64_t);
+void launch_download(void* to, const void* from, std::size_t bytes, cudaStream_t stream);
 
 }  // namespace optmc::cuda

@@ -95,6 +95,7 @@ public:
     }
 
     [[nodiscard]] std::byte* get() const { return memory_.get(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
     using Memory = std::unique_ptr<std::byte, Release<release>>;

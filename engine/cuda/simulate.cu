@@ -1,7 +1,7 @@
 // The fused kernels, for recipes that settle the sum of a path's normals.
 #include <algorithm>
 
-#include "engine/cuda/items.cuh"
+#include "engine/cuda/even_shares.cuh"
 #include "engine/cuda/launch.hpp"
 #include "engine/cuda/runtime.hpp"
 
@@ -10,13 +10,20 @@ namespace {
 
 constexpr unsigned fused_threads = 1024;
 
+constexpr std::uint64_t most_items_split = 1 << 24;  // so that their groups are counted in 32 bits
+
+template <class Draws>
+constexpr bool is_stored =
+    std::is_same_v<Draws, StoredDraws<float>> || std::is_same_v<Draws, StoredDraws<double>>;
+
 // Chunks of one step and no missing path get a loop with nothing else in it.
-enum class Loop { general, plain, plain_without_tails };
+enum class Loop { general, plain, plain_without_tails, plain_counting_zeros };
 
 template <Loop Which, class Kind, class Draws, class Scalar>
 __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
                      LaneSums<Scalar, Kind::channels>& sums, WarpTally<Scalar>& tally) {
     constexpr bool plain = Which != Loop::general;
+    int zeros = 0;
 #pragma unroll 1
     for (int left = paths; left > 0; left -= group_paths) {
         Normals<Scalar> walks = draws.next();
@@ -35,31 +42,55 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
         }
         if (Which == Loop::plain_without_tails && !tally.any_to_see(payoffs)) continue;
         for (int i = 0; i < paths_per_lane; ++i) {
-            if (exists(i)) tally.see(payoffs[i]);
+            const bool is_counted = Which == Loop::plain_counting_zeros && payoffs[i] == 0;
+            zeros += is_counted ? 1 : 0;
+            tally.see(payoffs[i], exists(i) && !is_counted);
         }
         tally.end_turn();
     }
+    if (Which == Loop::plain_counting_zeros) tally.see_zeros(zeros);
 }
 
 template <class Scalar, class Kind, class Draws>
 __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_constant__ Work work) {
-    for_each_item<Scalar, Draws>(work, [&](unsigned /*item*/, unsigned position, int paths,
-                                           Draws& draws, WarpTally<Scalar>& tally) {
-        const Subject& subject = work.transfer.subjects[position];
-        const Kind recipe = *std::get_if<Kind>(&subject.recipe);
-        LaneSums<Scalar, Kind::channels> sums(subject);
+    using Sums = LaneSums<Scalar, Kind::channels>;
+    const auto simulate = [&](unsigned position, int paths, Draws& draws, Sums& sums,
+                              WarpTally<Scalar>& tally) {
+        const Kind recipe = *std::get_if<Kind>(&work.transfer.subjects[position].recipe);
         if (work.steps > 1 || paths % group_paths != 0) {
             walk<Loop::general>(recipe, work.steps, paths, draws, sums, tally);
-        } else if (std::is_same_v<Draws, StoredDraws<Scalar>> && work.transfer.levels == 0) {
-            // Worth a third loop only where no generator outweighs the queueing.
+        } else if (is_stored<Draws> && work.transfer.levels == 0) {
+            // Worth its own loop only where no generator outweighs the queueing.
             walk<Loop::plain_without_tails>(recipe, 1, paths, draws, sums, tally);
+        } else if (!std::is_same_v<Kind, ScenarioLoss> && tally.has_tail_of_zeros()) {
+            walk<Loop::plain_counting_zeros>(recipe, 1, paths, draws, sums, tally);
         } else {
             walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
         }
         tally.end_turn(true);
-        for (int i = 0; i < Kind::channels; ++i)
-            tally.add_channel(i, sums.sums[i], sums.squares[i]);
-    });
+    };
+    if constexpr (is_stored<Draws>) {
+        // Warps that read the same chunk at the same time share the cache.
+        for_each_item<Scalar, Draws>(work, [&](unsigned /*item*/, unsigned position, int paths,
+                                               Draws& draws, WarpTally<Scalar>& tally) {
+            Sums sums(work.transfer.subjects[position]);
+            simulate(position, paths, draws, sums, tally);
+            sums.pass_to(tally);
+        });
+    } else {
+        for_each_share<Scalar, Draws, Kind::channels>(work, simulate);
+    }
+}
+
+struct FusedKernel {
+    void (*function)(Work);
+    std::size_t handover_bytes;  // for each warp; 0 if it splits no item
+};
+
+template <class Scalar, class Kind, class Draws>
+FusedKernel fused_kernel() {
+    return {simulate_paths<Scalar, Kind, Draws>,
+            is_stored<Draws> ? 0 : sizeof(Handover<Draws, LaneSums<Scalar, Kind::channels>>)};
 }
 
 // Returns use(std::type_identity<Scalar>, std::type_identity<Draws>), with the task's precision and
@@ -86,16 +117,16 @@ std::size_t warp_shared_bytes(const Task& task, bool stored) {
         });
 }
 
-LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo& gpu,
-                              cudaStream_t stream) {
+LaunchShape launch_simulation(const Task& task, Work work, const GpuInfo& gpu,
+                              DeviceBuffer& handovers, cudaStream_t stream) {
     const bool stored = work.draws.stored != nullptr;
-    const auto kernel = with_draws(
+    const auto [kernel, handover_bytes] = with_draws(
         task, stored,
         [&]<class Scalar, class Draws>(std::type_identity<Scalar>, std::type_identity<Draws>) {
-            if (task.revalues()) return simulate_paths<Scalar, ScenarioLoss, StoredDraws<Scalar>>;
+            if (task.revalues()) return fused_kernel<Scalar, ScenarioLoss, StoredDraws<Scalar>>();
             return std::holds_alternative<European>(task.subjects[0].recipe)
-                       ? simulate_paths<Scalar, European, Draws>
-                       : simulate_paths<Scalar, EuropeanGreeks, Draws>;
+                       ? fused_kernel<Scalar, European, Draws>()
+                       : fused_kernel<Scalar, EuropeanGreeks, Draws>();
         });
     const Blocks blocks(task, work, gpu, fused_threads);
     OPTMC_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -103,7 +134,14 @@ LaunchShape launch_simulation(const Task& task, const Work& work, const GpuInfo&
     int resident = 0;
     OPTMC_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
         &resident, kernel, static_cast<int>(blocks.threads), blocks.shared_bytes));
-    kernel<<<blocks.with_work(resident), blocks.threads, blocks.shared_bytes, stream>>>(work);
+    const unsigned grid = blocks.with_work(resident);
+    const std::uint64_t warps = std::uint64_t{grid} * blocks.threads / lanes;
+    const std::uint64_t items = work.chunks.size() * work.positions;
+    if (handover_bytes > 0 && grid <= gpu.multiprocessors * resident && items > warps &&
+        items <= most_items_split) {
+        work.memory = handovers.reserve(warps * handover_bytes);
+    }
+    kernel<<<grid, blocks.threads, blocks.shared_bytes, stream>>>(work);
     check(cudaGetLastError(), "the launch of simulate_paths");
     return blocks.shape(resident);
 }

@@ -53,6 +53,7 @@ template <class Scalar>
 class WarpTally {
     static constexpr int depth = is_double<Scalar> ? 16 : 28;
     static constexpr unsigned step = lanes * sizeof(Scalar);
+    static constexpr unsigned roomy = (depth - paths_per_lane) * step;
     static constexpr int count_bits = 10;  // enough to count all that a warp can have queued
     static_assert(depth * lanes < 1 << count_bits);
     enum Count { at_low, at_high, above, counts_per_level };
@@ -73,8 +74,9 @@ public:
           transfer_(transfer),
           kept_(kept),
           position_(position),
-          first_(__cvta_generic_to_shared(&shared.queue[lane()])),
-          end_(first_) {
+          full_(__cvta_generic_to_shared(&shared.queue[lane()]) + roomy),
+          end_(first()) {
+        asm("" : "+r"(full_));  // or nvcc would work it out again in every turn
         __syncwarp();
         if (lane() < static_cast<int>(shared.tail_sums.size())) shared.tail_sums[lane()] = 0;
         if (lane() < static_cast<int>(shared.counts.size())) shared.counts[lane()] = 0;
@@ -100,17 +102,33 @@ public:
         return __any_sync(whole_warp, outside_window(least) || outside_window(most));
     }
 
-    __device__ void see(Scalar payoff) {
-        if (outside_window(key_of(payoff))) {
+    __device__ void see(Scalar payoff, bool is_wanted = true) {
+        if (is_wanted & outside_window(key_of(payoff))) {  // with &&, nvcc would branch
             queued(end_) = payoff;
             end_ += step;
         }
     }
 
+    // Whether every quantile lies among the payoffs of 0, as those of a bought option mostly do.
+    __device__ bool has_tail_of_zeros() const {
+        return grid().side < 0 &&
+               grid().threshold(transfer_.brackets + row(0), transfer_.levels) == 0;
+    }
+
+    // In such a tail, this stands in for seeing so many payoffs of 0 in this lane.
+    __device__ void see_zeros(int count) {
+        if (count > 0) see(0);  // for the extremes
+        cub::WarpReduce<int>::TempStorage unused;
+        const int others = cub::WarpReduce<int>(unused).Sum(::max(count - 1, 0));
+        for (int level = 0; lane() == 0 && level < transfer_.levels; ++level) {
+            if (transfer_.brackets[row(level)].low == 0)
+                shared_.counts[counts_per_level * level + at_low] += others;
+        }
+    }
+
     // Call it after each turn. After the chunk's last, it empties the queues.
     __device__ void end_turn(bool is_last = false) {
-        const unsigned most = is_last ? 0 : (depth - paths_per_lane) * step;
-        if (__any_sync(whole_warp, end_ > first_ + most)) drain();
+        if (__any_sync(whole_warp, end_ > (is_last ? first() : full_))) drain();
     }
 
     // Adds up one channel's sums, of which each lane passes its own.
@@ -139,6 +157,14 @@ public:
             ChunkTotals& witness = transfer_.receipt->witness;
             if (is_witness) (squares ? witness.squares : witness.sums)[pair] = shared_.sums[lane()];
         }
+        hand_in_tails();
+    }
+
+    // The same for part of a chunk, whose sums another warp goes on with.
+    __device__ void hand_in_tails() {
+        __syncwarp();
+        const int pair = lane() / 2;
+        const bool squares = lane() % 2 == 1;
         if (pair < transfer_.levels) {
             Moments& beyond = tail(pair).beyond;
             add_atomically(squares ? beyond.squares : beyond.sum, shared_.tail_sums[lane()]);
@@ -157,6 +183,7 @@ private:
     static __device__ Scalar& queued(unsigned address) {
         return *static_cast<Scalar*>(__cvta_shared_to_generic(address));
     }
+    __device__ unsigned first() const { return full_ - roomy; }
     __device__ const TailGrid& grid() const { return transfer_.subjects[position_].grid; }
     __device__ unsigned row(int level) const { return position_ * transfer_.levels + level; }
     __device__ Moments& moments(int channel) const {
@@ -191,29 +218,30 @@ private:
         window_size_ = max(max(end, 0) - window_start_, 0);
     }
 
+    struct Extremes {
+        Scalar least;
+        Scalar most;
+
+        __device__ void add(Scalar payoff) {
+            // CUDA's own min is one instruction for floats, but five for doubles.
+            least = is_double<Scalar> ? optmc::min(least, payoff) : ::min(least, payoff);
+            most = optmc::max(most, payoff);
+        }
+    };
+
     __device__ void drain() {
-        update_records();
-        for (int level = 0; level < transfer_.levels; ++level) update_tail(level);
-        end_ = first_;
+        const Extremes known{static_cast<Scalar>(shared_.min), static_cast<Scalar>(shared_.max)};
+        Extremes seen = known;
+        for (int level = 0; level < transfer_.levels; ++level) update_tail(level, seen);
+#pragma unroll 1
+        for (unsigned at = first(); transfer_.levels == 0 && at != end_; at += step)
+            seen.add(queued(at));
+        end_ = first();
+        if (__any_sync(whole_warp, seen.least < known.least || seen.most > known.most))
+            update_records(seen.least, seen.most);
     }
 
-    __device__ void update_records() {
-        const auto least = static_cast<Scalar>(shared_.min);
-        const auto most = static_cast<Scalar>(shared_.max);
-        bool record = false;
-#pragma unroll 1
-        for (unsigned at = first_; at != end_; at += step) {
-            record |= queued(at) < least || queued(at) > most;
-        }
-        if (!__any_sync(whole_warp, record)) return;
-
-        double low = least;
-        double high = most;
-#pragma unroll 1
-        for (unsigned at = first_; at != end_; at += step) {
-            low = min<double>(low, queued(at));
-            high = max<double>(high, queued(at));
-        }
+    __device__ void update_records(double low, double high) {
         low = across_warp(low, [](double a, double b) { return min(a, b); }) + 0.0;
         high = across_warp(high, [](double a, double b) { return max(a, b); }) + 0.0;
         __syncwarp();
@@ -228,17 +256,20 @@ private:
         set_window();
     }
 
-    __device__ void update_tail(int level) {
+    __device__ void update_tail(int level, Extremes& seen) {
         const TailGrid own_grid = grid();
         const Bracket bracket = transfer_.brackets[row(level)];
+        const auto side = static_cast<Scalar>(own_grid.side);
+        const Scalar high = -rounded_up<Scalar>(-bracket.high);
         unsigned counts = 0;
         double sum = 0;
         double squares = 0;
 #pragma unroll 1
-        for (unsigned at = first_; at != end_; at += step) {
-            const double score = own_grid.side * queued(at);
+        for (unsigned at = first(); at != end_; at += step) {
+            seen.add(queued(at));
+            const double score = side * queued(at);
             const double term = own_grid.term(score);
-            if (score > bracket.high && fabs(term) < TailGrid::ordinary) {
+            if (side * queued(at) > high && fabs(term) < TailGrid::ordinary) {
                 counts += 1 << count_bits * above;
                 sum += term;
                 squares += TailGrid::square(term);
@@ -277,8 +308,8 @@ private:
     const TransferBlock& transfer_;
     const KeptScores& kept_;
     unsigned position_;
-    // The ends of this lane's queue, as 32-bit addresses in shared memory. Pointers take 64 bits.
-    unsigned first_;
+    // Places in this lane's queue, as 32-bit addresses in shared memory. Pointers take 64 bits.
+    unsigned full_;  // where it has only just room for another turn
     unsigned end_;
     int window_start_;
     unsigned window_size_;

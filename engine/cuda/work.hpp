@@ -52,7 +52,7 @@ struct Work {
     unsigned positions;
     Witness witness;
 
-    // Only for a program's kernel.
+    // Only for a program's kernel, but that a fused one may have `memory` for its Handovers.
     const std::uint64_t* members = nullptr;  // the positions that have this program
     std::byte* memory = nullptr;             // its values in memory, warp by warp
     std::size_t warp_memory = 0;             // in bytes

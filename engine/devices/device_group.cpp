@@ -36,6 +36,10 @@ DeviceGroup::DeviceGroup(DeviceSetup setup) : setup_(std::move(setup)), cpu_(*se
         members_.push_back(
             {.simulator = setup_.gpus.empty() ? &cpu_ : setup_.gpus[i], .delivery = deliveries[i]});
     }
+    for (std::size_t i = 0; i < setup_.pipeline.size(); ++i) {
+        slots_.push_back({.simulator = setup_.pipeline[i],
+                          .delivery = setup_.workspace->pipeline.at(i).delivery});
+    }
 }
 
 Task DeviceGroup::share_of(const Task& task, std::size_t index) const {
@@ -122,6 +126,23 @@ Tallies& DeviceGroup::simulate(const Task& task, const std::function<void()>& me
     log_phases(busy);
     log_.shape = busy[0]->delivery.shape;
     return busy[0]->delivery.tallies;
+}
+
+void DeviceGroup::start_in(std::size_t slot, const Task& task) {
+    slots_[slot].task = task;
+    start(slots_[slot], false);
+}
+
+Tallies& DeviceGroup::finish_in(std::size_t slot) {
+    Member& member = slots_[slot];
+    recompute_witness(member);
+    finish_or_redo(member);
+    // A task's events also span its wait behind the one before, which must not count twice.
+    const double since = std::exchange(since_last_slot_, {}).seconds();
+    if (const std::optional<double> events = member.delivery.phases.gpu_events)
+        log_.phases.gpu_events = log_.phases.gpu_events.value_or(0) + std::min(*events, since);
+    log_.shape = member.delivery.shape;
+    return member.delivery.tallies;
 }
 
 // The second pass needs no witness: its contributions must add up to the expected shortfall.

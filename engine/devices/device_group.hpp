@@ -1,6 +1,7 @@
 // One rank's devices: splits a task among them, checks their results, and redoes work that fails.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -8,19 +9,31 @@
 
 #include "engine/cpu/cpu_simulator.hpp"
 #include "engine/run/prepared_wave.hpp"
+#include "engine/run/stopwatch.hpp"
 
 namespace optmc {
 
+inline constexpr std::size_t pipeline_slots = 4;
+
 // Memory reused from job to job. For a large book, allocating it costs more than the GPU's work.
 struct Workspace {
+    struct Slot {
+        PreparedMemory prepared_wave;
+        Delivery delivery;
+    };
+
     PreparedMemory prepared_wave;
     std::vector<Delivery> deliveries;
+    std::array<Slot, pipeline_slots> pipeline{};
     // Witnesses chosen so far. The count runs on across jobs, so that a stale result cannot pass.
     std::uint64_t witnesses = 0;
 };
 
 struct DeviceSetup {
     std::vector<Simulator*> gpus;  // empty if the CPU does the work
+    bool has_lone_gpu = false;     // whether one GPU does all the job's work, unverified
+    // For a large book, that GPU again for each slot of a Pipeline, with a stream for each.
+    std::vector<Simulator*> pipeline{};
     const cpu::Stages* stages = nullptr;
     cpu::Threads threads{};
     int rank = 0;
@@ -45,6 +58,10 @@ public:
     // Simulates a task that is not empty, and returns tallies that are valid until the next call.
     // Calls `meanwhile` once the GPUs are busy. Throws RunError if a device keeps failing.
     Tallies& simulate(const Task& task, const std::function<void()>& meanwhile);
+
+    // The two halves of `simulate`, in one slot of a pipeline.
+    void start_in(std::size_t slot, const Task& task);
+    Tallies& finish_in(std::size_t slot);
 
     // Runs the second pass, and calls take(part, delivery) for each part of the task, in order.
     // Throws RunError if `verify` finds a fault.
@@ -89,6 +106,8 @@ private:
     DeviceSetup setup_;
     cpu::CpuSimulator cpu_;
     std::vector<Member> members_;
+    std::vector<Member> slots_;
+    Stopwatch since_last_slot_;
     DeviceLog log_;
 };
 

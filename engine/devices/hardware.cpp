@@ -28,6 +28,7 @@ constexpr double long_job_seconds = 60;  // beside which compiling need not be e
 
 constexpr std::uint64_t warps_at_full_speed = 8;  // on a multiprocessor
 constexpr std::size_t sampled_programs = 16;
+constexpr std::size_t fewest_for_pipeline = 2048;  // items
 
 double thread_speed(Isa isa) {
     if (isa == Isa::scalar) return 5e7;
@@ -146,7 +147,9 @@ bool Hardware::gpu_would_pay(const Job& job, double cpu_seconds) const {
     if (settings.block_size || settings.grid_size) return true;
     if (settings.isa != Isa::automatic || settings.verify) return false;
 
-    const double gain = cpu_seconds - (opened_.empty() ? gpu_startup_seconds : gpu_call_seconds);
+    const double gain = opened_.empty()
+                            ? cpu_seconds * std::max(settings.pieces_left, 1U) - gpu_startup_seconds
+                            : cpu_seconds - gpu_call_seconds;
     return gain > long_job_seconds || (gain > 0 && gain > compile_seconds(job));
 }
 
@@ -181,6 +184,21 @@ std::vector<int> Hardware::offered_gpus(const Settings& settings) {
     return offered;
 }
 
+// Opens the next if need be.
+Simulator* Hardware::simulator_on(const GpuInfo& gpu, std::size_t index) {
+    if (!opened_.contains(gpu.number) || opened_[gpu.number].size() == index) {
+        std::unique_ptr<Simulator> simulator = cuda::open(gpu);
+        opened_[gpu.number].push_back(std::move(simulator));
+    }
+    return opened_[gpu.number][index].get();
+}
+
+void Hardware::open_pipeline(Placement& placement) {
+    const GpuInfo& gpu = gpu_numbered(placement.gpus.at(0), gpus_);
+    for (std::size_t slot = 0; slot < pipeline_slots; ++slot)
+        placement.devices.pipeline.push_back(simulator_on(gpu, slot));
+}
+
 // Opens this rank's share of the offered GPUs. One that fails is left out, unless it was named.
 void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offered,
                          Placement& placement) {
@@ -193,15 +211,12 @@ void Hardware::open_gpus(const Settings& settings, const std::vector<int>& offer
             refuse("block_size", settings.block_size.value_or(0),
                    fmt::format("a multiple of 32 up to {} on GPU {}", gpu.max_block_size, number));
         }
-        if (!opened_.contains(number) || opened_[number].size() == uses[number]) {
-            std::unique_ptr<Simulator> simulator = cuda::open(gpu);
-            opened_[number].push_back(std::move(simulator));
-        }
-        if (uses[number] == 0) {
+        Simulator* const opened = simulator_on(gpu, uses[number]);
+        if (uses[number]++ == 0) {
             speed += gpu_speed(gpu);
             width += warps_at_full_speed * gpu.multiprocessors;
         }
-        placement.devices.gpus.push_back(opened_[number][uses[number]++].get());
+        placement.devices.gpus.push_back(opened);
     };
     // Taking another rank's GPU gains no speed, so it is only for a job that cannot use the CPU.
     const bool named = !settings.gpus.empty();
@@ -249,6 +264,9 @@ Placement Hardware::place(const Job& job) {
     node_.share_gpus(ranks_, uuids);
     all_or_none(ranks_, [&] {
         if (wants_gpu) start_up([&] { open_gpus(settings, offered, placement); });
+        devices.has_lone_gpu = ranks_.size() == 1 && devices.gpus.size() == 1 && !settings.verify;
+        if (devices.has_lone_gpu && job.items() >= fewest_for_pipeline)
+            start_up([&] { open_pipeline(placement); });
         if (cost > default_paths && (devices.gpus.empty() || settings.verify)) {
             devices.speed *= std::min(
                 1.0, 2 * timed_thread_speed(*devices.stages) / thread_speed(placement.isa));

@@ -39,6 +39,8 @@ private:
     [[nodiscard]] bool gpu_would_pay(const Job& job, double cpu_seconds) const;
     DeviceSetup cpu_setup(const Settings& settings, Isa chosen);
     std::vector<int> offered_gpus(const Settings& settings);
+    Simulator* simulator_on(const GpuInfo& gpu, std::size_t index);
+    void open_pipeline(Placement& placement);
     void open_gpus(const Settings& settings, const std::vector<int>& offered, Placement& placement);
     void warn_of_waste(const Settings& settings, Placement& placement) const;
 
@@ -48,7 +50,7 @@ private:
     cpu::ThreadPool pool_;
     GpuList gpus_;
     bool looked_for_gpus_ = false;
-    // The simulators opened on each GPU. A GPU that the settings list twice has two.
+    // The simulators opened on each GPU. A pipeline has several, and so has a GPU listed twice.
     std::map<int, std::vector<std::unique_ptr<Simulator>>> opened_;
     Workspace workspace_;
 };

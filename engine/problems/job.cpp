@@ -47,6 +47,13 @@ bool Job::paths_are_independent() const {
     return problem.outline().independent_paths && !is_sobol() && !settings.antithetic;
 }
 
+std::vector<QuantileRanks> Job::final_ranks() const {
+    std::vector<QuantileRanks> ranks;
+    ranks.reserve(levels.size());
+    for (const ConfidenceLevel& level : levels) ranks.push_back(level.ranks(paths));
+    return ranks;
+}
+
 Layout Job::layout(const Shape& shape) const {
     return {.draws = shape.draws(), .paths = paths, .most_turns = problem.outline().chunk_turns};
 }

@@ -38,6 +38,9 @@ struct Job {
     // The tails' error estimates assume independent paths, and are left out if this is false.
     [[nodiscard]] bool paths_are_independent() const;
 
+    // Each level's ranks among all of an item's paths.
+    [[nodiscard]] std::vector<QuantileRanks> final_ranks() const;
+
     [[nodiscard]] Layout layout(const Shape& shape) const;
 
     // The rough cost of one path of each of `count` items, where a lone one-step path costs 1.

@@ -28,6 +28,7 @@ double Evidence::effective_paths() const {
 }
 
 Sample Evidence::sample(std::size_t channel) const {
+    if (channel == 0 && payoff_sample) return *payoff_sample;
     const Moments& moments = tallies.moments[row * tallies.channels + channel];
     const auto n = static_cast<double>(tallies.paths[row]);
     const double sum = moments.sum.value();
@@ -37,6 +38,7 @@ Sample Evidence::sample(std::size_t channel) const {
     if (channel == 0) {
         sample.mean = std::clamp(sample.mean, tallies.min[row], tallies.max[row]);
         if (tallies.min[row] == tallies.max[row]) sample.variance = 0;
+        payoff_sample = sample;
     }
     return sample;
 }

@@ -37,6 +37,8 @@ struct Evidence {
     const Subject& subject;
     const Tallies& tallies;
     std::size_t row;
+    mutable std::optional<Sample>
+        payoff_sample{};  // kept, as a valuation asks for it several times
 
     [[nodiscard]] Sample sample(std::size_t channel) const;
 

@@ -70,13 +70,16 @@ bool Driver::simulate(const std::function<void()>& meanwhile) {
                             job_.settings.generator == Generator::curand_mt19937);
     on_rank_0(ranks_, [&] {
         RunState saved = checkpoint_.load(job_, setup.gpus.empty() ? Backend::cpu : Backend::cuda);
-        const bool has_lone_gpu = ranks_.size() == 1 && setup.gpus.size() == 1 && !setup.verify;
-        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), has_lone_gpu,
+        coordinator_.emplace(job_, wave_, setup.threads, std::move(saved), setup.has_lone_gpu,
                              std::move(first_guess));
         finished_ = schedule().finished();
     });
     broadcast(ranks_, finished_);
-    play_rounds([&] { play_round(meanwhile); });
+    std::optional<Pipeline> pipeline;
+    if (!setup.pipeline.empty()) pipeline.emplace(job_, devices_);
+    play_rounds([&] {
+        if (!pipeline || !play_round(*pipeline)) play_round(meanwhile);
+    });
     return finished_;
 }
 
@@ -186,6 +189,19 @@ void Driver::play_round(const std::function<void()>& meanwhile) {
     broadcast(ranks_, finished_);
 }
 
+// Its steps overlap, so all of its time counts as simulation.
+bool Driver::play_round(Pipeline& pipeline) {
+    const cuda::Marker marker("pipeline");
+    const Stopwatch stopwatch;
+    if (!pipeline.play_round(schedule(), balance(), next_round_seconds())) return false;
+    const double seconds = stopwatch.seconds();
+    busy_seconds_ += seconds;
+    devices_.log().phases.simulation += seconds;
+    finished_ = schedule().finished();
+    note_advance();
+    return true;
+}
+
 // Simulates this rank's share of the order. The tallies have a row for every member of the wave.
 Tallies& Driver::simulate_share(const Order& order, const std::function<void()>& also) {
     wave_.load(order.members);
@@ -202,8 +218,7 @@ Tallies& Driver::simulate_share(const Order& order, const std::function<void()>&
 
     std::vector<QuantileRanks> final_ranks;
     if (ranks_.size() == 1 && task.chunks.size() == task.layout.chunks()) {
-        for (const ConfidenceLevel& level : job_.levels)
-            final_ranks.push_back(level.ranks(job_.paths));
+        final_ranks = job_.final_ranks();
         task.final_ranks = final_ranks;
         task.sample_ranks = order.sample_ranks;
     }
@@ -227,7 +242,7 @@ void Driver::absorb(const Order& order, Tallies& tallies, const std::vector<doub
     }
     {
         const Timed timed("selection", devices_.log().phases.selection);
-        schedule().absorb(order, tallies);
+        schedule().absorb(order.chunks, tallies);
     }
     finished_ = schedule().finished();
     note_advance();

@@ -11,6 +11,7 @@
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/devices/device_group.hpp"
 #include "engine/devices/interruption.hpp"
+#include "engine/run/pipeline.hpp"
 #include "engine/run/schedule.hpp"
 #include "engine/run/stopwatch.hpp"
 #include "optmc/ranks.hpp"
@@ -78,6 +79,7 @@ private:
     [[nodiscard]] double seconds_to_limit() const;
     [[nodiscard]] double next_round_seconds() const;
     void play_round(const std::function<void()>& meanwhile);
+    bool play_round(Pipeline& pipeline);
     Tallies& simulate_share(const Order& order, const std::function<void()>& also);
     void absorb(const Order& order, Tallies& tallies, const std::vector<double>& seconds);
     void note_advance();

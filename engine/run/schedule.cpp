@@ -12,6 +12,7 @@ namespace optmc {
 namespace {
 
 constexpr std::uint64_t most_members = 16'384;
+constexpr int fewest_in_short_wave = 512;
 constexpr double most_chunk_cost = 1e8;  // of a wave's fewest members: about a round of one thread
 constexpr double most_kept = 3e7;        // numbers kept by one wave: mostly scores
 constexpr double most_kept_by_a_pilot = 1 << 18;  // per tail, by a pilot or the round after it
@@ -98,6 +99,29 @@ void Schedule::begin_wave(double budget) {
         return;
     }
     const Shape shape = job_.problem.shape(waiting_[next_waiting_]);
+    const double chunk_cost =
+        job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1) + job_.training_cost(shape);
+    const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);
+    wave_.begin(take_members(shape, members_that_fit(shape, budget, fewest)), 0);
+}
+
+// The host's work on the first wave and on the last has nothing to overlap, so those are smaller.
+std::vector<std::uint32_t> Schedule::take_short_wave(double budget) {
+    if (!state_.wave.members.empty() || next_waiting_ == waiting_.size() ||
+        job_.settings.target_error || !job_.policy.use_closed_form) {
+        return {};
+    }
+    const Shape shape = job_.problem.shape(waiting_[next_waiting_]);
+    const double fit = members_that_fit(shape, budget, 0);
+    if (shape.programmed || fit < fewest_in_short_wave) return {};
+    const std::size_t edge = std::max<std::size_t>(waiting_.size() / 8, fewest_in_short_wave);
+    const std::size_t left = waiting_.size() - next_waiting_;
+    const std::size_t size =
+        next_waiting_ == 0 || left <= edge ? edge : std::min(3 * edge, left - edge);
+    return take_members(shape, std::min(static_cast<double>(size), fit));
+}
+
+double Schedule::members_that_fit(const Shape& shape, double budget, double fewest) const {
     const std::uint64_t paths =
         job_.settings.target_error ? std::min(job_.paths, default_paths) : job_.paths;
     const double each =
@@ -109,18 +133,17 @@ void Schedule::begin_wave(double budget) {
         kept += 2 * bracket_reach(level, paths, job_.policy.margin);
         if (shape.programmed) kept += std::min(static_cast<double>(paths), most_kept_by_a_pilot);
     }
-    const double chunk_cost =
-        job_.layout(shape).chunk_paths() * job_.path_cost(shape, 1) + job_.training_cost(shape);
-    const double fewest = std::min<double>(cpu::positions_per_pass, most_chunk_cost / chunk_cost);
     const double most = job_.problem.outline().items_share_waves ? most_members : 1;
-    const double size = std::min({std::max(budget / each, fewest), most, most_kept / kept});
+    return std::min({std::max(budget / each, fewest), most, most_kept / kept});
+}
 
+std::vector<std::uint32_t> Schedule::take_members(const Shape& shape, double most) {
     std::vector<std::uint32_t> members;
     do {
         members.push_back(waiting_[next_waiting_++]);
-    } while (static_cast<double>(members.size() + 1) <= size && next_waiting_ < waiting_.size() &&
+    } while (static_cast<double>(members.size() + 1) <= most && next_waiting_ < waiting_.size() &&
              (one_shape_ || job_.problem.shape(waiting_[next_waiting_]) == shape));
-    wave_.begin(std::move(members), 0);
+    return members;
 }
 
 Order Schedule::next_order(const LoadBalance& balance, double seconds) {
@@ -143,21 +166,21 @@ void Schedule::drop_order() {
     if (state_.wave.chunks_done == 0) state_.wave = {};
 }
 
-void Schedule::absorb(const Order& order, Tallies& tallies) {
-    make_room();
-    const std::uint64_t paths = prepared_.layout().paths_before(order.chunks.end);
-    std::vector<std::uint32_t> missed = wave_.absorb(order.chunks, tallies, state_.results);
-    for (std::size_t left = state_.wave.members.size() + missed.size(); left < order.members.size();
-         ++left) {
+void Schedule::absorb(Wave& wave, Range round, Tallies& tallies, std::span<Valuation> results) {
+    const WaveState& own = wave.state();
+    const std::size_t members = own.members.size();
+    const std::uint64_t paths = wave.layout().paths_before(round.end);
+    std::vector<std::uint32_t> missed = wave.absorb(round, tallies, results);
+    for (std::size_t left = own.members.size() + missed.size(); left < members; ++left) {
         ++ended_items_;
         ended_paths_ = saturated_sum(ended_paths_, paths);
     }
     if (missed.empty()) return;
-    if (state_.wave.attempt >= most_attempts) {
+    if (own.attempt >= most_attempts) {
         throw RunError("a loss quantile escaped even the widest bracket: the paths do not repeat");
     }
     reruns_ += static_cast<unsigned>(missed.size());
-    missed_.push_back({.members = std::move(missed), .attempt = state_.wave.attempt + 1});
+    missed_.push_back({.members = std::move(missed), .attempt = own.attempt + 1});
 }
 
 Progress Schedule::progress() const {

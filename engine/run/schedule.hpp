@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/risk/attribution.hpp"
+#include "engine/run/growing_results.hpp"
 #include "engine/run/load_balance.hpp"
 #include "engine/run/wave.hpp"
 
@@ -57,7 +58,13 @@ public:
 
     // Plans a round of about this many seconds.
     Order next_order(const LoadBalance& balance, double seconds);
-    void absorb(const Order& order, Tallies& tallies);
+    void absorb(Range round, Tallies& tallies) { absorb(wave_, round, tallies, state().results); }
+
+    // For a Pipeline: the members of a wave that one launch of a fused kernel finishes within this
+    // cost. It is empty if the next items make no such wave.
+    std::vector<std::uint32_t> take_short_wave(double budget);
+    GrowingResults grow_results() { return {state_.results, job_.items()}; }
+    void absorb(Wave& wave, Range round, Tallies& tallies, std::span<Valuation> results);
 
     // Allocates the empty results, if they do not exist yet. For a large book that is slow enough
     // to be worth doing while a GPU works.
@@ -85,6 +92,8 @@ private:
     };
 
     void begin_wave(double budget);
+    [[nodiscard]] double members_that_fit(const Shape& shape, double budget, double fewest) const;
+    std::vector<std::uint32_t> take_members(const Shape& shape, double most);
 
     const Job& job_;
     PreparedWave& prepared_;

@@ -209,7 +209,7 @@ std::optional<Valuation> Wave::final_valuation(std::size_t row, bool at_mileston
 }
 
 std::vector<std::uint32_t> Wave::absorb(Range round, Tallies& tallies,
-                                        std::vector<Valuation>& results) {
+                                        std::span<Valuation> results) {
     if (round.first == 0) {  // these tallies may replace a pilot's
         std::swap(state_.tallies, tallies);
     } else {

@@ -47,9 +47,10 @@ public:
 
     // Adds a round's tallies. Members that finish put their result in `results`, and those whose
     // bracket missed are returned for a rerun. Both kinds leave the wave.
-    std::vector<std::uint32_t> absorb(Range round, Tallies& tallies,
-                                      std::vector<Valuation>& results);
+    std::vector<std::uint32_t> absorb(Range round, Tallies& tallies, std::span<Valuation> results);
 
+    [[nodiscard]] const WaveState& state() const { return state_; }
+    [[nodiscard]] Layout layout() const { return prepared_.layout(); }
     [[nodiscard]] Evidence evidence(std::size_t row) const;
     [[nodiscard]] Valuation valuation(std::size_t row);
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -18,11 +19,18 @@ namespace {
 // This sorts hashes, which for a million ids takes a third of the time and memory of a set.
 void warn_of_repeated_ids(const Book& book, Diagnostics& diagnostics) {
     std::vector<std::pair<std::size_t, std::size_t>> by_hash;
+    by_hash.reserve(book.entries.size());
+    // Only the few ids that share a bucket need sorting.
+    const std::size_t mask = std::bit_ceil(16 * book.entries.size()) - 1;
+    std::vector<bool> is_used(mask + 1);
+    std::vector<bool> is_shared(mask + 1);
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
-        if (!is_missing(book.id(entry))) {
-            by_hash.emplace_back(std::hash<std::string_view>{}(book.id(entry)), entry);
-        }
+        if (is_missing(book.id(entry))) continue;
+        const std::size_t hash = std::hash<std::string_view>{}(book.id(entry));
+        (is_used[hash & mask] ? is_shared : is_used)[hash & mask] = true;
+        by_hash.emplace_back(hash, entry);
     }
+    std::erase_if(by_hash, [&](const auto& one) { return !is_shared[one.first & mask]; });
     std::ranges::sort(by_hash);
     std::vector<std::size_t> repeats;
     for (std::size_t i = 1; i < by_hash.size(); ++i) {

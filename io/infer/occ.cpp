@@ -19,8 +19,10 @@ std::optional<OccSymbol> parse_occ(std::string_view text) {
     const bool is_short = text.starts_with('.') || text.starts_with('-');
     text.remove_prefix(text.starts_with("O:") ? 2 : static_cast<std::size_t>(is_short));
 
-    const std::size_t letter = text.find_last_not_of("0123456789.");
-    if (letter == std::string_view::npos || letter <= date_size) return std::nullopt;
+    if (text.size() <= date_size) return std::nullopt;
+    std::size_t letter = text.size() - 1;
+    while (letter > date_size && (is_digit(text[letter]) || text[letter] == '.')) --letter;
+    if (letter <= date_size) return std::nullopt;
     const char type = static_cast<char>(text[letter] | 0x20);
     const std::string_view root = trim(text.substr(0, letter - date_size));
     const std::string_view date = text.substr(letter - date_size, date_size);

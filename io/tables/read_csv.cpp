@@ -22,9 +22,8 @@ HeaderRow find_header_row(std::string_view text, char separator, const KnowsHead
 
 // Counts the rows before any is stored, which refuses a huge file ten times sooner.
 void refuse_too_many_rows(std::string_view text, HeaderRow header, const Table& table) {
-    const std::size_t lines = std::max(count_of_rare('\n', text), count_of_rare('\r', text));
     CsvScanner scanner{text, table.separator};
-    for (std::size_t rows = 0; lines > max_positions && scanner.next();) {
+    for (std::size_t rows = 0; scanner.next();) {
         rows += scanner.line() > header.line && !is_blank(scanner.cells()) ? 1 : 0;
         table.limit_rows(rows, scanner.line());
     }
@@ -43,7 +42,10 @@ void read_csv(std::string_view text, const KnowsHeader& knows, Table& table,
             table.separator = separator;
         }
     }
-    refuse_too_many_rows(text, header, table);
+    const std::size_t lines = std::max(count_of_rare('\n', text), count_of_rare('\r', text));
+    if (lines > max_positions) refuse_too_many_rows(text, header, table);
+    const std::size_t rows = std::min(lines, max_positions);
+    table.reserve(rows, std::min(rows * header.filled, text.size()), text.size());
     RowFinder finder{header, knows, table};
     for (CsvScanner scanner{text, table.separator}; scanner.next();) {
         if (scanner.is_too_long()) {

@@ -13,6 +13,7 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/cpu/huge_pages.hpp"
 #include "engine/run/out_of_memory.hpp"
 #include "io/tables/csv_scanner.hpp"
 #include "io/tables/json_census.hpp"
@@ -148,7 +149,7 @@ void load_bytes(std::FILE* file, Source& source) {
     }
     needing_memory(
         [&] {
-            source.bytes.reserve(size);
+            cpu::reserve_huge(source.bytes, size);
             read_within_limits(file, source.name, [&](auto block) { source.bytes += block; });
         },
         [&] { return need_of_file(source.name, std::max(size, source.bytes.size())); });

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "engine/cpu/huge_pages.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text.hpp"
 #include "optmc/risk.hpp"
@@ -19,6 +21,12 @@ ValueTest word_test(std::function<bool(std::string_view)> on_text) {
 
 ValueTest number_test(std::function<bool(std::string_view)> on_text) {
     return {std::move(on_text), [](double /*number*/) { return true; }};
+}
+
+void Table::reserve(std::size_t rows, std::size_t cells, std::size_t bytes) {
+    cpu::reserve_huge(rows_, rows);
+    cpu::reserve_huge(ends_, cells);
+    cpu::reserve_huge(text_, bytes);
 }
 
 void Table::limit_rows(std::size_t rows, std::size_t line) const {
@@ -79,7 +87,14 @@ bool Table::passes(std::size_t row, std::size_t column, const ValueTest& test) c
 }
 
 bool Table::any_value(std::size_t column, const ValueTest& test) const {
+    std::array<std::string_view, 2> failed;  // lately; many columns have only two words
     for (std::size_t row = 0; row < rows(); ++row) {
+        if (is_faulty(row)) continue;
+        if (columns_.empty()) {
+            const std::string_view text = cell(row, column).text;
+            if (text == failed[0] || text == failed[1]) continue;
+            failed = {text, failed[0]};
+        }
         if (has_value(row, column) && passes(row, column, test)) return true;
     }
     return false;

@@ -37,6 +37,9 @@ public:
     bool is_delimited = false;            // true for CSV, where a cell is known only by its place
     std::vector<std::string> outer_keys;  // in JSON, the keys beside the list of rows
 
+    // Makes room for at most so much, which spares a long table the copies of growing.
+    void reserve(std::size_t rows, std::size_t cells, std::size_t bytes);
+
     // Both throw InputError past max_positions rows.
     void limit_rows(std::size_t rows, std::size_t line) const;
     void add_row(std::size_t line, std::span<const TableCell> cells);

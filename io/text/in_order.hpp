@@ -24,7 +24,7 @@ template <class Page, class Take>
 void render_pages(std::size_t rows, unsigned threads,
                   const std::function<Page(std::size_t first, std::size_t end)>& make_page,
                   const Take& take) {
-    constexpr unsigned most_threads = 8;  // more would only wait for `take`
+    constexpr unsigned most_threads = 16;  // more would only wait for `take`
     const std::launch policy = launch_for(rows, threads);
     std::deque<std::future<Page>> pending;
     for (std::size_t next = 0; next < rows || !pending.empty(); pending.pop_front()) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "rng/math/avx512.hpp"
 #include "rng/math/exp.hpp"
 
 namespace optmc {
@@ -20,7 +21,7 @@ struct European {
     // `walk` is the sum of the path's normals.
     template <Lanes Real>
     [[nodiscard]] OPTMC_KERNEL Real spot(const Real& walk) const {
-        return exp2(fma(all<Real>(diffusion), walk, all<Real>(log_median)));
+        return exp2_in_range(fma(all<Real>(diffusion), walk, all<Real>(log_median)));
     }
 
     // max(sign (spot - strike), 0)

@@ -24,6 +24,12 @@ OPTMC_KERNEL Real exp2(const Real& x) {
 #endif
 }
 
+// For an x that is sure to be in that range. Past it, this may differ from machine to machine.
+template <Lanes Real>
+OPTMC_KERNEL Real exp2_in_range(const Real& x) {
+    return exp2(x);
+}
+
 // e^x for |x| < 700, within 4 ulp. For the constants that the host prepares.
 OPTMC_KERNEL double exp(double x) {
     constexpr double log2e_remainder = 0x1.777d0ffda0d24p-56;

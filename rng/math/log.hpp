@@ -8,18 +8,29 @@
 
 namespace optmc {
 
+// The bits of the square root of 1/2, nearly.
+template <Lanes Real>
+inline constexpr auto root_half_bits =
+    static_cast<typename Format<Real>::Word>(is_double<Real> ? 0x3fe6a09e00000000 : 0x3f3504f3);
+
+// Bits whose exponent is the p below.
+template <Lanes Real>
+OPTMC_KERNEL BitsOf<Real> raised_to_split(const Real& x) {
+    using F = Format<Real>;
+    constexpr auto one = typename F::Word{F::bias} << F::fraction_bits;
+    return reinterpret<BitsOf<Real>>(x) + (one - root_half_bits<Real>);
+}
+
 // m and p of x = m 2^p, with m between the square roots of 1/2 and 2.
 template <Lanes Real>
 OPTMC_KERNEL Pair<Real> split_power(const Real& x) {
-    using F = Format<Real>;
-    using Word = typename F::Word;
-    constexpr auto root_half = static_cast<Word>(is_double<Real> ? 0x3fe6a09e00000000 : 0x3f3504f3);
+    constexpr auto root_half = root_half_bits<Real>;
 #ifdef __CUDA_ARCH__
     const int power = (__double2hiint(x) - static_cast<int>(root_half >> 32)) >> 20;
     return {gpu::scale(x, -power), static_cast<Real>(power)};
 #else
-    constexpr Word one = Word{F::bias} << F::fraction_bits;
-    const BitsOf<Real> bits = reinterpret<BitsOf<Real>>(x) + (one - root_half);
+    using F = Format<Real>;
+    const BitsOf<Real> bits = raised_to_split(x);
     return {reinterpret<Real>((bits & F::fraction_mask) + root_half),
             reinterpret<Real>((bits >> F::fraction_bits) | F::whole_bits) - (F::whole + F::bias)};
 #endif

@@ -189,6 +189,37 @@ TEST_SUITE("gpu") {
                         price(written_call, on_cpu)));
     }
 
+    TEST_CASE("a million paths' long tails are selected by many blocks, time after time") {
+        const std::vector<double> five{0.3, 0.5, 0.6, 0.7, 0.8};
+        for (const std::vector<double>& levels : {{0.6}, {0.5, 0.7, 0.999}, five, {0.6}}) {
+            for (const double quantity : {-1, 1}) {
+                const Position position = with(written_call, &Position::quantity, quantity);
+                const Settings on_cpu{
+                    .paths = 1'500'000, .confidence = levels, .backend = Backend::cpu};
+                const Result result =
+                    price(position, with(on_cpu, &Settings::backend, Backend::cuda));
+                CHECK(result.run.replays + result.run.retries == 0);
+                CHECK(identical(result, price(position, on_cpu)));
+            }
+        }
+    }
+
+    // Ten chunks, the last of them short, over six warps.
+    TEST_CASE("chunks that two warps share have the CPU's bits, and so has a tail of zeros") {
+        for (Case job : cases(Precision::float64)) {
+            const int steps = static_cast<int>(job.position.steps.value_or(1));
+            job.settings.paths = 9 * Layout{.draws = steps}.chunk_paths() + 100;
+            job.settings.confidence = {0.95, 0.99};
+            const Result expected =
+                price(job.position, with(job.settings, &Settings::backend, Backend::cpu));
+            job.settings.block_size = 96;
+            job.settings.grid_size = 2;
+            const Result result = price(job.position, job.settings);
+            CHECK(result.run.replays + result.run.retries == 0);
+            CHECK(identical(result, expected));
+        }
+    }
+
     TEST_CASE("a GPU that does not exist is refused by number") {
         CHECK(message_of<InputError>([] {
                   price(written_call, {.gpus = {99}});

@@ -31,6 +31,41 @@ double normal_cdf(double x) {
     return std::erfc(-x / std::numbers::sqrt2) / 2;
 }
 
+// The x in [1, 4) whose root is within about 2^-100 of halfway between two doubles. Scaled, such a
+// midpoint is an odd m of 54 bits whose square is within k of a double, and Hensel's lemma finds m.
+std::vector<double> squares_of_midpoints() {
+    __extension__ using Wide = unsigned __int128;
+    constexpr std::uint64_t bit_53 = std::uint64_t{1} << 53;
+    std::vector<double> squares;
+    for (std::int64_t k = -1023; k < 1024; k += 8) {  // an odd square is 1 modulo 8
+        std::uint64_t low = 1;
+        for (int bit = 3; bit < 54; ++bit) low |= ((low * low - k) >> bit & 1) << (bit - 1);
+        for (const std::uint64_t m : {bit_53 + low, 2 * bit_53 - low}) {
+            const Wide square = Wide{m} * m - k;
+            const auto x = static_cast<double>(square);
+            if (static_cast<Wide>(x) == square) squares.push_back(x * 0x1p-106);
+        }
+    }
+    return squares;
+}
+
+// So AVX-512's iteration rounds every root correctly, whatever a CPU's first guess at it is.
+TEST_CASE("no radius lies very near to halfway between two doubles") {
+    const std::vector<double> squares = squares_of_midpoints();
+    CHECK(squares.size() > 256);
+    CHECK(std::ranges::count(squares, 1 + 0x1p-52) == 1);  // the best known of them
+    for (const double square : squares) {
+        for (int power = -42; power < 6; power += 2) {
+            const double x = std::ldexp(square, power);
+            const double nearest = std::floor(std::exp(-x / 2) * 0x1p40);
+            for (const double step : {-1, 0, 1}) {
+                const double u = std::clamp(nearest + step, 0.0, 0x1p40 - 1) * 0x1p-40 + 0x1p-41;
+                CHECK(minus_two_log(u) != x);
+            }
+        }
+    }
+}
+
 void check_moments(const std::vector<double>& sample) {
     const auto n = static_cast<double>(sample.size());
     // The mean and the variance of z^k.
