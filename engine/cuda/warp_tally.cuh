@@ -219,8 +219,8 @@ private:
     }
 
     struct Extremes {
-        Scalar least;
-        Scalar most;
+        Scalar least = infinity;
+        Scalar most = -infinity;
 
         __device__ void add(Scalar payoff) {
             // CUDA's own min is one instruction for floats, but five for doubles.
@@ -229,19 +229,22 @@ private:
         }
     };
 
+    // Floats find their extremes in the tails' own pass. Doubles have no registers to spare for it.
     __device__ void drain() {
-        const Extremes known{static_cast<Scalar>(shared_.min), static_cast<Scalar>(shared_.max)};
-        Extremes seen = known;
+        Extremes seen;
         for (int level = 0; level < transfer_.levels; ++level) update_tail(level, seen);
+        if (is_double<Scalar> || transfer_.levels == 0) {
 #pragma unroll 1
-        for (unsigned at = first(); transfer_.levels == 0 && at != end_; at += step)
-            seen.add(queued(at));
+            for (unsigned at = first(); at != end_; at += step) seen.add(queued(at));
+        }
         end_ = first();
-        if (__any_sync(whole_warp, seen.least < known.least || seen.most > known.most))
-            update_records(seen.least, seen.most);
+        if (__any_sync(whole_warp, seen.least < shared_.min || seen.most > shared_.max))
+            update_records(seen);
     }
 
-    __device__ void update_records(double low, double high) {
+    __device__ void update_records(const Extremes& seen) {
+        double low = min<double>(seen.least, shared_.min);
+        double high = max<double>(seen.most, shared_.max);
         low = across_warp(low, [](double a, double b) { return min(a, b); }) + 0.0;
         high = across_warp(high, [](double a, double b) { return max(a, b); }) + 0.0;
         __syncwarp();
@@ -266,7 +269,7 @@ private:
         double squares = 0;
 #pragma unroll 1
         for (unsigned at = first(); at != end_; at += step) {
-            seen.add(queued(at));
+            if (!is_double<Scalar>) seen.add(queued(at));
             const double score = side * queued(at);
             const double term = own_grid.term(score);
             if (side * queued(at) > high && fabs(term) < TailGrid::ordinary) {
