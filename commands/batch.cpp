@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "commands/pieces.hpp"
+#include "engine/cpu/grant.hpp"
 #include "engine/results/warnings.hpp"
+#include "io/output/json_writer.hpp"
 #include "io/output/position_warnings.hpp"
 #include "io/text/figures.hpp"
 #include "io/trades/share.hpp"
@@ -147,7 +149,7 @@ void BatchJob::refuse_faulty_trade(const InputError& error) {
 }
 
 RunInfo& BatchJob::simulate(Engine& engine) {
-    sink_ ? price_in_pieces(engine) : price_whole(engine);
+    write_piece_ ? price_in_pieces(engine) : price_whole(engine);
     return result_.run;
 }
 
@@ -174,7 +176,6 @@ void BatchJob::price_whole(Engine& engine) {
     priced_.emplace(book_, settings_, result_);
 }
 
-// The first row has the readers' warnings, and the last has those that arise later.
 void BatchJob::price_in_pieces(Engine& engine) {
     diagnostics_.warnings.resize(readers_warnings_);
     Pieces pieces{book_.options, settings_};
@@ -193,7 +194,6 @@ void BatchJob::price_in_pieces(Engine& engine) {
             keep_if_new(result_.positions[at.index - first_option], one_of_each_kind);
         }
         if (first_entry == 0) {
-            result_.warnings = warning_texts();
             priced_.emplace(book_, settings_, result_);
         } else {
             priced_.value().move_on_to(first_option);
@@ -202,11 +202,41 @@ void BatchJob::price_in_pieces(Engine& engine) {
             add_warnings(result_.diagnostics);
             add_warnings(of_positions.by_kind());
             warn_of_unused_settings(one_of_each_kind);
-            result_.warnings = io::worded(warnings().subspan(readers_warnings_), spelling());
         }
-        io::write_csv(table_of_positions(true, first_entry == 0 ? 0 : entry - 1), first_entry,
-                      entry, result_.run.threads, sink_);
+        write_piece_(first_entry, entry);
     }
+}
+
+// The first row has the readers' warnings, and the last has those that arise later.
+void BatchJob::stream_csv(const io::Sink& sink, const std::function<void()>& run_job) {
+    write_piece_ = [&](std::size_t first, std::size_t end) {
+        const BookCells cells =
+            first == 0
+                ? BookCells{warning_texts()}
+                : BookCells{io::worded(warnings().subspan(readers_warnings_), spelling()), end - 1};
+        io::write_csv(table_of_positions(cells), first, end, result_.run.threads, sink);
+    };
+    run_job();
+}
+
+void BatchJob::stream_json(const io::Sink& sink, const std::function<void()>& run_job) {
+    using Layout = io::TreeWriter::Layout;
+    io::JsonWriter json{sink, settings_.threads.value_or(cpu::granted_cores())};
+    write_piece_ = [&](std::size_t first, std::size_t end) {
+        const std::vector<std::size_t>& good = priced().good_entries();
+        const std::span entries{std::ranges::lower_bound(good, first),
+                                std::ranges::lower_bound(good, end)};
+        json.add_items(entries.size(), [&](io::TreeWriter& item, std::size_t i) {
+            item.object(Layout::one_line,
+                        [&] { io::write_priced_entry(item, priced(), entries[i]); });
+        });
+        priced().sum_before(end);
+    };
+    json.object(Layout::lines, [&] {
+        json.key("positions");
+        json.list_in_parts(run_job);
+        io::write_rest_of_batch(json, priced(), warning_texts(), spelling());
+    });
 }
 
 void BatchJob::warn_of_partial_totals() {
@@ -238,15 +268,14 @@ void BatchJob::describe(io::TreeWriter& out) const {
 }
 
 // A release adds columns only at the end, so the CSV's own two come before the later ones.
-io::ResultTable BatchJob::table_of_positions(bool with_book_cells,
-                                             std::size_t row_of_warnings) const {
+io::ResultTable BatchJob::table_of_positions(const std::optional<BookCells>& cells) const {
     const auto row_at = [&book = priced()](std::size_t entry) { return book.row(entry); };
     const bool with_trades = !book_.trades.empty();
     io::ResultTable table{book_.entries.size(),
                           io::position_columns(row_at, settings_, spelling(), with_trades)};
-    if (with_book_cells) {
+    if (cells) {
         table.add_lone_cell("book_warnings", io::ResultColumn::Type::text,
-                            io::list_cell(result_.warnings), row_of_warnings);
+                            io::list_cell(cells->warnings), cells->row);
         table.add_lone_cell("unread_columns", io::ResultColumn::Type::text,
                             io::list_cell(book_.unread_columns));
     }
@@ -258,11 +287,11 @@ io::ResultTable BatchJob::table_of_positions(bool with_book_cells,
 }
 
 io::ResultTable BatchJob::positions() const {
-    return table_of_positions(false);
+    return table_of_positions(std::nullopt);
 }
 
 io::ResultTable BatchJob::csv_table() const {
-    return table_of_positions(true);
+    return table_of_positions(BookCells{result_.warnings});
 }
 
 io::ResultTable BatchJob::sensitivities() const {

@@ -1,7 +1,9 @@
 // batch: every position of a book.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "commands/book_job.hpp"
@@ -23,12 +25,13 @@ public:
     [[nodiscard]] io::ResultTable sensitivities() const override;
     [[nodiscard]] io::ResultTable csv_table() const override;
 
-    // Whether the book is large, and nothing but its CSV needs all of its results at once.
+    // Whether the book is large, and nothing needs all of its results at once.
     [[nodiscard]] bool can_stream() const;
 
-    // If so, this makes `run` write the CSV as it prices, and keep no position's figures. It may
-    // then be run again.
-    void stream_to(const io::Sink& sink) { sink_ = sink; }
+    // If so, these write the result while `run_job` calls `run`, and keep no position's figures.
+    // They may be called again, and then price the book again.
+    void stream_csv(const io::Sink& sink, const std::function<void()>& run_job);
+    void stream_json(const io::Sink& sink, const std::function<void()>& run_job);
 
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
 
@@ -40,8 +43,12 @@ private:
     [[nodiscard]] std::string what_is_missing() const override;
     [[nodiscard]] std::string report(const io::ReportContext& context) override;
 
-    [[nodiscard]] io::ResultTable table_of_positions(bool with_book_cells,
-                                                     std::size_t row_of_warnings = 0) const;
+    // Only the CSV's has the book's own cells, with these warnings in that row.
+    struct BookCells {
+        std::vector<std::string> warnings;
+        std::size_t row = 0;
+    };
+    [[nodiscard]] io::ResultTable table_of_positions(const std::optional<BookCells>& cells) const;
 
     void price_whole(Engine& engine);
     void price_in_pieces(Engine& engine);
@@ -57,7 +64,7 @@ private:
 
     bool keeps_going_ = false;
     bool wants_only_rows_ = false;
-    io::Sink sink_;
+    std::function<void(std::size_t first_entry, std::size_t end)> write_piece_;  // while it streams
     std::size_t readers_warnings_ = 0;
     // Empty for a book of plain positions. Else there is one for each of its options, on every
     // rank.

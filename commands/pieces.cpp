@@ -33,15 +33,17 @@ BatchResult Pieces::next(Engine& engine) {
     own.on_progress = [&](const Progress& progress) {
         return goes_on(
             static_cast<double>(first) + static_cast<double>(count) * progress.share_done,
-            paths_ + progress.paths);
+            paths_ + std::min(progress.paths, ~paths_));
     };
     BatchResult piece = engine.batch(options_->unpacked(first, count), own);
 
-    for (const Valuation& valuation : piece.positions) paths_ += valuation.paths;
+    for (const Valuation& valuation : piece.positions) paths_ += std::min(valuation.paths, ~paths_);
     for (const Diagnostic& warning : piece.diagnostics) {
         if (std::ranges::count(so_far_.diagnostics, warning.code, &Diagnostic::code) == 0)
             so_far_.diagnostics.push_back(warning);
     }
+    piece.run.seconds += so_far_.run.seconds;
+    piece.run.paths_per_second = static_cast<double>(paths_) / piece.run.seconds;
     so_far_.run = added(so_far_.run, piece.run);
     if (!finished() && !goes_on(static_cast<double>(done_), paths_))
         so_far_.run.ending = Ending::cancelled;

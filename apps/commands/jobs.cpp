@@ -143,12 +143,12 @@ ExitCode run_job(const Invocation& invocation) {
     };
     bool is_streamed = false;
     if constexpr (std::is_same_v<JobType, commands::BatchJob>) {
-        is_streamed = output.format() == io::Format::csv && job.can_stream();
+        is_streamed = output.format() != io::Format::table && job.can_stream();
         if (is_streamed) {
             watch.end();
             output.stream([&](const io::Sink& sink) {
-                job.stream_to(sink);
-                simulate();
+                output.format() == io::Format::csv ? job.stream_csv(sink, simulate)
+                                                   : job.stream_json(sink, simulate);
             });
         }
     }

@@ -45,13 +45,24 @@ void JsonWriter::write_object(Layout layout, const WriteMembers& members) {
 
 void JsonWriter::write_list(Layout layout, std::size_t count, const WriteItem& item) {
     open('[', layout);
+    add_items(count, item);
+    close(']');
+}
+
+void JsonWriter::list_in_parts(const WriteMembers& parts) {
+    open('[', Layout::lines);
+    parts();
+    close(']');
+}
+
+void JsonWriter::add_items(std::size_t count, const WriteItem& item) {
     if (count <= rows_a_page || !sink_) {
         for (std::size_t i = 0; i < count; ++i) item(*this, i);
     } else {
         const auto page_text = [&](std::size_t first, std::size_t end) {
             JsonWriter page{nullptr};
             page.containers_ = containers_;
-            page.containers_.back().empty = first == 0;
+            page.containers_.back().empty = first == 0 && containers_.back().empty;
             for (std::size_t i = first; i < end; ++i) item(page, i);
             return std::move(page.text_);
         };
@@ -59,7 +70,6 @@ void JsonWriter::write_list(Layout layout, std::size_t count, const WriteItem& i
         render_pages<std::string>(count, threads_, page_text, sink_);
         containers_.back().empty = false;
     }
-    close(']');
 }
 
 void JsonWriter::open(char bracket, Layout layout) {

@@ -24,6 +24,10 @@ public:
     void write_object(Layout layout, const WriteMembers& members) override;
     void write_list(Layout layout, std::size_t count, const WriteItem& item) override;
 
+    // A list of lines whose items come a few at a time: `parts` calls add_items for each few.
+    void list_in_parts(const WriteMembers& parts);
+    void add_items(std::size_t count, const WriteItem& item);
+
 private:
     // An object or a list whose closing bracket is still to come.
     struct Container {

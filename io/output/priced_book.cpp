@@ -102,7 +102,33 @@ private:
     std::array<Sum, cash_greek_names.size()> cash_;
 };
 
+// Groups with no figures are left out.
+template <class NameOf>
+std::vector<Total> totals_of(const std::vector<Sums>& sums, bool with_greeks,
+                             NameOf name_of_group) {
+    std::vector<Total> totals;
+    for (std::size_t group = 0; group < sums.size(); ++group) {
+        if (sums[group].is_empty()) continue;
+        totals.push_back(sums[group].total(name_of_group(group), with_greeks));
+        totals.back().group = group;
+    }
+    return totals;
+}
+
 }  // namespace
+
+struct PricedBook::Totals {
+    std::size_t entries_summed = 0;  // of the good ones
+    Sums of_book;
+    std::vector<Sums> of_underlyings;
+    std::vector<Sums> of_groups;
+
+    std::optional<Total> total;  // these three once every entry has been summed
+    std::vector<Total> by_underlying;
+    std::vector<Total> by_group;
+};
+
+PricedBook::~PricedBook() = default;
 
 PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult& priced)
     : book(rows),
@@ -114,7 +140,8 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
       complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
       all_formulas_(!result.positions.empty() &&
                     std::ranges::all_of(result.positions, is_formula_alone)),
-      underlyings_(book.underlyings) {
+      underlyings_(book.underlyings),
+      totals_(std::make_unique<Totals>()) {
     for (std::size_t entry = 0; entry < book.entries.size(); ++entry) {
         const Entry& at = book.entries[entry];
         if (at.kind != Entry::Kind::bad) good_entries_.push_back(entry);
@@ -167,26 +194,27 @@ void PricedBook::name_underlyings_of_trades() {
 }
 
 const Total& PricedBook::total() const {
-    if (total_) return *total_;
-    const std::vector<Total> whole = totals_by({""}, [](auto... /*any*/) { return 0; });
-    return total_.emplace(whole.empty() ? Sums{}.total("", settings.greeks) : whole[0]);
+    return totals().total.value();
 }
 
 const std::vector<Total>& PricedBook::by_underlying() const {
-    if (by_underlying_) return *by_underlying_;
-    const auto own = [](std::size_t /*entry*/, std::uint32_t underlying) { return underlying; };
-    return by_underlying_.emplace(totals_by(underlyings_, own));
+    return totals().by_underlying;
 }
 
 const std::vector<Total>& PricedBook::by_group() const {
-    if (by_group_) return *by_group_;
-    if (groups.count() == 0) return by_group_.emplace();
-    std::vector<std::string> names(groups.count());
-    for (std::size_t group = 0; group < names.size(); ++group) names[group] = groups.name(group);
-    const auto own = [&](std::size_t entry, std::uint32_t /*underlying*/) {
-        return groups.of(entry);
-    };
-    return by_group_.emplace(totals_by(names, own));
+    return totals().by_group;
+}
+
+const PricedBook::Totals& PricedBook::totals() const {
+    Totals& all = *totals_;
+    if (all.total) return all;
+    sum_before(book.entries.size());
+    all.by_underlying = totals_of(all.of_underlyings, settings.greeks,
+                                  [&](std::size_t i) { return underlyings_[i]; });
+    all.by_group =
+        totals_of(all.of_groups, settings.greeks, [&](std::size_t i) { return groups.name(i); });
+    all.total = all.of_book.total("", settings.greeks);
+    return all;
 }
 
 PositionRow PricedBook::row(std::size_t entry) const {
@@ -217,36 +245,36 @@ PositionRow PricedBook::row(std::size_t entry) const {
             book.exchange_rate(entry)};
 }
 
-std::vector<Total> PricedBook::totals_by(
-    const std::vector<std::string>& names,
-    const std::function<std::size_t(std::size_t, std::uint32_t)>& group_of) const {
-    std::vector<Sums> sums(names.size());
-    for (const std::size_t entry : good_entries_) {
-        const PositionRow at = row(entry);
+void PricedBook::sum_before(std::size_t entry) const {
+    Totals& all = *totals_;
+    all.of_underlyings.resize(underlyings_.size());
+    all.of_groups.resize(groups.count());
+    std::size_t& next = all.entries_summed;
+    for (; next < good_entries_.size() && good_entries_[next] < entry; ++next) {
+        const std::size_t index = good_entries_[next];
+        const PositionRow at = row(index);
         if (!has_figures(at.valuation)) continue;
-        const std::uint32_t own = book.entries[entry].underlying;
-        sums[group_of(entry, own)].add(at);
+        const auto add = [&](std::uint32_t underlying, const auto&... terms) {
+            all.of_book.add(terms...);
+            all.of_underlyings[underlying].add(terms...);
+            if (groups.count() > 0) all.of_groups[groups.of(index)].add(terms...);
+        };
+        const std::uint32_t own = book.entries[index].underlying;
+        add(own, at);
         const std::span<const UnderlyingGreeks> several = greeks_by_underlying(at.valuation);
         for (std::size_t i = 0; i < several.size(); ++i) {
             const std::uint32_t underlying = numbers_.at(several[i].underlying);
-            sums[group_of(entry, underlying)].add(position_greeks_by(at, i), cash_greeks_by(at, i),
-                                                  at.exchange_rate, underlying);
+            add(underlying, position_greeks_by(at, i), cash_greeks_by(at, i), at.exchange_rate,
+                underlying);
         }
         if (several.empty() && at.valuation.greeks) {
             const auto greek = [&](std::size_t i) {
                 return position_greek(at, named_greeks.at(i));
             };
-            sums[group_of(entry, own)].add({greek(0), greek(1), greek(2)}, cash_greeks(at),
-                                           at.exchange_rate, own);
+            add(own, std::array{greek(0), greek(1), greek(2)}, cash_greeks(at), at.exchange_rate,
+                own);
         }
     }
-    std::vector<Total> totals;
-    for (std::size_t group = 0; group < names.size(); ++group) {
-        if (sums[group].is_empty()) continue;
-        totals.push_back(sums[group].total(names[group], settings.greeks));
-        totals.back().group = group;
-    }
-    return totals;
 }
 
 std::string name_of_entry(const PricedBook& priced, std::size_t entry) {

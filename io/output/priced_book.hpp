@@ -4,8 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,8 +48,14 @@ public:
     const BatchResult& result;
     const RowGroups groups;
 
-    // For a book that is priced in pieces: `result` now has the options from this one on. Only
-    // `is_complete` and the rows of those options and of other entries may then be used.
+    PricedBook(const PricedBook&) = delete;
+    PricedBook& operator=(const PricedBook&) = delete;
+    ~PricedBook();
+
+    // These two serve a book that is priced in pieces, whose totals are whole after the last. The
+    // first adds the entries before this one to the totals. The second says that `result` now has
+    // the options from this one on, and so no other option has a row.
+    void sum_before(std::size_t entry) const;
     void move_on_to(std::size_t first_option);
 
     // An option's valuation is the engine's, a stock's is exact, and a bad row's has no figures.
@@ -64,7 +70,7 @@ public:
     // True if there are options, and every one was priced by formula.
     [[nodiscard]] bool is_all_formulas() const { return all_formulas_; }
 
-    // Each of these is summed on its first call, so two threads must not call it at once.
+    // These are summed on the first call of any, so two threads must not call them at once.
     [[nodiscard]] const Total& total() const;
     // A trade on several underlyings is in a group named for them all, as "ACME;BOLT", but its
     // delta, gamma and vega by each are in that underlying's own group.
@@ -78,11 +84,9 @@ public:
     [[nodiscard]] std::span<const TermsUsed> terms_of_trades() const { return used_; }
 
 private:
-    // group_of(entry, underlying) is an index into `names`. Groups with no figures are left out.
-    [[nodiscard]] std::vector<Total> totals_by(
-        const std::vector<std::string>& names,
-        const std::function<std::size_t(std::size_t, std::uint32_t)>& group_of) const;
+    struct Totals;
 
+    [[nodiscard]] const Totals& totals() const;
     void name_underlyings_of_trades();
     void find_terms_of_trades();
     void sum_sensitivities();
@@ -103,9 +107,7 @@ private:
     std::vector<std::string> underlyings_;  // the book's, and then the others that its trades name
     std::map<std::string, std::uint32_t> numbers_;  // their indices, if the book has trades
     Sensitivities sensitivities_;
-    mutable std::optional<Total> total_;
-    mutable std::optional<std::vector<Total>> by_underlying_;
-    mutable std::optional<std::vector<Total>> by_group_;
+    std::unique_ptr<Totals> totals_;
 };
 
 // Its id, or "line 3".
@@ -118,6 +120,11 @@ inline double converted_value(const PositionRow& row) {
 
 // Adds each row's currency, if any is known, and its value in the report's, if there is one.
 void add_currency_columns(ResultTable& table, const PricedBook& priced);
+
+// The members of a good entry's object, and those of the result that follow its `positions`.
+void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t index);
+void write_rest_of_batch(TreeWriter& out, const PricedBook& priced,
+                         const std::vector<std::string>& warnings, Spelling spelling);
 
 // The whole result of `batch`. `warnings` concern the book and the run; each position has its own.
 void write_batch(TreeWriter& out, const PricedBook& priced,

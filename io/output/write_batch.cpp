@@ -18,33 +18,6 @@ void write_stock_input(TreeWriter& out, const Holding& holding) {
     });
 }
 
-void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t index) {
-    const Entry& entry = priced.book.entries[index];
-    const PositionRow row = priced.row(index);
-    out.field("id", unless_empty(row.id));
-    out.field("underlying", unless_empty(row.underlying));
-    out.field("line", std::uint64_t{entry.line});
-    out.field("position_value", has_figures(row.valuation)
-                                    ? std::optional{position_value(row.position, row.valuation)}
-                                    : std::nullopt);
-    write_valuation(out, row.valuation, row.trade);
-    if (entry.kind == Entry::Kind::stock) {
-        write_stock_input(out, priced.book.holding(index));
-    } else {
-        write_input(out, priced.book.holding(index), priced.settings, row.used);
-    }
-    write_cash_greeks(out, row);
-    const std::string_view currency = priced.book.currency(index);
-    if (!currency.empty()) out.field("currency", currency);
-    if (!priced.book.report_currency.empty()) {
-        out.field("exchange_rate", row.exchange_rate);
-        out.field("converted_value",
-                  has_figures(row.valuation) ? std::optional{converted_value(row)} : std::nullopt);
-    }
-    write_kept_cells(out, priced.book, index);
-    if (priced.settings.sensitivities) write_sensitivities(out, row.valuation.sensitivities);
-}
-
 void write_total(TreeWriter& out, const Total& total, bool with_greeks) {
     const auto greeks = std::span{total.greeks}.first(with_greeks ? named_greeks.size() : 0);
     out.field("value", total.value.value);
@@ -85,33 +58,65 @@ void write_groups(TreeWriter& out, const PricedBook& priced) {
 
 }  // namespace
 
+void write_priced_entry(TreeWriter& out, const PricedBook& priced, std::size_t index) {
+    const Entry& entry = priced.book.entries[index];
+    const PositionRow row = priced.row(index);
+    out.field("id", unless_empty(row.id));
+    out.field("underlying", unless_empty(row.underlying));
+    out.field("line", std::uint64_t{entry.line});
+    out.field("position_value", has_figures(row.valuation)
+                                    ? std::optional{position_value(row.position, row.valuation)}
+                                    : std::nullopt);
+    write_valuation(out, row.valuation, row.trade);
+    if (entry.kind == Entry::Kind::stock) {
+        write_stock_input(out, priced.book.holding(index));
+    } else {
+        write_input(out, priced.book.holding(index), priced.settings, row.used);
+    }
+    write_cash_greeks(out, row);
+    const std::string_view currency = priced.book.currency(index);
+    if (!currency.empty()) out.field("currency", currency);
+    if (!priced.book.report_currency.empty()) {
+        out.field("exchange_rate", row.exchange_rate);
+        out.field("converted_value",
+                  has_figures(row.valuation) ? std::optional{converted_value(row)} : std::nullopt);
+    }
+    write_kept_cells(out, priced.book, index);
+    if (priced.settings.sensitivities) write_sensitivities(out, row.valuation.sensitivities);
+}
+
+void write_rest_of_batch(TreeWriter& out, const PricedBook& priced,
+                         const std::vector<std::string>& warnings, Spelling spelling) {
+    const bool with_greeks = priced.settings.greeks;
+    out.key("total").object(TreeWriter::Layout::lines, [&] {
+        write_total(out, priced.total(), with_greeks);
+        const std::vector<Total>& groups = priced.by_underlying();
+        out.key("by_underlying").objects(groups.size(), [&](TreeWriter& item, std::size_t i) {
+            item.field("underlying", unless_empty(groups[i].name));
+            write_total(item, groups[i], with_greeks);
+            finish_total(item, groups[i], with_greeks);
+        });
+        finish_total(out, priced.total(), with_greeks);
+        const std::string& currency = priced.book.report_currency;
+        if (!currency.empty()) out.field("currency", currency);
+    });
+    if (!priced.book.kept.by.empty()) write_groups(out, priced);
+    if (priced.settings.sensitivities) write_sensitivities(out, priced.sensitivities());
+    out.field("complete", priced.is_complete());
+    write_errors(out, priced.book.errors, spelling);
+    out.key("warnings").value(warnings, TreeWriter::Layout::lines);
+    write_run(out, priced.result.run);
+    write_unread_columns(out, priced.book);
+}
+
 void write_batch(TreeWriter& out, const PricedBook& priced,
                  const std::vector<std::string>& warnings, Spelling spelling) {
     const std::vector<std::size_t>& entries = priced.good_entries();
-    const bool with_greeks = priced.settings.greeks;
     out.object(TreeWriter::Layout::lines, [&] {
         out.key("positions").objects(entries.size(), [&](TreeWriter& item, std::size_t i) {
             write_priced_entry(item, priced, entries[i]);
         });
-        out.key("total").object(TreeWriter::Layout::lines, [&] {
-            write_total(out, priced.total(), with_greeks);
-            const std::vector<Total>& groups = priced.by_underlying();
-            out.key("by_underlying").objects(groups.size(), [&](TreeWriter& item, std::size_t i) {
-                item.field("underlying", unless_empty(groups[i].name));
-                write_total(item, groups[i], with_greeks);
-                finish_total(item, groups[i], with_greeks);
-            });
-            finish_total(out, priced.total(), with_greeks);
-            const std::string& currency = priced.book.report_currency;
-            if (!currency.empty()) out.field("currency", currency);
-        });
-        if (!priced.book.kept.by.empty()) write_groups(out, priced);
-        if (priced.settings.sensitivities) write_sensitivities(out, priced.sensitivities());
-        out.field("complete", priced.is_complete());
-        write_errors(out, priced.book.errors, spelling);
-        out.key("warnings").value(warnings, TreeWriter::Layout::lines);
-        write_run(out, priced.result.run);
-        write_unread_columns(out, priced.book);
+        write_rest_of_batch(out, priced, warnings, spelling);
     });
 }
 

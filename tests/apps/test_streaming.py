@@ -1,11 +1,11 @@
-"""optmc batch writes a large book's CSV while it prices it, and it is the CSV of a whole run."""
+"""optmc batch writes a large book's result while it prices it, and it is that of a whole run."""
 
 import csv
 import io
 import signal
 
 import pytest
-from program import ENDLESS, error_of, flags, run, running
+from program import ENDLESS, error_of, flags, result_of, run, running
 
 PIECE = 32_768
 OPTIONS = 2 * PIECE + 10
@@ -58,6 +58,17 @@ def test_the_rows_and_the_messages_are_those_of_a_whole_run(book, streamed):
     assert " | ".join(filter(None, cells)) == whole_first.pop("book_warnings")
     assert not whole_last.pop("book_warnings")
     assert (first, last) == (whole_first, whole_last)
+
+
+def test_the_json_is_that_of_a_whole_run_with_its_totals(book):
+    fields = {"keep_going": True, "by": "desk", "greeks": True, "format": "json"}
+    done, whole = (run(batch_words(book, **fields | way)) for way in ({}, WHOLE))
+    text, _, end = done.stdout.rpartition('"run": ')
+    assert text.splitlines() == whole.stdout.rpartition('"run": ')[0].splitlines()
+    assert '"groups"' in text
+    done.stdout = '{"run": ' + end
+    info = result_of(done, code=3)["run"]
+    assert info["paths_per_second"] * info["seconds"] == pytest.approx(256 * OPTIONS)
 
 
 def test_a_streamed_result_survives_a_full_disk(book, streamed):
