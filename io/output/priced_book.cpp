@@ -135,7 +135,8 @@ PricedBook::PricedBook(const Book& rows, const Settings& used, const BatchResult
       settings(used),
       result(priced),
       groups(book),
-      options_(book.options.unpacked(0, result.positions.size())),
+      // Ranks other than 0 have the results of trades, but no book.
+      options_(book.options.unpacked(0, std::min(result.positions.size(), book.options.size()))),
       stocks_(book.stocks.size()),
       complete_(book.errors.empty() && std::ranges::all_of(result.positions, &Valuation::complete)),
       all_formulas_(!result.positions.empty() &&
