@@ -16,6 +16,9 @@ template <class Draws>
 constexpr bool is_stored =
     std::is_same_v<Draws, StoredDraws<float>> || std::is_same_v<Draws, StoredDraws<double>>;
 
+template <class Scalar, class Kind>
+constexpr bool has_spare_registers = !is_double<Scalar> || Kind::channels == 1;
+
 // Chunks of one step and no missing path get a loop with nothing else in it.
 enum class Loop { general, plain, plain_without_tails, plain_counting_zeros };
 
@@ -46,7 +49,7 @@ __device__ void walk(const Kind& recipe, int steps, int paths, Draws& draws,
             zeros += is_counted ? 1 : 0;
             tally.see(payoffs[i], exists(i) && !is_counted);
         }
-        tally.end_turn();
+        tally.template end_turn<has_spare_registers<Scalar, Kind>>();
     }
     if (Which == Loop::plain_counting_zeros) tally.see_zeros(zeros);
 }
@@ -67,7 +70,7 @@ __global__ __launch_bounds__(fused_threads) void simulate_paths(const __grid_con
         } else {
             walk<Loop::plain>(recipe, 1, paths, draws, sums, tally);
         }
-        tally.end_turn(true);
+        tally.template end_turn<has_spare_registers<Scalar, Kind>>(true);
     };
     if constexpr (is_stored<Draws>) {
         // Warps that read the same chunk at the same time share the cache.

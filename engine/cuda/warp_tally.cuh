@@ -127,8 +127,9 @@ public:
     }
 
     // Call it after each turn. After the chunk's last, it empties the queues.
+    template <bool HasSpareRegisters = !is_double<Scalar>>
     __device__ void end_turn(bool is_last = false) {
-        if (__any_sync(whole_warp, end_ > (is_last ? first() : full_))) drain();
+        if (__any_sync(whole_warp, end_ > (is_last ? first() : full_))) drain<HasSpareRegisters>();
     }
 
     // Adds up one channel's sums, of which each lane passes its own.
@@ -219,8 +220,8 @@ private:
     }
 
     struct Extremes {
-        Scalar least = infinity;
-        Scalar most = -infinity;
+        Scalar least;
+        Scalar most;
 
         __device__ void add(Scalar payoff) {
             // CUDA's own min is one instruction for floats, but five for doubles.
@@ -229,22 +230,27 @@ private:
         }
     };
 
-    // Floats find their extremes in the tails' own pass. Doubles have no registers to spare for it.
-    __device__ void drain() {
-        Extremes seen;
-        for (int level = 0; level < transfer_.levels; ++level) update_tail(level, seen);
-        if (is_double<Scalar> || transfer_.levels == 0) {
-#pragma unroll 1
-            for (unsigned at = first(); at != end_; at += step) seen.add(queued(at));
-        }
-        end_ = first();
-        if (__any_sync(whole_warp, seen.least < shared_.min || seen.most > shared_.max))
-            update_records(seen);
+    __device__ Extremes records() const {
+        return {static_cast<Scalar>(shared_.min), static_cast<Scalar>(shared_.max)};
     }
 
-    __device__ void update_records(const Extremes& seen) {
-        double low = min<double>(seen.least, shared_.min);
-        double high = max<double>(seen.most, shared_.max);
+    // The tails' own pass finds the extremes too, if there are registers to hold them meanwhile.
+    template <bool HasSpareRegisters>
+    __device__ void drain() {
+        Extremes known = records();
+        Extremes seen = known;
+        for (int level = 0; level < transfer_.levels; ++level) update_tail(level, seen);
+        if (!HasSpareRegisters) seen = known = records();
+#pragma unroll 1
+        for (unsigned at = first(); (!HasSpareRegisters || transfer_.levels == 0) && at != end_;
+             at += step)
+            seen.add(queued(at));
+        end_ = first();
+        if (__any_sync(whole_warp, seen.least < known.least || seen.most > known.most))
+            update_records(seen.least, seen.most);
+    }
+
+    __device__ void update_records(double low, double high) {
         low = across_warp(low, [](double a, double b) { return min(a, b); }) + 0.0;
         high = across_warp(high, [](double a, double b) { return max(a, b); }) + 0.0;
         __syncwarp();
@@ -269,7 +275,7 @@ private:
         double squares = 0;
 #pragma unroll 1
         for (unsigned at = first(); at != end_; at += step) {
-            if (!is_double<Scalar>) seen.add(queued(at));
+            seen.add(queued(at));
             const double score = side * queued(at);
             const double term = own_grid.term(score);
             if (side * queued(at) > high && fabs(term) < TailGrid::ordinary) {
