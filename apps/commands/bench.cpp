@@ -31,6 +31,17 @@ Call timed(Ranks& ranks, const Price& price) {
     return {stopwatch.seconds(), std::move(result)};
 }
 
+// A short call is still slowed by the cold one before it, so the last of several is timed.
+template <class Price>
+Call timed_when_warm(Ranks& ranks, const Price& price) {
+    constexpr double short_seconds = 2e-3;
+    constexpr int most_calls = 10;
+    Call call = timed(ranks, price);
+    for (int calls = 1; calls < most_calls && call.result.run.seconds < short_seconds; ++calls)
+        call = timed(ranks, price);
+    return call;
+}
+
 // Cold and warm calls alternate, so that a drift in the machine's speed falls on both alike.
 Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ranks>& ranks) {
     std::vector<Call> cold;
@@ -42,7 +53,7 @@ Timing time_job(const BenchJob& job, unsigned repeats, const std::shared_ptr<Ran
                 .price(job.holding.position, job.settings);
         };
         cold.push_back(timed(*ranks, price));
-        warm.push_back(timed(*ranks, price));
+        warm.push_back(timed_when_warm(*ranks, price));
     }
     return timing_of(job, std::move(cold), std::move(warm));
 }
