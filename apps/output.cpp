@@ -41,8 +41,7 @@ void Output::stream(const commands::Producer& text) const {
     if (!error) return;
     const bool to_stdout = file_.kind() == OutputFile::Kind::standard_output;
     std::string message = file_.describe_failure(error);
-    // A reader that has closed the pipe, as `head` does, did not want the rest.
-    if (to_stdout && error == std::errc::broken_pipe) throw RunError(message);
+    if (file_.was_closed_by_reader(error)) throw RunError(message);
     if (!to_stdout && !OutputFile{}.try_write(text)) {
         message += ": the result is on standard output instead";
     } else if (!OutputFile{OutputFile::Kind::standard_error}.try_write(text)) {

@@ -19,6 +19,7 @@ public:
     Output(const io::Inputs& inputs, Ranks& ranks);
 
     [[nodiscard]] io::Format format() const { return format_; }
+    [[nodiscard]] const commands::OutputFile& file() const { return file_; }
 
     // If the write fails, these show the text on standard output or error, so that the result is
     // not lost, and throw RunError. The producer must give the same text each time it is called.

@@ -19,6 +19,8 @@
 namespace optmc::commands {
 namespace {
 
+constexpr const char* warnings_column = "book_warnings";
+
 // What the engine calls a row's trade. A book's ids may repeat, and in JSON so may its lines.
 std::string row_name(std::size_t entry) {
     return fmt::format("row {}", entry + 1);
@@ -58,7 +60,6 @@ bool BatchJob::can_stream() const {
 void BatchJob::read_tables(const Request& request) {
     book_ = read_book(request);
     refuse_bad_rows(request);
-    readers_warnings_ = warnings().size();
     if (book_.trades.empty()) return;
     market_ = *book_.market;
     trades_.reserve(book_.options.size());
@@ -177,7 +178,6 @@ void BatchJob::price_whole(Engine& engine) {
 }
 
 void BatchJob::price_in_pieces(Engine& engine) {
-    diagnostics_.warnings.resize(readers_warnings_);
     Pieces pieces{book_.options, settings_};
     io::PositionWarnings of_positions{book_};
     std::vector<Valuation> one_of_each_kind;
@@ -207,20 +207,43 @@ void BatchJob::price_in_pieces(Engine& engine) {
     }
 }
 
-// The first row has the readers' warnings, and the last has those that arise later.
-void BatchJob::stream_csv(const io::Sink& sink, const std::function<void()>& run_job) {
+bool BatchJob::piece_has_warnings() const {
+    return !result_.diagnostics.empty() ||
+           std::ranges::any_of(result_.positions,
+                               [](const Valuation& one) { return !one.diagnostics.empty(); });
+}
+
+// The first row has the readers' warnings. Those that arise later join them if the output can still
+// be changed, and else stand in the last row.
+void BatchJob::stream_csv(OutputStream& out, const std::function<void()>& run_job) {
+    const std::size_t readers_warnings = warnings().size();
+    io::Record first_row;
+    const auto amend_first_row = [&] {
+        const std::size_t size = io::to_csv({&first_row, 1}).size();
+        std::ranges::find(first_row, warnings_column, &io::NamedCell::name)->cell =
+            io::list_cell(warning_texts());
+        return out.replace_start(size, io::to_csv({&first_row, 1}));
+    };
     write_piece_ = [&](std::size_t first, std::size_t end) {
-        const BookCells cells =
-            first == 0
-                ? BookCells{warning_texts()}
-                : BookCells{io::worded(warnings().subspan(readers_warnings_), spelling()), end - 1};
-        io::write_csv(table_of_positions(cells), first, end, result_.run.threads, sink);
+        BookCells cells;
+        if (first == 0) {
+            cells.warnings = warning_texts();
+            if (piece_has_warnings())
+                cells.warnings.emplace_back("the last row has the warnings of the run");
+        } else if (warnings().size() > readers_warnings && !amend_first_row()) {
+            cells = {io::worded(warnings().subspan(readers_warnings), spelling()), end - 1};
+        }
+        const io::ResultTable table = table_of_positions(cells);
+        if (first == 0) first_row = table.record(0);
+        io::write_csv(table, first, end, result_.run.threads,
+                      [&](std::string_view text) { out.write(text); });
     };
     run_job();
 }
 
-void BatchJob::stream_json(const io::Sink& sink, const std::function<void()>& run_job) {
+void BatchJob::stream_json(OutputStream& out, const std::function<void()>& run_job) {
     using Layout = io::TreeWriter::Layout;
+    const io::Sink sink = [&](std::string_view text) { out.write(text); };
     io::JsonWriter json{sink, settings_.threads.value_or(cpu::granted_cores())};
     write_piece_ = [&](std::size_t first, std::size_t end) {
         const std::vector<std::size_t>& good = priced().good_entries();
@@ -274,7 +297,7 @@ io::ResultTable BatchJob::table_of_positions(const std::optional<BookCells>& cel
     io::ResultTable table{book_.entries.size(),
                           io::position_columns(row_at, settings_, spelling(), with_trades)};
     if (cells) {
-        table.add_lone_cell("book_warnings", io::ResultColumn::Type::text,
+        table.add_lone_cell(warnings_column, io::ResultColumn::Type::text,
                             io::list_cell(cells->warnings), cells->row);
         table.add_lone_cell("unread_columns", io::ResultColumn::Type::text,
                             io::list_cell(book_.unread_columns));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "commands/book_job.hpp"
+#include "commands/output_stream.hpp"
 #include "io/output/priced_book.hpp"
 
 namespace optmc::commands {
@@ -29,9 +30,8 @@ public:
     [[nodiscard]] bool can_stream() const;
 
     // If so, these write the result while `run_job` calls `run`, and keep no position's figures.
-    // They may be called again, and then price the book again.
-    void stream_csv(const io::Sink& sink, const std::function<void()>& run_job);
-    void stream_json(const io::Sink& sink, const std::function<void()>& run_job);
+    void stream_csv(OutputStream& out, const std::function<void()>& run_job);
+    void stream_json(OutputStream& out, const std::function<void()>& run_job);
 
     [[nodiscard]] const io::PricedBook& priced() const { return priced_.value(); }
 
@@ -52,6 +52,7 @@ private:
 
     void price_whole(Engine& engine);
     void price_in_pieces(Engine& engine);
+    [[nodiscard]] bool piece_has_warnings() const;
 
     void warn_of_partial_totals();
 
@@ -65,7 +66,6 @@ private:
     bool keeps_going_ = false;
     bool wants_only_rows_ = false;
     std::function<void(std::size_t first_entry, std::size_t end)> write_piece_;  // while it streams
-    std::size_t readers_warnings_ = 0;
     // Empty for a book of plain positions. Else there is one for each of its options, on every
     // rank.
     std::vector<Trade> trades_;

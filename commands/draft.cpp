@@ -149,6 +149,16 @@ void Draft::open_unnamed() {
     error_ = error_unless(descriptor_ >= 0);
 }
 
+std::error_code Draft::read_back(std::size_t first, const Taker& take) const {
+    std::array<char, 1 << 16> block{};
+    for (auto done = static_cast<off_t>(first);;) {
+        const ssize_t count = ::pread(descriptor_, block.data(), block.size(), done);
+        if (count <= 0) return error_unless(count == 0);
+        if (const auto error = take({block.data(), static_cast<std::size_t>(count)})) return error;
+        done += count;
+    }
+}
+
 std::error_code Draft::replace_target() {
     if (path_.empty()) return copy_into_target();
     if (!flush(descriptor_) || ::rename(path_.c_str(), target_.c_str()) != 0) {
@@ -162,16 +172,9 @@ std::error_code Draft::replace_target() {
 std::error_code Draft::copy_into_target() const {
     const int target = ::open(target_.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
     std::error_code error = error_unless(target >= 0);
-    std::array<char, 1 << 16> block{};
-    for (off_t done = 0; !error;) {
-        const ssize_t count = ::pread(descriptor_, block.data(), block.size(), done);
-        if (count <= 0) {
-            error = error_unless(count == 0 && flush(target));
-            break;
-        }
-        error = write_all(target, {block.data(), static_cast<std::size_t>(count)});
-        done += count;
-    }
+    if (!error)
+        error = read_back(0, [&](std::string_view text) { return write_all(target, text); });
+    if (!error) error = error_unless(flush(target));
     if (target >= 0) ::close(target);
     return error;
 }

@@ -1,7 +1,10 @@
 // The temporary file in which an output is written before it takes its place.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <string_view>
 #include <system_error>
 
 namespace optmc::commands {
@@ -17,6 +20,10 @@ public:
 
     [[nodiscard]] std::error_code error() const { return error_; }
     [[nodiscard]] int descriptor() const { return descriptor_; }
+
+    // Gives what has been written, from byte `first` on, until `take` fails.
+    using Taker = std::function<std::error_code(std::string_view)>;
+    [[nodiscard]] std::error_code read_back(std::size_t first, const Taker& take) const;
 
     [[nodiscard]] std::error_code replace_target();
 

@@ -29,9 +29,8 @@ bool is_open_as(const struct stat& file, int descriptor) {
            open.st_ino == file.st_ino;
 }
 
-}  // namespace
-
-std::error_code write_all(int descriptor, std::string_view text) {
+// Leaves in `text` what it could not write.
+std::error_code write_from(int descriptor, std::string_view& text) {
     while (!text.empty()) {
         const ssize_t written = ::write(descriptor, text.data(), text.size());
         if (written >= 0) {
@@ -44,6 +43,12 @@ std::error_code write_all(int descriptor, std::string_view text) {
         }
     }
     return {};
+}
+
+}  // namespace
+
+std::error_code write_all(int descriptor, std::string_view text) {
+    return write_from(descriptor, text);
 }
 
 fs::path followed(fs::path path) {
@@ -117,11 +122,11 @@ OutputFile::Writer::Writer(const OutputFile& file) : file_(&file) {
         case Kind::regular:
             draft_ = std::make_unique<Draft>(file.target_);
             descriptor_ = draft_->descriptor();
-            error_ = draft_->error();
+            opening_error_ = draft_->error();
             break;
         case Kind::device:
             descriptor_ = ::open(file.name_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-            if (descriptor_ < 0) error_ = last_error();
+            if (descriptor_ < 0) opening_error_ = last_error();
             break;
         case Kind::standard_error: descriptor_ = STDERR_FILENO; break;
         case Kind::standard_output: descriptor_ = STDOUT_FILENO; break;
@@ -132,21 +137,49 @@ OutputFile::Writer::~Writer() {
     if (file_->kind_ == Kind::device && descriptor_ >= 0) ::close(descriptor_);
 }
 
+void OutputFile::Writer::write_out(std::string_view text) {
+    const std::size_t size = text.size();
+    error_ = opening_error_ ? opening_error_ : write_from(descriptor_, text);
+    written_ += size - text.size();
+    block_ = std::string{text};
+}
+
 std::error_code OutputFile::Writer::write(std::string_view text) {
     constexpr std::size_t block_size = 1 << 16;
-    if (!error_ && block_.empty() && text.size() >= block_size) {
-        error_ = write_all(descriptor_, text);
-    } else if (!error_ && (block_ += text).size() >= block_size) {
-        error_ = write_all(descriptor_, block_);
-        block_.clear();
+    if (error_) return error_;
+    if (block_.empty() && text.size() >= block_size) {
+        write_out(text);
+    } else if ((block_ += text).size() >= block_size) {
+        write_out(block_);
     }
     return error_;
 }
 
 std::error_code OutputFile::Writer::finish() {
-    if (!error_) error_ = write_all(descriptor_, block_);
+    if (!error_) write_out(block_);
     if (!error_ && draft_) error_ = draft_->replace_target();
     return error_;
+}
+
+bool OutputFile::Writer::replace_start(std::size_t size, std::string_view text) {
+    if (!draft_ || error_ || written_ < size) return false;
+    auto copy = std::make_unique<Draft>(file_->target_);
+    const auto add = [&](std::string_view more) { return write_all(copy->descriptor(), more); };
+    if (copy->error() || add(text) || draft_->read_back(size, add)) return false;
+    draft_ = std::move(copy);
+    descriptor_ = draft_->descriptor();
+    written_ = written_ - size + text.size();
+    return true;
+}
+
+bool OutputFile::Writer::salvage(const io::Sink& sink) const {
+    const auto give = [&](std::string_view text) {
+        sink(text);
+        return std::error_code{};
+    };
+    const bool is_whole = written_ == 0 || (draft_ && !draft_->read_back(0, give));
+    sink(block_);
+    return is_whole;
 }
 
 }  // namespace optmc::commands

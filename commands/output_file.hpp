@@ -51,6 +51,11 @@ public:
     // "cannot write 'out.csv' (No space left on device)".
     [[nodiscard]] std::string describe_failure(std::error_code error) const;
 
+    // Such a reader of standard output, as `head` is, did not want the rest.
+    [[nodiscard]] bool was_closed_by_reader(std::error_code error) const {
+        return kind_ == Kind::standard_output && error == std::errc::broken_pipe;
+    }
+
     // Writes a text that arrives during a run. A regular file appears only at `finish`.
     class Writer {
     public:
@@ -59,15 +64,28 @@ public:
         Writer& operator=(const Writer&) = delete;
         ~Writer();
 
-        // Both return the first failure so far. After a failure they do nothing.
+        // Both return the first failure so far. The text of the call that first returns it is kept
+        // for `salvage`, and later calls do nothing.
         std::error_code write(std::string_view text);
         [[nodiscard]] std::error_code finish();
 
+        // Puts `text` in place of the first `size` bytes. Only a regular file allows that, and
+        // only with room for a copy; otherwise it changes nothing and returns false.
+        [[nodiscard]] bool replace_start(std::size_t size, std::string_view text);
+
+        // After a failure, gives all that did not reach the file. Returns whether that is the whole
+        // text, as it is for a regular file.
+        [[nodiscard]] bool salvage(const io::Sink& sink) const;
+
     private:
+        void write_out(std::string_view text);
+
         const OutputFile* file_;
         std::unique_ptr<Draft> draft_;
         int descriptor_ = -1;
-        std::string block_;
+        std::size_t written_ = 0;
+        std::string block_;              // not yet written
+        std::error_code opening_error_;  // it shows at the first write, so as to lose no text
         std::error_code error_;
     };
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -141,25 +142,25 @@ ExitCode run_job(const Invocation& invocation) {
     const auto simulate = [&] {
         job.run(engine, ranks, on_progress, invocation.mpi_startup_seconds);
     };
-    bool is_streamed = false;
+    std::optional<commands::OutputStream> stream;
     if constexpr (std::is_same_v<JobType, commands::BatchJob>) {
-        is_streamed = output.format() != io::Format::table && job.can_stream();
-        if (is_streamed) {
+        if (output.format() != io::Format::table && job.can_stream()) {
             watch.end();
-            output.stream([&](const io::Sink& sink) {
-                output.format() == io::Format::csv ? job.stream_csv(sink, simulate)
-                                                   : job.stream_json(sink, simulate);
-            });
+            stream.emplace(output.file());
+            output.format() == io::Format::csv ? job.stream_csv(*stream, simulate)
+                                               : job.stream_json(*stream, simulate);
+            stream->finish();
         }
     }
-    if (!is_streamed) simulate();
+    if (!stream) simulate();
     watch.end();
     const RunInfo& run = job.run_info();
     report_run(run, job.settings(), console);
     if (job.bad_rows().size() > bad_rows_read) show_contract_faults(job, console);
     show_new_warnings(job, console);
 
-    if (!is_streamed) write_result(job, invocation, output);
+    if (!stream) write_result(job, invocation, output);
+    if (const auto failure = stream ? stream->failure() : std::nullopt) throw RunError(*failure);
     job.write_files(ranks);
 
     // A script must not take a stopped run for resumable if it could not be saved.

@@ -3,6 +3,12 @@
 namespace optmc {
 
 RunInfo added(const RunInfo& earlier, RunInfo run) {
+    if (earlier.backend == Backend::cuda && run.backend != Backend::cuda) {
+        run.backend = earlier.backend;
+        run.gpus = earlier.gpus;
+        run.block_size = earlier.block_size;
+        run.grid_size = earlier.grid_size;
+    }
     for (const auto part : {&RankSeconds::min, &RankSeconds::max, &RankSeconds::mean})
         run.rank_seconds.*part += earlier.rank_seconds.*part;
     for (const auto part :

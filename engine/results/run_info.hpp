@@ -5,7 +5,8 @@
 
 namespace optmc {
 
-// The hardware of the later run, with the times and the counts of both.
+// The times and the counts of both, and the hardware of the later, unless only the earlier had
+// GPUs.
 RunInfo added(const RunInfo& earlier, RunInfo run);
 
 }  // namespace optmc

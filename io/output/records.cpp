@@ -74,6 +74,12 @@ void ResultTable::add_lone_cell(std::string header, ResultColumn::Type type, Cel
                        }});
 }
 
+Record ResultTable::record(std::size_t row) const {
+    Record cells;
+    for (const ResultColumn& column : columns) cells.push_back({column.header, column.cell(row)});
+    return cells;
+}
+
 Cell list_cell(std::span<const std::string> texts) {
     return texts.empty() ? Cell{} : fmt::to_string(fmt::join(texts, " | "));
 }

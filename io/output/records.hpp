@@ -59,6 +59,8 @@ struct ResultTable {
 
     // Adds a column that is empty in every row but one.
     void add_lone_cell(std::string header, ResultColumn::Type type, Cell cell, std::size_t row = 0);
+
+    [[nodiscard]] Record record(std::size_t row) const;
 };
 
 // "a | b". It is empty for an empty list.

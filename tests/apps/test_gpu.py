@@ -43,6 +43,13 @@ def test_what_the_gpu_cannot_do_is_refused_with_its_limit(devices):
     assert "--gpus" in error_of(run(job(backend="cuda", gpus=len(devices["gpus"]))))
 
 
+def test_a_large_book_names_the_gpu_though_its_last_rows_need_none(tmp_path):
+    book = tmp_path / "book.csv"
+    book.write_text("strike,vol\n" + "100,0.2\n" * 65_536 + "100,0\n")
+    terms = flags(type="call", spot=100, maturity=1, rate=0.05, paths=2e7, format="json")
+    assert result_of(run(["batch", str(book), *terms]))["run"]["backend"] == "cuda"
+
+
 def test_more_paths_than_32_bits_can_count():
     result = price(backend="cuda", paths="5e9")
     assert result["paths"] == 5_000_000_000

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import resource
 import signal
 
 import pytest
@@ -39,12 +40,16 @@ def streamed(book):
     return run(batch_words(book, keep_going=True, keep_columns="desk"))
 
 
+@pytest.fixture(scope="module")
+def whole(book):
+    return run(batch_words(book, keep_going=True, keep_columns="desk", **WHOLE))
+
+
 def messages_of(done):
     return [line for line in done.stderr.splitlines() if "warning:" in line or "error:" in line]
 
 
-def test_the_rows_and_the_messages_are_those_of_a_whole_run(book, streamed):
-    whole = run(batch_words(book, keep_going=True, keep_columns="desk", **WHOLE))
+def test_the_rows_and_the_messages_are_those_of_a_whole_run(streamed, whole):
     assert streamed.returncode == whole.returncode == 3
     assert messages_of(streamed) == messages_of(whole)
 
@@ -54,10 +59,18 @@ def test_the_rows_and_the_messages_are_those_of_a_whole_run(book, streamed):
     first, last = csv.DictReader([*lines[:2], lines[-1]])
     whole_first, whole_last = csv.DictReader([*expected[:2], expected[-1]])
     assert "no path pays" in last["book_warnings"]
-    cells = [row.pop("book_warnings") for row in (first, last)]
-    assert " | ".join(filter(None, cells)) == whole_first.pop("book_warnings")
+    *of_input, pointer = first.pop("book_warnings").split(" | ")
+    assert "the last row" in pointer
+    assert " | ".join([*of_input, last.pop("book_warnings")]) == whole_first.pop("book_warnings")
     assert not whole_last.pop("book_warnings")
     assert (first, last) == (whole_first, whole_last)
+
+
+def test_a_file_has_every_warning_in_its_first_row(book, whole, tmp_path):
+    output = tmp_path / "out.csv"
+    run(batch_words(book, keep_going=True, keep_columns="desk", output=output))
+    assert output.read_text().splitlines() == whole.stdout.splitlines()
+    assert list(tmp_path.iterdir()) == [output]
 
 
 def test_the_json_is_that_of_a_whole_run_with_its_totals(book):
@@ -71,22 +84,42 @@ def test_the_json_is_that_of_a_whole_run_with_its_totals(book):
     assert info["paths_per_second"] * info["seconds"] == pytest.approx(256 * OPTIONS)
 
 
-def test_a_streamed_result_survives_a_full_disk(book, streamed):
-    done = run(batch_words(book, keep_going=True, keep_columns="desk", output="/dev/full"))
+def room_for(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@pytest.mark.parametrize("output", ["/dev/full", "out.csv"])
+def test_a_streamed_result_survives_a_full_disk(book, streamed, output, tmp_path):
+    words = batch_words(book, keep_going=True, keep_columns="desk", output=output)
+    done = run(words, cwd=tmp_path, preexec_fn=room_for(len(streamed.stdout) * 3 // 4))
     assert done.returncode == 1
-    assert "the result is on standard output instead" in done.stderr
+    *messages, failure = messages_of(done)
+    assert messages == messages_of(streamed)
+    assert "the result is on standard output instead" in failure
     assert done.stdout.splitlines() == streamed.stdout.splitlines()
+    assert not list(tmp_path.iterdir())
 
 
-def test_rows_come_before_the_run_ends_and_a_signal_leaves_the_rest_empty(tmp_path):
+def test_what_standard_output_cannot_take_follows_on_standard_error(book, streamed, tmp_path):
+    words = batch_words(book, keep_going=True, keep_columns="desk", quiet=True)
+    with (tmp_path / "out.csv").open("w") as output:
+        done = run(words, stdout=output, preexec_fn=room_for(1_000_003))
+    assert "the rest of the result is on standard error instead" in done.stderr
+    rest = [line for line in done.stderr.splitlines(True) if not line.startswith(("optmc:", " "))]
+    text = (tmp_path / "out.csv").read_text() + "".join(rest)
+    assert text.splitlines() == streamed.stdout.splitlines()
+
+
+@pytest.mark.parametrize(("output", "code"), [("-", 3), ("/dev/full", 1)])
+def test_rows_come_before_the_run_ends_and_a_signal_leaves_the_rest_empty(output, code, tmp_path):
     path = tmp_path / "book.csv"
     certain = "".join(f"c{n},call,90,0,a,\n" for n in range(PIECE))
     path.write_text(HEADER + certain + "".join(f"e{n},call,90,0.2,a,\n" for n in range(PIECE + 1)))
-    with running(batch_words(path, paths=ENDLESS, quiet=True)) as started:
+    with running(batch_words(path, paths=ENDLESS, quiet=True, output=output)) as started:
         text = started.process.stdout.readline() + started.process.stdout.readline()
         started.process.send_signal(signal.SIGTERM)
         text += started.process.stdout.read()
-        assert started.finish().returncode == 3
+        assert started.finish().returncode == code
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["complete"] for row in rows] == ["true"] * PIECE + ["false"] * (PIECE + 1)
     assert (rows[-1]["price"], rows[-1]["paths"]) == ("", "0")
