@@ -86,7 +86,10 @@ if(OPTMC_HAS_CUDA)
     COMMAND ${CMAKE_COMMAND} -Dptx=${ptx} -P ${PROJECT_SOURCE_DIR}/cmake/embed_ptx.cmake
     DEPENDS cuda/ptx/library.cu ${PROJECT_SOURCE_DIR}/cmake/embed_ptx.cmake
     DEPFILE ${ptx}.d COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(optmc_engine PRIVATE ${ptx}.cpp)
+  # In a target of its own, it is not made to wait for the kernels, nor the engine for both.
+  add_library(optmc_ptx_library OBJECT ${ptx}.cpp)
+  target_link_libraries(optmc_ptx_library PRIVATE optmc_options)
+  target_sources(optmc_engine PRIVATE $<TARGET_OBJECTS:optmc_ptx_library>)
   target_link_libraries(optmc_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(optmc_engine PRIVATE
                              OPTMC_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
