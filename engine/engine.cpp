@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "engine/cpu/chunk.hpp"
@@ -57,6 +58,16 @@ void require_shared_streams(const Settings& settings) {
             "mt19937 or philox, whose streams every position can share");
 }
 
+bool are_priced_as_trades(std::span<const Position> positions, const Settings& settings,
+                          cpu::Threads threads) {
+    if (settings.method == PricingMethod::formula || settings.sensitivities) return true;
+    std::atomic<bool> any = false;
+    threads.for_each(positions.size(), [&](std::size_t i) {
+        if (needs_trade(positions[i])) any = true;
+    });
+    return any;
+}
+
 Result only_result(BatchResult batch) {
     Result result{std::move(batch.positions[0]), std::move(batch.run)};
     add_warnings(result, batch.diagnostics);
@@ -88,18 +99,22 @@ public:
         : ranks_(std::move(ranks)), hardware_(*ranks_) {}
 
     BatchResult price(std::span<const Position> positions, const Settings& settings) {
-        if (settings.method == PricingMethod::formula || settings.sensitivities ||
-            std::ranges::any_of(positions, needs_trade)) {
-            std::vector<Trade> trades;
-            for (const Position& position : positions) trades.push_back({.position = position});
-            return price(trades, {}, settings);
-        }
-        std::optional<PositionsProblem> problem;
+        std::vector<Trade> trades;
+        const MarketData no_market;
+        std::unique_ptr<Problem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return made(problem, [&] {
-                problem.emplace(positions, settings, arithmetic, hardware_.threads(settings),
-                                programs_);
+            all_or_none(*ranks_, [&] {
+                const cpu::Threads threads = hardware_.threads(settings);
+                if (!are_priced_as_trades(positions, settings, threads)) {
+                    problem = std::make_unique<PositionsProblem>(positions, settings, arithmetic,
+                                                                 threads, programs_);
+                    return;
+                }
+                for (const Position& position : positions) trades.push_back({.position = position});
+                problem = std::make_unique<TradesProblem>(
+                    trades, no_market, settings, stages(settings), arithmetic, threads, programs_);
             });
+            return *problem;
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(positions.size(), settings); });
@@ -109,10 +124,11 @@ public:
                       const Settings& settings, std::span<const MarketIndex> own_markets = {}) {
         std::optional<TradesProblem> problem;
         const auto make = [&](Arithmetic arithmetic) -> const Problem& {
-            return made(problem, [&] {
+            all_or_none(*ranks_, [&] {
                 problem.emplace(trades, market, settings, stages(settings), arithmetic,
                                 hardware_.threads(settings), programs_, own_markets);
             });
+            return problem.value();
         };
         return needing_memory([&] { return run<BatchResult>(settings, make, run_job); },
                               [&] { return need_of_prices(trades.size(), settings); });
@@ -190,13 +206,6 @@ public:
 private:
     [[nodiscard]] const cpu::Stages& stages(const Settings& settings) const {
         return cpu::stages_for(hardware_.isa(settings));
-    }
-
-    // Collective. Returns the problem that `make` has put there.
-    template <class Kind, class Make>
-    const Problem& made(std::optional<Kind>& problem, Make make) {
-        all_or_none(*ranks_, make);
-        return problem.value();
     }
 
     // Collective. It checks the settings.

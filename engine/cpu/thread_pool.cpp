@@ -15,13 +15,22 @@
 namespace optmc::cpu {
 namespace {
 
-// Spins briefly, as sleeping and waking take longer than the gaps between a short job's steps.
+thread_local unsigned worker_number = 0;  // 0 for a thread that is not a pool's
+
+// One thread's first items. Others take from it when theirs are done.
+struct alignas(128) Lane {
+    std::atomic<std::size_t> next;
+    std::size_t end;
+};
+
+// Spins briefly, as sleeping and waking take longer than the gaps between a short job's steps. Even
+// a yield is a system call, which the shortest gaps do without.
 template <class Ready>
 bool linger_until(Ready ready) {
     const Stopwatch waited;
     while (!ready()) {
         if (waited.seconds() > 2e-3) return false;
-        std::this_thread::yield();
+        if (waited.seconds() > 2e-5) std::this_thread::yield();
     }
     return true;
 }
@@ -33,9 +42,17 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::run(unsigned count, const std::function<void()>& work) {
+    workers().run(count, work);
+}
+
+void ThreadPool::post(std::packaged_task<void()> errand) {
+    workers().post(std::move(errand));
+}
+
+ThreadPool::Workers& ThreadPool::workers() {
     abandon_inherited_workers();
     if (!workers_) workers_ = std::make_unique<Workers>();
-    workers_->run(count, work);
+    return *workers_;
 }
 
 // A forked child leaks its parent's workers: destroying them would join threads that it lacks.
@@ -53,12 +70,27 @@ ThreadPool::Workers::~Workers() {
     for (std::thread& thread : threads_) thread.join();
 }
 
-void ThreadPool::Workers::run(unsigned count, const std::function<void()>& work) {
+// The caller's thread is one of the `count`.
+void ThreadPool::Workers::hire(unsigned count) {
     try {
-        while (threads_.size() + 1 < count) threads_.emplace_back(&Workers::serve, this);
+        for (auto number = static_cast<unsigned>(threads_.size()) + 1; number < count; ++number)
+            threads_.emplace_back(&Workers::serve, this, number);
     } catch (const std::system_error& error) {
         throw RunError(fmt::format("could not start {} threads: {}", count, error.what()));
     }
+}
+
+void ThreadPool::Workers::post(std::packaged_task<void()> errand) {
+    hire(2);
+    errand_ = std::move(errand);
+    std::unique_lock lock(mutex_);
+    has_errand_ = true;
+    lock.unlock();
+    posted_.notify_one();
+}
+
+void ThreadPool::Workers::run(unsigned count, const std::function<void()>& work) {
+    hire(count);
     work_ = &work;
     busy_ = count - 1;
     std::unique_lock lock(mutex_);
@@ -81,13 +113,15 @@ bool ThreadPool::Workers::take_seat() {
     return free > 0;
 }
 
-void ThreadPool::Workers::serve() {
-    const auto is_wanted = [this] { return seats_ > 0 || closing_; };
+void ThreadPool::Workers::serve(unsigned number) {
+    worker_number = number;
+    const auto is_wanted = [this] { return seats_ > 0 || has_errand_ || closing_; };
     while (!closing_) {
         if (!linger_until(is_wanted)) {
             std::unique_lock lock(mutex_);
             posted_.wait(lock, is_wanted);
         }
+        if (has_errand_ && has_errand_.exchange(false)) std::exchange(errand_, {})();
         if (!take_seat()) continue;
         attempt();
         // A seat taken again would only find the work gone.
@@ -112,12 +146,33 @@ void Threads::together(std::uint64_t most, const std::function<void()>& work) co
     pool->run(used, work);
 }
 
+std::future<void> Threads::aside(std::function<void()> work) const {
+    if (count <= 1) return std::async(std::launch::deferred, std::move(work));
+    std::packaged_task<void()> errand(std::move(work));
+    std::future<void> done = errand.get_future();
+    pool->post(std::move(errand));
+    return done;
+}
+
 void Threads::for_each(std::size_t items, const std::function<void(std::size_t)>& work) const {
-    constexpr std::size_t helping = 64;  // the fewest items worth waking a thread for
-    std::atomic<std::size_t> next = 0;
-    together(items / helping, [&] {
-        for (std::size_t first = 0; (first = next.fetch_add(helping)) < items;) {
-            for (std::size_t i = first; i < std::min(items, first + helping); ++i) work(i);
+    constexpr std::size_t fewest = 64;  // that are worth waking a thread for
+    constexpr std::size_t helping = 32;
+    const std::size_t used = std::min<std::size_t>(count, items / fewest);
+    if (used <= 1) {
+        for (std::size_t i = 0; i < items; ++i) work(i);
+        return;
+    }
+    std::vector<Lane> lanes(used);
+    for (std::size_t i = 0; i < used; ++i) {
+        lanes[i].next = items * i / used;
+        lanes[i].end = items * (i + 1) / used;
+    }
+    together(used, [&] {
+        for (std::size_t turn = 0; turn < used; ++turn) {
+            auto& [next, end] = lanes[(worker_number + turn) % used];
+            for (std::size_t first = 0; next < end && (first = next.fetch_add(helping)) < end;) {
+                for (std::size_t i = first; i < std::min(end, first + helping); ++i) work(i);
+            }
         }
     });
 }

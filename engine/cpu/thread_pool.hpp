@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -27,14 +28,19 @@ public:
     // that call returns. It waits for them all, and rethrows if any throws.
     void run(unsigned count, const std::function<void()>& work);
 
+    // Hands an errand to one worker, and returns. Wait for it before posting another.
+    void post(std::packaged_task<void()> errand);
+
 private:
     class Workers {
     public:
         ~Workers();
         void run(unsigned count, const std::function<void()>& work);
+        void post(std::packaged_task<void()> errand);
 
     private:
-        void serve();
+        void hire(unsigned count);
+        void serve(unsigned number);
         bool take_seat();
         void attempt();
 
@@ -42,6 +48,8 @@ private:
         // These two are atomic, as threads that queue for a lock take longer than a short job does.
         std::atomic<unsigned> seats_ = 0;  // that are still free in the current job
         std::atomic<unsigned> busy_ = 0;   // its seats that are free or at work
+        std::packaged_task<void()> errand_;
+        std::atomic<bool> has_errand_ = false;
         std::mutex mutex_;
         std::condition_variable posted_;
         std::condition_variable done_;
@@ -51,6 +59,7 @@ private:
     };
 
     void abandon_inherited_workers();
+    Workers& workers();
 
     std::unique_ptr<Workers> workers_;
     pid_t process_ = 0;  // the process that owns the workers
@@ -65,7 +74,13 @@ struct Threads {
     // until none is left.
     void together(std::uint64_t most, const std::function<void()>& work) const;
 
-    // Calls work(i) for each i below `items`, on several threads if there are enough items.
+    // Begins `work` on another thread, which joins no job until it is done. With only one thread,
+    // it is done when it is waited for.
+    [[nodiscard]] std::future<void> aside(std::function<void()> work) const;
+
+    // Calls work(i) for each i below `items`, on several threads if there are enough items. A
+    // thread begins with the same items in every call, so it finds in its cache what the last call
+    // made.
     void for_each(std::size_t items, const std::function<void(std::size_t)>& work) const;
 
     // The same where one item is worth a thread. It rethrows the failure of the first that fails.

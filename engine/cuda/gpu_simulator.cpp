@@ -26,10 +26,16 @@ constexpr std::size_t most_stored_normals = 1 << 30;  // where there is no choic
 constexpr std::size_t fewest_sharers = 8;  // positions that make storing normals worthwhile
 constexpr std::uint64_t items_that_fill_a_gpu = 4096;
 
-// Copies on all threads, as one would take longer over a large book than the GPU transfer does.
-template <class T>
-void copy_together(cpu::Threads threads, const T* from, std::size_t count, T* to) {
-    threads.for_each(count, [=](std::size_t i) { to[i] = from[i]; });
+void unpack(const TransferBlock& transfer, std::size_t row, Tallies& tallies) {
+    const auto copy_row = [row](const auto* from, std::size_t width, auto& to) {
+        std::copy_n(from + row * width, width, to.data() + row * width);
+    };
+    tallies.paths[row] = static_cast<std::int64_t>(transfer.positions[row].paths);
+    tallies.min[row] = transfer.positions[row].min();
+    tallies.max[row] = transfer.positions[row].max();
+    copy_row(transfer.moments, tallies.channels, tallies.moments);
+    copy_row(transfer.tails, tallies.levels, tallies.tails);
+    copy_row(transfer.picks, tallies.levels, tallies.picks);
 }
 
 class GpuSimulator final : public Simulator {
@@ -153,7 +159,9 @@ private:
         const TransferBlock host(host_block_.reserve(bytes), task);
         const TransferBlock device(device_block_.reserve(bytes), task);
         kept_.reserve(task.brackets.size() * task.capacity * sizeof(double));
-        copy_together(task.threads, task.subjects.data(), task.subjects.size(), host.subjects);
+        // One thread would take longer over a large book than the transfer does.
+        task.threads.for_each(task.subjects.size(),
+                              [&](std::size_t row) { host.subjects[row] = task.subjects[row]; });
         stage_programs(task, host);
         std::ranges::copy(task.brackets, host.brackets);
 
@@ -264,16 +272,8 @@ private:
         const std::size_t positions = task.subjects.size();
         Tallies& tallies = delivery.tallies;
         tallies.resize(positions, transfer.tallied_channels, task.levels);
-        for (std::size_t i = 0; i < positions; ++i) {
-            tallies.paths[i] = static_cast<std::int64_t>(transfer.positions[i].paths);
-            tallies.min[i] = transfer.positions[i].min();
-            tallies.max[i] = transfer.positions[i].max();
-        }
         tallies.picks.resize(tallies.tails.size());
-        copy_together(task.threads, transfer.moments, tallies.moments.size(),
-                      tallies.moments.data());
-        copy_together(task.threads, transfer.tails, tallies.tails.size(), tallies.tails.data());
-        copy_together(task.threads, transfer.picks, tallies.picks.size(), tallies.picks.data());
+        task.threads.for_each(positions, [&](std::size_t row) { unpack(transfer, row, tallies); });
         if (!task.sample_ranks.empty())
             tallies.narrowed.assign(transfer.brackets, transfer.brackets + task.brackets.size());
         fetch_unpicked_scores(task, tallies);

@@ -1,4 +1,4 @@
-// Makes a large book's empty results on a thread of its own. One core takes as long over that as a
+// Makes a large book's empty results beside the other work. One core takes as long over that as a
 // GPU takes to price them.
 #pragma once
 
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/cpu/huge_pages.hpp"
+#include "engine/cpu/thread_pool.hpp"
 #include "optmc/result.hpp"
 
 namespace optmc {
@@ -18,12 +19,12 @@ namespace optmc {
 // Nothing else may use the vector until this is destroyed, which waits for all `count`.
 class GrowingResults {
 public:
-    GrowingResults(std::vector<Valuation>& results, std::size_t count) : made_(results.size()) {
+    GrowingResults(std::vector<Valuation>& results, std::size_t count, cpu::Threads threads)
+        : made_(results.size()) {
         cpu::reserve_huge(results, count);
         first_ = results.data();
         if (made_ == count) return;
-        // With both policies, the caller does the work if no thread can be started.
-        making_ = std::async(std::launch::async | std::launch::deferred, [this, &results, count] {
+        making_ = threads.aside([this, &results, count] {
             while (results.size() < count) {
                 results.resize(std::min(results.size() + step, count));
                 made_ = results.size();

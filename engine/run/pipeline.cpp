@@ -20,7 +20,7 @@ bool Pipeline::play_round(Schedule& schedule, const LoadBalance& balance, double
     std::vector<std::uint32_t> members = schedule.take_short_wave(budget);
     if (members.empty()) return false;
     start(0, std::move(members));
-    GrowingResults results = schedule.grow_results();
+    GrowingResults results = schedule.grow_results(devices_.setup().threads);
 
     std::size_t finished = 0;
     const auto finish_oldest = [&] {

@@ -63,7 +63,9 @@ public:
     // For a Pipeline: the members of a wave that one launch of a fused kernel finishes within this
     // cost. It is empty if the next items make no such wave.
     std::vector<std::uint32_t> take_short_wave(double budget);
-    GrowingResults grow_results() { return {state_.results, job_.items()}; }
+    GrowingResults grow_results(cpu::Threads threads) {
+        return {state_.results, job_.items(), threads};
+    }
     void absorb(Wave& wave, Range round, Tallies& tallies, std::span<Valuation> results);
 
     // Allocates the empty results, if they do not exist yet. For a large book that is slow enough
@@ -91,6 +93,7 @@ private:
         std::uint32_t attempt;
     };
 
+    void sort_out(std::span<const char> certain);
     void begin_wave(double budget);
     [[nodiscard]] double members_that_fit(const Shape& shape, double budget, double fewest) const;
     std::vector<std::uint32_t> take_members(const Shape& shape, double most);

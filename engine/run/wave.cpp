@@ -86,7 +86,7 @@ Range Wave::plan(std::uint64_t wanted) {
         }
         end = std::min(end, done > 0 ? done * most_growth : pilot);
     }
-    if (done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
+    if (!job_.levels.empty() && done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
     if (done > 0) narrow_brackets();
     return {done, end};
 }
@@ -120,7 +120,7 @@ void Wave::guess_brackets(std::uint64_t paths) {
     }
     const int draws = prepared_.shape().draws();
     const double root_draws = std::sqrt(draws);
-    threads_.for_each(normals.empty() ? 0 : state_.members.size(), [&](std::size_t row) {
+    threads_.for_each(state_.members.size(), [&](std::size_t row) {
         const Prepared& prepared = prepared_.prepared(row);
         const double side = prepared_.subjects()[row].grid.side;
         const auto score_at = [&](double z) {
@@ -149,6 +149,7 @@ void Wave::narrow_brackets() {
 }
 
 std::uint64_t Wave::capacity(Range round) const {
+    if (job_.levels.empty()) return 0;
     const Layout layout = prepared_.layout();
     const std::uint64_t before = layout.paths_before(state_.chunks_done);
     const std::uint64_t paths = layout.paths_before(round.end) - layout.paths_before(round.first);

@@ -1,5 +1,6 @@
 #include "pricing/position/forward.hpp"
 
+#include "pricing/with_fma.hpp"
 #include "rng/math/exp.hpp"
 
 namespace optmc {
@@ -20,8 +21,8 @@ double carry_of(const Position& position) {
 
 ForwardTerms forward_terms(const Position& position) {
     const double yield = yield_of(position);
-    const double discount = exp(-position.rate * position.maturity);
-    const double yield_factor = exp(-yield * position.maturity);
+    const double discount = with_fma([&] { return exp(-position.rate * position.maturity); });
+    const double yield_factor = with_fma([&] { return exp(-yield * position.maturity); });
     return {.sign = position.type == OptionType::call ? 1.0 : -1.0,
             .yield = yield,
             .discount = discount,

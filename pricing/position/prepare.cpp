@@ -8,6 +8,7 @@
 #include "pricing/position/certain.hpp"
 #include "pricing/position/forward.hpp"
 #include "pricing/position/prepare_walks.hpp"
+#include "pricing/with_fma.hpp"
 
 namespace optmc {
 namespace {
@@ -65,10 +66,10 @@ Prepared prepare_european(const Position& position, bool greeks) {
     const int exponent = std::ilogb(std::max(terms.asset, terms.cash) / terms.discount);
     const double strike = std::ldexp(position.strike, -exponent);
     const double log_growth = (position.rate - terms.yield) * position.maturity * log2e;
+    const double spot = std::max(std::ldexp(position.spot, -exponent), 0x1p-1000);
     const double log_spot =
-        std::max(log2(std::max(std::ldexp(position.spot, -exponent), 0x1p-1000)),
-                 least_log_forward - log_growth);
-    const double forward = exp2(log_spot + log_growth);
+        std::max(with_fma([&] { return log2(spot); }), least_log_forward - log_growth);
+    const double forward = with_fma([&] { return exp2(log_spot + log_growth); });
     const double variance = terms.total_vol * terms.total_vol;
     const double steps = steps_of(position);
     const double drift = (log_growth - variance / 2 * log2e) / steps;
@@ -79,7 +80,7 @@ Prepared prepare_european(const Position& position, bool greeks) {
                           .strike = strike,
                           .sign = terms.sign};
     Prepared prepared{.recipe = recipe,
-                      .typical = {recipe.settle(0.0)[0]},
+                      .typical = {with_fma([&] { return recipe.settle(0.0)[0]; })},
                       .unit = std::ldexp(terms.discount, exponent),
                       .spread = paying_spot * min(terms.total_vol, 1.0),
                       .size = std::max(terms.asset, terms.cash),

@@ -25,6 +25,26 @@ TEST_CASE("each item of many short jobs is done once, on no more threads than we
     }
 }
 
+TEST_CASE("threads take over the items of one that is away on an errand") {
+    cpu::ThreadPool pool;
+    std::mt19937 random(2);
+    for (int job = 0; job < 100; ++job) {
+        const cpu::Threads threads{&pool, static_cast<unsigned>(1 + random() % 5)};
+        std::promise<void> release;
+        int errands = 0;
+        std::future<void> errand = threads.aside([&, released = release.get_future().share()] {
+            released.wait();
+            ++errands;
+        });
+        std::vector<int> times(random() % 1000);
+        threads.for_each(times.size(), [&](std::size_t i) { ++times[i]; });
+        release.set_value();
+        errand.get();
+        CHECK(std::ranges::count(times, 1) == std::ssize(times));
+        CHECK(errands == 1);
+    }
+}
+
 TEST_CASE("a failure on any thread reaches the caller, and does not outlast its job") {
     cpu::ThreadPool pool;
     const cpu::Threads threads{&pool, 4};
