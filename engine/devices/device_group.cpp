@@ -131,11 +131,11 @@ Tallies& DeviceGroup::simulate(const Task& task, const std::function<void()>& me
 void DeviceGroup::start_in(std::size_t slot, const Task& task) {
     slots_[slot].task = task;
     start(slots_[slot], false);
+    recompute_witness(slots_[slot]);
 }
 
 Tallies& DeviceGroup::finish_in(std::size_t slot) {
     Member& member = slots_[slot];
-    recompute_witness(member);
     finish_or_redo(member);
     // A task's events also span its wait behind the one before, which must not count twice.
     const double since = std::exchange(since_last_slot_, {}).seconds();

@@ -1,7 +1,9 @@
 #include "engine/run/schedule.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -15,6 +17,9 @@ namespace {
 
 constexpr std::uint64_t most_members = 16'384;
 constexpr int fewest_in_short_wave = 512;
+// In shares of the book. The GPU waits while the host prepares the first wave, so that is small.
+// The later ones shrink, so that the host has valued each by the time the next is done.
+constexpr std::array short_wave_ends{6 / 32.0, 18 / 32.0, 27 / 32.0, 1.0};
 constexpr double most_chunk_cost = 1e8;  // of a wave's fewest members: about a round of one thread
 constexpr double most_kept = 3e7;        // numbers kept by one wave: mostly scores
 constexpr double most_kept_by_a_pilot = 1 << 18;  // per tail, by a pilot or the round after it
@@ -117,7 +122,6 @@ void Schedule::begin_wave(double budget) {
     wave_.begin(take_members(shape, members_that_fit(shape, budget, fewest)), 0);
 }
 
-// The host's work on the first wave and on the last has nothing to overlap, so those are smaller.
 std::vector<std::uint32_t> Schedule::take_short_wave(double budget) {
     if (!state_.wave.members.empty() || next_waiting_ == waiting_.size() ||
         job_.settings.target_error || !job_.policy.use_closed_form) {
@@ -126,11 +130,11 @@ std::vector<std::uint32_t> Schedule::take_short_wave(double budget) {
     const Shape shape = job_.problem.shape(waiting_[next_waiting_]);
     const double fit = members_that_fit(shape, budget, 0);
     if (shape.programmed || fit < fewest_in_short_wave) return {};
-    const std::size_t edge = std::max<std::size_t>(waiting_.size() / 8, fewest_in_short_wave);
-    const std::size_t left = waiting_.size() - next_waiting_;
-    const std::size_t size =
-        next_waiting_ == 0 || left <= edge ? edge : std::min(3 * edge, left - edge);
-    return take_members(shape, std::min(static_cast<double>(size), fit));
+    const auto items = static_cast<double>(waiting_.size());
+    const auto taken = static_cast<double>(next_waiting_);
+    const double end = *std::ranges::upper_bound(short_wave_ends, taken / items) * items;
+    return take_members(shape,
+                        std::clamp<double>(std::ceil(end) - taken, fewest_in_short_wave, fit));
 }
 
 double Schedule::members_that_fit(const Shape& shape, double budget, double fewest) const {
