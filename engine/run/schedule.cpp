@@ -4,8 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <cstring>
-#include <numeric>
 
 #include "engine/cpu/chunk.hpp"
 #include "engine/cpu/huge_pages.hpp"
@@ -30,7 +28,6 @@ std::uint64_t saturated_sum(std::uint64_t a, std::uint64_t b) {
 
 struct Survey {
     std::vector<char> certain;
-    bool any_certain = false;
     bool one_shape = true;
 };
 
@@ -44,8 +41,7 @@ Survey survey_items(const Job& job, cpu::Threads threads) {
         if (job.problem.is_certain(i)) certain[i] = 1;
         if (job.problem.shape(i) != first) alike = false;
     });
-    const bool any_certain = std::memchr(certain.data(), 1, certain.size()) != nullptr;
-    return {.certain = std::move(certain), .any_certain = any_certain, .one_shape = alike};
+    return {.certain = std::move(certain), .one_shape = alike};
 }
 
 void sort_by_shape(const Job& job, std::vector<std::uint32_t>& items) {
@@ -65,27 +61,17 @@ Schedule::Schedule(const Job& job, PreparedWave& prepared_wave, cpu::Threads thr
       state_(std::move(state)),
       wave_(job, prepared_wave, threads, state_.wave, has_lone_gpu) {
     prepared_.load(state_.wave.members);
-    const Survey survey = survey_items(job, threads);
-    if (state_.results.empty() && state_.wave.members.empty() && !survey.any_certain) {
-        waiting_.resize(job.items());
-        std::iota(waiting_.begin(), waiting_.end(), 0);
-    } else {
-        sort_out(survey.certain);
-    }
-    one_shape_ = survey.one_shape;
-    if (!one_shape_) sort_by_shape(job, waiting_);
-}
-
-// Values the certain items, counts those that have ended, and queues those not yet begun.
-void Schedule::sort_out(std::span<const char> certain) {
-    std::vector<bool> under_way(job_.items());
+    std::vector<bool> under_way(job.items());
     for (const std::uint32_t member : state_.wave.members) under_way[member] = true;
-    for (std::uint32_t i = 0; i < job_.items(); ++i) {
-        if (certain[i] != 0) {
+
+    const Survey survey = survey_items(job, threads);
+    waiting_.reserve(job.items());
+    for (std::uint32_t i = 0; i < job.items(); ++i) {
+        if (survey.certain[i] != 0) {
             make_room();
             Valuation& result = state_.results[i];
-            const std::uint64_t enough = job_.settings.target_error ? max_chunk_paths : job_.paths;
-            result = job_.problem.certain_result(job_, i, std::min(enough, job_.paths));
+            const std::uint64_t enough = job.settings.target_error ? max_chunk_paths : job.paths;
+            result = job.problem.certain_result(job, i, std::min(enough, job.paths));
             result.complete = true;
         }
         if (!state_.results.empty() && state_.results[i].paths > 0) {
@@ -95,6 +81,8 @@ void Schedule::sort_out(std::span<const char> certain) {
             waiting_.push_back(i);
         }
     }
+    one_shape_ = survey.one_shape;
+    if (!one_shape_) sort_by_shape(job, waiting_);
 }
 
 void Schedule::make_room() {

@@ -93,7 +93,6 @@ private:
         std::uint32_t attempt;
     };
 
-    void sort_out(std::span<const char> certain);
     void begin_wave(double budget);
     [[nodiscard]] double members_that_fit(const Shape& shape, double budget, double fewest) const;
     std::vector<std::uint32_t> take_members(const Shape& shape, double most);

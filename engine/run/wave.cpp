@@ -49,10 +49,11 @@ double Wave::margin() const {
 }
 
 bool Wave::can_guess() const {
+    if (job_.levels.empty() || !job_.policy.use_closed_form || state_.attempt > 0) return false;
     for (std::size_t row = 0; row < state_.members.size(); ++row) {
         if (prepared_.prepared(row).direction == 0) return false;
     }
-    return job_.policy.use_closed_form && state_.attempt == 0;
+    return true;
 }
 
 TailView Wave::tail(std::size_t row, std::size_t level) {
@@ -86,7 +87,7 @@ Range Wave::plan(std::uint64_t wanted) {
         }
         end = std::min(end, done > 0 ? done * most_growth : pilot);
     }
-    if (!job_.levels.empty() && done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
+    if (done == 0 && can_guess()) guess_brackets(layout.paths_before(end));
     if (done > 0) narrow_brackets();
     return {done, end};
 }
@@ -149,7 +150,6 @@ void Wave::narrow_brackets() {
 }
 
 std::uint64_t Wave::capacity(Range round) const {
-    if (job_.levels.empty()) return 0;
     const Layout layout = prepared_.layout();
     const std::uint64_t before = layout.paths_before(state_.chunks_done);
     const std::uint64_t paths = layout.paths_before(round.end) - layout.paths_before(round.first);
