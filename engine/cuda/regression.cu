@@ -195,15 +195,17 @@ __global__ __launch_bounds__(most_team_threads) void walk_backwards(
 // The blocks all fit at once, so none waits for another to end. Two on a multiprocessor have half
 // the threads each.
 template <bool IsShared>
-void launch_both(Regression job, const GpuInfo& gpu, int blocks_each, Overflow scratch,
-                 cudaStream_t stream) {
+void launch_both(Regression job, const GpuInfo& gpu, int most_shared, int blocks_each,
+                 Overflow scratch, cudaStream_t stream) {
     const int most_blocks = blocks_each * static_cast<int>(gpu.multiprocessors);
     const int threads = most_team_threads / blocks_each;
     const int in_shared = IsShared ? job.scratch_size() : scratch.has_table ? 0 : job.table_size();
     const int shared = in_shared * static_cast<int>(sizeof(double));
-    for (const auto kernel : {factor_equations<IsShared>, walk_backwards<IsShared>})
-        OPTMC_CUDA(
-            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    // The limit is the whole process's: it must also do for the job that another thread launches.
+    for (const auto kernel : {factor_equations<IsShared>, walk_backwards<IsShared>}) {
+        OPTMC_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        most_shared - static_cast<int>(own_shared_bytes)));
+    }
     factor_equations<IsShared>
         <<<std::min(path_kinds * job.decisions, most_blocks), threads, shared, stream>>>(job,
                                                                                          scratch);
@@ -226,11 +228,12 @@ void launch_regression(const Regression& job, const GpuInfo& gpu, DeviceBuffer& 
     };
     if (const std::size_t fit = blocks_that_fit(job.scratch_size()); fit > 0) {
         const bool takes_two = fit > 1 && job.groups > static_cast<int>(gpu.multiprocessors);
-        return launch_both<true>(job, gpu, takes_two ? 2 : 1, {}, stream);
+        return launch_both<true>(job, gpu, most_shared, takes_two ? 2 : 1, {}, stream);
     }
     void* const room = scratch.reserve(job.scratch_size() * sizeof(double) * gpu.multiprocessors);
-    launch_both<false>(
-        job, gpu, 1, {static_cast<double*>(room), blocks_that_fit(job.table_size()) == 0}, stream);
+    launch_both<false>(job, gpu, most_shared, 1,
+                       {static_cast<double*>(room), blocks_that_fit(job.table_size()) == 0},
+                       stream);
 }
 
 }  // namespace optmc::cuda

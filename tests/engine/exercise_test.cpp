@@ -1,4 +1,5 @@
 // Early exercise as a job: its bits, its checkpoints, its limits and its degenerate cases.
+#include <future>
 #include <numeric>
 
 #include "optmc/machine.hpp"
@@ -215,6 +216,25 @@ TEST_CASE("what cannot end early is refused, and what is no bound is said") {
     CHECK(result.exercise.value().rights == Rights::both);
     CHECK_FALSE(result.exercise.value().upper_bound);
     CHECK(mentions(result.warnings, "neither a lower nor an upper bound"));
+}
+
+TEST_SUITE("gpu") {
+    TEST_CASE("engines on two threads train policies of different sizes at once") {
+        const MarketData market = market_of(3, 0);
+        const auto repeats_its_figures = [&](const Trade& trade) {
+            const Result expected = Engine().price_trade(
+                trade, market, with(few_trained, &Settings::backend, Backend::cpu));
+            Engine own;
+            bool is_same = true;
+            for (int call = 0; call < 500 && is_same; ++call)
+                is_same = identical(own.price_trade(trade, market, tested(few_trained)), expected);
+            return is_same;
+        };
+        auto other = std::async(std::launch::async, repeats_its_figures,
+                                bermudan_on(market, Payoff::best_of, OptionType::put, 3));
+        CHECK(repeats_its_figures({with(bermudan_put, &Position::steps, 3)}));
+        CHECK(other.get());
+    }
 }
 
 }  // namespace
