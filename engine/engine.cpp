@@ -63,7 +63,7 @@ bool are_priced_as_trades(std::span<const Position> positions, const Settings& s
     if (settings.method == PricingMethod::formula || settings.sensitivities) return true;
     std::atomic<bool> any = false;
     threads.for_each(positions.size(), [&](std::size_t i) {
-        if (needs_trade(positions[i])) any = true;
+        if (!any && needs_trade(positions[i])) any = true;
     });
     return any;
 }

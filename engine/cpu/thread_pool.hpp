@@ -75,12 +75,11 @@ struct Threads {
     void together(std::uint64_t most, const std::function<void()>& work) const;
 
     // Begins `work` on another thread, which joins no job until it is done. With only one thread,
-    // it is done when it is waited for.
+    // it is done when it is waited for. Always wait for it, and before beginning another.
     [[nodiscard]] std::future<void> aside(std::function<void()> work) const;
 
-    // Calls work(i) for each i below `items`, on several threads if there are enough items. A
-    // thread begins with the same items in every call, so it finds in its cache what the last call
-    // made.
+    // Calls work(i) for each i below `items`, on several threads if there are enough items. In
+    // calls of one size a thread mostly begins with the same items, and finds them in its cache.
     void for_each(std::size_t items, const std::function<void(std::size_t)>& work) const;
 
     // The same where one item is worth a thread. It rethrows the failure of the first that fails.

@@ -40,8 +40,8 @@ public:
     // Waits for the first so many.
     std::span<Valuation> first(std::size_t count) {
         while (made_ < count) {
-            if (making_.wait_for(std::chrono::seconds{0}) == std::future_status::deferred)
-                making_.wait();
+            if (making_.wait_for(std::chrono::seconds{0}) != std::future_status::timeout)
+                making_.get();
             std::this_thread::yield();
         }
         return {first_, count};
