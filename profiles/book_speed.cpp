@@ -32,19 +32,18 @@ std::vector<Position> distinct_calls(double quantity) {
 
 void report(Engine& engine, std::string_view job, std::span<const Position> book,
             const Settings& settings) {
-    std::vector<double> seconds(settings.backend == Backend::cuda ? 102 : 4);
-    RunInfo last;
-    for (double& taken : seconds) {
+    std::vector<std::pair<double, RunInfo>> calls(settings.backend == Backend::cuda ? 102 : 4);
+    for (auto& [seconds, run] : calls) {
         const auto start = std::chrono::steady_clock::now();
         const BatchResult result = engine.batch(book, settings);
-        taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        last = result.run;
+        seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        run = result.run;
     }
-    std::sort(seconds.begin() + 1, seconds.end());
-    const double median = seconds[seconds.size() / 2];
+    std::ranges::sort(calls.begin() + 1, calls.end(), {}, &std::pair<double, RunInfo>::first);
+    const auto& [median, run] = calls[calls.size() / 2];
     const auto paths = static_cast<double>(book.size() * settings.paths.value_or(default_paths));
-    fmt::print("{},{},{},{:.3f},{:.3f},{:.3g}\n", job, name_of(settings.precision), last.threads,
-               median * 1e3, last.phases.gpu_events.value_or(0) * 1e3, paths / median);
+    fmt::print("{},{},{},{:.3f},{:.3f},{:.3g}\n", job, name_of(settings.precision), run.threads,
+               median * 1e3, run.phases.gpu_events.value_or(0) * 1e3, paths / median);
 }
 
 void report_all(Backend backend) {
