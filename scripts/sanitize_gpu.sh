@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Runs our GPU kernels (cuRAND's would take many minutes) under compute-sanitizer's memcheck and racecheck.
 # Usage: scripts/sanitize_gpu.sh [ENGINE_TESTS]; by default, the one that scripts/test.sh built.
+# Some cases launch from two threads at once. racecheck may then report an "Internal Sanitizer Error"
+# and count it as a hazard. It has lost track of a launch, so run it again.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 tests=$(realpath "${1:-$root/build/release/bin/engine_tests}")
