@@ -16,6 +16,9 @@ target_link_libraries(optmc_precompiled PRIVATE optmc_fmt optmc_options)
 target_precompile_headers(optmc_precompiled PRIVATE
   <fmt/format.h> <fmt/ranges.h> <algorithm> <array> <atomic> <chrono> <cmath> <filesystem>
   <functional> <map> <memory> <mutex> <numeric> <optional> <span> <string> <variant> <vector>)
+if(fmt_VERSION_MAJOR EQUAL 9)
+  target_precompile_headers(optmc_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/fmt9.hpp)
+endif()
 
 # Adds every .cpp file of the named folders to the target, to be compiled as one unit. Each template
 # is then compiled once for them all, but their file-local names must differ. To find a missing
