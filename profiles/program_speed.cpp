@@ -56,6 +56,16 @@ TimedJob max_call() {
     return job;
 }
 
+TimedJob calls_on_surfaces(std::string name, int underlyings, std::uint64_t paths) {
+    TimedJob job{.name = std::move(name), .trades = {}, .settings = {.paths = paths}};
+    for (int i = 0; i < underlyings; ++i) {
+        job.trades.push_back({.position = {.strike = 100, .maturity = 3, .quantity = -1},
+                              .underlyings = {fmt::to_string(i)}});
+        job.market.underlyings.push_back({.name = fmt::to_string(i), .spot = 100});
+    }
+    return under_local_vol(std::move(job));
+}
+
 std::vector<TimedJob> all_jobs() {
     const Position asian = with_payoff(Payoff::asian, 252);
     Position barrier = with_payoff(Payoff::barrier, 252);
@@ -93,11 +103,9 @@ std::vector<TimedJob> all_jobs() {
         jobs.push_back(autocallable(fmt::format("autocallable on {} assets", assets), assets,
                                     assets < 1000 ? long_paths : long_paths / 4));
     }
-    jobs.push_back(
-        under_local_vol({.name = "local vol: call",
-                         .trades = {{.position = {.strike = 100, .maturity = 3, .quantity = -1},
-                                     .underlyings = {"0"}}},
-                         .market = {.underlyings = {{.name = "0", .spot = 100}}}}));
+    jobs.push_back(calls_on_surfaces("local vol: call", 1, long_paths));
+    for (const int count : {125, 250, 500})
+        jobs.push_back(calls_on_surfaces(fmt::format("local vol: {} calls", count), count, 8192));
     for (const int assets : {3, 50, 500}) {
         jobs.push_back(under_local_vol(
             autocallable(fmt::format("local vol: autocallable on {} assets", assets), assets,

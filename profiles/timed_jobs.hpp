@@ -64,10 +64,11 @@ inline TimedJob under_local_vol(TimedJob job, int strikes = 21) {
         one.dividend = index_surface::yield;
         one.vols = index_quotes(strikes);
     }
-    Trade& trade = job.trades[0];
-    trade.position.model = Model::local_vol;
-    trade.position.rate = index_surface::rate;
-    trade.substeps = 156 / trade.position.steps.value_or(1);
+    for (Trade& trade : job.trades) {
+        trade.position.model = Model::local_vol;
+        trade.position.rate = index_surface::rate;
+        trade.substeps = 156 / trade.position.steps.value_or(1);
+    }
     return job;
 }
 
